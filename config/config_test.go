@@ -78,7 +78,7 @@ func TestTheManualsExampleIsRead(t *testing.T) {
 	want := Config{
 		Subscriptions: []string{"00000000-0000-0000-0000-000000000001"}, Cloud: "public", Refresh: 10 * time.Second, Theme: "auto",
 		ReadOnlyClusters: []string{"rg-finance/*"}, ProtectedClusters: []string{"*-prod", "*-prod-*"},
-		Drain: ops.DrainOptions{Batch: 2, Soak: ops.Duration(5 * time.Minute), Timeout: ops.Duration(time.Hour)},
+		Drain: ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Soak: ops.Duration(5 * time.Minute), Timeout: ops.Duration(time.Hour)},
 		Keys:  map[string][]string{"page-down": {"pgdown", "ctrl+v"}},
 		Presets: []Preset{{"gpu", ops.Edits{
 			ops.Set(ops.Labels, map[string]string{"workload": "training"}), ops.Set(ops.MaxCount, 4), ops.Set(ops.MinCount, 0),

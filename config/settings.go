@@ -33,7 +33,7 @@ func (l *loader) settings() []setting {
 		{"readOnly", "AKSPOOL_READ_ONLY", "read-only", f.ReadOnly, "false", one(&l.ReadOnly, toggle)},
 		{"clusters.readOnly", "", "", f.Clusters.ReadOnly, "none", list(&l.ReadOnlyClusters, pattern)},
 		{"clusters.protected", "", "", f.Clusters.Protected, "none", list(&l.ProtectedClusters, pattern)},
-		{"drain.batch", "", "", f.Drain.Batch, "1", one(&l.Drain.Batch, Nodes)},
+		{"drain.batch", "", "", f.Drain.Batch, "1", one(&l.Drain.Batch, ops.ParseBatch)},
 		{"drain.soak", "", "", f.Drain.Soak, "0s", one((*time.Duration)(&l.Drain.Soak), Wait)},
 		{"drain.timeout", "", "", f.Drain.Timeout, rotate.DefaultTimeout.String(), one((*time.Duration)(&l.Drain.Timeout), Timeout)},
 		{"theme", "AKSPOOL_THEME", "", f.Theme, "auto", one(&l.Theme, choice(l.Themes))},

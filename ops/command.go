@@ -48,12 +48,15 @@ func (c Change) Args() []string {
 	value("new-name", c.NewName)
 	toggle("keep-temp", c.KeepTemp)
 	toggle("no-drain", c.Drain.None)
-	value("batch", strconv.Itoa(c.Drain.Batch))
+	toggle("drain", c.DrainFirst)
+	toggle("replace", c.Replace)
+	toggle("hold-before-delete", c.Drain.Hold)
+	value("batch", c.Drain.Batch.String())
 	value("surge", strconv.Itoa(c.Drain.Surge))
 	value("soak", c.Drain.Soak.flag())
 	value("drain-timeout", c.Drain.Timeout.flag())
-	for _, check := range c.Accept {
-		value("accept", string(check))
+	for _, consent := range c.Accept {
+		value("accept", string(consent))
 	}
 	return args
 }

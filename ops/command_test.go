@@ -14,7 +14,7 @@ func TestAChangeIsWrittenAsItsCommand(t *testing.T) {
 		"autoscale rg/shop apps --off":                        {Kind: ops.SetAutoscaler, Pool: "apps", Edits: ops.Autoscaler{}.Edits()},
 		"add rg/shop NAME --like apps --node-vm-size SIZE":    {Kind: ops.Add, Like: "apps"},
 		"upgrade rg/shop apps --node-image-only":              {Kind: ops.Upgrade, Pool: "apps"},
-		"drain rg/shop n1 n2 --accept bare-pod":               {Kind: ops.DrainNodes, Pool: "apps", Nodes: []string{"n1", "n2"}, Accept: ops.Consents{ops.CheckBarePod}},
+		"drain rg/shop n1 n2 --accept bare-pod":               {Kind: ops.DrainNodes, Pool: "apps", Nodes: []string{"n1", "n2"}, Accept: ops.Consents{ops.CheckBarePod.ForAll()}},
 		"rotation resume rg/shop apps --drain-timeout 1h":     {Kind: ops.Resume, Pool: "apps", Drain: ops.DrainOptions{Timeout: ops.Duration(time.Hour)}},
 		`update rg/shop apps --node-taints '' --tags 'a=$(b) c'`: {
 			Kind: ops.Update, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Tags, map[string]string{"a": "$(b) c"}), ops.Set(ops.Taints, []string(nil))},

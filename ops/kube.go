@@ -102,7 +102,7 @@ func (id WorkloadID) String() string { return id.Namespace + "/" + id.Name }
 type Workload struct {
 	ID                WorkloadID
 	Wanted, Available int
-	Template          *Pod
+	Template          *Pod // its Node is the template's nodeName
 }
 
 // Pod is a pod that has not finished.
@@ -113,10 +113,15 @@ type Pod struct {
 	Created              time.Time
 	Running, Ready       bool
 	Terminating          bool
+	Failing              bool // not Ready, and a container has crashed or cannot start
 	Mirror               bool
-	Unschedulable        string // the scheduler's message
-	Labels               map[string]string
-	Claims               []string // names of its PersistentVolumeClaims
+	// NodeBound means that an operator runs it for this very node, and makes none in its place elsewhere.
+	NodeBound bool
+	// PerNode means that an operator's own kind runs it as a DaemonSet would.
+	PerNode       bool
+	Unschedulable string // the scheduler's message
+	Labels        map[string]string
+	Claims        []string // names of its PersistentVolumeClaims
 	*PodShape
 }
 
@@ -129,7 +134,10 @@ type PodShape struct {
 	Spread       []corev1.TopologySpreadConstraint
 	HostPorts    []corev1.ContainerPort
 	Priority     int32
-	LocalData    []string // volumes that end with the pod, such as "emptyDir scratch"
+	LocalData    []string // volumes of data that end with the pod, such as "emptyDir uploads"
+	Scratch      []string // the emptyDir volumes that seem to hold no data
+	RunOnce      bool     // its restart policy is Never or OnFailure
+	DoNotEvict   string   // the annotation by which its owner asks that it be left alone
 	Unmodelled   string   // a constraint that akspool cannot judge, if any
 }
 
@@ -138,8 +146,22 @@ func (p *Pod) String() string { return p.Namespace + "/" + p.Name }
 // Bare reports whether no controller would replace the pod.
 func (p *Pod) Bare() bool { return p.Owner == WorkloadID{} }
 
-// Moves reports whether a drain has to evict the pod. DaemonSet and mirror pods go with their node.
-func (p *Pod) Moves() bool { return !p.Mirror && p.Owner.Kind != "DaemonSet" }
+// Workload is the pod's owner or, for a bare pod, the pod itself. Consents and findings name it.
+func (p *Pod) Workload() WorkloadID {
+	if p.Bare() {
+		return WorkloadID{Kind: "Pod", Namespace: p.Namespace, Name: p.Name}
+	}
+	return p.Owner
+}
+
+// Moves reports whether a drain has to evict the pod. Mirror pods, and those that a controller keeps on every node,
+// go with their node.
+func (p *Pod) Moves() bool { return !p.Mirror && !p.PerNode && p.Owner.Kind != "DaemonSet" }
+
+// Replaced reports whether a controller answers the pod's eviction with another pod that is meant to stay Ready.
+func (p *Pod) Replaced() bool {
+	return p.Moves() && !p.Bare() && !p.NodeBound && !p.RunOnce && p.Owner.Kind != "Job"
+}
 
 // Budget is a PodDisruptionBudget.
 type Budget struct {
@@ -150,6 +172,12 @@ type Budget struct {
 	Healthy         int
 	Required        int // healthy pods
 	Expected        int
+	Operated        bool // an operator owns it, and opens it or moves the pods when it is ready to
+}
+
+// Shut reports whether the budget allows no eviction although none of its pods is missing, so that no recovery opens it.
+func (b *Budget) Shut() bool {
+	return b.Allowed == 0 && b.Healthy >= b.Expected && b.Required >= b.Expected
 }
 
 func (b *Budget) String() string { return b.Namespace + "/" + b.Name }

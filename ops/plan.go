@@ -13,6 +13,7 @@ type Plan struct {
 	Diffs            []Diff    `json:"changes"`
 	Steps            []Step    `json:"steps"` // none, and no blocker: nothing to do
 	Findings         []Finding `json:"findings"`
+	Impact           []Impact  `json:"impact"` // the workloads that have to move, worst first
 	Passed           []Check   `json:"passed"`
 	Pending          []Check   `json:"-"` // still waiting for their data
 	Before           Footprint `json:"before"`
@@ -20,6 +21,8 @@ type Plan struct {
 	After            Footprint `json:"after"`
 	Notes            []string  `json:"notes,omitempty"`
 	WayBack          *Offer    `json:"wayBack,omitempty"`
+	// Offers are better ways to make the same change.
+	Offers []Offer `json:"offers,omitempty"`
 	// TypeToConfirm is the name that the operator must type, if a key is not enough.
 	TypeToConfirm string `json:"-"`
 
@@ -69,7 +72,11 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
 	Fix      string   `json:"fix,omitempty"`
-	// Overridable blockers give way to --accept, and then stay in the plan as Accepted warnings.
+	// Objects are all that it is about: workloads and bare pods as namespace/name, nodes, or else the pool.
+	Objects []string `json:"objects"`
+	// Accept are the consents that it asks for and does not have yet. A warning asks for those that the run may need.
+	Accept Consents `json:"accept,omitempty"`
+	// Overridable blockers give way to those consents, and then stay in the plan as Accepted warnings.
 	Overridable bool    `json:"overridable,omitempty"`
 	Accepted    bool    `json:"accepted,omitempty"`
 	Offers      []Offer `json:"offers,omitempty"`
@@ -78,6 +85,15 @@ type Finding struct {
 // Blockers are the findings that stop the plan.
 func (p Plan) Blockers() []Finding {
 	return slices.DeleteFunc(slices.Clone(p.Findings), func(f Finding) bool { return f.Severity != Blocker })
+}
+
+// MissingConsents are those that the blockers ask for.
+func (p Plan) MissingConsents() Consents {
+	var missing Consents
+	for _, f := range p.Blockers() {
+		missing = append(missing, f.Accept...)
+	}
+	return missing.With()
 }
 
 // Estimate is the typical time that all steps take.

@@ -38,6 +38,8 @@ type Run struct {
 	Outcome string
 	Err     *Error
 	Offers  []Offer
+	// Impact is what happened to each workload that the run moved: first what was worse than planned, then the worst.
+	Impact []ObservedImpact
 }
 
 // StepProgress is a plan's step with its state.

@@ -87,7 +87,7 @@ func (s suspect) budget() *ops.Cause {
 				continue
 			}
 			bypass := s.rotationOffer(r, ops.Resume, "Resume, deleting the pods that budgets refuse to evict")
-			bypass.Change.Accept = ops.Consents{ops.CheckBypassBudget}
+			bypass.Change.Accept = ops.Consents{ops.CheckBypassBudget.ForAll()}
 			b := budgets[at]
 			return &ops.Cause{
 				ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", b, r.Goal.Noun(), r.Pool),

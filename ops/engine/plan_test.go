@@ -153,8 +153,8 @@ func TestAPlanItsSecondLookAndItsRunShareOneConnection(t *testing.T) {
 
 func TestConfiguredDrainOptionsFillOnlyWhatIsNotGiven(t *testing.T) {
 	inWorld(t, sim.Settings{}, oneCluster("", threeApps), func(t *testing.T, w *simtest.World, _ *engine.Engine) {
-		e := wiretest.Engine(t, w, func(s *wire.Settings) { s.Engine.Drain = ops.DrainOptions{Batch: 2, Surge: 1} })
-		for given, want := range map[ops.DrainOptions]ops.DrainOptions{{Batch: 1}: {Batch: 1, Surge: 1}, {None: true}: {None: true}} {
+		e := wiretest.Engine(t, w, func(s *wire.Settings) { s.Engine.Drain = ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Surge: 1} })
+		for given, want := range map[ops.DrainOptions]ops.DrainOptions{{Batch: ops.Batch{Nodes: 1}}: {Batch: ops.Batch{Nodes: 1}, Surge: 1}, {None: true}: {None: true}} {
 			change := toLarger
 			change.Drain = given
 			if got := planned(t, e, change).Change.Drain; got != want {

@@ -166,13 +166,13 @@ func (s *script) timeout() string {
 func (s *script) drainFlags() []string {
 	flags := []string{"--ignore-daemonsets", s.timeout()}
 	_, accepted := s.orders()
-	if accepted.Has(ops.CheckBarePod) {
+	if accepted.CoversAll(ops.CheckBarePod) {
 		flags = append(flags, "--force")
 	}
-	if accepted.Has(ops.CheckLocalData) {
+	if accepted.CoversAll(ops.CheckLocalData) {
 		flags = append(flags, "--delete-emptydir-data")
 	}
-	if accepted.Has(ops.CheckBypassBudget) {
+	if accepted.CoversAll(ops.CheckBypassBudget) {
 		flags = append(flags, "--disable-eviction")
 	}
 	return flags

@@ -53,7 +53,7 @@ func TestExportsOfEachKindOfChange(t *testing.T) {
 		{Kind: ops.Rotate, Pool: "apps", Edits: larger},
 		{Kind: ops.Rotate, Pool: "system", Edits: larger, Drain: ops.DrainOptions{None: true}},
 		{Kind: ops.Rotate, Pool: "batch", Edits: larger, NewName: "batch2", Drain: ops.DrainOptions{Surge: 1}},
-		{Kind: ops.Delete, Pool: "batch", Accept: ops.Consents{ops.CheckLocalData}},
+		{Kind: ops.Delete, Pool: "batch", Accept: ops.Consents{ops.CheckLocalData.ForAll()}},
 		{Kind: ops.ClearBackoff, Pool: "apps"},
 		{Kind: ops.Stop, Pool: "batch"},
 		{Kind: ops.Upgrade, Pool: "batch"},

@@ -21,14 +21,15 @@ func allChecks() []check { return slices.Concat(changeChecks, azureChecks, workl
 
 // Checks are the names that --accept takes.
 func Checks() []ops.Check {
-	names := ops.Consents{
+	names := []ops.Check{
 		ops.CheckBarePod, ops.CheckLocalData, ops.CheckBudget, ops.CheckBypassBudget, ops.CheckPodFit,
 		ops.CheckHealthGate, ops.CheckDeadNode, ops.CheckUnjoined, ops.CheckReturningPod, ops.CheckSystemRename,
+		ops.CheckDoNotEvict, ops.CheckOutsideEdit,
 	}
 	for _, c := range allChecks() {
 		names = append(names, c.name)
 	}
-	return names.With()
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func (d *draft) runChecks() {
@@ -66,7 +67,7 @@ func (d *draft) run(c check) {
 	}
 	for _, f := range findings {
 		f.Check = cmp.Or(f.Check, c.name)
-		if f.Severity == ops.Blocker && f.Overridable && d.change.Accept.Has(f.Check) {
+		if f.Severity == ops.Blocker && f.Overridable && d.change.Accept.CoversAll(f.Check) {
 			f.Severity, f.Accepted = ops.Warning, true
 		}
 		d.plan.Findings = append(d.plan.Findings, f)

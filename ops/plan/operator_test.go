@@ -56,7 +56,7 @@ func ask(kind ops.ChangeKind, pool string, flags ...string) ops.Change {
 		case "temp-name":
 			change.TempName = value
 		case "accept":
-			change.Accept = change.Accept.With(ops.Check(value))
+			change.Accept = change.Accept.With(ops.Consent(value))
 		case "node":
 			change.Nodes = append(change.Nodes, value)
 		case "no-drain":
@@ -152,7 +152,7 @@ func (o operator) blocked(change ops.Change, check ops.Check, words ...string) o
 // forced overrides a blocker, and expects Azure to prove it right.
 func (o operator) forced(change ops.Change, check ops.Check, words ...string) ops.Run {
 	o.Helper()
-	change.Accept = change.Accept.With(check)
+	change.Accept = change.Accept.With(check.ForAll())
 	p := o.plan(change)
 	if !o.finding(p, check, ops.Warning).Accepted {
 		o.Errorf("the finding is not marked as accepted")

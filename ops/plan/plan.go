@@ -47,7 +47,7 @@ func Make(change ops.Change, facts ops.Facts) (ops.Plan, error) {
 	}
 	d.plan = ops.Plan{
 		Change: d.change, Title: title(d.change), SubscriptionName: cluster.SubscriptionName,
-		Diffs: []ops.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{},
+		Diffs: []ops.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
 	d.build()
 	d.plan.From, d.plan.To = d.from, d.to

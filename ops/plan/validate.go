@@ -59,8 +59,8 @@ func validConsents(accepted ops.Consents) *ops.Error {
 	for _, name := range Checks() {
 		names = append(names, string(name))
 	}
-	for _, name := range accepted {
-		if !slices.Contains(names, string(name)) {
+	for _, consent := range accepted {
+		if name, _ := consent.Parts(); !slices.Contains(names, string(name)) {
 			return invalid(ops.Suggest(string(name), names), "there is no check %.40q to accept", name)
 		}
 	}
@@ -90,7 +90,7 @@ func validFields(change ops.Change) *ops.Error {
 
 func validDrain(change ops.Change) *ops.Error {
 	switch opts := change.Drain; {
-	case opts.Batch < 0 || opts.Surge < 0 || opts.Soak < 0 || opts.Timeout < 0:
+	case opts.Batch.Nodes < 0 || opts.Surge < 0 || opts.Soak < 0 || opts.Timeout < 0:
 		return invalid("", "the batch, the surge, the soak and the drain timeout cannot be negative")
 	case opts.None && opts.Surge > 0:
 		return invalid("Leave one of them out.", "--surge gives machines back as they are drained, so it excludes --no-drain")

@@ -69,7 +69,7 @@ func (s *subject) refusedEviction(fix, format string, args ...any) ops.Finding {
 	switch {
 	case s.shrinks() && s.to.Count > 0:
 		return warning(fix, "%s; the scale-in can fail if Azure picks such a node", f.Message)
-	case s.drains() && s.change.Accept.Has(ops.CheckBypassBudget):
+	case s.drains() && s.change.Accept.CoversAll(ops.CheckBypassBudget):
 		f.Severity, f.Accepted = ops.Warning, true
 		f.Message += "; such pods will be deleted without an eviction"
 	case s.drains():

@@ -130,7 +130,7 @@ func (r relocation) place(count int) fit.Result {
 	var best, worst fit.Result
 	for way := range ways {
 		added := r.added(count, way)
-		result := fit.Drain(k, slices.Concat(r.pods, rivals(k, r.closed, added)), r.closed, added, max(1, r.change.Drain.Batch))
+		result := fit.Drain(k, slices.Concat(r.pods, rivals(k, r.closed, added)), r.closed, added, r.change.Drain.Batch.Of(len(r.closed)))
 		if way == 0 || len(result.Unplaced) < len(best.Unplaced) {
 			best = result
 		}

@@ -50,7 +50,10 @@ func (r workloadRig) plan(change ops.Change, accept ...ops.Check) ops.Plan {
 	r.Helper()
 	time.Sleep(time.Second) // for the watch to catch up
 	change.Cluster = ops.ClusterID{Subscription: estate.Subscription, Group: estate.Group, Name: estate.Name}
-	change.Pool, change.Accept = r.pool, change.Accept.With(accept...)
+	change.Pool = r.pool
+	for _, check := range accept {
+		change.Accept = change.Accept.With(check.ForAll())
+	}
 	p, err := r.engine.Plan(r.Context(), change, func(ops.Plan) {})
 	if err != nil {
 		r.Fatal(err)

@@ -32,7 +32,7 @@ func (d drain) begun(n *ops.Node) bool  { return d.marked(n) && !n.Mark.Began.Is
 // occupants are the pods that a drain still has to see off a node.
 func occupants(n *ops.Node, accept ops.Consents) []*ops.Pod {
 	return slices.DeleteFunc(slices.Clone(n.Pods), func(p *ops.Pod) bool {
-		return !p.Moves() || p.Terminating && !n.Ready && accept.Has(ops.CheckDeadNode) || returned(p, n, accept)
+		return !p.Moves() || p.Terminating && !n.Ready && accept.CoversAll(ops.CheckDeadNode) || returned(p, n, accept)
 	})
 }
 
@@ -185,9 +185,9 @@ func (d drain) needsConsent(pods []*ops.Pod) *Decision {
 func unconsentedLoss(p *ops.Pod, accept ops.Consents) *Decision {
 	switch {
 	case p.Terminating:
-	case p.Bare() && !accept.Has(ops.CheckBarePod):
+	case p.Bare() && !accept.CoversAll(ops.CheckBarePod):
 		return blocked(orAccept("Move it yourself", ops.CheckBarePod), "pod %s on %s has no controller, so evicting it would lose it", p, p.Node)
-	case len(p.LocalData) > 0 && !accept.Has(ops.CheckLocalData):
+	case len(p.LocalData) > 0 && !accept.CoversAll(ops.CheckLocalData):
 		return blocked(orAccept("Save the data", ops.CheckLocalData), "evicting pod %s would lose its %s", p, strings.Join(p.LocalData, ", "))
 	}
 	return nil
@@ -199,7 +199,7 @@ func orAccept(remedy string, check ops.Check) string {
 
 // needsRoom holds pods back until each has somewhere to go, beside those that are already looking for a node.
 func (d drain) needsRoom(pods []*ops.Pod) *Decision {
-	if d.accept.Has(ops.CheckPodFit) || d.seen.predicted {
+	if d.accept.CoversAll(ops.CheckPodFit) || d.seen.predicted {
 		return nil
 	}
 	// Only a StatefulSet waits for the old pod to end before it makes the new one.

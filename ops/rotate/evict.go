@@ -63,7 +63,7 @@ func (d drain) choose(pods []*ops.Pod, noneTerminating bool) Decision {
 				Verb: Wait, Reason: fmt.Sprintf("a second Ready pod of %s %s before its last one goes", p.Owner.Kind, p.Owner),
 				Remedy: orAccept("Repair the workload", ops.CheckHealthGate),
 			}
-		case guarded && d.accept.Has(ops.CheckBypassBudget) && noneTerminating && len(chosen) == 0 && d.gate() == nil:
+		case guarded && d.accept.CoversAll(ops.CheckBypassBudget) && noneTerminating && len(chosen) == 0 && d.gate() == nil:
 			return Decision{Verb: Evict, Pods: []*ops.Pod{p}, Bypass: true, Reason: fmt.Sprintf("the removal of pod %s", p)}
 		case refusal != "":
 			held = Decision{Verb: Wait, Reason: refusal, Remedy: budgetRemedy}
@@ -101,7 +101,7 @@ func budgetRefusal(p *ops.Pod, budgets []*ops.Budget, spent map[*ops.Budget]int)
 // replicated goes by the marks for an operator's own kind, whose wish akspool cannot read.
 func (d drain) replicated(id ops.WorkloadID) bool {
 	switch w := d.seen.Kube.Workloads[id]; {
-	case d.accept.Has(ops.CheckHealthGate):
+	case d.accept.CoversAll(ops.CheckHealthGate):
 		return false
 	case w != nil || slices.Contains(watchedKinds, id.Kind):
 		return w != nil && w.Wanted > 1

@@ -32,8 +32,8 @@ func draining(pods int, created time.Time, shape ops.PodShape) rotate.Observed {
 	}
 }
 
-func removal(accept ...ops.Check) ops.Change {
-	return ops.Change{Kind: ops.RemoveNodes, Pool: "apps", Nodes: []string{"n0"}, Accept: accept}
+func removal(accept ops.Check) ops.Change {
+	return ops.Change{Kind: ops.RemoveNodes, Pool: "apps", Nodes: []string{"n0"}, Accept: ops.Consents{accept.ForAll()}}
 }
 
 func TestAnOperatorsOwnKindKeepsItsLastReadyPod(t *testing.T) {

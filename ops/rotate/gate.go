@@ -42,7 +42,7 @@ var watchedKinds = []string{"Deployment", "StatefulSet", "ReplicaSet"}
 // gate waits until each drained workload is as available as it was, or as it now wants to be if that is less.
 // It covers every batch so far, and so also guards the soak and the deletion.
 func (d drain) gate() *Decision {
-	if d.accept.Has(ops.CheckHealthGate) {
+	if d.accept.CoversAll(ops.CheckHealthGate) {
 		return nil
 	}
 	available := availability(d.seen.Kube)

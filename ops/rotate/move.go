@@ -243,7 +243,7 @@ func (m move) remove() *Decision {
 	check := emptiness{step: step, opts: m.in.Drain, accept: m.in.Accept}
 	if m.back && m.from.State.Broken() {
 		// Machines that never joined are why akspool's own pool failed.
-		check.accept = check.accept.With(ops.CheckUnjoined)
+		check.accept = check.accept.With(ops.CheckUnjoined.ForAll())
 	}
 	return cmp.Or(check.ofPool(m.seen.Proof), &Decision{Verb: Write, Step: step})
 }

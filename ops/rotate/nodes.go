@@ -24,7 +24,7 @@ func removeStep(change ops.Change) ops.Step {
 
 // NodeSteps are the steps of a Cordon, Uncordon, DrainNodes or RemoveNodes change.
 func NodeSteps(change ops.Change) []ops.Step {
-	batch := max(change.Drain.Batch, 1)
+	batch := change.Drain.Batch.Of(len(change.Nodes))
 	cordon, drain := cordonStep(change.Pool, subjectOf(change)), drainStep(change.Pool, subjectOf(change), batch)
 	drain.Estimate = ops.EstimateBatch * ops.Duration(ceilDiv(len(change.Nodes), batch))
 	var steps []ops.Step
@@ -50,7 +50,7 @@ func NodeSteps(change ops.Change) []ops.Step {
 func NextForNodes(change ops.Change, seen Observed) Decision {
 	d := drain{
 		seen: seen, owner: manualOwner, pool: change.Pool, subject: subjectOf(change), opts: change.Drain,
-		accept: change.Accept, batch: max(change.Drain.Batch, 1), leaving: change.Kind == ops.RemoveNodes,
+		accept: change.Accept, batch: change.Drain.Batch.Of(len(change.Nodes)), leaving: change.Kind == ops.RemoveNodes,
 	}
 	if seen.Kube != nil {
 		d.nodes = slices.DeleteFunc(seen.Kube.NodesOf(change.Pool), func(n *ops.Node) bool { return !slices.Contains(change.Nodes, n.Name) })

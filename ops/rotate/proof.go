@@ -27,7 +27,7 @@ func (e emptiness) ofPool(proof *Proof) *Decision {
 		return &Decision{Verb: Verify, Step: e.step}
 	}
 	for _, machine := range proof.Machines {
-		if !slices.ContainsFunc(proof.Nodes, machine.Is) && !e.accept.Has(ops.CheckUnjoined) {
+		if !slices.ContainsFunc(proof.Nodes, machine.Is) && !e.accept.CoversAll(ops.CheckUnjoined) {
 			return e.wait(orAccept("Check that it never joined", ops.CheckUnjoined), "machine %s to appear as a node, which would show that it is empty", machine.Name)
 		}
 	}

@@ -74,7 +74,7 @@ func (m move) excusedDaemons() map[ops.WorkloadID]bool {
 }
 
 func (m move) missingDaemon(n *ops.Node, excused map[ops.WorkloadID]bool) (ops.WorkloadID, bool) {
-	if m.in.Accept.Has(ops.CheckHealthGate) {
+	if m.in.Accept.CoversAll(ops.CheckHealthGate) {
 		return ops.WorkloadID{}, false
 	}
 	for _, daemon := range fit.Daemons(m.seen.Kube, n) {

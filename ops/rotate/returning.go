@@ -21,7 +21,7 @@ func returned(p *ops.Pod, n *ops.Node, accept ops.Consents) bool {
 
 // leftBehind blocks the end of a drain while a pod has returned to one of the nodes.
 func leftBehind(accept ops.Consents, nodes ...*ops.Node) *Decision {
-	if accept.Has(ops.CheckReturningPod) {
+	if accept.CoversAll(ops.CheckReturningPod) {
 		return nil
 	}
 	for _, n := range nodes {

@@ -62,10 +62,10 @@ func (m move) wanted() int {
 func (m move) batch() int {
 	opts := m.in.Drain
 	if opts.Surge == 0 || m.to == nil {
-		return max(opts.Batch, 1)
+		return opts.Batch.Of(m.from.Count)
 	}
 	nodes := 1
-	for nodes < cmp.Or(opts.Batch, m.from.Count) && m.ratio.covering(m.shedSoFar()+nodes+1) <= capacity(m.to) {
+	for nodes < cmp.Or(opts.Batch.Nodes, m.from.Count) && m.ratio.covering(m.shedSoFar()+nodes+1) <= capacity(m.to) {
 		nodes++
 	}
 	return nodes

@@ -36,7 +36,7 @@ func TestALoginThatMayNotDrainIsRefusedBeforeAnyWrite(t *testing.T) {
 
 func TestNodesLeaveTheLoadBalancerABatchAtATime(t *testing.T) {
 	tell(t, estate.Of(web(10), apps(5)), func(s *story) {
-		running := s.operator().Start(with(toNext, func(c *ops.Change) { c.Drain.Batch = 2 })).Reaches("evicted")
+		running := s.operator().Start(with(toNext, func(c *ops.Change) { c.Drain.Batch.Nodes = 2 })).Reaches("evicted")
 		cordoned, excluded := 0, 0
 		for _, n := range s.cluster.Kube().Nodes() {
 			if n.Spec.Unschedulable {

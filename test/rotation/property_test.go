@@ -95,7 +95,7 @@ func (d dice) cluster() estate.Cluster {
 func (d dice) change(size string) ops.Change {
 	return ops.Change{
 		Kind: ops.Rotate, Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, size)}, NewName: pick(d, "", "", "next"),
-		Drain: ops.DrainOptions{Batch: d.IntN(3), Surge: pick(d, 0, 0, 1, 2), Soak: ops.Duration(pick(d, 0, 2*time.Minute))},
+		Drain: ops.DrainOptions{Batch: ops.Batch{Nodes: d.IntN(3)}, Surge: pick(d, 0, 0, 1, 2), Soak: ops.Duration(pick(d, 0, 2*time.Minute))},
 	}
 }
 

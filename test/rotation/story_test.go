@@ -37,7 +37,9 @@ func with(change ops.Change, tweak func(*ops.Change)) ops.Change {
 }
 
 func accepting(change ops.Change, checks ...ops.Check) ops.Change {
-	change.Accept = checks
+	for _, check := range checks {
+		change.Accept = change.Accept.With(check.ForAll())
+	}
 	return change
 }
 

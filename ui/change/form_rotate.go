@@ -52,7 +52,7 @@ func drainRows(f *form) (pods, batch, timeout *row) {
 		option{name: "no drain", chosen: seed.None, set: func(c *ops.Change) { c.Drain.None = true },
 			meaning: "Kubernetes is not consulted. Pods die with their nodes, whatever their budgets say."})
 	batch = countRow("Batch", "How many nodes are drained together.",
-		f.inForce(ops.Plural(f.ctx.Drain.Batch, "node")), seed.Batch, func(c *ops.Change) *int { return &c.Drain.Batch })
+		f.inForce(ops.Plural(f.ctx.Drain.Batch.Nodes, "node")), seed.Batch.Nodes, func(c *ops.Change) *int { return &c.Drain.Batch.Nodes })
 	timeout = durationRow("Timeout", "How long to wait for a budget or a workload, such as 30m. Then the run pauses; it never forces.",
 		f.inForce(span(f.ctx.Drain.Timeout)), seed.Timeout, func(c *ops.Change) *ops.Duration { return &c.Drain.Timeout })
 	return pods, batch.onlyIf(pods.is(drain)), timeout.onlyIf(pods.is(drain))

@@ -196,7 +196,7 @@ func TestUpgradeOffersTheVersionsThatAzureLists(t *testing.T) {
 }
 
 func TestDrainOptionsShowTheValuesInForce(t *testing.T) {
-	drain := ops.DrainOptions{Batch: 2, Timeout: ops.Duration(45 * time.Minute)}
+	drain := ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Timeout: ops.Duration(45 * time.Minute)}
 	story{options: ui.Options{Drain: drain}}.tell(t, func(_ *testing.T, op *uitest.Operator, _ *simtest.World) {
 		op.Press("r").SeesRow("Batch", "2 nodes").SeesRow("Soak", "none").SeesRow("Timeout", "45m").Lacks("default")
 		op.Press("esc", "D").SeesRow("Batch", "2 nodes").SeesRow("Timeout", "45m")

@@ -23,11 +23,11 @@ func (r *review) choicesOf(f ops.Finding) []choice {
 		add(offer.Label, offer.Change, false)
 	}
 	switch amended := r.change; {
-	case f.Accepted && r.change.Accept.Has(f.Check):
-		amended.Accept = slices.DeleteFunc(slices.Clone(amended.Accept), func(c ops.Check) bool { return c == f.Check })
+	case f.Accepted && r.change.Accept.CoversAll(f.Check):
+		amended.Accept = slices.DeleteFunc(slices.Clone(amended.Accept), func(c ops.Consent) bool { return c == f.Check.ForAll() })
 		add("No longer accept "+string(f.Check), amended, true)
 	case f.Overridable && f.Severity == ops.Blocker:
-		amended.Accept = amended.Accept.With(f.Check)
+		amended.Accept = amended.Accept.With(f.Check.ForAll())
 		add("Accept "+string(f.Check)+" and go on anyway", amended, true)
 	}
 	return choices

@@ -81,7 +81,7 @@ func (r *request) acceptFlag() {
 			if name = strings.TrimSpace(name); !slices.Contains(checks, name) {
 				return ops.Errorf(ops.Invalid, "--accept: there is no check %q", name).WithFix("%s", ops.Suggest(name, checks))
 			}
-			r.change.Accept = r.change.Accept.With(ops.Check(name))
+			r.change.Accept = r.change.Accept.With(ops.Consent(name))
 		}
 		return nil
 	})

@@ -166,7 +166,7 @@ func (r *request) timeoutFlag() {
 }
 
 func (r *request) drainFlags() {
-	parsedFlag(r.command.Flags(), &r.change.Drain.Batch, config.Nodes, "batch", "drain `N` nodes at a time (default 1)")
+	parsedFlag(r.command.Flags(), &r.change.Drain.Batch, ops.ParseBatch, "batch", "drain `N` nodes at a time (default 1)")
 	r.timeoutFlag()
 }
 

@@ -94,16 +94,16 @@ func TestTheShortFlagsAreThoseOfAz(t *testing.T) {
 
 func TestEveryCommandThatAkspoolPrintsMeansTheSameChange(t *testing.T) {
 	count, minute := ops.Edits{ops.Set(ops.Count, 0)}, ops.Duration(time.Minute)
-	drain := ops.DrainOptions{Batch: 2, Timeout: 90 * minute}
+	drain := ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Timeout: 90 * minute}
 	for _, change := range []ops.Change{
 		{Kind: ops.Scale, Edits: append(count, ops.Set(ops.VMSize, "Standard_D2s_v5")), Route: ops.RaiseMinimum},
-		{Kind: ops.Scale, Edits: count, Route: ops.AutoscalerOff, Accept: ops.Consents{ops.CheckPodFit}},
+		{Kind: ops.Scale, Edits: count, Route: ops.AutoscalerOff, Accept: ops.Consents{ops.CheckPodFit.ForAll()}},
 		{Kind: ops.SetAutoscaler, Edits: ops.Autoscaler{On: true, Max: 3}.Edits()},
 		{Kind: ops.SetAutoscaler, Edits: ops.Autoscaler{}.Edits()},
 		{Kind: ops.Add, Like: "auto", Edits: append(ops.Autoscaler{}.Edits(), ops.Set(ops.FIPS, true), ops.Unset(ops.Subnet))},
 		{Kind: ops.Update, Edits: ops.Edits{ops.Set(ops.Tags, map[string]string{"a b": `"x", $y`, "-c": ""}), ops.Set(ops.Taints, []string{})}},
-		{Kind: ops.Rotate, TempName: "t", KeepTemp: true, Drain: ops.DrainOptions{Surge: 2, Soak: minute, Batch: 3, Timeout: minute}},
-		{Kind: ops.Rotate, NewName: "n", Drain: ops.DrainOptions{None: true}, Accept: ops.Consents{ops.CheckBarePod, ops.CheckSystemRename}},
+		{Kind: ops.Rotate, TempName: "t", KeepTemp: true, Drain: ops.DrainOptions{Surge: 2, Soak: minute, Batch: ops.Batch{Nodes: 3}, Timeout: minute}},
+		{Kind: ops.Rotate, NewName: "n", Drain: ops.DrainOptions{None: true}, Accept: ops.Consents{ops.CheckBarePod.ForAll(), ops.CheckSystemRename.ForAll()}},
 		{Kind: ops.Delete, Drain: drain},
 		{Kind: ops.Resume, Edits: count, Drain: ops.DrainOptions{Timeout: minute}},
 		{Kind: ops.Rollback}, {Kind: ops.Keep}, {Kind: ops.Reconcile}, {Kind: ops.Settle}, {Kind: ops.Abort}, {Kind: ops.ClearBackoff},

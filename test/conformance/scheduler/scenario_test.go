@@ -114,7 +114,7 @@ func newScenario(seed int) scenario {
 	}
 	s.pools = append(s.pools, apps)
 	s.pods = newPods(d, apps)
-	s.change = ops.Change{Kind: ops.Delete, Cluster: clusterID, Pool: apps.name, Drain: ops.DrainOptions{Batch: oneOf(d, 1, 1, 1, 2)}}
+	s.change = ops.Change{Kind: ops.Delete, Cluster: clusterID, Pool: apps.name, Drain: ops.DrainOptions{Batch: ops.Batch{Nodes: oneOf(d, 1, 1, 1, 2)}}}
 	if deleting {
 		s.moves = []pool{{}}
 		return s

@@ -179,7 +179,7 @@ func (s *stage) carryOut(sc scenario, outgoing []*corev1.Node, pods map[string]*
 			return !slices.ContainsFunc(outgoing, func(n *corev1.Node) bool { return n.Name == name })
 		})
 		slices.SortStableFunc(order, func(a, b string) int { return all[a] - all[b] })
-		for names := range slices.Chunk(order, sc.change.Drain.Batch) {
+		for names := range slices.Chunk(order, sc.change.Drain.Batch.Nodes) {
 			var batch []*corev1.Pod
 			for _, name := range names {
 				batch = append(batch, leaving[name]...)

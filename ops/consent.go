@@ -1,0 +1,101 @@
+package ops
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// Check names one thing that a plan looks at. It is the word after --accept.
+type Check string
+
+// The checks that also govern a running drain.
+const (
+	CheckBarePod      Check = "bare-pod"         // lose a pod that no controller replaces
+	CheckLocalData    Check = "local-data"       // lose the data in emptyDir and ephemeral volumes
+	CheckDoNotEvict   Check = "do-not-evict"     // evict pods whose annotation asks not to
+	CheckBudget       Check = "budget"           // start although a budget allows no eviction, and wait for it
+	CheckBypassBudget Check = "bypass-budget"    // delete pods whose budget refuses their eviction
+	CheckPodFit       Check = "pod-fit"          // evict pods that seem to have nowhere to go
+	CheckHealthGate   Check = "health-gate"      // go on although a workload does not recover
+	CheckDeadNode     Check = "dead-node"        // remove an unreachable node whose pods cannot finish terminating
+	CheckUnjoined     Check = "unjoined-machine" // remove a machine that has no node in Kubernetes
+	CheckReturningPod Check = "returning-pod"    // leave pods that came back to a drained node, to end with it
+	CheckOutsideEdit  Check = "outside-edit"     // delete a pool with a setting that its successor cannot take over
+	CheckSystemRename Check = "system-rename"    // let a System pool end under another name
+)
+
+// Consent is a value of --accept: CHECK=OBJECT, or a bare CHECK for every object, present or future.
+// An object is a workload or a bare pod as NAMESPACE/NAME, a node, or a pool.
+type Consent string
+
+// For is the consent for one object.
+func (c Check) For(object string) Consent { return Consent(string(c) + "=" + object) }
+
+// ForAll is the bare consent. akspool honours it, and never offers it.
+func (c Check) ForAll() Consent { return Consent(c) }
+
+// Parts are the check and the object. The object of a bare consent is empty.
+func (c Consent) Parts() (Check, string) {
+	check, object, _ := strings.Cut(string(c), "=")
+	return Check(check), object
+}
+
+// hashed stands for the consent in a pool's tags, which have too little room for names.
+func (c Consent) hashed() Consent {
+	check, object := c.Parts()
+	if object == "" || strings.HasPrefix(object, "#") {
+		return c
+	}
+	sum := sha256.Sum256([]byte(object))
+	return check.For(fmt.Sprintf("#%x", sum[:5]))
+}
+
+// Consents are what the operator has agreed to.
+type Consents []Consent
+
+// Covers reports whether the operator has agreed to this harm to this object.
+func (c Consents) Covers(check Check, object string) bool {
+	if !c.Mentions(check) {
+		return false
+	}
+	named := check.For(strings.ToLower(object))
+	return c.CoversAll(check) || slices.Contains(c, named) || slices.Contains(c, named.hashed())
+}
+
+// CoversAll reports whether the consent is the bare one.
+func (c Consents) CoversAll(check Check) bool { return slices.Contains(c, check.ForAll()) }
+
+// Mentions reports whether there is a consent of this kind for any object.
+func (c Consents) Mentions(check Check) bool {
+	return slices.ContainsFunc(c, func(given Consent) bool {
+		kind, _ := given.Parts()
+		return kind == check
+	})
+}
+
+// With adds consents, sorted and without repeats.
+func (c Consents) With(more ...Consent) Consents {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(c, more))))
+}
+
+// Stored are the consents as a pool's tags hold them.
+func (c Consents) Stored() Consents {
+	var stored Consents
+	for _, given := range c {
+		stored = append(stored, given.hashed())
+	}
+	return stored.With()
+}
+
+// Flags are the consents as they are typed.
+func (c Consents) Flags() string {
+	var flags []string
+	for _, given := range c {
+		flags = append(flags, "--accept "+shellescape.Quote(string(given)))
+	}
+	return strings.Join(flags, " ")
+}
