@@ -9,7 +9,6 @@ import (
 
 	"akspool/config"
 	"akspool/ops"
-	"akspool/ops/plan"
 )
 
 func (a *app) changes(operations []operation) []*cobra.Command {
@@ -69,23 +68,6 @@ func (a *app) change(op operation) *cobra.Command {
 		return a.carryOut(ctx, e, change, how)
 	})
 	return command
-}
-
-func (r *request) acceptFlag() {
-	var checks []string
-	for _, check := range plan.Checks() {
-		checks = append(checks, string(check))
-	}
-	r.command.Flags().Func("accept", "override the blocker of this `CHECK`; repeatable", func(text string) error {
-		for name := range strings.SplitSeq(strings.ToLower(text), ",") {
-			if name = strings.TrimSpace(name); !slices.Contains(checks, name) {
-				return ops.Errorf(ops.Invalid, "--accept: there is no check %q", name).WithFix("%s", ops.Suggest(name, checks))
-			}
-			r.change.Accept = r.change.Accept.With(ops.Consent(name))
-		}
-		return nil
-	})
-	completeFlag(r.command, "accept", checks)
 }
 
 // build completes the change with its targets, and with the field flags laid over the preset.

@@ -18,13 +18,21 @@ type operation struct {
 var poolChanges = []operation{
 	{
 		kind: ops.Scale, short: "Set a pool's node count",
-		detail:   "An autoscaled pool needs a choice: --raise-min or --autoscaler-off.",
-		examples: []string{"shop-prod-weu workers --node-count 5", "shop-prod-weu apps --node-count 8 --raise-min --yes"},
+		detail: `An autoscaled pool needs a choice: --raise-min or --autoscaler-off.
+In a scale-in Azure picks the nodes that go, unless --drain is given.`,
+		examples: []string{
+			"shop-prod-weu workers --node-count 5",
+			"shop-prod-weu workers --node-count 1 --drain",
+			"shop-prod-weu apps --node-count 8 --raise-min --yes",
+		},
 		flags: func(r *request) {
 			r.fields(ops.Count, ops.VMSize)
 			r.command.Flag(ops.VMSize.Flag).Usage = "which size to scale, in a VirtualMachines pool that has several"
 			r.toggle(string(ops.RaiseMinimum), "raise the autoscaler's minimum to the count", func() { r.change.Route = ops.RaiseMinimum })
 			r.toggle(string(ops.AutoscalerOff), "switch the autoscaler off first", func() { r.change.Route = ops.AutoscalerOff })
+			r.command.Flags().BoolVar(&r.change.DrainFirst, "drain", false, "in a scale-in, pick the nodes, drain them and delete those machines")
+			r.drainFlags()
+			r.onlyWith("drain", "batch", "drain-timeout")
 			r.required(ops.Count.Flag)
 			r.exclusive(string(ops.RaiseMinimum), string(ops.AutoscalerOff))
 		},
@@ -74,6 +82,7 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 		examples: []string{
 			"shop-prod-weu apps --node-vm-size Standard_D8s_v5",
 			"shop-prod-weu apps --os-sku AzureLinux --new-name apps2 --surge 2 --soak 10m",
+			"shop-prod-weu apps --max-pods 50 --batch auto --hold-before-delete",
 			"shop-prod-weu apps --max-pods 50 --export terraform",
 		},
 		flags: func(r *request) {
@@ -84,6 +93,7 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 			parsedFlag(flags, &r.change.Drain.Surge, config.Nodes, "surge", "use only `N` spare nodes, not a whole second pool")
 			r.drainFlags()
 			parsedFlag(flags, (*time.Duration)(&r.change.Drain.Soak), config.Wait, "soak", "keep the drained pool for this `DURATION` before deleting it")
+			r.holdFlag()
 			r.noDrainFlag()
 			r.fields(ops.Fields...)
 			r.exclusive("temp-name", "new-name")
@@ -91,8 +101,11 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 	},
 	{
 		kind: ops.Delete, short: "Drain a pool, then delete it",
-		examples: []string{"shop-prod-weu workers", "shop-prod-weu workers --no-drain --yes"},
-		flags:    optionalDrainFlags,
+		examples: []string{"shop-prod-weu workers", "shop-prod-weu workers --batch 25% --hold-before-delete", "shop-prod-weu workers --no-drain --yes"},
+		flags: func(r *request) {
+			optionalDrainFlags(r)
+			r.holdFlag()
+		},
 	},
 	{
 		kind: ops.Upgrade, short: "Upgrade a pool's Kubernetes version or node image",
@@ -111,7 +124,13 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 var rotationChanges = []operation{
 	{
 		kind: ops.Resume, short: "Go on with an unfinished rotation",
-		examples: []string{"shop-prod-weu apps", "shop-prod-weu apps --node-count 6 --drain-timeout 1h"}, flags: rotationFlags,
+		detail: "It also goes on from the pause of --hold-before-delete. Earlier consents still hold, and --accept adds to them.",
+		examples: []string{
+			"shop-prod-weu apps",
+			"shop-prod-weu apps --node-count 6 --drain-timeout 1h",
+			"shop-prod-weu apps --batch auto --accept local-data=shop/carts",
+		},
+		flags: rotationFlags,
 	},
 	{
 		kind: ops.Rollback, short: "Return to the original pool, while it exists",
@@ -126,7 +145,8 @@ var rotationChanges = []operation{
 func rotationFlags(r *request) {
 	r.fields(ops.Count)
 	r.command.Flag(ops.Count.Flag).Usage = "resize the pool that takes the pods"
-	r.timeoutFlag()
+	r.drainFlags()
+	r.command.Flag("batch").Usage = "from now on drain `N` nodes at a time, a share such as 25%, or auto"
 }
 
 var recoveries = []operation{
@@ -151,8 +171,12 @@ var nodeChanges = []operation{
 	},
 	{
 		kind: ops.RemoveNodes, short: "Drain nodes, then delete their machines",
-		detail:   "NODE may also be a machine that never joined the cluster.",
-		examples: []string{exampleNode},
-		flags:    optionalDrainFlags,
+		detail: `Without --replace the pool's count falls for good: no new node comes, unless an autoscaler adds one.
+NODE may also be a machine that never joined the cluster.`,
+		examples: []string{exampleNode, exampleNode + " --replace"},
+		flags: func(r *request) {
+			r.command.Flags().BoolVar(&r.change.Replace, "replace", false, "end with the count that the pool had")
+			optionalDrainFlags(r)
+		},
 	},
 }

@@ -140,6 +140,16 @@ func (r *request) required(flags ...string) {
 	}, flags)
 }
 
+// onlyWith refuses the flags without the one that gives them a meaning.
+func (r *request) onlyWith(needed string, flags ...string) {
+	r.demand(func(given []string) error {
+		if len(given) > 0 && !r.command.Flags().Changed(needed) {
+			return fmt.Errorf("--%s needs --%s", given[0], needed)
+		}
+		return nil
+	}, flags)
+}
+
 func (r *request) requiresAField() {
 	r.demand(func([]string) error {
 		if len(r.typed) == 0 {
@@ -166,8 +176,14 @@ func (r *request) timeoutFlag() {
 }
 
 func (r *request) drainFlags() {
-	parsedFlag(r.command.Flags(), &r.change.Drain.Batch, ops.ParseBatch, "batch", "drain `N` nodes at a time (default 1)")
+	parsedFlag(r.command.Flags(), &r.change.Drain.Batch, ops.ParseBatch,
+		"batch", "drain `N` nodes at a time, a share such as 25%, or auto for as many as budgets and room allow (default 1)")
+	completeFlag(r.command, "batch", []string{"auto"})
 	r.timeoutFlag()
+}
+
+func (r *request) holdFlag() {
+	r.command.Flags().BoolVar(&r.change.Drain.Hold, "hold-before-delete", false, "pause, with exit code 4, once the pool is empty and before it is deleted")
 }
 
 func optionalDrainFlags(r *request) {

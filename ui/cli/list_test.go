@@ -133,6 +133,7 @@ func TestCompletionOffersWhatTheClusterHas(t *testing.T) {
 		sh.run("__complete add shop new --like s").prints("system\n:4")
 		sh.run("__complete drain shop aks-auto").prints("aks-auto-", "vmss000001\n:4")
 		sh.run("__complete add shop new --priority", "").prints("Regular\nSpot\n")
+		sh.run("__complete delete shop apps --accept", "").prints("\nbare-pod=\n", "\nlocal-data=\n", ":6")
 		if r := sh.run("__complete scale absent", ""); r.out != ":4\n" {
 			t.Errorf("an unknown cluster completes: %s", r)
 		}

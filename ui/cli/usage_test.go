@@ -39,7 +39,7 @@ func TestABadCommandLineExitsWithTwoAndNamesTheFix(t *testing.T) {
 			"add shop Not-a-name -y":            "Not-a-name",
 			"rotate shop apps --soak 5":         `--soak: "5" is not a duration with its unit`,
 			"rotate shop apps --surge 0":        "from 1 to 1000",
-			"delete shop apps --accept barepod": "Did you mean bare-pod?",
+			"delete shop apps --accept barepod": "Did you mean bare-pod=NAMESPACE/NAME?",
 			"rotate shop apps --new-name= -y":   "--new-name: the value is empty",
 			"add shop new --like= -y":           "--like: the value is empty",
 			"scale shop apps --node-count=":     "--node-count needs a value",
@@ -48,6 +48,13 @@ func TestABadCommandLineExitsWithTwoAndNamesTheFix(t *testing.T) {
 			"sim":                               "needs --dir",
 			"demo --speed NaN":                  "not a number above 0",
 
+			"delete shop apps --accept local-data=":             `"local-data=" names no object`,
+			"delete shop apps --accept local-data=default/":     "names no object",
+			"delete shop apps --accept local-data=a/b/c":        "names no object",
+			"delete shop apps --accept local-data=a/b,a/c":      "Write each consent as CHECK=NAMESPACE/NAME",
+			"delete shop apps --accept =default/web":            `there is no check ""`,
+			"delete shop apps --batch 101%":                     "a share from 1% to 100%, or auto",
+			"scale shop apps --node-count 1 --batch 2":          "--batch needs --drain",
 			"autoscale shop auto --off --max-count 3":           "--off and --max-count exclude each other",
 			"autoscale shop auto --min-count 5 --max-count 3":   "inimum",
 			"scale shop apps --node-count 1 --node-count 2 -y":  "takes one value",
@@ -95,6 +102,7 @@ func TestTheShortFlagsAreThoseOfAz(t *testing.T) {
 func TestEveryCommandThatAkspoolPrintsMeansTheSameChange(t *testing.T) {
 	count, minute := ops.Edits{ops.Set(ops.Count, 0)}, ops.Duration(time.Minute)
 	drain := ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Timeout: 90 * minute}
+	byObject := ops.Consents{ops.CheckDeadNode.For("aks-apps-1-vmss000000"), ops.CheckLocalData.For("shop/carts"), ops.CheckLocalData.For("shop/uploads")}
 	for _, change := range []ops.Change{
 		{Kind: ops.Scale, Edits: append(count, ops.Set(ops.VMSize, "Standard_D2s_v5")), Route: ops.RaiseMinimum},
 		{Kind: ops.Scale, Edits: count, Route: ops.AutoscalerOff, Accept: ops.Consents{ops.CheckPodFit.ForAll()}},
@@ -105,6 +113,11 @@ func TestEveryCommandThatAkspoolPrintsMeansTheSameChange(t *testing.T) {
 		{Kind: ops.Rotate, TempName: "t", KeepTemp: true, Drain: ops.DrainOptions{Surge: 2, Soak: minute, Batch: ops.Batch{Nodes: 3}, Timeout: minute}},
 		{Kind: ops.Rotate, NewName: "n", Drain: ops.DrainOptions{None: true}, Accept: ops.Consents{ops.CheckBarePod.ForAll(), ops.CheckSystemRename.ForAll()}},
 		{Kind: ops.Delete, Drain: drain},
+		{Kind: ops.Delete, Drain: ops.DrainOptions{Hold: true, Batch: ops.Batch{Percent: 25}}},
+		{Kind: ops.Rotate, Drain: ops.DrainOptions{Hold: true, Batch: ops.Batch{Auto: true}}, Accept: byObject},
+		{Kind: ops.Scale, Edits: count, DrainFirst: true, Drain: drain},
+		{Kind: ops.RemoveNodes, Replace: true},
+		{Kind: ops.Rollback, Drain: drain, Accept: byObject},
 		{Kind: ops.Resume, Edits: count, Drain: ops.DrainOptions{Timeout: minute}},
 		{Kind: ops.Rollback}, {Kind: ops.Keep}, {Kind: ops.Reconcile}, {Kind: ops.Settle}, {Kind: ops.Abort}, {Kind: ops.ClearBackoff},
 		{Kind: ops.Stop}, {Kind: ops.Stop, Drain: ops.DrainOptions{None: true}}, {Kind: ops.Start},
