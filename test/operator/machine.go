@@ -2,9 +2,11 @@ package operator
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"akspool/sim"
 )
@@ -19,6 +21,15 @@ type Machine struct {
 	fatal   int // the number of the write at which it dies; 0 for none
 	arrives bool
 	dead    bool
+	nap     nap
+	wakes   time.Time // zero until it has been suspended
+}
+
+// nap is a suspension at one write.
+type nap struct {
+	at      int // the number of the write; 0 for none
+	arrives bool
+	lasts   time.Duration
 }
 
 var errDead = errors.New("the machine has died")
@@ -37,13 +48,72 @@ func (m *Machine) Dead() bool {
 	return m.dead
 }
 
+// SuspendAt holds all of the machine's traffic for d at its nth write, counting from 1: before it leaves, or after it
+// arrives. Then it goes on, as after SIGSTOP and SIGCONT. Timers run meanwhile, as a goroutine cannot be stopped.
+func (m *Machine) SuspendAt(n int, arrives bool, d time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.nap = nap{n, arrives, d}
+}
+
+// Suspended reports whether the machine's traffic is being held.
+func (m *Machine) Suspended() bool { return m.untilAwake() > 0 }
+
+func (m *Machine) untilAwake() time.Duration {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return time.Until(m.wakes)
+}
+
+// hold heeds no context, since a stopped process notices nothing until it wakes.
+func (m *Machine) hold() { time.Sleep(m.untilAwake()) }
+
+func (m *Machine) suspend(d time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.wakes = time.Now().Add(d)
+}
+
+// carry takes a request there and its answer back, with a nap on one of the two ways if it has a length.
+func (m *Machine) carry(r *http.Request, n nap) (*http.Response, error) {
+	if n.lasts > 0 && !n.arrives {
+		m.suspend(n.lasts)
+		m.hold()
+	}
+	answer, err := m.network.RoundTrip(r)
+	if n.lasts > 0 && n.arrives {
+		m.suspend(n.lasts)
+	}
+	m.hold()
+	if err == nil {
+		answer.Body = heldBody{answer.Body, m}
+	}
+	return answer, err
+}
+
+// heldBody keeps a watch from delivering to a suspended machine.
+type heldBody struct {
+	io.ReadCloser
+	machine *Machine
+}
+
+func (b heldBody) Read(p []byte) (int, error) {
+	defer b.machine.hold()
+	return b.ReadCloser.Read(p)
+}
+
 // RoundTrip implements http.RoundTripper.
 func (m *Machine) RoundTrip(r *http.Request) (*http.Response, error) {
+	m.hold()
 	m.mu.Lock()
+	var due nap
 	wasDead := m.dead
 	if !wasDead && counts(r) {
 		m.writes++
 		m.dead = m.writes == m.fatal
+		if m.writes == m.nap.at {
+			due = m.nap
+		}
 	}
 	dies, arrives := m.dead && !wasDead, m.arrives
 	m.mu.Unlock()
@@ -51,7 +121,7 @@ func (m *Machine) RoundTrip(r *http.Request) (*http.Response, error) {
 	case wasDead:
 		return nil, errDead
 	case !dies:
-		return m.network.RoundTrip(r)
+		return m.carry(r, due)
 	}
 	defer m.onDeath()
 	if arrives {
