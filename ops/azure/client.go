@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
@@ -38,6 +39,8 @@ type Client struct {
 	throttle throttle
 	options  *arm.ClientOptions
 	pipeline runtime.Pipeline
+	// writeRefused says that the last write cost its token.
+	writeRefused atomic.Bool
 }
 
 // New makes a client. It does no network I/O.

@@ -21,6 +21,8 @@ func TestAClaimsChallengeGivesTheSignInThatMeetsIt(t *testing.T) {
 		headers: []string{"WWW-Authenticate", `Bearer realm="", error="insufficient_claims", claims="` + claims + `"`},
 	})
 	_, err := client.UpdatePool(t.Context(), testPool)
+	wantError(t, err, ops.Transient, "token")
+	_, err = client.UpdatePool(t.Context(), testPool)
 	wantError(t, err, ops.SignIn, "`az login --claims-challenge "+claims+"`")
 }
 
@@ -30,39 +32,33 @@ func TestRefusalsAreOneSentenceWithKindAndFix(t *testing.T) {
 		status int
 		body   string
 		kind   ops.ErrorKind
-		tries  int
 		says   string
 	}{
-		{"quota", 400, `{"code":"ErrCode_InsufficientVCPUQuota","message":"requested 24, remaining 6"}`, ops.Remote, 1, "more vCPU quota"},
-		{"quota as a conflict", 409, `{"code":"OperationNotAllowed","message":"exceeding approved Total Regional Cores quota"}`, ops.Remote, 1, "more vCPU quota"},
-		{"cause in the details", 400, `{"error":{"code":"Bad","message":"Failed.","details":[{"code":"SubnetIsFull","message":"no room"}]}}`, ops.Remote, 1, "Failed. SubnetIsFull: no room"},
-		{"busy", 409, `{"code":"OperationNotAllowed","message":"there's an in progress stop operation"}`, ops.Conflict, 1, "Wait for"},
-		{"racing", 409, `{"code":"EtagMismatch","message":"Another operation"}`, ops.Conflict, 1, "Wait for"},
-		{"stopped", 409, `{"code":"OperationNotAllowed","message":"the cluster is Stopped"}`, ops.Remote, 1, "az aks start"},
-		{"locked", 409, `{"error":{"code":"ScopeLocked","message":"locked"}}`, ops.Remote, 1, "lock"},
-		{"provider not registered", 409, `{"error":{"code":"MissingSubscriptionRegistration","message":"namespace 'Microsoft.ContainerService'"}}`, ops.Remote, 1, "az provider register"},
-		{"changed", 412, `{"code":"PreConditionFailed","message":"no match"}`, ops.Conflict, 1, "Plan the change again"},
-		{"policy", 403, `{"error":{"code":"RequestDisallowedByPolicy","message":"no"}}`, ops.Remote, 1, "policy"},
-		{"expired", 401, `{"error":{"code":"ExpiredAuthenticationToken","message":"old"}}`, ops.SignIn, 2, "az login"},
-		{"other tenant", 401, `{"error":{"code":"InvalidAuthenticationTokenTenant","message":"wrong issuer"}}`, ops.Forbidden, 1, "--tenant"},
-		{"proxy's page", 503, "<html>\x1b[2Jdown</html>", ops.Transient, 4, "503 Service Unavailable"},
-		{"redirect", 307, "", ops.Remote, 1, "307"},
-		{"escapes", 400, `{"code":"A\u001b[1m","message":"one\ntwo\u001b]0;x\u0007"}`, ops.Remote, 1, "one two"},
-		{"quoted token", 400, `{"code":"Bad","message":"header was Bearer ` + jwt("t", 1) + `"}`, ops.Remote, 1, "[token]"},
-		{"every size", 400, `{"code":"BadRequest","message":"not allowed in your subscription ` + strings.Repeat("size,", 900) + `"}`, ops.Remote, 1, "… (BadRequest"},
+		{"quota", 400, `{"code":"ErrCode_InsufficientVCPUQuota","message":"requested 24, remaining 6"}`, ops.Remote, "more vCPU quota"},
+		{"quota as a conflict", 409, `{"code":"OperationNotAllowed","message":"exceeding approved Total Regional Cores quota"}`, ops.Remote, "more vCPU quota"},
+		{"cause in the details", 400, `{"error":{"code":"Bad","message":"Failed.","details":[{"code":"SubnetIsFull","message":"no room"}]}}`, ops.Remote, "Failed. SubnetIsFull: no room"},
+		{"busy", 409, `{"code":"OperationNotAllowed","message":"there's an in progress stop operation"}`, ops.Conflict, "Wait for"},
+		{"racing", 409, `{"code":"EtagMismatch","message":"Another operation"}`, ops.Conflict, "Wait for"},
+		{"stopped", 409, `{"code":"OperationNotAllowed","message":"the cluster is Stopped"}`, ops.Remote, "az aks start"},
+		{"locked", 409, `{"error":{"code":"ScopeLocked","message":"locked"}}`, ops.Remote, "lock"},
+		{"provider not registered", 409, `{"error":{"code":"MissingSubscriptionRegistration","message":"namespace 'Microsoft.ContainerService'"}}`, ops.Remote, "az provider register"},
+		{"changed", 412, `{"code":"PreConditionFailed","message":"no match"}`, ops.Conflict, "Plan the change again"},
+		{"policy", 403, `{"error":{"code":"RequestDisallowedByPolicy","message":"no"}}`, ops.Remote, "policy"},
+		{"expired", 401, `{"error":{"code":"ExpiredAuthenticationToken","message":"old"}}`, ops.Transient, "a new one"},
+		{"other tenant", 401, `{"error":{"code":"InvalidAuthenticationTokenTenant","message":"wrong issuer"}}`, ops.Forbidden, "--tenant"},
+		{"proxy's page", 503, "<html>\x1b[2Jdown</html>", ops.Transient, "503 Service Unavailable"},
+		{"redirect", 307, "", ops.Remote, "307"},
+		{"escapes", 400, `{"code":"A\u001b[1m","message":"one\ntwo\u001b]0;x\u0007"}`, ops.Remote, "one two"},
+		{"quoted token", 400, `{"code":"Bad","message":"header was Bearer ` + jwt("t", 1) + `"}`, ops.Remote, "[token]"},
+		{"every size", 400, `{"code":"BadRequest","message":"not allowed in your subscription ` + strings.Repeat("size,", 900) + `"}`, ops.Remote, "… (BadRequest"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				client, s := play(t, reply{status: c.status, body: c.body, headers: []string{"x-ms-request-id", "req-7", "Location", "https://elsewhere.test/"}})
 				_, err := client.UpdatePool(t.Context(), testPool)
 				wantError(t, err, c.kind, c.says, "request req-7")
-				if len(s.sent) != c.tries {
-					t.Errorf("%d requests, want %d", len(s.sent), c.tries)
-				}
-				for _, again := range s.sent {
-					if again.body != `{"properties":{"count":3}}` {
-						t.Errorf("sent %q", again.body)
-					}
+				if len(s.sent) != 1 {
+					t.Errorf("the write was sent %d times", len(s.sent))
 				}
 			})
 		})

@@ -22,7 +22,7 @@ type operation struct {
 }
 
 func (c *Client) begin(ctx context.Context, pool ops.Pool, body string, call sdkCall) (ops.Operation, error) {
-	resp, err := c.issue(context.WithValue(ctx, writeKey{}, true), pool.Cluster.Subscription, body, call)
+	resp, err := c.issue(asWrite(ctx), pool.Cluster.Subscription, body, call)
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ import (
 // patience is the longest Retry-After that a call waits out by itself. A longer one is the caller's to wait.
 const patience = time.Minute
 
+// retries are for reads.
 var retries = policy.RetryOptions{
 	RetryDelay:    300 * time.Millisecond,
 	MaxRetryDelay: patience,
@@ -31,13 +32,10 @@ var retries = policy.RetryOptions{
 	},
 }
 
-// writeKey marks the context of a request that changes something.
-type writeKey struct{}
-
 // canWait is false when the caller is better served by hearing of the throttling than by a timeout.
 // A write never waits: its count, or the proof that a pool is empty, would be old when it arrived.
 func canWait(req *http.Request, wait time.Duration) bool {
-	if wait > 0 && req.Context().Value(writeKey{}) != nil {
+	if wait > 0 && isWrite(req) {
 		return false
 	}
 	deadline, limited := req.Context().Deadline()

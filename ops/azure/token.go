@@ -65,6 +65,7 @@ func (t *tokenCache) get(ctx context.Context, scope string) (azcore.AccessToken,
 		return newer.AccessToken, newer.err
 	}
 	token, err := t.signIn(ctx, scope)
+	token.ExpiresOn = token.ExpiresOn.Round(0) // a token also ages while a laptop sleeps, which only the wall clock shows
 	next := &grant{AccessToken: token}
 	switch {
 	case err == nil:
@@ -129,23 +130,37 @@ func (c *Client) authorize(req *policy.Request) (*http.Response, error) {
 		return nil, ops.Errorf(ops.Remote, "Azure's reply points to %s, which is not %s, so it was not followed",
 			ops.Clean(origin(to)), origin(c.endpoint)).WithFix("Check AKSPOOL_ARM_ENDPOINT and any proxy.")
 	}
+	if isWrite(req.Raw()) {
+		return c.signWrite(req)
+	}
 	for renewed := false; ; renewed = true {
-		token, err := c.tokens.get(req.Raw().Context(), c.scope)
+		token, err := c.sign(req)
 		if err != nil {
 			return nil, err
 		}
-		req.Raw().Header.Set("Authorization", "Bearer "+token.Token)
 		resp, err := req.Next()
-		// A subscription of another tenant also answers 401, which no new token cures.
-		if err != nil || resp.StatusCode != http.StatusUnauthorized || renewed || responseError(resp).Kind != ops.SignIn {
+		if err != nil || renewed || !refusesToken(resp) {
 			return resp, err
 		}
 		runtime.Drain(resp)
-		c.tokens.drop(c.scope, token.Token)
+		c.tokens.drop(c.scope, token)
 		if err := req.RewindBody(); err != nil {
 			return nil, err
 		}
 	}
+}
+
+func (c *Client) sign(req *policy.Request) (string, error) {
+	token, err := c.tokens.get(req.Raw().Context(), c.scope)
+	if err == nil {
+		req.Raw().Header.Set("Authorization", "Bearer "+token.Token)
+	}
+	return token.Token, err
+}
+
+// refusesToken is false for a subscription of another tenant, whose 401 no new token cures.
+func refusesToken(resp *http.Response) bool {
+	return resp.StatusCode == http.StatusUnauthorized && responseError(resp).Kind == ops.SignIn
 }
 
 // origin leaves out the default port, which Azure spells out in some links.

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"net"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -78,6 +79,8 @@ type client struct {
 	dialer *connrotation.Dialer
 	proven atomic.Bool
 	lostAt atomic.Pointer[time.Time] // when a connection last ended or failed
+	// firstRefused is the session since which every write has been answered with 401.
+	firstRefused atomic.Pointer[session]
 
 	turn     chan struct{} // guards the rest; a channel, so that waiting for it can be cancelled
 	source   *Kubeconfig
@@ -91,7 +94,7 @@ func newClient(life context.Context, opts Options) *client {
 	return &client{opts: opts, life: life, dialer: dialer, turn: make(chan struct{}, 1), source: opts.Kubeconfig}
 }
 
-// call runs a request that ends with ctx or the connection, and repeats it once if a new credential may help.
+// call runs a request that ends with ctx or the connection, and repeats a read once if a new credential may help.
 // doing completes "cannot ...".
 func (c *client) call(ctx context.Context, doing string, send func(context.Context, *session) error) error {
 	limited, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -103,10 +106,17 @@ func (c *client) call(ctx context.Context, doing string, send func(context.Conte
 		if s, err = c.session(limited); err != nil {
 			break
 		}
-		if err = send(limited, s); !apierrors.IsUnauthorized(err) {
+		var wrote bool
+		if err = send(context.WithValue(limited, wroteKey{}, &wrote), s); !apierrors.IsUnauthorized(err) {
+			if wrote {
+				c.firstRefused.Store(nil)
+			}
 			break
 		}
-		s.refused.Store(true)
+		if s.refused.Store(true); wrote {
+			err = c.refusedWrite(s, err)
+			break
+		}
 	}
 	switch {
 	case err == nil:
@@ -180,6 +190,7 @@ func (c *client) signIn(ctx context.Context) (s *session, err error) {
 		return ops.Errorf(ops.Invalid, "context %q cannot be used: %s", c.source.context, ops.Clean(err.Error())).
 			WithFix("Pass a kubeconfig that works with --kubeconfig.")
 	}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return writesOnce{next} })
 	web, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, unusable(err)

@@ -1,0 +1,40 @@
+package kube
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"akspool/ops"
+	"akspool/ops/once"
+)
+
+// wroteKey holds a *bool in a request's context, which is set if the request asks for a change.
+type wroteKey struct{}
+
+// writesOnce tells writes by their method, so that no caller can forget to.
+type writesOnce struct{ http.RoundTripper }
+
+func (w writesOnce) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Method == http.MethodGet || strings.HasSuffix(req.URL.Path, "/selfsubjectaccessreviews") {
+		return w.RoundTripper.RoundTrip(req)
+	}
+	if req.Response != nil {
+		return nil, ops.Errorf(ops.Remote, "the Kubernetes API redirected a write, which was not sent again").
+			WithFix("Check the kubeconfig's server and any proxy.")
+	}
+	if wrote, asked := req.Context().Value(wroteKey{}).(*bool); asked {
+		*wrote = true
+	}
+	return once.Send(req.Context(), func(ctx context.Context) (*http.Response, error) {
+		return w.RoundTripper.RoundTrip(req.WithContext(ctx))
+	})
+}
+
+// refusedWrite leaves the try with a new credential to the engine. Only if that is refused too has the sign-in failed.
+func (c *client) refusedWrite(s *session, err error) error {
+	if c.firstRefused.CompareAndSwap(nil, s); c.firstRefused.Load() != s {
+		return err
+	}
+	return ops.Errorf(ops.Transient, "Kubernetes did not accept the sign-in's token").WithFix("Try again, with a new one.")
+}
