@@ -3,24 +3,24 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/once"
 	"akspool/ops/rotate"
 )
 
 // sendTimeout bounds a write, which a pause does not cut short: the operator should know whether it arrived.
 const sendTimeout = 2 * time.Minute
 
-// freshRead is the greatest age of a read on which a write may rest. An ETag need not follow the autoscaler's count.
-const freshRead = 2 * time.Second
-
 // uninterrupted is the context for one write. Losing the Lease still ends it.
 func (r *runner) uninterrupted() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(cmp.Or(r.held, context.Background()), sendTimeout)
 }
 
-// send makes a step's request, from the pool as it was just read.
+// send makes a step's request once, from the pool as it was just read. If that read has grown old by the time that
+// the request would leave, it sends nothing and fails with Conflict.
 func (r *runner) send(step ops.Step) (ops.Operation, error) {
 	if stop := context.Cause(r.ctx); stop != nil {
 		return nil, stop
@@ -31,7 +31,12 @@ func (r *runner) send(step ops.Step) (ops.Operation, error) {
 	}
 	ctx, cancel := r.uninterrupted()
 	defer cancel()
-	r.wrote = true
+	op, err := r.request(once.Provided(ctx, r.fresh.check), step, pool)
+	r.wrote = r.wrote || !errors.Is(err, errOldRead)
+	return op, err
+}
+
+func (r *runner) request(ctx context.Context, step ops.Step, pool ops.Pool) (ops.Operation, error) {
 	azure := r.engine.opts.Azure
 	switch step.Kind {
 	case ops.CreatePool:
@@ -64,7 +69,7 @@ func (r *runner) awaitPoll(step ops.Step, began time.Time, retryAfter time.Durat
 		return ops.Errorf(ops.Remote, "waited %s for Azure's operation on pool %s", ops.Brief(rotate.AzurePatience), step.Pool).
 			WithFix("Let that operation end, or abort it.")
 	}
-	return r.sleep(cmp.Or(retryAfter, r.pollDelay(began)), nil)
+	return r.sleep(cmp.Or(min(retryAfter, outage), r.pollDelay(began)), nil)
 }
 
 // follow streams an operation's status to its end. An error means that it could not be followed, not that it failed.

@@ -1,77 +1,158 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"akspool/ops"
 )
 
-// deliver gets a step accepted. The SDK repeats requests, so a conflict can be the echo of its own success:
-// read, then judge.
+// deliver gets a step accepted, and follows it. Each try rests on a read of its own, which also shows whether an
+// earlier one arrived after all.
 func (r *runner) deliver(step ops.Step) (ops.OperationStatus, error) {
-	before, existed := r.cluster.Pool(step.Pool)
-	// A plan's checks can take long. Other steps carry no count.
-	if step.Kind == ops.UpdatePool && time.Since(r.cluster.ReadAt) > freshRead {
-		if err := r.readPools(); err != nil {
-			return ops.OperationStatus{}, err
+	d := delivery{runner: r, step: step}
+	d.before, d.existed = r.cluster.Pool(step.Pool)
+	var since time.Time
+	for old := r.fresh.age() > freshRead; ; old = true { // a plan's checks can take long
+		if old {
+			if status, settled, err := d.judge(); settled || err != nil {
+				return status, err
+			}
 		}
-		if now, exists := r.cluster.Pool(step.Pool); !exists || !sameSettings(before, now) {
-			return ops.OperationStatus{}, overtaken(step)
-		}
-	}
-	for since := time.Now(); ; {
-		op, refusal := r.send(step)
-		if refusal == nil {
+		op, refusal := d.try()
+		switch {
+		case refusal == nil:
 			return r.follow(step, op)
-		}
-		if step.Kind == ops.AbortOperation && ops.IsKind(refusal, ops.Conflict) {
+		case step.Kind == ops.AbortOperation && ops.IsKind(refusal, ops.Conflict) && !errors.Is(refusal, errOldRead):
 			return r.followPool(step) // it had ended already, and a second abort could hit another operation
 		}
+		since = cmp.Or(since, time.Now())
 		if err := r.backOff(refusal, since, ops.Conflict); err != nil {
 			r.turnedAway = ops.AsError(refusal)
 			return ops.OperationStatus{}, err
 		}
-		if err := r.readPools(); err != nil {
-			return ops.OperationStatus{}, err
-		}
-		now, exists := r.cluster.Pool(step.Pool)
-		switch {
-		case exists && arrived(step, before, now):
-			r.waiting(ops.Waiting{})
-			return r.followPool(step)
-		case exists != existed || exists && (now.State.Busy() && step.Kind != ops.AbortOperation || !sameSettings(before, now)):
-			return ops.OperationStatus{}, overtaken(step)
-		}
 	}
 }
 
-func overtaken(step ops.Step) error {
-	return ops.Errorf(ops.Refused, "someone else changed pool %s first, so this change was not made", step.Pool).WithFix("Plan it again.")
+// delivery is the tries at one step.
+type delivery struct {
+	*runner
+	step    ops.Step
+	before  ops.Pool
+	existed bool
+	unheard bool // a try may have arrived
 }
 
-// arrived reports whether the pool shows a step's write.
-func arrived(step ops.Step, before, now ops.Pool) bool {
+func (d *delivery) try() (ops.Operation, error) {
+	if pool, _ := d.cluster.Pool(d.step.Pool); d.plan.Change.Kind == ops.Stop && !d.plan.Change.Drain.None && pool.Count > 0 {
+		if err := d.proveEmpty(); err != nil {
+			return nil, err
+		}
+	}
+	op, err := d.send(d.step)
+	d.unheard = d.unheard || ops.IsKind(err, ops.Transient) && ops.AsError(err).RetryAfter == 0
+	return op, err
+}
+
+// proveEmpty guards a stop, which kills pods without evicting them. Those that are ending are waited for.
+func (d *delivery) proveEmpty() error {
+	const anyway = "--no-drain stops it all the same."
+	if d.kube == nil {
+		return ops.Errorf(ops.Refused, "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", d.step.Pool).WithFix(anyway)
+	}
+	nodes, err := d.kube.ReadNodes(d.ctx, d.step.Pool)
+	for _, n := range nodes {
+		for _, p := range n.Pods {
+			switch {
+			case p.Moves() && p.Terminating:
+				err = ops.Errorf(ops.Conflict, "pod %s is still ending on node %s", p, n.Name).WithFix("Let it end. " + anyway)
+			case p.Moves():
+				return ops.Errorf(ops.Refused, "pool %s was not stopped, as that would kill pod %s on node %s", d.step.Pool, p, n.Name).
+					WithFix("Drain its nodes, then stop it. " + anyway)
+			}
+		}
+	}
+	return err
+}
+
+// judge reads the pool. The step is settled unless the pool is as the plan saw it, and can take another try.
+func (d *delivery) judge() (status ops.OperationStatus, settled bool, err error) {
+	if err := d.readPools(); err != nil {
+		return status, false, err
+	}
+	now, exists := d.cluster.Pool(d.step.Pool)
+	moved := now.State != d.before.State
+	// An image shows only at the end, so until then any operation may be this one.
+	mayShow := d.step.Kind == ops.UpgradeImage && moved && (d.unheard || sameSettings(d.before, now))
+	switch {
+	case exists && (mayShow || d.shown(now)):
+	case exists != d.existed || moved && now.State.Busy() || !sameSettings(d.before, now):
+		return status, true, d.overtaken()
+	default:
+		return status, false, nil
+	}
+	d.waiting(ops.Waiting{})
+	if status, err = d.followPool(d.step); err != nil || status.State.Broken() {
+		return status, true, err
+	}
+	if err = d.readPools(); err != nil {
+		return status, true, err
+	}
+	if now, exists = d.cluster.Pool(d.step.Pool); !exists || !d.shown(now) {
+		err = d.overtaken()
+	}
+	return status, true, err
+}
+
+func (d *delivery) overtaken() error {
+	if d.unheard {
+		return ops.Errorf(ops.Remote, "someone else changed pool %s meanwhile, and it does not show this change", d.step.Pool).WithFix("Plan it again.")
+	}
+	return ops.Errorf(ops.Refused, "someone else changed pool %s first, so this change was not made", d.step.Pool).WithFix("Plan it again.")
+}
+
+// shown reports whether the pool has all that the step asks for, or has taken it as its target.
+func (d *delivery) shown(now ops.Pool) bool {
+	step, before := d.step, d.before
 	switch {
 	case step.Kind == ops.CreatePool:
-		return holds(now, ops.NewPool(now.Cluster, now.Name, step.Spec), func(f *ops.Field) bool {
-			// Azure leaves some defaults out, and adds a label and a taint to a spot pool.
-			return step.Spec.Has(f) && now.Spec.Has(f) && (!now.Spot || f != ops.Labels && f != ops.Taints)
-		})
+		return created(now, step.Spec.Writable())
 	case step.Kind == ops.AbortOperation:
 		return !now.State.Busy() || now.State == "Canceling"
+	case now.State.Broken() && before.State.Broken() && sameSettings(before, now):
+		return false // it failed at these very settings
+	case step.Kind == ops.UpgradeImage:
+		return d.hasLatestImage(now)
 	case len(step.Edits) == 0:
-		return now.State != before.State || now.NodeImage() != before.NodeImage()
+		return sameSettings(before, now)
 	}
 	want := before.With(step.Edits...)
-	return (now.Autoscaler.On || now.Count == want.Count) && holds(now, want, step.Edits.Has)
+	counts := step.Edits.Has(ops.Count) || step.Edits.Has(ops.VMScale)
+	return (!counts || now.Autoscaler.On == want.Autoscaler.On) &&
+		!slices.ContainsFunc(ops.Fields, func(f *ops.Field) bool { return step.Edits.Has(f) && !f.Same(now.Spec, want.Spec) })
 }
 
-// holds compares some fields of a pool with what was asked for. The autoscaler's count is its own affair.
-func holds(now, want ops.Pool, compared func(*ops.Field) bool) bool {
+func (d *delivery) hasLatestImage(now ops.Pool) bool {
+	upgrades, err := d.engine.Upgrades(d.ctx, d.cluster.ID, now.Name)
+	if err != nil || upgrades.LatestImage == "" {
+		return now.NodeImage() != d.before.NodeImage()
+	}
+	return now.NodeImage() == upgrades.LatestImage
+}
+
+// created allows for what others add: the autoscaler's count, a spot pool's label and taint, and a policy's tags.
+func created(now ops.Pool, asked ops.Spec) bool {
 	return !slices.ContainsFunc(ops.Fields, func(f *ops.Field) bool {
-		return compared(f) && (f != ops.Count || !now.Autoscaler.On) && !strings.EqualFold(f.Format(now.Spec), f.Format(want.Spec))
+		switch {
+		case !asked.Has(f), f == ops.Count && now.Autoscaler.On && asked.Bool(ops.Autoscale):
+			return false
+		case f == ops.Tags, now.Spot && (f == ops.Labels || f == ops.Taints):
+			has := f.Items(now.Spec)
+			return slices.ContainsFunc(f.Items(asked), func(item string) bool { return !slices.Contains(has, item) })
+		}
+		return !f.Same(now.Spec, asked)
 	})
 }
 

@@ -26,6 +26,7 @@ type runner struct {
 
 	cluster ops.Cluster
 	readAt  time.Time
+	fresh   freshness
 	kube    Kube // nil unless the run has connected
 	wrote   bool // a write may have arrived
 	// turnedAway is Azure's answer to a write that is waiting for another try.
@@ -34,7 +35,8 @@ type runner struct {
 
 func newRunner(e *Engine, plan ops.Plan, cluster ops.Cluster) *runner {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	return &runner{progress: newProgress(plan, cancel, e.publish), engine: e, plan: plan, ctx: ctx, cluster: cluster, readAt: time.Now()}
+	return &runner{progress: newProgress(plan, cancel, e.publish), engine: e, plan: plan, ctx: ctx,
+		cluster: cluster, readAt: time.Now(), fresh: freshness{began: cluster.ReadAt}}
 }
 
 func (r *runner) run(unlock func()) {
@@ -82,29 +84,39 @@ func (r *runner) sleep(d time.Duration, wake <-chan struct{}) error {
 }
 
 // backOff waits before the next try at something that has been failing since the given time. It returns the
-// failure if another try cannot help or the outage has lasted too long.
+// failure if another try cannot help or would come too late.
 func (r *runner) backOff(err error, since time.Time, kinds ...ops.ErrorKind) error {
 	if stop := context.Cause(r.ctx); stop != nil {
 		return stop
 	}
 	failure := ops.AsError(err)
-	if failure.Kind != ops.Transient && !slices.Contains(kinds, failure.Kind) || time.Since(since) > outage {
+	left := outage - time.Since(since)
+	switch {
+	case failure.Kind != ops.Transient && !slices.Contains(kinds, failure.Kind):
+		return err
+	case failure.RetryAfter > max(left, 0):
+		return failure.WithFix("The server asks for a wait that would pass akspool's limit of %s. Try again in %s, after %s.",
+			ops.Brief(outage), ops.Brief(failure.RetryAfter), time.Now().Add(failure.RetryAfter).Format(time.TimeOnly))
+	case left <= 0:
 		return err
 	}
-	r.waiting(ops.Waiting{For: "another try, as " + failure.Message, Since: since, Until: since.Add(outage)})
-	return r.sleep(max(failure.RetryAfter, r.poll(), time.Since(since)/4), nil)
+	wait := min(max(failure.RetryAfter, r.poll(), time.Since(since)/4), left)
+	r.waiting(ops.Waiting{For: "another try in " + ops.Brief(max(wait, time.Second)) + ", as " + failure.Message, Since: since, Until: since.Add(outage)})
+	return r.sleep(wait, nil)
 }
 
 // persist repeats a read through an outage.
 func persist[T any](r *runner, read func() (T, error)) (T, error) {
-	for since, failed := time.Now(), false; ; failed = true {
+	var since time.Time
+	for {
 		value, err := read()
 		if err == nil {
-			if failed {
+			if !since.IsZero() {
 				r.waiting(ops.Waiting{})
 			}
 			return value, nil
 		}
+		since = cmp.Or(since, time.Now())
 		if err = r.backOff(err, since); err != nil {
 			return value, err
 		}
@@ -117,6 +129,7 @@ func (r *runner) readCluster() error {
 	if err == nil {
 		cluster.SubscriptionName = r.cluster.SubscriptionName
 		r.observe(cluster)
+		r.fresh.began = time.Time{}
 	}
 	return err
 }
@@ -131,11 +144,14 @@ func (r *runner) refresh() error {
 
 // readPools reads the pool resources, on which a write or a verdict can rest.
 func (r *runner) readPools() error {
-	began := time.Now()
-	pools, err := persist(r, func() ([]ops.Pool, error) { return r.engine.opts.Azure.Pools(r.ctx, r.cluster.ID) })
+	var began time.Time
+	pools, err := persist(r, func() ([]ops.Pool, error) {
+		began = time.Now()
+		return r.engine.opts.Azure.Pools(r.ctx, r.cluster.ID)
+	})
 	if err == nil {
 		cluster := r.cluster
-		cluster.Pools, cluster.ReadAt = pools, began
+		cluster.Pools, cluster.ReadAt, r.fresh.began = pools, began, began
 		r.observe(cluster)
 	}
 	return err

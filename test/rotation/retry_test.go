@@ -1,0 +1,155 @@
+package rotation
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"akspool/ops"
+	"akspool/sim"
+	"akspool/sim/estate"
+	"akspool/sim/kubeapi/manifest"
+	"akspool/test/operator"
+)
+
+func scaleAppsTo(count int) ops.Change {
+	return ops.Change{Kind: ops.Scale, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, count)}}
+}
+
+func (s *story) removalOfFirstNode() (change ops.Change, node string) {
+	node = s.cluster.Machines("apps")[0].Name
+	return ops.Change{Kind: ops.RemoveNodes, Pool: "apps", Nodes: []string{node}}, node
+}
+
+// landsOn opens a node and starts a pod there that nobody has consented to lose.
+func (s *story) landsOn(node string) {
+	s.Helper()
+	if err := s.cluster.Kube().Cordon(node, false); err != nil {
+		s.Fatal(err)
+	}
+	s.cluster.Apply(manifest.Pod("latecomer", manifest.OnNode(node)))
+}
+
+func (s *story) sparedTheLatecomer(run ops.Run) {
+	s.Helper()
+	s.AssertNoHarm()
+	if run.State == ops.RunDone {
+		s.Errorf("the run is done:\n%s", operator.Log(run))
+	}
+}
+
+func TestEachTryAtADestructiveWriteRestsOnANewProof(t *testing.T) {
+	faults := map[string]sim.Fault{
+		"unavailable":   {Status: http.StatusServiceUnavailable},
+		"dropped":       {Drop: true},
+		"token refused": {Status: http.StatusUnauthorized},
+	}
+	writes := map[ops.ChangeKind]struct{ method, step string }{
+		ops.RemoveNodes: {http.MethodPost, "Delete the machine"},
+		ops.Delete:      {http.MethodDelete, "Delete"},
+		ops.Stop:        {http.MethodPut, "Stop"},
+	}
+	for name, fault := range faults {
+		for kind, write := range writes {
+			t.Run(string(kind)+"/"+name, func(t *testing.T) {
+				tell(t, estate.Of("", apps(2)), func(s *story) {
+					change, node := s.removalOfFirstNode()
+					if kind != ops.RemoveNodes {
+						change = ops.Change{Kind: kind, Pool: "apps"}
+					}
+					fault.Method, fault.Path, fault.Times, fault.Delay = write.method, "/agentPools/apps", 1, 20*time.Second
+					s.Inject(fault)
+					o := s.operator()
+					running := o.Start(change).Reaches("step: " + write.step)
+					time.Sleep(time.Second)
+					s.landsOn(node)
+					s.sparedTheLatecomer(o.Follow(running.ID, nil))
+				})
+			})
+		}
+	}
+}
+
+func TestAWriteThatWasHeldUpIsProvenAgain(t *testing.T) {
+	for _, kind := range []ops.ChangeKind{ops.RemoveNodes, ops.Stop} {
+		t.Run(string(kind), func(t *testing.T) {
+			tell(t, estate.Of("", apps(2)), func(s *story) {
+				change, node := s.removalOfFirstNode()
+				o, last := s.operator(), 3 // after the cordon and the mark of the drain
+				if kind == ops.Stop {
+					change, last = ops.Change{Kind: kind, Pool: "apps"}, 1
+				}
+				o.Machine.SuspendAt(last, false, 20*time.Second)
+				running := o.Start(change)
+				time.Sleep(10 * time.Second)
+				if step := running.Now().Steps[len(running.Now().Steps)-1]; !o.Machine.Suspended() || step.State != ops.RunActive {
+					s.Fatalf("the machine is not suspended at its last step:\n%s", operator.Log(running.Now()))
+				}
+				s.landsOn(node)
+				run := o.Follow(running.ID, nil)
+				s.sparedTheLatecomer(run)
+				if kind == ops.Stop && (run.Err == nil || run.Err.Kind != ops.Refused || !strings.Contains(run.Err.Error(), "latecomer")) {
+					s.Errorf("the stop ended with %v", run.Err)
+				}
+			})
+		})
+	}
+}
+
+func TestAChangeGoesOnAfterALongSleep(t *testing.T) {
+	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
+		o := s.operator()
+		o.Machine.SuspendAt(1, false, time.Hour)
+		o.Does(scaleAppsTo(4))
+		if puts := s.Calls(http.MethodPut, "/agentPools/"); len(puts) != 1 {
+			s.Errorf("%d writes arrived", len(puts))
+		}
+	})
+}
+
+func TestASlowAzureStillTakesWrites(t *testing.T) {
+	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
+		s.Inject(sim.Fault{Method: http.MethodGet, Path: "/agentPools", Delay: 15 * time.Second})
+		s.operator().Does(rotate)
+		s.rotated()
+	})
+}
+
+func TestAWriteWhoseTokenIsRefusedIsSentAgainByTheEngine(t *testing.T) {
+	for name, fault := range map[string]sim.Fault{
+		"Azure":      {Path: "/deleteMachines", Status: http.StatusUnauthorized},
+		"Kubernetes": {API: sim.Kube, Path: "/eviction", Status: http.StatusUnauthorized},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tell(t, estate.Of(web(6), apps(4)).With(estate.EntraID), func(s *story) {
+				change, _ := s.removalOfFirstNode()
+				lift := s.Inject(fault)
+				run := s.operator().Start(change).Ends(ops.RunPaused, "az login")
+				if log := operator.Log(run); !strings.Contains(log, "another try") || run.Ended.Sub(run.Started) > 5*time.Minute {
+					s.Errorf("a token that no new one cures was not given up on after a second try:\n%s", log)
+				}
+				lift()
+				fault.Times = 1
+				s.Inject(fault)
+				s.operator().Does(change)
+				s.AssertNoHarm()
+			})
+		})
+	}
+}
+
+func TestAWaitShowsItsTimeAndOneBeyondTheLimitIsNotBegun(t *testing.T) {
+	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
+		s.Inject(sim.Fault{Method: http.MethodPut, Status: http.StatusTooManyRequests, RetryAfter: 90, Times: 1})
+		s.operator().Start(scaleAppsTo(4)).Reaches("another try in 1m30s").Ends(ops.RunDone)
+
+		for _, status := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
+			s.Inject(sim.Fault{Method: http.MethodPut, Status: status, RetryAfter: 3600, Times: 1})
+			then := time.Now().Add(time.Hour).Format(time.TimeOnly)
+			if run := s.operator().Start(scaleAppsTo(5)).Ends(ops.RunFailed, "Try again in 1h", then); !run.Ended.Equal(run.Started) {
+				s.Errorf("the run waited for %s", run.Ended.Sub(run.Started))
+			}
+		}
+	})
+}
