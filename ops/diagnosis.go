@@ -21,6 +21,7 @@ type Cause struct {
 	Effects  []string   `json:"effects,omitempty"`
 	Fix      string     `json:"fix"`
 	Offers   []Offer    `json:"offers,omitempty"` // the fixes that akspool can make, the best first
+	Runner   string     `json:"runner,omitempty"` // who holds the Lease of the rotation that this is about
 }
 
 // Evidence is one observation.

@@ -32,5 +32,15 @@ type Facts struct {
 	// Only a diagnosis reads these.
 	Activity         Reading[[]Activity]
 	Events           Reading[[]KubeEvent]
-	AutoscalerStatus Reading[string] // the status ConfigMap's text; empty if absent
+	AutoscalerStatus Reading[string]            // the status ConfigMap's text; empty if absent
+	Runners          map[string]Reading[Runner] // of the unfinished rotations, by pool
 }
+
+// Runner is the process that holds a rotation's Lease. The zero value is nobody.
+type Runner struct {
+	Holder  string // host, process and run
+	Renewed time.Time
+}
+
+// Live reports whether there is one.
+func (r Runner) Live() bool { return r.Holder != "" }

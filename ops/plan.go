@@ -22,6 +22,8 @@ type Plan struct {
 	WayBack          *Offer    `json:"wayBack,omitempty"`
 	// TypeToConfirm is the name that the operator must type, if a key is not enough.
 	TypeToConfirm string `json:"-"`
+	// Typed is what the operator confirmed with. On a protected cluster it must be TypeToConfirm or the cluster's name.
+	Typed string `json:"-"`
 
 	From   *Pool   `json:"-"` // the pool that the plan was made from; nil for a new one
 	To     *Pool   `json:"-"` // the pool as it will be; nil if deleted

@@ -14,7 +14,7 @@ import (
 
 // Settings are all that it takes to make an engine. The zero value means public Azure and the operator's own login.
 type Settings struct {
-	Engine engine.Options // Azure and Connect are filled in here
+	Engine engine.Options // Azure, Connect and ReadLease are filled in here
 
 	Cloud       string // one of Clouds; default public
 	ARMEndpoint string // a private cloud's ARM address; also turns authority discovery off
@@ -50,15 +50,21 @@ func New(s Settings) (*engine.Engine, error) {
 		}
 	}
 	s.Engine.Azure = client
-	s.Engine.Connect = func(_ context.Context, cluster ops.Cluster) (engine.Kube, error) {
-		return kube.Connect(kube.Options{
+	reach := func(cluster ops.Cluster) kube.Options {
+		return kube.Options{
 			Cluster:    cluster,
 			Credential: func(ctx context.Context) ([]byte, error) { return client.Kubeconfig(ctx, cluster.ID) },
 			Token:      client.Token,
 			Kubeconfig: own,
 			Transport:  s.KubeTransport,
 			UserAgent:  userAgent,
-		}), nil
+		}
+	}
+	s.Engine.Connect = func(_ context.Context, cluster ops.Cluster) (engine.Kube, error) {
+		return kube.Connect(reach(cluster)), nil
+	}
+	s.Engine.ReadLease = func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error) {
+		return kube.ReadLease(ctx, reach(cluster), name)
 	}
 	return engine.New(s.Engine), nil
 }

@@ -49,6 +49,7 @@ const (
 	sourceSizes    = "VM sizes"
 	sourceSubnet   = "subnet"
 	sourceMachines = "machines"
+	sourceLease    = "Lease"
 )
 
 // inquiry is one diagnosis in the making.
@@ -114,6 +115,11 @@ func (c *inquiry) account(d *ops.Diagnosis) {
 		return // its events and ConfigMap are missing for the same reason
 	}
 	note(d, sourceEvents, c.Events)
+	for _, runner := range c.Runners {
+		if runner.Loading() { // one that cannot be read is told with its rotation
+			note(d, sourceLease, runner)
+		}
+	}
 	if !slices.ContainsFunc(c.Cluster.Pools, func(p ops.Pool) bool { return p.Autoscaler.On }) {
 		return
 	}

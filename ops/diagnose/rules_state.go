@@ -54,6 +54,22 @@ func (s suspect) waysOn(r ops.Rotation) []ops.Offer {
 	return offers
 }
 
+// withRunner says who is running the rotation. Under a live runner there is nothing to offer, as it would be refused.
+func (s suspect) withRunner(r ops.Rotation, cause *ops.Cause) *ops.Cause {
+	switch runner := s.Runners[r.Pool]; {
+	case runner.Value.Live():
+		cause.Runner, cause.Offers = runner.Value.Holder, nil
+		cause.Evidence = append(cause.Evidence, evidence(sourceLease, runner.Value.Renewed, "akspool is running it, as %s", cause.Runner))
+	case runner.Known():
+		cause.Evidence = append(cause.Evidence, evidence(sourceLease, runner.At, "nobody is running it"))
+	case runner.Err != nil:
+		cause.Evidence = append(cause.Evidence, evidence(sourceLease, s.Now, "whether anybody is running it is unknown: %s", runner.Err.Summary()))
+	default:
+		cause.Offers = nil // not before the Lease has been read
+	}
+	return cause
+}
+
 func (s suspect) unfinished() *ops.Cause {
 	r, found := s.rotation()
 	if !found {
@@ -64,13 +80,19 @@ func (s suspect) unfinished() *ops.Cause {
 		Evidence: []ops.Evidence{s.fromAzure("the tags of %s say that it began %s ago", s.pool.Name, ops.Brief(s.Now.Sub(r.Started)))},
 		Fix:      "If nobody is running it, resume it or roll it back.", Offers: s.waysOn(r),
 	}
+	if runner := s.Runners[r.Pool]; runner.Value.Live() {
+		cause.Summary = fmt.Sprintf("The %s of pool %s is being run by %s", r.Goal.Noun(), r.Pool, runner.Value.Holder)
+		cause.Fix = "Wait for it to end, or pause it there."
+	} else if runner.Known() {
+		cause.Fix = "Resume it or roll it back."
+	}
 	if r.Was.Autoscaler.On && !s.pool.Autoscaler.On {
 		cause.Effects = append(cause.Effects, fmt.Sprintf("the autoscaler of %s is off until it ends", s.pool.Name))
 	}
 	if closed := nodeNames(s.nodes(), func(n *ops.Node) bool { return n.Cordoned }); len(closed) > 0 {
 		cause.Effects = append(cause.Effects, ops.Plural(len(closed), "node")+" cordoned")
 	}
-	return cause
+	return s.withRunner(r, cause)
 }
 
 // budget finds a budget that refuses evictions although all its pods are healthy, so that waiting cannot help.
@@ -89,12 +111,16 @@ func (s suspect) budget() *ops.Cause {
 			bypass := s.rotationOffer(r, ops.Resume, "Resume, deleting the pods that budgets refuse to evict")
 			bypass.Change.Accept = ops.Consents{ops.CheckBypassBudget}
 			b := budgets[at]
-			return &ops.Cause{
+			fix := "Add a replica or relax the budget, then resume. Bypassing it takes the pod down until it has restarted."
+			if s.Runners[r.Pool].Value.Live() {
+				fix = "Add a replica or relax the budget, and the runner goes on. To do anything else, first pause it there."
+			}
+			return s.withRunner(r, &ops.Cause{
 				ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", b, r.Goal.Noun(), r.Pool),
 				Evidence: []ops.Evidence{s.fromKube("it has %s and %d healthy, so pod %s cannot be evicted from %s", b.Rule, b.Healthy, p, n.Name)},
-				Fix:      "Add a replica or relax the budget, then resume. Bypassing it takes the pod down until it has restarted.",
+				Fix:      fix,
 				Offers:   append(s.waysOn(r)[1:], bypass),
-			}
+			})
 		}
 	}
 	return nil

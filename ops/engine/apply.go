@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -11,10 +12,11 @@ import (
 )
 
 // Apply starts a plan and returns its run's ID. The run outlives ctx. Apply writes nothing and fails with Refused
-// if the plan has blockers, the cluster is read-only or the pool has another run; and also if the pool has changed
-// since the plan was made, in which case errors.As finds an *ops.StalePlan with the new plan.
+// if the plan has blockers, the cluster is read-only, or protected and not named in Typed, or the pool has another
+// run; and also if the pool has changed since the plan was made, in which case errors.As finds an *ops.StalePlan
+// with the new plan.
 func (e *Engine) Apply(ctx context.Context, shown ops.Plan) (string, error) {
-	if err := e.refusal(shown); err != nil {
+	if err := cmp.Or(e.refusal(shown), e.unconfirmed(shown)); err != nil {
 		return "", err
 	}
 	pool := strings.ToLower(shown.Change.Pool)
@@ -25,17 +27,18 @@ func (e *Engine) Apply(ctx context.Context, shown ops.Plan) (string, error) {
 	if shown.Change.Kind == ops.Abort {
 		pool += "/abort"
 	}
-	unlock, err := e.lock(shown.Change.Cluster, pool)
+	lock, err := e.lock(shown.Change.Cluster, pool)
 	if err != nil {
 		return "", err
 	}
 	r, err := e.prepare(ctx, shown)
 	if err != nil {
-		unlock()
+		lock.release()
 		return "", err
 	}
+	r.lock = lock
 	e.runs.add(r.progress)
-	e.runs.active.Go(func() { r.run(unlock) })
+	e.runs.active.Go(r.run)
 	return r.id, nil
 }
 
@@ -51,6 +54,15 @@ func (e *Engine) refusal(p ops.Plan) error {
 		return ops.Errorf(ops.Refused, "the plan's checks have not finished")
 	}
 	return nil
+}
+
+// unconfirmed goes by the cluster's own name, which TypeToConfirm begins with, and so trusts nothing in the plan.
+func (e *Engine) unconfirmed(p ops.Plan) error {
+	cluster := p.Change.Cluster
+	if named, _, _ := strings.Cut(p.Typed, "/"); e.Access(cluster) != Protected || strings.EqualFold(named, cluster.Name) {
+		return nil
+	}
+	return ops.Errorf(ops.Refused, "cluster %s is protected, and the plan was not confirmed with its name", cluster.Name).WithFix("Nothing was written.")
 }
 
 // prepare plans again from a fresh read. It is that plan which runs, so a count that the autoscaler has moved

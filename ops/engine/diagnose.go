@@ -37,6 +37,7 @@ func (g *gathering) evidence(pools []ops.Pool) {
 	e, cluster := g.engine, g.facts.Cluster
 	g.sizes("")
 	g.quotas()
+	g.runners()
 	for _, id := range subnetsOf(pools) {
 		g.subnet(id)
 	}

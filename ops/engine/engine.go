@@ -23,6 +23,8 @@ type Options struct {
 	Azure Azure
 	// Connect opens a cluster's Kubernetes API.
 	Connect func(ctx context.Context, cluster ops.Cluster) (Kube, error)
+	// ReadLease reads one Lease of a cluster, without such a connection.
+	ReadLease func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error)
 
 	Subscriptions []string // default: all
 	ReadOnly      bool

@@ -3,43 +3,86 @@ package engine
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 
 	"akspool/ops"
 )
 
-// lock keeps a second run on this machine off a pool. The operating system drops it when the process dies.
-func (e *Engine) lock(cluster ops.ClusterID, pool string) (unlock func(), err error) {
+// poolLock keeps a second run on this machine off a pool. The operating system drops it when the process dies.
+type poolLock struct {
+	path    string // empty if no file is locked
+	release func()
+}
+
+func (e *Engine) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
 	key := cluster.Key() + "/" + pool
 	taken := ops.Errorf(ops.Refused, "akspool is already changing pool %s on this machine", pool).
 		WithFix("Wait for that operation to end, or pause it.")
 	if _, held := e.runs.locked.LoadOrStore(key, true); held {
-		return nil, taken
+		return poolLock{}, taken
 	}
-	unlock = func() { e.runs.locked.Delete(key) }
+	inProcess := poolLock{release: func() { e.runs.locked.Delete(key) }}
 	if e.opts.StateDir == "" {
-		return unlock, nil
+		return inProcess, nil
 	}
 	dir := filepath.Join(e.opts.StateDir, "locks")
 	file := flock.New(filepath.Join(dir, fmt.Sprintf("%x.lock", sha256.Sum256([]byte(key)))))
-	got := false
-	if err = os.MkdirAll(dir, 0o700); err == nil {
+	got, err := false, os.MkdirAll(dir, 0o700)
+	if err == nil {
 		got, err = file.TryLock()
 	}
 	switch {
 	case err != nil:
 		// A full or read-only disk must not stop an operation. The Lease and the ETags still guard it.
 		e.opts.Log.Warn("no local lock", "error", err)
-		return unlock, nil
+		return inProcess, nil
 	case !got:
-		unlock()
-		return nil, taken
+		inProcess.release()
+		return poolLock{}, taken
 	}
-	return func() {
+	return poolLock{path: file.Path(), release: func() {
 		_ = file.Close()
-		e.runs.locked.Delete(key)
-	}, nil
+		inProcess.release()
+	}}, nil
+}
+
+// The lock's file names the last runner that held both it and the Lease. Whoever has the lock now knows that runner
+// to be dead, which neither a host name nor a process ID would prove.
+const (
+	noteOffset = 1 // Windows lets only the locking handle touch the first byte
+	noteLength = 4096
+)
+
+// place tells the file from a copy, or from itself as another host sees it, where its lock may mean nothing.
+func (l poolLock) place() string {
+	host, _ := os.Hostname() // the path is left
+	return host + "\n" + l.path + "\n"
+}
+
+// noteHolder only saves the next runner a wait, so it may fail.
+func (l poolLock) noteHolder(holder string) {
+	if file, err := os.OpenFile(l.path, os.O_WRONLY, 0); err == nil {
+		defer file.Close()
+		_, _ = file.WriteAt([]byte(l.place()+holder+"\n"), noteOffset)
+	}
+}
+
+// lastHolder is empty if none is known.
+func (l poolLock) lastHolder() string {
+	file, err := os.Open(l.path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	note, _ := io.ReadAll(io.NewSectionReader(file, noteOffset, noteLength)) // a part names nobody
+	rest, here := strings.CutPrefix(string(note), l.place())
+	if holder, _, whole := strings.Cut(rest, "\n"); here && whole {
+		return holder
+	}
+	return ""
 }

@@ -43,9 +43,9 @@ type Kube interface {
 	DeletePod(ctx context.Context, pod *ops.Pod) error
 
 	// Lease takes the named Lease and keeps it renewed. It waits out a dead holder's, in under a minute, calling
-	// waiting first, and fails with Refused if the holder is alive. held ends, with a cause, if the Lease is lost,
-	// but not when ctx does. release deletes the Lease.
-	Lease(ctx context.Context, name, holder string, waiting func(holder string)) (held context.Context, release func(), err error)
+	// waiting first, unless that is the holder named dead. It fails with Refused if the holder is alive. held ends,
+	// with a cause, if the Lease is lost, but not when ctx does. release deletes the Lease.
+	Lease(ctx context.Context, name, holder, dead string, waiting func(holder string)) (held context.Context, release func(), err error)
 
 	Close()
 }

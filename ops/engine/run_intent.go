@@ -1,12 +1,8 @@
 package engine
 
 import (
-	"context"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"akspool/ops"
 	"akspool/ops/rotate"
@@ -81,26 +77,4 @@ func (l *loop) driveAlone(leased string, usesKube bool) error {
 		defer release()
 	}
 	return l.drive()
-}
-
-func (r *runner) lease(pool string) (_ func(), err error) {
-	var release func()
-	host, _ := os.Hostname() // only there to help the next operator find this one
-	holder := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), r.id)
-	r.held, err = persist(r, func() (held context.Context, err error) {
-		held, release, err = r.kube.Lease(r.ctx, "akspool-"+pool, holder, func(other string) {
-			r.waiting(ops.Waiting{For: "the Lease of " + other + " to run out", Since: time.Now()})
-		})
-		return held, err
-	})
-	if err != nil {
-		r.held = nil
-		return nil, err
-	}
-	r.waiting(ops.Waiting{})
-	stopWatching := context.AfterFunc(r.held, func() { r.cancel(context.Cause(r.held)) })
-	return func() {
-		stopWatching()
-		release()
-	}, nil
 }

@@ -19,6 +19,7 @@ type runner struct {
 	*progress
 	engine *Engine
 	plan   ops.Plan
+	lock   poolLock
 	// ctx ends when the run has to stop. A runner is one call, run, so it is not passed to every method.
 	ctx context.Context
 	// held ends when the Lease is lost. It is nil without one.
@@ -39,7 +40,7 @@ func newRunner(e *Engine, plan ops.Plan, cluster ops.Cluster) *runner {
 		cluster: cluster, readAt: time.Now(), fresh: freshness{began: cluster.ReadAt}}
 }
 
-func (r *runner) run(unlock func()) {
+func (r *runner) run() {
 	defer r.cancel(nil)
 	r.record(r.snapshot())
 	var ending result
@@ -57,7 +58,7 @@ func (r *runner) run(unlock func()) {
 	final := r.snapshot()
 	ending.applyTo(&final)
 	r.record(final)
-	unlock()
+	r.lock.release()
 	r.end(ending)
 }
 

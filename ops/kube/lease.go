@@ -33,11 +33,12 @@ type lease struct {
 	renewed      time.Time
 }
 
-// Lease takes the named Lease and keeps it renewed. It waits out a dead holder's, calling waiting first, and fails
-// with Refused if the holder is alive. held ends, with a cause, if the Lease is lost. release deletes the Lease.
-func (c *Conn) Lease(ctx context.Context, name, holder string, waiting func(holder string)) (held context.Context, release func(), err error) {
+// Lease takes the named Lease and keeps it renewed. It waits out a dead holder's, calling waiting first, unless
+// that is the holder named dead. It fails with Refused if the holder is alive. held ends, with a cause, if the Lease
+// is lost. release deletes the Lease.
+func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting func(holder string)) (held context.Context, release func(), err error) {
 	l := &lease{Conn: c, name: name, holder: holder}
-	if err := l.take(ctx, waiting); err != nil {
+	if err := l.take(ctx, dead, waiting); err != nil {
 		return nil, nil, err
 	}
 	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -62,11 +63,26 @@ func (c *Conn) Lease(ctx context.Context, name, holder string, waiting func(hold
 	}), nil
 }
 
+// ReadLease names the holder of a Lease that has not run out, and watches nothing. It has to trust the holder's
+// clock, so it is for people: Lease does not.
+func ReadLease(ctx context.Context, opts Options, name string) (ops.Runner, error) {
+	l := &lease{Conn: &Conn{api: newClient(ctx, opts)}, name: name}
+	defer l.api.dialer.CloseAll()
+	if err := l.read(ctx); err != nil {
+		return ops.Runner{}, err
+	}
+	renewed := ptr.Deref(l.last.Spec.RenewTime, metav1.MicroTime{}).Time
+	if time.Since(renewed) >= leaseDuration {
+		return ops.Runner{}, nil
+	}
+	return ops.Runner{Holder: ops.Clean(l.lastHolder()), Renewed: renewed}, nil
+}
+
 func (l *lease) String() string { return "the Lease " + systemNamespace + "/" + l.name }
 
 func (l *lease) lastHolder() string { return ptr.Deref(l.last.Spec.HolderIdentity, "") }
 
-func (l *lease) take(ctx context.Context, waiting func(string)) error {
+func (l *lease) take(ctx context.Context, dead string, waiting func(string)) error {
 	var watched string // the version of a rival's Lease
 	var since time.Time
 	for {
@@ -76,7 +92,7 @@ func (l *lease) take(ctx context.Context, waiting func(string)) error {
 		}
 		// The times in a rival's Lease are by its own clock, so only watching shows that it is dead.
 		switch rival := l.lastHolder(); {
-		case rival == "", rival == l.holder, watched == l.last.ResourceVersion && time.Since(since) >= leaseDuration:
+		case rival == "", rival == l.holder, rival == dead, watched == l.last.ResourceVersion && time.Since(since) >= leaseDuration:
 			if err = l.write(ctx); !ops.IsKind(err, ops.Conflict) {
 				return err
 			}

@@ -94,7 +94,7 @@ func (r *rig) lease(conn *kube.Conn, holder string) (held context.Context, relea
 	r.t.Helper()
 	ctx, cancel := context.WithCancel(r.t.Context())
 	defer cancel()
-	held, release, err := conn.Lease(ctx, "akspool-apps", holder, func(rival string) { waitedFor = rival })
+	held, release, err := conn.Lease(ctx, "akspool-apps", holder, "", func(rival string) { waitedFor = rival })
 	r.must(err)
 	return held, release, waitedFor
 }
@@ -104,7 +104,7 @@ func TestLeaseHasOneHolder(t *testing.T) {
 		first, second := r.connect(), r.connect()
 		held, _, _ := r.lease(first, "first")
 		time.Sleep(time.Hour)
-		_, _, err := second.Lease(t.Context(), "akspool-apps", "second", func(string) {})
+		_, _, err := second.Lease(t.Context(), "akspool-apps", "second", "", func(string) {})
 		failed(t, err, ops.Refused, "another akspool, first,")
 		r.must(held.Err())
 
@@ -130,7 +130,7 @@ func TestAHolderWithASlowClockKeepsItsLease(t *testing.T) {
 				`"spec":{"holderIdentity":"first","renewTime":%q}}`, renewals, time.Now().Add(-time.Hour).UTC().Format("2006-01-02T15:04:05.000000Z"))
 			return true
 		})
-		_, _, err := r.connect().Lease(t.Context(), "akspool-apps", "second", func(string) {})
+		_, _, err := r.connect().Lease(t.Context(), "akspool-apps", "second", "", func(string) {})
 		failed(t, err, ops.Refused, "another akspool, first,")
 	})
 }

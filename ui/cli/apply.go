@@ -35,7 +35,7 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 		}
 		// There is nothing to ask where the engine will refuse.
 		if access := e.Access(change.Cluster); access != engine.ReadOnly {
-			if err := a.confirm(ctx, shown, how, access == engine.Protected); err != nil {
+			if err := a.confirm(ctx, &shown, how, access == engine.Protected); err != nil {
 				return err
 			}
 		}

@@ -24,7 +24,8 @@ func (c *consent) addFlags(command *cobra.Command) {
 	flags.StringVar(&c.confirm, "confirm", "", "the cluster's `NAME`, which a protected cluster needs besides --yes")
 }
 
-func (a *app) confirm(ctx context.Context, p ops.Plan, how consent, protected bool) error {
+// confirm gets consent, and puts the name with which it was given in the plan.
+func (a *app) confirm(ctx context.Context, p *ops.Plan, how consent, protected bool) error {
 	cluster := p.Change.Cluster.Name
 	switch {
 	case how.confirm != "" && !strings.EqualFold(how.confirm, cluster):
@@ -32,6 +33,7 @@ func (a *app) confirm(ctx context.Context, p ops.Plan, how consent, protected bo
 	case how.yes && protected && how.confirm == "":
 		return ops.Errorf(ops.Refused, "cluster %s is protected", cluster).WithFix("Add --confirm %s.", cluster)
 	case how.yes:
+		p.Typed = how.confirm
 		return nil
 	case !a.Interactive && protected:
 		return errNobodyToAsk.WithFix("Add --yes --confirm %s to apply it, or --dry-run to only see it.", cluster)
@@ -45,6 +47,7 @@ func (a *app) confirm(ctx context.Context, p ops.Plan, how consent, protected bo
 	typed := a.ask(ctx, question)
 	for _, answer := range answers {
 		if strings.EqualFold(typed, answer) {
+			p.Typed = typed
 			return nil
 		}
 	}

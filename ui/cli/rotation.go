@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -24,6 +25,9 @@ type rotationRow struct {
 	Started      time.Time     `json:"started"`
 	CanRollBack  bool          `json:"canRollBack"`
 	Resume       string        `json:"resume"`
+	// Running is null if it is unknown, and Runner is empty unless it is true.
+	Running *bool  `json:"running"`
+	Runner  string `json:"runner"`
 }
 
 func newRotationRow(id ops.ClusterID, r ops.Rotation) rotationRow {
@@ -53,6 +57,12 @@ var rotationColumns = []column[rotationRow]{
 		}
 		return "no"
 	}},
+	{"RUNNER", func(r rotationRow) string {
+		if r.Running == nil {
+			return "unknown"
+		}
+		return cmp.Or(r.Runner, "none")
+	}},
 }
 
 func (a *app) rotation() *cobra.Command {
@@ -72,23 +82,34 @@ POOL is the pool's original name.`,
   akspool rotation list shop-prod-weu -o json`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			return a.eachCluster(ctx, e, optional(args, 0), a.listRotations)
+			return a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) { a.listRotations(ctx, e, clusters) })
 		}),
 	})
 	command.AddCommand(a.changes(rotationChanges)...)
 	return command
 }
 
-func (a *app) listRotations(clusters []*ops.Cluster) {
+func (a *app) listRotations(ctx context.Context, e *engine.Engine, clusters []*ops.Cluster) {
 	var rows []rotationRow
+	var runners []chan ops.Reading[ops.Runner]
 	for _, c := range clusters {
 		for _, r := range c.Rotations() {
-			rows = append(rows, newRotationRow(c.ID, r))
+			runner := make(chan ops.Reading[ops.Runner], 1)
+			go func() { runner <- e.Runner(ctx, *c, r) }()
+			rows, runners = append(rows, newRotationRow(c.ID, r)), append(runners, runner)
 		}
 		for _, p := range c.Pools {
 			if _, err := p.Intent(); err != nil {
 				a.warn(c.ID.Short() + ": " + err.Error())
 			}
+		}
+	}
+	for i := range rows {
+		row := &rows[i]
+		if runner := <-runners[i]; runner.Known() {
+			row.Running, row.Runner = new(runner.Value.Live()), runner.Value.Holder
+		} else {
+			a.warn(row.Group + "/" + row.Cluster + ": whether anybody is at work on pool " + row.Pool + " is unknown: " + fullStop(runner.Err.Summary()))
 		}
 	}
 	list(a, rows, "No unfinished rotations.", rotationColumns)

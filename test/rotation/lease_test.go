@@ -1,0 +1,33 @@
+package rotation
+
+import (
+	"strings"
+	"testing"
+
+	"akspool/ops"
+	"akspool/sim/estate"
+	"akspool/test/operator"
+	"akspool/wire"
+)
+
+func TestOnlyTheSameMachineTakesADeadRunnersLeaseAtOnce(t *testing.T) {
+	for _, sameMachine := range []bool{true, false} {
+		tell(t, estate.Of(web(3), apps(3)), func(s *story) {
+			state := s.TempDir()
+			at := func() *operator.Operator {
+				return operator.New(s.T, s.World, func(w *wire.Settings) { w.Engine.StateDir = state })
+			}
+			killed := at()
+			killed.Machine.DieAt(2, true)
+			killed.Start(rotate).Ends(ops.RunPaused)
+			if !sameMachine {
+				state = s.TempDir() // the host name and the process ID are still the same
+			}
+			log := operator.Log(at().Does(resume))
+			if waited := strings.Contains(log, "the Lease of"); waited == sameMachine {
+				s.Errorf("on the same machine: %t; waited for the Lease: %t", sameMachine, waited)
+			}
+			s.rotated()
+		})
+	}
+}

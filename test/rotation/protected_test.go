@@ -1,0 +1,30 @@
+package rotation
+
+import (
+	"testing"
+
+	"akspool/ops"
+	"akspool/sim/estate"
+	"akspool/test/operator"
+	"akspool/wire"
+)
+
+func TestTheEngineGuardsAProtectedCluster(t *testing.T) {
+	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
+		o := operator.New(s.T, s.World, func(w *wire.Settings) { w.Engine.ProtectedClusters = []string{"aks-*"} })
+		plan := o.Plan(rotate)
+		for _, plan.Typed = range []string{"", "y", "apps", "aks-other/apps"} {
+			if _, err := o.Apply(s.Context(), plan); !ops.IsKind(err, ops.Refused) {
+				s.Errorf("confirmed with %q, the plan gave %v", plan.Typed, err)
+			}
+		}
+		s.AssertNoWrites()
+		plan.Typed = plan.TypeToConfirm
+		id, err := o.Apply(s.Context(), plan)
+		if err != nil {
+			s.Fatal(err)
+		}
+		o.Follow(id, nil)
+		s.rotated()
+	})
+}
