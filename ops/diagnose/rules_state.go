@@ -109,7 +109,7 @@ func (s suspect) budget() *ops.Cause {
 				continue
 			}
 			bypass := s.rotationOffer(r, ops.Resume, "Resume, deleting the pods that budgets refuse to evict")
-			bypass.Change.Accept = ops.Consents{ops.CheckBypassBudget}
+			bypass.Change.Accept = ops.Consents{ops.CheckBypassBudget.ForAll()}
 			b := budgets[at]
 			fix := "Add a replica or relax the budget, then resume. Bypassing it takes the pod down until it has restarted."
 			if s.Runners[r.Pool].Value.Live() {
