@@ -98,6 +98,15 @@ type WorkloadID struct {
 
 func (id WorkloadID) String() string { return id.Namespace + "/" + id.Name }
 
+// Custom reports whether it is of an operator's own kind, whose wishes akspool cannot read.
+func (id WorkloadID) Custom() bool {
+	switch id.Kind {
+	case "", "Pod", "Deployment", "StatefulSet", "ReplicaSet", "DaemonSet", "Job":
+		return false
+	}
+	return true
+}
+
 // Workload is a Deployment, StatefulSet, DaemonSet, ReplicaSet that no Deployment owns, or CronJob.
 type Workload struct {
 	ID                WorkloadID

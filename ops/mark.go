@@ -1,6 +1,11 @@
 package ops
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
 
 // The keys that akspool writes on nodes.
 const (
@@ -10,8 +15,23 @@ const (
 	ExcludeLabel = "node.kubernetes.io/exclude-from-external-load-balancers"
 )
 
-// MarkVersion is the format of a Mark.
-const MarkVersion = 1
+// AvoidTaint steers away the pods that tolerate a cordon. The scheduler weighs it above free room.
+// https://kubernetes.io/docs/reference/scheduling/config/#scheduling-plugins
+var AvoidTaint = corev1.Taint{Key: MarkAnnotation, Effect: corev1.TaintEffectPreferNoSchedule}
+
+// Avoided reports whether the node has AvoidTaint.
+func (n *Node) Avoided() bool {
+	return slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return t.Key == AvoidTaint.Key })
+}
+
+// Excluded reports whether the node has ExcludeLabel.
+func (n *Node) Excluded() bool {
+	_, has := n.Labels[ExcludeLabel]
+	return has
+}
+
+// MarkVersion is the format of a Mark. Version 1 has no Found.
+const MarkVersion = 2
 
 // Mark is the JSON in a node's annotation: what akspool did to the node, so that anyone can go on or undo it.
 type Mark struct {
@@ -22,12 +42,26 @@ type Mark struct {
 	// Began is when the node's drain began, and Workloads how available its workloads were then.
 	Began     time.Time      `json:"began,omitzero"`
 	Workloads []Availability `json:"workloads,omitempty"`
+	// Found are the UIDs of the pods that were there then and that a cordon does not keep away. Any other such pod
+	// has come back. Again means that the drain has begun a second time, for those.
+	Found []string `json:"found,omitempty"`
+	Again bool     `json:"again,omitempty"`
+	// Restore is the size at which the pool is to end once this node has been replaced.
+	Restore *PoolSize `json:"restore,omitempty"`
+}
+
+// PoolSize is a pool's count and autoscaler.
+type PoolSize struct {
+	Count      int        `json:"count"`
+	Autoscaler Autoscaler `json:"autoscaler"`
 }
 
 // Availability is a workload's number of available pods.
 type Availability struct {
 	WorkloadID
 	Available int `json:"available"`
+	// Broken means that some of its pods were failing or had no node.
+	Broken bool `json:"broken,omitempty"`
 }
 
 // NodeChange is one write to a node. It fails with Conflict if the node has changed since it was read.
@@ -35,5 +69,6 @@ type NodeChange struct {
 	Node     *Node
 	Cordoned bool
 	Excluded bool  // whether the node has ExcludeLabel afterwards; an existing value is kept
+	Avoided  bool  // whether it has AvoidTaint afterwards
 	Mark     *Mark // nil removes the annotation
 }

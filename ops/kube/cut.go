@@ -88,8 +88,8 @@ func resources(list corev1.ResourceList) (r ops.Resources) {
 func (c *cutter) workload(kind string, meta *metav1.ObjectMeta, wanted, available int32, template *corev1.PodTemplateSpec) *ops.Workload {
 	id := ops.WorkloadID{Kind: kind, Namespace: meta.Namespace, Name: meta.Name}
 	sample := &ops.Pod{
-		Namespace: id.Namespace, Name: id.Name, Owner: id,
-		Labels: c.shareLabels(template.Labels), Claims: claimsOf(&template.Spec), PodShape: c.shape(&corev1.Pod{Spec: template.Spec}),
+		Namespace: id.Namespace, Name: id.Name, Owner: id, Node: template.Spec.NodeName,
+		Labels: c.shareLabels(template.Labels), Claims: claimsOf(&template.Spec), PodShape: c.shape(&corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}),
 	}
 	return &ops.Workload{ID: id, Wanted: int(wanted), Available: int(available), Template: sample}
 }
@@ -141,6 +141,8 @@ func (*cutter) budget(b *policyv1.PodDisruptionBudget) *ops.Budget {
 	cut := &ops.Budget{
 		Namespace: b.Namespace, Name: b.Name, Rule: "no rule", Allowed: int(b.Status.DisruptionsAllowed),
 		Healthy: int(b.Status.CurrentHealthy), Required: int(b.Status.DesiredHealthy), Expected: int(b.Status.ExpectedPods),
+		// Zalando's Postgres operator sets no owner on its budgets, only this label.
+		Operated: len(b.OwnerReferences) > 0 || b.Labels["application"] == "spilo",
 	}
 	var err error
 	if cut.Selector, err = metav1.LabelSelectorAsSelector(b.Spec.Selector); err != nil {

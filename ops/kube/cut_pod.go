@@ -34,14 +34,42 @@ func (c *cutter) pod(p *corev1.Pod) *pod {
 			cut.Unschedulable = ops.Clean(condition.Message)
 		}
 	}
+	cut.Failing = !cut.Ready && slices.ContainsFunc(slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses), failing)
+	if cut.Owner.Custom() && cut.Node != "" {
+		cut.PerNode, cut.NodeBound = len(cut.Claims) == 0 && namesItsNode(p.Spec.Affinity), belongsToNode(cut.Pod)
+	}
 	if cut.Owner.Kind == replicaSet {
 		cut.replicaSet = cut.Owner.Name
 	}
-	if cut.Owner.Kind == daemonSet && cut.Node != "" && p.Spec.Affinity != nil {
+	if (cut.Owner.Kind == daemonSet || cut.PerNode) && cut.Node != "" && p.Spec.Affinity != nil {
 		p.Spec.Affinity.NodeAffinity = nil // it only names the node, and would give each pod a shape of its own
 	}
 	cut.PodShape = c.shape(p)
 	return cut
+}
+
+// failing goes by the reasons that the kubelet gives for a container that it cannot run, such as ImagePullBackOff.
+func failing(c corev1.ContainerStatus) bool {
+	waiting := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{}).Reason
+	return c.RestartCount > 1 && !c.Ready || strings.HasSuffix(waiting, "BackOff") || strings.Contains(waiting, "Err") || waiting == "InvalidImageName"
+}
+
+// namesItsNode recognises the affinity by which a DaemonSet's controller, and any that imitates it, places a pod.
+// https://kubernetes.io/docs/concepts/workloads/controllers/daemonset/#how-daemon-pods-are-scheduled
+func namesItsNode(affinity *corev1.Affinity) bool {
+	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+		return false
+	}
+	return slices.ContainsFunc(affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, func(t corev1.NodeSelectorTerm) bool {
+		return slices.ContainsFunc(t.MatchFields, func(f corev1.NodeSelectorRequirement) bool { return f.Operator == corev1.NodeSelectorOpIn })
+	})
+}
+
+// belongsToNode recognises an operator's helper for one node by the node's name in its labels or in its owner's name.
+// Longhorn's instance managers are the best known.
+func belongsToNode(p *ops.Pod) bool {
+	return p.Owner.Kind == "InstanceManager" || p.Owner.Kind == "Node" ||
+		len(p.Claims) == 0 && (strings.Contains(p.Owner.Name, p.Node) || slices.Contains(slices.Collect(maps.Values(p.Labels)), p.Node))
 }
 
 func claimsOf(spec *corev1.PodSpec) (names []string) {
@@ -62,9 +90,12 @@ func (c *cutter) shape(p *corev1.Pod) *ops.PodShape {
 	shape := &ops.PodShape{
 		Requests: resources(requests), NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations,
 		Spread: spec.TopologySpreadConstraints, HostPorts: hostPorts(spec), Priority: ptr.Deref(spec.Priority, 0), Unmodelled: unmodelled(spec),
+		RunOnce: spec.RestartPolicy == corev1.RestartPolicyNever || spec.RestartPolicy == corev1.RestartPolicyOnFailure, DoNotEvict: doNotEvict(p.Annotations),
 	}
-	for _, v := range spec.Volumes {
-		switch {
+	for i := range spec.Volumes {
+		switch v := &spec.Volumes[i]; {
+		case v.EmptyDir != nil && isScratch(p, v):
+			shape.Scratch = append(shape.Scratch, v.Name)
 		case v.EmptyDir != nil:
 			shape.LocalData = append(shape.LocalData, "emptyDir "+v.Name)
 		case v.Ephemeral != nil:
@@ -75,7 +106,7 @@ func (c *cutter) shape(p *corev1.Pod) *ops.PodShape {
 	spelling, _ := (&corev1.PodSpec{
 		Overhead: requests, NodeSelector: shape.NodeSelector, Affinity: shape.Affinity, Tolerations: shape.Tolerations,
 		TopologySpreadConstraints: shape.Spread, Priority: spec.Priority, SchedulerName: shape.Unmodelled,
-		Containers: []corev1.Container{{Ports: shape.HostPorts, Args: shape.LocalData}},
+		Containers: []corev1.Container{{Ports: shape.HostPorts, Args: shape.LocalData, Command: shape.Scratch}}, RestartPolicy: spec.RestartPolicy, Hostname: shape.DoNotEvict,
 	}).Marshal()
 	return c.shapes.share(string(spelling), shape)
 }
@@ -93,7 +124,7 @@ func hostPorts(spec *corev1.PodSpec) (ports []corev1.ContainerPort) {
 		}
 	}
 	for i := range spec.InitContainers {
-		if c := &spec.InitContainers[i]; ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+		if c := &spec.InitContainers[i]; isSidecar(c) {
 			add(c)
 		}
 	}

@@ -28,7 +28,8 @@ type nodePatch struct {
 		Annotations     map[string]*string `json:"annotations"`
 	} `json:"metadata"`
 	Spec struct {
-		Unschedulable bool `json:"unschedulable"`
+		Unschedulable bool           `json:"unschedulable"`
+		Taints        []corev1.Taint `json:"taints,omitzero"` // a merge patch replaces the whole list
 	} `json:"spec"`
 }
 
@@ -36,10 +37,16 @@ func patchFor(change ops.NodeChange) ([]byte, error) {
 	var patch nodePatch
 	patch.Metadata.ResourceVersion, patch.Spec.Unschedulable = change.Node.ResourceVersion, change.Cordoned
 	switch {
-	case !change.Excluded && excluded(change.Node):
+	case !change.Excluded && change.Node.Excluded():
 		patch.Metadata.Labels = map[string]*string{ops.ExcludeLabel: nil}
-	case change.Excluded && !excluded(change.Node):
+	case change.Excluded && !change.Node.Excluded():
 		patch.Metadata.Labels = map[string]*string{ops.ExcludeLabel: new("true")}
+	}
+	if change.Avoided != change.Node.Avoided() {
+		patch.Spec.Taints = slices.DeleteFunc(append([]corev1.Taint{}, change.Node.Taints...), func(t corev1.Taint) bool { return t.Key == ops.AvoidTaint.Key })
+		if change.Avoided {
+			patch.Spec.Taints = append(patch.Spec.Taints, ops.AvoidTaint)
+		}
 	}
 	patch.Metadata.Annotations = map[string]*string{ops.MarkAnnotation: nil}
 	if change.Mark != nil {
@@ -50,11 +57,6 @@ func patchFor(change ops.NodeChange) ([]byte, error) {
 		patch.Metadata.Annotations[ops.MarkAnnotation] = new(string(mark))
 	}
 	return json.Marshal(patch)
-}
-
-func excluded(n *ops.Node) bool {
-	_, has := n.Labels[ops.ExcludeLabel]
-	return has
 }
 
 // ChangeNode cordons, labels and annotates a node in one write. It fails with Conflict if any of the three has
@@ -90,7 +92,7 @@ func (c *Conn) ChangeNode(ctx context.Context, change ops.NodeChange) error {
 }
 
 func sameDrainState(a, b *ops.Node) bool {
-	return a.Created.Equal(b.Created) && a.Cordoned == b.Cordoned && excluded(a) == excluded(b) && reflect.DeepEqual(a.Mark, b.Mark)
+	return a.Created.Equal(b.Created) && a.Cordoned == b.Cordoned && a.Excluded() == b.Excluded() && reflect.DeepEqual(a.Mark, b.Mark)
 }
 
 func nodeIn(k *ops.Kube, name string) *ops.Node {
@@ -105,7 +107,7 @@ func only(p *ops.Pod) *metav1.DeleteOptions {
 	return &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(p.UID)}
 }
 
-// Evict asks once. It fails with BudgetDenied if a disruption budget stands in the way.
+// Evict asks once. It fails with BudgetDenied if a disruption budget or an admission webhook stands in the way.
 func (c *Conn) Evict(ctx context.Context, p *ops.Pod) error {
 	eviction := &policyv1.Eviction{
 		TypeMeta:   metav1.TypeMeta{APIVersion: policy.String(), Kind: "Eviction"},
@@ -113,20 +115,24 @@ func (c *Conn) Evict(ctx context.Context, p *ops.Pod) error {
 	}
 	return c.removePod(ctx, p, "evict", func(ctx context.Context, s *session) error {
 		err := s.request(http.MethodPost, pods).Namespace(p.Namespace).Name(p.Name).SubResource("eviction").Body(eviction).Do(ctx).Error()
-		if reason := budgetReason(err); reason != "" {
+		if reason := refusalReason(err); reason != "" {
 			return ops.Errorf(ops.BudgetDenied, "pod %s may not be evicted: %s", p, ops.Clean(reason))
 		}
 		return err
 	})
 }
 
-// budgetReason is empty unless a budget caused the error. A 429 without such a cause is plain throttling.
+// refusalReason is empty unless a budget or a webhook caused the error. A 429 without such a cause is plain throttling.
 // https://kubernetes.io/docs/concepts/scheduling-eviction/api-eviction/
-func budgetReason(err error) string {
+func refusalReason(err error) string {
 	if cause, ok := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause); ok {
 		return cause.Message
 	}
 	if apierrors.IsInternalError(err) && strings.Contains(err.Error(), "more than one PodDisruptionBudget") {
+		return err.Error()
+	}
+	// A webhook chooses its own status, so only the API server's words tell its denial from a fault.
+	if err != nil && strings.Contains(err.Error(), "admission webhook") && strings.Contains(err.Error(), "denied the request") {
 		return err.Error()
 	}
 	return ""
