@@ -25,10 +25,7 @@ func main() {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, build.Main.Version)
 	}
-	// The first signal pauses at a safe step. The second kills, which is safe too.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	os.Exit(cli.Run(ctx, cli.Host{
+	os.Exit(cli.Run(untilSignalled(), cli.Host{
 		Version: version, In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv,
 		Interactive: term.IsTerminal(int(os.Stdin.Fd())),
 		Clouds:      wire.Clouds,
@@ -37,4 +34,19 @@ func main() {
 			return wire.New(wire.Configured(cfg, log, version))
 		},
 	}, os.Args[1:]))
+}
+
+// untilSignalled ends at the first signal, which pauses a run at a safe step. A second SIGINT or SIGTERM kills, which
+// is safe too.
+func untilSignalled() context.Context {
+	// A broken socket raises SIGPIPE too, so it is the failed write that tells of a closed pipe.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	if signal.Ignored(syscall.SIGHUP) { // under nohup
+		return ctx
+	}
+	// It stays caught, as both the shell and the kernel may send it for one closed terminal.
+	attached, _ := signal.NotifyContext(ctx, syscall.SIGHUP)
+	return attached
 }

@@ -43,7 +43,7 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 		stale, isStale := errors.AsType[*ops.StalePlan](err)
 		switch {
 		case err == nil:
-			return a.follow(ctx, e, id)
+			return a.follow(ctx, e, id, shown)
 		case ctx.Err() != nil:
 			return errInterrupted
 		case !isStale:
@@ -119,13 +119,15 @@ func (a *app) announce(p ops.Plan, asking bool) {
 	}
 }
 
-// follow prints a run's events until it ends. Output that cannot be written does not stop it.
-func (a *app) follow(ctx context.Context, e *engine.Engine, id string) error {
+// follow prints a run's events until it ends. If they cannot be written, a run that can be taken up again pauses,
+// and any other finishes.
+func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Plan) error {
 	defer context.AfterFunc(ctx, func() { e.Pause(id) })()
 	if !a.json() {
 		a.out.line("")
 	}
 	var last ops.Event
+	steps := 0
 	run := e.Follow(id, func(event ops.Event) {
 		switch ends := event.Kind == ops.EventDone || event.Kind == ops.EventFailed || event.Kind == ops.EventPaused; {
 		case ends:
@@ -135,7 +137,14 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, id string) error {
 		default:
 			a.out.event(event)
 		}
-		_ = a.out.flush() // Run reports it
+		if event.Kind == ops.EventStep {
+			steps++
+		}
+		// Until its first step is done, a new run has left nothing to take up.
+		resumable := p.Change.Kind == ops.Resume || steps > 1 && (p.Intent != nil || len(p.Change.Nodes) > 0)
+		if a.out.flush() != nil && resumable {
+			e.Pause(id)
+		}
 	})
 	if a.json() {
 		a.out.jsonLine(eventJSON{Event: last, Error: run.Err, Offers: run.Offers})

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
@@ -50,7 +51,8 @@ func Run(ctx context.Context, host Host, args []string) int {
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // cobra reads nil as os.Args
 	command, err := root.ExecuteContextC(ctx)
-	if flushed := a.out.flush(); err == nil && flushed != nil {
+	// A reader such as head has had all that it wanted.
+	if flushed := a.out.flush(); err == nil && flushed != nil && !errors.Is(flushed, syscall.EPIPE) {
 		err = ops.Errorf(ops.Remote, "the output could not be written: %v", flushed)
 	}
 	if err == nil {

@@ -82,7 +82,11 @@ func (a *app) browse(ctx context.Context, args []string) error {
 	options := a.uiOptions(cfg)
 	options.Cluster = optional(args, 0)
 	err = ui.Run(ctx, e, options)
-	return cmp.Or(err, a.pauseAll(e))
+	paused := a.pauseAll(e)
+	if err != nil && paused != nil { // as when the terminal has closed
+		a.warn(err.Error())
+	}
+	return cmp.Or(paused, err)
 }
 
 // pauseAll stops what the UI leaves running, and says how each rotation goes on.
