@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -105,10 +104,4 @@ func Wait(text string) (time.Duration, error) { return duration(0)(text) }
 func Timeout(text string) (time.Duration, error) { return duration(time.Millisecond)(text) }
 
 // Nodes reads a number of nodes, from one to a whole pool.
-func Nodes(text string) (int, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 || n > ops.MaxPoolNodes {
-		return 0, fmt.Errorf("%.60q is not a whole number from 1 to %d", text, ops.MaxPoolNodes)
-	}
-	return n, nil
-}
+func Nodes(text string) (int, error) { return ops.ParseCount(text, 1, ops.MaxPoolNodes) }

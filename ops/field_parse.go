@@ -73,17 +73,27 @@ func (f *Field) parseOne(text string) (Edit, error) {
 		}
 		return Edit{Path: f.Path, JSON: compact.String()}, nil
 	case f.Kind == NumberField && f.rule == nil:
-		n, err := strconv.Atoi(text)
-		if err != nil || n < f.low || n > f.high {
-			return Edit{}, fmt.Errorf("%.40q is not a whole number from %d to %d", text, f.low, f.high)
-		}
-		return Set(f, n), nil
+		n, err := ParseCount(text, f.low, f.high)
+		return Set(f, n), err
 	}
 	value, err := f.rule(text)
 	if f.Kind == NumberField {
 		return Edit{Path: f.Path, JSON: value}, err
 	}
 	return Set(f, value), err
+}
+
+// ParseCount reads a whole number in a range. It refuses a sign, as whoever types +2 means two more, not two.
+func ParseCount(text string, low, high int) (int, error) {
+	n, err := strconv.ParseUint(text, 10, 31)
+	if err == nil && int(n) >= low && int(n) <= high {
+		return int(n), nil
+	}
+	invalid := Errorf(Invalid, "%.40q is not a whole number from %d to %d", text, low, high)
+	if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") {
+		return 0, invalid.WithFix("Give the number itself, without a sign.")
+	}
+	return 0, invalid
 }
 
 func choose(text string, choices []string) (string, error) {

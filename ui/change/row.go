@@ -1,6 +1,7 @@
 package change
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,7 +69,7 @@ func (r *row) write(text string) {
 func (r *row) step(by int) {
 	if n := len(r.choices); n > 0 {
 		r.write(r.choices[(max(slices.Index(r.choices, r.text), 0)+by+n)%n])
-	} else if n, err := strconv.Atoi(strings.TrimSpace(r.text)); err == nil || r.text == "" {
+	} else if n, err := ops.ParseCount(strings.TrimSpace(r.text), 0, math.MaxInt32); err == nil || r.text == "" {
 		r.write(strconv.Itoa(max(0, n+by)))
 	}
 }
@@ -105,8 +106,8 @@ func countRow(label, help, placeholder string, n int, into func(*ops.Change) *in
 		r.text = strconv.Itoa(n)
 	}
 	r.set = func(c *ops.Change, text string) error {
-		n, err := strconv.Atoi(text)
-		if text != "" && (err != nil || n < 1) {
+		n, err := ops.ParseCount(text, 1, math.MaxInt32)
+		if text != "" && err != nil {
 			return ops.Errorf(ops.Invalid, "%s must be a whole number of nodes, 1 or more", label)
 		}
 		*into(c) = n

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -57,7 +57,7 @@ One that shows as running is either still at it, or was killed.`,
 		}),
 	}
 	parsedFlag(command.Flags(), &limit, func(text string) (int, error) {
-		if n, err := strconv.Atoi(text); err == nil && n > 0 {
+		if n, err := ops.ParseCount(text, 1, math.MaxInt32); err == nil {
 			return n, nil
 		}
 		return 0, fmt.Errorf("%q is not a whole number above 0", text)
