@@ -101,29 +101,43 @@ func (s suspect) budget() *ops.Cause {
 	if !found || r.Direction == ops.Back {
 		return nil
 	}
+	var operated *ops.Cause
 	for _, n := range s.nodes() {
 		for _, p := range n.Pods {
-			budgets := s.Kube.Value.BudgetsOf(p)
-			at := slices.IndexFunc(budgets, func(b *ops.Budget) bool { return b.Allowed == 0 && b.Healthy >= b.Expected })
-			if at < 0 || !p.Moves() || p.Terminating {
+			if !p.Moves() || p.Terminating {
 				continue
 			}
-			bypass := s.rotationOffer(r, ops.Resume, "Resume, deleting the pods that budgets refuse to evict")
-			bypass.Change.Accept = ops.Consents{ops.CheckBypassBudget.ForAll()}
-			b := budgets[at]
-			fix := "Add a replica or relax the budget, then resume. Bypassing it takes the pod down until it has restarted."
-			if s.Runners[r.Pool].Value.Live() {
-				fix = "Add a replica or relax the budget, and the runner goes on. To do anything else, first pause it there."
+			for _, b := range s.Kube.Value.BudgetsOf(p) {
+				switch {
+				case b.Allowed > 0 || b.Healthy < b.Expected:
+				case !b.Operated:
+					return s.blockedBy(r, b, p)
+				case operated == nil && n.Cordoned: // until the cordon, its operator has had no reason to act
+					operated = s.blockedBy(r, b, p)
+				}
 			}
-			return s.withRunner(r, &ops.Cause{
-				ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", b, r.Goal.Noun(), r.Pool),
-				Evidence: []ops.Evidence{s.fromKube("it has %s and %d healthy, so pod %s cannot be evicted from %s", b.Rule, b.Healthy, p, n.Name)},
-				Fix:      fix,
-				Offers:   append(s.waysOn(r)[1:], bypass),
-			})
 		}
 	}
-	return nil
+	return operated
+}
+
+func (s suspect) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *ops.Cause {
+	cause := &ops.Cause{
+		ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", b, r.Goal.Noun(), r.Pool),
+		Evidence: []ops.Evidence{s.fromKube("it has %s and %d healthy, so pod %s cannot be evicted from %s", b.Rule, b.Healthy, p, p.Node)},
+		Offers:   s.waysOn(r),
+	}
+	remedy, risk := "An operator owns this budget, and would undo an edit. Find out why it has not moved the pod, or move it by the operator's own means", ""
+	if !b.Operated {
+		remedy, risk = "Add a replica or relax the budget", " Bypassing it takes the pod down until it has restarted."
+		bypass := s.rotationOffer(r, ops.Resume, fmt.Sprintf("Resume, deleting the pods of %s that the budget refuses to evict", p.Workload()))
+		bypass.Change.Accept = ops.Consents{ops.CheckBypassBudget.For(p.Workload().String())}
+		cause.Offers = append(cause.Offers[1:], bypass)
+	}
+	if cause.Fix = remedy + ", then resume." + risk; s.Runners[r.Pool].Value.Live() {
+		cause.Fix = remedy + ", and the runner goes on. To do anything else, first pause it there."
+	}
+	return s.withRunner(r, cause)
 }
 
 func (s suspect) canAutoscale() bool {
