@@ -15,6 +15,9 @@ func (c Cluster) Attention(now time.Time) []string {
 	if c.State.Broken() {
 		broken = append(broken, "cluster "+string(c.State))
 	}
+	if c.Partial {
+		broken = append(broken, "pools unknown")
+	}
 	busyFor := func(key, name string, state State) {
 		if since, seen := c.BusySince[key]; seen && state.Busy() && now.Sub(since) > BusyTooLong {
 			slow = append(slow, fmt.Sprintf("%s %s for %s", name, state, Brief(now.Sub(since))))

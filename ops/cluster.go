@@ -40,6 +40,7 @@ type Cluster struct {
 	Network          Network
 	Tags             map[string]string
 	Pools            []Pool
+	Partial          bool // Azure's reply left out the pools, or some of them
 
 	// BusySince is when the watcher first saw each busy pool so, by name; "" is the cluster itself.
 	BusySince map[string]time.Time

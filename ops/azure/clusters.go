@@ -6,9 +6,11 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	aks "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
 
 	"akspool/ops"
 )
@@ -32,10 +34,10 @@ func (c *Client) Clusters(ctx context.Context, subscription string, page func([]
 	if err != nil {
 		return err
 	}
-	return c.pages(ctx, first, func(items []gjson.Result) { handOver(items, false, page) })
+	return c.pages(ctx, first, func(items []gjson.Result) { c.handOver(ctx, items, false, page) })
 }
 
-func handOver(items []gjson.Result, lagging bool, page func([]ops.Cluster)) {
+func (c *Client) handOver(ctx context.Context, items []gjson.Result, lagging bool, page func([]ops.Cluster)) {
 	clusters := make([]ops.Cluster, 0, len(items))
 	for _, item := range items {
 		if cluster := decodeCluster(item); !cluster.ID.IsZero() {
@@ -44,8 +46,28 @@ func handOver(items []gjson.Result, lagging bool, page func([]ops.Cluster)) {
 		}
 	}
 	if len(clusters) > 0 {
+		c.complete(ctx, clusters)
 		page(clusters)
 	}
+}
+
+// complete reads again each cluster that a list gave only in part. One that is slow or fails stays marked as Partial.
+func (c *Client) complete(ctx context.Context, clusters []ops.Cluster) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	var reads errgroup.Group
+	reads.SetLimit(8)
+	for i, listed := range clusters {
+		if listed.Partial {
+			reads.Go(func() error {
+				if cluster, err := c.Cluster(ctx, listed.ID); err == nil {
+					clusters[i] = cluster
+				}
+				return nil
+			})
+		}
+	}
+	_ = reads.Wait()
 }
 
 // graphQuery is a request to Resource Graph.
@@ -81,7 +103,7 @@ func (c *Client) GraphClusters(ctx context.Context, subscriptions []string, name
 		if err != nil {
 			return err
 		}
-		handOver(doc.Get("data").Array(), true, page)
+		c.handOver(ctx, doc.Get("data").Array(), true, page)
 		// https://learn.microsoft.com/azure/governance/resource-graph/concepts/paging-results
 		if doc.Get("resultTruncated").Bool() && doc.Get("$skipToken").Str == "" {
 			return ops.Errorf(ops.Remote, "Resource Graph cut its list short")
@@ -105,7 +127,14 @@ func (c *Client) Cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster, er
 	if !cluster.ID.Is(id) {
 		return ops.Cluster{}, ops.Errorf(ops.Remote, "Azure's reply is not about cluster %s", ops.Clean(id.Short()))
 	}
+	if cluster.Partial && cluster.State == "" && len(cluster.Pools) == 0 {
+		return ops.Cluster{}, lacking("cluster " + id.Name)
+	}
 	return cluster, nil
+}
+
+func lacking(what string) *ops.Error {
+	return ops.Errorf(ops.Transient, "Azure's reply lacks the properties of %s", ops.Clean(what)).WithFix("The fault is on Azure's side. Try again.")
 }
 
 // Kubeconfig is the cluster's user credential. On a cluster without Entra ID it holds a secret.

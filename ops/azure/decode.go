@@ -13,7 +13,7 @@ import (
 // decodeCluster reads a managed cluster. Its ID is zero if the object is something else. Each object is walked once,
 // as a fleet's list is megabytes.
 func decodeCluster(doc gjson.Result) ops.Cluster {
-	cluster := ops.Cluster{ReadAt: time.Now()}
+	cluster := ops.Cluster{ReadAt: time.Now(), Partial: true}
 	var properties gjson.Result
 	for key, value := range doc.ForEach {
 		switch key.Str {
@@ -60,9 +60,12 @@ func readProperty(cluster *ops.Cluster, property string, value gjson.Result) {
 	case "networkProfile":
 		cluster.Network = decodeNetwork(value)
 	case "agentPoolProfiles":
+		cluster.Partial = !value.IsArray()
 		for _, profile := range value.ForEach {
-			if profile.IsObject() {
-				cluster.Pools = append(cluster.Pools, decodePool(cluster.ID, profile.Get("name"), profile))
+			if name := profile.Get("name"); name.Str != "" {
+				cluster.Pools = append(cluster.Pools, decodePool(cluster.ID, name, profile))
+			} else {
+				cluster.Partial = true
 			}
 		}
 	}

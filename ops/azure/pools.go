@@ -16,7 +16,17 @@ func (c *Client) Pools(ctx context.Context, id ops.ClusterID) ([]ops.Pool, error
 	items, err := c.listAKS(ctx, id.Subscription, func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewAgentPoolsClient().NewListPager(id.Group, id.Name, nil).NextPage(ctx)
 	})
-	return convert(items, func(p gjson.Result) ops.Pool { return decodePool(id, p.Get("name"), p.Get("properties")) }), err
+	var pools []ops.Pool
+	for _, item := range items {
+		switch name, properties := item.Get("name"), item.Get("properties"); {
+		case name.Str != "" && len(properties.Map()) > 0:
+			pools = append(pools, decodePool(id, name, properties))
+		case name.Str != "" || item.Get("id").Str != "" || len(properties.Map()) > 0:
+			// Left out, it would pass for deleted. Kept, a write would wipe its settings.
+			return nil, lacking("a pool of cluster " + id.Name)
+		}
+	}
+	return pools, err
 }
 
 // Machines lists a pool's VMs, including those that never joined.

@@ -25,7 +25,7 @@ func page(next string, items ...string) reply {
 }
 
 func clusterNamed(name string) string {
-	return fmt.Sprintf(`{"id":%q}`, ops.ClusterID{Subscription: "s", Group: "g", Name: name})
+	return fmt.Sprintf(`{"id":%q,"properties":{"agentPoolProfiles":[]}}`, ops.ClusterID{Subscription: "s", Group: "g", Name: name})
 }
 
 func TestListsAreReadPastEmptyPages(t *testing.T) {

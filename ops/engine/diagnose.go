@@ -14,6 +14,9 @@ const suspectPools = 6
 // Diagnose says why a pool, or with an empty name any pool, does not grow. progress is as for Plan.
 func (e *Engine) Diagnose(ctx context.Context, id ops.ClusterID, pool string, progress func(ops.Diagnosis)) (ops.Diagnosis, error) {
 	cluster, err := e.read(ctx, id)
+	if err == nil && cluster.Partial {
+		cluster.Pools, err = e.pools(ctx, id)
+	}
 	if err != nil {
 		return ops.Diagnosis{}, err
 	}

@@ -62,7 +62,10 @@ func (e *Engine) find(ctx context.Context, reference string, grace time.Duration
 	case len(s.found) > 1:
 		return cluster, nil, s.ambiguous(ctx, reference)
 	}
-	cluster = s.found[0]
+	if cluster = s.found[0]; cluster.Partial {
+		cluster, err = e.read(ctx, cluster.ID)
+		return cluster, s.doubt, err
+	}
 	cluster.SubscriptionName = e.subscriptionName(ctx, cluster.ID.Subscription)
 	return cluster, s.doubt, nil
 }

@@ -127,12 +127,16 @@ func persist[T any](r *runner, read func() (T, error)) (T, error) {
 // readCluster costs one request, and none of the subscription's shared allowance.
 func (r *runner) readCluster() error {
 	cluster, err := persist(r, func() (ops.Cluster, error) { return r.engine.opts.Azure.Cluster(r.ctx, r.cluster.ID) })
-	if err == nil {
-		cluster.SubscriptionName = r.cluster.SubscriptionName
-		r.observe(cluster)
-		r.fresh.began = time.Time{}
+	if err != nil {
+		return err
 	}
-	return err
+	if cluster.Partial { // a pool that is left out would pass for deleted
+		return r.readPools()
+	}
+	cluster.SubscriptionName = r.cluster.SubscriptionName
+	r.observe(cluster)
+	r.fresh.began = time.Time{}
+	return nil
 }
 
 // refresh rereads the cluster if what is known of it is more than a poll old.

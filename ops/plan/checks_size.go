@@ -143,7 +143,11 @@ func judgeSystemSize(s *subject) []ops.Finding {
 	switch size, listed := s.size(pool); {
 	case becomes && strings.HasPrefix(strings.ToLower(pool.Size), "standard_b"):
 		findings = append(findings, warning("Choose a size of the D series.", "the documentation rules B-series sizes such as %s out for a System pool", pool.Size))
-	case becomes && listed && (size.UsableVCPUs < 4 || size.MemoryGiB < 4):
+	case becomes && s.facts.Sizes.Err != nil:
+		findings = append(findings, notChecked("the VM sizes", s.facts.Sizes.Err))
+	case becomes && !listed:
+		findings = append(findings, unknown("", "not checked, as %s is not listed in %s", pool.Size, s.cluster.Location))
+	case becomes && (size.UsableVCPUs < 4 || size.MemoryGiB < 4):
 		findings = append(findings, warning("Choose a larger size.", "the documentation asks 4 vCPUs and 4 GiB of a System pool's nodes, and %s has %d and %g", size.Name, size.UsableVCPUs, size.MemoryGiB))
 	}
 	if pool.Count < 2 && (becomes || pool.Count < s.from.Count) {

@@ -21,8 +21,8 @@ type clusterRow struct {
 	Version          string    `json:"kubernetesVersion"`
 	State            ops.State `json:"provisioningState"`
 	Power            string    `json:"powerState"`
-	Pools            int       `json:"pools"`
-	Nodes            int       `json:"nodes"`
+	Pools            *int      `json:"pools"`
+	Nodes            *int      `json:"nodes"`
 	Attention        []string  `json:"attention"`
 
 	stopped bool
@@ -34,10 +34,17 @@ var clusterColumns = []column[clusterRow]{
 	{"SUBSCRIPTION", func(c clusterRow) string { return cmp.Or(c.SubscriptionName, c.Subscription) }},
 	{"REGION", func(c clusterRow) string { return c.Location }},
 	{"VERSION", func(c clusterRow) string { return c.Version }},
-	{"POOLS", func(c clusterRow) string { return strconv.Itoa(c.Pools) }},
-	{"NODES", func(c clusterRow) string { return strconv.Itoa(c.Nodes) }},
+	{"POOLS", func(c clusterRow) string { return countWord(c.Pools) }},
+	{"NODES", func(c clusterRow) string { return countWord(c.Nodes) }},
 	{"STATE", func(c clusterRow) string { return stateWord(c.State, c.stopped) }},
 	{"ATTENTION", func(c clusterRow) string { return strings.Join(c.Attention, ", ") }},
+}
+
+func countWord(n *int) string {
+	if n == nil {
+		return "unknown"
+	}
+	return strconv.Itoa(*n)
 }
 
 func (a *app) clusters() *cobra.Command {
@@ -53,7 +60,10 @@ func (a *app) clusters() *cobra.Command {
 					rows[i] = clusterRow{
 						ClusterID: c.ID, ID: c.ID.String(), SubscriptionName: c.SubscriptionName, Location: c.Location,
 						Version: c.Version, State: c.State, Power: powerState(c.Stopped), stopped: c.Stopped,
-						Pools: len(c.Pools), Nodes: c.Nodes(), Attention: array(c.Attention(now)),
+						Attention: array(c.Attention(now)),
+					}
+					if !c.Partial || len(c.Pools) > 0 {
+						rows[i].Pools, rows[i].Nodes = new(len(c.Pools)), new(c.Nodes())
 					}
 				}
 				list(a, rows, "No clusters.", clusterColumns)

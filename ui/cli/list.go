@@ -43,6 +43,7 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 	if reference != "" {
 		cluster, err := e.FindToLook(ctx, reference)
 		if err == nil {
+			a.warnOfGaps(&cluster)
 			show([]*ops.Cluster{&cluster})
 		}
 		return err
@@ -69,11 +70,20 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 			}
 		}
 	}
+	a.warnOfGaps(fleet.Clusters...)
 	show(fleet.Clusters)
 	if failure != nil || missing > 0 && answered == 0 {
 		return ops.Errorf(ops.Remote, "the list lacks %s", ops.Plural(missing, "subscription"))
 	}
 	return nil
+}
+
+func (a *app) warnOfGaps(clusters ...*ops.Cluster) {
+	for _, c := range clusters {
+		if c.Partial {
+			a.warn("Azure's reply about cluster " + c.ID.Short() + " is incomplete, so pools may be missing.")
+		}
+	}
 }
 
 func stateWord(state ops.State, stopped bool) string {

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +33,8 @@ type shell struct {
 	home string
 	// keyboard is the terminal's input. Without one, nobody can answer.
 	keyboard io.Reader
+	// toAzure replaces the world's own transport.
+	toAzure http.RoundTripper
 }
 
 // shop has a manual pool apps with a web service, and an autoscaled pool auto.
@@ -75,7 +79,9 @@ func (sh *shell) runInto(ctx context.Context, out io.Writer, args []string) resu
 		Version: "1.2.3", In: sh.keyboard, Interactive: sh.keyboard != nil, Out: out, Err: &stderr, Clouds: wire.Clouds,
 		Getenv: func(name string) string { return map[string]string{"HOME": sh.home, "TERM": "xterm"}[name] },
 		Open: func(cfg config.Config, log *slog.Logger) (*engine.Engine, error) {
-			return wiretest.Engine(sh.t, sh.World, func(s *wire.Settings) { s.Engine = wire.Configured(cfg, log, "").Engine }), nil
+			return wiretest.Engine(sh.t, sh.World, func(s *wire.Settings) {
+				s.Engine, s.Transport = wire.Configured(cfg, log, "").Engine, cmp.Or(sh.toAzure, s.Transport)
+			}), nil
 		},
 	}, args)
 	return result{t: sh.t, args: args, code: code, err: stderr.String()}
