@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
@@ -53,25 +54,30 @@ func newCredential(opts Options, base policy.ClientOptions) (credential azcore.T
 
 var (
 	// loginNoise is what azidentity, az and Entra ID wrap around the reason.
-	loginNoise  = regexp.MustCompile(`(?s)\w+Credential: |ERROR: |(Trace ID:|To troubleshoot, visit|Traceback \().*`)
-	loginOutage = regexp.MustCompile(`(?i)dial tcp|connection (refused|reset|aborted)|no such host|timeout|timed out|deadline exceeded|` +
-		`signal: killed|\bEOF\b|Max retries exceeded`)
+	loginNoise = regexp.MustCompile(`(?s)\w+Credential: |ERROR: |(Trace ID:|To troubleshoot, visit|Traceback \().*`)
+	// loginOutage goes by the text, as azidentity and az keep nothing else. Its first line is any failure of net/http,
+	// and a reply that was cut short or is a proxy's page.
+	loginOutage = regexp.MustCompile(`(?i)\b(Get|Post) "https?://|stream error|http2:|could not read the body|json decode error|` +
+		`dial tcp|connection ?(refused|reset|aborted|broken|error)|no such host|timeout|timed out|deadline exceeded|` +
+		`signal: killed|\bEOF\b|Max retries exceeded|RemoteDisconnected|MsalServiceError|temporarily_unavailable|AADSTS90033\b`)
 )
 
 // loginError tells a login that is missing or refused from one that could not be reached.
 func loginError(err error) *ops.Error {
 	reason, outage := err.Error(), loginOutage.MatchString(err.Error())
+	var wait time.Duration
 	if failed, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && failed.RawResponse != nil {
 		body, _ := runtime.Payload(failed.RawResponse) // an unreadable body leaves the status
 		reason = cmp.Or(gjson.GetBytes(body, "error_description").Str, failed.RawResponse.Status)
-		outage = failed.RawResponse.StatusCode >= 500 || failed.RawResponse.StatusCode == http.StatusTooManyRequests
+		status := failed.RawResponse.StatusCode
+		outage, wait = passing(status) || status < http.StatusBadRequest, retryAfter(failed.RawResponse)
 	}
 	reason = ops.Readable(loginNoise.ReplaceAllString(reason, ""))
 	switch {
-	case outage:
-		return ops.Errorf(ops.Transient, "Azure's sign-in service did not answer: %s", reason).WithFix(networkFix)
-	case strings.Contains(reason, "x509:"):
+	case strings.Contains(err.Error(), "x509:"), strings.Contains(err.Error(), "CERTIFICATE_VERIFY_FAILED"):
 		return ops.Errorf(ops.SignIn, "Azure's sign-in service is not trusted: %s", reason).WithFix(certificateFix)
+	case outage:
+		return &ops.Error{Kind: ops.Transient, Message: "Azure's sign-in service did not answer: " + reason, Fix: networkFix, RetryAfter: wait}
 	case strings.Contains(reason, "executable not found"):
 		reason = "the Azure CLI is not installed"
 	case strings.Contains(reason, "to setup account"):

@@ -94,9 +94,19 @@ func TestLoginFailures(t *testing.T) {
 		_, err = client.Subscriptions(t.Context())
 		wantError(t, err, ops.Transient, "sign-in service")
 
-		s.refusal = &reply{err: errors.New("dial tcp: no such host")}
+		for _, s.refusal = range []*reply{
+			{err: errors.New("dial tcp: no such host")},
+			{err: errors.New("stream error: stream ID 5; INTERNAL_ERROR; received from peer")},
+			{err: errors.New("a failure that nobody has thought of")},
+			{status: http.StatusOK, body: "<html>Welcome to the hotel</html>"},
+		} {
+			_, err = client.Subscriptions(t.Context())
+			wantError(t, err, ops.Transient, "sign-in service did not answer")
+		}
+
+		s.refusal = &reply{err: errors.New("x509: certificate signed by unknown authority")}
 		_, err = client.Subscriptions(t.Context())
-		wantError(t, err, ops.Transient, "sign-in service")
+		wantError(t, err, ops.SignIn, "not trusted")
 	})
 }
 

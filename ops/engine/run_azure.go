@@ -16,7 +16,17 @@ const sendTimeout = 2 * time.Minute
 
 // uninterrupted is the context for one write. Losing the Lease still ends it.
 func (r *runner) uninterrupted() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(cmp.Or(r.held, context.Background()), sendTimeout)
+	return context.WithTimeout(once.Provided(cmp.Or(r.held, context.Background()), r.stillSees), sendTimeout)
+}
+
+// stillSees withholds a write to Kubernetes that was decided before the Lease lapsed or the watch broke.
+func (r *runner) stillSees() error {
+	if r.kube != nil {
+		if reading, _ := r.kube.View(); reading.Err != nil {
+			return reading.Err
+		}
+	}
+	return nil
 }
 
 // send makes a step's request once, from the pool as it was just read. If that read has grown old by the time that

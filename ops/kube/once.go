@@ -19,16 +19,19 @@ func (w writesOnce) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Method == http.MethodGet || strings.HasSuffix(req.URL.Path, "/selfsubjectaccessreviews") {
 		return w.RoundTripper.RoundTrip(req)
 	}
-	if req.Response != nil {
-		return nil, ops.Errorf(ops.Remote, "the Kubernetes API redirected a write, which was not sent again").
-			WithFix("Check the kubeconfig's server and any proxy.")
-	}
 	if wrote, asked := req.Context().Value(wroteKey{}).(*bool); asked {
 		*wrote = true
 	}
-	return once.Send(req.Context(), func(ctx context.Context) (*http.Response, error) {
+	resp, err := once.Send(req.Context(), func(ctx context.Context) (*http.Response, error) {
 		return w.RoundTripper.RoundTrip(req.WithContext(ctx))
 	})
+	// net/http would send it again, or turn it into a read whose success passes for the write's.
+	if err == nil && resp.StatusCode >= http.StatusMultipleChoices && resp.StatusCode < http.StatusBadRequest {
+		_ = resp.Body.Close()
+		return nil, ops.Errorf(ops.Remote, "the Kubernetes API redirected a write, which was not sent again").
+			WithFix("Check the kubeconfig's server and any proxy.")
+	}
+	return resp, err
 }
 
 // refusedWrite leaves the try with a new credential to the engine. Only if that is refused too has the sign-in failed.

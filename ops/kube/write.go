@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -16,9 +15,6 @@ import (
 
 	"akspool/ops"
 )
-
-// nodeAttempts is how often a node's write is tried when all that changed was none of akspool's business.
-const nodeAttempts = 3
 
 // nodePatch is a JSON merge patch, in which null removes.
 type nodePatch struct {
@@ -59,40 +55,27 @@ func patchFor(change ops.NodeChange) ([]byte, error) {
 	return json.Marshal(patch)
 }
 
-// ChangeNode cordons, labels and annotates a node in one write. It fails with Conflict if any of the three has
-// changed since the node was read; a heartbeat or a controller's taint does not count.
+// ChangeNode cordons, labels and annotates a node in one write. It fails with Conflict if the node has changed since
+// it was read. Either way it waits for the view to show the newer node, on which the next decision can rest.
 func (c *Conn) ChangeNode(ctx context.Context, change ops.NodeChange) error {
-	for attempt := 1; ; attempt++ {
-		read := change.Node
-		patch, err := patchFor(change)
-		if err != nil {
-			return ops.AsError(err)
-		}
-		var written corev1.Node
-		err = c.api.call(ctx, "change node "+read.Name, func(ctx context.Context, s *session) error {
-			return s.request(http.MethodPatch, nodes).SetHeader("Content-Type", string(types.MergePatchType)).
-				Name(read.Name).Body(patch).Do(ctx).Into(&written)
-		})
-		if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) || written.ResourceVersion == read.ResourceVersion {
-			return err
-		}
-		var now *ops.Node
-		moved := c.views.await(ctx, func(k *ops.Kube) bool {
-			now = nodeIn(k, read.Name)
-			return now == nil || now.ResourceVersion != read.ResourceVersion
-		})
-		if !apierrors.IsConflict(err) {
-			return nil
-		}
-		if !moved || now == nil || !sameDrainState(read, now) || attempt == nodeAttempts {
-			return err
-		}
-		change.Node = now
+	read := change.Node
+	patch, err := patchFor(change)
+	if err != nil {
+		return ops.AsError(err)
 	}
-}
-
-func sameDrainState(a, b *ops.Node) bool {
-	return a.Created.Equal(b.Created) && a.Cordoned == b.Cordoned && a.Excluded() == b.Excluded() && reflect.DeepEqual(a.Mark, b.Mark)
+	var written corev1.Node
+	err = c.api.call(ctx, "change node "+read.Name, func(ctx context.Context, s *session) error {
+		return s.request(http.MethodPatch, nodes).SetHeader("Content-Type", string(types.MergePatchType)).
+			Name(read.Name).Body(patch).Do(ctx).Into(&written)
+	})
+	if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) || written.ResourceVersion == read.ResourceVersion {
+		return err
+	}
+	c.views.await(ctx, func(k *ops.Kube) bool {
+		now := nodeIn(k, read.Name)
+		return now == nil || now.ResourceVersion != read.ResourceVersion
+	})
+	return unlessGone(err)
 }
 
 func nodeIn(k *ops.Kube, name string) *ops.Node {

@@ -36,8 +36,10 @@ func TestChangeNode(t *testing.T) {
 		r.must(r.Cordon("apps0", true))
 		failed(t, conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[0], Cordoned: true, Mark: mark}), ops.Conflict, "apps0")
 		r.must(r.Apply(label("apps2", "team: shop")))
-		r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[2], Cordoned: true}))
-		same(t, "an unrelated edit is no conflict", r.Nodes()[2].Spec.Unschedulable, true)
+		failed(t, conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[2], Cordoned: true}), ops.Conflict, "apps2")
+		shown, _ := conn.View()
+		r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: shown.Value.Nodes[2], Cordoned: true}))
+		same(t, "a second try, on the view as the conflict left it", r.Nodes()[2].Spec.Unschedulable, true)
 
 		r.Sync([]link.Pool{pool("apps", 2)})
 		r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[2]}))
@@ -70,6 +72,24 @@ func TestEvictAsksOnce(t *testing.T) {
 		shown, _ = conn.View()
 		same(t, "terminating on return", shown.Value.Nodes[1].Pods[0].Terminating, true)
 	})
+}
+
+func TestARedirectedWriteIsNotFollowed(t *testing.T) {
+	for _, status := range []int{http.StatusFound, http.StatusTemporaryRedirect} {
+		story(t, web, func(t *testing.T, r *rig) {
+			conn := r.connect()
+			pod := podsOf(r.view(conn), "web")[0]
+			r.intercept(func(w http.ResponseWriter, request *http.Request) bool {
+				first := strings.HasSuffix(request.URL.Path, "/eviction") && !request.URL.Query().Has("again")
+				if first {
+					http.Redirect(w, request, request.URL.Path+"?again", status)
+				}
+				return first
+			})
+			failed(t, conn.Evict(t.Context(), pod), ops.Remote, "redirected")
+			same(t, "requests", r.count("eviction"), 1)
+		})
+	}
 }
 
 func TestNamesakeIsSpared(t *testing.T) {

@@ -56,6 +56,13 @@ func (m *Machine) SuspendAt(n int, arrives bool, d time.Duration) {
 	m.nap = nap{n, arrives, d}
 }
 
+// Writes is the number of the machine's last write.
+func (m *Machine) Writes() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.writes
+}
+
 // Suspended reports whether the machine's traffic is being held.
 func (m *Machine) Suspended() bool { return m.untilAwake() > 0 }
 

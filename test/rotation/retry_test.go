@@ -97,6 +97,23 @@ func TestAWriteThatWasHeldUpIsProvenAgain(t *testing.T) {
 	}
 }
 
+func TestAnEvictionThatWasHeldUpPastItsLeaseDoesNotLeave(t *testing.T) {
+	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
+		lift := s.Inject(sim.Fault{API: sim.Kube, Path: "/eviction", Status: http.StatusServiceUnavailable})
+		sleeper := s.operator()
+		running := sleeper.Start(rotate).Reaches("cannot evict")
+		sleeper.Machine.SuspendAt(sleeper.Machine.Writes()+1, false, time.Hour)
+		time.Sleep(time.Minute)
+		lift()
+		s.operator().Does(rollback)
+		sleeper.Follow(running.ID, nil)
+		if evicted := s.accepted(http.MethodPost, "/eviction"); len(evicted) > 0 {
+			s.Errorf("%s arrived after the rollback", evicted[0].Path)
+		}
+		s.rolledBack()
+	})
+}
+
 func TestAChangeGoesOnAfterALongSleep(t *testing.T) {
 	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
 		o := s.operator()
@@ -152,4 +169,40 @@ func TestAWaitShowsItsTimeAndOneBeyondTheLimitIsNotBegun(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAWaitBeyondTheLimitPausesARotationWhoeverAsksForIt(t *testing.T) {
+	for name, fault := range map[string]sim.Fault{
+		"a write": {Method: http.MethodDelete},
+		"a read":  {Method: http.MethodGet},
+		"a login": {API: sim.Login, Method: http.MethodPost},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tellUnder(t, sim.Settings{TokenLifetime: 8 * time.Second}, []estate.Cluster{estate.Of(web(3), apps(3))}, func(s *story) {
+				running := s.operator().Start(rotate).Reaches("evicted")
+				fault.Status, fault.RetryAfter = http.StatusTooManyRequests, 3600
+				s.Inject(fault)
+				running.Ends(ops.RunPaused, "Try again in ", "pass akspool's limit", "rotation resume")
+			})
+		})
+	}
+}
+
+func TestALoginThatGivesNoAnswerIsRiddenOut(t *testing.T) {
+	for name, fault := range map[string]sim.Fault{
+		"dropped": {Drop: true}, "silent": {Delay: time.Hour}, "timed out": {Status: http.StatusRequestTimeout},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cluster := estate.Of(web(3), apps(3)).With(estate.EntraID)
+			tellUnder(t, sim.Settings{TokenLifetime: 8 * time.Second}, []estate.Cluster{cluster}, func(s *story) {
+				running := s.operator().Start(rotate).Reaches("Create")
+				fault.API, fault.Method = sim.Login, http.MethodPost
+				lift := s.Inject(fault)
+				running.Reaches("sign-in service did not answer")
+				lift()
+				running.Ends(ops.RunDone)
+				s.rotated()
+			})
+		})
+	}
 }
