@@ -102,15 +102,17 @@ func TestAnEvictionThatWasHeldUpPastItsLeaseDoesNotLeave(t *testing.T) {
 		lift := s.Inject(sim.Fault{API: sim.Kube, Path: "/eviction", Status: http.StatusServiceUnavailable})
 		sleeper := s.operator()
 		running := sleeper.Start(rotate).Reaches("cannot evict")
-		sleeper.Machine.SuspendAt(sleeper.Machine.Writes()+1, false, time.Hour)
-		time.Sleep(time.Minute)
+		// The Lease lapses in this time, and the request does not time out.
+		sleeper.Machine.SuspendAt(sleeper.Machine.Writes()+1, false, 28*time.Second)
+		renewable := s.Inject(sim.Fault{API: sim.Kube, Method: http.MethodPut, Path: "/leases/", Status: http.StatusServiceUnavailable})
 		lift()
-		s.operator().Does(rollback)
-		sleeper.Follow(running.ID, nil)
+		time.Sleep(2 * time.Minute)
 		if evicted := s.accepted(http.MethodPost, "/eviction"); len(evicted) > 0 {
-			s.Errorf("%s arrived after the rollback", evicted[0].Path)
+			s.Errorf("%s arrived without the Lease", evicted[0].Path)
 		}
-		s.rolledBack()
+		renewable()
+		running.Ends(ops.RunDone)
+		s.rotated()
 	})
 }
 
