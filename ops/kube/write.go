@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -17,9 +16,6 @@ import (
 	"akspool/ops"
 )
 
-// nodeAttempts is how often a node's write is tried when all that changed was none of akspool's business.
-const nodeAttempts = 3
-
 // nodePatch is a JSON merge patch, in which null removes.
 type nodePatch struct {
 	Metadata struct {
@@ -28,7 +24,8 @@ type nodePatch struct {
 		Annotations     map[string]*string `json:"annotations"`
 	} `json:"metadata"`
 	Spec struct {
-		Unschedulable bool `json:"unschedulable"`
+		Unschedulable bool           `json:"unschedulable"`
+		Taints        []corev1.Taint `json:"taints,omitzero"` // a merge patch replaces the whole list
 	} `json:"spec"`
 }
 
@@ -36,10 +33,16 @@ func patchFor(change ops.NodeChange) ([]byte, error) {
 	var patch nodePatch
 	patch.Metadata.ResourceVersion, patch.Spec.Unschedulable = change.Node.ResourceVersion, change.Cordoned
 	switch {
-	case !change.Excluded && excluded(change.Node):
+	case !change.Excluded && change.Node.Excluded():
 		patch.Metadata.Labels = map[string]*string{ops.ExcludeLabel: nil}
-	case change.Excluded && !excluded(change.Node):
+	case change.Excluded && !change.Node.Excluded():
 		patch.Metadata.Labels = map[string]*string{ops.ExcludeLabel: new("true")}
+	}
+	if change.Avoided != change.Node.Avoided() {
+		patch.Spec.Taints = slices.DeleteFunc(append([]corev1.Taint{}, change.Node.Taints...), func(t corev1.Taint) bool { return t.Key == ops.AvoidTaint.Key })
+		if change.Avoided {
+			patch.Spec.Taints = append(patch.Spec.Taints, ops.AvoidTaint)
+		}
 	}
 	patch.Metadata.Annotations = map[string]*string{ops.MarkAnnotation: nil}
 	if change.Mark != nil {
@@ -52,45 +55,27 @@ func patchFor(change ops.NodeChange) ([]byte, error) {
 	return json.Marshal(patch)
 }
 
-func excluded(n *ops.Node) bool {
-	_, has := n.Labels[ops.ExcludeLabel]
-	return has
-}
-
-// ChangeNode cordons, labels and annotates a node in one write. It fails with Conflict if any of the three has
-// changed since the node was read; a heartbeat or a controller's taint does not count.
+// ChangeNode cordons, labels and annotates a node in one write. It fails with Conflict if the node has changed since
+// it was read. Either way it waits for the view to show the newer node, on which the next decision can rest.
 func (c *Conn) ChangeNode(ctx context.Context, change ops.NodeChange) error {
-	for attempt := 1; ; attempt++ {
-		read := change.Node
-		patch, err := patchFor(change)
-		if err != nil {
-			return ops.AsError(err)
-		}
-		var written corev1.Node
-		err = c.api.call(ctx, "change node "+read.Name, func(ctx context.Context, s *session) error {
-			return s.request(http.MethodPatch, nodes).SetHeader("Content-Type", string(types.MergePatchType)).
-				Name(read.Name).Body(patch).Do(ctx).Into(&written)
-		})
-		if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) || written.ResourceVersion == read.ResourceVersion {
-			return err
-		}
-		var now *ops.Node
-		moved := c.views.await(ctx, func(k *ops.Kube) bool {
-			now = nodeIn(k, read.Name)
-			return now == nil || now.ResourceVersion != read.ResourceVersion
-		})
-		if !apierrors.IsConflict(err) {
-			return nil
-		}
-		if !moved || now == nil || !sameDrainState(read, now) || attempt == nodeAttempts {
-			return err
-		}
-		change.Node = now
+	read := change.Node
+	patch, err := patchFor(change)
+	if err != nil {
+		return ops.AsError(err)
 	}
-}
-
-func sameDrainState(a, b *ops.Node) bool {
-	return a.Created.Equal(b.Created) && a.Cordoned == b.Cordoned && excluded(a) == excluded(b) && reflect.DeepEqual(a.Mark, b.Mark)
+	var written corev1.Node
+	err = c.api.call(ctx, "change node "+read.Name, func(ctx context.Context, s *session) error {
+		return s.request(http.MethodPatch, nodes).SetHeader("Content-Type", string(types.MergePatchType)).
+			Name(read.Name).Body(patch).Do(ctx).Into(&written)
+	})
+	if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) || written.ResourceVersion == read.ResourceVersion {
+		return err
+	}
+	c.views.await(ctx, func(k *ops.Kube) bool {
+		now := nodeIn(k, read.Name)
+		return now == nil || now.ResourceVersion != read.ResourceVersion
+	})
+	return unlessGone(err)
 }
 
 func nodeIn(k *ops.Kube, name string) *ops.Node {
@@ -105,7 +90,7 @@ func only(p *ops.Pod) *metav1.DeleteOptions {
 	return &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(p.UID)}
 }
 
-// Evict asks once. It fails with BudgetDenied if a disruption budget stands in the way.
+// Evict asks once. It fails with BudgetDenied if a disruption budget or an admission webhook stands in the way.
 func (c *Conn) Evict(ctx context.Context, p *ops.Pod) error {
 	eviction := &policyv1.Eviction{
 		TypeMeta:   metav1.TypeMeta{APIVersion: policy.String(), Kind: "Eviction"},
@@ -113,20 +98,24 @@ func (c *Conn) Evict(ctx context.Context, p *ops.Pod) error {
 	}
 	return c.removePod(ctx, p, "evict", func(ctx context.Context, s *session) error {
 		err := s.request(http.MethodPost, pods).Namespace(p.Namespace).Name(p.Name).SubResource("eviction").Body(eviction).Do(ctx).Error()
-		if reason := budgetReason(err); reason != "" {
+		if reason := refusalReason(err); reason != "" {
 			return ops.Errorf(ops.BudgetDenied, "pod %s may not be evicted: %s", p, ops.Clean(reason))
 		}
 		return err
 	})
 }
 
-// budgetReason is empty unless a budget caused the error. A 429 without such a cause is plain throttling.
+// refusalReason is empty unless a budget or a webhook caused the error. A 429 without such a cause is plain throttling.
 // https://kubernetes.io/docs/concepts/scheduling-eviction/api-eviction/
-func budgetReason(err error) string {
+func refusalReason(err error) string {
 	if cause, ok := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause); ok {
 		return cause.Message
 	}
 	if apierrors.IsInternalError(err) && strings.Contains(err.Error(), "more than one PodDisruptionBudget") {
+		return err.Error()
+	}
+	// A webhook chooses its own status, so only the API server's words tell its denial from a fault.
+	if err != nil && strings.Contains(err.Error(), "admission webhook") && strings.Contains(err.Error(), "denied the request") {
 		return err.Error()
 	}
 	return ""

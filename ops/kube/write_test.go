@@ -36,8 +36,10 @@ func TestChangeNode(t *testing.T) {
 		r.must(r.Cordon("apps0", true))
 		failed(t, conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[0], Cordoned: true, Mark: mark}), ops.Conflict, "apps0")
 		r.must(r.Apply(label("apps2", "team: shop")))
-		r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[2], Cordoned: true}))
-		same(t, "an unrelated edit is no conflict", r.Nodes()[2].Spec.Unschedulable, true)
+		failed(t, conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[2], Cordoned: true}), ops.Conflict, "apps2")
+		shown, _ := conn.View()
+		r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: shown.Value.Nodes[2], Cordoned: true}))
+		same(t, "a second try, on the view as the conflict left it", r.Nodes()[2].Spec.Unschedulable, true)
 
 		r.Sync([]link.Pool{pool("apps", 2)})
 		r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[2]}))
@@ -72,6 +74,24 @@ func TestEvictAsksOnce(t *testing.T) {
 	})
 }
 
+func TestARedirectedWriteIsNotFollowed(t *testing.T) {
+	for _, status := range []int{http.StatusFound, http.StatusTemporaryRedirect} {
+		story(t, web, func(t *testing.T, r *rig) {
+			conn := r.connect()
+			pod := podsOf(r.view(conn), "web")[0]
+			r.intercept(func(w http.ResponseWriter, request *http.Request) bool {
+				first := strings.HasSuffix(request.URL.Path, "/eviction") && !request.URL.Query().Has("again")
+				if first {
+					http.Redirect(w, request, request.URL.Path+"?again", status)
+				}
+				return first
+			})
+			failed(t, conn.Evict(t.Context(), pod), ops.Remote, "redirected")
+			same(t, "requests", r.count("eviction"), 1)
+		})
+	}
+}
+
 func TestNamesakeIsSpared(t *testing.T) {
 	story(t, manifest.StatefulSet("db", []string{""})+manifest.Pod("tool"), func(t *testing.T, r *rig) {
 		conn := r.connect()
@@ -94,7 +114,7 @@ func (r *rig) lease(conn *kube.Conn, holder string) (held context.Context, relea
 	r.t.Helper()
 	ctx, cancel := context.WithCancel(r.t.Context())
 	defer cancel()
-	held, release, err := conn.Lease(ctx, "akspool-apps", holder, func(rival string) { waitedFor = rival })
+	held, release, err := conn.Lease(ctx, "akspool-apps", holder, "", func(rival string) { waitedFor = rival })
 	r.must(err)
 	return held, release, waitedFor
 }
@@ -104,7 +124,7 @@ func TestLeaseHasOneHolder(t *testing.T) {
 		first, second := r.connect(), r.connect()
 		held, _, _ := r.lease(first, "first")
 		time.Sleep(time.Hour)
-		_, _, err := second.Lease(t.Context(), "akspool-apps", "second", func(string) {})
+		_, _, err := second.Lease(t.Context(), "akspool-apps", "second", "", func(string) {})
 		failed(t, err, ops.Refused, "another akspool, first,")
 		r.must(held.Err())
 
@@ -130,7 +150,7 @@ func TestAHolderWithASlowClockKeepsItsLease(t *testing.T) {
 				`"spec":{"holderIdentity":"first","renewTime":%q}}`, renewals, time.Now().Add(-time.Hour).UTC().Format("2006-01-02T15:04:05.000000Z"))
 			return true
 		})
-		_, _, err := r.connect().Lease(t.Context(), "akspool-apps", "second", func(string) {})
+		_, _, err := r.connect().Lease(t.Context(), "akspool-apps", "second", "", func(string) {})
 		failed(t, err, ops.Refused, "another akspool, first,")
 	})
 }
