@@ -93,7 +93,7 @@ func TestMachinesThatNeverJoinedShowAndCanBeRemoved(t *testing.T) {
 	s.run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
 		op.SeesRow("apps", "3/5", "Succeeded").Select("apps").Sees("2 of 5 machines not in Kubernetes").Press("enter")
 		op.SeesRow("000003", "Not joined").SeesRow("000004", "Not joined").Press("home", "c").Sees("▲ Machine", "has not joined")
-		op.Press("space", "space").Sees("2 marked").Resize(160, 50).Press("D").Sees("Remove", "000003", "000004").Lacks("000002")
+		op.Press("space", "space").Sees("2 marked").Resize(160, 50).Press("D").Sees("2 of 5 nodes").Press("enter").Sees("Steps", "000003", "000004").Lacks("000002")
 	})
 }
 

@@ -175,8 +175,8 @@ func (m *Model) announceRuns() {
 			continue
 		}
 		if m.announced[run.ID] = true; m.browsing() {
-			_, style := theme.OfRun(run.State)
-			m.ctx.Toast(style, run.Plan.Title+": "+string(run.State)+". Press "+m.ctx.KeyOf("operations")+" for details.")
+			_, style, word := theme.OfResult(run)
+			m.ctx.Toast(style, run.Plan.Title+": "+word+". Press "+m.ctx.KeyOf("operations")+" for details.")
 		}
 	}
 }

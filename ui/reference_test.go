@@ -71,4 +71,7 @@ func TestBadKeyBindingsAreExplained(t *testing.T) {
 	if err := ui.CheckKeys(map[string][]string{" Scale ": {"x", "Ctrl+X"}}); err != nil {
 		t.Errorf("a free key was refused: %v", err)
 	}
+	if bound, err := screen.NewBindings(map[string][]string{"log": {"i"}}); err != nil || len(bound.Of(screen.Key{Name: "impact", Keys: []string{"i"}})) > 0 {
+		t.Errorf("impact did not give up its key: %v, %v", bound, err)
+	}
 }

@@ -68,7 +68,7 @@ var nodeKeys = screen.Declare("Nodes",
 	nodeChange(ops.Cordon, "cordon", "c", "Keep new pods off the node."),
 	nodeChange(ops.Uncordon, "uncordon", "u", "Let the node take pods again."),
 	nodeChange(ops.DrainNodes, "drain", "r", "Cordon the node and evict its pods."),
-	nodeChange(ops.RemoveNodes, "remove", "D", "Drain the node, then delete its machine."),
+	nodeChange(ops.RemoveNodes, "remove", "D", "Drain the node, then delete its machine. The form asks whether to replace it."),
 	nodeAction{Name: "mark", Keys: []string{"space"}, Label: "mark", Help: "Mark the node, to change several at once.",
 		When: (*nodes).hasSelection, Run: func(s *nodes) {
 			s.marked[s.selected().Name] = !s.marked[s.selected().Name]

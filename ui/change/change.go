@@ -19,12 +19,14 @@ var layouts = map[ops.ChangeKind]struct {
 	ops.Rotate:        {"Rotate", rotateRows},
 	ops.Delete:        {"Delete", deleteRows},
 	ops.Upgrade:       {"Upgrade", upgradeRows},
+	ops.DrainNodes:    {"Drain nodes of", drainNodeRows},
+	ops.RemoveNodes:   {"Remove nodes of", removeNodeRows},
 }
 
 // Open shows the form of the seed's kind, filled in from the pool and the seed, or the plan if that kind has no form.
 func Open(ctx *screen.Context, seed ops.Change) {
 	layout, has := layouts[seed.Kind]
-	if !has {
+	if !has || seed.Kind == ops.DrainNodes && len(seed.Nodes) == 1 { // one node has no batch to choose
 		Review(ctx, seed)
 		return
 	}

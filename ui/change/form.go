@@ -21,6 +21,8 @@ type form struct {
 	cluster ops.Cluster
 	pool    ops.Pool // zero for a new pool
 	sizes   catalogue
+	// unreachable is set once the cluster's Kubernetes has failed to answer.
+	unreachable bool
 
 	rows     []*row
 	expanded bool
@@ -59,7 +61,7 @@ var formKeys = screen.Declare("Forms",
 		When: func(f *form) bool { return f.focus.edited() }, Run: func(f *form) { f.write(f.focus, f.focus.base) }},
 )
 
-func (f *form) Title() string           { return strings.ToLower(f.verb) }
+func (f *form) Title() string           { return strings.ToLower(strings.Fields(f.verb)[0]) }
 func (f *form) Actions() []screen.Bound { return formKeys.Bind(f) }
 func (f *form) Cluster() ops.ClusterID  { return f.cluster.ID }
 func (f *form) Typing() bool            { return true }
@@ -132,6 +134,10 @@ func (f *form) write(r *row, text string) {
 func (f *form) Update(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case screen.Changed:
+		if now := f.ctx.Snapshot; now.Focus.Is(f.cluster.ID) && (now.Kube.Err != nil) != f.unreachable {
+			f.unreachable = !f.unreachable
+			f.validate()
+		}
 		if cluster := f.ctx.Cluster(f.cluster.ID); cluster != nil && !cluster.ReadAt.Equal(f.cluster.ReadAt) {
 			f.cluster = *cluster
 			f.validate()
@@ -184,7 +190,7 @@ func (f *form) enter(msg tea.Msg, text string) {
 
 // validate builds the change from the rows, and finds the first thing that is wrong with it.
 func (f *form) validate() {
-	f.change = ops.Change{Kind: f.seed.Kind, Cluster: f.cluster.ID, Pool: f.pool.Name, Accept: f.seed.Accept}
+	f.change = ops.Change{Kind: f.seed.Kind, Cluster: f.cluster.ID, Pool: f.pool.Name, Nodes: f.seed.Nodes, Accept: f.seed.Accept}
 	f.problem = nil
 	for _, r := range f.rows {
 		if r.err = nil; r.set != nil && r.applies() {

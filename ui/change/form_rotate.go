@@ -2,7 +2,6 @@ package change
 
 import (
 	"slices"
-	"time"
 
 	"akspool/ops"
 )
@@ -20,7 +19,7 @@ func rotateRows(f *form) []*row {
 		"a whole second pool", f.seed.Drain.Surge, func(c *ops.Change) *int { return &c.Drain.Surge })
 	soak := durationRow("Soak", "How long the old pool is kept, empty, so that a rollback is quick. Such as 10m.",
 		f.inForce(span(f.ctx.Drain.Soak)), f.seed.Drain.Soak, func(c *ops.Change) *ops.Duration { return &c.Drain.Soak })
-	course := inSection("Rotation", append(namingRows(f), pods, surge.onlyIf(batch.when), batch, soak, timeout)...)
+	course := inSection("Rotation", append(namingRows(f), pods, surge.onlyIf(batch.when), batch, soak, holdRow(f), timeout)...)
 	return f.withMore(slices.Concat(nodes, course), rare)
 }
 
@@ -37,38 +36,4 @@ func namingRows(f *form) []*row {
 	renamed := nameRow("New name", "The name of the pool that replaces "+f.pool.Name+".",
 		f.seed.NewName, func(c *ops.Change) *string { return &c.NewName })
 	return []*row{naming, temporary.onlyIf(func() bool { return naming.text != rename }), renamed.onlyIf(naming.is(rename))}
-}
-
-func deleteRows(f *form) []*row {
-	pods, batch, timeout := drainRows(f)
-	return []*row{pods, batch, timeout}
-}
-
-func drainRows(f *form) (pods, batch, timeout *row) {
-	const drain = "drain first"
-	seed := f.seed.Drain
-	pods = choiceRow("Pods",
-		option{name: drain, meaning: "Pods are evicted within their disruption budgets, and must be healthy elsewhere before the next node."},
-		option{name: "no drain", chosen: seed.None, set: func(c *ops.Change) { c.Drain.None = true },
-			meaning: "Kubernetes is not consulted. Pods die with their nodes, whatever their budgets say."})
-	batch = countRow("Batch", "How many nodes are drained together.",
-		f.inForce(ops.Plural(f.ctx.Drain.Batch.Nodes, "node")), seed.Batch.Nodes, func(c *ops.Change) *int { return &c.Drain.Batch.Nodes })
-	timeout = durationRow("Timeout", "How long to wait for a budget or a workload, such as 30m. Then the run pauses; it never forces.",
-		f.inForce(span(f.ctx.Drain.Timeout)), seed.Timeout, func(c *ops.Change) *ops.Duration { return &c.Drain.Timeout })
-	return pods, batch.onlyIf(pods.is(drain)), timeout.onlyIf(pods.is(drain))
-}
-
-// inForce is the placeholder of a drain option.
-func (f *form) inForce(value string) string {
-	if f.ctx.Drain == (ops.DrainOptions{}) {
-		return "default"
-	}
-	return value
-}
-
-func span(d ops.Duration) string {
-	if d == 0 {
-		return "none"
-	}
-	return ops.Brief(time.Duration(d))
 }

@@ -12,25 +12,43 @@ import (
 func scaleRows(f *form) []*row {
 	count := fieldRow(ops.Count, f.pool.Spec.With(ops.Set(ops.Count, f.pool.Count))).required()
 	count.help = "Type a number, or step with ← and →. A User pool can go down to 0."
-	count.aside = func() string {
+	growth := func() int {
 		to, err := strconv.Atoi(strings.TrimSpace(count.text))
-		from, _ := strconv.Atoi(count.base)
-		switch {
-		case err != nil || count.err != nil || to == from:
-			return ""
-		case to > from:
-			return "adds " + ops.Plural(to-from, "node")
+		if from, _ := strconv.Atoi(count.base); err == nil && count.err == nil {
+			return to - from
 		}
-		return "removes " + ops.Plural(from-to, "node")
+		return 0
+	}
+	count.aside = func() string {
+		switch by := growth(); {
+		case by > 0:
+			return "adds " + ops.Plural(by, "node")
+		case by < 0:
+			return "removes " + ops.Plural(-by, "node")
+		}
+		return ""
 	}
 	f.focus = count
+	rows := []*row{count}
 	switch {
 	case len(f.pool.Sizes()) > 1:
-		return []*row{partRow(f.pool.Sizes(), count), count}
+		rows = []*row{partRow(f.pool.Sizes(), count), count}
 	case f.pool.Autoscaler.On:
-		return []*row{count, routeRow(f, count)}
+		rows = append(rows, routeRow(f, count))
 	}
-	return []*row{count}
+	return append(rows, scaleInRows(f, func() bool { return growth() < 0 })...)
+}
+
+// scaleInRows drain by default. Without Kubernetes there is no choice but to leave it to Azure.
+func scaleInRows(f *form, shrinks func() bool) []*row {
+	pods := choiceRow("Scale-in",
+		option{name: drainFirst, set: func(c *ops.Change) { c.DrainFirst = true },
+			meaning: "akspool picks the nodes, names them in the plan, drains them and deletes those machines."},
+		option{name: "let Azure choose", meaning: "Azure picks the nodes and drains them itself. The plan cannot say which pods move."})
+	pods.onlyIf(func() bool { return shrinks() && !f.unreachable })
+	draining := func() bool { return pods.applies() && pods.text == drainFirst }
+	batch, timeout := paceRows(f)
+	return []*row{pods, batch.onlyIf(draining), timeout.onlyIf(draining)}
 }
 
 // routeRow asks how to reach a count that the autoscaler would otherwise undo.

@@ -202,3 +202,11 @@ func TestDrainOptionsShowTheValuesInForce(t *testing.T) {
 		op.Press("esc", "D").SeesRow("Batch", "2 nodes").SeesRow("Timeout", "45m")
 	})
 }
+
+func TestABatchIsANumberAShareOrAuto(t *testing.T) {
+	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		goTo(t, op.Press("r"), "Batch").Type("150%").Sees("✗ Batch must be").Press("ctrl+r").Type("50%").Lacks("✗")
+		op.Press("enter").Resize(160, 50).Sees(ready, "2 nodes at a time")
+		world.AssertNoWrites()
+	})
+}

@@ -53,6 +53,9 @@ func (f *form) subject() widget.Line {
 		return widget.Text(theme.Muted, strings.Join([]string{f.cluster.Location, "Kubernetes " + f.cluster.Version,
 			ops.Plural(len(f.cluster.Pools), "pool"), ops.Plural(f.cluster.Nodes(), "node")}, " · "))
 	}
+	if nodes := f.seed.Nodes; len(nodes) > 0 {
+		return widget.Text(theme.Muted, fmt.Sprintf("%d of %s: %s", len(nodes), ops.Plural(p.Count, "node"), ops.Enumerate(nodes, 1)))
+	}
 	var facts []string
 	for _, part := range p.Sizes() {
 		facts = append(facts, fmt.Sprintf("%d × %s", part.Count, part.Size))

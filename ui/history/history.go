@@ -85,14 +85,14 @@ func (p *page) read() {
 
 // result does not call a record running unless this process runs it: its own may have been killed.
 func (p *page) result(r *ops.Record) widget.Line {
-	state := r.State
-	if run, ours := p.ctx.Run(r.ID); ours {
-		state = run.State
-	} else if state == ops.RunActive {
-		return widget.Text(theme.Warn, theme.UnknownSym+" no end recorded")
+	run, ours := p.ctx.Run(r.ID)
+	if !ours {
+		if run.State = r.State; r.State == ops.RunActive {
+			return widget.Text(theme.Warn, theme.UnknownSym+" no end recorded")
+		}
 	}
-	symbol, style := theme.OfRun(state)
-	return widget.Text(style, symbol+" "+string(state))
+	symbol, style, word := theme.OfResult(run)
+	return widget.Text(style, symbol+" "+word)
 }
 
 func (p *page) columns() []widget.Column[*ops.Record] {

@@ -131,6 +131,12 @@ func (l *List[T]) Over(summary widget.Line, pane func(height int) []widget.Line,
 	return append(l.view(summary, width, height-paneHeight), widget.Tall(pane(paneHeight), paneHeight)...)
 }
 
+// Alone gives the list all the room.
+func (l *List[T]) Alone(summary widget.Line, width, height int) []widget.Line {
+	l.tableTop = 1
+	return l.view(summary, width, height)
+}
+
 // view is exactly height lines. The filter, if there is one, takes the summary's place.
 func (l *List[T]) view(summary widget.Line, width, height int) []widget.Line {
 	if l.filter != nil {

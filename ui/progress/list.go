@@ -29,7 +29,7 @@ var runColumns = []widget.Column[ops.Run]{
 	{Title: "CLUSTER", Min: 12, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Plain, r.Plan.Change.Cluster.Name) }},
 	{Title: "STATE", Cell: state},
 	{Title: "PROGRESS", Drop: 1, Cell: func(r ops.Run) widget.Line {
-		_, style := theme.OfRun(r.State)
+		_, style, _ := theme.OfResult(r)
 		return append(widget.Bar(style, r.Fraction, 10), widget.F(theme.Muted, "%4d%%", int(r.Fraction*100)))
 	}},
 	{Title: "STARTED", Drop: 3, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Muted, r.Started.Format(time.TimeOnly)) }},

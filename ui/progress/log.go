@@ -28,6 +28,9 @@ func (m *monitor) logLines(width, height int) []widget.Line {
 	var lines []widget.Line
 	for _, e := range m.run.Events {
 		if m.logOnly || e.Kind != ops.EventStepDone { // beside the log, the steps have their times
+			if e.Kind == ops.EventDone && m.run.WorseThanPlanned() {
+				e.Kind = ops.EventWarning
+			}
 			lines = append(lines, eventLines(e, m.logOnly, width-2)...)
 		}
 	}

@@ -2,6 +2,7 @@ package progress
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -54,8 +55,9 @@ func panel(run ops.Run, pool string, width, height int) []widget.Line {
 	if len(nodes) == 0 {
 		return widget.Panel(border, title, widget.Centre([]widget.Line{widget.Text(theme.Muted, "no nodes")}, width-4, height-2), width, height)
 	}
-	shown, names := window(run, nodes, height-2), 0
-	name := func(n *ops.Node) string {
+	shown, rest := window(standings(run, nodes), height-2)
+	names := 0
+	name := func(n standing) string {
 		if width < 60 {
 			return shortName(n.Name)
 		}
@@ -67,23 +69,35 @@ func panel(run ops.Run, pool string, width, height int) []widget.Line {
 	var body []widget.Line
 	for _, n := range shown {
 		label := widget.Text(theme.Plain, name(n)).Fit(min(names, width/2) + 1)
-		body = append(body, nodeLine(run, n, label, width-4))
+		body = append(body, nodeLine(n, label, width-4))
 	}
-	if hidden := len(nodes) - len(shown); hidden > 0 {
-		body = append(body, widget.Line{widget.F(theme.Muted, "  and %d more", hidden)})
+	if rest != "" {
+		body = append(body, widget.Text(theme.Muted, rest))
 	}
 	return widget.Panel(border, title, body, width, height)
 }
 
-// window is the nodes that fit, around the first on which something is happening.
-func window(run ops.Run, nodes []*ops.Node, room int) []*ops.Node {
+// window is the nodes that fit, in their order, and a count by state of the others. Those at work come first.
+func window(nodes []standing, room int) (shown []standing, rest string) {
 	if len(nodes) <= room {
-		return nodes
+		return nodes, ""
 	}
-	room = max(room-1, 1)
-	at := slices.IndexFunc(nodes, func(n *ops.Node) bool { _, _, style := condition(run, n); return style == theme.Busy })
-	first := max(min(at-room/2, len(nodes)-room), 0)
-	return nodes[first : first+room]
+	urgency := map[string]int{held: 4, draining: 3, notReady: 2, cordoned: 1}
+	slices.SortStableFunc(nodes, func(a, b standing) int { return urgency[b.word] - urgency[a.word] })
+	room = max(room-1, 0)
+	var words []string
+	counts := map[string]int{}
+	for _, n := range nodes[room:] {
+		if counts[n.word]++; counts[n.word] == 1 {
+			words = append(words, n.word)
+		}
+	}
+	for i, word := range words {
+		words[i] = fmt.Sprint(counts[word], " ", word)
+	}
+	shown = nodes[:room]
+	slices.SortFunc(shown, func(a, b standing) int { return cmp.Compare(a.Name, b.Name) })
+	return shown, "+ " + strings.Join(words, ", ")
 }
 
 // shortName is the part that tells a pool's nodes apart: vmss000003 of aks-apps-12345678-vmss000003.
@@ -95,30 +109,14 @@ func shortName(name string) string {
 	return name[strings.LastIndex(name, "-")+1:]
 }
 
-func nodeLine(run ops.Run, n *ops.Node, label widget.Line, width int) widget.Line {
-	symbol, word, style := condition(run, n)
-	left, right := widget.Concat(widget.Text(style, symbol+" "), label), widget.Text(style, word).Right(9)
-	return widget.Concat(left, podCells(moving(n), width-left.Width()-right.Width()), right)
-}
-
-// condition is where a node stands in the run.
-func condition(run ops.Run, n *ops.Node) (symbol, word string, style theme.Style) {
-	upgrading := run.Plan.Change.Kind == ops.Upgrade && run.Plan.From != nil
-	switch {
-	case n.Cordoned && len(moving(n)) == 0:
-		return theme.Done, "empty", theme.Muted
-	case n.Cordoned && (upgrading || n.Mark != nil && !n.Mark.Began.IsZero()):
-		return theme.Working, "draining", theme.Busy
-	case n.Cordoned:
-		return theme.Halted, "cordoned", theme.Warn
-	case !n.Ready:
-		return theme.Working, "NotReady", theme.Busy
-	case upgrading && run.Plan.Upgraded(n):
-		return theme.Done, "upgraded", theme.Good
-	case upgrading:
-		return theme.Idle, "to do", theme.Muted
+func nodeLine(n standing, label widget.Line, width int) widget.Line {
+	left, right := widget.Concat(widget.Text(n.style, n.symbol+" "), label), widget.Text(n.style, n.word).Right(9)
+	if n.budget != nil {
+		if named := widget.Text(n.style, " held by "+n.budget.String()); left.Width()+named.Width()+4 <= width {
+			right = named
+		}
 	}
-	return theme.OK, "Ready", theme.Good
+	return widget.Concat(left, podCells(moving(n.Node), width-left.Width()-right.Width()), right)
 }
 
 // moving are the pods that a drain has to move.

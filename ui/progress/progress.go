@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ui/impact"
 	"akspool/ui/screen"
 	"akspool/ui/widget"
 )
@@ -42,6 +43,8 @@ var monitorKeys = screen.Declare("Progress",
 		}},
 	action{Name: "way-back", Keys: []string{"u"}, Label: "undo", Help: "Show the plan that undoes a finished change.", Writes: true,
 		When: (*monitor).undoable, Run: func(m *monitor) { m.ctx.Review(m.run.Plan.WayBack.Change) }},
+	action{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List what happened to each workload, once the run has stopped.",
+		When: func(m *monitor) bool { return !m.active() && len(m.run.Impact) > 0 }, Run: func(m *monitor) { impact.Open(m.ctx, impact.Observed(m.run)) }},
 	action{Name: "log", Keys: []string{"l"}, Label: "log", Help: "Give the event log the whole screen, or take it back.",
 		Run: func(m *monitor) { m.logOnly, m.log = !m.logOnly, widget.Scroll{} }},
 	action{Name: "copy", Keys: []string{"c"}, Label: "copy log", Help: "Copy the event log to the clipboard.",

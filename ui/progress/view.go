@@ -2,7 +2,6 @@ package progress
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"akspool/ops"
@@ -25,7 +24,7 @@ func (m *monitor) View(width, height int) []widget.Line {
 	if m.choosing() {
 		m.offerTop = len(top)
 		for i, offer := range m.run.Offers {
-			top = append(top, widget.Row(widget.Text(theme.Accent, "▸ "+offer.Label), i == m.selected, min(inner, 76)))
+			top = append(top, widget.Row(offerLine(m.run, offer), i == m.selected, min(inner, 120)))
 		}
 	}
 	top = append(top, nil)
@@ -38,14 +37,14 @@ func (m *monitor) panes(width, height int) []widget.Line {
 		return m.logLines(width, height)
 	}
 	if width >= twoColumns {
-		nodes := nodeLines(m.run, width, max(height-len(m.run.Steps)-3, height/3))
+		nodes := m.subject(width, max(height-len(m.run.Steps)-3, height/3))
 		if len(nodes) > 0 {
 			nodes = append(nodes, nil)
 		}
 		left, rest := (width-gutter)/2, height-len(nodes)
 		return append(nodes, widget.Beside(stepLines(m.run, left, rest), left+gutter, m.logLines(width-left-gutter, rest))...)
 	}
-	nodes := nodeLines(m.run, width, (height-leastLog)*3/5)
+	nodes := m.subject(width, (height-leastLog)*3/5)
 	steps := stepLines(m.run, width, max(height-len(nodes)-leastLog, min(height, 3)))
 	if len(nodes)+len(steps)+leastLog+2 < height {
 		if steps = append(steps, nil); len(nodes) > 0 {
@@ -55,10 +54,18 @@ func (m *monitor) panes(width, height int) []widget.Line {
 	return slices.Concat(steps, nodes, m.logLines(width, height-len(nodes)-len(steps)))
 }
 
+// subject is the nodes, until the run is done and can say what happened to the workloads.
+func (m *monitor) subject(width, height int) []widget.Line {
+	if m.run.State == ops.RunDone && len(m.run.Impact) > 0 {
+		return m.impactLines(width, height)
+	}
+	return nodeLines(m.run, width, height)
+}
+
 // summary is the title, the bar, and what the run is at or how it ended.
 func (m *monitor) summary(width int) []widget.Line {
 	run := m.run
-	_, style := theme.OfRun(run.State)
+	_, style, _ := theme.OfResult(run)
 	title := widget.Spread(widget.Text(theme.Bold, run.Plan.Title), widget.Join(widget.Dot, state(run), widget.Text(theme.Plain, elapsed(run.Started, run.Ended))), width)
 	figures := widget.Join(widget.Dot, widget.Line{widget.F(theme.Bold, "%4d%%", int(run.Fraction*100))}, remaining(run))
 	bar := widget.Concat(widget.Bar(style, run.Fraction, width-figures.Width()), figures)
@@ -70,11 +77,11 @@ func (m *monitor) summary(width int) []widget.Line {
 }
 
 func state(run ops.Run) widget.Line {
-	symbol, style := theme.OfRun(run.State)
+	symbol, style, word := theme.OfResult(run)
 	if run.Pausing {
 		return widget.Text(theme.Warn, symbol+" pausing")
 	}
-	return widget.Text(style, symbol+" "+string(run.State))
+	return widget.Text(style, symbol+" "+word)
 }
 
 func elapsed(started, ended time.Time) string {
@@ -130,20 +137,4 @@ func (m *monitor) wayBack() widget.Line {
 		return widget.Text(theme.Warn, theme.Alert+" past the point of no return")
 	}
 	return nil
-}
-
-func outcome(run ops.Run, width int) []widget.Line {
-	const mostLines = 4 // the log has the whole text
-	symbol, style := theme.OfRun(run.State)
-	lines := widget.Hang(widget.Text(style, symbol+" "), style|theme.Bold, run.Outcome, width)
-	lines = lines[:min(len(lines), mostLines)]
-	if run.Err == nil {
-		return lines
-	}
-	// The command that resumes is for a shell; here the offers stand for it.
-	if fix, _, _ := strings.Cut(run.Err.Fix, "Resume with: "); fix != "" {
-		advice := widget.Wrap(theme.Plain, strings.TrimSpace(fix), width-2)
-		lines = append(lines, widget.Indent(2, advice[:min(len(advice), mostLines)])...)
-	}
-	return lines
 }

@@ -76,6 +76,9 @@ func NewBindings(configured map[string][]string) (Bindings, error) {
 	return b, nil
 }
 
+// yielding are the actions that are newer than some configurations. Each gives its key up to an action that is bound to it.
+var yielding = []string{"accept-listed", "impact", "other-way"}
+
 // clash finds a key that was given to an action of one group while an action of the other has it.
 func (b Bindings) clash(group, other Group) error {
 	if group.Title != other.Title && !group.Shared && !other.Shared {
@@ -85,7 +88,11 @@ func (b Bindings) clash(group, other Group) error {
 		for _, key := range b[k.Name] {
 			for _, rival := range other.Keys {
 				declaredSo := slices.Contains(k.Keys, key) && slices.Contains(rival.Keys, key)
-				if rival.Name != k.Name && !declaredSo && slices.Contains(b.Of(rival), key) {
+				switch _, configured := b[rival.Name]; {
+				case rival.Name == k.Name || declaredSo || !slices.Contains(b.Of(rival), key):
+				case !configured && slices.Contains(yielding, rival.Name):
+					b[rival.Name] = nil
+				default:
 					return ops.Errorf(ops.Invalid, "the key %s is bound to both %s and %s", key, k.Name, rival.Name).
 						WithFix("Give one of them another key.")
 				}

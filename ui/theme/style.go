@@ -44,6 +44,15 @@ const (
 	UnknownSym = "?"
 )
 
+// OfResult is a run's state in a symbol, a style and a word. Unplanned harm is never a plain "done".
+func OfResult(run ops.Run) (symbol string, style Style, word string) {
+	if run.State == ops.RunDone && run.WorseThanPlanned() {
+		return Alert, Bad, "worse than planned"
+	}
+	symbol, style = OfRun(run.State)
+	return symbol, style, string(run.State)
+}
+
 // OfRun is the symbol and the style of a run's or a step's state.
 func OfRun(state ops.RunState) (string, Style) {
 	switch state {

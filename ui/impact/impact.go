@@ -1,0 +1,140 @@
+// Package impact tells what a change will do, or did, to each workload. The screens and the command line share its words.
+package impact
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"akspool/ops"
+)
+
+// Row is one workload. In a forecast only its Impact is set.
+type Row = ops.ObservedImpact
+
+// Report is the workloads of a plan or of a run, worst first.
+type Report struct {
+	Rows []Row
+	past bool
+}
+
+// Planned is what a plan foresees.
+func Planned(plan ops.Plan) Report {
+	rows := make([]Row, len(plan.Impact))
+	for i := range rows {
+		rows[i].Impact = plan.Impact[i]
+	}
+	return Report{Rows: rows}
+}
+
+// Observed is what a run did.
+func Observed(run ops.Run) Report { return Report{Rows: run.Impact, past: true} }
+
+// Title is the report's heading.
+func (r Report) Title() string {
+	if r.past {
+		return "What happened"
+	}
+	return "Impact"
+}
+
+var verbs = map[ops.Disruption]struct{ one, many, didOne, didMany string }{
+	ops.Whole:    {"stays whole", "stay whole", "stayed whole", "stayed whole"},
+	ops.Reduced:  {"runs reduced", "run reduced", "ran reduced", "ran reduced"},
+	ops.Down:     {"goes down", "go down", "was down", "were down"},
+	ops.DataLost: {"loses data", "lose data", "lost data", "lost data"},
+}
+
+func (r Report) verb(effect ops.Disruption, workloads int) string {
+	switch v := verbs[effect]; {
+	case r.past && workloads == 1:
+		return v.didOne
+	case r.past:
+		return v.didMany
+	case workloads == 1:
+		return v.one
+	default:
+		return v.many
+	}
+}
+
+// Effect is what follows a workload's name in a sentence, such as "runs reduced".
+func (r Report) Effect(row Row) string { return r.verb(row.Effect, 1) }
+
+// Surprise is a sentence, without its full stop, about a workload that fared worse than planned.
+func Surprise(row Row) string {
+	if row.Planned == "" {
+		return row.Workload + " " + row.Worse + "; the plan did not list it"
+	}
+	return row.Workload + " " + row.Worse + "; the plan said that it " + verbs[row.Planned].one
+}
+
+// Worse are the workloads that fared worse than planned.
+func (r Report) Worse() []Row {
+	return slices.DeleteFunc(slices.Clone(r.Rows), func(row Row) bool { return row.Worse == "" })
+}
+
+// Count is a phrase such as "2 lose data", and empty if no workload has the effect.
+func (r Report) Count(effect ops.Disruption) string {
+	n := 0
+	for _, row := range r.Rows {
+		if row.Effect == effect {
+			n++
+		}
+	}
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(n, " ", r.verb(effect, n))
+}
+
+// Tally counts the workloads by effect.
+func (r Report) Tally() string {
+	counts := []string{r.Count(ops.DataLost), r.Count(ops.Down), r.Count(ops.Reduced), r.Count(ops.Whole)}
+	return strings.Join(slices.DeleteFunc(counts, func(count string) bool { return count == "" }), ", ")
+}
+
+// Cut keeps so many rows, and sums the others up. rest is empty if there are none.
+func (r Report) Cut(rows int) (kept Report, rest string) {
+	if len(r.Rows) <= rows {
+		return r, ""
+	}
+	others := Report{r.Rows[rows:], r.past}
+	return Report{r.Rows[:rows], r.past}, fmt.Sprintf("and %d more: %s", len(others.Rows), others.Tally())
+}
+
+// Abridged cuts a long tail of mild effects, and never a workload that is down, loses data or fared worse.
+func (r Report) Abridged() (kept Report, rest string) {
+	rows := 12
+	for i, row := range r.Rows {
+		if row.Worse != "" || row.Effect.Compare(ops.Down) >= 0 || i == rows && i == len(r.Rows)-1 {
+			rows = max(rows, i+1)
+		}
+	}
+	return r.Cut(rows)
+}
+
+// Column is one column of the report.
+type Column struct {
+	Title string
+	Text  func(Row) string
+}
+
+// Columns are those that the report has. READY is the Ready pods before the run, at their fewest, and after it.
+func (r Report) Columns() []Column {
+	pods := Column{"REPLICAS", func(row Row) string { return strconv.Itoa(row.Replicas) }}
+	if r.past {
+		pods = Column{"READY", func(row Row) string {
+			return fmt.Sprintf("%d, least %d, now %d", row.ReadyBefore, row.LowestReady, row.ReadyAfter)
+		}}
+	}
+	return []Column{
+		{"WORKLOAD", func(row Row) string { return row.Workload }},
+		{"KIND", func(row Row) string { return row.Kind }},
+		pods,
+		{"MOVES", func(row Row) string { return strconv.Itoa(row.Moves) }},
+		{"EFFECT", func(row Row) string { return cmp.Or(row.Worse, r.Effect(row)) }},
+	}
+}

@@ -1,0 +1,81 @@
+package impact
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"akspool/ops"
+	"akspool/ui/list"
+	"akspool/ui/screen"
+	"akspool/ui/theme"
+	"akspool/ui/widget"
+)
+
+// Style is the colour of an effect.
+func Style(effect ops.Disruption) theme.Style {
+	return map[ops.Disruption]theme.Style{ops.Whole: theme.Good, ops.Down: theme.Warn, ops.DataLost: theme.Bad}[effect]
+}
+
+func (r Report) tableColumns() []widget.Column[Row] {
+	c := r.Columns()
+	name, kind, pods, moves, effect := c[0], c[1], c[2], c[3], c[4]
+	figure := func(c Column, drop int, by func(Row) int) widget.Column[Row] {
+		column := list.TextColumn(c.Title, theme.Plain, 0, drop, c.Text)
+		column.Right, column.Compare = true, list.By(by)
+		return column
+	}
+	return []widget.Column[Row]{
+		list.TextColumn(name.Title, theme.Plain, 30, 0, name.Text),
+		list.TextColumn(kind.Title, theme.Muted, 0, 3, kind.Text),
+		figure(pods, 2, func(row Row) int { return row.Replicas }),
+		figure(moves, 1, func(row Row) int { return row.Moves }),
+		{Title: effect.Title, Min: 12, Compare: func(a, b Row) int { return a.Compare(b.Impact) }, Cell: func(row Row) widget.Line {
+			if row.Worse != "" {
+				return widget.Text(theme.Bad|theme.Bold, theme.Alert+" "+effect.Text(row))
+			}
+			return widget.Text(Style(row.Effect), effect.Text(row))
+		}},
+	}
+}
+
+// Lines draw the report as a section of another screen. rest tells of rows that were cut, and key opens them.
+func (r Report) Lines(rest, key string, width int) []widget.Line {
+	if len(r.Rows) == 0 {
+		return nil
+	}
+	table := widget.Table[Row]{Columns: r.tableColumns(), Passive: true}
+	table.SetRows(r.Rows)
+	lines := append([]widget.Line{widget.Heading(widget.Text(theme.Bold, r.Title()), width)}, table.View(width+2, len(r.Rows)+1)...)
+	if rest != "" {
+		lines = append(lines, widget.Spread(widget.Text(theme.Muted, rest).Indent(2), widget.Hint(key, "for all"), width))
+	}
+	for i := range lines {
+		lines[i] = lines[i].Clip(width)
+	}
+	return lines
+}
+
+// page lists every workload of a report.
+type page struct {
+	screen.Base
+	report Report
+	list   list.List[Row]
+}
+
+// Open shows the whole report, to be filtered and sorted.
+func Open(ctx *screen.Context, r Report) {
+	p := &page{report: r}
+	p.list.Columns, p.list.Example = r.tableColumns(), "workload, kind or effect"
+	p.list.Matcher = list.Words(func(row Row) string { return list.Text(row.Workload, row.Kind, r.Effect(row), row.Worse) })
+	p.list.Set(r.Rows)
+	ctx.Push(p)
+}
+
+func (*page) Title() string             { return "impact" }
+func (p *page) Typing() bool            { return p.list.Typing() }
+func (p *page) Actions() []screen.Bound { return p.list.Actions() }
+func (p *page) Update(msg tea.Msg)      { p.list.Update(msg) }
+
+func (p *page) View(width, height int) []widget.Line {
+	summary := widget.Line{widget.S(theme.Bold, ops.Plural(len(p.report.Rows), "workload")), widget.Dot, widget.S(theme.Muted, p.report.Tally())}
+	return p.list.Alone(summary, width, height)
+}

@@ -1,0 +1,54 @@
+package progress
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"akspool/ops"
+	"akspool/ui/widget"
+)
+
+func assertShows(t *testing.T, lines []widget.Line, wanted ...string) {
+	t.Helper()
+	var rows []string
+	for _, line := range lines {
+		rows = append(rows, strings.Join(strings.Fields(line.String()), " "))
+	}
+	for _, want := range wanted {
+		if text := strings.Join(rows, "\n"); !strings.Contains(text, want) {
+			t.Errorf("%q does not show:\n%s", want, text)
+		}
+	}
+}
+
+func TestALargePoolShowsItsHeldAndDrainingNodesAndCountsTheRest(t *testing.T) {
+	kube := &ops.Kube{Budgets: []*ops.Budget{{Namespace: "db", Name: "primary", Selector: labels.Everything()}}}
+	for i := range 100 {
+		n := &ops.Node{Name: fmt.Sprintf("node%02d", i), Pool: "apps", Ready: true, Cordoned: true}
+		if i >= 40 {
+			n.Pods = []*ops.Pod{{Namespace: "shop", Ready: true}}
+		}
+		if i >= 70 {
+			n.Mark = &ops.Mark{Began: time.Unix(1, 0)}
+		}
+		if i >= 98 {
+			n.Pods[0].Namespace, n.Pods[0].Terminating = "db", i == 98
+		}
+		kube.Nodes = append(kube.Nodes, n)
+	}
+	assertShows(t, nodeLines(ops.Run{From: "apps", Kube: kube}, 78, 6),
+		"node70 ▪ draining", "node99 ▪ held by db/primary", "+ 27 draining, 30 cordoned, 40 empty")
+}
+
+func TestUnplannedHarmComesBeforeTheOutcome(t *testing.T) {
+	run := ops.Run{State: ops.RunDone, Outcome: "deleted pool apps"}
+	for i := range 9 {
+		run.Impact = append(run.Impact, ops.ObservedImpact{Impact: ops.Impact{Workload: fmt.Sprint("shop/web", i), Effect: ops.Down}, Worse: "was down"})
+	}
+	assertShows(t, append([]widget.Line{state(run)}, outcome(run, 78)...),
+		"▲ worse than planned\n▲ shop/web0 was down; the plan did not list it", "and 6 more fared worse than planned\ndeleted pool apps")
+}
