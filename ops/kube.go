@@ -55,7 +55,7 @@ func (k *Kube) NodesOf(pool string) []*Node {
 func (k *Kube) BudgetsOf(p *Pod) []*Budget {
 	var covering []*Budget
 	for _, b := range k.Budgets {
-		if b.Namespace == p.Namespace && b.Selector.Matches(labels.Set(p.Labels)) {
+		if b.Covers(p) {
 			covering = append(covering, b)
 		}
 	}
@@ -182,6 +182,11 @@ type Budget struct {
 	Required        int // healthy pods
 	Expected        int
 	Operated        bool // an operator owns it, and opens it or moves the pods when it is ready to
+}
+
+// Covers reports whether the budget has a say in the pod's eviction.
+func (b *Budget) Covers(p *Pod) bool {
+	return b.Namespace == p.Namespace && b.Selector.Matches(labels.Set(p.Labels))
 }
 
 // Shut reports whether the budget allows no eviction although none of its pods is missing, so that no recovery opens it.

@@ -76,5 +76,7 @@ func (l *loop) driveAlone(leased string, usesKube bool) error {
 		}
 		defer release()
 	}
+	l.seen.Memory, l.seen.Sizes = &rotate.Memory{}, l.engine.sizes(l.ctx, l.cluster, "").Value
+	defer l.update(func(run *ops.Run) { run.Impact = l.seen.Memory.Impact(l.plan.Impact) })
 	return l.drive()
 }

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,23 +36,28 @@ func (l *loop) changeNodes(changes []ops.NodeChange) error {
 	return each(l, changes, l.kube.ChangeNode)
 }
 
+// evict goes on past refusals. When to ask again is for the next decisions to say.
 func (l *loop) evict(d rotate.Decision) error {
-	err := each(l, d.Pods, func(ctx context.Context, pod *ops.Pod) error {
+	var remembering sync.Mutex
+	return each(l, d.Pods, func(ctx context.Context, pod *ops.Pod) error {
 		err, verb := l.kube.Evict(ctx, pod), "evicted"
 		if d.Bypass && ops.IsKind(err, ops.BudgetDenied) {
 			err, verb = l.kube.DeletePod(ctx, pod), "bypassed its budget and deleted"
 		}
-		if err == nil {
+		remembering.Lock()
+		defer remembering.Unlock()
+		switch {
+		case ops.IsKind(err, ops.BudgetDenied):
+			l.seen.Memory.Refused(pod, ops.AsError(err).Message, time.Now(), l.poll())
+		case err != nil:
+			return err
+		default:
+			l.seen.Memory.Evicted(pod)
+			l.waiting(ops.Waiting{})
 			l.say(ops.EventProgress, "%s pod %s from %s", verb, pod, pod.Node)
 		}
-		return err
+		return nil
 	})
-	if !ops.IsKind(err, ops.BudgetDenied) {
-		l.waiting(ops.Waiting{})
-		return err
-	}
-	// Not woken by changes: on a busy cluster that would repeat the request without pause.
-	return l.wait(d, "an eviction to be allowed: "+ops.AsError(err).Message, nil)
 }
 
 // showNodes keeps the nodes on screen live while Azure is being followed.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"akspool/ops"
@@ -73,8 +74,8 @@ func (r *repeats) again(d rotate.Decision, write string) (tooOften bool) {
 func (r *repeats) newcomer(pod *ops.Pod, kube *ops.Kube) bool {
 	if !r.met[pod.Node] {
 		r.met[pod.Node] = true
-		for p := range kube.Pods {
-			if p.Node == pod.Node {
+		if at := slices.IndexFunc(kube.Nodes, func(n *ops.Node) bool { return n.Name == pod.Node }); at >= 0 {
+			for _, p := range kube.Nodes[at].Pods {
 				r.met[p.UID] = true
 			}
 		}

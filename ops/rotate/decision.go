@@ -15,7 +15,9 @@ type Observed struct {
 	Now     time.Time
 	Cluster ops.Cluster
 	Kube    *ops.Kube // complete; nil under --no-drain
+	Sizes   ops.Sizes // if known
 	Proof   *Proof    // only in answer to Verify
+	Memory  *Memory   // may be nil
 	Phase   Phase
 	Retry   bool // the operator has asked for one more try at a pool that failed
 
@@ -64,6 +66,7 @@ type Decision struct {
 	Bypass  bool // delete the pods if their budget refuses
 
 	Reason, Remedy string
+	Needs          ops.Consents // would end the wait, or lift the block
 	// A run pauses once decisions have had the same Stage for longer than Patience, in all, since its last write to Azure.
 	Stage    string
 	Patience time.Duration

@@ -4,113 +4,163 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"akspool/ops"
-	"akspool/ops/fit"
 )
 
-// drain empties a set of nodes, batch by batch. Its state is the marks on those nodes.
+// drain empties the outgoing nodes of a census. Its state is the marks on those nodes.
 type drain struct {
-	seen    Observed
-	owner   string
-	pool    string
-	subject string // the pool or the nodes, for titles
-	nodes   []*ops.Node
-	leaving bool // the nodes will be deleted
-	batch   int
-	opts    ops.DrainOptions
-	accept  ops.Consents
+	*Memory
+	seen     Observed
+	subject  string // the pool or the nodes, for titles
+	incoming string // the pool that is to take the pods, if there is one
+	leaving  bool   // the nodes will be deleted
+	batch    int
+	opts     ops.DrainOptions
+	accept   ops.Consents
 	// makeRoom may answer pods that do not fit with more nodes.
-	makeRoom func(pods []*ops.Pod, closed []string, unplaced int) *Decision
+	makeRoom func(shortage) *Decision
+
+	progress
 }
 
-func (d drain) marked(n *ops.Node) bool { return n.Mark != nil && n.Mark.Owner == d.owner }
-func (d drain) begun(n *ops.Node) bool  { return d.marked(n) && !n.Mark.Began.IsZero() }
-
-// occupants are the pods that a drain still has to see off a node.
-func occupants(n *ops.Node, accept ops.Consents) []*ops.Pod {
-	return slices.DeleteFunc(slices.Clone(n.Pods), func(p *ops.Pod) bool {
-		return !p.Moves() || p.Terminating && !n.Ready && accept.CoversAll(ops.CheckDeadNode) || returned(p, n, accept)
-	})
+// progress sorts the outgoing nodes by how far they are.
+type progress struct {
+	open      []*node // not yet cordoned, or tainted
+	active    []*node // begun, with pods still to go
+	unsure    []*node // drained, and perhaps on the wrong side of the load balancer
+	waiting   int     // nodes that have not begun
+	drained   int     // nodes
+	emptied   int     // those of them that had workloads
+	returns   bool    // a pod has come back to one of them
+	remaining int     // pods
 }
 
-func (d drain) empty(n *ops.Node) bool { return len(occupants(n, d.accept)) == 0 }
-
-func names(nodes []*ops.Node) []string {
-	out := make([]string, len(nodes))
-	for i, n := range nodes {
-		out[i] = n.Name
+// surveyed is the drain, ready to decide.
+func (d drain) surveyed() drain {
+	d.Memory = d.seen.Memory
+	for _, n := range d.outgoing {
+		if !n.Cordoned || d.steerable > 0 && !n.Avoided() {
+			d.open = append(d.open, n)
+		}
+		d.remaining += len(n.occupants)
+		switch {
+		case !n.begun:
+			d.waiting++
+			continue
+		case !d.empty(n):
+			d.active = append(d.active, n)
+			continue
+		case d.leaving && n.Mark.Excluded == (len(n.returned) > 0):
+			d.unsure = append(d.unsure, n)
+		}
+		d.drained, d.emptied, d.returns = d.drained+1, d.emptied+min(1, len(n.Mark.Workloads)), d.returns || len(n.returned) > 0
 	}
-	return out
+	return d
 }
 
-func excluded(n *ops.Node) bool {
-	_, has := n.Labels[ops.ExcludeLabel]
-	return has
+// next is nil once every node is drained and every workload has recovered. between is asked after each batch.
+func (d drain) next(between ...func() *Decision) *Decision {
+	if decision := first(d.cordon, d.balance); decision != nil {
+		return decision
+	}
+	if d.flowing() {
+		evict := func() *Decision {
+			decision, _ := d.evict()
+			return decision
+		}
+		return first(d.stall, d.beginAll, evict, d.gate)
+	}
+	eviction, stuck := d.evict()
+	if eviction != nil && !stuck {
+		return eviction
+	}
+	if decision := first(append([]func() *Decision{d.gate}, between...)...); decision != nil {
+		return decision
+	}
+	// The pods that are left wait for an operator or a budget, which may in turn wait for pods on other nodes.
+	if stuck && d.opts.Surge > 0 {
+		d.makeRoom = nil // the held machines still take their quota
+	}
+	if begin := d.beginBatch(); begin != nil && (!stuck || begin.Verb != Wait) {
+		return begin
+	}
+	return eviction
 }
 
-// unmarked removes akspool's annotation, and its label if it was akspool that set it.
+// flowing reports whether --batch auto is under way. It takes one node at a time until a pod has been Ready on the
+// new pool, so that a pool on which nothing runs does not take a share of every workload.
+func (d drain) flowing() bool {
+	if !d.opts.Batch.Auto || d.opts.Surge > 0 || d.seen.predicted {
+		return false
+	}
+	return d.incoming == "" || d.emptied+len(d.active) > 1 || slices.ContainsFunc(d.pools[d.incoming], func(n *node) bool { return n.serves })
+}
+
+func (d drain) empty(n *node) bool {
+	return len(n.occupants) == 0 || !n.Ready && d.accept.Covers(ops.CheckDeadNode, n.Name) &&
+		!slices.ContainsFunc(n.occupants, func(p *pod) bool { return !p.Terminating })
+}
+
+// unmarked removes akspool's annotation and taint, and its label if it was akspool that set it.
 func unmarked(n *ops.Node, cordoned bool) ops.NodeChange {
-	return ops.NodeChange{Node: n, Cordoned: cordoned, Excluded: excluded(n) && (n.Mark == nil || !n.Mark.Excluded)}
+	return ops.NodeChange{Node: n, Cordoned: cordoned, Excluded: n.Excluded() && (n.Mark == nil || !n.Mark.Excluded)}
 }
 
-// mark is this drain's annotation for a node that is about to be cordoned, or already is.
-func (d drain) mark(n *ops.Node) *ops.Mark {
-	mark := ops.Mark{Version: ops.MarkVersion, Owner: d.owner}
-	if d.marked(n) {
+// closed is the write that cordons a node under this drain's mark, and leaves all else as it is.
+func (d drain) closed(n *node) ops.NodeChange {
+	mark := ops.Mark{Version: ops.MarkVersion, Owner: d.scope.owner}
+	if n.Mark != nil && n.Mark.Owner == mark.Owner {
 		mark = *n.Mark
 	} else if n.Mark != nil {
 		mark.Excluded = n.Mark.Excluded
 	}
 	mark.Cordoned = mark.Cordoned || !n.Cordoned
-	return &mark
+	return ops.NodeChange{Node: n.Node, Cordoned: true, Excluded: n.Excluded(), Avoided: n.Avoided() || d.steerable > 0, Mark: &mark}
 }
 
 // cordon closes all the nodes before any is drained, or a pod could move twice.
 func (d drain) cordon() *Decision {
-	var changes []ops.NodeChange
-	for _, n := range d.nodes {
-		if !n.Cordoned {
-			changes = append(changes, ops.NodeChange{Node: n, Cordoned: true, Excluded: excluded(n), Mark: d.mark(n)})
-		}
-	}
-	if len(changes) == 0 {
+	if len(d.open) == 0 {
 		return nil
 	}
-	return &Decision{Verb: ChangeNodes, Step: cordonStep(d.pool, d.subject), Changes: changes}
+	decision := &Decision{Verb: ChangeNodes, Step: cordonStep(d.scope.pool, d.subject)}
+	for _, n := range d.open {
+		decision.Changes = append(decision.Changes, d.closed(n))
+	}
+	return decision
 }
 
 func cordonStep(pool, subject string) ops.Step {
 	return line(ops.CordonNodes, "cordon", pool, "Cordon %s", subject)
 }
 
-func drainStep(pool, subject string, batch int) ops.Step {
-	step := line(ops.EvictPods, "drain", pool, "Drain %s, %s at a time, waiting for workloads to recover", subject, ops.Plural(batch, "node"))
+func drainStep(pool, subject string, opts ops.DrainOptions, batch int) ops.Step {
+	pace := ops.Plural(batch, "node") + " at a time"
+	if opts.Batch.Auto && opts.Surge == 0 {
+		pace = "as fast as budgets and room allow"
+	}
+	step := line(ops.EvictPods, "drain", pool, "Drain %s, %s, waiting for workloads to recover", subject, pace)
 	step.Disrupts = true
 	return step
 }
 
-// decide files a decision under the drain's line of the plan. The stage is the set of nodes still to do, so that
-// the timeout is each batch's.
+// briefStage is of the waits that end by themselves, and so need no timeout.
+const briefStage = "brief"
+
+// decide files a decision under the drain's line of the plan. The timeout starts again with each pod that has gone.
 func (d drain) decide(stage string, decision Decision) *Decision {
-	decision.Step = drainStep(d.pool, d.subject, d.batch)
-	decision.Total = len(d.nodes)
-	for _, n := range d.nodes {
-		if d.begun(n) && d.empty(n) {
-			decision.Finished++
-		}
+	decision.Step = drainStep(d.scope.pool, d.subject, d.opts, d.batch)
+	decision.Finished, decision.Total = d.drained, len(d.outgoing)
+	decision.Stage = fmt.Sprintf("%s:%s:%d:%d", stage, d.scope.pool, d.waiting, d.remaining)
+	if stage != briefStage {
+		decision.Patience = timeout(d.opts)
 	}
-	decision.Stage = fmt.Sprintf("%s:%s:%d", stage, d.pool, decision.Total-decision.Finished)
-	decision.Patience = timeout(d.opts)
 	return &decision
 }
 
-// beginBatch picks the next nodes, and notes on them how available their workloads are.
-//
-// Nodes leave the load balancer here and not when they are cordoned: a Service with externalTrafficPolicy Local
-// would have no backend left while all its pods were still on the outgoing pool.
+// beginBatch picks the next nodes, if their pods may go and have somewhere to.
 func (d drain) beginBatch() *Decision {
 	batch, occupied := d.nextBatch()
 	if len(batch) == 0 {
@@ -121,114 +171,100 @@ func (d drain) beginBatch() *Decision {
 			return obstacle
 		}
 	}
-	available := availability(d.seen.Kube)
-	changes := make([]ops.NodeChange, len(batch))
-	for i, n := range batch {
-		mark := d.mark(n)
-		mark.Began, mark.Workloads = d.seen.Now.UTC().Truncate(time.Second), baseline(n, available)
-		mark.Excluded = mark.Excluded || d.leaving && !excluded(n)
-		changes[i] = ops.NodeChange{Node: n, Cordoned: true, Excluded: d.leaving || excluded(n), Mark: mark}
-	}
-	decision := d.decide("drain", Decision{Verb: ChangeNodes, Changes: changes, Reason: "the drain of " + ops.Enumerate(names(batch), 3) + " to begin"})
+	decision := d.begin(batch...)
 	decision.Step.Estimate = ops.EstimateBatch * ops.Duration(ceilDiv(occupied, d.batch))
 	return decision
 }
 
-func (d drain) obstacle(batch ...*ops.Node) *Decision {
-	var pods []*ops.Pod
-	for _, n := range batch {
-		pods = append(pods, occupants(n, d.accept)...)
+// beginAll leaves the pace to each workload's own allowance. Room is looked for as the pods go.
+func (d drain) beginAll() *Decision {
+	if d.waiting == 0 {
+		return nil
 	}
-	return cmp.Or(d.needsConsent(pods), d.needsRoom(pods))
+	nodes := d.notBegun()
+	return cmp.Or(needsConsent(occupantsOf(nodes), d.accept), d.begin(nodes...))
+}
+
+// begin notes on the nodes how available their workloads are, and which pods they have that could come back.
+func (d drain) begin(nodes ...*node) *Decision {
+	changes := make([]ops.NodeChange, len(nodes))
+	leaving := map[*workload]int{}
+	for i, n := range nodes {
+		changes[i] = d.closed(n)
+		mark := changes[i].Mark
+		mark.Version, mark.Began, mark.Again, mark.Found = ops.MarkVersion, d.seen.Now.UTC().Truncate(time.Second), n.begun, nil
+		mark.Workloads = slices.Clone(mark.Workloads)
+		for _, p := range n.pods {
+			noted := slices.ContainsFunc(mark.Workloads, func(was ops.Availability) bool { return was.WorkloadID == p.Owner })
+			if p.Replaced() && !noted {
+				mark.Workloads = append(mark.Workloads, d.baseline(p.workload))
+			}
+			if ignoresCordon(d.kube, p.Pod) {
+				mark.Found = append(mark.Found, p.UID)
+			}
+		}
+		// Under --batch auto, all of a pool would leave the load balancer long before its pods have.
+		if d.leaving && !n.Excluded() && !n.begun && (!d.flowing() || d.empty(n)) && spared(n, leaving) {
+			changes[i].Excluded, mark.Excluded = true, true
+		}
+	}
+	return d.decide("drain", Decision{Verb: ChangeNodes, Changes: changes, Reason: "the drain of " + ops.Enumerate(names(nodes), 3) + " to begin"})
+}
+
+func occupantsOf(nodes []*node) (pods []*pod) {
+	for _, n := range nodes {
+		pods = append(pods, n.occupants...)
+	}
+	return pods
+}
+
+func (d drain) obstacle(batch ...*node) *Decision {
+	pods := occupantsOf(batch)
+	return first(func() *Decision { return needsConsent(pods, d.accept) }, func() *Decision { return d.needsRoom(d.shortage(pods)) })
 }
 
 // otherZone is a node that can go now, or nil. A small surge has nodes in few zones, and disks stay in theirs.
-func (d drain) otherZone() []*ops.Node {
+func (d drain) otherZone() []*node {
 	tried := map[string]bool{}
-	for _, n := range d.nodes {
-		if d.opts.Surge > 0 && !d.begun(n) && !tried[n.Zone] {
+	for _, n := range d.outgoing {
+		if d.opts.Surge > 0 && !n.begun && !tried[n.Zone] {
 			if tried[n.Zone] = true; d.obstacle(n) == nil {
-				return []*ops.Node{n}
+				return []*node{n}
 			}
 		}
 	}
 	return nil
 }
 
+func (d drain) notBegun() []*node {
+	return slices.DeleteFunc(slices.Clone(d.outgoing), func(n *node) bool { return n.begun })
+}
+
 // nextBatch is every empty node, and then the least busy ones.
-func (d drain) nextBatch() (batch []*ops.Node, occupied int) {
-	waiting := slices.DeleteFunc(slices.Clone(d.nodes), d.begun)
-	slices.SortStableFunc(waiting, func(a, b *ops.Node) int { return len(a.Pods) - len(b.Pods) })
-	// Without --surge all batches are alike, so a preview takes them in one go.
-	all := d.seen.predicted && d.opts.Surge == 0
-	for _, n := range waiting {
+func (d drain) nextBatch() (batch []*node, occupied int) {
+	if d.waiting == 0 {
+		return nil, 0
+	}
+	size := d.batch
+	switch {
+	case d.seen.predicted && d.opts.Surge == 0:
+		size = d.waiting // all batches are alike, so a preview takes them in one go
+	case d.opts.Batch.Auto && d.opts.Surge == 0:
+		size = 1
+	}
+	var least []*node
+	for _, n := range d.notBegun() {
 		if d.empty(n) {
 			batch = append(batch, n)
-		} else if occupied < d.batch || all {
-			batch = append(batch, n)
-			occupied++
+			continue
+		}
+		at := len(least)
+		for at > 0 && len(n.pods) < len(least[at-1].pods) {
+			at--
+		}
+		if at < size {
+			least = slices.Insert(least[:min(len(least), size-1)], at, n)
 		}
 	}
-	return batch, occupied
-}
-
-// needsConsent catches pods that have appeared since the plan.
-func (d drain) needsConsent(pods []*ops.Pod) *Decision {
-	for _, p := range pods {
-		if obstacle := unconsentedLoss(p, d.accept); obstacle != nil {
-			return obstacle
-		}
-	}
-	return nil
-}
-
-func unconsentedLoss(p *ops.Pod, accept ops.Consents) *Decision {
-	switch {
-	case p.Terminating:
-	case p.Bare() && !accept.CoversAll(ops.CheckBarePod):
-		return blocked(orAccept("Move it yourself", ops.CheckBarePod), "pod %s on %s has no controller, so evicting it would lose it", p, p.Node)
-	case len(p.LocalData) > 0 && !accept.CoversAll(ops.CheckLocalData):
-		return blocked(orAccept("Save the data", ops.CheckLocalData), "evicting pod %s would lose its %s", p, strings.Join(p.LocalData, ", "))
-	}
-	return nil
-}
-
-func orAccept(remedy string, check ops.Check) string {
-	return fmt.Sprintf("%s, or go on with --accept %s.", remedy, check)
-}
-
-// needsRoom holds pods back until each has somewhere to go, beside those that are already looking for a node.
-func (d drain) needsRoom(pods []*ops.Pod) *Decision {
-	if d.accept.CoversAll(ops.CheckPodFit) || d.seen.predicted {
-		return nil
-	}
-	// Only a StatefulSet waits for the old pod to end before it makes the new one.
-	pods = slices.DeleteFunc(slices.Clone(pods), func(p *ops.Pod) bool {
-		return p.Bare() || p.Terminating && p.Owner.Kind != "StatefulSet"
-	})
-	if len(pods) == 0 {
-		return nil
-	}
-	closed := names(d.nodes)
-	// A pod that fits nowhere today takes no room from these.
-	rivals := slices.Clone(d.seen.Kube.Unbound)
-	if len(rivals) > 0 {
-		for _, v := range fit.Place(d.seen.Kube, d.seen.Kube.Unbound, closed, nil).Unplaced {
-			rivals = slices.DeleteFunc(rivals, func(p *ops.Pod) bool { return p == v.Pod })
-		}
-	}
-	pods = append(pods, rivals...)
-	unplaced := fit.Place(d.seen.Kube, pods, closed, nil).Unplaced
-	if len(unplaced) == 0 {
-		return nil
-	}
-	if d.makeRoom != nil {
-		if grow := d.makeRoom(pods, closed, len(unplaced)); grow != nil {
-			return grow
-		}
-	}
-	return d.decide("room", Decision{
-		Verb: Wait, Reason: fmt.Sprintf("room for pod %s: %s", unplaced[0].Pod, unplaced[0].Reason),
-		Remedy: orAccept("Add nodes that suit it", ops.CheckPodFit),
-	})
+	return append(batch, least...), len(least)
 }

@@ -3,110 +3,259 @@ package rotate
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"akspool/ops"
 )
 
-// evict takes from the current batch every pod that can go now.
-func (d drain) evict() *Decision {
-	var pods []*ops.Pod
-	var dead *ops.Node
-	for _, n := range d.nodes {
-		if !d.begun(n) {
-			continue
+// mostEvictions bounds one decision, so that the next ones rest on a fresh view.
+const mostEvictions = 200
+
+// evict takes from the begun nodes every pod that can go now. It is stuck if those that are left are not waiting
+// for anything that the drain has set going.
+func (d drain) evict() (decision *Decision, stuck bool) {
+	var living, ending []*pod
+	for _, n := range d.active {
+		for _, p := range n.occupants {
+			if !p.Terminating {
+				living = append(living, p)
+			} else if n.Ready || !d.accept.Covers(ops.CheckDeadNode, n.Name) {
+				ending = append(ending, p)
+			}
 		}
-		left := occupants(n, d.accept)
-		if len(left) > 0 && !n.Ready {
-			dead = n
-		}
-		pods = append(pods, left...)
 	}
-	if len(pods) == 0 {
+	if len(living) == 0 {
+		return d.awaitEnd(ending), false
+	}
+	if obstacle := needsConsent(living, d.accept); obstacle != nil {
+		return obstacle, false
+	}
+	c := d.choose(living, len(ending) == 0)
+	if len(c.chosen) == 0 {
+		return d.decide(c.stage(), d.explain(c.held, c.why)), c.stuck && len(ending) == 0
+	}
+	// Asked again for each eviction: a budget can hold a batch up for long enough to fill the room.
+	var obstacle *Decision
+	if d.flowing() {
+		c.chosen, obstacle = d.withRoom(c.chosen, ending)
+	} else {
+		obstacle = d.needsRoom(d.shortage(slices.Concat(living, ending)))
+	}
+	if obstacle != nil {
+		return obstacle, false
+	}
+	eviction := Decision{Reason: fmt.Sprintf("the eviction of pod %s", c.chosen[0])}
+	if _, again := d.refusals[c.chosen[0].UID]; again {
+		eviction = d.explain(c.chosen[0], byBudget)
+	}
+	eviction.Verb, eviction.Pods, eviction.Bypass = Evict, plain(c.chosen), c.bypass
+	return d.decide("drain", eviction), false
+}
+
+func (d drain) awaitEnd(ending []*pod) *Decision {
+	if len(ending) == 0 {
 		return nil
 	}
-	living := slices.DeleteFunc(slices.Clone(pods), func(p *ops.Pod) bool { return p.Terminating })
-	if len(living) == 0 {
-		wait := Decision{Verb: Wait, Reason: fmt.Sprintf("pod %s to terminate", pods[0]), Remedy: "Look at its finalizers and its grace period."}
-		if dead != nil {
-			wait.Reason = fmt.Sprintf("the pods of %s to terminate, which they cannot while it is not Ready", dead.Name)
-			wait.Remedy = orAccept("Repair the node", ops.CheckDeadNode)
-		}
-		return d.decide("drain", wait)
+	if at := slices.IndexFunc(ending, func(p *pod) bool { return !p.node.Ready }); at >= 0 {
+		dead := ending[at].Node
+		wait := Decision{Verb: Wait, Reason: fmt.Sprintf("the pods of %s to terminate, which they cannot while it is not Ready", dead)}
+		return d.decide("drain", wait.asking("Repair the node", ops.CheckDeadNode.For(dead)))
 	}
-	if obstacle := d.needsConsent(living); obstacle != nil {
-		return obstacle
+	return d.decide("drain", Decision{Verb: Wait, Reason: fmt.Sprintf("pod %s to terminate", ending[0]), Remedy: "Look at its finalizers and its grace period."})
+}
+
+// hindrance is why a pod stays for now. Of several, the last in this order is the one to tell of.
+type hindrance int
+
+const (
+	unhindered hindrance = iota
+	byBalancer           // it is the last in the load balancer, and a pod outside it goes first
+	byShare              // a quarter of its workload is down, and it has no budget to say that more may be
+	byFailure            // its workload was broken, and has not recovered from the last eviction
+	byLastPod            // it is its workload's last Ready pod
+	byBudget             // or by a webhook
+	byRecovery           // it may go although its workload is short of pods, but they are still starting
+)
+
+// choice is one round of evictions.
+type choice struct {
+	drain
+	chosen []*pod
+	bypass bool
+	held   *pod // the one to tell of
+	why    hindrance
+	stuck  bool
+
+	takenOf  map[*workload]*taking
+	spentNow map[*ops.Budget]int
+	asking   map[*workload][]*pod // the pods that their operator has just been asked to move
+}
+
+// taking is a workload's standing, less the pods that are chosen.
+type taking struct {
+	have, need, serving, pods int
+	recovering, excused       bool
+}
+
+func (c *choice) stage() string {
+	if c.why == byRecovery {
+		return briefStage
 	}
-	decision := d.choose(living, len(living) == len(pods))
-	if decision.Verb == Evict {
-		// Asked again for each eviction: a budget can hold a batch up for long enough to fill the room.
-		if obstacle := d.needsRoom(pods); obstacle != nil {
-			return obstacle
-		}
-	}
-	return d.decide("drain", decision)
+	return "drain"
 }
 
 // choose spends what the budgets allow. It also keeps one Ready pod of each replicated workload, budget or not.
-func (d drain) choose(pods []*ops.Pod, noneTerminating bool) Decision {
-	available := availability(d.seen.Kube)
-	spent := map[*ops.Budget]int{}
-	var chosen []*ops.Pod
-	var held Decision
+func (d drain) choose(pods []*pod, noneEnding bool) *choice {
+	c := &choice{drain: d, stuck: true, takenOf: map[*workload]*taking{}, spentNow: map[*ops.Budget]int{}, asking: map[*workload][]*pod{}}
 	for _, p := range pods {
-		budgets := d.seen.Kube.BudgetsOf(p)
-		refusal := budgetRefusal(p, budgets, spent)
-		// Whether a budget lets a crashing pod go is for the server to say, and a bypass asks it first.
-		guarded := refusal != "" || len(budgets) > 0 && p.Running && !p.Ready
-		switch {
-		case p.Ready && available[p.Owner] <= 1 && d.replicated(p.Owner):
-			held = Decision{
-				Verb: Wait, Reason: fmt.Sprintf("a second Ready pod of %s %s before its last one goes", p.Owner.Kind, p.Owner),
-				Remedy: orAccept("Repair the workload", ops.CheckHealthGate),
-			}
-		case guarded && d.accept.CoversAll(ops.CheckBypassBudget) && noneTerminating && len(chosen) == 0 && d.gate() == nil:
-			return Decision{Verb: Evict, Pods: []*ops.Pod{p}, Bypass: true, Reason: fmt.Sprintf("the removal of pod %s", p)}
-		case refusal != "":
-			held = Decision{Verb: Wait, Reason: refusal, Remedy: budgetRemedy}
-		default:
-			chosen = append(chosen, p)
-			if p.Ready {
-				available[p.Owner]--
-				for _, b := range budgets {
-					spent[b]++
-				}
-			}
+		if r, refused := d.refusals[p.UID]; refused && d.now.Sub(r.since) < min(2*time.Minute, timeout(d.opts)/4) {
+			c.asking[p.workload] = append(c.asking[p.workload], p)
 		}
 	}
-	if len(chosen) == 0 {
-		return held
+	flowing := d.flowing()
+	for _, p := range pods {
+		t := c.taking(p.workload)
+		why := c.ofWorkload(p, t, flowing)
+		if why == unhindered {
+			if noneEnding && len(c.chosen) == 0 && c.mayBypass(p) {
+				c.chosen, c.bypass = []*pod{p}, true
+				return c
+			}
+			why = c.ofBudget(p, t)
+		}
+		if why != unhindered {
+			c.hold(p, why)
+		} else if c.take(p, t); len(c.chosen) == mostEvictions && !d.seen.predicted {
+			break
+		}
 	}
-	return Decision{Verb: Evict, Pods: chosen, Reason: fmt.Sprintf("the eviction of pod %s", chosen[0]), Remedy: budgetRemedy}
+	return c
 }
 
-var budgetRemedy = orAccept("Add a replica or relax the budget", ops.CheckBypassBudget)
+func (c *choice) taking(w *workload) *taking {
+	if c.takenOf[w] == nil {
+		t := &taking{serving: w.serving, excused: c.excused(w)}
+		t.have, t.need = c.standing(w)
+		t.recovering = c.recovering(w, t.need, timeout(c.opts))
+		c.takenOf[w] = t
+	}
+	return c.takenOf[w]
+}
 
-// budgetRefusal predicts the API server's answer, to spare it requests that it would refuse. The server still
-// judges every eviction, and alone those of pods that are not Ready.
-func budgetRefusal(p *ops.Pod, budgets []*ops.Budget, spent map[*ops.Budget]int) string {
+func (c *choice) ofWorkload(p *pod, t *taking, flowing bool) hindrance {
+	if !p.Ready || !p.Replaced() {
+		return unhindered
+	}
+	w, short := p.workload, t.need-t.have
+	last := t.have <= 1 && c.wanted(w, t.need) > 1
+	overShare := flowing && short >= ceilDiv(t.need, 4) && short > 0 && len(c.budgetsOf(p)) == 0
 	switch {
-	case len(budgets) > 1 && p.Running:
-		return fmt.Sprintf("pod %s to be under one disruption budget only: Kubernetes evicts none under both %s and %s", p, budgets[0], budgets[1])
-	case len(budgets) == 1 && p.Ready && spent[budgets[0]] >= budgets[0].Allowed:
-		b := budgets[0]
-		return fmt.Sprintf("disruption budget %s (%s, %d healthy) to let pod %s go", b, b.Rule, b.Healthy, p)
+	case t.excused && (last || overShare) && (t.recovering || t.pods > 0):
+		return byRecovery
+	case t.excused:
+		return unhindered
+	case last:
+		return byLastPod
+	case w.broken > 0 && short > 0 && !t.recovering && t.pods == 0:
+		return byFailure
+	case overShare:
+		return byShare
+	case t.serving <= 1 && w.cutOff > 0 && !p.node.Excluded():
+		return byBalancer
 	}
-	return ""
+	return unhindered
 }
 
-// replicated goes by the marks for an operator's own kind, whose wish akspool cannot read.
-func (d drain) replicated(id ops.WorkloadID) bool {
-	switch w := d.seen.Kube.Workloads[id]; {
-	case d.accept.CoversAll(ops.CheckHealthGate):
-		return false
-	case w != nil || slices.Contains(watchedKinds, id.Kind):
-		return w != nil && w.Wanted > 1
+// closed predicts the API server's answer, to spare it requests that it would refuse. The server still judges every
+// eviction, and alone those of pods that are not Ready.
+func (c *choice) closed(p *pod) bool {
+	budgets := c.budgetsOf(p)
+	if len(budgets) != 1 {
+		return len(budgets) > 1 && p.Running
 	}
-	return slices.ContainsFunc(d.nodes, func(n *ops.Node) bool {
-		return d.begun(n) && slices.ContainsFunc(n.Mark.Workloads, func(was ops.Availability) bool { return was.WorkloadID == id && was.Available > 1 })
-	})
+	b := c.budgets[budgets[0]]
+	return p.Ready && c.spent[b]+c.spentNow[b] >= b.Allowed
+}
+
+func (c *choice) mayBypass(p *pod) bool {
+	// Whether a budget lets a crashing pod go is for the server to say, and a bypass asks it first.
+	guarded := c.closed(p) || len(c.budgetsOf(p)) > 0 && p.Running && !p.Ready
+	return guarded && c.accept.Covers(ops.CheckBypassBudget, p.workload.id.String()) && c.gate() == nil
+}
+
+// ofBudget lets an eviction be sent against a budget that no recovery will open, as operators take the request for
+// their signal to move the pod: https://github.com/strimzi/drain-cleaner#how-does-it-work
+func (c *choice) ofBudget(p *pod, t *taking) hindrance {
+	budgets, closed := c.budgetsOf(p), c.closed(p)
+	r, refused := c.refusals[p.UID]
+	sameBudgets := func(other *pod) bool { return slices.Equal(c.budgetsOf(other), budgets) }
+	switch {
+	case closed && (len(budgets) > 1 || t.have < t.need || !c.lasting(p)):
+		return byBudget
+	case refused && c.now.Before(r.next) && (closed || len(budgets) == 0 || r.budget == c.budgets[budgets[0]]):
+		return byBudget
+	case !refused && p.Ready && slices.ContainsFunc(c.asking[p.workload], sameBudgets):
+		return byBudget // one at a time, whatever the operator would do with more
+	case closed:
+		c.asking[p.workload] = append(c.asking[p.workload], p)
+	}
+	return unhindered
+}
+
+// lasting reports whether what holds a pod is more than the moment that a controller takes to count its pods.
+func (c *choice) lasting(p *pod) bool {
+	_, refused := c.refusals[p.UID]
+	shut := slices.ContainsFunc(c.budgetsOf(p), func(at int) bool { return c.budgets[at].Shut() })
+	return refused || shut || c.now.Sub(p.workload.changed) >= min(30*time.Second, timeout(c.opts)/4)
+}
+
+func (c *choice) hold(p *pod, why hindrance) {
+	_, refused := c.refusals[p.UID]
+	if why > c.why || why == c.why && refused {
+		c.held, c.why = p, why
+	}
+	c.stuck = c.stuck && why != byRecovery && (len(c.asking[p.workload]) > 0 || c.lasting(p))
+}
+
+func (c *choice) take(p *pod, t *taking) {
+	c.chosen, t.pods = append(c.chosen, p), t.pods+1
+	if !p.Ready {
+		return
+	}
+	if t.have--; !p.node.Excluded() {
+		t.serving--
+	}
+	for _, at := range c.budgetsOf(p) {
+		c.spentNow[c.budgets[at]]++
+	}
+}
+
+// explain is the wait for a pod that is held.
+func (d drain) explain(p *pod, why hindrance) Decision {
+	w := p.workload
+	wait := func(format string, args ...any) Decision {
+		return Decision{Verb: Wait, Reason: fmt.Sprintf(format, args...)}
+	}
+	switch budgets := d.budgetsOf(p); {
+	case why == byLastPod:
+		return wait("a second Ready pod of %s %s before its last one goes", w.id.Kind, w.id).asking("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
+	case why == byBalancer:
+		return wait("another pod of %s %s to be Ready in the load balancer", w.id.Kind, w.id).asking("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
+	case why != byBudget:
+		return d.awaitRecovery(w)
+	case len(budgets) > 1:
+		return wait("pod %s to be under one disruption budget only: Kubernetes evicts none under both %s and %s", p, d.budgets[budgets[0]], d.budgets[budgets[1]]).
+			asking("Delete one of the budgets", ops.CheckBypassBudget.For(w.id.String()))
+	case len(budgets) == 0 || p.Ready && d.budgets[budgets[0]].Allowed > 0 && d.refusals[p.UID].reason != "":
+		decision := wait("an eviction to be allowed: %s", d.refusals[p.UID].reason)
+		decision.Remedy = "Look at the log of the webhook, or of the operator that it belongs to."
+		return decision
+	}
+	b := d.budgets[d.budgetsOf(p)[0]]
+	decision := wait("disruption budget %s (%s, %d healthy) to let pod %s go", b, b.Rule, b.Healthy, p)
+	if b.Operated {
+		decision.Remedy = "An operator owns the budget, and has to move the pod itself: look at its status and its log."
+		return decision
+	}
+	return decision.asking("Add a replica or relax the budget", ops.CheckBypassBudget.For(w.id.String()))
 }

@@ -18,7 +18,7 @@ type forecast struct {
 var standIn = []*ops.Pod{{Owner: ops.WorkloadID{Kind: "Job"}, PodShape: &ops.PodShape{}}}
 
 func newForecast(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Time) *forecast {
-	f := &forecast{Observed: Observed{Now: now, Cluster: cluster, Retry: true, predicted: true}}
+	f := &forecast{Observed: Observed{Now: now, Cluster: cluster, Memory: &Memory{}, Retry: true, predicted: true}}
 	if in.Drain.None {
 		return f
 	}
@@ -41,13 +41,13 @@ func newForecast(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Ti
 }
 
 func sketch(n *ops.Node) *ops.Node {
-	bare := &ops.Node{Name: n.Name, Pool: n.Pool, Ready: n.Ready, Cordoned: n.Cordoned}
+	bare := &ops.Node{Name: n.Name, Pool: n.Pool, Created: n.Created, Ready: n.Ready, Cordoned: n.Cordoned}
 	if n.Mark != nil {
 		mark := *n.Mark
 		mark.Workloads = nil
 		bare.Mark = &mark
 	}
-	if len(occupants(n, nil)) > 0 {
+	if slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) {
 		bare.Pods = standIn
 	}
 	return bare
@@ -60,10 +60,24 @@ func (f *forecast) addNodes(pool ops.Pool, ready bool) {
 	}
 }
 
-func (f *forecast) occupy(pool string) {
-	for _, n := range f.Kube.NodesOf(pool) {
-		n.Pods = standIn
+// edit replaces the nodes of a pool that an edit says it has changed, as a census goes by their addresses.
+func (f *forecast) edit(pool string, edit func(*ops.Node) bool) {
+	var scratch ops.Node
+	for i, n := range f.Kube.Nodes {
+		if n.Pool != pool {
+			continue
+		}
+		if scratch = *n; edit(&scratch) {
+			f.Kube.Nodes[i] = new(scratch)
+		}
 	}
+}
+
+func (f *forecast) occupy(pool string) {
+	f.edit(pool, func(n *ops.Node) (changed bool) {
+		changed, n.Pods = n.Pods == nil, standIn
+		return changed
+	})
 }
 
 func (f *forecast) apply(d Decision) {
@@ -76,14 +90,15 @@ func (f *forecast) apply(d Decision) {
 		}
 	case ChangeNodes:
 		for _, c := range d.Changes {
-			c.Node.Cordoned, c.Node.Mark = c.Cordoned, c.Mark
+			n := *c.Node
+			n.Cordoned, n.Mark = c.Cordoned, c.Mark
+			f.Kube.Nodes[slices.Index(f.Kube.Nodes, c.Node)] = &n
 		}
 	case Evict:
-		for _, n := range f.Kube.NodesOf(d.From) {
-			if n.Mark != nil && !n.Mark.Began.IsZero() {
-				n.Pods = nil
-			}
-		}
+		f.edit(d.From, func(n *ops.Node) (changed bool) {
+			changed, n.Pods = n.Pods != nil && n.Mark != nil && !n.Mark.Began.IsZero(), nil
+			return changed
+		})
 		f.occupy(d.To)
 	case Verify:
 		f.Proof = &Proof{Nodes: f.Kube.NodesOf(d.Step.Pool)}
@@ -111,9 +126,11 @@ func (f *forecast) wait(d Decision) {
 	default:
 		pool.Count = max(capacity(&pool), d.Total)
 		f.addNodes(pool, true)
-		for _, n := range f.Kube.NodesOf(pool.Name) {
+		f.edit(pool.Name, func(n *ops.Node) (changed bool) {
+			changed = !n.Ready || n.Cordoned && pool.Name == d.To
 			n.Ready, n.Cordoned = true, n.Cordoned && pool.Name != d.To
-		}
+			return changed
+		})
 	}
 }
 

@@ -3,67 +3,108 @@ package rotate
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"akspool/ops"
 )
 
-// availability counts each workload's available pods. A controller's status lags behind an eviction, and the pods
+// available is a workload's number of available pods. A controller's status lags behind an eviction, and the pods
 // know nothing of minReadySeconds, so the lower of the two counts.
-func availability(k *ops.Kube) map[ops.WorkloadID]int {
-	available := map[ops.WorkloadID]int{}
-	for p := range k.Pods {
-		if p.Ready && !p.Terminating {
-			available[p.Owner]++
-		}
+func (c *census) available(w *workload) int {
+	if status := c.kube.Workloads[w.id]; status != nil {
+		return min(w.ready, status.Available)
 	}
-	for id, ready := range available {
-		if w := k.Workloads[id]; w != nil {
-			available[id] = min(ready, w.Available)
-		}
-	}
-	return available
+	return w.ready
 }
 
-// baseline lists the workloads that must recover from a node's drain. A Job's pods need not: they may be done.
-func baseline(n *ops.Node, available map[ops.WorkloadID]int) []ops.Availability {
-	var workloads []ops.Availability
-	for _, p := range n.Pods {
-		entry := ops.Availability{WorkloadID: p.Owner, Available: available[p.Owner]}
-		if p.Moves() && !p.Bare() && p.Owner.Kind != "Job" && !slices.Contains(workloads, entry) {
-			workloads = append(workloads, entry)
-		}
+// wanted is the number of pods that a workload asks for. akspool cannot read that of an operator's own kind.
+func (c *census) wanted(w *workload, otherwise int) int {
+	if status := c.kube.Workloads[w.id]; status != nil {
+		return status.Wanted
 	}
-	return workloads
+	if slices.Contains([]string{"Deployment", "StatefulSet", "ReplicaSet"}, w.id.Kind) {
+		return 0 // it has been deleted
+	}
+	return otherwise
 }
 
-// watchedKinds are the controllers whose absence from Kube.Workloads means that they were deleted.
-var watchedKinds = []string{"Deployment", "StatefulSet", "ReplicaSet"}
+// baseline is how a workload was before the drain: as the marks have it, or as it is now if none does.
+func (c *census) baseline(w *workload) ops.Availability {
+	was := ops.Availability{WorkloadID: w.id, Available: c.available(w), Broken: w.broken > 0}
+	if len(w.baselines) == 0 {
+		was.Broken = w.failing+w.unschedulable > 0
+	}
+	for available := range w.baselines {
+		was.Available = max(was.Available, available)
+	}
+	return was
+}
+
+// standing is how many pods a workload has available, and how many it has to get back to.
+func (c *census) standing(w *workload) (have, need int) {
+	was := c.baseline(w).Available
+	return c.available(w), min(was, c.wanted(w, was))
+}
+
+// replacementDelay is how long a controller may take to make a pod in the place of one that has gone.
+const replacementDelay = time.Minute
+
+// recovering reports whether waiting may yet give a workload more available pods.
+func (c *census) recovering(w *workload, need int, patience time.Duration) bool {
+	quiet := c.now.Sub(w.changed)
+	starting := w.starting > 0 || w.ready > c.available(w)
+	return quiet < patience &&
+		(w.terminating > 0 || starting && c.now.Sub(w.youngest) < patience || w.pods < need && quiet < replacementDelay)
+}
+
+// excused reports whether the operator has agreed that a workload may not recover.
+func (d drain) excused(w *workload) bool {
+	name := w.id.String()
+	// A bare pod-fit has never opened the gate.
+	homeless := w.unschedulable > 0 && !d.accept.CoversAll(ops.CheckPodFit) && d.accept.Covers(ops.CheckPodFit, name)
+	return homeless || d.accept.Covers(ops.CheckHealthGate, name)
+}
 
 // gate waits until each drained workload is as available as it was, or as it now wants to be if that is less.
-// It covers every batch so far, and so also guards the soak and the deletion.
+// It covers every batch so far, and so also guards the soak and the deletion. One that was broken before, or is
+// excused, is waited for only while it is recovering.
 func (d drain) gate() *Decision {
-	if d.accept.CoversAll(ops.CheckHealthGate) {
-		return nil
+	if w := d.lagging(func(w *workload, _ bool) bool { return w.broken == 0 && !d.excused(w) }); w != nil {
+		return d.decide("gate", d.awaitRecovery(w))
 	}
-	available := availability(d.seen.Kube)
-	for _, n := range d.nodes {
-		if !d.begun(n) {
-			continue
-		}
-		for _, was := range n.Mark.Workloads {
-			need := was.Available
-			if w := d.seen.Kube.Workloads[was.WorkloadID]; w != nil {
-				need = min(need, w.Wanted)
-			} else if slices.Contains(watchedKinds, was.Kind) {
-				need = 0
-			}
-			if have := available[was.WorkloadID]; have < need {
-				return d.decide("gate", Decision{
-					Verb: Wait, Reason: fmt.Sprintf("%s %s to recover: %d of %d available", was.Kind, was.WorkloadID, have, need),
-					Remedy: orAccept("Repair the workload", ops.CheckHealthGate),
-				})
-			}
-		}
+	if w := d.lagging(func(_ *workload, recovering bool) bool { return recovering }); w != nil {
+		return d.decide(briefStage, d.awaitRecovery(w))
 	}
 	return nil
+}
+
+// stall is the gate of --batch auto, which stops all evictions once one workload shows that it does not recover.
+func (d drain) stall() *Decision {
+	stalled := func(w *workload, recovering bool) bool {
+		return (!recovering || w.failing > 0) && w.broken == 0 && !d.excused(w)
+	}
+	if w := d.lagging(stalled); w != nil {
+		return d.decide("gate", d.awaitRecovery(w))
+	}
+	return nil
+}
+
+// lagging is the first by name of the workloads that are below their baseline and meet a test, or nil.
+func (d drain) lagging(test func(w *workload, recovering bool) bool) (first *workload) {
+	for w := range d.unsettled {
+		have, need := d.standing(w)
+		earlier := first == nil || w.id.Namespace < first.id.Namespace || w.id.Namespace == first.id.Namespace && w.id.Name < first.id.Name
+		if have >= need {
+			delete(d.unsettled, w)
+		} else if earlier && test(w, d.recovering(w, need, timeout(d.opts))) {
+			first = w
+		}
+	}
+	return first
+}
+
+func (d drain) awaitRecovery(w *workload) Decision {
+	have, need := d.standing(w)
+	reason := fmt.Sprintf("%s %s to recover: %d of %d available", w.id.Kind, w.id, have, need)
+	return Decision{Verb: Wait, Reason: reason}.asking("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
 }

@@ -40,11 +40,16 @@ func newMove(r ops.Rotation, seen Observed) move {
 		m.toName = r.NameOf(m.toRole)
 	}
 	m.size()
+	outgoing := scope{owner: r.ID}
+	if m.from != nil {
+		outgoing.pool = m.from.Name
+	}
+	m.seen = seen.counted(outgoing)
 	return m
 }
 
 func (m move) next() *Decision {
-	return first(m.inTheWay, m.create, m.retry, m.uncordon, m.grow, m.finish, m.awaitNodes, m.hold, m.drain, m.soak, m.handOver, m.remove)
+	return first(m.inTheWay, m.create, m.retry, m.uncordon, m.grow, m.finish, m.awaitNodes, m.hold, m.drain, m.soak, m.handOver, m.retire, m.remove)
 }
 
 func (m move) inTheWay() *Decision {
@@ -140,7 +145,7 @@ func failedPool(p *ops.Pool) *Decision {
 
 // uncordon undoes this rotation's own marks on every node that is to stay.
 func (m move) uncordon() *Decision {
-	if m.seen.Kube == nil {
+	if m.seen.Kube == nil || !m.back && m.from != nil {
 		return nil
 	}
 	var changes []ops.NodeChange
@@ -186,15 +191,28 @@ func (m move) hold() *Decision {
 		ops.EstimateUpdate, edits...)
 }
 
+func (m move) draining() drain {
+	return drain{
+		seen: m.seen, subject: m.from.Name, incoming: m.toName, opts: m.in.Drain, accept: m.in.Accept,
+		leaving: true, batch: m.batch(), makeRoom: m.makeRoom,
+	}.surveyed()
+}
+
 func (m move) drain() *Decision {
 	if m.seen.Kube == nil {
 		return nil
 	}
-	d := drain{
-		seen: m.seen, owner: m.in.ID, pool: m.from.Name, subject: m.from.Name, opts: m.in.Drain, accept: m.in.Accept,
-		nodes: m.seen.Kube.NodesOf(m.from.Name), leaving: true, batch: m.batch(), makeRoom: m.makeRoom,
+	d := m.draining()
+	return first(func() *Decision { return d.next(func() *Decision { return m.shed(d) }) }, d.leftBehind)
+}
+
+func (m move) retire() *Decision {
+	if m.seen.Kube == nil {
+		return nil
 	}
-	return cmp.Or(first(d.cordon, d.evict, d.gate, func() *Decision { return m.shed(d) }, d.beginBatch), leftBehind(d.accept, d.nodes...))
+	step := line(ops.DeleteMachines, "retire", m.from.Name, "Delete the machines of %s one at a time, as pods have come back to them", m.from.Name)
+	step.Estimate, step.Disrupts = ops.EstimateDelete, true
+	return m.draining().retire(step)
 }
 
 func (m move) soak() *Decision {
@@ -240,7 +258,7 @@ func (m move) remove() *Decision {
 		step.Disrupts = true
 		return &Decision{Verb: Write, Step: step}
 	}
-	check := emptiness{step: step, opts: m.in.Drain, accept: m.in.Accept}
+	check := emptiness{step: step, opts: m.in.Drain, accept: m.in.Accept, memory: m.seen.Memory}
 	if m.back && m.from.State.Broken() {
 		// Machines that never joined are why akspool's own pool failed.
 		check.accept = check.accept.With(ops.CheckUnjoined.ForAll())

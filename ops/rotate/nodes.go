@@ -25,7 +25,7 @@ func removeStep(change ops.Change) ops.Step {
 // NodeSteps are the steps of a Cordon, Uncordon, DrainNodes or RemoveNodes change.
 func NodeSteps(change ops.Change) []ops.Step {
 	batch := change.Drain.Batch.Of(len(change.Nodes))
-	cordon, drain := cordonStep(change.Pool, subjectOf(change)), drainStep(change.Pool, subjectOf(change), batch)
+	cordon, drain := cordonStep(change.Pool, subjectOf(change)), drainStep(change.Pool, subjectOf(change), change.Drain, batch)
 	drain.Estimate = ops.EstimateBatch * ops.Duration(ceilDiv(len(change.Nodes), batch))
 	var steps []ops.Step
 	switch {
@@ -49,20 +49,20 @@ func NodeSteps(change ops.Change) []ops.Step {
 // NextForNodes is Next for the changes of NodeSteps.
 func NextForNodes(change ops.Change, seen Observed) Decision {
 	d := drain{
-		seen: seen, owner: manualOwner, pool: change.Pool, subject: subjectOf(change), opts: change.Drain,
+		seen: seen.counted(scope{manualOwner, change.Pool, change.Nodes}), subject: subjectOf(change), opts: change.Drain,
 		accept: change.Accept, batch: change.Drain.Batch.Of(len(change.Nodes)), leaving: change.Kind == ops.RemoveNodes,
 	}
 	if seen.Kube != nil {
-		d.nodes = slices.DeleteFunc(seen.Kube.NodesOf(change.Pool), func(n *ops.Node) bool { return !slices.Contains(change.Nodes, n.Name) })
+		d = d.surveyed()
 	}
 	var decision *Decision
 	switch change.Kind {
 	case ops.Cordon:
-		decision = d.setCordon(true, cordonStep(d.pool, d.subject))
+		decision = d.setCordon(true, cordonStep(change.Pool, d.subject))
 	case ops.Uncordon:
 		decision = d.setCordon(false, uncordonStep(change))
 	case ops.DrainNodes:
-		decision = first(d.cordon, d.evict, d.gate, d.leaveCordoned)
+		decision = d.leaveCordoned()
 	default:
 		decision = d.remove(change)
 	}
@@ -74,9 +74,9 @@ func NextForNodes(change ops.Change, seen Observed) Decision {
 // setCordon leaves the nodes cordoned or not, and with no mark, just as kubectl would.
 func (d drain) setCordon(cordoned bool, step ops.Step) *Decision {
 	var changes []ops.NodeChange
-	for _, n := range d.nodes {
-		if n.Cordoned != cordoned || n.Mark != nil {
-			changes = append(changes, unmarked(n, cordoned))
+	for _, n := range d.outgoing {
+		if n.Cordoned != cordoned || n.Mark != nil || n.Avoided() {
+			changes = append(changes, unmarked(n.Node, cordoned))
 		}
 	}
 	if len(changes) == 0 {
@@ -85,11 +85,13 @@ func (d drain) setCordon(cordoned bool, step ops.Step) *Decision {
 	return &Decision{Verb: ChangeNodes, Step: step, Changes: changes}
 }
 
+// leaveCordoned ends a drain whose nodes stay.
 func (d drain) leaveCordoned() *Decision {
-	if slices.ContainsFunc(d.nodes, func(n *ops.Node) bool { return !d.empty(n) }) {
-		return d.beginBatch()
+	unmark := func() *Decision { return d.setCordon(true, drainStep(d.scope.pool, d.subject, d.opts, d.batch)) }
+	if len(d.active) == 0 && !slices.ContainsFunc(d.notBegun(), func(n *node) bool { return !d.empty(n) }) {
+		d.waiting = 0 // the marks of a finished drain are gone, and it must not begin again
 	}
-	return cmp.Or(leftBehind(d.accept, d.nodes...), d.setCordon(true, drainStep(d.pool, d.subject, d.batch)))
+	return first(func() *Decision { return d.next() }, d.leftBehind, unmark)
 }
 
 func (d drain) remove(change ops.Change) *Decision {
@@ -101,9 +103,9 @@ func (d drain) remove(change ops.Change) *Decision {
 		return obstacle
 	}
 	if d.seen.Kube != nil {
-		if decision := first(d.cordon, d.evict, d.gate, d.beginBatch); decision != nil {
+		if decision := first(func() *Decision { return d.next() }, d.leftBehind, func() *Decision { return d.retire(removeStep(change)) }); decision != nil {
 			return decision
 		}
 	}
-	return emptiness{step: removeStep(change), opts: d.opts, accept: d.accept}.deleteMachines(d.seen.Proof, change.Nodes)
+	return emptiness{step: removeStep(change), opts: d.opts, accept: d.accept, memory: d.Memory}.deleteMachines(d.seen.Proof, change.Nodes)
 }

@@ -3,6 +3,7 @@ package rotate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"akspool/ops"
 )
@@ -12,6 +13,7 @@ type emptiness struct {
 	step   ops.Step
 	opts   ops.DrainOptions
 	accept ops.Consents
+	memory *Memory // nil without Kubernetes
 }
 
 func (e emptiness) wait(remedy, format string, args ...any) *Decision {
@@ -26,14 +28,16 @@ func (e emptiness) ofPool(proof *Proof) *Decision {
 	if proof == nil {
 		return &Decision{Verb: Verify, Step: e.step}
 	}
-	for _, machine := range proof.Machines {
-		if !slices.ContainsFunc(proof.Nodes, machine.Is) && !e.accept.CoversAll(ops.CheckUnjoined) {
-			return e.wait(orAccept("Check that it never joined", ops.CheckUnjoined), "machine %s to appear as a node, which would show that it is empty", machine.Name)
+	listed := map[*ops.Node]bool{}
+	for i, n := range proof.nodesOfMachines() {
+		name := proof.Machines[i].Name
+		if listed[n] = true; n == nil && !e.accept.Covers(ops.CheckUnjoined, name) {
+			wait := e.wait("", "machine %s to appear as a node, which would show that it is empty", name)
+			return new(wait.asking("Check that it never joined", ops.CheckUnjoined.For(strings.ToLower(name))))
 		}
 	}
 	for _, n := range proof.Nodes {
-		listed := slices.ContainsFunc(proof.Machines, func(m ops.Machine) bool { return m.Is(n) })
-		if !listed && n.Ready {
+		if !listed[n] && n.Ready {
 			return e.wait("Check that the Kubernetes connection is this cluster's.", "node %s to go, as Azure lists no such machine", n.Name)
 		}
 		if d := e.ofNode(n); d != nil {
@@ -43,11 +47,38 @@ func (e emptiness) ofPool(proof *Proof) *Decision {
 	return nil
 }
 
+// nodesOfMachines has the node of each machine, or nil.
+func (p *Proof) nodesOfMachines() []*ops.Node {
+	byName := map[string]*ops.Node{}
+	for _, n := range p.Nodes {
+		byName[n.Name] = n
+	}
+	nodes := make([]*ops.Node, len(p.Machines))
+	for i, machine := range p.Machines {
+		if n := byName[machine.Name]; n != nil && machine.Is(n) {
+			nodes[i] = n
+		} else if at := slices.IndexFunc(p.Nodes, machine.Is); at >= 0 {
+			nodes[i] = p.Nodes[at]
+		}
+	}
+	return nodes
+}
+
+// ofNode lets only those pods end with a node that the drain has already judged.
 func (e emptiness) ofNode(n *ops.Node) *Decision {
-	if !n.Cordoned || len(occupants(n, e.accept)) > 0 {
+	occupies := func(p *ops.Pod) bool {
+		return p.Moves() && (!p.Terminating || n.Ready || !e.accept.Covers(ops.CheckDeadNode, n.Name)) && !e.knownToHaveReturned(p)
+	}
+	if !n.Cordoned || slices.ContainsFunc(n.Pods, occupies) {
 		return e.wait("Look at what keeps starting pods there.", "node %s to be cordoned and empty", n.Name)
 	}
-	return leftBehind(e.accept, n)
+	return nil
+}
+
+func (e emptiness) knownToHaveReturned(p *ops.Pod) bool {
+	return e.memory != nil && slices.ContainsFunc(e.memory.outgoing, func(n *node) bool {
+		return slices.ContainsFunc(n.returned, func(known *pod) bool { return known.UID == p.UID })
+	})
 }
 
 // deleteMachines deletes the named nodes or machines once they are proven empty. It is nil when all are gone.
@@ -57,13 +88,13 @@ func (e emptiness) deleteMachines(proof *Proof, wanted []string) *Decision {
 	}
 	step := e.step
 	step.Nodes = nil
-	for _, machine := range proof.Machines {
-		at := slices.IndexFunc(proof.Nodes, machine.Is)
-		if !slices.Contains(wanted, machine.Name) && (at < 0 || !slices.Contains(wanted, proof.Nodes[at].Name)) {
+	for i, n := range proof.nodesOfMachines() {
+		machine := proof.Machines[i]
+		if !slices.Contains(wanted, machine.Name) && (n == nil || !slices.Contains(wanted, n.Name)) {
 			continue
 		}
-		if at >= 0 {
-			if d := e.ofNode(proof.Nodes[at]); d != nil {
+		if n != nil {
+			if d := e.ofNode(n); d != nil {
 				return d
 			}
 		}

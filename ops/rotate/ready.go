@@ -3,6 +3,7 @@ package rotate
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -20,14 +21,19 @@ func (m move) awaitNodes() *Decision {
 	if m.back && (m.in.Drain.Surge == 0 || m.to.State.Broken()) {
 		return nil
 	}
-	ready, late := 0, ""
-	excused := m.excusedDaemons()
-	for _, n := range m.seen.Kube.NodesOf(m.to.Name) {
-		if !n.Ready || opening(n) || n.Cordoned && !m.back {
+	ready := 0
+	var late *node
+	var daemon ops.WorkloadID
+	excused := sync.OnceValue(m.excusedDaemons)
+	for _, n := range m.seen.Memory.pools[m.to.Name] {
+		if !n.Ready || opening(n.Node) || n.Cordoned && !m.back {
 			continue
 		}
-		if daemon, missing := m.missingDaemon(n, excused); missing {
-			late = fmt.Sprintf("; DaemonSet %s is not yet running on %s", daemon, n.Name)
+		awaited := func(id ops.WorkloadID) bool {
+			return m.seen.Kube.Workloads[id] != nil && !m.in.Accept.Covers(ops.CheckHealthGate, id.String()) && !excused()[id]
+		}
+		if at := slices.IndexFunc(m.missingDaemons(n), awaited); at >= 0 {
+			late, daemon = n, n.daemons[at]
 		} else {
 			ready++
 		}
@@ -38,14 +44,15 @@ func (m move) awaitNodes() *Decision {
 	}
 	step := line(ops.AwaitNodes, "ready", m.to.Name, "Wait until the nodes of %s are Ready, with their DaemonSets", m.to.Name)
 	step.Estimate = ops.EstimateReady
-	remedy := "See `akspool why`, or resume with a lower --node-count."
-	if late != "" {
-		remedy = "Repair the DaemonSet, or resume with --accept " + string(ops.CheckHealthGate) + "."
-	}
-	return &Decision{
+	wait := Decision{
 		Verb: Wait, Step: step, Stage: step.Key, Patience: timeout(m.in.Drain), Finished: ready, Total: want,
-		Reason: fmt.Sprintf("the nodes of %s: %d of %d Ready%s", m.to.Name, ready, want, late), Remedy: remedy,
+		Reason: fmt.Sprintf("the nodes of %s: %d of %d Ready", m.to.Name, ready, want), Remedy: "See `akspool why`, or resume with a lower --node-count.",
 	}
+	if late != nil {
+		wait.Reason += fmt.Sprintf("; DaemonSet %s is not yet running on %s", daemon, late.Name)
+		wait = wait.asking("Repair the DaemonSet", ops.CheckHealthGate.For(daemon.String()))
+	}
+	return &wait
 }
 
 // opening reports whether a node still has a taint that a controller lifts a moment after it is Ready or uncordoned.
@@ -63,25 +70,23 @@ func opening(n *ops.Node) bool {
 // excusedDaemons have pods on the outgoing pool and none of them Ready: the new nodes are not what breaks them.
 func (m move) excusedDaemons() map[ops.WorkloadID]bool {
 	excused := map[ops.WorkloadID]bool{}
-	for _, n := range m.seen.Kube.NodesOf(m.from.Name) {
+	for _, n := range m.seen.Memory.outgoing {
 		for _, p := range n.Pods {
-			if soFar, seen := excused[p.Owner]; !p.Moves() && n.Ready {
-				excused[p.Owner] = !p.Ready && (soFar || !seen)
+			if p.Moves() || !n.Ready {
+				continue
 			}
+			soFar, seen := excused[p.Owner]
+			excused[p.Owner] = !p.Ready && (soFar || !seen)
 		}
 	}
 	return excused
 }
 
-func (m move) missingDaemon(n *ops.Node, excused map[ops.WorkloadID]bool) (ops.WorkloadID, bool) {
-	if m.in.Accept.CoversAll(ops.CheckHealthGate) {
-		return ops.WorkloadID{}, false
+func (m move) missingDaemons(n *node) []ops.WorkloadID {
+	if !n.daemonsKnown {
+		n.daemonsKnown, n.daemons = true, slices.DeleteFunc(fit.Daemons(m.seen.Kube, n.Node), func(daemon ops.WorkloadID) bool {
+			return slices.ContainsFunc(n.Pods, func(p *ops.Pod) bool { return p.Owner == daemon && p.Ready })
+		})
 	}
-	for _, daemon := range fit.Daemons(m.seen.Kube, n) {
-		running := slices.ContainsFunc(n.Pods, func(p *ops.Pod) bool { return p.Owner == daemon && p.Ready })
-		if !running && !excused[daemon] {
-			return daemon, true
-		}
-	}
-	return ops.WorkloadID{}, false
+	return n.daemons
 }

@@ -1,7 +1,6 @@
 package rotate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -65,7 +64,11 @@ func (m move) batch() int {
 		return opts.Batch.Of(m.from.Count)
 	}
 	nodes := 1
-	for nodes < cmp.Or(opts.Batch.Nodes, m.from.Count) && m.ratio.covering(m.shedSoFar()+nodes+1) <= capacity(m.to) {
+	most := opts.Batch.Of(m.ratio.from)
+	if opts.Batch == (ops.Batch{}) {
+		most = m.from.Count
+	}
+	for nodes < most && m.ratio.covering(m.shedSoFar()+nodes+1) <= capacity(m.to) {
 		nodes++
 	}
 	return nodes
@@ -104,18 +107,18 @@ func (m move) growTo(count int) *Decision {
 
 // makeRoom adds a node when pods do not fit and one more would help. The autoscaler would not, until the pods
 // were evicted and Pending. It stays within the plan: the pool's full size, or its autoscaler's maximum.
-func (m move) makeRoom(pods []*ops.Pod, closed []string, unplaced int) *Decision {
+func (m move) makeRoom(s shortage) *Decision {
 	if m.to != nil && m.regrowthFailed() {
 		return failedPool(m.to)
 	}
 	if m.to == nil || capacity(m.to) >= max(m.ratio.to, m.ending.Autoscaler.Max) {
 		return nil
 	}
-	nodes := slices.DeleteFunc(m.seen.Kube.NodesOf(m.to.Name), func(n *ops.Node) bool { return !n.Ready || n.Cordoned || opening(n) })
+	nodes := slices.DeleteFunc(s.kube.NodesOf(m.to.Name), func(n *ops.Node) bool { return !n.Ready || n.Cordoned || opening(n) })
 	if len(nodes) < capacity(m.to) {
 		return nil // room is on its way
 	}
-	if len(nodes) > 0 && len(fit.Place(m.seen.Kube, pods, closed, twins(nodes, m.to.Zones())).Unplaced) >= unplaced {
+	if len(nodes) > 0 && len(fit.Unplaced(s.kube, s.pods, s.closed, twins(nodes, m.to.Zones()))) >= len(s.unplaced) {
 		return nil
 	}
 	return m.growTo(capacity(m.to) + 1)
@@ -153,10 +156,13 @@ func twin(n *ops.Node, zone string) *ops.Node {
 
 // shed gives drained machines back under --surge. The last batch goes with the pool, which must keep a node.
 func (m move) shed(d drain) *Decision {
-	drained := slices.DeleteFunc(slices.Clone(d.nodes), func(n *ops.Node) bool { return !d.begun(n) })
-	left := len(d.nodes) - len(drained)
+	if m.in.Drain.Surge == 0 || m.to == nil {
+		return nil
+	}
+	drained := slices.DeleteFunc(slices.Clone(d.outgoing), func(n *node) bool { return !n.begun || !d.empty(n) || len(n.returned) > 0 })
+	left := len(d.outgoing) - len(drained)
 	// Nodes outlive their machines for a moment, so the pool's count says whether any is still to be deleted.
-	if m.in.Drain.Surge == 0 || m.to == nil || len(drained) == 0 || left == 0 || left >= m.from.Count {
+	if len(drained) == 0 || left == 0 || left >= m.from.Count {
 		return nil
 	}
 	step := line(ops.DeleteMachines, "shed", m.from.Name, "Delete the machines of %s as they are drained", m.from.Name)

@@ -1,0 +1,47 @@
+package rotate
+
+import (
+	"akspool/ops"
+)
+
+// A node leaves the load balancer before its machine is deleted, so that no connection through it breaks. But a Service
+// with externalTrafficPolicy Local is served only by the nodes that have its pods, and any workload may have one.
+// https://kubernetes.io/docs/reference/networking/virtual-ips/#external-traffic-policy
+
+// spared reports whether every Ready pod of a node has a stand-in on a node that stays in the load balancer. If so it
+// adds the pods to those that are leaving.
+func spared(n *node, leaving map[*workload]int) bool {
+	here := map[*workload]int{}
+	for _, p := range n.pods {
+		if !p.Ready || p.Terminating || p.Mirror || p.NodeBound {
+			continue
+		}
+		// A broker or a database instance can have a Service to itself.
+		alike := !p.Moves() || p.Owner.Kind == "Deployment" || p.Owner.Kind == "ReplicaSet"
+		if here[p.workload]++; !alike || p.returned || p.workload.serving-leaving[p.workload] <= here[p.workload] {
+			return false
+		}
+	}
+	for w, pods := range here {
+		leaving[w] += pods
+	}
+	return true
+}
+
+// balance takes the drained nodes out of the load balancer that could not leave it sooner, and puts back those that
+// a pod has returned to.
+func (d drain) balance() *Decision {
+	var changes []ops.NodeChange
+	leaving := map[*workload]int{}
+	for _, n := range d.unsure {
+		if n.Mark.Excluded || !n.Excluded() && spared(n, leaving) {
+			change := d.closed(n)
+			change.Excluded, change.Mark.Excluded = !n.Mark.Excluded, !n.Mark.Excluded
+			changes = append(changes, change)
+		}
+	}
+	if changes == nil {
+		return nil
+	}
+	return d.decide("drain", Decision{Verb: ChangeNodes, Changes: changes, Reason: "the load balancer to be told of " + changes[0].Node.Name})
+}

@@ -1,0 +1,273 @@
+package rotate
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/fit"
+)
+
+// census is a view of Kubernetes, counted by node and by workload. Views share the nodes that have not changed, so
+// only those that have are counted again. A drain would otherwise cost the square of the cluster's size.
+type census struct {
+	kube  *ops.Kube
+	now   time.Time
+	scope scope
+
+	nodes     []*node // as in the view
+	pools     map[string][]*node
+	outgoing  []*node
+	nowhere   node // holds the pods that have no node
+	workloads map[ops.WorkloadID]*workload
+	// unsettled holds every workload that is below its baseline, and some that no longer are.
+	unsettled map[*workload]bool
+	touched   []*workload
+	// The numbers of pods that fit.RepelsAfar, and of outgoing pods that only ops.AvoidTaint keeps away.
+	repelling, steerable int
+
+	budgets []*ops.Budget
+	edition int // of the budgets' names and selectors
+}
+
+// scope is the nodes that are to be emptied, and by whom.
+type scope struct {
+	owner, pool string
+	names       []string // nil for the whole pool
+}
+
+type node struct {
+	*ops.Node
+	outgoing, begun bool
+	pods            []*pod
+	// On an outgoing node: the pods that have to be seen off, and those that have come back.
+	occupants, returned []*pod
+	serves              bool // it has a Ready pod of a kind that drains move
+	// daemons are the DaemonSets that it has no Ready pod of, if daemonsKnown.
+	daemons      []ops.WorkloadID
+	daemonsKnown bool
+}
+
+type pod struct {
+	*ops.Pod
+	node     *node
+	workload *workload
+	returned bool
+	budgets  []int // positions in census.budgets, as of this edition
+	edition  int
+}
+
+// workload counts the pods of one owner, or one bare pod.
+type workload struct {
+	id                                                         ops.WorkloadID
+	pods, ready, starting, terminating, failing, unschedulable int
+	// Of the Ready pods: those in the load balancer, and those waiting for eviction on a node that has left it.
+	serving, cutOff int
+
+	baselines         map[int]int // how many marks note each availability
+	broken            int         // how many note that it was broken
+	changed, youngest time.Time   // when its pods last changed, and when the newest was made
+	matched           *pod        // the last whose budgets were looked up
+	tally
+}
+
+func (c *census) take(k *ops.Kube, s scope, now time.Time) {
+	if c.workloads == nil {
+		c.workloads, c.unsettled, c.nowhere.Node = map[ops.WorkloadID]*workload{}, map[*workload]bool{}, &ops.Node{}
+	}
+	refocused := s.owner != c.scope.owner || s.pool != c.scope.pool || !slices.Equal(s.names, c.scope.names)
+	c.kube, c.scope, c.now = k, s, now
+	if refocused || !c.recountInPlace() {
+		c.reindex(refocused)
+	}
+	if !slices.Equal(c.nowhere.Pods, k.Unbound) {
+		c.recount(&c.nowhere, &ops.Node{Pods: k.Unbound})
+	}
+	c.takeBudgets()
+	for _, w := range c.touched {
+		w.taken = 0
+		w.observe(w.ready)
+	}
+	c.touched = c.touched[:0]
+}
+
+// recountInPlace is false if nodes have come or gone.
+func (c *census) recountInPlace() bool {
+	if len(c.nodes) != len(c.kube.Nodes) {
+		return false
+	}
+	for i, fresh := range c.kube.Nodes {
+		if n := c.nodes[i]; n.Node != fresh {
+			if n.Name != fresh.Name || n.Pool != fresh.Pool {
+				return false
+			}
+			c.recount(n, fresh)
+		}
+	}
+	return true
+}
+
+func (c *census) reindex(all bool) {
+	known := make(map[string]*node, len(c.nodes))
+	for _, n := range c.nodes {
+		known[n.Name] = n
+	}
+	c.nodes, c.pools, c.outgoing = make([]*node, len(c.kube.Nodes)), map[string][]*node{}, nil
+	for i, fresh := range c.kube.Nodes {
+		n := known[fresh.Name]
+		if delete(known, fresh.Name); n == nil {
+			n = &node{Node: &ops.Node{}}
+		}
+		if n.Node != fresh || all {
+			c.recount(n, fresh)
+		}
+		if c.nodes[i], c.pools[n.Pool] = n, append(c.pools[n.Pool], n); n.outgoing {
+			c.outgoing = append(c.outgoing, n)
+		}
+	}
+	for _, gone := range known {
+		c.recount(gone, &ops.Node{})
+	}
+}
+
+func (c *census) recount(n *node, fresh *ops.Node) {
+	c.count(n, -1)
+	before := n.pods
+	for _, p := range before {
+		if !slices.Contains(fresh.Pods, p.Pod) {
+			c.noteChange(p)
+			stays := slices.ContainsFunc(fresh.Pods, func(q *ops.Pod) bool { return q.UID == p.UID && !q.Terminating })
+			if n.begun && p.Replaced() && !p.Terminating && !stays {
+				p.workload.noteMove(p.Pod, c.baseline(p.workload).Available) // its operator, or the end of its machine
+			}
+		}
+	}
+	n.daemonsKnown = n.daemonsKnown && n.ResourceVersion == fresh.ResourceVersion
+	n.Node, n.pods, n.occupants, n.returned, n.serves = fresh, make([]*pod, len(fresh.Pods)), nil, nil, false
+	n.outgoing = slices.Contains(c.scope.names, n.Name) || c.scope.names == nil && n.Pool != "" && n.Pool == c.scope.pool
+	n.begun = n.outgoing && n.Mark != nil && n.Mark.Owner == c.scope.owner && !n.Mark.Began.IsZero()
+	for i, seen := range fresh.Pods {
+		if at := slices.IndexFunc(before, func(p *pod) bool { return p.Pod == seen }); at >= 0 {
+			n.pods[i] = before[at]
+		} else {
+			n.pods[i] = &pod{Pod: seen, node: n, workload: c.workload(seen.Workload())}
+			c.noteChange(n.pods[i])
+		}
+		p := n.pods[i]
+		n.serves = n.serves || p.Ready && p.Replaced()
+		if p.returned = n.begun && returned(c.kube, p.Pod, n.Mark); p.returned {
+			n.returned = append(n.returned, p)
+		} else if n.outgoing && p.Moves() {
+			n.occupants = append(n.occupants, p)
+		}
+	}
+	c.count(n, 1)
+}
+
+func (c *census) workload(id ops.WorkloadID) *workload {
+	if c.workloads[id] == nil {
+		c.workloads[id] = &workload{id: id, baselines: map[int]int{}}
+	}
+	return c.workloads[id]
+}
+
+func (c *census) noteChange(p *pod) {
+	w := p.workload
+	w.changed, c.touched = c.now, append(c.touched, w)
+	if p.Created.After(w.youngest) {
+		w.youngest = p.Created
+	}
+	p.node.daemonsKnown = p.node.daemonsKnown && p.Moves()
+}
+
+// count adds a node's pods and its mark to their workloads, or with a sign of -1 takes them away.
+func (c *census) count(n *node, sign int) {
+	excluded := n.Excluded()
+	for _, p := range n.pods {
+		w := p.workload
+		w.pods += sign
+		switch {
+		case p.Terminating:
+			w.terminating += sign
+		case p.Failing:
+			w.failing += sign
+		case p.Unschedulable != "":
+			w.unschedulable += sign
+		case !p.Ready:
+			w.starting += sign
+		case !excluded:
+			w.ready, w.serving = w.ready+sign, w.serving+sign
+		case n.begun && n.Mark.Excluded && !p.returned:
+			w.ready, w.cutOff = w.ready+sign, w.cutOff+sign
+		default:
+			w.ready += sign
+		}
+		if len(w.baselines) > 0 {
+			c.unsettled[w] = true
+		}
+		if fit.RepelsAfar(p.Pod) {
+			c.repelling += sign
+		}
+		if n.outgoing && steerable(p.Pod) {
+			c.steerable += sign
+		}
+	}
+	if !n.begun {
+		return
+	}
+	for _, was := range n.Mark.Workloads {
+		w := c.workload(was.WorkloadID)
+		if w.baselines[was.Available] += sign; w.baselines[was.Available] == 0 {
+			delete(w.baselines, was.Available)
+		}
+		if c.unsettled[w] = true; was.Broken {
+			w.broken += sign
+		}
+	}
+}
+
+func (c *census) takeBudgets() {
+	same := func(a, b *ops.Budget) bool {
+		return a == b || a.Namespace == b.Namespace && a.Name == b.Name && a.Selector.String() == b.Selector.String()
+	}
+	if c.edition == 0 || !slices.EqualFunc(c.budgets, c.kube.Budgets, same) {
+		c.edition++
+	}
+	c.budgets = c.kube.Budgets
+}
+
+// budgetsOf are the positions of the budgets that cover a pod.
+func (c *census) budgetsOf(p *pod) []int {
+	switch sibling := p.workload.matched; {
+	case p.edition == c.edition:
+		return p.budgets
+	case sibling != nil && sibling.edition == c.edition && maps.Equal(sibling.Labels, p.Labels):
+		p.budgets = sibling.budgets
+	default:
+		p.budgets = nil
+		for i, b := range c.budgets {
+			if b.Covers(p.Pod) {
+				p.budgets = append(p.budgets, i)
+			}
+		}
+	}
+	p.edition, p.workload.matched = c.edition, p
+	return p.budgets
+}
+
+func names(nodes []*node) []string {
+	out := make([]string, len(nodes))
+	for i, n := range nodes {
+		out[i] = n.Name
+	}
+	return out
+}
+
+func plain(pods []*pod) []*ops.Pod {
+	out := make([]*ops.Pod, len(pods))
+	for i, p := range pods {
+		out[i] = p.Pod
+	}
+	return out
+}

@@ -1,0 +1,77 @@
+package rotate
+
+import (
+	"time"
+
+	"akspool/ops"
+)
+
+// Memory is what a runner carries from one decision to the next: its counts of the cluster, and the answers to its
+// evictions. A runner that starts without it takes the same steps, and asks again what it has forgotten.
+type Memory struct {
+	census
+	refusals map[string]refusal // by the pod's UID
+	// spent counts the evictions that a budget's status does not show yet. A new status is a new key.
+	spent map[*ops.Budget]int
+}
+
+// refusal is the API server's last answer to the eviction of a pod.
+type refusal struct {
+	reason      string
+	since, next time.Time   // the first refusal, and when to ask again
+	budget      *ops.Budget // as it was then, if the pod has one
+}
+
+// knocksPerPoll limits how many refused evictions are asked for again in one poll interval.
+const knocksPerPoll = 8
+
+// Evicted takes in that a pod of the last decision is on its way.
+func (m *Memory) Evicted(evicted *ops.Pod) {
+	delete(m.refusals, evicted.UID)
+	w := m.workload(evicted.Workload())
+	w.noteMove(evicted, m.baseline(w).Available)
+	if !evicted.Ready {
+		return
+	}
+	// A pod that restarts quickly may be back before the next view.
+	w.taken++
+	w.observe(w.ready - w.taken)
+	if b := m.budgetOf(evicted); b != nil {
+		if m.spent == nil {
+			m.spent = map[*ops.Budget]int{}
+		}
+		m.spent[b]++
+	}
+}
+
+// Refused takes in that a budget or a webhook refused the eviction of a pod of the last decision.
+func (m *Memory) Refused(refused *ops.Pod, reason string, now time.Time, poll time.Duration) {
+	if m.refusals == nil {
+		m.refusals = map[string]refusal{}
+	}
+	r, before := m.refusals[refused.UID]
+	if !before {
+		r.since = now
+	}
+	r.reason, r.budget, r.next = reason, m.budgetOf(refused), now.Add(poll*time.Duration(1+len(m.refusals)/knocksPerPoll))
+	m.refusals[refused.UID] = r
+}
+
+func (m *Memory) budgetOf(p *ops.Pod) *ops.Budget {
+	if at := m.budgetsOf(&pod{Pod: p, workload: m.workload(p.Workload())}); len(at) == 1 {
+		return m.budgets[at[0]]
+	}
+	return nil
+}
+
+// counted brings the memory up to the observation, and makes one for an observer that has none.
+func (seen Observed) counted(s scope) Observed {
+	if seen.Kube == nil {
+		return seen
+	}
+	if seen.Memory == nil {
+		seen.Memory = &Memory{}
+	}
+	seen.Memory.take(seen.Kube, s, seen.Now)
+	return seen
+}
