@@ -127,7 +127,7 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Pla
 		a.out.line("")
 	}
 	var last ops.Event
-	steps := 0
+	steps, pausing := 0, false
 	run := e.Follow(id, func(event ops.Event) {
 		switch ends := event.Kind == ops.EventDone || event.Kind == ops.EventFailed || event.Kind == ops.EventPaused; {
 		case ends:
@@ -142,7 +142,9 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Pla
 		}
 		// Until its first step is done, a new run has left nothing to take up.
 		resumable := p.Change.Kind == ops.Resume || steps > 1 && (p.Intent != nil || len(p.Change.Nodes) > 0)
-		if a.out.flush() != nil && resumable {
+		if err := a.out.flush(); err != nil && resumable && !pausing {
+			pausing = true
+			a.warn("the output cannot be written, so the run pauses: " + fullStop(err.Error()))
 			e.Pause(id)
 		}
 	})

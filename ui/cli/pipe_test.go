@@ -25,7 +25,7 @@ func TestAClosedPipePausesWhatCanBeTakenUpAndLetsTheRestFinish(t *testing.T) {
 
 		piped("remove-node shop " + sh.Main().Machines("apps")[0].Name + " --yes").exits(4).complains("akspool remove-node")
 		for _, line := range []string{"rotate shop apps --node-vm-size Standard_D8s_v5 --yes", "rotation resume shop apps --yes -o json"} {
-			piped(line).exits(4).complains("akspool rotation resume rg-shop/shop apps")
+			piped(line).exits(4).complains("the output cannot be written", "akspool rotation resume rg-shop/shop apps")
 			if left := sh.Main().Kube().Leases(); len(left) > 0 {
 				t.Errorf("%s left the Lease %s", line, left[0].Name)
 			}
