@@ -5,8 +5,9 @@ import (
 	"time"
 )
 
-// IntentVersion is the format of an Intent.
-const IntentVersion = 1
+// IntentVersion is the format of an Intent. Version 1 has no Source, Scaler or Held, its consents are bare, and its
+// batch is a number. It is read as it is, and written again as this version.
+const IntentVersion = 2
 
 // Goal is what an intent sets out to do.
 type Goal string
@@ -74,6 +75,12 @@ type Intent struct {
 	Drain     DrainOptions `json:"drain,omitzero"`
 	Accept    Consents     `json:"accept,omitempty"`
 	SoakUntil time.Time    `json:"soakUntil,omitzero"`
+	Held      bool         `json:"held,omitempty"` // it has paused for Drain.Hold
+
+	// These two show what others have changed: a fingerprint of the settings that this pool was cloned from, and this
+	// pool's autoscaler as akspool last wrote or saw it.
+	Source string      `json:"source,omitempty"`
+	Scaler *Autoscaler `json:"scaler,omitempty"`
 }
 
 // Settings are what a rotation alters while it runs, and puts right with its last write.
@@ -87,6 +94,8 @@ type Rotation struct {
 	Intent // the copy that rules: the oldest pool's
 	// The pools that carry its ID, or nil.
 	OriginalPool, TemporaryPool, FinalPool *Pool
+	// Untagged has the original's name and no rotation's tags, while the original is missing. It may be the original.
+	Untagged *Pool
 }
 
 // Rotations are the cluster's unfinished intents. Tags that cannot be read are left to Pool.Intent to report.
@@ -104,6 +113,11 @@ func (c Cluster) Rotations() []Rotation {
 			if in != nil && in.Role == role {
 				found = join(found, *in, &c.Pools[i])
 			}
+		}
+	}
+	for i, r := range found {
+		if p, exists := c.Pool(r.Pool); exists && !p.Claimed && r.OriginalPool == nil {
+			found[i].Untagged = &p
 		}
 	}
 	return found

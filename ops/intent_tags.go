@@ -42,6 +42,7 @@ func (p Pool) OwnTags() map[string]string {
 
 // Stamp is the edit that stores the intent beside the pool's own tags.
 func (in Intent) Stamp(p Pool) Edit {
+	in.Version = IntentVersion
 	encoded, _ := json.Marshal(in) // an Intent holds nothing that fails
 	tags, part := p.OwnTags(), 0
 	for chunk := range slices.Chunk([]byte(EscapeJSON(encoded)), MaxTagValue) {
@@ -91,7 +92,7 @@ func (p Pool) Intent() (*Intent, error) {
 }
 
 func (in Intent) whole() bool {
-	return in.Version == IntentVersion && in.ID != "" && in.Pool != "" && in.From >= 0 && in.To >= 0 &&
+	return in.Version >= 1 && in.ID != "" && in.Pool != "" && in.From >= 0 && in.To >= 0 &&
 		slices.Contains([]Goal{KeepName, NewName, DeleteGoal, RestartAutoscaler}, in.Goal) &&
 		slices.Contains([]Role{Original, Temporary, Final}, in.Role) &&
 		slices.Contains([]Direction{Forward, Back, KeepTemp}, in.Direction)

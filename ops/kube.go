@@ -51,6 +51,18 @@ func (k *Kube) NodesOf(pool string) []*Node {
 	return nodes
 }
 
+// PodsOn counts the pods on a pool that a drain would have to move.
+func (k *Kube) PodsOn(pool string) (pods int) {
+	for _, n := range k.NodesOf(pool) {
+		for _, p := range n.Pods {
+			if p.Moves() {
+				pods++
+			}
+		}
+	}
+	return pods
+}
+
 // BudgetsOf are the disruption budgets that cover a pod.
 func (k *Kube) BudgetsOf(p *Pod) []*Budget {
 	var covering []*Budget

@@ -175,7 +175,7 @@ func rotationObstacle(kind ChangeKind, c Cluster, pool string) *Error {
 	switch r, found := c.RotationOf(strings.ToLower(pool)); {
 	case !found:
 		return nil
-	case kind == Rollback && !r.CanRollBack():
+	case kind == Rollback && !r.CanRollBack() && r.Untagged == nil: // of such a pool, only its nodes can tell
 		return refuse("Resume, or keep the new pool.", "the original pool %s is gone, so there is nothing to roll back to", r.Pool)
 	case kind == Keep && r.Direction != KeepTemp && !r.CanKeep():
 		return refuse("Resume or roll back.", "there is no temporary pool of %s to keep", r.Pool)

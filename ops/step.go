@@ -24,6 +24,7 @@ const (
 const (
 	AwaitNodes StepKind = "await-nodes" // the pool's nodes turn Ready
 	Soak       StepKind = "soak"
+	Hold       StepKind = "hold" // the run pauses
 )
 
 // Step is one line of a plan.

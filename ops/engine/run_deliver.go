@@ -52,8 +52,13 @@ func (d *delivery) try() (ops.Operation, error) {
 		}
 	}
 	op, err := d.send(d.step)
-	d.unheard = d.unheard || ops.IsKind(err, ops.Transient) && ops.AsError(err).RetryAfter == 0
+	d.unheard = d.unheard || unheard(err)
 	return op, err
+}
+
+// unheard reports whether a write that failed may still have arrived.
+func unheard(err error) bool {
+	return ops.IsKind(err, ops.Transient) && ops.AsError(err).RetryAfter == 0
 }
 
 // proveEmpty guards a stop, which kills pods without evicting them. Those that are ending are waited for.

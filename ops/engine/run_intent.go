@@ -11,7 +11,7 @@ import (
 // runIntent runs a rotation, or anything else that keeps its state in a pool's tags, from wherever it stands.
 func (r *runner) runIntent() result {
 	in := *r.plan.Intent
-	l := &loop{runner: r, seen: rotate.Observed{Phase: rotate.Amending}}
+	l := &loop{runner: r, seen: rotate.Observed{Phase: rotate.Amending, Basis: r.cluster, Shown: r.plan.Steps}}
 	if in.ID == "" {
 		in.ID, l.seen.Phase = r.id, rotate.Unclaimed
 	}
@@ -32,7 +32,7 @@ func (r *runner) runIntent() result {
 	if err != nil {
 		return l.interrupted(in, err)
 	}
-	return result{state: ops.RunDone, outcome: r.achieved(in)}
+	return result{state: ops.RunDone, outcome: r.withHarm(r.achieved(in))}
 }
 
 // runNodes cordons, drains or removes the nodes that the operator named.
@@ -42,13 +42,13 @@ func (r *runner) runNodes() result {
 	err := l.driveAlone("", !change.Drain.None)
 	if err == nil {
 		verb := map[ops.ChangeKind]string{ops.Cordon: "cordoned", ops.Uncordon: "uncordoned", ops.DrainNodes: "drained", ops.RemoveNodes: "removed"}
-		return result{state: ops.RunDone, outcome: verb[change.Kind] + " " + ops.Enumerate(change.Nodes, 3)}
+		return result{state: ops.RunDone, outcome: r.withHarm(verb[change.Kind] + " " + ops.Enumerate(change.Nodes, 3))}
 	}
 	stop := *r.explain(err)
 	if !r.wrote || change.Kind == ops.Uncordon || change.Drain.None {
 		return result{state: ops.RunFailed, err: &stop}
 	}
-	offers := []ops.Offer{{Label: "Go on", Change: change}}
+	offers := l.withConsents(ops.Offer{Label: "Go on", Change: change})
 	if r.cordoned() != "" {
 		uncordon := r.offer(ops.Uncordon, "Uncordon")
 		uncordon.Change.Nodes = change.Nodes
@@ -76,7 +76,10 @@ func (l *loop) driveAlone(leased string, usesKube bool) error {
 		}
 		defer release()
 	}
-	l.seen.Memory, l.seen.Sizes = &rotate.Memory{}, l.engine.sizes(l.ctx, l.cluster, "").Value
+	l.seen.Memory = &rotate.Memory{}
+	if slices.ContainsFunc(l.plan.Steps, func(s ops.Step) bool { return s.Kind == ops.EvictPods }) {
+		l.seen.Sizes = l.engine.sizes(l.ctx, l.cluster, "").Value // the plan has said if they cannot be read
+	}
 	defer l.update(func(run *ops.Run) { run.Impact = l.seen.Memory.Impact(l.plan.Impact) })
 	return l.drive()
 }

@@ -26,6 +26,7 @@ type loop struct {
 	// failed is the last write, if its operation failed. Whether that matters is for the next decision to show.
 	failed    *ops.Error
 	failedKey string
+	needs     ops.Consents // those of the decision that the run stopped at
 }
 
 func (l *loop) drive() error {
@@ -111,8 +112,10 @@ func (l *loop) obstacle(d rotate.Decision) error {
 	case l.failed != nil && (d.Verb == rotate.Blocked || d.Verb == rotate.Write && d.Step.Key == l.failedKey):
 		return l.failed
 	case d.Verb == rotate.Blocked:
+		l.needs = d.Needs
 		return ops.Errorf(ops.Remote, "%s", d.Reason).WithFix("%s", d.Remedy)
 	case d.Patience > 0 && time.Since(l.clock.since) >= d.Patience:
+		l.needs = d.Needs
 		return ops.Errorf(ops.Remote, "waited %s for %s", ops.Brief(d.Patience), d.Reason).WithFix("%s", d.Remedy)
 	case l.failed != nil && d.Verb != rotate.Wait:
 		l.say(ops.EventWarning, "the write took effect, although its operation failed: %s", l.failed.Summary())
@@ -166,7 +169,11 @@ func (l *loop) write(d rotate.Decision) error {
 	if d.Last {
 		l.seen.Phase = rotate.Finishing
 	}
+	sent := time.Now()
 	op, err := l.send(d.Step)
+	if pool, _ := l.cluster.Pool(d.Step.Pool); d.Orders && (err == nil || unheard(err)) {
+		l.seen.Attempt = rotate.Attempt{Accepted: err == nil, Unheard: sent, ETag: pool.ETag}
+	}
 	if err != nil {
 		l.readAt = time.Time{}
 		return err

@@ -16,6 +16,11 @@ func (r *runner) achieved(in ops.Intent) string {
 	if pool.State.Broken() {
 		standing += ", and is " + string(pool.State)
 	}
+	for _, name := range []string{in.Pool, in.Via} {
+		if _, exists := r.cluster.Pool(name); exists && name != pool.Name {
+			standing += "; pool " + name + " lacks the rotation's tags, and is left as it is"
+		}
+	}
 	switch {
 	case in.Direction == ops.Back:
 		return "rolled back: " + standing
@@ -27,16 +32,31 @@ func (r *runner) achieved(in ops.Intent) string {
 	return "rotation complete: " + standing
 }
 
+// withHarm puts first what went worse than the plan said.
+func (r *runner) withHarm(outcome string) string {
+	var worse []string
+	for _, i := range r.snapshot().Impact {
+		if i.Worse != "" {
+			worse = append(worse, i.Workload+" "+i.Worse)
+		}
+	}
+	if worse == nil {
+		return outcome
+	}
+	return fmt.Sprintf("worse than planned: %s; %s", ops.Enumerate(worse, 3), outcome)
+}
+
 // interrupted is the result of an intent that has not reached its end: paused if its tags may be there to resume from.
 func (l *loop) interrupted(in ops.Intent, cause error) result {
 	err := *l.explain(cause)
 	rotation, found := rotate.Find(in, l.cluster)
-	unheard := l.wrote && l.seen.Phase == rotate.Unclaimed && slices.Contains([]ops.ErrorKind{ops.Paused, ops.Transient, ops.SignIn}, err.Kind)
+	mayBeClaimed := l.wrote && l.seen.Phase == rotate.Unclaimed && slices.Contains([]ops.ErrorKind{ops.Paused, ops.Transient, ops.SignIn}, err.Kind)
 	switch {
 	case !l.wrote && (err.Kind == ops.Refused || !found && (err.Kind == ops.Paused || err.Kind == ops.Remote)):
 		err.Kind = ops.Refused
 		return result{state: ops.RunFailed, err: &err}
-	case !found && !unheard && err.Kind != ops.Paused:
+	case !found && !mayBeClaimed && err.Kind != ops.Paused:
+		err.Fix = sentences(err.Fix, l.podCounts(in))
 		return result{state: ops.RunFailed, err: &err}
 	}
 	if err.Kind == ops.SignIn || err.Kind == ops.Transient || slices.ContainsFunc(l.cluster.Pools, func(p ops.Pool) bool { return p.Claimed && p.State.Busy() }) {
@@ -54,7 +74,11 @@ func (l *loop) waysOn(in ops.Intent, rotation ops.Rotation) []ops.Offer {
 	if l.seen.Phase == rotate.Amending {
 		offers[0].Change = l.plan.Change // the tags do not have its orders yet
 	}
-	if rotation.CanRollBack() && in.Direction != ops.Back {
+	if rotation.Untagged != nil && in.Direction == ops.Back {
+		offers[0] = l.offer(ops.Rollback, "Roll back") // the order went with the tags
+	}
+	offers = l.withConsents(offers[0])
+	if (rotation.CanRollBack() || rotation.Untagged != nil && l.kube != nil) && in.Direction != ops.Back {
 		offers = append(offers, l.offer(ops.Rollback, "Roll back"))
 	}
 	if rotation.CanKeep() && in.Direction == ops.Forward {
@@ -66,7 +90,34 @@ func (l *loop) waysOn(in ops.Intent, rotation ops.Rotation) []ops.Offer {
 	return offers
 }
 
+// withConsents is the way on as it is and, if the run stopped for want of consents, with those.
+func (l *loop) withConsents(on ops.Offer) []ops.Offer {
+	if len(l.needs) == 0 {
+		return []ops.Offer{on}
+	}
+	agreed := ops.Offer{Label: on.Label + " with " + l.needs.Flags(), Change: on.Change}
+	agreed.Change.Accept = on.Change.Accept.With(l.needs...)
+	return []ops.Offer{on, agreed}
+}
+
+// podCounts says where the pods are, for when the tags do not.
+func (l *loop) podCounts(in ops.Intent) string {
+	var counts []string
+	for _, name := range []string{in.Pool, in.Via} {
+		if _, exists := l.cluster.Pool(name); exists && l.seen.Kube != nil {
+			counts = append(counts, name+" holds "+ops.Plural(l.seen.Kube.PodsOn(name), "pod"))
+		}
+	}
+	if counts == nil {
+		return ""
+	}
+	return "Pool " + strings.Join(counts, ", and ") + "."
+}
+
 func (l *loop) whereabouts(r ops.Rotation) string {
+	if _, exists := l.cluster.Pool(r.Via); r.Untagged != nil || exists && r.TemporaryPool == nil && r.FinalPool == nil {
+		return l.podCounts(r.Intent)
+	}
 	if r.OriginalPool != nil || r.TemporaryPool == nil {
 		return ""
 	}

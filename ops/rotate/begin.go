@@ -30,7 +30,7 @@ func Begin(r Request) ops.Intent {
 		Edits: r.Edits, From: r.Pool.Count, To: r.Count,
 		Was:   ops.Settings{Autoscaler: r.Pool.Autoscaler, Version: r.Pool.Spec.Text(ops.Version)},
 		Will:  ops.Settings{Autoscaler: r.Autoscaler, Version: r.Pool.Spec.With(r.Edits...).Text(ops.Version)},
-		Drain: r.Drain, Accept: r.Accept.With(),
+		Drain: r.Drain, Accept: r.Accept.Stored(),
 	}
 	if r.KeepTemp {
 		in.Direction = ops.KeepTemp
@@ -47,8 +47,9 @@ func Amend(r ops.Rotation, change ops.Change) ops.Intent {
 	if change.Kind == ops.Keep {
 		in.Direction = ops.KeepTemp
 	}
-	in.Accept = in.Accept.With(change.Accept...)
-	in.Drain.Timeout = cmp.Or(change.Drain.Timeout, in.Drain.Timeout)
+	in.Accept = in.Accept.With(change.Accept.Stored()...)
+	in.Drain.Timeout, in.Drain.Batch = cmp.Or(change.Drain.Timeout, in.Drain.Timeout), cmp.Or(change.Drain.Batch, in.Drain.Batch)
+	in.Drain.Hold = change.Drain.Hold || in.Drain.Hold && !in.Held
 	if change.Edits.Has(ops.Count) {
 		in = withCount(in, change.Edits.Spec().Int(ops.Count))
 	}
@@ -108,7 +109,7 @@ func (p Phase) Advance(in ops.Intent, cluster ops.Cluster) Phase {
 	if p != Unclaimed && p != Amending {
 		return p
 	}
-	if r, found := Find(in, cluster); found && hasOrders(r.Intent, in) {
+	if r, found := Find(in, cluster); found && (p == Unclaimed || hasOrders(r.Intent, in)) {
 		return Stored
 	}
 	return p

@@ -5,6 +5,7 @@ package rotate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"akspool/ops"
@@ -20,8 +21,18 @@ type Observed struct {
 	Memory  *Memory   // may be nil
 	Phase   Phase
 	Retry   bool // the operator has asked for one more try at a pool that failed
+	// Basis is the cluster that the plan was made from, and Shown are the plan's steps.
+	Basis   ops.Cluster
+	Shown   []ops.Step
+	Attempt Attempt
 
 	predicted bool
+	released  bool // a preview goes on past --hold-before-delete
+}
+
+// shows reports whether the operator has seen a step, word for word.
+func (seen Observed) shows(step ops.Step) bool {
+	return seen.predicted || slices.ContainsFunc(seen.Shown, func(s ops.Step) bool { return s.Title == step.Title })
 }
 
 // Phase is the little that a runner knows beyond the tags: whether it is about to write them, or to remove them.
@@ -57,9 +68,10 @@ const (
 
 // Decision is the one thing that is safe now.
 type Decision struct {
-	Verb Verb
-	Step ops.Step // the line of the plan that this belongs to
-	Last bool     // this write ends the intent
+	Verb   Verb
+	Step   ops.Step // the line of the plan that this belongs to
+	Last   bool     // this write ends the intent
+	Orders bool     // this write stores the runner's own orders
 
 	Changes []ops.NodeChange
 	Pods    []*ops.Pod

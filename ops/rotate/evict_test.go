@@ -27,7 +27,7 @@ func draining(pods int, created time.Time, shape ops.PodShape) rotate.Observed {
 		n.Pods = append(n.Pods, &ops.Pod{Name: fmt.Sprint("kafka-", i), Node: n.Name, Owner: kafka, Created: created, Running: true, Ready: true, PodShape: &shape})
 	}
 	return rotate.Observed{
-		Cluster: ops.Cluster{Pools: []ops.Pool{{Name: "apps"}}}, Kube: &ops.Kube{Nodes: []*ops.Node{n}},
+		Cluster: ops.Cluster{Pools: []ops.Pool{{Name: "apps", Count: 1}}}, Kube: &ops.Kube{Nodes: []*ops.Node{n}},
 		Proof: &rotate.Proof{Nodes: []*ops.Node{n}, Machines: []ops.Machine{{Name: n.Name}}},
 	}
 }

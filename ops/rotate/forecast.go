@@ -18,7 +18,7 @@ type forecast struct {
 var standIn = []*ops.Pod{{Owner: ops.WorkloadID{Kind: "Job"}, PodShape: &ops.PodShape{}}}
 
 func newForecast(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Time) *forecast {
-	f := &forecast{Observed: Observed{Now: now, Cluster: cluster, Memory: &Memory{}, Retry: true, predicted: true}}
+	f := &forecast{Observed: Observed{Now: now, Cluster: cluster, Basis: cluster, Memory: &Memory{}, Retry: true, predicted: true}}
 	if in.Drain.None {
 		return f
 	}
@@ -56,7 +56,7 @@ func sketch(n *ops.Node) *ops.Node {
 func (f *forecast) addNodes(pool ops.Pool, ready bool) {
 	for range pool.Count - len(f.Kube.NodesOf(pool.Name)) {
 		f.born++
-		f.Kube.Nodes = append(f.Kube.Nodes, &ops.Node{Name: fmt.Sprint("node-", f.born), Pool: pool.Name, Ready: ready})
+		f.Kube.Nodes = append(f.Kube.Nodes, &ops.Node{Name: fmt.Sprint("node-", f.born), Created: f.Now, Pool: pool.Name, Ready: ready})
 	}
 }
 
@@ -111,6 +111,10 @@ func (f *forecast) apply(d Decision) {
 }
 
 func (f *forecast) wait(d Decision) {
+	if d.Step.Kind == ops.Hold {
+		f.released = true
+		return
+	}
 	if !d.Until.IsZero() {
 		f.Now = d.Until
 		return

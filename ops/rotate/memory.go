@@ -13,6 +13,9 @@ type Memory struct {
 	refusals map[string]refusal // by the pod's UID
 	// spent counts the evictions that a budget's status does not show yet. A new status is a new key.
 	spent map[*ops.Budget]int
+
+	printed     ops.Spec
+	fingerprint string // of printed
 }
 
 // refusal is the API server's last answer to the eviction of a pod.
@@ -62,6 +65,16 @@ func (m *Memory) budgetOf(p *ops.Pod) *ops.Budget {
 		return m.budgets[at[0]]
 	}
 	return nil
+}
+
+func (m *Memory) fingerprintOf(p ops.Pool) string {
+	if m == nil {
+		return settingsOf(p).fingerprint()
+	}
+	if m.printed != p.Spec {
+		m.printed, m.fingerprint = p.Spec, settingsOf(p).fingerprint()
+	}
+	return m.fingerprint
 }
 
 // counted brings the memory up to the observation, and makes one for an observer that has none.

@@ -14,6 +14,7 @@ type move struct {
 	in   ops.Intent
 	seen Observed
 
+	ruling *ops.Pool // its copy of the intent is in
 	from   *ops.Pool // nil once only the last write is left
 	to     *ops.Pool // nil until it is created, and in a deletion
 	toName string
@@ -24,7 +25,7 @@ type move struct {
 }
 
 func newMove(r ops.Rotation, seen Observed) move {
-	m := move{in: r.Intent, seen: seen, ratio: ratio{r.From, r.To}, ending: r.Will}
+	m := move{in: r.Intent, seen: seen, ruling: cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), ratio: ratio{r.From, r.To}, ending: r.Will}
 	switch {
 	case r.Direction == ops.Back || r.Goal == ops.RestartAutoscaler:
 		m.from, m.to, m.toRole = cmp.Or(r.TemporaryPool, r.FinalPool), r.OriginalPool, ops.Original
@@ -49,7 +50,8 @@ func newMove(r ops.Rotation, seen Observed) move {
 }
 
 func (m move) next() *Decision {
-	return first(m.inTheWay, m.create, m.retry, m.uncordon, m.grow, m.finish, m.awaitNodes, m.hold, m.drain, m.soak, m.handOver, m.retire, m.remove)
+	return first(m.inTheWay, m.keepRange, m.create, m.retry, m.uncordon, m.grow, m.finish, m.carry, m.awaitNodes, m.freeze, m.drain,
+		m.soak, m.hold, m.handOver, m.retire, m.remove)
 }
 
 func (m move) inTheWay() *Decision {
@@ -65,11 +67,6 @@ func (m move) inTheWay() *Decision {
 			return blocked("Start it with `akspool start` or `az aks nodepool start`.", "pool %s is stopped", p.Name)
 		}
 	}
-	if m.in.Goal == ops.NewName && m.from == nil && m.in.Direction == ops.Forward {
-		if _, exists := m.seen.Cluster.Pool(m.in.Pool); exists {
-			return stranger(m.in.Pool, "Keep the new pool to end the rotation with both.")
-		}
-	}
 	return nil
 }
 
@@ -77,8 +74,8 @@ func (m move) create() *Decision {
 	if m.to != nil || m.toName == "" {
 		return nil
 	}
-	if _, taken := m.seen.Cluster.Pool(m.toName); taken {
-		return stranger(m.toName, "Delete it yourself if it is not needed.")
+	if pool, taken := m.seen.Cluster.Pool(m.toName); taken {
+		return m.nameTaken(pool)
 	}
 	pool := m.successor(m.wanted())
 	step := line(ops.CreatePool, "create", pool.Name, "Create %s%s: %d x %s", m.describeTo(), pool.Name, pool.Count, pool.Size)
@@ -108,6 +105,8 @@ func (m move) successor(count int) ops.Pool {
 	in := m.in
 	in.Role, in.Edits, in.SoakUntil = m.toRole, nil, time.Time{}
 	in.From, in.To = m.ratio.to, m.ratio.to
+	in.Drain.Hold, in.Held = false, false
+	in.Source, in.Scaler = settingsOf(*m.from).fingerprint(), new(scalerOf(pool))
 	return pool.With(in.Stamp(pool))
 }
 
@@ -168,27 +167,24 @@ func (m move) poolExists(name string) bool {
 	return exists
 }
 
-// hold keeps the outgoing pool from regrowing, and stores the size that it has grown to.
-func (m move) hold() *Decision {
+// freeze keeps the outgoing pool from regrowing, and stores the size that it has grown to.
+func (m move) freeze() *Decision {
 	if m.back && m.from.State.Broken() && m.in.Drain.Surge == 0 {
 		return nil // a write would make Azure retry the creation that failed
 	}
-	var edits ops.Edits
-	if m.from.Autoscaler.On {
-		edits = ops.Autoscaler{}.Edits()
-	}
-	if in := m.in; !m.back && m.ratio.from != in.From {
-		in.From, in.To = m.ratio.from, m.ratio.to
-		if edits == nil {
-			return record(in, *m.from, "recount", "Store that %s has grown to %s", m.from.Name, ops.Plural(in.From, "node"))
-		}
-		edits = append(edits, in.Stamp(*m.from))
-	}
-	if edits == nil {
+	grown := !m.back && m.ratio.from != m.in.From
+	if !grown && !m.from.Autoscaler.On {
 		return nil
 	}
-	return update(line(ops.UpdatePool, "hold", m.from.Name, "Switch the autoscaler of %s off, so that it does not regrow", m.from.Name),
-		ops.EstimateUpdate, edits...)
+	in := copyOn(m.from)
+	if grown {
+		in.From, in.To = m.ratio.from, m.ratio.to
+	}
+	if !m.from.Autoscaler.On {
+		return record(in, *m.from, "recount", "Store that %s has grown to %s", m.from.Name, ops.Plural(in.From, "node"))
+	}
+	return update(line(ops.UpdatePool, "freeze", m.from.Name, "Switch the autoscaler of %s off, so that it does not regrow", m.from.Name),
+		ops.EstimateUpdate, rescaled(*m.from, in, ops.Autoscaler{}.Edits())...)
 }
 
 func (m move) draining() drain {
@@ -235,6 +231,26 @@ func (m move) soak() *Decision {
 	return &Decision{Verb: Wait, Step: step, Stage: step.Key, Until: m.in.SoakUntil, Reason: "the soak to end"}
 }
 
+// hold pauses before the point of no return. The tags note that it has, so that a resume knows to go on.
+func (m move) hold() *Decision {
+	if m.back || m.in.Role != ops.Original || !m.in.Drain.Hold || m.seen.released {
+		return nil
+	}
+	step := line(ops.Hold, "hold", m.from.Name, "Pause before %s is deleted, until you resume or roll back", m.from.Name)
+	if m.seen.predicted {
+		return &Decision{Verb: Wait, Step: step}
+	}
+	if in := m.in; !in.Held {
+		in.Held = true
+		return record(in, *m.from, "hold", "%s", step.Title)
+	}
+	state := "drained and still there"
+	if m.seen.Kube == nil {
+		state = "still there"
+	}
+	return blocked("A resume deletes it, and a rollback returns to it.", "paused as --hold-before-delete asks: pool %s is %s", m.from.Name, state)
+}
+
 // handOver brings the copy that is about to rule up to date.
 func (m move) handOver() *Decision {
 	if m.back || m.to == nil {
@@ -253,6 +269,9 @@ func (m move) remove() *Decision {
 	}
 	step := line(ops.DeletePool, "delete", m.from.Name, "Delete %s %s", what, m.from.Name)
 	step.Estimate, step.NoReturn = ops.EstimateDelete, m.in.Role == ops.Original && !m.back
+	if lost := m.editsLostOnTheWayBack(); lost != nil {
+		step.Title += ", with what someone has changed on it: " + strings.Join(lost, "; ")
+	}
 	if m.seen.Kube == nil {
 		step.Title += ", without draining it"
 		step.Disrupts = true

@@ -1,7 +1,6 @@
 package rotate
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,11 +16,16 @@ func Next(in ops.Intent, seen Observed) Decision {
 	r, found := Find(in, seen.Cluster)
 	switch {
 	case !found && seen.Phase == Unclaimed:
-		return *claim(in, seen)
+		return claim(in, seen).ordering()
 	case !found:
+		seen.counted(scope{})
 		return *untagged(in, seen)
+	}
+	switch stripped := strippedOriginal(in, r, seen); {
+	case stripped != nil:
+		return *stripped
 	case seen.Phase == Amending:
-		return *amend(in, r)
+		return amend(in, r, seen).ordering()
 	case r.Direction != in.Direction:
 		return *blocked("Look at it again before you go on.", "someone else has changed the course of this rotation")
 	}
@@ -63,61 +67,6 @@ func awaitAzure(noun, name string, state ops.State) *Decision {
 	}
 }
 
-func claim(in ops.Intent, seen Observed) *Decision {
-	pool, exists := seen.Cluster.Pool(in.Pool)
-	switch {
-	case !exists && in.Goal == ops.DeleteGoal:
-		return &Decision{Verb: Done}
-	case !exists:
-		return blocked("", "pool %s no longer exists", in.Pool)
-	case pool.Claimed:
-		return blocked("See `akspool rotation list`.", "someone else has just claimed pool %s", in.Pool)
-	case pool.State.Busy():
-		return poolInTheWay(&pool)
-	case in.Goal == ops.DeleteGoal && nothingToDrain(pool, seen):
-		return newMove(ops.Rotation{Intent: in, OriginalPool: &pool}, seen).remove()
-	case in.Goal == ops.RestartAutoscaler:
-		step := line(ops.UpdatePool, "claim", pool.Name, "Switch the autoscaler of %s off, noting its range in the pool's tags", pool.Name)
-		return update(step, ops.EstimateUpdate, append(ops.Autoscaler{}.Edits(), in.Stamp(pool))...)
-	}
-	if _, taken := seen.Cluster.Pool(in.Via); taken {
-		return stranger(in.Via, "Choose another name.")
-	}
-	return record(in, pool, "claim", "Claim %s: store the plan in its tags, so that anyone can resume", pool.Name)
-}
-
-// nothingToDrain spares such a pool its claim, a write that would make Azure retry whatever it failed at.
-func nothingToDrain(p ops.Pool, seen Observed) bool {
-	return seen.Kube == nil || len(seen.Kube.NodesOf(p.Name)) == 0 && (!p.Autoscaler.On || p.Stopped || p.State.Broken())
-}
-
-func stranger(name, remedy string) *Decision {
-	return blocked(remedy, "pool %s exists but is not this rotation's, so akspool will not touch it", name)
-}
-
-func record(in ops.Intent, on ops.Pool, name, format string, args ...any) *Decision {
-	step := line(ops.UpdatePool, name, on.Name, format, args...)
-	step.Bookkeeping = true
-	return update(step, ops.EstimateUpdate, in.Stamp(on))
-}
-
-func amend(in ops.Intent, r ops.Rotation) *Decision {
-	ruling := cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool)
-	switch {
-	case in.Direction == ops.Back && !r.CanRollBack():
-		return blocked("Resume, or keep the new pool.", "the original pool %s is gone, so there is nothing to roll back to", r.Pool)
-	case in.Direction == ops.KeepTemp && r.Direction != ops.KeepTemp && !r.CanKeep():
-		return blocked("Resume or roll back.", "there is no temporary pool to keep")
-	case ruling.State.Busy():
-		return poolInTheWay(ruling)
-	}
-	what := "the new options"
-	if in.Direction != r.Direction {
-		what = "the new course"
-	}
-	return record(withOrders(r.Intent, in), *ruling, "amend", "Store %s in the tags of %s", what, ruling.Name)
-}
-
 // untagged is the end: the expected one, or the loss of the tags.
 func untagged(in ops.Intent, seen Observed) *Decision {
 	pool, exists := seen.Cluster.Pool(Survivor(in))
@@ -125,7 +74,7 @@ func untagged(in ops.Intent, seen Observed) *Decision {
 	case in.Goal == ops.DeleteGoal && !exists:
 		return &Decision{Verb: Done}
 	case seen.Phase != Finishing:
-		return blocked("If another operator did not finish it, look for cordoned nodes and a leftover pool.",
+		return blocked("Either another operator has ended it, or the tags were removed, as a Terraform apply does. `akspool nodes` shows what is still cordoned.",
 			"the rotation's tags are no longer on any pool")
 	case exists && pool.State.Busy():
 		return awaitAzure("pool", pool.Name, pool.State)

@@ -91,7 +91,10 @@ func (d drain) leaveCordoned() *Decision {
 	if len(d.active) == 0 && !slices.ContainsFunc(d.notBegun(), func(n *node) bool { return !d.empty(n) }) {
 		d.waiting = 0 // the marks of a finished drain are gone, and it must not begin again
 	}
-	return first(func() *Decision { return d.next() }, d.leftBehind, unmark)
+	if d.returns {
+		unmark = d.leftBehind // only the marks tell that those pods have been evicted once
+	}
+	return first(func() *Decision { return d.next() }, unmark)
 }
 
 func (d drain) remove(change ops.Change) *Decision {

@@ -85,7 +85,7 @@ func capacity(p *ops.Pool) int {
 // resize goes through the minimum of an autoscaled pool, as Azure ignores its count.
 func resize(p *ops.Pool, count int) ops.Edits {
 	if p.Autoscaler.On {
-		return ops.Autoscaler{On: true, Min: count, Max: max(p.Autoscaler.Max, count)}.Edits()
+		return rescaled(*p, copyOn(p), ops.Autoscaler{On: true, Min: count, Max: max(p.Autoscaler.Max, count)}.Edits())
 	}
 	return ops.Edits{ops.Set(ops.Count, count)}
 }

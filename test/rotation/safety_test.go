@@ -135,7 +135,7 @@ func TestAPoolThatTakesTheTemporaryNameIsLeftAlone(t *testing.T) {
 		run := s.operator().Start(rotate).Reaches("Claim")
 		time.Sleep(time.Second)
 		s.cluster.Change("appstmp", estate.Props{"count": 1, "vmSize": "Standard_D2s_v5"})
-		run.Ends(ops.RunPaused, "appstmp exists but is not this rotation's")
+		run.Ends(ops.RunPaused, "appstmp is not this rotation's")
 		s.operator().Does(rollback)
 		s.hasPools("apps", "appstmp", "system")
 		for _, r := range s.Writes() {
@@ -153,11 +153,11 @@ func TestABudgetThatAppearsInMidDrainPausesIt(t *testing.T) {
 		running := s.operator().Start(with(rotate, func(c *ops.Change) { c.Drain.Timeout = ops.Duration(5 * time.Minute) })).Reaches("Create")
 		s.cluster.Apply(manifest.MinAvailable(ledger, 1))
 		running.Reaches("disruption budget " + ledger)
-		time.Sleep(2 * time.Minute)
+		time.Sleep(4 * time.Minute) // the other nodes go first
 		if w := running.Now().Waiting; !strings.Contains(w.For, "pod shop/ledger-") || time.Since(w.Since) < 2*time.Minute {
 			s.Errorf("the run waits for %q since %v", w.For, w.Since)
 		}
-		running.Ends(ops.RunPaused, "waited 5m", ledger, "--accept bypass-budget", "Still cordoned: 3 nodes of apps", "akspool rotation resume")
+		running.Ends(ops.RunPaused, "waited 5m", ledger, "--accept bypass-budget="+ledger, "Still cordoned: 3 nodes of apps", "akspool rotation resume")
 		s.AssertNoHarm()
 		if deleted := s.Calls(http.MethodDelete, "/pods/"); len(deleted) > 0 {
 			s.Errorf("%s was deleted without consent", deleted[0].Path)

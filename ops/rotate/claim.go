@@ -1,0 +1,92 @@
+package rotate
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"akspool/ops"
+)
+
+// Attempt is what became of the last try at storing a runner's orders.
+type Attempt struct {
+	Accepted bool
+	// Unheard is when it was sent, if no answer came, and ETag the pool's at that time.
+	Unheard time.Time
+	ETag    string
+}
+
+// undone reports whether an attempt has, or may have, taken effect and been overruled by now.
+func (a Attempt) undone(p ops.Pool, now time.Time) bool {
+	return a.Accepted || !a.Unheard.IsZero() && (p.ETag != a.ETag || p.ETag == "" && now.Round(0).Sub(a.Unheard.Round(0)) > time.Minute)
+}
+
+func (d *Decision) ordering() Decision {
+	d.Orders = d.Verb == Write
+	return *d
+}
+
+func overruled(pool string) *Decision {
+	return blocked("Nothing more was written. Look at the pool, and plan again.", "someone else has changed pool %s since the plan was made", pool)
+}
+
+// claim stores a new intent, but only over the pool that its plan was made from.
+func claim(in ops.Intent, seen Observed) *Decision {
+	pool, exists := seen.Cluster.Pool(in.Pool)
+	basis, _ := seen.Basis.Pool(in.Pool)
+	switch {
+	case !exists && in.Goal == ops.DeleteGoal:
+		return &Decision{Verb: Done}
+	case !exists:
+		return blocked("", "pool %s no longer exists", in.Pool)
+	case pool.Claimed:
+		return blocked("See `akspool rotation list`.", "someone else has just claimed pool %s", in.Pool)
+	case pool.State.Busy():
+		return poolInTheWay(&pool)
+	case seen.Attempt.undone(pool, seen.Now), !maps.Equal(settingsOf(basis), settingsOf(pool)), scalerOf(basis) != scalerOf(pool),
+		basis.Count != pool.Count && !pool.Autoscaler.On:
+		return overruled(in.Pool)
+	case in.Goal == ops.DeleteGoal && nothingToDrain(pool, seen) && !in.Drain.Hold:
+		return newMove(ops.Rotation{Intent: in, OriginalPool: &pool}, seen).remove()
+	case in.Goal == ops.RestartAutoscaler:
+		step := line(ops.UpdatePool, "claim", pool.Name, "Switch the autoscaler of %s off, noting its range in the pool's tags", pool.Name)
+		return update(step, ops.EstimateUpdate, append(ops.Autoscaler{}.Edits(), in.Stamp(pool))...)
+	}
+	if _, taken := seen.Cluster.Pool(in.Via); taken {
+		return blocked("Choose another name.", "pool %s exists but is not this rotation's, so akspool will not touch it", in.Via)
+	}
+	in.Scaler = new(scalerOf(pool))
+	return record(in, pool, "claim", "Claim %s: store the plan in its tags, so that anyone can resume", pool.Name)
+}
+
+// nothingToDrain spares such a pool its claim, a write that would make Azure retry whatever it failed at.
+func nothingToDrain(p ops.Pool, seen Observed) bool {
+	return seen.Kube == nil || len(seen.Kube.NodesOf(p.Name)) == 0 && (!p.Autoscaler.On || p.Stopped || p.State.Broken())
+}
+
+// amend stores new orders, but only over those that their plan was made from.
+func amend(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
+	ruling := cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool)
+	basis, _ := Find(in, seen.Basis)
+	switch {
+	case in.Direction == ops.Back && !r.CanRollBack():
+		return blocked("Resume, or keep the new pool.", "the original pool %s is gone, so there is nothing to roll back to", r.Pool)
+	case in.Direction == ops.KeepTemp && r.Direction != ops.KeepTemp && !r.CanKeep():
+		return blocked("Resume or roll back.", "there is no temporary pool to keep")
+	case ruling.State.Busy():
+		return poolInTheWay(ruling)
+	case seen.Attempt.Accepted || !hasOrders(r.Intent, basis.Intent):
+		return blocked("Look at it again before you go on.", "someone else has given this rotation other orders since the plan was made")
+	}
+	what := "the new options"
+	if in.Direction != r.Direction {
+		what = "the new course"
+	}
+	return record(withOrders(r.Intent, in), *ruling, "amend", "Store %s in the tags of %s", what, ruling.Name)
+}
+
+func record(in ops.Intent, on ops.Pool, name, format string, args ...any) *Decision {
+	step := line(ops.UpdatePool, name, on.Name, format, args...)
+	step.Bookkeeping = true
+	return update(step, ops.EstimateUpdate, in.Stamp(on))
+}

@@ -1,0 +1,178 @@
+package rotate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"akspool/ops"
+)
+
+// What someone else changes on a pool during a rotation is carried to the pool that stays, or the run pauses.
+
+// rescaled is a write that moves a pool's autoscaler, with a note in the pool's tags that it was akspool that did.
+func rescaled(p ops.Pool, in ops.Intent, edits ops.Edits) ops.Edits {
+	if !edits.Has(ops.Autoscale) {
+		return edits
+	}
+	in.Scaler = new(scalerOf(p.With(edits...)))
+	return append(edits, in.Stamp(p))
+}
+
+func copyOn(p *ops.Pool) ops.Intent {
+	in, _ := p.Intent() // a pool is part of a move only by a copy that can be read
+	return *in
+}
+
+// keepRange makes an autoscaler range that someone gave one of the pools the one that the rotation ends with.
+func (m move) keepRange() *Decision {
+	for _, p := range []*ops.Pool{m.from, m.to} {
+		if p == nil || p.State.Broken() {
+			continue
+		}
+		own, now := copyOn(p), scalerOf(*p)
+		if own.Scaler == nil || *own.Scaler == now {
+			continue
+		}
+		in, set := m.in, *own.Scaler
+		switch {
+		case set.On:
+		case own.Role == ops.Original:
+			set = in.Was.Autoscaler // to switch it on again as it was asks for nothing new
+		case in.Will.Autoscaler.On:
+			set = ops.Autoscaler{On: true, Min: now.Min, Max: max(in.Will.Autoscaler.Max, now.Min)}
+		}
+		in.Will.Autoscaler = withEdit(in.Will.Autoscaler, set, now)
+		if own.Role == ops.Original {
+			in.Was.Autoscaler = withEdit(in.Was.Autoscaler, set, now)
+		}
+		on := m.ruling
+		if hasOrders(m.in, in) {
+			in, on = own, p
+		}
+		if on == p {
+			in.Scaler = &now
+		}
+		return record(in, *on, "range", "Keep the change that someone made to the autoscaler of %s, which is now %s", p.Name, now)
+	}
+	return nil
+}
+
+// withEdit lays over an autoscaler what differs between before and after.
+func withEdit(a, before, after ops.Autoscaler) ops.Autoscaler {
+	switch {
+	case before == after:
+		return a
+	case !a.On || before.On != after.On:
+		return after
+	}
+	if before.Min != after.Min {
+		a.Min, a.Max = after.Min, max(a.Max, after.Min)
+	}
+	if before.Max != after.Max {
+		a.Min, a.Max = min(a.Min, after.Max), after.Max
+	}
+	return a
+}
+
+// carry gives the incoming pool the edits that the outgoing one has had since it was cloned. A run writes them only
+// if its plan showed them.
+func (m move) carry() *Decision {
+	if m.back || m.to == nil {
+		return nil
+	}
+	agreed := m.in.Accept.Covers(ops.CheckOutsideEdit, m.from.Name)
+	edits, carried, lost := m.outsideEdits()
+	if m.shrunk() {
+		lost = append(lost, fmt.Sprintf("%s (%d, and %d on %s)", ops.Count.Label, m.from.Count, m.to.Count, m.to.Name))
+	}
+	if len(lost) > 0 && !agreed {
+		stop := Decision{Verb: Blocked, Reason: fmt.Sprintf("someone has changed on pool %s what akspool cannot carry to %s: %s", m.from.Name, m.to.Name, strings.Join(lost, "; "))}
+		return new(stop.asking("Roll back and plan again", ops.CheckOutsideEdit.For(m.from.Name)))
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	step := line(ops.UpdatePool, "carry", m.to.Name, "Give %s what someone has changed on %s: %s", m.to.Name, m.from.Name, strings.Join(carried, "; "))
+	if !m.seen.shows(step) {
+		return blocked("A resume gives the new pool the same change.", "someone has changed pool %s since %s was made from it: %s", m.from.Name, m.to.Name, strings.Join(carried, "; "))
+	}
+	in := copyOn(m.to)
+	in.Source = settingsOf(*m.from).fingerprint()
+	return update(step, ops.EstimateUpdate, append(edits.Without(ops.Tags), in.Stamp(m.to.With(edits...)))...)
+}
+
+// shrunk reports whether someone has scaled the original pool in, which its successor has not followed.
+func (m move) shrunk() bool {
+	byOthers := m.in.Drain.Surge == 0 && !m.in.Accept.Mentions(ops.CheckReturningPod) && !m.from.Spot && !m.in.Was.Autoscaler.On
+	return m.in.Role == ops.Original && m.in.Scaler != nil && byOthers && m.from.Count < m.in.From && m.to.Count > m.ratio.covering(m.from.Count)
+}
+
+// outsideEdits describes the settings that have changed on the outgoing pool and differ on the incoming one.
+func (m move) outsideEdits() (edits ops.Edits, carried, lost []string) {
+	source := copyOn(m.to).Source
+	if source == "" || m.seen.Memory.fingerprintOf(*m.from) == source {
+		return nil, nil, nil
+	}
+	from, to := settingsOf(*m.from), settingsOf(*m.to)
+	both := maps.Clone(from)
+	maps.Copy(both, to)
+	for _, name := range slices.Sorted(maps.Keys(both)) {
+		if from[name] == to[name] || from.in(source, name) || from[name] == "" && !to.in(source, name) {
+			continue
+		}
+		// The incoming pool's value is to be replaced only if it is the one that was cloned.
+		ownValue := to[name] != "" && !to.in(source, name) || slices.ContainsFunc(m.in.Edits, func(e ops.Edit) bool { return propertyOf(e.Path) == name })
+		inPlace := inPlaceEdits(name, m.from.Clone(), m.to.Clone())
+		difference := describe(name, *m.from, *m.to)
+		if ownValue || settingsOf(m.to.With(inPlace...))[name] != from[name] {
+			lost = append(lost, difference)
+		} else {
+			edits, carried = append(edits, inPlace...), append(carried, difference)
+		}
+	}
+	return edits, carried, lost
+}
+
+func inPlaceEdits(property string, from, to ops.Spec) (edits ops.Edits) {
+	for _, f := range ops.Fields {
+		switch {
+		case propertyOf(f.Path) != property || f.Effect != ops.InPlace || f.Same(from, to):
+		case from.Has(f):
+			edits = append(edits, from.Value(f))
+		case f.Kind == ops.ListField || f.Kind == ops.PairsField:
+			edits = append(edits, ops.Set(f, []string(nil)))
+		}
+	}
+	return edits
+}
+
+// describe gives a property's value on two pools, in the words of the field table if that has it.
+func describe(property string, edited, other ops.Pool) string {
+	diffs := slices.DeleteFunc(ops.Diffs(other.Clone(), edited.Clone()), func(d ops.Diff) bool { return propertyOf(d.Field) != property })
+	if len(diffs) == 0 {
+		diffs = []ops.Diff{{Label: property, From: settingsOf(other)[property], To: settingsOf(edited)[property]}}
+	}
+	var parts []string
+	for _, d := range diffs {
+		parts = append(parts, fmt.Sprintf("%s (%s, and %s on %s)", d.Label, cmp.Or(d.To, "none"), cmp.Or(d.From, "none"), other.Name))
+	}
+	return ops.Clean(strings.Join(parts, "; "))
+}
+
+// editsLostOnTheWayBack names what someone has changed in place on a pool that akspool made and is about to delete.
+func (m move) editsLostOnTheWayBack() (lost []string) {
+	if !m.back || m.to == nil {
+		return nil
+	}
+	source, from := copyOn(m.from).Source, settingsOf(*m.from)
+	for _, name := range slices.Sorted(maps.Keys(from)) {
+		planned := slices.ContainsFunc(m.in.Edits, func(e ops.Edit) bool { return propertyOf(e.Path) == name })
+		if source != "" && !planned && !from.in(source, name) && len(inPlaceEdits(name, m.from.Clone(), m.to.Clone())) > 0 {
+			lost = append(lost, describe(name, *m.from, *m.to))
+		}
+	}
+	return lost
+}

@@ -1,0 +1,68 @@
+package rotate
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"akspool/ops"
+)
+
+// settings are a pool's properties by name, each as canonical JSON, without those that a rotation itself moves.
+type settings map[string]string
+
+func settingsOf(p ops.Pool) settings {
+	all := settings{}
+	for name, value := range gjson.Parse(string(p.Clone())).ForEach {
+		switch text := value.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw; {
+		case slices.Contains([]string{ops.Count.Path, ops.Autoscale.Path, ops.MinCount.Path, ops.MaxCount.Path}, name.Str):
+		case text != "null" && text != "{}" && text != "[]":
+			all[name.Str] = text
+		}
+	}
+	return all
+}
+
+// printLength gives 24 bits, so that an edit goes unnoticed once in several hundred thousand.
+const printLength = 4
+
+func (s settings) print(name string) string {
+	sum := sha256.Sum256([]byte(name + "=" + s[name]))
+	return base64.RawURLEncoding.EncodeToString(sum[:3])
+}
+
+// fingerprint is short enough for a tag, and still tells which of the settings has changed.
+func (s settings) fingerprint() string {
+	var prints strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		prints.WriteString(s.print(name))
+	}
+	return prints.String()
+}
+
+// in reports whether a fingerprint was taken when a setting had its present value.
+func (s settings) in(fingerprint, name string) bool {
+	for at := 0; at+printLength <= len(fingerprint); at += printLength {
+		if fingerprint[at:at+printLength] == s.print(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func propertyOf(path string) string {
+	name, _, _ := strings.Cut(path, ".")
+	return name
+}
+
+// scalerOf drops the bounds that an autoscaler may still show once it is off.
+func scalerOf(p ops.Pool) ops.Autoscaler {
+	if !p.Autoscaler.On {
+		return ops.Autoscaler{}
+	}
+	return p.Autoscaler
+}
