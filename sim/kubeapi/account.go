@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"akspool/sim/link"
 )
 
@@ -81,6 +83,8 @@ func (c *Cluster) logMove(action Action, p *pod) {
 	move := Move{Time: time.Now(), Action: action, Pod: keyOf(p.obj), Node: p.node.machine.Name, Pool: p.node.pool.Name}
 	if p.owner != nil {
 		move.Workload = p.owner.key
+	} else if p.flock != nil {
+		move.Workload = p.flock.key
 	}
 	if len(c.moves) == 2*movesLimit {
 		c.moves = slices.Clone(c.moves[movesLimit:])
@@ -115,9 +119,35 @@ func (c *Cluster) accountStop(p *pod, why cause, detail string) {
 	if p.hasLocalData() {
 		c.harm(link.LocalDataLost, name, detail)
 	}
-	if p.owner != nil && why != rebalanced {
+	if why == rebalanced {
+		return
+	}
+	c.accountEndpoint(p, detail)
+	if workload, a := p.availability(); p.ready() && p.replicated() && a.ready == 1 {
+		c.harm(link.NoReadyPod, workload, name+": "+detail)
+	}
+	if p.owner != nil {
 		p.owner.lost = append(p.owner.lost, p)
 	}
+}
+
+// availability gives the name and the record of the pod's controller, or nil if none is kept.
+func (p *pod) availability() (string, *availability) {
+	switch {
+	case p.owner != nil:
+		return p.owner.key, &p.owner.availability
+	case p.flock != nil:
+		return p.flock.key, &p.flock.availability
+	}
+	return "", nil
+}
+
+// replicated reports whether the pod is one of several that are meant to keep running.
+func (p *pod) replicated() bool {
+	if policy := p.obj.Spec.RestartPolicy; policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure || p.daemon() {
+		return false
+	}
+	return p.owner != nil && p.owner.kind != jobs && p.owner.wanted() > 1 || p.flock != nil && p.flock.size > 1
 }
 
 // accountStranded books a replacement that fits no node. It waits until the pod that it replaces
@@ -131,7 +161,7 @@ func (c *Cluster) accountStranded(p *pod, why string) {
 	if old.stopped == evicted {
 		c.harm(link.NowhereToGo, keyOf(old.obj), why)
 	}
-	if w.ready == 0 && len(w.onNode) == 0 && !w.stranded {
+	if w != nil && w.ready == 0 && len(w.onNode) == 0 && !w.stranded {
 		w.stranded = true
 		c.harm(link.NoCapacity, w.key, why)
 	}

@@ -78,8 +78,8 @@ func (c *Cluster) budgetsOf(s *shape) []*budget {
 // budgetStatus follows pkg/controller/disruption of kubernetes/kubernetes.
 func (c *Cluster) budgetStatus(b *budget) policyv1.PodDisruptionBudgetStatus {
 	var selected, healthy, scale int
-	owners, scalable := set[*workload]{}, true
-	c.matching(b.obj.Namespace, b.selector, func(p *pod) {
+	owners, flocks, scalable := set[*workload]{}, set[*flock]{}, true
+	for p := range c.matching(b.obj.Namespace, b.selector) {
 		selected++
 		if p.ready() {
 			healthy++
@@ -89,7 +89,12 @@ func (c *Cluster) budgetStatus(b *budget) policyv1.PodDisruptionBudgetStatus {
 			scale += p.owner.wanted()
 			scalable = scalable && p.owner.kind != daemonSets && p.owner.kind != jobs
 		}
-	})
+		// An operator's resource is taken to have a scale subresource.
+		if _, counted := flocks[p.flock]; p.operated() && !counted {
+			flocks[p.flock] = struct{}{}
+			scale += p.flock.size
+		}
+	}
 	spec, expected, desired := b.obj.Spec, scale, 0
 	switch {
 	case spec.MaxUnavailable != nil:

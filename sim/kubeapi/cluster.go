@@ -37,25 +37,30 @@ type Cluster struct {
 	autoscaler
 	podIndex
 	budgetIndex
+	balancerIndex
 
 	workloads  map[workloadID]*workload
 	daemonSets []*workload
 	unsettled  queue[*workload]
+	flocks     map[flockID]*flock
+	restless   queue[*flock]
 }
 
 // New starts a cluster with its nodes registered and its pods running.
 func New(cfg link.Cluster) (*Cluster, error) {
 	c := &Cluster{
-		cfg:         cfg,
-		booting:     true,
-		closed:      make(chan struct{}),
-		store:       newStore(),
-		faults:      faults{denied: map[right]bool{}, slow: map[string]time.Duration{}, dropped: make(chan struct{})},
-		fleet:       fleet{nodes: map[string]*node{}},
-		scheduler:   scheduler{classes: map[string]*class{}, repellers: map[*shape]set[*pod]{}},
-		podIndex:    podIndex{pods: map[string]*pod{}, labelled: map[podLabel]set[*pod]{}},
-		budgetIndex: budgetIndex{budgets: map[string][]*budget{}},
-		workloads:   map[workloadID]*workload{},
+		cfg:           cfg,
+		booting:       true,
+		closed:        make(chan struct{}),
+		store:         newStore(),
+		faults:        faults{denied: map[right]bool{}, slow: map[string]time.Duration{}, dropped: make(chan struct{})},
+		fleet:         fleet{nodes: map[string]*node{}},
+		scheduler:     scheduler{classes: map[string]*class{}, repellers: map[*shape]set[*pod]{}},
+		podIndex:      podIndex{pods: map[string]*pod{}, labelled: map[podLabel]set[*pod]{}},
+		budgetIndex:   budgetIndex{budgets: map[string][]*budget{}},
+		balancerIndex: balancerIndex{balancers: map[string]*balancer{}},
+		flocks:        map[flockID]*flock{},
+		workloads:     map[workloadID]*workload{},
 	}
 	for _, name := range []string{corev1.NamespaceDefault, "kube-system", "kube-public", corev1.NamespaceNodeLease} {
 		c.ensureNamespace(name)
@@ -123,9 +128,10 @@ func (c *Cluster) runDue() {
 
 // settle runs the controllers until none has work left.
 func (c *Cluster) settle() {
-	for c.changedNodes.pending() || c.unsettled.pending() || c.retry || len(c.arrivals) > 0 {
+	for c.changedNodes.pending() || c.unsettled.pending() || c.restless.pending() || c.retry || len(c.arrivals) > 0 {
 		c.changedNodes.drain(c.placeDaemons)
 		c.unsettled.drain(c.reconcile)
+		c.restless.drain(c.operate)
 		c.schedule()
 		c.scanSoon()
 	}

@@ -88,8 +88,8 @@ func (c *Cluster) newPod(w *workload, name string) *pod {
 	}
 	obj.Spec.NodeName = ""
 	p := &pod{obj: obj, shape: w.shape, owner: w, revision: w.revision}
-	if bound := w.template.Spec.NodeName; bound != "" {
-		p.pinned, _ = c.findNode(bound) // A dump's node that does not exist here leaves the pod free.
+	if w.pinned != nil {
+		p.pinned = cmp.Or(c.nodes[w.pinned.machine.Name], w.pinned)
 	}
 	return p
 }
@@ -143,9 +143,8 @@ func (c *Cluster) newStatefulPod(w *workload, sts *appsv1.StatefulSet, name stri
 			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
 		}})
 	}
-	own := *w.shape
-	own.labels, own.claims, own.budgetEpoch, own.budgets = p.obj.Labels, claimsOf(sts.Namespace, &p.obj.Spec), 0, nil
-	p.shape = &own
+	p.shape = w.shape.relabelled(p.obj.Labels)
+	p.shape.claims = claimsOf(sts.Namespace, &p.obj.Spec)
 	if i := slices.IndexFunc(w.lost, func(old *pod) bool { return old.obj.Name == name }); i >= 0 {
 		p.replaces = w.lost[i]
 		w.lost = slices.Delete(w.lost, i, i+1)

@@ -83,7 +83,10 @@ func (c *Cluster) emptyNode(d *drain, n *node) error {
 		if p.daemon() {
 			continue
 		}
-		err := c.evict(p, d.why, d.by)
+		err := c.admitEviction(p, false)
+		if err == nil {
+			err = c.evict(p, d.why, d.by)
+		}
 		if cause, ok := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause); ok {
 			err = fmt.Errorf("%w %s", err, cause.Message)
 		}

@@ -37,6 +37,18 @@ func (c *Cluster) Delete(kindName, name string) error {
 	})
 }
 
+// Scale sets the replicas of a Deployment, StatefulSet or ReplicaSet.
+func (c *Cluster) Scale(workload string, replicas int) error {
+	return c.try(func() error {
+		for _, k := range kinds {
+			if w := c.workloads[workloadID{k, qualified(workload)}]; w != nil && k.scalable() {
+				return c.applyWorkload(k, w.scaled(int32(replicas)))
+			}
+		}
+		return fmt.Errorf("there is no workload %s with replicas", workload)
+	})
+}
+
 func qualified(name string) string {
 	if strings.Contains(name, "/") {
 		return name
@@ -83,6 +95,12 @@ func (c *Cluster) availabilityOf(name string) (a availability) {
 		for _, k := range kinds {
 			if w := c.workloads[workloadID{k, qualified(name)}]; w != nil {
 				a = w.availability
+				return
+			}
+		}
+		for id, f := range c.flocks {
+			if id.key == qualified(name) {
+				a = f.availability
 				return
 			}
 		}

@@ -65,6 +65,10 @@ func (c *Cluster) setPhase(p *pod, phase corev1.PodPhase, ready bool) {
 				Name: container.Name, Image: container.Image, Ready: ready,
 				State: containerState(phase, ready || !p.node.ready, now),
 			}
+			if status := &obj.Status.ContainerStatuses[i]; phase == corev1.PodRunning && status.State.Waiting != nil {
+				status.RestartCount = 1
+				status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1, FinishedAt: now}
+			}
 		}
 	})
 }

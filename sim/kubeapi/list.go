@@ -80,6 +80,10 @@ func (f fieldsOf) Get(name string) string {
 		if name == "spec.unschedulable" {
 			return strconv.FormatBool(o.Spec.Unschedulable)
 		}
+	case *corev1.Service:
+		if name == "spec.type" {
+			return string(o.Spec.Type)
+		}
 	case *corev1.Event:
 		about := o.InvolvedObject
 		if value, ok := map[string]string{

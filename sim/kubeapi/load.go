@@ -102,7 +102,7 @@ func appendDocument(docs []document, place string, raw []byte) ([]document, erro
 	case k != nil && !strings.Contains(gvk.Group, "."):
 		return nil, fmt.Errorf("%s: a %s needs apiVersion %s", place, k.Kind, k.GroupVersion())
 	case scheme.Scheme.Recognizes(gvk), strings.Contains(gvk.Group, "."):
-		return docs, nil // Services, custom resources and the like have no bearing on nodes.
+		return docs, nil // Secrets, custom resources and the like have no bearing on nodes.
 	default:
 		return nil, fmt.Errorf("%s: %s has no kind %q; check the spelling", place, head.APIVersion, head.Kind)
 	}
@@ -111,8 +111,9 @@ func appendDocument(docs []document, place string, raw []byte) ([]document, erro
 func decodeManifest(k *kind, raw []byte) (object, error) {
 	decoded, _, err := strictDecoder.Decode(raw, nil, nil)
 	// An unknown field is a slip in a manifest, but in a dump of a newer cluster it is only a newer field.
-	dumped := runtime.IsStrictDecodingError(err) && decoded.(object).GetUID() != ""
-	if err != nil && !dumped {
+	// Next to nothing of a Service is used.
+	excused := runtime.IsStrictDecodingError(err) && (decoded.(object).GetUID() != "" || k == services)
+	if err != nil && !excused {
 		return nil, err
 	}
 	obj := decoded.(object)
@@ -139,6 +140,8 @@ func (c *Cluster) apply(k *kind, obj object) error {
 		return c.applyBudget(o)
 	case *appsv1.Deployment, *appsv1.ReplicaSet, *appsv1.StatefulSet, *appsv1.DaemonSet, *batchv1.Job:
 		return c.applyWorkload(k, obj)
+	case *corev1.Service:
+		c.applyService(o)
 	case *corev1.PersistentVolume:
 		c.applyVolume(o)
 	case *corev1.PersistentVolumeClaim:
@@ -162,6 +165,8 @@ func (c *Cluster) remove(k *kind, obj object) {
 		c.unregister(c.nodes[obj.GetName()])
 	case budgets:
 		c.forgetBudget(obj)
+	case services:
+		c.forgetService(obj)
 	}
 	if w := c.workloads[workloadID{k, keyOf(obj)}]; w != nil {
 		c.removeWorkload(w)

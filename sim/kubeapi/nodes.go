@@ -39,6 +39,7 @@ type node struct {
 	overlay *corev1.Node // waits for the machine to join
 
 	ready, killed, gone bool
+	balanced            bool // it is in the load balancer
 	downSince           time.Time
 	taintsLift          time.Time // see SlowTaints
 	idleSince           time.Time
@@ -173,6 +174,8 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 	c.nodeEpoch++
 	c.retry = true
 	c.changedNodes.add(n)
+	c.rebalance(n)
+	c.wakeOperators(n)
 	switch {
 	case wasReady && !n.ready:
 		c.nodeWentDown(n)
@@ -265,6 +268,8 @@ func merged(under, over map[string]string) map[string]string {
 
 // unregister removes a node, and its pods with it, as the pod garbage collector does.
 func (c *Cluster) unregister(n *node) {
+	n.gone = true
+	c.rebalance(n)
 	for _, p := range inOrder(n.pods) {
 		if n.ready {
 			c.accountStop(p, killed, "node "+n.machine.Name+" was removed")
@@ -272,7 +277,7 @@ func (c *Cluster) unregister(n *node) {
 		c.removePod(p)
 	}
 	c.erase(nodes, n.machine.Name)
-	n.obj, n.ready, n.gone = nil, false, true
+	n.obj, n.ready = nil, false
 	c.nodeEpoch++
 	c.retry = true
 	c.changedNodes.add(n)

@@ -3,15 +3,21 @@ package kubeapi
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"akspool/sim/kubeapi/manifest"
 )
 
 // The ages of pods at the start.
@@ -25,6 +31,7 @@ type pod struct {
 	order    uint64
 	shape    *shape
 	owner    *workload
+	flock    *flock // when its controller is no workload
 	revision string // of the owner's template
 	node     *node
 	pinned   *node // the only node for a DaemonSet's pod
@@ -57,10 +64,6 @@ func (p *pod) daemon() bool {
 
 func (p *pod) bare() bool { return metav1.GetControllerOfNoCopy(p.obj) == nil }
 
-func (p *pod) hasLocalData() bool {
-	return slices.ContainsFunc(p.obj.Spec.Volumes, func(v corev1.Volume) bool { return v.EmptyDir != nil })
-}
-
 func inOrder(pods set[*pod]) []*pod {
 	return slices.SortedFunc(maps.Keys(pods), func(a, b *pod) int { return cmp.Compare(a.order, b.order) })
 }
@@ -80,8 +83,8 @@ func (x *podIndex) index(p *pod, change func(map[podLabel]set[*pod], podLabel, *
 	}
 }
 
-// matching visits the selected pods of a namespace, in no particular order.
-func (x *podIndex) matching(namespace string, selector labels.Selector, visit func(*pod)) {
+// matching gives the selected pods of a namespace, in no particular order.
+func (x *podIndex) matching(namespace string, selector labels.Selector) iter.Seq[*pod] {
 	candidates := x.labelled[podLabel{namespace: namespace}]
 	requirements, _ := selector.Requirements()
 	for _, r := range requirements {
@@ -91,9 +94,11 @@ func (x *podIndex) matching(namespace string, selector labels.Selector, visit fu
 			}
 		}
 	}
-	for p := range candidates {
-		if selector.Matches(labels.Set(p.obj.Labels)) {
-			visit(p)
+	return func(yield func(*pod) bool) {
+		for p := range candidates {
+			if selector.Matches(labels.Set(p.obj.Labels)) && !yield(p) {
+				return
+			}
 		}
 	}
 }
@@ -111,6 +116,7 @@ func (c *Cluster) addPod(p *pod) {
 	if p.owner != nil {
 		p.owner.pods[p] = struct{}{}
 	}
+	c.joinFlock(p)
 	c.arrivals = append(c.arrivals, p)
 	c.podChanged(p, false)
 }
@@ -137,6 +143,9 @@ func (c *Cluster) removePod(p *pod) {
 	if p.owner != nil {
 		delete(p.owner.pods, p)
 	}
+	if p.flock != nil {
+		p.leaveFlock()
+	}
 	if p.pinned != nil {
 		c.changedNodes.add(p.pinned)
 	}
@@ -150,16 +159,53 @@ func (c *Cluster) podChanged(p *pod, wasReady bool) {
 	for _, b := range c.budgetsOf(p.shape) {
 		c.staleBudgets.add(b)
 	}
-	if p.owner == nil {
-		return
+	if p.owner != nil {
+		c.unsettled.add(p.owner)
 	}
-	c.unsettled.add(p.owner)
-	switch ready := p.ready(); {
-	case ready && !wasReady:
-		p.owner.countReady(1)
-	case wasReady && !ready:
-		p.owner.countReady(-1)
+	if p.operated() {
+		c.restless.add(p.flock)
 	}
+	switch _, a := p.availability(); {
+	case a == nil || p.ready() == wasReady:
+	case wasReady:
+		a.countReady(-1)
+	default:
+		a.countReady(1)
+	}
+}
+
+// reshape gives a pod other labels and annotations.
+func (c *Cluster) reshape(p *pod, s *shape, annotations map[string]string) {
+	holding := p.holding
+	if holding {
+		c.unhold(p)
+	}
+	c.podChanged(p, p.ready()) // for the budgets that it leaves
+	c.index(p, leave)
+	p.shape = s
+	c.editPod(p, func(obj *corev1.Pod) { obj.Labels, obj.Annotations = s.labels, annotations })
+	c.index(p, join)
+	if holding {
+		c.hold(p, p.node)
+	}
+	c.retry = true
+}
+
+// updatePod takes new labels and annotations, which is all that an operator changes on a running pod.
+func (c *Cluster) updatePod(p *pod, edited *corev1.Pod) (object, error) {
+	if !equality.Semantic.DeepEqual(edited.Spec, p.obj.Spec) {
+		fault := field.Forbidden(field.NewPath("spec"), "the simulator lets only a pod's labels and annotations change")
+		return nil, apierrors.NewInvalid(pods.GroupKind(), edited.Name, field.ErrorList{fault})
+	}
+	s := p.shape.relabelled(edited.Labels)
+	if err := s.readBehaviour(edited.Annotations, &edited.Spec); err != nil {
+		return nil, err
+	}
+	if s.operator.conduct != manifest.Absent && p.flock == nil {
+		return nil, errNotOperated
+	}
+	c.reshape(p, s, edited.Annotations)
+	return p.obj, nil
 }
 
 // applyPod adds a pod from a manifest. One from a dump joins its controller, if that is known.
@@ -180,6 +226,9 @@ func (c *Cluster) applyPod(obj *corev1.Pod) error {
 	if p.shape, err = c.newShape(obj.ObjectMeta, &obj.Spec); err != nil {
 		return err
 	}
+	if p.operated() && (p.bare() || p.daemon() || p.owner != nil) {
+		return errNotOperated
+	}
 	c.addPod(p)
 	if n != nil && n.obj != nil {
 		c.bind(p, n)
@@ -187,6 +236,9 @@ func (c *Cluster) applyPod(obj *corev1.Pod) error {
 	if given.Phase == corev1.PodSucceeded || given.Phase == corev1.PodFailed {
 		c.editPod(p, func(obj *corev1.Pod) { obj.Status = given })
 		c.release(p)
+		if p.owner != nil {
+			p.owner.countEnded(given.Phase)
+		}
 	}
 	return nil
 }

@@ -10,10 +10,7 @@ import (
 )
 
 // The rules here are from cluster-autoscaler/FAQ.md of kubernetes/autoscaler, "How does scale-down work?".
-const (
-	scaleDownDisabled = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
-	safeToEvict       = "cluster-autoscaler.kubernetes.io/safe-to-evict"
-)
+const scaleDownDisabled = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
 
 var leavingTaint = corev1.Taint{Key: "ToBeDeletedByClusterAutoscaler", Effect: corev1.TaintEffectNoSchedule}
 
@@ -92,7 +89,7 @@ func (c *Cluster) dispensable(n *node) bool {
 	for _, p := range n.tenants() {
 		_, refused := c.mayEvict(p)
 		unguardedAddOn := p.obj.Namespace == "kube-system" && len(c.budgetsOf(p.shape)) == 0
-		if refused != nil || unguardedAddOn || p.owner == nil || p.hasLocalData() || p.obj.Annotations[safeToEvict] == "false" {
+		if refused != nil || unguardedAddOn || p.owner == nil || p.hasEmptyDir() || p.obj.Annotations[safeToEvict] == "false" {
 			return false
 		}
 		c.unhold(p)

@@ -88,7 +88,9 @@ func (c *Cluster) choose(p *pod, near *neighbours) *node {
 		if n.leaving || n.refusal(p, needs, near) != "" {
 			continue
 		}
-		found++
+		if !cl.repelledBy(n.obj, corev1.TaintEffectPreferNoSchedule) {
+			found++
+		}
 		if cost := n.cost(p); best == nil || cost < lowest {
 			best, lowest = n, cost
 		}

@@ -58,6 +58,8 @@ func (c *Cluster) serve(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case request.kind == pods && request.subresource == "eviction" && request.verb == "create":
 		return c.serveEviction(w, request)
+	case request.kind.scalable() && request.subresource == "scale":
+		return c.serveScale(w, request)
 	case request.subresource != "":
 		return errNoRoute
 	case request.verb == "list":
@@ -121,6 +123,11 @@ func (c *Cluster) describe(w http.ResponseWriter, path string) error {
 				Name: k.plural, SingularName: strings.ToLower(k.Kind), Kind: k.Kind, Namespaced: k.namespaced,
 				Verbs: []string{"get", "list", "watch", "create", "update", "patch", "delete"},
 			})
+			if k.scalable() {
+				resources.APIResources = append(resources.APIResources, metav1.APIResource{
+					Name: k.plural + "/scale", Group: "autoscaling", Version: "v1", Kind: "Scale", Namespaced: true, Verbs: []string{"get", "update", "patch"},
+				})
+			}
 		}
 	}
 	if path == "api/v1" {

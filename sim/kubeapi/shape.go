@@ -58,9 +58,19 @@ type shape struct {
 
 	startup, shutdown, grace, runsFor time.Duration
 	crashesOn                         labels.Selector
+	operator                          operator
 
-	budgets     []*budget
-	budgetEpoch uint64
+	budgets       []*budget
+	budgetEpoch   uint64
+	balancers     []*balancer
+	balancerEpoch uint64
+}
+
+// relabelled is a copy that has forgotten what selected the old labels.
+func (s *shape) relabelled(set labels.Set) *shape {
+	own := *s
+	own.labels, own.budgets, own.budgetEpoch, own.balancers, own.balancerEpoch = set, nil, 0, nil, 0
+	return &own
 }
 
 // class is a choice of nodes. Most pods make the same few, so the nodes that suit each are remembered.
@@ -122,6 +132,7 @@ func (s *shape) readBehaviour(annotations map[string]string, spec *corev1.PodSpe
 	if seconds := spec.TerminationGracePeriodSeconds; seconds != nil {
 		s.grace = time.Duration(*seconds) * time.Second
 	}
+	s.runsFor, s.crashesOn = 0, nil
 	durations := map[string]*time.Duration{manifest.Startup: &s.startup, manifest.Shutdown: &s.shutdown, manifest.RunsFor: &s.runsFor}
 	for name, d := range durations {
 		if text, ok := annotations[name]; ok {
@@ -135,7 +146,8 @@ func (s *shape) readBehaviour(annotations map[string]string, spec *corev1.PodSpe
 			return fmt.Errorf("annotation %s needs a label selector: %w", manifest.Crashes, err)
 		}
 	}
-	return nil
+	s.operator, err = readOperator(annotations)
+	return err
 }
 
 func (c *Cluster) classOf(spec *corev1.PodSpec) *class {

@@ -43,7 +43,9 @@ func (c *Cluster) publishStatus(w *workload) {
 		}}
 	case *batchv1.Job:
 		status := batchv1.JobStatus{Active: total, Ready: &ready, Succeeded: int32(w.succeeded)}
-		if wanted == 0 && w.succeeded > 0 {
+		if w.failed {
+			status.Conditions = []batchv1.JobCondition{{Type: batchv1.JobFailed, Status: corev1.ConditionTrue}}
+		} else if wanted == 0 && w.succeeded > 0 {
 			status.Conditions = []batchv1.JobCondition{{Type: batchv1.JobComplete, Status: corev1.ConditionTrue}}
 		}
 		next = &batchv1.Job{TypeMeta: o.TypeMeta, ObjectMeta: o.ObjectMeta, Spec: o.Spec, Status: status}

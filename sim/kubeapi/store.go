@@ -41,6 +41,7 @@ var (
 	claims       = &kind{corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), "persistentvolumeclaims", true}
 	configMaps   = &kind{corev1.SchemeGroupVersion.WithKind("ConfigMap"), "configmaps", true}
 	events       = &kind{corev1.SchemeGroupVersion.WithKind("Event"), "events", true}
+	services     = &kind{corev1.SchemeGroupVersion.WithKind("Service"), "services", true}
 	pods         = &kind{corev1.SchemeGroupVersion.WithKind("Pod"), "pods", true}
 	daemonSets   = &kind{appsv1.SchemeGroupVersion.WithKind("DaemonSet"), "daemonsets", true}
 	statefulSets = &kind{appsv1.SchemeGroupVersion.WithKind("StatefulSet"), "statefulsets", true}
@@ -52,7 +53,7 @@ var (
 	leases       = &kind{coordinationv1.SchemeGroupVersion.WithKind("Lease"), "leases", true}
 
 	// kinds is in the order of loading: each refers only to kinds before it.
-	kinds = []*kind{namespaces, nodes, claims, volumes, configMaps, events, leases, budgets,
+	kinds = []*kind{namespaces, nodes, claims, volumes, configMaps, events, leases, services, budgets,
 		daemonSets, statefulSets, deployments, replicaSets, cronJobs, jobs, pods}
 )
 

@@ -94,11 +94,11 @@ func (c *Cluster) count(t term, s *shape, counted func(*pod) bool) *tally {
 		}
 	}
 	for _, namespace := range spaces {
-		c.matching(namespace, t.selector, func(p *pod) {
+		for p := range c.matching(namespace, t.selector) {
 			if p.holding && counted(p) {
 				result.add(p.node, 1)
 			}
-		})
+		}
 	}
 	return result
 }

@@ -32,6 +32,7 @@ type workload struct {
 	revision string
 	shape    *shape
 	owners   []metav1.OwnerReference // of its pods
+	pinned   *node                   // that its template names
 	deleted  bool
 
 	pods      set[*pod]
@@ -39,6 +40,8 @@ type workload struct {
 	daemons   map[*node]*pod
 	lost      []*pod // evicted or killed, and not yet replaced
 	succeeded int
+	ended     map[corev1.PodPhase]int // of the pods in a dump
+	failed    bool
 	availability
 }
 
@@ -84,12 +87,36 @@ func (w *workload) wanted() int {
 	}
 	want := int(**replicasOf(w.obj))
 	if job, ok := w.obj.(*batchv1.Job); ok {
-		if ptr.Deref(job.Spec.Suspend, false) || job.Spec.Completions == nil && w.succeeded > 0 {
+		if w.failed || ptr.Deref(job.Spec.Suspend, false) || job.Spec.Completions == nil && w.succeeded > 0 {
 			return 0
 		}
 		return max(0, min(want, int(ptr.Deref(job.Spec.Completions, maxReplicas))-w.succeeded))
 	}
 	return want
+}
+
+// countEnded takes in a dumped pod, which the Job's status may have counted already.
+func (w *workload) countEnded(phase corev1.PodPhase) {
+	const defaultBackoffLimit = 6
+	if job, ok := w.obj.(*batchv1.Job); ok {
+		w.ended[phase]++
+		w.succeeded = max(w.succeeded, w.ended[corev1.PodSucceeded])
+		w.failed = w.failed || w.ended[corev1.PodFailed] > int(ptr.Deref(job.Spec.BackoffLimit, defaultBackoffLimit))
+	}
+}
+
+// pin finds the node that a template names, and gives the template its real name. A dump's node that
+// does not exist here leaves the pods free, but one that has gone since does not.
+func (c *Cluster) pin(k *kind, obj object) *node {
+	spec := &templateOf(obj).Spec
+	if w := c.workloads[workloadID{k, keyOf(obj)}]; w != nil && w.pinned != nil && w.pinned.machine.Name == spec.NodeName {
+		return w.pinned
+	}
+	n, _ := c.findNode(spec.NodeName)
+	if n != nil {
+		spec.NodeName = n.machine.Name
+	}
+	return n
 }
 
 func (c *Cluster) applyWorkload(k *kind, obj object) error {
@@ -102,11 +129,15 @@ func (c *Cluster) applyWorkload(k *kind, obj object) error {
 			return fmt.Errorf("%d replicas are asked for; give 0 to %d", n, maxReplicas)
 		}
 	}
+	pinned := c.pin(k, obj)
 	template, revision := podTemplate(k, obj)
 	shape, shapeErr := c.newShape(template.ObjectMeta, &template.Spec)
 	cycle, cycleErr := readLoad(obj)
 	if err := errors.Join(shapeErr, cycleErr); err != nil {
 		return err
+	}
+	if shape.operator.conduct != manifest.Absent {
+		return errNotOperated
 	}
 	w := c.workloadFor(k, obj)
 	c.advanceGeneration(k, obj)
@@ -114,7 +145,7 @@ func (c *Cluster) applyWorkload(k *kind, obj object) error {
 	if k == deployments && w.revision != revision {
 		c.retireReplicaSet(w)
 	}
-	w.obj, w.template, w.revision, w.shape = obj, template, revision, shape
+	w.obj, w.template, w.revision, w.shape, w.pinned = obj, template, revision, shape, pinned
 	w.owners = []metav1.OwnerReference{*metav1.NewControllerRef(obj, k.GroupVersionKind)}
 	switch k {
 	case deployments:
@@ -136,7 +167,10 @@ func (c *Cluster) workloadFor(k *kind, obj object) *workload {
 	}
 	w := &workload{workloadID: id, pods: set[*pod]{}, onNode: map[*node]int{}, daemons: map[*node]*pod{}}
 	if job, ok := obj.(*batchv1.Job); ok {
-		w.succeeded = int(job.Status.Succeeded)
+		w.succeeded, w.ended = int(job.Status.Succeeded), map[corev1.PodPhase]int{}
+		w.failed = slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+			return c.Type == batchv1.JobFailed && c.Status == corev1.ConditionTrue
+		})
 	}
 	if k == daemonSets {
 		c.daemonSets = append(c.daemonSets, w)
@@ -227,8 +261,7 @@ func (c *Cluster) followLoad(w *workload, cycle load, step int) {
 		if w.deleted || w.obj.GetGeneration() != generation {
 			return
 		}
-		next := w.obj.DeepCopyObject().(object)
-		*replicasOf(next) = new(cycle.counts[step%len(cycle.counts)])
+		next := w.scaled(cycle.counts[step%len(cycle.counts)])
 		c.advanceGeneration(w.kind, next)
 		c.put(w.kind, next)
 		w.obj = next

@@ -72,7 +72,7 @@ func (c *Cluster) serveObject(w http.ResponseWriter, r call) error {
 			result, err = c.create(r, body)
 		case result == nil && r.name != "":
 			err = apierrors.NewNotFound(r.kind.resource(), r.name)
-		case result != nil && (r.verb == "update" || r.verb == "patch") && r.kind != pods:
+		case result != nil && (r.verb == "update" || r.verb == "patch"):
 			result, err = c.update(r, result, body)
 		case result != nil && r.verb == "delete":
 			err = c.delete(r, result, body)
@@ -109,25 +109,33 @@ func (c *Cluster) create(r call, body []byte) (object, error) {
 	return c.commit(r, obj)
 }
 
-func (c *Cluster) update(r call, old object, body []byte) (_ object, err error) {
+func (c *Cluster) update(r call, old object, body []byte) (object, error) {
+	obj := blank(r.kind)
+	if err := readUpdate(r, old, body, obj); err != nil {
+		return nil, err
+	}
+	return c.commit(r, obj)
+}
+
+// readUpdate fills obj with what an update or a patch makes of old.
+func readUpdate(r call, old object, body []byte, obj object) (err error) {
 	if r.verb == "patch" {
 		if body, err = patched(old, r.Header.Get("Content-Type"), body); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	obj := blank(r.kind)
 	if err := decode(body, obj); err != nil {
-		return nil, err
+		return err
 	}
 	obj.SetNamespace(r.namespace)
 	if obj.GetName() != r.name {
-		return nil, fmt.Errorf("the name of the object (%s) does not match the name on the URL (%s)", obj.GetName(), r.name)
+		return fmt.Errorf("the name of the object (%s) does not match the name on the URL (%s)", obj.GetName(), r.name)
 	}
 	if v, uid := obj.GetResourceVersion(), obj.GetUID(); v != "" && v != old.GetResourceVersion() || uid != "" && uid != old.GetUID() {
-		return nil, apierrors.NewConflict(r.kind.resource(), r.name,
+		return apierrors.NewConflict(r.kind.resource(), r.name,
 			errors.New("the object has been modified; please apply your changes to the latest version and try again"))
 	}
-	return c.commit(r, obj)
+	return nil
 }
 
 func patched(old object, contentType string, patch []byte) ([]byte, error) {
@@ -165,6 +173,9 @@ func (c *Cluster) commit(r call, obj object) (object, error) {
 	}
 	if edited, ok := obj.(*corev1.Node); ok {
 		return c.editNode(c.nodes[edited.Name], edited)
+	}
+	if edited, ok := obj.(*corev1.Pod); ok && r.verb != "create" {
+		return c.updatePod(c.pods[r.key()], edited)
 	}
 	return obj, c.apply(r.kind, obj)
 }
@@ -234,11 +245,15 @@ func (c *Cluster) serveEviction(w http.ResponseWriter, r call) error {
 		if p == nil {
 			return apierrors.NewNotFound(pods.resource(), r.name)
 		}
-		// The budget is consulted first, as in the API server.
+		dryRun := r.dryRun() || options != nil && len(options.DryRun) > 0
+		if err := c.admitEviction(p, dryRun); err != nil {
+			return err
+		}
+		// The budget is consulted before the preconditions, as in the API server.
 		if _, err := c.mayEvict(p); err != nil {
 			return err
 		}
-		if err := checkPreconditions(pods, p.obj, options); err != nil || r.dryRun() || options != nil && len(options.DryRun) > 0 {
+		if err := checkPreconditions(pods, p.obj, options); err != nil || dryRun {
 			return err
 		}
 		return c.evict(p, evicted, apiClient)

@@ -149,6 +149,9 @@ const (
 	NowhereToGo    HarmKind = "nowhere-to-go"  // evicted, and its replacement fits no node
 	NoCapacity     HarmKind = "no-capacity"    // a workload has no Ready pod, and no node for one
 	NoSystemNode   HarmKind = "no-system-node" // no Ready node of a System pool is left
+
+	NoReadyPod         HarmKind = "no-ready-pod"        // the last Ready pod of a workload with two or more replicas was stopped
+	ServiceUnreachable HarmKind = "service-unreachable" // a LoadBalancer Service lost its last serving node
 )
 
 // Scale turns a simulated duration into real time.

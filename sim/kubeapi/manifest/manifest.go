@@ -28,6 +28,7 @@ const (
 	Shutdown = "sim.akspool/shutdown"   // from eviction to gone, within the grace period; 5s by default
 	RunsFor  = "sim.akspool/runs-for"   // from Ready to Succeeded; for ever by default
 	Crashes  = "sim.akspool/crashes-on" // a selector of the nodes on which it never turns Ready; empty for all
+	Scratch  = "sim.akspool/scratch"    // the emptyDir volumes that hold no data, with commas between
 )
 
 // Load is an annotation of a workload that moves its replicas in a cycle, such as "4,8,6 every 10m".
@@ -111,16 +112,21 @@ func CronJob(name string, options ...Option) string {
 }
 
 func jobSpec(name string, options []Option) batchv1.JobSpec {
-	spec := batchv1.JobSpec{Template: template(name, options)}
-	spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
-	return spec
+	return batchv1.JobSpec{Template: template(name, append([]Option{Restarts(corev1.RestartPolicyNever)}, options...))}
 }
 
 // Pod is a bare pod.
 func Pod(name string, options ...Option) string {
 	t, m := template(name, options), meta(name)
-	m.Labels, m.Annotations = t.Labels, t.Annotations
+	m.Labels, m.Annotations, m.OwnerReferences = t.Labels, t.Annotations, t.OwnerReferences
 	return document(corev1.SchemeGroupVersion.WithKind("Pod"), &corev1.Pod{ObjectMeta: m, Spec: t.Spec})
+}
+
+// LoadBalancer is a Service for the workload of the same name.
+func LoadBalancer(name string, policy corev1.ServiceExternalTrafficPolicy) string {
+	return document(corev1.SchemeGroupVersion.WithKind("Service"), &corev1.Service{ObjectMeta: meta(name), Spec: corev1.ServiceSpec{
+		Type: corev1.ServiceTypeLoadBalancer, ExternalTrafficPolicy: policy, Selector: selector(name).MatchLabels, Ports: []corev1.ServicePort{{Port: 443}},
+	}})
 }
 
 // MinAvailable is a budget for the workload of the same name.

@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"akspool/sim/link"
@@ -37,7 +36,7 @@ func Selects(label, value string) Option {
 	}
 }
 
-// OnNode puts a bare pod on a node, named as POOL/INDEX or in full.
+// OnNode puts a pod on a node, or ties a template to one, named as POOL/INDEX or in full.
 func OnNode(name string) Option {
 	return func(t *corev1.PodTemplateSpec) { t.Spec.NodeName = name }
 }
@@ -54,7 +53,7 @@ func OnePerNode() Option {
 	return func(t *corev1.PodTemplateSpec) {
 		t.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
 			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{
-				{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: t.Labels}},
+				{TopologyKey: corev1.LabelHostname, LabelSelector: selector(t.Labels["app"])},
 			},
 		}}
 	}
@@ -65,7 +64,7 @@ func SpreadOverZones() Option {
 	return func(t *corev1.PodTemplateSpec) {
 		t.Spec.TopologySpreadConstraints = append(t.Spec.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
 			MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: corev1.DoNotSchedule,
-			LabelSelector: &metav1.LabelSelector{MatchLabels: t.Labels},
+			LabelSelector: selector(t.Labels["app"]),
 		})
 	}
 }
@@ -82,6 +81,24 @@ func EmptyDir() Option {
 	return func(t *corev1.PodTemplateSpec) {
 		t.Spec.Volumes = append(t.Spec.Volumes, corev1.Volume{Name: "scratch", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
 	}
+}
+
+// EmptyDirAt mounts an emptyDir, whose path says whether it is scratch or data.
+func EmptyDirAt(name, path string) Option {
+	return func(t *corev1.PodTemplateSpec) {
+		t.Spec.Volumes = append(t.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+		t.Spec.Containers[0].VolumeMounts = append(t.Spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path})
+	}
+}
+
+// Restarts sets the restart policy.
+func Restarts(policy corev1.RestartPolicy) Option {
+	return func(t *corev1.PodTemplateSpec) { t.Spec.RestartPolicy = policy }
+}
+
+// Labelled sets a label of the pods.
+func Labelled(name, value string) Option {
+	return func(t *corev1.PodTemplateSpec) { t.Labels[name] = value }
 }
 
 // Annotated sets an annotation of the pods.
