@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"log/slog"
 	"os"
 	"time"
@@ -36,7 +37,8 @@ func start(name string, opts sim.Options) (server *sim.Server, err error) {
 }
 
 func serve(scenario string, speed float64, dir string) (url string, stop func(), err error) {
-	server, err := start(scenario, sim.Options{Speed: speed, Dir: dir})
+	note := func(text string) { fmt.Fprintln(os.Stderr, "Note:", text) }
+	server, err := start(scenario, sim.Options{Speed: speed, Dir: dir, OnNote: note})
 	if err != nil {
 		return "", nil, err
 	}
@@ -45,7 +47,7 @@ func serve(scenario string, speed float64, dir string) (url string, stop func(),
 
 // openDemo takes nothing from the configuration that is about the operator's real clusters.
 func openDemo(scenario string, speed float64, cfg config.Config, log *slog.Logger) (*engine.Engine, func(), error) {
-	server, err := start(scenario, sim.Options{Speed: speed})
+	server, err := start(scenario, sim.Options{Speed: speed, OnNote: func(text string) { log.Info(text) }})
 	if err != nil {
 		return nil, nil, err
 	}

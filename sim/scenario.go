@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"akspool/sim/arm"
 	"akspool/yamlfile"
@@ -45,6 +48,9 @@ func Load(dir string) (*Scenario, error) {
 	if s.Clusters == nil {
 		return nil, fmt.Errorf("the scenario %s has no clusters.json; save ARM's list of managed clusters there", dir)
 	}
+	if err := s.readDumps(dir, entries); err != nil {
+		return nil, err
+	}
 	if err := s.check(); err != nil {
 		return nil, fmt.Errorf("the scenario %s: %w", dir, err)
 	}
@@ -68,6 +74,26 @@ func (s *Scenario) read(path string) (err error) {
 		s.Objects[name] = string(objects)
 	}
 	return err
+}
+
+// readDumps adds each CLUSTER.json to that cluster's objects. Other JSON files are none of the scenario's business.
+func (s *Scenario) readDumps(dir string, entries []os.DirEntry) error {
+	ids := gjson.GetBytes(s.Clusters, "value.#.id").Array()
+	for _, entry := range entries {
+		name, isJSON := strings.CutSuffix(strings.ToLower(entry.Name()), ".json")
+		if !isJSON || name == "clusters" || !slices.ContainsFunc(ids, func(id gjson.Result) bool { return strings.HasSuffix(strings.ToLower(id.Str), "/"+name) }) {
+			continue
+		}
+		dump, err := yamlfile.Read(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return err
+		}
+		if s.Objects[name] != "" {
+			s.Objects[name] += "\n---\n"
+		}
+		s.Objects[name] += string(dump)
+	}
+	return nil
 }
 
 func (s *Settings) read(path string) error {

@@ -48,6 +48,8 @@ func TestAScenarioThatWouldBeMisreadIsRefused(t *testing.T) {
 		{"", "faults: [{path: agentPools}]", "needs a status, a delay or drop"},
 		{"", "unreachable: shpo", `no cluster "shpo"`},
 		{"SHOP.yml", "", ""},
+		{"Shop.json", `{"apiVersion": "v1", "kind": "PodList", "items": [{}]}`, "document 1, item 1 (Pod): metadata.name is missing"},
+		{"notes.json", "[", ""},
 		{"shpo.yaml", "", `shpo.yaml: clusters.json has no cluster "shpo", only shop`},
 		{"clusters.json", "{\"value\": [\n{},]}", "clusters.json:2: this is not valid JSON"},
 		{"clusters.json", `{"name": "one cluster"}`, `inside {"value": [...]}`},

@@ -30,6 +30,7 @@ type Options struct {
 	// These are called concurrently, and must not call back into the simulator.
 	OnRequest func(Request)
 	OnHarm    func(link.Harm)
+	OnNote    func(string) // what was left out of the scenario
 }
 
 // API is one of the three that the simulator serves.
@@ -69,7 +70,7 @@ func NewWorld(scenario *Scenario, opts Options, url string, ca []byte) (*World, 
 	var err error
 	w.Azure, err = arm.New(arm.Config{
 		Clusters: scenario.Clusters, Objects: scenario.Objects, Settings: settings.Settings,
-		URL: url, CA: ca, Tenant: Tenant, Speed: opts.Speed, Kubernetes: opts.Kubernetes, Harm: opts.OnHarm,
+		URL: url, CA: ca, Tenant: Tenant, Speed: opts.Speed, Kubernetes: opts.Kubernetes, Harm: opts.OnHarm, Note: opts.OnNote,
 	})
 	return w, err
 }

@@ -31,6 +31,7 @@ type Config struct {
 	Speed      float64
 	Kubernetes link.Factory
 	Harm       func(link.Harm)
+	Note       func(string)
 }
 
 // Azure serves ARM to callers whose token has already been checked.

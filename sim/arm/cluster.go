@@ -174,7 +174,7 @@ func (c *cluster) kubernetes() (link.Kubernetes, error) {
 	cfg := c.azure.cfg
 	kube, err := cfg.Kubernetes(link.Cluster{
 		Name: c.name, Region: c.region, NodeResourceGroup: c.spec.NodeResourceGroup, Version: c.spec.CurrentKubernetesVersion,
-		Pools: c.linkedPools(), Objects: []byte(c.objects()), Speed: cfg.Speed, Azure: scaleSets{c}, Harm: cfg.Harm,
+		Pools: c.linkedPools(), Objects: []byte(c.objects()), Speed: cfg.Speed, Azure: scaleSets{c}, Harm: cfg.Harm, Note: cfg.Note,
 	})
 	if err == nil {
 		c.kube = kube

@@ -39,15 +39,23 @@ func (c *Cluster) load(text []byte) error {
 	if err != nil {
 		return err
 	}
+	docs = c.rehouse(docs)
 	slices.SortStableFunc(docs, func(a, b document) int {
 		return slices.Index(kinds, a.kind) - slices.Index(kinds, b.kind)
 	})
 	for _, doc := range docs {
+		c.generateName(doc.obj)
 		if err := c.apply(doc.kind, doc.obj); err != nil {
 			return fmt.Errorf("%s (%s %s): %w", doc.place, doc.kind.Kind, keyOf(doc.obj), err)
 		}
 	}
 	return nil
+}
+
+func (c *Cluster) generateName(obj object) {
+	if obj.GetName() == "" && obj.GetGenerateName() != "" {
+		obj.SetName(obj.GetGenerateName() + suffix(c.next()))
+	}
 }
 
 func readDocuments(text []byte) ([]document, error) {
@@ -60,32 +68,59 @@ func readDocuments(text []byte) ([]document, error) {
 			return docs, nil
 		}
 		place := fmt.Sprintf("document %d", n)
-		if err == nil && !json.Valid(raw) {
-			raw, err = yaml.YAMLToJSON(raw)
+		var values []json.RawMessage
+		if err == nil {
+			values, err = toJSON(raw)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", place, err)
 		}
-		if docs, err = appendDocument(docs, place, raw); err != nil {
-			return nil, err
+		for _, value := range values {
+			if docs, err = appendDocument(docs, place, value, metav1.TypeMeta{}); err != nil {
+				return nil, err
+			}
 		}
 	}
 }
 
-func appendDocument(docs []document, place string, raw []byte) ([]document, error) {
+// toJSON takes a YAML document, or JSON values one after another, as appending dumps to a file leaves them.
+func toJSON(raw []byte) (values []json.RawMessage, err error) {
+	for stream := json.NewDecoder(bytes.NewReader(raw)); err == nil; {
+		var value json.RawMessage
+		if err = stream.Decode(&value); err == nil {
+			values = append(values, value)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return values, nil
+	}
+	// Of YAML that is appended like this, the parser would keep only the last.
+	if bytes.Count(append([]byte("\n"), raw...), []byte("\nkind:")) > 1 {
+		return nil, errors.New("it holds several objects; put a line of --- between them")
+	}
+	raw, err = yaml.YAMLToJSON(raw)
+	return []json.RawMessage{raw}, err
+}
+
+// appendDocument takes the type that a list implies, since the API server leaves it out of the items.
+func appendDocument(docs []document, place string, raw []byte, implied metav1.TypeMeta) ([]document, error) {
 	var head *struct {
 		metav1.TypeMeta
 		Items []json.RawMessage `json:"items"`
 	}
 	err := json.Unmarshal(raw, &head)
+	if head != nil && head.Kind == "" {
+		head.TypeMeta = implied
+	}
 	switch {
 	case err != nil, head != nil && (head.Kind == "" || head.APIVersion == ""):
 		return nil, fmt.Errorf("%s is not a Kubernetes object: it needs apiVersion and kind", place)
 	case head == nil:
 		return docs, nil
 	case strings.HasSuffix(head.Kind, "List"):
+		implied = metav1.TypeMeta{APIVersion: head.APIVersion, Kind: strings.TrimSuffix(head.Kind, "List")}
 		for i, item := range head.Items {
-			if docs, err = appendDocument(docs, fmt.Sprintf("%s, item %d", place, i+1), item); err != nil {
+			if docs, err = appendDocument(docs, fmt.Sprintf("%s, item %d", place, i+1), item, implied); err != nil {
 				return nil, err
 			}
 		}
@@ -109,7 +144,7 @@ func appendDocument(docs []document, place string, raw []byte) ([]document, erro
 }
 
 func decodeManifest(k *kind, raw []byte) (object, error) {
-	decoded, _, err := strictDecoder.Decode(raw, nil, nil)
+	decoded, _, err := strictDecoder.Decode(raw, &k.GroupVersionKind, nil)
 	// An unknown field is a slip in a manifest, but in a dump of a newer cluster it is only a newer field.
 	// Next to nothing of a Service is used.
 	excused := runtime.IsStrictDecodingError(err) && (decoded.(object).GetUID() != "" || k == services)
@@ -117,7 +152,7 @@ func decodeManifest(k *kind, raw []byte) (object, error) {
 		return nil, err
 	}
 	obj := decoded.(object)
-	if obj.GetName() == "" {
+	if obj.GetName() == "" && obj.GetGenerateName() == "" {
 		return nil, errors.New("metadata.name is missing")
 	}
 	if k.namespaced {

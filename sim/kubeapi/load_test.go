@@ -56,6 +56,7 @@ func TestADumpLoadsHoweverItWasSaved(t *testing.T) {
 func TestBadObjectsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"a: [":                                              "document 2: yaml",
+		"kind: List\nitems: []\nkind: List":                 "put a line of --- between them",
 		"just words":                                        "document 2 is not a Kubernetes object",
 		"apiVersion: apps/v1\nkind: Deploymnt":              `document 2: apps/v1 has no kind "Deploymnt"`,
 		"apiVersion: v1\nkind: Deployment":                  "document 2: a Deployment needs apiVersion apps/v1",

@@ -41,6 +41,7 @@ type rig struct {
 	*kubeapi.Cluster
 	t      *testing.T
 	config *rest.Config
+	notes  []string
 	core   *coreclient.CoreV1Client
 
 	mu      sync.Mutex
@@ -55,7 +56,10 @@ func story(t *testing.T, objects string, pools []link.Pool, tell func(*rig)) {
 		r := &rig{t: t, pools: pools}
 		var err error
 		r.mu.Lock() // the autoscaler calls back from a timer that New starts
-		r.Cluster, err = kubeapi.New(link.Cluster{Name: "test", Region: "westeurope", Version: "1.33.5", Pools: pools, Objects: []byte(objects), Azure: r})
+		r.Cluster, err = kubeapi.New(link.Cluster{
+			Name: "test", Region: "westeurope", Version: "1.33.5", Pools: pools, Objects: []byte(objects), Azure: r,
+			Note: func(text string) { r.notes = append(r.notes, text) },
+		})
 		r.mu.Unlock()
 		r.must(err)
 		defer r.Close()

@@ -97,9 +97,7 @@ func (c *Cluster) create(r call, body []byte) (object, error) {
 		return nil, err
 	}
 	obj.SetNamespace(r.namespace)
-	if obj.GetName() == "" && obj.GetGenerateName() != "" {
-		obj.SetName(obj.GetGenerateName() + suffix(c.next()))
-	}
+	c.generateName(obj)
 	switch {
 	case r.kind.namespaced && c.get(namespaces, r.namespace) == nil:
 		return nil, apierrors.NewNotFound(namespaces.resource(), r.namespace)

@@ -21,7 +21,8 @@ type Cluster struct {
 	Objects           []byte // the scenario's multi-document YAML; may be empty
 	Speed             float64
 	Azure             Azure
-	Harm              func(Harm) // must not call back into the simulator
+	Harm              func(Harm)   // must not call back into the simulator
+	Note              func(string) // hears what was left out of Objects; may be nil
 }
 
 // Factory starts the Kubernetes side of a cluster.
