@@ -39,15 +39,23 @@ func (c *Cluster) load(text []byte) error {
 	if err != nil {
 		return err
 	}
+	docs = c.rehouse(docs)
 	slices.SortStableFunc(docs, func(a, b document) int {
 		return slices.Index(kinds, a.kind) - slices.Index(kinds, b.kind)
 	})
 	for _, doc := range docs {
+		c.generateName(doc.obj)
 		if err := c.apply(doc.kind, doc.obj); err != nil {
 			return fmt.Errorf("%s (%s %s): %w", doc.place, doc.kind.Kind, keyOf(doc.obj), err)
 		}
 	}
 	return nil
+}
+
+func (c *Cluster) generateName(obj object) {
+	if obj.GetName() == "" && obj.GetGenerateName() != "" {
+		obj.SetName(obj.GetGenerateName() + suffix(c.next()))
+	}
 }
 
 func readDocuments(text []byte) ([]document, error) {
@@ -60,32 +68,59 @@ func readDocuments(text []byte) ([]document, error) {
 			return docs, nil
 		}
 		place := fmt.Sprintf("document %d", n)
-		if err == nil && !json.Valid(raw) {
-			raw, err = yaml.YAMLToJSON(raw)
+		var values []json.RawMessage
+		if err == nil {
+			values, err = toJSON(raw)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", place, err)
 		}
-		if docs, err = appendDocument(docs, place, raw); err != nil {
-			return nil, err
+		for _, value := range values {
+			if docs, err = appendDocument(docs, place, value, metav1.TypeMeta{}); err != nil {
+				return nil, err
+			}
 		}
 	}
 }
 
-func appendDocument(docs []document, place string, raw []byte) ([]document, error) {
+// toJSON takes a YAML document, or JSON values one after another, as appending dumps to a file leaves them.
+func toJSON(raw []byte) (values []json.RawMessage, err error) {
+	for stream := json.NewDecoder(bytes.NewReader(raw)); err == nil; {
+		var value json.RawMessage
+		if err = stream.Decode(&value); err == nil {
+			values = append(values, value)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return values, nil
+	}
+	// Of YAML that is appended like this, the parser would keep only the last.
+	if bytes.Count(append([]byte("\n"), raw...), []byte("\nkind:")) > 1 {
+		return nil, errors.New("it holds several objects; put a line of --- between them")
+	}
+	raw, err = yaml.YAMLToJSON(raw)
+	return []json.RawMessage{raw}, err
+}
+
+// appendDocument takes the type that a list implies, since the API server leaves it out of the items.
+func appendDocument(docs []document, place string, raw []byte, implied metav1.TypeMeta) ([]document, error) {
 	var head *struct {
 		metav1.TypeMeta
 		Items []json.RawMessage `json:"items"`
 	}
 	err := json.Unmarshal(raw, &head)
+	if head != nil && head.Kind == "" {
+		head.TypeMeta = implied
+	}
 	switch {
 	case err != nil, head != nil && (head.Kind == "" || head.APIVersion == ""):
 		return nil, fmt.Errorf("%s is not a Kubernetes object: it needs apiVersion and kind", place)
 	case head == nil:
 		return docs, nil
 	case strings.HasSuffix(head.Kind, "List"):
+		implied = metav1.TypeMeta{APIVersion: head.APIVersion, Kind: strings.TrimSuffix(head.Kind, "List")}
 		for i, item := range head.Items {
-			if docs, err = appendDocument(docs, fmt.Sprintf("%s, item %d", place, i+1), item); err != nil {
+			if docs, err = appendDocument(docs, fmt.Sprintf("%s, item %d", place, i+1), item, implied); err != nil {
 				return nil, err
 			}
 		}
@@ -102,21 +137,22 @@ func appendDocument(docs []document, place string, raw []byte) ([]document, erro
 	case k != nil && !strings.Contains(gvk.Group, "."):
 		return nil, fmt.Errorf("%s: a %s needs apiVersion %s", place, k.Kind, k.GroupVersion())
 	case scheme.Scheme.Recognizes(gvk), strings.Contains(gvk.Group, "."):
-		return docs, nil // Services, custom resources and the like have no bearing on nodes.
+		return docs, nil // Secrets, custom resources and the like have no bearing on nodes.
 	default:
 		return nil, fmt.Errorf("%s: %s has no kind %q; check the spelling", place, head.APIVersion, head.Kind)
 	}
 }
 
 func decodeManifest(k *kind, raw []byte) (object, error) {
-	decoded, _, err := strictDecoder.Decode(raw, nil, nil)
+	decoded, _, err := strictDecoder.Decode(raw, &k.GroupVersionKind, nil)
 	// An unknown field is a slip in a manifest, but in a dump of a newer cluster it is only a newer field.
-	dumped := runtime.IsStrictDecodingError(err) && decoded.(object).GetUID() != ""
-	if err != nil && !dumped {
+	// Next to nothing of a Service is used.
+	excused := runtime.IsStrictDecodingError(err) && (decoded.(object).GetUID() != "" || k == services)
+	if err != nil && !excused {
 		return nil, err
 	}
 	obj := decoded.(object)
-	if obj.GetName() == "" {
+	if obj.GetName() == "" && obj.GetGenerateName() == "" {
 		return nil, errors.New("metadata.name is missing")
 	}
 	if k.namespaced {
@@ -139,6 +175,8 @@ func (c *Cluster) apply(k *kind, obj object) error {
 		return c.applyBudget(o)
 	case *appsv1.Deployment, *appsv1.ReplicaSet, *appsv1.StatefulSet, *appsv1.DaemonSet, *batchv1.Job:
 		return c.applyWorkload(k, obj)
+	case *corev1.Service:
+		c.applyService(o)
 	case *corev1.PersistentVolume:
 		c.applyVolume(o)
 	case *corev1.PersistentVolumeClaim:
@@ -162,6 +200,8 @@ func (c *Cluster) remove(k *kind, obj object) {
 		c.unregister(c.nodes[obj.GetName()])
 	case budgets:
 		c.forgetBudget(obj)
+	case services:
+		c.forgetService(obj)
 	}
 	if w := c.workloads[workloadID{k, keyOf(obj)}]; w != nil {
 		c.removeWorkload(w)

@@ -21,7 +21,8 @@ type Cluster struct {
 	Objects           []byte // the scenario's multi-document YAML; may be empty
 	Speed             float64
 	Azure             Azure
-	Harm              func(Harm) // must not call back into the simulator
+	Harm              func(Harm)   // must not call back into the simulator
+	Note              func(string) // hears what was left out of Objects; may be nil
 }
 
 // Factory starts the Kubernetes side of a cluster.
@@ -149,6 +150,9 @@ const (
 	NowhereToGo    HarmKind = "nowhere-to-go"  // evicted, and its replacement fits no node
 	NoCapacity     HarmKind = "no-capacity"    // a workload has no Ready pod, and no node for one
 	NoSystemNode   HarmKind = "no-system-node" // no Ready node of a System pool is left
+
+	NoReadyPod         HarmKind = "no-ready-pod"        // the last Ready pod of a workload with two or more replicas was stopped
+	ServiceUnreachable HarmKind = "service-unreachable" // a LoadBalancer Service lost its last serving node
 )
 
 // Scale turns a simulated duration into real time.
