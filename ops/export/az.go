@@ -109,7 +109,8 @@ func (s *script) step(step ops.Step) {
 		if surging {
 			s.surge(step.Pool)
 		} else {
-			s.add(s.kubectl("drain", append(nodesOf(step), s.drainFlags()...)...))
+			flags := s.drainFlags()
+			s.add(s.kubectl("drain", append(nodesOf(step), flags...)...))
 		}
 	case ops.AwaitNodes:
 		s.await(step)
@@ -163,21 +164,6 @@ func (s *script) timeout() string {
 	return "--timeout=" + cmp.Or(time.Duration(opts.Timeout), rotate.DefaultTimeout).String()
 }
 
-func (s *script) drainFlags() []string {
-	flags := []string{"--ignore-daemonsets", s.timeout()}
-	_, accepted := s.orders()
-	if accepted.CoversAll(ops.CheckBarePod) {
-		flags = append(flags, "--force")
-	}
-	if accepted.CoversAll(ops.CheckLocalData) {
-		flags = append(flags, "--delete-emptydir-data")
-	}
-	if accepted.CoversAll(ops.CheckBypassBudget) {
-		flags = append(flags, "--disable-eviction")
-	}
-	return flags
-}
-
 func (s *script) uncordon(step ops.Step) {
 	s.add(s.kubectl("uncordon", nodesOf(step)...))
 	if s.plan.Intent != nil {
@@ -217,6 +203,7 @@ func (s *script) surge(from string) {
 	}
 	list := func(pool string) string { return s.kubectl("get", "nodes", selector(pool), "--output=name") }
 	s.markUnchecked("delete-machines")
+	flags := s.drainFlags()
 	s.add(
 		"have=$("+s.nodepool("show", to, "--query", "count", "--output", "tsv")+")",
 		"nodes=$("+list(from)+"); set -- $nodes; total=$#",
@@ -228,7 +215,7 @@ func (s *script) surge(from string) {
 		"    "+s.ready(to),
 		"    have=$want",
 		"  fi",
-		"  "+s.kubectl("drain", s.drainFlags()...)+` "$node"`,
+		"  "+s.kubectl("drain", flags...)+` "$node"`,
 		"  shift",
 		"  [ $# -eq 0 ] || "+s.nodepool("delete-machines", from)+` --machine-names "${node#node/}"`,
 		"done",

@@ -155,6 +155,25 @@ func TestASurgeGrowsTheNewPoolAheadOfEachDrain(t *testing.T) {
 	}
 }
 
+func TestFlagsThatAreWiderThanTheConsentSaySo(t *testing.T) {
+	p := planned(t, ops.Change{Kind: ops.Delete, Pool: "batch", Accept: ops.Consents{"bare-pod", "bypass-budget=shop/ledger"}})
+	if strings.Contains(export.Az(p), "emptydir") {
+		t.Errorf("emptyDir volumes are discarded for no reason:\n%s", export.Az(p))
+	}
+	p.Findings = append(p.Findings, ops.Finding{Check: plan.CheckScratch, Severity: ops.Warning})
+	script := export.Az(p)
+	all := calls(t, script)
+	drain := all[slices.IndexFunc(all, func(call []string) bool { return call[0] == "drain" })]
+	for flag, wider := range map[string]bool{"--force": false, "--delete-emptydir-data": true, "--disable-eviction": true} {
+		if !slices.Contains(drain, flag) || strings.Contains(script, "# "+flag+" is wider") != wider {
+			t.Errorf("%s is wrong in\n%s", flag, script)
+		}
+	}
+	if !strings.Contains(script, "no further than shop/ledger.") {
+		t.Errorf("the consent is not named in\n%s", script)
+	}
+}
+
 func TestAnAutoscaledPoolsCountIsLeftAlone(t *testing.T) {
 	for _, change := range []ops.Change{
 		{Kind: ops.SetAutoscaler, Pool: "apps", Edits: ops.Autoscaler{On: true, Min: 6, Max: 12}.Edits()},

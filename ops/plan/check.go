@@ -47,6 +47,10 @@ type subject struct {
 	largestSurge *int
 	// nodes are those that a Cordon, Uncordon, DrainNodes or RemoveNodes names, if Kubernetes is known.
 	nodes []*ops.Node
+
+	// These are worked out when first asked for.
+	headcounts map[ops.WorkloadID]*headcount
+	budgets    map[string][]*ops.Budget // by namespace
 }
 
 func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kinds, s.change.Kind) }
@@ -54,7 +58,7 @@ func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kind
 // size looks a pool's VM size up, if the catalogue is known.
 func (s *subject) size(p ops.Pool) (ops.Size, bool) { return s.facts.Sizes.Value.Find(p.Size) }
 
-// predicted is a blocker that gives way to --accept.
+// predicted is a blocker that gives way to a consent for each of its objects.
 func predicted(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Blocker, Overridable: true, Message: fmt.Sprintf(format, args...), Fix: fix}
 }

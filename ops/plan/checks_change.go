@@ -35,7 +35,7 @@ var changeChecks = []check{
 		blind: "How many of a scale set's tags AKS takes for itself.",
 	},
 	{
-		name: checkKubernetes, awaits: Kubernetes, judge: unreachable,
+		name: checkKubernetes, awaits: Kubernetes | rights, judge: unreachable,
 		applies: func(s *subject) bool {
 			return s.is(ops.RemoveNodes) || s.intent != nil && s.intent.Goal != ops.RestartAutoscaler
 		},
@@ -135,7 +135,7 @@ func replacesSystemPool(s *subject) bool {
 
 func judgeRename(s *subject) []ops.Finding {
 	if name := rotate.Survivor(*s.intent); name != s.intent.Pool {
-		return []ops.Finding{predicted("Keep the name, or add --accept system-rename and edit default_node_pool before the next apply.",
+		return []ops.Finding{predicted("Keep the name, or edit default_node_pool before the next apply.",
 			"System pool %s would end as %s, and a Terraform apply that misses its default_node_pool can replace the whole cluster", s.intent.Pool, name)}
 	}
 	return nil
@@ -153,7 +153,7 @@ func judgeLeftovers(s *subject) []ops.Finding {
 		f := warning("If no apply is running and it is not needed, `"+remove.Command()+"` drains and deletes it.",
 			"pool %s (%d x %s, %s) may be left from an interrupted Terraform rotation of %s; it is not akspool's, and stays as it is",
 			p.Name, p.Count, p.Size, p.State, s.change.Pool)
-		f.Check, f.Offers = "leftover", []ops.Offer{{Label: "Drain and delete " + p.Name, Change: remove}}
+		f.Check, f.Objects, f.Offers = "leftover", []string{p.Name}, []ops.Offer{{Label: "Drain and delete " + p.Name, Change: remove}}
 		findings = append(findings, f)
 	}
 	return findings
@@ -171,7 +171,7 @@ func unreachable(s *subject) []ops.Finding {
 	case len(missing) > 0:
 		f = refusal("Ask for the Kubernetes roles in docs/rbac.yaml.", "this change drains nodes, and the login may not %s", ops.Enumerate(missing, 6))
 	default:
-		return nil
+		return s.unread(rights)
 	}
 	f.Check = checkKubernetes
 	if s.is(ops.Rotate, ops.Delete, ops.RemoveNodes) {

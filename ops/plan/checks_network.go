@@ -58,12 +58,7 @@ func judgeSubnets(s *subject) []ops.Finding {
 			a.name, a.needed(s.states), perNode, a.free(), a.used, a.limit)))
 	}
 	// One unreadable subnet does not hide what the other says.
-	for _, r := range s.reads(Subnets) {
-		if r.err != nil {
-			findings = append(findings, notChecked(r.what, r.err))
-		}
-	}
-	return findings
+	return append(findings, s.unread(Subnets|Machines)...)
 }
 
 func (s *subject) hasPodRange() bool {

@@ -62,7 +62,7 @@ func (s *subject) quotas() []allowance {
 }
 
 func judgeQuota(s *subject) []ops.Finding {
-	var findings []ops.Finding
+	findings := s.unread(Machines)
 	names, unlisted := s.drawnOn()
 	for _, size := range unlisted {
 		findings = append(findings, unknown("", "not checked, as the vCPUs of %s are not known in %s", size, s.cluster.Location))

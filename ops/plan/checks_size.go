@@ -106,7 +106,7 @@ func judgeArchitecture(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	if was.Arm64 == size.Arm64 {
 		return nil
 	}
-	return []ops.Finding{predicted(fmt.Sprintf("If every image is built for %s too, add --accept architecture.", architecture(size)),
+	return []ops.Finding{predicted(fmt.Sprintf("Make sure that every image is built for %s too.", architecture(size)),
 		"the architecture changes from %s (%s) to %s (%s)", architecture(was), was.Name, architecture(size), size.Name)}
 }
 

@@ -54,7 +54,7 @@ func TestACopiedSettingThatTheNewSizeCannotHold(t *testing.T) {
 		o.has("apps", "osDiskType=Managed", "osDiskSizeGB=200")
 	})
 	story(t, "Arm64", ample, ephemeral, func(o operator) {
-		o.blocked(ask(ops.Rotate, "apps", "node-vm-size=D8pds_v5"), "architecture", "from amd64", "to Arm64", "--accept architecture")
+		o.blocked(ask(ops.Rotate, "apps", "node-vm-size=D8pds_v5"), "architecture", "from amd64", "to Arm64", "every image")
 		o.do(ask(ops.Rotate, "apps", "node-vm-size=D8pds_v5", "accept=architecture"))
 	})
 	story(t, "a GPU profile", ample, pools(estate.Pool("gpu", "NC24ads_A100_v4", 1, estate.Props{"gpuInstanceProfile": "MIG1g"})), func(o operator) {

@@ -45,6 +45,7 @@ func (d *draft) runChecks() {
 			d.run(c)
 		}
 	}
+	d.reviewConsents()
 	rank := func(f ops.Finding) int {
 		return slices.Index([]ops.Severity{ops.Blocker, ops.Warning, ops.Unknown}, f.Severity)
 	}
@@ -67,10 +68,7 @@ func (d *draft) run(c check) {
 	}
 	for _, f := range findings {
 		f.Check = cmp.Or(f.Check, c.name)
-		if f.Severity == ops.Blocker && f.Overridable && d.change.Accept.CoversAll(f.Check) {
-			f.Severity, f.Accepted = ops.Warning, true
-		}
-		d.plan.Findings = append(d.plan.Findings, f)
+		d.report(f)
 	}
 }
 
@@ -97,6 +95,7 @@ func (s *subject) reads(sources Source) []read {
 		}
 	}
 	add(Kubernetes, readOf("Kubernetes", s.facts.Kube))
+	add(rights, readOf("the login's rights", s.facts.MissingToDrain))
 	add(Sizes, readOf("the VM sizes", s.facts.Sizes))
 	add(Quotas, readOf("the quota", s.facts.Quotas))
 	add(Upgrades, readOf("the available upgrades", s.facts.Upgrades))
@@ -120,6 +119,17 @@ func (s *subject) failed(sources Source) (what string, err *ops.Error) {
 		}
 	}
 	return "", nil
+}
+
+// unread has a finding for each of the sources that a check was judged without.
+func (s *subject) unread(sources Source) []ops.Finding {
+	var findings []ops.Finding
+	for _, r := range s.reads(sources) {
+		if r.err != nil {
+			findings = append(findings, notChecked(r.what, r.err))
+		}
+	}
+	return findings
 }
 
 func subnetName(id string) string {

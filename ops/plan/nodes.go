@@ -80,7 +80,7 @@ func (d *draft) onNodes() {
 		d.refuse(checkState, refusal(err.Fix, "%s could not be read: %s", what, err.Summary()))
 		return
 	case d.kube == nil && !d.change.Drain.None:
-		d.plan.Findings = append(d.plan.Findings, unreachable(&d.subject)...)
+		d.report(unreachable(&d.subject)[0])
 		return
 	case d.is(ops.RemoveNodes):
 		d.removeNodes()

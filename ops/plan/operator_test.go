@@ -84,6 +84,7 @@ func (o operator) plan(change ops.Change) ops.Plan {
 	if err != nil || len(p.Pending) > 0 {
 		o.Fatalf("%s: %v, pending %v", change.Command(), err, p.Pending)
 	}
+	wellFormed(o.T, p)
 	return p
 }
 

@@ -63,13 +63,17 @@ func (d *draft) build() {
 	if reason := ops.Needless(d.change.Kind, d.cluster, d.change.Pool); reason != "" {
 		d.note("Nothing to do: %s.", reason)
 		if d.change.Kind.OnRotation() {
-			d.plan.Findings = append(d.plan.Findings, judgeLeftovers(&d.subject)...)
+			for _, f := range judgeLeftovers(&d.subject) {
+				d.report(f)
+			}
 		}
 		return
 	}
 	builders[d.change.Kind](d)
 	if len(d.plan.Steps) > 0 {
 		d.runChecks()
+		d.assessImpact()
+		d.estimateDrains()
 	}
 }
 
@@ -106,7 +110,7 @@ func (d *draft) note(format string, args ...any) {
 // refuse records why there are no steps to show.
 func (d *draft) refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
 	f.Check, f.Offers = name, offers
-	d.plan.Findings = append(d.plan.Findings, f)
+	d.report(f)
 }
 
 func (d *draft) step(step ops.Step, format string, args ...any) {

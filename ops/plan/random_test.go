@@ -122,6 +122,7 @@ func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 		if len(p.Steps)+len(p.Blockers())+len(p.Pending)+len(p.Notes) == 0 || export.Az(p) == "" || export.Terraform(p) == "" {
 			t.Errorf("seed %d: %s says nothing", seed, change.Command())
 		}
+		wellFormed(t, p)
 		if again, _ := plan.Make(p.Change, facts); plan.Differs(p, again) {
 			t.Errorf("seed %d: %s is stale at once", seed, change.Command())
 		}

@@ -35,7 +35,7 @@ func code(text string) string {
 
 func sourcesOf(c check) string {
 	names := []string{"cluster"}
-	for i, name := range []string{"Kubernetes", "VM sizes", "quota", "subnets", "machines", "upgrades"} {
+	for i, name := range []string{"Kubernetes", "VM sizes", "quota", "subnets", "machines", "upgrades", "the login's rights"} {
 		if (c.reads | c.awaits).Has(1 << i) {
 			names = append(names, name)
 		}
@@ -55,15 +55,41 @@ Every plan runs the checks that concern its change. A finding names the object, 
 | warning | The plan can be applied. |
 | unknown | The check's data could not be read. It has not passed, and it stops nothing. |
 
-A blocker that rests on a prediction gives way to ´--accept CHECK´, and stays in the plan as a warning. ´--yes´ never
-overrides one. A value that Azure always refuses is no finding but an error, with exit 2: see [fields.md](fields.md).
+A blocker that rests on a prediction gives way once each of its objects has a consent, ´--accept CHECK=OBJECT´, and stays
+in the plan as a warning. ´--yes´ never overrides one. A value that Azure always refuses is no finding but an error, with
+exit 2: see [fields.md](fields.md).
 
 ´´´sh
-akspool rotate CLUSTER apps --node-vm-size Standard_D8pds_v5 --accept architecture --dry-run
+akspool rotate CLUSTER apps --node-vm-size Standard_D8pds_v5 --accept architecture=apps --accept local-data=shop/carts --dry-run
 ´´´
+
+An object is a workload as ´NAMESPACE/NAME´, a pod if it has no controller, a node, or else the pool. In JSON, a finding's
+´objects´ lists them all, and ´accept´ the consents that are still missing. A warning has ´accept´ if the run may pause for it.
+
+A consent without an object covers every object, also those that turn up during the run. The plan then has a ´consent´
+warning with what it covers now. It has one too for a consent that matches nothing, which is most likely a typo.
+
+Where Azure evicts, in a plain scale-in or an upgrade, ´bare-pod´, ´local-data´ and ´do-not-evict´ only warn.
 
 Quota, addresses, ports and limits are judged at the peak. For a rotation that keeps the name, that can be the
 temporary pool beside the original, or beside the final one. Where an offer is made, it fits all four.
+
+## Impact
+
+A plan lists each workload that has to move, worst first, with its replicas and its evictions in all. A rotation that
+keeps the name evicts each pod twice. Where Azure picks the nodes, each line shows the worst pick for that workload.
+Under ´--no-drain´ Kubernetes is not read, so the list is empty and a note says so.
+
+| effect | when |
+| --- | --- |
+| ´data-lost´ | A pod keeps data in a volume that ends with it. |
+| ´down´ | A pod has no controller or runs once, it is the only Ready one, none has anywhere to go, or all are taken at once. |
+| ´reduced´ | Other Ready pods serve while it moves. |
+| ´none´ | No Ready pod is taken away, or the pod only serves its own node. |
+
+A drain is estimated at 45 seconds a round. The rounds are its batches, or more if a budget needs more: its pods on the
+nodes, divided by what it allows at once. Under ´--batch auto´ a workload without a budget may have a quarter of its pods
+down. The plan offers ´--batch auto´ if that saves more than ten minutes.
 `
 
 func TestChecksReference(t *testing.T) {

@@ -18,6 +18,7 @@ const (
 	Subnets  // those that SubnetIDs names
 	Machines // of the pools that MachinePools names
 	Upgrades
+	rights // of a change that Drains
 )
 
 // Has reports whether the set holds any of these sources.
@@ -43,6 +44,9 @@ func Needs(change ops.Change) Source {
 	}
 	if change.Edits.Has(ops.MinCount) || change.Edits.Has(ops.MaxCount) {
 		needs |= capacity
+	}
+	if Drains(change) {
+		needs |= rights
 	}
 	if change.Drain.None {
 		needs &^= Kubernetes

@@ -7,10 +7,13 @@ import (
 )
 
 // Differs reports whether a plan that was shown is stale. A count that the autoscaler has moved is no difference.
+// A consent that only the fresh plan asks for is one, so that the operator gets to see what it is for.
 func Differs(shown, fresh ops.Plan) bool {
 	moving := shown.From != nil && shown.From.Autoscaler.On
 	sameDiffs := slices.Equal(settled(shown.Diffs, moving), settled(fresh.Diffs, moving))
-	return !sameDiffs || !samePool(shown.From, fresh.From) || !sameIntent(shown.Intent, fresh.Intent) ||
+	asked := shown.MissingConsents()
+	asksMore := slices.ContainsFunc(fresh.MissingConsents(), func(c ops.Consent) bool { return !slices.Contains(asked, c) })
+	return asksMore || !sameDiffs || !samePool(shown.From, fresh.From) || !sameIntent(shown.Intent, fresh.Intent) ||
 		shown.Change.Kind == ops.Abort && shown.From.State != fresh.From.State ||
 		len(shown.Blockers())+len(fresh.Blockers()) == 0 && surprises(shown, fresh)
 }

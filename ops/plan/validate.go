@@ -60,8 +60,11 @@ func validConsents(accepted ops.Consents) *ops.Error {
 		names = append(names, string(name))
 	}
 	for _, consent := range accepted {
-		if name, _ := consent.Parts(); !slices.Contains(names, string(name)) {
+		switch name, object := consent.Parts(); {
+		case !slices.Contains(names, string(name)):
 			return invalid(ops.Suggest(string(name), names), "there is no check %.40q to accept", name)
+		case consent != name.ForAll() && strings.TrimSpace(object) == "":
+			return invalid("Name a workload as NAMESPACE/NAME, a node or a pool, as the plan does.", "the consent %.40q has no object after its equals sign", consent)
 		}
 	}
 	return nil

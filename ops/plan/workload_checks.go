@@ -14,12 +14,15 @@ const (
 	checkSetByHand    ops.Check = "set-by-hand"
 )
 
+// CheckScratch lists the emptyDir volumes that are discarded without consent.
+const CheckScratch ops.Check = "scratch-volumes"
+
 // workloadChecks are the checks that look at pods. None is run under --no-drain.
 var workloadChecks = []check{
 	{
 		name: ops.CheckPodFit, reads: Kubernetes, awaits: Sizes, applies: (*subject).drains, judge: podFit,
 		about: "Every pod that is evicted has a node to go to, on each move, the temporary pool included. It counts allocatable less DaemonSets, " +
-			"extended resources, selectors, affinity and anti-affinity, topology spread, taints, host ports, volume zones and data disk slots. " +
+			"extended resources, selectors, affinity and anti-affinity, topology spread, taints, host ports, volume zones, data disk slots and a template's `nodeName`. " +
 			"Pods that fit in some orders of scheduling and not in others are a warning.",
 		blind: "Pods that appear later, images that do not run on the new nodes, preemption of any but negative priorities, and the batches of `--surge`. " +
 			"A pod with a constraint that is not modelled, such as another scheduler or a resource claim, is unknown.",
@@ -27,12 +30,12 @@ var workloadChecks = []check{
 	{
 		name: checkStranded, reads: Kubernetes, awaits: Sizes, judge: strandedPods,
 		applies: func(s *subject) bool { return s.shrinks() || s.relabels() },
-		about:   "A scale-in, a stop, a new taint or a lost label leaves every pod a node that suits it.",
-		blind:   "Which nodes Azure removes: it tries the busiest, and in a small pool each node in turn.",
+		about:   "A scale-in, a stop, a new taint or a lost label leaves every pod a node that suits it. A scale-in is blocked if the pods fit under no choice of nodes, and warned of if that depends on Azure's pick.",
+		blind:   "Which nodes Azure removes. It tries the cheapest to drain and the busiest, and in a small pool every choice.",
 	},
 	{
 		name: ops.CheckBudget, reads: Kubernetes, applies: (*subject).evicts, judge: blockingBudgets,
-		about: "No pod that has to move is under a disruption budget that allows no eviction, or under two budgets.",
+		about: "No pod that has to move is under a disruption budget that allows no eviction, or under two budgets. With consent the drain starts and waits, which gives an operator that owns the budget its signal and time to act.",
 		blind: "Budgets that appear or tighten later, and admission webhooks that refuse evictions.",
 	},
 	{
@@ -42,13 +45,39 @@ var workloadChecks = []check{
 	},
 	{
 		name: ops.CheckLocalData, reads: Kubernetes, applies: (*subject).evicts, judge: localData,
-		about: "No pod that has to move keeps data in an emptyDir or a generic ephemeral volume.",
+		about: "No pod that has to move keeps data in a generic ephemeral volume, or in an emptyDir that is not scratch.",
 		blind: "Whether the data matters, and what pods have written to hostPath volumes or to their containers.",
 	},
 	{
-		name: "running-job", reads: Kubernetes, applies: (*subject).drains, judge: runningJobs,
-		about: "Warns of Jobs that the drain would interrupt.",
-		blind: "Whether the Job ends before its node's turn, and whether it can take up its work again.",
+		name: CheckScratch, reads: Kubernetes, applies: (*subject).evicts, judge: scratchVolumes,
+		about: "Lists, in one warning, the emptyDir volumes that are taken for scratch and so need no consent.",
+		blind: "What they really hold: it goes by their mount paths, names and medium, and by the autoscaler's `safe-to-evict` annotations.",
+	},
+	{
+		name: ops.CheckDoNotEvict, reads: Kubernetes, applies: (*subject).evicts, judge: protectedPods,
+		about: "No pod that has to move has `cluster-autoscaler.kubernetes.io/safe-to-evict: \"false\"`, `karpenter.sh/do-not-disrupt` or `karpenter.sh/do-not-evict`.",
+		blind: "Why its owner asked for that.",
+	},
+	{
+		name: "running-job", reads: Kubernetes, applies: (*subject).evicts, judge: runningJobs,
+		about: "Warns of pods that run once, a Job's or any other owner's, and would be interrupted.",
+		blind: "Whether the pod ends before its node's turn, and whether its work can be taken up again.",
+	},
+	{
+		name: ops.CheckHealthGate, reads: Kubernetes, applies: (*subject).drains, judge: lastReadyPods,
+		about: "Warns of a broken workload of several replicas whose only Ready pod has to move. The run pauses at that pod without consent.",
+		blind: "Workloads that break later, or that do not recover on the new nodes.",
+	},
+	{
+		name: ops.CheckReturningPod, reads: Kubernetes, applies: (*subject).drains, judge: returningPods,
+		about: "Warns of pods that tolerate both the cordon and the soft taint `" + ops.AvoidTaint.Key + "`, and so may come back to a drained node. The run pauses if one does.",
+		blind: "Where the scheduler really puts them.",
+	},
+	{
+		name: "daemonset", reads: Kubernetes, awaits: Sizes, judge: missingDaemons,
+		applies: func(s *subject) bool { return s.drains() || s.shrinks() && !s.azurePicks() },
+		about:   "When a pool is emptied, each DaemonSet that runs on it also runs on the pools that take its pods, the temporary one included.",
+		blind:   "Whether the pods need it, and labels that an agent of yours gives to new nodes.",
 	},
 	{
 		name: checkIdleSelector, reads: Kubernetes, awaits: Sizes, judge: idleSelectors,
@@ -84,6 +113,9 @@ func (s *subject) shrinks() bool {
 	return s.is(ops.Stop) || s.is(ops.Scale) && s.to.Count < s.from.Count
 }
 
+// azurePicks reports whether it is open which nodes those are.
+func (s *subject) azurePicks() bool { return s.shrinks() && s.is(ops.Scale) && s.to.Count > 0 }
+
 func (s *subject) evicts() bool { return s.drains() || s.shrinks() || s.is(ops.Upgrade) }
 
 func (s *subject) relabels() bool {
@@ -106,9 +138,11 @@ func (s *subject) outgoing() []*ops.Node {
 }
 
 // evictees are the pods on the outgoing nodes that would be evicted.
-func (s *subject) evictees() []*ops.Pod {
+func (s *subject) evictees() []*ops.Pod { return evicteesOn(s.outgoing()) }
+
+func evicteesOn(nodes []*ops.Node) []*ops.Pod {
 	var pods []*ops.Pod
-	for _, n := range s.outgoing() {
+	for _, n := range nodes {
 		for _, p := range n.Pods {
 			if p.Moves() && !p.Terminating {
 				pods = append(pods, p)
@@ -133,6 +167,26 @@ func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
 	return groups
 }
 
+func only[T any](items []T, wanted func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func byWorkload(pods []*ops.Pod) [][]*ops.Pod { return grouped(pods, (*ops.Pod).Workload) }
+
+// about makes the pods' workloads the objects of a finding.
+func about(pods []*ops.Pod, f ops.Finding) ops.Finding {
+	for _, alike := range byWorkload(pods) {
+		f.Objects = append(f.Objects, alike[0].Workload().String())
+	}
+	return f
+}
+
 // ownerOf names a pod's workload, or the pod if it has none.
 func ownerOf(p *ops.Pod) string {
 	if p.Bare() {
@@ -151,22 +205,4 @@ func podsOf(pods []*ops.Pod) string {
 	default:
 		return fmt.Sprintf("%d pods of %s", len(pods), ownerOf(p))
 	}
-}
-
-// mostFindings keeps one check from burying the others in a large cluster.
-const mostFindings = 12
-
-// abridged cuts the findings of each severity short, and counts the rest.
-func abridged(findings []ops.Finding) []ops.Finding {
-	var short []ops.Finding
-	for _, alike := range grouped(findings, func(f ops.Finding) ops.Severity { return f.Severity }) {
-		if len(alike) > mostFindings+1 {
-			rest := &alike[mostFindings]
-			rest.Message = fmt.Sprintf("%d more findings like these", len(alike)-mostFindings)
-			rest.Fix, rest.Offers = "Deal with those above, and plan again.", nil
-			alike = alike[:mostFindings+1]
-		}
-		short = append(short, alike...)
-	}
-	return short
 }

@@ -2,119 +2,109 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	schedule "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/klog/v2"
+
 	"akspool/ops"
+	"akspool/ops/fit"
 )
 
-func blockingBudgets(s *subject) []ops.Finding {
-	if s.is(ops.Stop) {
-		return nil // nothing is evicted: the machines just stop
-	}
-	inNamespace := map[string]*ops.Kube{}
-	for _, budgets := range grouped(s.kube.Budgets, func(b *ops.Budget) string { return b.Namespace }) {
-		inNamespace[budgets[0].Namespace] = &ops.Kube{Budgets: budgets}
-	}
-	held := map[*ops.Budget][]*ops.Pod{}
-	var twice []*ops.Pod
-	for _, p := range s.evictees() {
-		// The API server lets a pod that has not started go, whatever its budgets say.
-		if !p.Running || inNamespace[p.Namespace] == nil {
-			continue
-		}
-		switch budgets := inNamespace[p.Namespace].BudgetsOf(p); {
-		case len(budgets) > 1:
-			twice = append(twice, p)
-		case len(budgets) == 1 && budgets[0].Allowed == 0:
-			held[budgets[0]] = append(held[budgets[0]], p)
-		}
-	}
+// eachWorkload has a finding for each workload that has such evictees.
+func (s *subject) eachWorkload(such func(*ops.Pod) bool, judge func([]*ops.Pod) ops.Finding) []ops.Finding {
 	var findings []ops.Finding
-	for _, b := range s.kube.Budgets {
-		if len(held[b]) > 0 {
-			findings = append(findings, s.budgetFinding(b, held[b]))
-		}
+	for _, pods := range byWorkload(only(s.evictees(), such)) {
+		findings = append(findings, judge(pods))
 	}
-	for _, pods := range grouped(twice, ownerOf) {
-		var names []string
-		for _, b := range s.kube.BudgetsOf(pods[0]) {
-			names = append(names, b.String())
-		}
-		findings = append(findings, s.refusedEviction("Delete one of the budgets, or narrow its selector.",
-			"Kubernetes evicts no pod that is under more than one disruption budget: %s cover %s", strings.Join(names, " and "), podsOf(pods)))
-	}
-	return abridged(findings)
-}
-
-func (s *subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
-	var names []string
-	for _, p := range pods {
-		names = append(names, p.String())
-	}
-	held := ops.Enumerate(names, 3)
-	if b.Required >= b.Expected && slices.ContainsFunc(pods, func(p *ops.Pod) bool { return p.Ready }) {
-		return s.refusedEviction("Add a replica, or relax the budget to maxUnavailable 1.",
-			"disruption budget %s (%s) can never allow an eviction: it requires %d healthy of %s, and holds %s",
-			b, b.Rule, b.Required, ops.Plural(b.Expected, "pod"), held)
-	}
-	return warning("Repair its unhealthy pods, or the drain waits for them.",
-		"disruption budget %s (%s) allows no eviction now: %d of %s healthy, %d required; it covers %s",
-		b, b.Rule, b.Healthy, ops.Plural(b.Expected, "pod"), b.Required, held)
-}
-
-// refusedEviction blocks, unless Azure may pick other nodes or the operator has agreed to go around budgets.
-func (s *subject) refusedEviction(fix, format string, args ...any) ops.Finding {
-	f := predicted(fix, format, args...)
-	switch {
-	case s.shrinks() && s.to.Count > 0:
-		return warning(fix, "%s; the scale-in can fail if Azure picks such a node", f.Message)
-	case s.drains() && s.change.Accept.CoversAll(ops.CheckBypassBudget):
-		f.Severity, f.Accepted = ops.Warning, true
-		f.Message += "; such pods will be deleted without an eviction"
-	case s.drains():
-		f.Fix += fmt.Sprintf(" --accept %s starts and waits for that; --accept %s deletes the pods.", ops.CheckBudget, ops.CheckBypassBudget)
-	}
-	return f
+	return findings
 }
 
 func barePods(s *subject) []ops.Finding {
-	var findings []ops.Finding
-	for _, p := range s.evictees() {
-		if p.Bare() {
-			findings = append(findings, s.loss("Give it a controller, or move it yourself.", "pod %s on %s has no controller, so nothing would make it again", p, p.Node))
-		}
-	}
-	return abridged(findings)
+	return s.eachWorkload((*ops.Pod).Bare, func(pods []*ops.Pod) ops.Finding {
+		return about(pods, s.loss("Give it a controller, or move it yourself.", "pod %s on %s has no controller, so nothing would make it again", pods[0], pods[0].Node))
+	})
 }
 
 func localData(s *subject) []ops.Finding {
-	var findings []ops.Finding
-	for _, pods := range grouped(slices.DeleteFunc(s.evictees(), func(p *ops.Pod) bool { return len(p.LocalData) == 0 }), ownerOf) {
-		findings = append(findings, s.loss("Save the data first, unless it is only a cache.",
-			"%s would lose the data in %s", podsOf(pods), strings.Join(pods[0].LocalData, ", ")))
+	return s.eachWorkload(func(p *ops.Pod) bool { return len(p.LocalData) > 0 }, func(pods []*ops.Pod) ops.Finding {
+		return about(pods, s.loss("Save the data first, unless it is only a cache.", "%s would lose the data in %s", podsOf(pods), strings.Join(pods[0].LocalData, ", ")))
+	})
+}
+
+func scratchVolumes(s *subject) []ops.Finding {
+	pods := only(s.evictees(), func(p *ops.Pod) bool { return len(p.Scratch) > 0 })
+	if len(pods) == 0 {
+		return nil
 	}
-	return abridged(findings)
+	var volumes []string
+	for _, alike := range byWorkload(pods) {
+		volumes = append(volumes, fmt.Sprintf("%s (%s)", alike[0].Workload(), strings.Join(alike[0].Scratch, ", ")))
+	}
+	return []ops.Finding{about(pods, warning("If one of them holds data, save it first.",
+		"these emptyDir volumes look like scratch space, and end with their pods: %s", strings.Join(distinct(volumes), ", ")))}
+}
+
+func protectedPods(s *subject) []ops.Finding {
+	return s.eachWorkload(func(p *ops.Pod) bool { return p.DoNotEvict != "" }, func(pods []*ops.Pod) ops.Finding {
+		return about(pods, s.loss("Ask its owner, or wait until its work is done.", "%s would be evicted in spite of the annotation %s", podsOf(pods), pods[0].DoNotEvict))
+	})
 }
 
 func runningJobs(s *subject) []ops.Finding {
-	var findings []ops.Finding
-	for _, pods := range grouped(slices.DeleteFunc(s.evictees(), func(p *ops.Pod) bool { return p.Owner.Kind != "Job" || !p.Running }), ownerOf) {
-		findings = append(findings, warning("Let it finish first, if its work is long or must not be repeated.",
-			"%s would be interrupted, which may count against its backoff limit", podsOf(pods)))
+	runsOnce := func(p *ops.Pod) bool {
+		return p.Running && !p.Bare() && !p.NodeBound && (p.RunOnce || p.Owner.Kind == "Job")
 	}
-	return abridged(findings)
+	return s.eachWorkload(runsOnce, func(pods []*ops.Pod) ops.Finding {
+		outcome := "and its owner may not run it again"
+		if pods[0].Owner.Kind == "Job" {
+			outcome = "which may count against its backoff limit"
+		}
+		return about(pods, warning("Let it finish first, if its work is long or must not be repeated.", "%s%s would be interrupted, %s", s.ifPicked(), podsOf(pods), outcome))
+	})
+}
+
+// holdsGate reports whether the pod is the last Ready one of a workload that is not going to have a second.
+func (s *subject) holdsGate(p *ops.Pod) bool {
+	h := s.census()[p.Workload()]
+	return p.Ready && p.Replaced() && h.broken && h.replicas > 1 && h.ready == 1
+}
+
+func lastReadyPods(s *subject) []ops.Finding {
+	return s.eachWorkload(s.holdsGate, func(pods []*ops.Pod) ops.Finding {
+		return asking(about(pods, warning("Repair it first. Without consent the run pauses at that pod.",
+			"%s is already broken, with 1 of %d pods Ready, and would be down once pod %s leaves %s",
+			ownerOf(pods[0]), s.census()[pods[0].Workload()].replicas, pods[0].Name, pods[0].Node)), ops.CheckHealthGate)
+	})
+}
+
+// returningPods finds the pods that neither a cordon nor the soft taint of a drained node keeps away.
+func returningPods(s *subject) []ops.Finding {
+	cordon, avoid := []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}, ops.AvoidTaint
+	mayReturn := func(p *ops.Pod) bool {
+		_, keptAway := fit.Untolerated(p.PodShape, cordon)
+		return !keptAway && !p.Bare() && !p.NodeBound && schedule.TolerationsTolerateTaint(klog.Logger{}, p.Tolerations, &avoid, true)
+	}
+	return s.eachWorkload(mayReturn, func(pods []*ops.Pod) ops.Finding {
+		return asking(about(pods, warning("Narrow its tolerations to the taints that it needs. If a pod comes back the run pauses for consent, and then takes such nodes one at a time.",
+			"%s tolerates the cordon and the taint %s, so its pods may come back to a drained node", ownerOf(pods[0]), avoid.ToString())), ops.CheckReturningPod)
+	})
+}
+
+func (s *subject) ifPicked() string {
+	if s.azurePicks() {
+		return "if Azure picks its node, "
+	}
+	return ""
 }
 
 // loss needs consent where akspool evicts. Where Azure does, it is a warning.
 func (s *subject) loss(fix, format string, args ...any) ops.Finding {
-	switch {
-	case s.drains():
+	if s.drains() {
 		return predicted(fix, format, args...)
-	case s.is(ops.Scale) && s.to.Count > 0:
-		return warning(fix, "if Azure picks its node, "+format, args...)
 	}
-	return warning(fix, format, args...)
+	return warning(fix, s.ifPicked()+format, args...)
 }
 
 // judgeOccupied guards a stop, as Azure's documentation does not say that it drains.
@@ -134,5 +124,5 @@ func judgeOccupied(s *subject) []ops.Finding {
 	drain.Change.Nodes = nodeNames(s.outgoing())
 	f := refusal("Drain its nodes, then stop it. --no-drain stops it all the same.", "stopping %s would kill %s", s.from.Name, ops.Plural(len(pods), "pod"))
 	f.Offers = []ops.Offer{drain, anyway}
-	return []ops.Finding{f}
+	return []ops.Finding{about(pods, f)}
 }

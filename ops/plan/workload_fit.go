@@ -17,25 +17,63 @@ func podFit(s *subject) []ops.Finding {
 	said := map[string]bool{}
 	for _, r := range s.relocations() {
 		for _, o := range r.objections() {
-			if key := o.about + string(o.Severity); !said[key] {
+			if key := o.topic + string(o.Severity); !said[key] {
 				said[key] = true
 				findings = append(findings, o.Finding)
 			}
 		}
 	}
-	return abridged(append(findings, returningPods(s)...))
+	return append(findings, s.unreadForFit(s.evictees())...)
+}
+
+// unreadForFit names the pods that were placed without something that decides where they can go.
+func (s *subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
+	var findings []ops.Finding
+	lacking := func(unread bool, fix, what string, such func(*ops.Pod) bool) {
+		if !unread {
+			return
+		}
+		if blind := only(pods, such); len(blind) > 0 {
+			f := about(blind, unknown(fix, ""))
+			f.Message = fmt.Sprintf("whether the pods of %s fit is not known, as %s could not be read", ops.Enumerate(distinct(f.Objects), 3), what)
+			findings = append(findings, f)
+		}
+	}
+	lacking(s.facts.Sizes.Err != nil, "Plan again when the VM sizes can be read.", "the number of data disks that a node takes", func(p *ops.Pod) bool {
+		return slices.ContainsFunc(p.Claims, func(name string) bool {
+			claim := s.kube.Claims[p.Namespace+"/"+name]
+			return claim != nil && claim.AzureDisk
+		})
+	})
+	lacking(slices.Contains(s.kube.Unread, "namespaces"), "Get the right to list namespaces.", "the namespaces' labels", selectsNamespaces)
+	return findings
+}
+
+func selectsNamespaces(p *ops.Pod) bool {
+	var terms []corev1.PodAffinityTerm
+	if p.Affinity != nil && p.Affinity.PodAffinity != nil {
+		terms = p.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	}
+	if p.Affinity != nil && p.Affinity.PodAntiAffinity != nil {
+		terms = slices.Concat(terms, p.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
+	}
+	return slices.ContainsFunc(terms, func(t corev1.PodAffinityTerm) bool { return t.NamespaceSelector.Size() > 0 })
 }
 
 type objection struct {
 	ops.Finding
-	about string
+	topic string
 }
 
 func (r relocation) objections() []objection {
-	if len(r.pods) == 0 {
-		return nil
-	}
 	var found []objection
+	for _, alike := range alikeVerdicts(r.pinned) {
+		f := predicted(remedyFor(alike[0], false), "%s would have no node %s: %s", podsOfVerdicts(alike), r.occasion(), alike[0].Reason)
+		found = append(found, objection{aboutVerdicts(alike, f), verdictKey(alike[0])})
+	}
+	if r.strand(r.pinned); len(r.pods) == 0 {
+		return found
+	}
 	result := r.place(r.count)
 	if r.blindToSize() {
 		found = append(found, objection{unknown("Plan again when the VM sizes can be read.",
@@ -43,8 +81,8 @@ func (r relocation) objections() []objection {
 		result.Tight, result.Unplaced = nil, slices.DeleteFunc(result.Unplaced, func(v fit.Verdict) bool { return v.Cause == fit.Room })
 	}
 	for _, alike := range alikeVerdicts(result.Unknown) {
-		found = append(found, objection{unknown("Make sure yourself that the new nodes suit it.",
-			"%s may not fit: %s", podsOfVerdicts(alike), alike[0].Reason), verdictKey(alike[0])})
+		found = append(found, objection{aboutVerdicts(alike, unknown("Make sure yourself that the new nodes suit it.",
+			"%s may not fit: %s", podsOfVerdicts(alike), alike[0].Reason)), verdictKey(alike[0])})
 	}
 	if result.Fits() {
 		return found
@@ -58,22 +96,22 @@ func (r relocation) objections() []objection {
 		f.Offers = r.moreNodes(enough)
 		return append(found, objection{f, "growth"})
 	}
-	if len(result.Unplaced) == 0 {
+	if r.strand(result.Unplaced); len(result.Unplaced) == 0 {
 		left = left[:1] // which pod is left over is chance
 	}
 	for i, alike := range alikeVerdicts(left) {
 		v := alike[0]
 		f := predicted(r.remedy(v, enough), "%s would have no node %s: %s%s", podsOfVerdicts(alike), r.occasion(), v.Reason, r.zoneShortfall(v)+r.crowding(v))
-		about := verdictKey(v)
+		topic := verdictKey(v)
 		if len(result.Unplaced) == 0 {
-			about = "tight"
+			topic = "tight"
 			f = warning(f.Fix, "the pods fit %s only if they are scheduled in a lucky order; otherwise %s is left over: %s%s",
 				r.occasion(), podsOfVerdicts(alike), v.Reason, r.zoneShortfall(v))
 		}
 		if i == 0 {
 			f.Offers = r.moreNodes(enough)
 		}
-		found = append(found, objection{f, about})
+		found = append(found, objection{aboutVerdicts(alike, f), topic})
 	}
 	return found
 }
@@ -91,12 +129,18 @@ func verdictKey(v fit.Verdict) string {
 
 func alikeVerdicts(verdicts []fit.Verdict) [][]fit.Verdict { return grouped(verdicts, verdictKey) }
 
-func podsOfVerdicts(verdicts []fit.Verdict) string {
+func podsOfVerdicts(verdicts []fit.Verdict) string { return podsOf(judged(verdicts)) }
+
+func aboutVerdicts(verdicts []fit.Verdict, f ops.Finding) ops.Finding {
+	return about(judged(verdicts), f)
+}
+
+func judged(verdicts []fit.Verdict) []*ops.Pod {
 	pods := make([]*ops.Pod, len(verdicts))
 	for i, v := range verdicts {
 		pods[i] = v.Pod
 	}
-	return podsOf(pods)
+	return pods
 }
 
 func (r relocation) occasion() string {
@@ -159,7 +203,7 @@ func (r relocation) remedy(v fit.Verdict, enough int) string {
 			size, _ := r.size(pool)
 			stays := r.change.Kind.OnNodes() || pool.Name != r.moves[0].From.Name
 			if stays && pool.Autoscaler.On && pool.Count < pool.Autoscaler.Max && fit.WhyNot(r.kube, r.cluster, pool, size, v.Pod) == "" {
-				return fmt.Sprintf("Scale %s up first, or --accept %s and leave the pods Pending until its autoscaler has.", pool.Name, ops.CheckPodFit)
+				return fmt.Sprintf("Scale %s up first. With consent the pods are Pending until its autoscaler has done so.", pool.Name)
 			}
 		}
 	}
@@ -170,6 +214,8 @@ const useOwnLabel = "Select a label of your own instead, such as workload=web, a
 
 func remedyFor(v fit.Verdict, newPool bool) string {
 	switch {
+	case v.Cause == pinnedByName:
+		return "Take nodeName out of the template, and select a label instead."
 	case v.Cause == fit.Selector && fit.SelectsOn(v.Pod.PodShape, slices.Concat(fit.NameLabels, fit.SizeLabels)...):
 		return useOwnLabel
 	case v.Cause == fit.Selector:
@@ -186,19 +232,4 @@ func remedyFor(v fit.Verdict, newPool bool) string {
 		return "Choose a size that has enough of it, or ask for less."
 	}
 	return "Add nodes that suit it first."
-}
-
-// returningPods finds the pods that a cordon does not keep away.
-func returningPods(s *subject) []ops.Finding {
-	cordon := []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}
-	immune := slices.DeleteFunc(s.evictees(), func(p *ops.Pod) bool {
-		_, keptAway := fit.Untolerated(p.PodShape, cordon)
-		return keptAway || p.Bare()
-	})
-	var findings []ops.Finding
-	for _, pods := range grouped(immune, ownerOf) {
-		findings = append(findings, warning(fmt.Sprintf("Narrow its tolerations to the taints that it needs. --accept %s lets such pods end with their node.", ops.CheckReturningPod),
-			"%s tolerates %s, so its pods may come back to a cordoned node and hold the drain up", ownerOf(pods[0]), corev1.TaintNodeUnschedulable))
-	}
-	return findings
 }

@@ -44,7 +44,7 @@ func TestGPUPodsNeedGPUs(t *testing.T) {
 // CLN-4
 func TestLabelsAndTaintsSetByHand(t *testing.T) {
 	const byHand = `{"apiVersion":"v1","kind":"Node","metadata":{"name":"apps/0","labels":{"license":"cad"}},` +
-		`"spec":{"taints":[{"key":"dongle","value":"usb","effect":"NoSchedule"}]}}`
+		`"spec":{"taints":[{"key":"dongle","value":"usb","effect":"NoSchedule"},{"key":"akspool/drain","effect":"PreferNoSchedule"}]}}`
 	cluster := estate.Of(byHand+manifest.Deployment("cad", 1, manifest.Selects("license", "cad"), manifest.Tolerates("dongle")), estate.Pool("apps", "D4s_v5", 3))
 
 	withWorkloads(t, "are listed, and block", cluster, func(r workloadRig) {
@@ -167,7 +167,7 @@ func TestPodsThatCannotBeJudged(t *testing.T) {
 	withWorkloads(t, "are unknown or warned of", estate.Of(objects, estate.Pool("apps", "D4s_v5", 3)), func(r workloadRig) {
 		p := r.plan(r.rotation("D8s_v5"))
 		r.finds(p, ops.CheckPodFit, ops.Unknown, "Deployment default/batch", "a resource claim")
-		r.finds(p, ops.CheckPodFit, ops.Warning, "Deployment default/anywhere", "cordoned node")
+		r.finds(p, ops.CheckReturningPod, ops.Warning, "Deployment default/anywhere", "drained node")
 		if slices.Contains(p.Passed, ops.CheckPodFit) || len(p.Blockers()) > 0 {
 			r.Errorf("passed %v, found %+v", p.Passed, p.Findings)
 		}
@@ -195,10 +195,72 @@ func TestScaleInThatStrandsPods(t *testing.T) {
 			r.Errorf("%d nodes are left, and %s should not be one", len(left), idle)
 		}
 	})
+	withWorkloads(t, "no choice leaves room", asking("1540m"), func(r workloadRig) {
+		change := scaleTo(1)
+		r.asks(r.finds(r.plan(change), "stranded-pods", ops.Blocker, "no choice of 2 nodes", "2 pods of Deployment default/web"), "stranded-pods=default/web")
+		change.Accept = ops.Consents{"stranded-pods=default/web"}
+		r.run(r.plan(change))
+		r.leavesPending("web")
+	})
 	withWorkloads(t, "there is room", asking("500m"), func(r workloadRig) {
 		p := r.plan(toTwo)
 		r.passes(p, "stranded-pods")
 		r.succeeds(p)
+	})
+}
+
+func TestATemplateThatNamesItsNode(t *testing.T) {
+	withWorkloads(t, "has nowhere to go", estate.Of("", threeApps), func(r workloadRig) {
+		nodes := r.nodes()
+		r.world.Main().Apply(manifest.Deployment("licence", 1, manifest.OnNode(nodes[0].Name)) + manifest.CronJob("backup", manifest.OnNode(nodes[0].Name)))
+		for _, change := range []ops.Change{r.rotation("D8s_v5"), {Kind: ops.DrainNodes, Nodes: []string{nodes[0].Name}}} {
+			r.asks(r.finds(r.plan(change), ops.CheckPodFit, ops.Blocker, "nodeName"), "pod-fit=default/licence")
+		}
+		r.names(r.finds(r.plan(r.rotation("D8s_v5")), "idle-selector", ops.Warning, "nodeName"), "default/backup")
+		r.names(r.finds(r.plan(scaleTo(2)), "stranded-pods", ops.Warning, "nodeName"), "default/licence")
+		r.passes(r.plan(ops.Change{Kind: ops.RemoveNodes, Nodes: []string{nodes[1].Name}}), ops.CheckPodFit)
+	})
+}
+
+func TestDaemonSetsThatDoNotFollow(t *testing.T) {
+	objects := manifest.DaemonSet("logs", manifest.Selects(link.PoolLabel, "apps")) +
+		manifest.DaemonSet("agent", func(t *corev1.PodTemplateSpec) { t.Spec.Tolerations = nil }) +
+		manifest.DaemonSet("elsewhere", manifest.Selects(link.PoolLabel, "spare")) + manifest.Deployment("web", 4, manifest.Tolerates("dedicated"))
+	withWorkloads(t, "are named, and no other", estate.Of(objects, estate.Pool("spare", "D4s_v5", 1), threeApps), func(r workloadRig) {
+		for _, c := range []struct {
+			change ops.Change
+			words  string
+			want   []string
+		}{
+			{r.rotation("D8s_v5"), "on the temporary pool appstmp, so", []string{"default/logs"}},
+			{r.renaming("D8s_v5"), "on pool next", []string{"default/logs"}},
+			{r.rotation("D8s_v5", ops.Set(ops.Taints, []string{"dedicated=web:NoSchedule"})), "or the new pool apps", []string{"default/agent", "default/logs"}},
+			{ops.Change{Kind: ops.Delete}, "on pool spare", []string{"default/logs"}},
+		} {
+			p := r.plan(c.change)
+			r.finds(p, "daemonset", ops.Warning, c.words)
+			r.passes(p, "idle-selector")
+			if got := objectsOf(p, "daemonset"); !slices.Equal(got, c.want) {
+				r.Errorf("%s names %v, want %v", p.Change.Command(), got, c.want)
+			}
+		}
+		r.passes(r.plan(ops.Change{Kind: ops.DrainNodes, Nodes: []string{r.nodes()[0].Name}}), "daemonset")
+	})
+}
+
+func TestACheckThatLackedAnInputIsUnknown(t *testing.T) {
+	objects := manifest.StatefulSet("db", []string{""}) + manifest.DaemonSet("agent", manifest.Selects(corev1.LabelArchStable, "amd64"))
+	withWorkloads(t, "the rights", estate.Of("", threeApps), func(r workloadRig) {
+		r.world.Inject(sim.Fault{API: sim.Kube, Path: "selfsubjectaccessreviews", Status: 403})
+		if p := r.plan(r.rotation("D8s_v5")); slices.Contains(p.Passed, "kubernetes") || len(p.Blockers()) > 0 || objectsOf(p, "kubernetes") == nil {
+			r.Errorf("passed %v, found %+v", p.Passed, p.Findings)
+		}
+	})
+	withWorkloads(t, "the sizes", estate.Of(objects, threeApps), func(r workloadRig) {
+		r.world.Inject(sim.Fault{Path: "/skus", Status: 403})
+		r.names(r.finds(r.plan(scaleTo(2)), "stranded-pods", ops.Unknown, "data disks"), "default/db")
+		r.names(r.finds(r.plan(r.rotation("D4s_v5", ops.Set(ops.MaxPods, 50))), ops.CheckPodFit, ops.Unknown, "data disks"), "default/db")
+		r.names(r.finds(r.plan(r.rotation("D4pds_v5")), "daemonset", ops.Unknown, "architecture"), "default/agent")
 	})
 }
 

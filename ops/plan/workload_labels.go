@@ -33,6 +33,11 @@ func idleSelectors(s *subject) []ops.Finding {
 	for _, p := range s.evictees() {
 		busy[p.Owner] = true
 	}
+	if !s.relabels() {
+		for _, w := range s.outgoingDaemons() {
+			busy[w.ID] = true // missingDaemons speaks of these
+		}
+	}
 	var findings []ops.Finding
 	for id, w := range s.kube.Workloads {
 		// A DaemonSet that served only a deleted pool has nothing left to serve.
@@ -40,48 +45,57 @@ func idleSelectors(s *subject) []ops.Finding {
 			continue
 		}
 		selects := func(n *ops.Node) bool { return fit.Selects(w.Template.PodShape, n) }
-		if slices.ContainsFunc(after, selects) || !slices.ContainsFunc(before, selects) {
+		add := func(f ops.Finding) { findings = append(findings, about([]*ops.Pod{w.Template}, f)) }
+		switch node := w.Template.Node; {
+		case node != "" && !s.relabels() && slices.Contains(nodeNames(outgoing), node):
+			add(warning(remedyFor(fit.Verdict{Cause: pinnedByName}, false), "the template of %s %s sets nodeName to %s, which will be gone", id.Kind, id, node))
+			continue
+		case s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(before, selects):
+			add(unknown("Plan again when the VM sizes can be read.", "whether %s %s would match %s is not known, as its architecture and GPUs are not", id.Kind, id, s.to.Size))
+			continue
+		case slices.ContainsFunc(after, selects) || !slices.ContainsFunc(before, selects):
 			continue
 		}
 		nearest := &ops.Node{}
 		if s.to != nil {
 			nearest = s.blueprint(*s.to).Nodes(s.kube, s.cluster, 1)[0]
 		}
-		findings = append(findings, warning(remedyFor(fit.Verdict{Pod: w.Template, Cause: fit.Selector}, false),
+		add(warning(remedyFor(fit.Verdict{Pod: w.Template, Cause: fit.Selector}, false),
 			"%s %s selects %s, which no node will match afterwards", id.Kind, id, fit.DescribeSelector(w.Template.PodShape, nearest)))
 	}
 	slices.SortFunc(findings, func(a, b ops.Finding) int { return cmp.Compare(a.Message, b.Message) })
 	if slices.Contains(s.kube.Unread, "cronjobs") {
 		findings = append(findings, unknown("Get the right to list cronjobs.", "the selectors of CronJobs were not checked, as they could not be read"))
 	}
-	return abridged(findings)
+	return findings
 }
 
 func setByHand(s *subject) []ops.Finding {
 	nodes := s.kube.NodesOf(s.from.Name)
 	was, will := s.from.Spec.Pairs(ops.Labels), s.to.Spec.Pairs(ops.Labels)
 	ofPools := slices.Concat(fit.TaintsOf(*s.from), fit.TaintsOf(*s.to))
-	labels, taints := map[[2]string]int{}, map[string]int{}
+	labels, taints := map[[2]string][]string{}, map[string][]string{}
 	for _, n := range nodes {
 		for key, value := range n.Labels {
 			_, had := was[key]
 			if kept, has := will[key]; !had && (!has || kept != value) && !fit.AutomaticLabel(key) {
-				labels[[2]string{key, value}]++
+				labels[[2]string{key, value}] = append(labels[[2]string{key, value}], n.Name)
 			}
 		}
 		for _, t := range withoutTaints(n.Taints, ofPools) {
 			if !automaticTaint(t.Key) {
-				taints[t.ToString()]++
+				taints[t.ToString()] = append(taints[t.ToString()], n.Name)
 			}
 		}
 	}
-	lost := func(what, text string, field *ops.Field, count int, edit ops.Edit) ops.Finding {
-		only := ""
-		if count < len(nodes) {
-			only = " only"
+	lost := func(what, text string, field *ops.Field, on []string, edit ops.Edit) ops.Finding {
+		some := ""
+		if len(on) < len(nodes) {
+			some = " only"
 		}
 		f := warning("Add it to the pool with --"+field.Flag+", if all new nodes should have it.",
-			"the %s %s is on %d of %s%s, and not on the pool: the new nodes will not have it", what, text, count, ops.Plural(len(nodes), "node"), only)
+			"the %s %s is on %d of %s%s, and not on the pool: the new nodes will not have it", what, text, len(on), ops.Plural(len(nodes), "node"), some)
+		f.Objects = on
 		// A System pool takes hardly any taint.
 		if _, err := field.Parse(text); err == nil && (field == ops.Labels || !s.to.System()) {
 			f.Offers = []ops.Offer{s.amended("Give the pool the "+what+" "+text, edit)}
@@ -98,11 +112,11 @@ func setByHand(s *subject) []ops.Finding {
 	for _, taint := range slices.Sorted(maps.Keys(taints)) {
 		findings = append(findings, lost("taint", taint, ops.Taints, taints[taint], ops.Set(ops.Taints, append(clone.List(ops.Taints), taint))))
 	}
-	return abridged(findings)
+	return findings
 }
 
-// automaticTaint reports whether Kubernetes, AKS or the autoscaler sets and removes the taint by itself.
+// automaticTaint reports whether Kubernetes, AKS, the autoscaler or akspool sets and removes the taint by itself.
 func automaticTaint(key string) bool {
-	return strings.HasSuffix(key, "ByClusterAutoscaler") || strings.HasSuffix(key, "OfClusterAutoscaler") ||
+	return key == ops.AvoidTaint.Key || strings.HasSuffix(key, "ByClusterAutoscaler") || strings.HasSuffix(key, "OfClusterAutoscaler") ||
 		strings.Contains(key, "kubernetes.io/") || strings.Contains(key, "kubernetes.azure.com/") || strings.HasPrefix(key, "node.cilium.io/")
 }

@@ -15,6 +15,7 @@ type relocation struct {
 	*subject
 	nodes  []*ops.Node
 	pods   []*ops.Pod
+	pinned []fit.Verdict
 	closed []string
 	// The incoming pool, if there is one, has live nodes already and is to have count in all.
 	incoming    *fit.Blueprint
@@ -26,13 +27,13 @@ type relocation struct {
 func (s *subject) relocations() []relocation {
 	nodes := s.nodesWithDiskLimits()
 	if len(s.moves) == 0 {
-		return []relocation{{subject: s, nodes: nodes, pods: fit.Leaving(s.nodes), closed: nodeNames(s.nodes)}}
+		return []relocation{s.relocationFrom(nodes, s.outgoing())}
 	}
 	var all []relocation
 	var carried []*ops.Pod
 	for i, m := range s.moves {
-		outgoing := (&ops.Kube{Nodes: nodes}).NodesOf(m.From.Name)
-		r := relocation{subject: s, nodes: nodes, pods: slices.Concat(carried, fit.Leaving(outgoing)), closed: nodeNames(outgoing)}
+		r := s.relocationFrom(nodes, (&ops.Kube{Nodes: nodes}).NodesOf(m.From.Name))
+		r.pods = slices.Concat(carried, r.pods)
 		if m.To != nil {
 			r.receiveOn(*m.To)
 			r.temporary = i+1 < len(s.moves) && s.moves[i+1].From.Name == m.To.Name
@@ -44,6 +45,31 @@ func (s *subject) relocations() []relocation {
 		}
 	}
 	return all
+}
+
+func (s *subject) relocationFrom(nodes, outgoing []*ops.Node) relocation {
+	r := relocation{subject: s, nodes: nodes, closed: nodeNames(outgoing)}
+	r.pods, r.pinned = s.leaving(outgoing)
+	return r
+}
+
+// pinnedByName is a cause that the scheduler never sees.
+const pinnedByName fit.Cause = -1
+
+// leaving are the pods that need another node, and apart from them those whose successors could have none.
+func (s *subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verdict) {
+	for _, p := range fit.Leaving(nodes) {
+		switch w := s.kube.Workloads[p.Owner]; {
+		case w != nil && w.Template != nil && w.Template.Node != "":
+			named := func(n *ops.Node) bool { return n.Name == w.Template.Node }
+			if slices.ContainsFunc(nodes, named) || !slices.ContainsFunc(s.kube.Nodes, named) {
+				pinned = append(pinned, fit.Verdict{Pod: p, Cause: pinnedByName, Reason: "its template sets nodeName to " + w.Template.Node})
+			}
+		case !p.NodeBound:
+			pods = append(pods, p)
+		}
+	}
+	return pods, pinned
 }
 
 // receiveOn sorts out the nodes that the incoming pool already has, as on a resume or a rollback.

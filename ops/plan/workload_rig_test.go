@@ -58,6 +58,7 @@ func (r workloadRig) plan(change ops.Change, accept ...ops.Check) ops.Plan {
 	if err != nil {
 		r.Fatal(err)
 	}
+	wellFormed(r.T, p)
 	return p
 }
 
@@ -72,6 +73,34 @@ func (r workloadRig) finds(p ops.Plan, check ops.Check, severity ops.Severity, w
 	}
 	r.Fatalf("no %s of %s says %q among %+v", severity, check, words, p.Findings)
 	return ops.Finding{}
+}
+
+func (r workloadRig) names(f ops.Finding, objects ...string) {
+	r.Helper()
+	if !slices.Equal(f.Objects, objects) {
+		r.Errorf("%q is about %v, want %v", f.Message, f.Objects, objects)
+	}
+}
+
+func (r workloadRig) asks(f ops.Finding, consents ...ops.Consent) {
+	r.Helper()
+	if !slices.Equal(f.Accept, consents) {
+		r.Errorf("%q asks for %v, want %v", f.Message, f.Accept, consents)
+	}
+}
+
+func objectsOf(p ops.Plan, check ops.Check) (objects []string) {
+	for _, f := range p.Findings {
+		if f.Check == check {
+			objects = append(objects, f.Objects...)
+		}
+	}
+	slices.Sort(objects)
+	return objects
+}
+
+func scaleTo(count int) ops.Change {
+	return ops.Change{Kind: ops.Scale, Edits: ops.Edits{ops.Set(ops.Count, count)}}
 }
 
 func (r workloadRig) passes(p ops.Plan, checks ...ops.Check) {

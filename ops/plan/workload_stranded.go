@@ -20,31 +20,60 @@ func strandedPods(s *subject) []ops.Finding {
 	if s.relabels() {
 		return strandedByUpdate(s)
 	}
-	nodes, pool := s.nodesWithDiskLimits(), s.kube.NodesOf(s.from.Name)
+	pool := s.kube.NodesOf(s.from.Name)
 	going := len(pool)
 	if s.is(ops.Scale) {
 		going = min(going, s.from.Count-s.to.Count)
 	}
-	slices.SortStableFunc(pool, func(a, b *ops.Node) int { return cmp.Compare(b.Requested.MilliCPU, a.Requested.MilliCPU) })
-	picks := 1
-	if going < len(pool) && len(pool) <= smallPool {
-		picks = len(pool)
+	best, unread := s.bestChoice(going), s.unreadForFit(s.evictees())
+	s.strand(best.Unplaced)
+	switch {
+	case len(best.Unplaced) > 0 && s.is(ops.Scale): // a stop is refused while there are pods
+		return slices.Concat([]ops.Finding{s.noChoice(best, pool)}, undecided(best.Result), unread)
+	case going == len(pool):
+		return append(strandings(best.Result, "without the nodes of "+s.from.Name+",", ""), unread...)
 	}
-	for first := range picks {
-		picked := slices.Concat(pool, pool)[first : first+going]
-		names := nodeNames(picked)
-		staying := slices.DeleteFunc(slices.Clone(nodes), func(n *ops.Node) bool { return slices.Contains(names, n.Name) })
-		result := fit.Place(s.kubeWith(staying), fit.Leaving(picked), nil, nil)
-		if result.Fits() && (first+1 < picks || len(result.Unknown) == 0) {
-			continue
+	var unsure fit.Result
+	for _, picked := range worstChoices(pool, going) {
+		c := s.without(picked)
+		if !c.Fits() {
+			s.strand(c.Unplaced)
+			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", ops.Plural(going, "node"), ops.Enumerate(nodeNames(picked), 2)),
+				"Name the nodes with `akspool remove-node`, or add room first.", s.removingIdle(pool, going)...), unread...)
 		}
-		if going == len(pool) {
-			return strandings(result, "without the nodes of "+s.from.Name+",", "")
-		}
-		return strandings(result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", ops.Plural(going, "node"), ops.Enumerate(names, 2)),
-			"Name the nodes with `akspool remove-node`, or add room first.", s.removingIdle(pool, going)...)
+		unsure.Unknown = append(unsure.Unknown, only(c.Unknown, func(v fit.Verdict) bool { return !slices.Contains(unsure.Unknown, v) })...)
 	}
-	return nil
+	return append(undecided(unsure), unread...)
+}
+
+// worstChoices are the busiest nodes and, in a small pool, each node in turn with the next busiest.
+func worstChoices(pool []*ops.Node, count int) [][]*ops.Node {
+	pool = slices.SortedStableFunc(slices.Values(pool), func(a, b *ops.Node) int { return cmp.Compare(b.Requested.MilliCPU, a.Requested.MilliCPU) })
+	choices := [][]*ops.Node{pool[:count]}
+	for first := 1; first < len(pool) && len(pool) <= smallPool; first++ {
+		choices = append(choices, slices.Concat(pool, pool)[first:first+count])
+	}
+	return choices
+}
+
+// noChoice also names the workloads that a worse pick would strand, since the consent is for whatever Azure picks.
+func (s *subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
+	left, count := best.Unplaced, len(best.nodes)
+	occasion := "without the nodes of " + s.from.Name + ","
+	if count < len(pool) {
+		occasion = fmt.Sprintf("the pods fit under no choice of %s to remove: at best,", ops.Plural(count, "node"))
+		for _, picked := range worstChoices(pool, count) {
+			unplaced := s.without(picked).Unplaced
+			s.strand(unplaced)
+			left = slices.Concat(left, unplaced)
+		}
+	}
+	first := alikeVerdicts(best.Unplaced)[0]
+	f := aboutVerdicts(left, predicted("Keep more nodes. "+remedyFor(first[0], false), "%s %s would be left Pending: %s", occasion, podsOfVerdicts(first), first[0].Reason))
+	if len(f.Objects) > 1 {
+		f.Message += "; so may pods of " + ops.Enumerate(f.Objects[1:], 6)
+	}
+	return f
 }
 
 // removingIdle offers to remove the nodes that have nothing to evict, the cordoned ones first.
@@ -73,12 +102,17 @@ func strandings(result fit.Result, occasion, fix string, offers ...ops.Offer) []
 	for _, alike := range alikeVerdicts(slices.Concat(result.Unplaced, result.Tight)) {
 		f := warning(cmp.Or(fix, remedyFor(alike[0], false)), "%s %s may be left Pending: %s", occasion, podsOfVerdicts(alike), alike[0].Reason)
 		f.Offers, offers = offers, nil
-		findings = append(findings, f)
+		findings = append(findings, aboutVerdicts(alike, f))
 	}
+	return append(findings, undecided(result)...)
+}
+
+func undecided(result fit.Result) []ops.Finding {
+	var findings []ops.Finding
 	for _, alike := range alikeVerdicts(result.Unknown) {
-		findings = append(findings, unknown("Make sure yourself that another node suits it.", "%s may not fit elsewhere: %s", podsOfVerdicts(alike), alike[0].Reason))
+		findings = append(findings, aboutVerdicts(alike, unknown("Make sure yourself that another node suits it.", "%s may not fit elsewhere: %s", podsOfVerdicts(alike), alike[0].Reason)))
 	}
-	return abridged(findings)
+	return findings
 }
 
 // strandedByUpdate places the pods that their own node would no longer admit.
@@ -105,17 +139,17 @@ func strandedByUpdate(s *subject) []ops.Finding {
 		}
 	}
 	var findings []ops.Finding
-	for _, pods := range grouped(evicted, ownerOf) {
+	for _, pods := range byWorkload(evicted) {
 		taint, _ := fit.Untolerated(pods[0].PodShape, evicting)
-		findings = append(findings, warning("Add a toleration first, or use NoSchedule and drain the nodes.",
-			"the taint %s evicts %s at once, whatever disruption budgets say", taint.ToString(), podsOf(pods)))
+		findings = append(findings, about(pods, warning("Add a toleration first, or use NoSchedule and drain the nodes.",
+			"the taint %s evicts %s at once, whatever disruption budgets say", taint.ToString(), podsOf(pods))))
 	}
 	occasion := "when next restarted,"
 	if len(evicted) > 0 {
 		occasion = "once evicted or restarted,"
 	}
 	moving := slices.Concat(fit.Leaving([]*ops.Node{{Pods: evicted}}), outlived)
-	return append(abridged(findings), strandings(fit.Place(s.kubeWith(nodes), moving, nil, nil), occasion, "")...)
+	return slices.Concat(findings, strandings(fit.Place(s.kubeWith(nodes), moving, nil, nil), occasion, ""), s.unreadForFit(moving))
 }
 
 // updated is a node of the pool after an update in place.

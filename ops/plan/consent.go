@@ -1,0 +1,151 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"akspool/ops"
+)
+
+const checkConsent ops.Check = "consent"
+
+// report adds a finding to the plan, once it has been held against the consents.
+func (d *draft) report(f ops.Finding) {
+	switch {
+	case len(f.Objects) > 0:
+	case d.change.Pool == "":
+		f.Objects = d.change.Nodes
+	default:
+		f.Objects = []string{d.change.Pool}
+	}
+	f.Objects = distinct(f.Objects)
+	if f.Overridable {
+		f = asking(f, f.Check)
+	}
+	if len(f.Accept) > 0 {
+		f.Accept = slices.DeleteFunc(f.Accept, d.given)
+		f.Accepted = len(f.Accept) == 0
+	}
+	if f.Accepted {
+		f.Severity, f.Accept = ops.Warning, nil
+	}
+	d.plan.Findings = append(d.plan.Findings, f)
+}
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// asking has a finding ask for a consent for each of its objects.
+func asking(f ops.Finding, check ops.Check) ops.Finding {
+	for _, object := range f.Objects {
+		f.Accept = append(f.Accept, check.For(object))
+	}
+	return f
+}
+
+// given reports whether the operator has agreed. Whoever goes around a budget has no need to agree to wait for it.
+func (s *subject) given(consent ops.Consent) bool {
+	check, object := consent.Parts()
+	return s.change.Accept.Covers(check, object) || check == ops.CheckBudget && s.bypasses(object)
+}
+
+func (s *subject) bypasses(workload string) bool {
+	return s.drains() && s.change.Accept.Covers(ops.CheckBypassBudget, workload)
+}
+
+// reviewConsents warns of those that cover more, or less, than the operator may think.
+func (d *draft) reviewConsents() {
+	for _, consent := range d.change.Accept {
+		switch check, object := consent.Parts(); {
+		case object == "":
+			d.report(d.blanket(check))
+		case slices.Contains(d.plan.Change.Accept, consent): // a stored one has been reviewed, and may have done its work
+			d.reviewNamed(check, object)
+		}
+	}
+}
+
+// named are the objects of the findings that a consent of this kind answers.
+func (d *draft) named(check ops.Check) []string {
+	var objects []string
+	for _, f := range d.plan.Findings {
+		answers := f.Check == check || check == ops.CheckBypassBudget && f.Check == ops.CheckBudget
+		if answers && (f.Accepted || len(f.Accept) > 0) {
+			objects = append(objects, f.Objects...)
+		}
+	}
+	return distinct(objects)
+}
+
+func (d *draft) blanket(check ops.Check) ops.Finding {
+	f := warning("Leave it out: akspool names each object that needs it.",
+		"the consent %s names no object, so it covers any that turns up later; nothing in this plan asks for it", check)
+	if objects := d.named(check); len(objects) > 0 {
+		f = warning(fmt.Sprintf("Name each object instead, as in --accept %s.", check.For(objects[0])),
+			"the consent %s names no object, so it covers any that turns up later; now it covers %s", check, strings.Join(objects, ", "))
+		f.Objects = objects
+	}
+	f.Check = checkConsent
+	return f
+}
+
+func (d *draft) reviewNamed(check ops.Check, object string) {
+	unjudged := slices.ContainsFunc(d.plan.Findings, func(f ops.Finding) bool { return f.Check == check && f.Severity == ops.Unknown })
+	later, known := d.mayNeed(check)
+	objects := distinct(slices.Concat(d.named(check), later))
+	if unjudged || !known || len(d.plan.Pending) > 0 || slices.Contains(objects, object) {
+		return
+	}
+	fix := "Leave it out."
+	if nearest := ops.Nearest(object, objects); nearest != "" {
+		fix = fmt.Sprintf("Did you mean %s?", check.For(nearest))
+	} else if len(objects) > 0 {
+		fix = ops.Suggest(object, objects)
+	}
+	f := warning(fix, "the consent %s matches nothing that this change would ask about", ops.Clean(string(check.For(object))))
+	f.Check = checkConsent
+	d.report(f)
+}
+
+// mayNeed are the objects for which the run may come to ask for a consent, although the plan does not.
+func (s *subject) mayNeed(check ops.Check) (objects []string, known bool) {
+	var concerns func(*ops.Pod) bool
+	switch check {
+	case ops.CheckOutsideEdit:
+		if s.intent != nil {
+			objects = []string{s.intent.Pool, s.intent.Via}
+		}
+		return objects, true
+	case ops.CheckUnjoined:
+		return nil, false // only the run lists the machines
+	case ops.CheckDeadNode:
+		if s.kube != nil {
+			objects = nodeNames(s.kube.Nodes)
+		}
+		return objects, s.kube != nil
+	case ops.CheckBarePod:
+		concerns = (*ops.Pod).Bare
+	case ops.CheckLocalData:
+		concerns = func(p *ops.Pod) bool { return len(p.LocalData) > 0 }
+	case ops.CheckDoNotEvict:
+		concerns = func(p *ops.Pod) bool { return p.DoNotEvict != "" }
+	case ops.CheckBypassBudget, ops.CheckPodFit, ops.CheckHealthGate, ops.CheckReturningPod:
+		concerns = (*ops.Pod).Moves
+	default:
+		return nil, true
+	}
+	if s.kube == nil {
+		return nil, false
+	}
+	for id, w := range s.census() {
+		if concerns(w.sample) {
+			objects = append(objects, id.String())
+		}
+	}
+	for id, w := range s.kube.Workloads {
+		if w.Template != nil && concerns(w.Template) {
+			objects = append(objects, id.String())
+		}
+	}
+	return objects, true
+}

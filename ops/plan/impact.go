@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"akspool/ops"
+	"akspool/ops/fit"
+)
+
+// headcount is the pods of one workload in the whole cluster.
+type headcount struct {
+	sample          *ops.Pod
+	replicas, ready int
+	broken          bool // some are failing or have no node
+	homeless        int  // how many a check has found no place for
+}
+
+func (s *subject) census() map[ops.WorkloadID]*headcount {
+	if s.headcounts != nil {
+		return s.headcounts
+	}
+	s.headcounts = map[ops.WorkloadID]*headcount{}
+	for p := range s.kube.Pods {
+		if p.Terminating {
+			continue
+		}
+		h := s.headcounts[p.Workload()]
+		if h == nil {
+			h = &headcount{sample: p}
+			s.headcounts[p.Workload()] = h
+		}
+		if h.replicas++; p.Ready {
+			h.ready++
+		}
+		h.broken = h.broken || p.Failing || p.Unschedulable != ""
+	}
+	for id, w := range s.kube.Workloads {
+		if h := s.headcounts[id]; h != nil {
+			h.replicas = w.Wanted
+		}
+	}
+	return s.headcounts
+}
+
+// strand notes pods that have nowhere to go, for the impact.
+func (s *subject) strand(verdicts []fit.Verdict) {
+	for _, alike := range grouped(verdicts, func(v fit.Verdict) ops.WorkloadID { return v.Pod.Workload() }) {
+		if h := s.census()[alike[0].Pod.Workload()]; h != nil {
+			h.homeless = max(h.homeless, len(alike))
+		}
+	}
+}
+
+// assessImpact lists the workloads that have to move. Where Azure picks the nodes, it takes the worst pick for each.
+func (d *draft) assessImpact() {
+	if !d.evicts() {
+		return
+	}
+	s := d.subject
+	if !d.facts.Kube.Known() {
+		if d.change.Drain.None {
+			d.note("The impact on workloads is not known, as Kubernetes is not read under --no-drain.")
+		}
+		return
+	}
+	s.kube = d.facts.Kube.Value // a resume reads it, even if its rotation does not drain
+	for _, pods := range byWorkload(s.evictees()) {
+		id := pods[0].Workload()
+		d.plan.Impact = append(d.plan.Impact, ops.Impact{
+			Workload: id.String(), Kind: id.Kind, Replicas: s.census()[id].replicas, Moves: s.evictions(pods), Effect: s.effect(pods),
+		})
+	}
+	slices.SortFunc(d.plan.Impact, ops.Impact.Compare)
+	if s.azurePicks() && len(d.plan.Impact) > 0 {
+		d.note("The impact is the worst that Azure's pick can do to each workload.")
+	}
+}
+
+func (s *subject) evictions(pods []*ops.Pod) int {
+	if s.azurePicks() {
+		return onBusiest(pods, s.from.Count-s.to.Count)
+	}
+	total := len(pods)
+	for _, p := range pods {
+		if s.movesAgain(p) {
+			total++
+		}
+	}
+	return total
+}
+
+// movesAgain reports whether the pod's successor will be on a temporary pool.
+func (s *subject) movesAgain(p *ops.Pod) bool {
+	if len(s.moves) < 2 || !p.Replaced() && p.Owner.Kind != "Job" {
+		return false
+	}
+	at, found := slices.BinarySearchFunc(s.kube.Nodes, p.Node, func(n *ops.Node, name string) int { return cmp.Compare(n.Name, name) })
+	return found && s.kube.Nodes[at].Pool == s.moves[0].From.Name
+}
+
+// onBusiest is the most of these pods that a number of nodes hold.
+func onBusiest(pods []*ops.Pod, nodes int) (most int) {
+	onNode := map[string]int{}
+	for _, p := range pods {
+		onNode[p.Node]++
+	}
+	counts := slices.Sorted(maps.Values(onNode))
+	for _, count := range counts[max(0, len(counts)-nodes):] {
+		most += count
+	}
+	return most
+}
+
+// effect is the worst that happens to the workload whose evictees these are.
+func (s *subject) effect(pods []*ops.Pod) ops.Disruption {
+	p, h := pods[0], s.census()[pods[0].Workload()]
+	serving := only(pods, func(p *ops.Pod) bool { return p.Ready })
+	switch {
+	case slices.ContainsFunc(pods, func(p *ops.Pod) bool { return len(p.LocalData) > 0 }):
+		return ops.DataLost
+	case p.NodeBound:
+		return ops.Whole
+	case !p.Replaced():
+		return ops.Down
+	case len(serving) == 0:
+		return ops.Whole
+	case s.takenAtOnce(serving) >= h.ready, len(serving) == h.ready && h.homeless >= h.ready:
+		return ops.Down
+	}
+	return ops.Reduced
+}
+
+// takenAtOnce is how many of a workload's Ready pods can go before anything makes sure that one is left.
+func (s *subject) takenAtOnce(serving []*ops.Pod) int {
+	switch {
+	case s.change.Drain.None || s.is(ops.Stop):
+		return len(serving)
+	case s.drains() || slices.ContainsFunc(s.budgetsOf(serving[0]), func(b *ops.Budget) bool { return b.Required > 0 }):
+		return 1
+	case s.is(ops.Upgrade):
+		return onBusiest(serving, max(1, surgeOf(*s.from)))
+	}
+	return onBusiest(serving, s.from.Count-s.to.Count)
+}

@@ -1,0 +1,74 @@
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"akspool/ops"
+)
+
+// worthOffering is the least time that --batch auto must save.
+const worthOffering = ops.Duration(10 * time.Minute)
+
+// estimateDrains holds each drain's estimate to what the budgets allow, and offers --batch auto if that is faster.
+func (d *draft) estimateDrains() {
+	if d.kube == nil || !d.drains() {
+		return
+	}
+	var saving ops.Duration
+	var carried []*ops.Pod
+	for i := range d.plan.Steps {
+		step := &d.plan.Steps[i]
+		if step.Kind != ops.EvictPods {
+			continue
+		}
+		nodes := only(d.outgoing(), func(n *ops.Node) bool { return n.Pool == step.Pool })
+		pods := append(evicteesOn(nodes), carried...)
+		carried = only(pods, d.movesAgain)
+		budgeted, free := d.rounds(pods)
+		auto := ops.EstimateBatch * ops.Duration(max(budgeted, free, d.surges(step.Pool)))
+		if step.Estimate = max(step.Estimate, ops.EstimateBatch*ops.Duration(budgeted)); d.change.Drain.Batch.Auto {
+			step.Estimate = auto
+		}
+		saving += step.Estimate - auto
+	}
+	// A rotation keeps the batch that it began with.
+	if total := d.plan.Estimate(); saving > worthOffering && !d.change.Kind.OnRotation() {
+		offer := d.amended(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", ops.Brief(time.Duration(total-saving)), ops.Brief(time.Duration(total))))
+		offer.Change.Drain.Batch = ops.Batch{Auto: true}
+		d.plan.Offers = append(d.plan.Offers, offer)
+	}
+}
+
+// rounds are the most waves of evictions that any budget needs, and any workload without one, of which a quarter
+// may be down at once.
+func (s *subject) rounds(pods []*ops.Pod) (budgeted, free int) {
+	under := map[*ops.Budget]int{}
+	for _, alike := range byWorkload(pods) {
+		unguarded := 0
+		for _, p := range alike {
+			if budgets := s.budgetsOf(p); len(budgets) > 0 {
+				under[budgets[0]]++
+			} else {
+				unguarded++
+			}
+		}
+		if free = max(free, 1); alike[0].Replaced() {
+			free = max(free, ceilDiv(unguarded, max(1, ceilDiv(s.census()[alike[0].Workload()].replicas, 4))))
+		}
+	}
+	for b, count := range under {
+		budgeted = max(budgeted, ceilDiv(count, max(1, b.Allowed)))
+	}
+	return budgeted, free
+}
+
+// surges is the number of times that --surge makes room for more of a pool's pods.
+func (s *subject) surges(pool string) int {
+	for _, m := range s.moves {
+		if m.From.Name == pool && m.To != nil && s.change.Drain.Surge > 0 {
+			return ceilDiv(m.From.Count, s.change.Drain.Surge)
+		}
+	}
+	return 0
+}

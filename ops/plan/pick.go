@@ -1,0 +1,149 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"akspool/ops"
+	"akspool/ops/fit"
+)
+
+// choice is some nodes of a pool that go, and how their pods fare.
+type choice struct {
+	nodes []*ops.Node
+	fit.Result
+}
+
+// without places the pods of some nodes on all the others.
+func (s *subject) without(nodes []*ops.Node) choice {
+	going := map[string]bool{}
+	for _, n := range nodes {
+		going[n.Name] = true
+	}
+	staying := only(s.nodesWithDiskLimits(), func(n *ops.Node) bool { return !going[n.Name] })
+	pods, pinned := s.leaving(nodes)
+	result := fit.Place(s.kubeWith(staying), pods, nil, nil)
+	result.Unplaced = append(result.Unplaced, pinned...)
+	return choice{nodes, result}
+}
+
+const (
+	// retries is how often a pick is made again, each time sparing the nodes whose pods had nowhere to go.
+	retries = 6
+	// mostChoices is the number of ways to pick up to which all are tried: 4 of 10 nodes have 210.
+	mostChoices = 256
+)
+
+// bestChoice picks count nodes of the pool whose pods fit elsewhere or, failing that, comes as close as it can.
+func (s *subject) bestChoice(count int) choice {
+	pool := s.kube.NodesOf(s.from.Name)
+	costs := map[string]cost{}
+	for _, n := range pool {
+		costs[n.Name] = s.costOf(n)
+	}
+	cheapestFirst := slices.SortedStableFunc(slices.Values(pool), func(a, b *ops.Node) int { return costs[a.Name].compare(costs[b.Name]) })
+	best := s.without(cheapest(pool, costs, count))
+	try := func(nodes []*ops.Node) choice {
+		c := s.without(nodes)
+		if cmp.Or(len(c.Unplaced)-len(best.Unplaced), len(c.Tight)-len(best.Tight)) < 0 {
+			best = c
+		}
+		return c
+	}
+	for i, last := 0, best; i < retries && !best.Fits() && count < len(pool); i++ {
+		for _, v := range slices.Concat(last.Unplaced, last.Tight) {
+			spared := costs[v.Pod.Node]
+			spared.stranding = i + 1
+			costs[v.Pod.Node] = spared
+		}
+		last = try(cheapest(pool, costs, count))
+	}
+	if !best.Fits() {
+		for _, nodes := range everyChoice(cheapestFirst, count) {
+			if try(nodes).Fits() {
+				break
+			}
+		}
+	}
+	return best
+}
+
+// cost is what speaks against removing a node, the weightiest first.
+type cost struct {
+	stranding int // the last try at which one of its pods had nowhere to go
+	service   int // 0 if an earlier drain has marked it, 1 if it is cordoned or not Ready, and else 2
+	consents  int // 1 if one of its pods needs a consent that is not given
+	zone      int // less for a zone with more nodes
+	pods      int
+	milliCPU  int64
+}
+
+func (c cost) compare(o cost) int {
+	return cmp.Or(c.stranding-o.stranding, c.service-o.service, c.consents-o.consents, c.zone-o.zone, c.pods-o.pods, cmp.Compare(c.milliCPU, o.milliCPU))
+}
+
+func (s *subject) costOf(n *ops.Node) cost {
+	pods := evicteesOn([]*ops.Node{n})
+	c := cost{service: 2, pods: len(pods), milliCPU: n.Requested.MilliCPU}
+	if n.Mark != nil {
+		c.service = 0
+	} else if n.Cordoned || !n.Ready {
+		c.service = 1
+	}
+	if slices.ContainsFunc(pods, s.needsConsent) {
+		c.consents = 1
+	}
+	return c
+}
+
+func (s *subject) needsConsent(p *ops.Pod) bool {
+	lacks := func(check ops.Check) bool { return !s.given(check.For(p.Workload().String())) }
+	return p.Bare() && lacks(ops.CheckBarePod) || len(p.LocalData) > 0 && lacks(ops.CheckLocalData) || p.DoNotEvict != "" && lacks(ops.CheckDoNotEvict) ||
+		slices.ContainsFunc(s.budgetsOf(p), (*ops.Budget).Shut) && lacks(ops.CheckBudget) || s.holdsGate(p) && lacks(ops.CheckHealthGate)
+}
+
+// cheapest takes one node at a time, as each changes the balance of the zones.
+func cheapest(pool []*ops.Node, costs map[string]cost, count int) []*ops.Node {
+	zones := grouped(pool, func(n *ops.Node) string { return n.Zone })
+	for _, nodes := range zones {
+		slices.SortStableFunc(nodes, func(a, b *ops.Node) int { return costs[a.Name].compare(costs[b.Name]) })
+	}
+	next := func(zone []*ops.Node) cost {
+		c := costs[zone[0].Name]
+		c.zone = -len(zone)
+		return c
+	}
+	var picked []*ops.Node
+	for range min(count, len(pool)) {
+		slices.SortStableFunc(zones, func(a, b []*ops.Node) int { return next(a).compare(next(b)) })
+		picked = append(picked, zones[0][0])
+		if zones[0] = zones[0][1:]; len(zones[0]) == 0 {
+			zones = zones[1:]
+		}
+	}
+	return picked
+}
+
+// everyChoice lists the ways to pick count nodes, or none if they are too many to try.
+func everyChoice(pool []*ops.Node, count int) [][]*ops.Node {
+	const largestPool = 32 // beyond it, each try is slow too
+	if len(pool) > largestPool {
+		return nil
+	}
+	choices := [][]*ops.Node{nil}
+	for i, n := range pool {
+		var next [][]*ops.Node
+		for _, c := range choices {
+			if len(c) < count {
+				next = append(next, append(slices.Clone(c), n))
+			}
+			if len(c)+len(pool)-i-1 >= count {
+				next = append(next, c)
+			}
+		}
+		if choices = next; len(choices) > mostChoices {
+			return nil
+		}
+	}
+	return choices
+}

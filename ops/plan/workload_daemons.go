@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"akspool/ops"
+	"akspool/ops/fit"
+)
+
+// missingDaemons finds the DaemonSets that do not follow the pods.
+func missingDaemons(s *subject) []ops.Finding {
+	daemons := s.outgoingDaemons()
+	if len(daemons) == 0 {
+		return nil
+	}
+	takers := s.takers()
+	var findings []ops.Finding
+	for _, w := range daemons {
+		var lacking []string
+		var why fit.Verdict
+		for _, t := range takers {
+			if !slices.Contains(t.daemons, w.ID) {
+				lacking, why = append(lacking, t.name), keptOff(w.Template, t.node)
+			}
+		}
+		f := warning(remedyFor(why, false), "DaemonSet %s would not run on %s, so the pods would run there without it: %s", w.ID, strings.Join(lacking, " or "), why.Reason)
+		if s.guessesLabelsFor(w.Template.PodShape) {
+			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, as its architecture and GPUs are not", w.ID, s.to.Size)
+		} else if len(lacking) == 0 {
+			continue
+		}
+		findings = append(findings, about([]*ops.Pod{w.Template}, f))
+	}
+	return findings
+}
+
+// outgoingDaemons are the DaemonSets that have a pod on the pool that is emptied first.
+func (s *subject) outgoingDaemons() []*ops.Workload {
+	nodes := s.outgoing()
+	if len(s.moves) > 0 {
+		nodes = s.kube.NodesOf(s.moves[0].From.Name)
+	}
+	var daemons []*ops.Workload
+	for _, n := range nodes {
+		for _, p := range n.Pods {
+			if p.Owner.Kind != "DaemonSet" {
+				continue
+			}
+			if w := s.kube.Workloads[p.Owner]; w != nil && w.Template != nil && !slices.Contains(daemons, w) {
+				daemons = append(daemons, w)
+			}
+		}
+	}
+	return daemons
+}
+
+// taker is a pool that takes pods, with one of its nodes.
+type taker struct {
+	name    string
+	node    *ops.Node
+	daemons []ops.WorkloadID
+}
+
+func (s *subject) takerOf(name string, nodes []*ops.Node) taker {
+	t := taker{name: name, node: nodes[0]}
+	for _, inZone := range grouped(nodes, func(n *ops.Node) string { return n.Zone }) {
+		t.daemons = append(t.daemons, fit.Daemons(s.kube, inZone[0])...)
+	}
+	for _, n := range nodes {
+		for _, p := range n.Pods {
+			if p.Owner.Kind == "DaemonSet" && !slices.Contains(t.daemons, p.Owner) {
+				t.daemons = append(t.daemons, p.Owner)
+			}
+		}
+	}
+	return t
+}
+
+func (s *subject) takers() []taker {
+	var takers []taker
+	for _, r := range s.relocations() {
+		if r.incoming == nil {
+			return r.otherPools()
+		}
+		name := "pool " + r.incoming.Pool.Name
+		if r.temporary {
+			name = "the temporary " + name
+		} else if r.incoming.Pool.Name == s.from.Name && r.live == 0 {
+			name = "the new " + name
+		}
+		takers = append(takers, s.takerOf(name, slices.Concat(r.kubeWith(r.nodes).NodesOf(r.incoming.Pool.Name), r.added(max(r.count, 1), 0))))
+	}
+	return takers
+}
+
+// otherPools are those that admit some of the pods, once their own pool has no node left for them.
+func (r relocation) otherPools() []taker {
+	if len(r.closed) < len(r.kube.NodesOf(r.from.Name)) {
+		return nil
+	}
+	shapes := grouped(r.pods, func(p *ops.Pod) *ops.PodShape { return p.PodShape })
+	open := only(r.nodes, func(n *ops.Node) bool { return n.Pool != "" && n.Pool != r.from.Name && n.Ready && !n.Cordoned })
+	var takers []taker
+	for _, nodes := range grouped(open, func(n *ops.Node) string { return n.Pool }) {
+		if slices.ContainsFunc(shapes, func(alike []*ops.Pod) bool { return keptOff(alike[0], nodes[0]).Reason == "" }) {
+			takers = append(takers, r.takerOf("pool "+nodes[0].Pool, nodes))
+		}
+	}
+	return takers
+}
+
+// keptOff says which selector or taint keeps a pod off a node. It has no Reason if none does.
+func keptOff(p *ops.Pod, n *ops.Node) fit.Verdict {
+	if !fit.Selects(p.PodShape, n) {
+		return fit.Verdict{Pod: p, Cause: fit.Selector, Reason: "it selects " + fit.DescribeSelector(p.PodShape, n)}
+	}
+	if taint, repelled := fit.Untolerated(p.PodShape, n.Taints); repelled {
+		return fit.Verdict{Pod: p, Cause: fit.Taint, Reason: fmt.Sprintf("it does not tolerate the taint %s", taint.ToString())}
+	}
+	return fit.Verdict{Pod: p}
+}
+
+// guessesLabelsFor reports whether a pod selects on what only the catalogue could say of the new nodes.
+func (s *subject) guessesLabelsFor(p *ops.PodShape) bool {
+	if s.to == nil || strings.EqualFold(s.to.Size, s.from.Size) {
+		return false
+	}
+	_, listed := s.size(*s.to)
+	return !listed && fit.SelectsOn(p, corev1.LabelArchStable, "accelerator", "kubernetes.azure.com/accelerator")
+}
