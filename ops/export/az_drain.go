@@ -28,7 +28,7 @@ func (s *script) drainFlags() []string {
 		if flags = append(flags, blanket.flag); accepted.CoversAll(blanket.check) {
 			continue
 		}
-		covered := objectsOf(accepted, blanket.check)
+		covered := s.objectsOf(accepted, blanket.check)
 		if blanket.forScratch {
 			covered = append(covered, "scratch volumes")
 		}
@@ -37,16 +37,18 @@ func (s *script) drainFlags() []string {
 	return flags
 }
 
-func objectsOf(accepted ops.Consents, check ops.Check) []string {
+// objectsOf names what was typed. Of earlier consents, a rotation's tags keep only a hash.
+func (s *script) objectsOf(accepted ops.Consents, check ops.Check) []string {
+	typed := s.plan.Change.Accept
 	var objects []string
-	for _, consent := range accepted {
-		kind, object := consent.Parts()
-		if strings.HasPrefix(object, "#") {
-			object = "the workloads named when the rotation began" // the tags keep only a hash
-		}
-		if kind == check {
+	for _, consent := range typed {
+		if kind, object := consent.Parts(); kind == check {
 			objects = append(objects, object)
 		}
 	}
-	return slices.Compact(objects)
+	earlier := slices.DeleteFunc(accepted.Stored(), func(c ops.Consent) bool { return slices.Contains(typed.Stored(), c) })
+	if earlier.Mentions(check) {
+		objects = append(objects, "the workloads that were named earlier")
+	}
+	return objects
 }

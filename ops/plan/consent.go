@@ -56,12 +56,43 @@ func (s *subject) bypasses(workload string) bool {
 // reviewConsents warns of those that cover more, or less, than the operator may think.
 func (d *draft) reviewConsents() {
 	for _, consent := range d.change.Accept {
-		switch check, object := consent.Parts(); {
-		case object == "":
+		if check, object := consent.Parts(); object == "" {
 			d.report(d.blanket(check))
-		case slices.Contains(d.plan.Change.Accept, consent): // a stored one has been reviewed, and may have done its work
+		}
+	}
+	// Those that a rotation has stored were reviewed when they were given, and may have done their work.
+	for _, consent := range d.plan.Change.Accept {
+		if check, object := consent.Parts(); object != "" {
 			d.reviewNamed(check, object)
 		}
+	}
+}
+
+// narrowOffers has an offer that repeats this change name what a bare consent covers now, and leave out what a
+// rotation has stored.
+func (d *draft) narrowOffers() {
+	var named ops.Consents
+	for _, consent := range d.plan.Change.Accept {
+		if check, object := consent.Parts(); object != "" {
+			named = named.With(consent)
+		} else {
+			named = named.With(asking(ops.Finding{Objects: d.named(check)}, check).Accept...)
+		}
+	}
+	narrow := func(offers []ops.Offer) {
+		for i := range offers {
+			change := &offers[i].Change
+			if len(change.Accept) > 0 {
+				change.Accept = named
+			}
+			if change.Kind == d.change.Kind && change.Kind.OnRotation() {
+				change.Drain = d.plan.Change.Drain
+			}
+		}
+	}
+	narrow(d.plan.Offers)
+	for _, f := range d.plan.Findings {
+		narrow(f.Offers)
 	}
 }
 

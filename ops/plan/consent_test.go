@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,6 +23,11 @@ func wellFormed(t *testing.T, p ops.Plan) {
 		unanswerable := f.Severity == ops.Blocker && f.Overridable && len(f.Accept) == 0
 		if len(f.Objects) == 0 || slices.Contains(f.Objects, "") || unanswerable || bareConsent.MatchString(f.Message+" "+f.Fix+" "+f.Accept.Flags()) {
 			t.Errorf("%s has the finding %+v", p.Change.Command(), f)
+		}
+		for _, offer := range slices.Concat(f.Offers, p.Offers) {
+			if command := offer.Change.Command(); bareConsent.MatchString(command) || strings.Contains(command, "=#") {
+				t.Errorf("%s offers %s", p.Change.Command(), command)
+			}
 		}
 	}
 }
@@ -47,6 +53,12 @@ func TestConsentIsByObject(t *testing.T) {
 			}
 		}
 		r.names(r.finds(accepting(r, "local-data"), "consent", ops.Warning, "turns up later"), "default/carts", "default/uploads")
+	})
+	withWorkloads(t, "an offer names what the bare form covers", estate.Of(manifest.Deployment("carts", 3, manifest.EmptyDir(), manifest.OnePerNode()), threeApps), func(r workloadRig) {
+		offer := r.finds(r.plan(r.rotation("D8s_v5", ops.Set(ops.Count, 2)), ops.CheckLocalData), ops.CheckPodFit, ops.Blocker).Offers[0]
+		if !slices.Equal(offer.Change.Accept, ops.Consents{"local-data=default/carts"}) {
+			r.Errorf("the offer is %s", offer.Change.Command())
+		}
 	})
 	withWorkloads(t, "a typo", cluster, func(r workloadRig) {
 		r.finds(accepting(r, "local-data=default/cart"), "consent", ops.Warning, "matches nothing", "Did you mean local-data=default/carts?")

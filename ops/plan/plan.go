@@ -50,6 +50,7 @@ func Make(change ops.Change, facts ops.Facts) (ops.Plan, error) {
 		Diffs: []ops.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
 	d.build()
+	d.narrowOffers()
 	d.plan.From, d.plan.To = d.from, d.to
 	d.measure()
 	return d.plan, nil
