@@ -162,6 +162,9 @@ func (l *loop) wait(d rotate.Decision, reason string, wake <-chan struct{}) erro
 		until = l.clock.since.Add(d.Patience)
 	}
 	l.waiting(ops.Waiting{For: reason, Since: l.clock.since, Until: until})
+	if until.IsZero() {
+		return l.sleep(l.poll(), wake)
+	}
 	return l.sleep(min(l.poll(), time.Until(until)), wake)
 }
 

@@ -41,6 +41,7 @@ type subject struct {
 	intent *ops.Intent
 	// blocked is why the intent's course stops short, if it does.
 	blocked *ops.Error
+	needs   ops.Consents // would lift the block
 	// created is the first pool that the steps create.
 	created *ops.Pool
 	// largestSurge is worked out once, as it takes many previews.

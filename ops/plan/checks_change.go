@@ -104,7 +104,12 @@ func judgeInPlace(s *subject) []ops.Finding {
 
 func judgeCourse(s *subject) []ops.Finding {
 	if s.blocked != nil {
-		return []ops.Finding{refusal(s.blocked.Fix, "%s", s.blocked.Message)}
+		f := refusal(s.blocked.Fix, "%s", s.blocked.Message)
+		for _, consent := range s.needs {
+			check, object := consent.Parts()
+			f.Check, f.Objects, f.Overridable = check, append(f.Objects, object), true
+		}
+		return []ops.Finding{f}
 	}
 	if r, promised := s.cluster.RotationOf(s.intent.Via); s.intent.Via != "" && promised && r.ID != s.intent.ID {
 		return []ops.Finding{refusal("Choose another name.", "the unfinished rotation of %s needs the name %s", r.Pool, s.intent.Via)}

@@ -110,7 +110,7 @@ func (d *draft) note(format string, args ...any) {
 
 // refuse records why there are no steps to show.
 func (d *draft) refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
-	f.Check, f.Offers = name, offers
+	f.Check, f.Offers = cmp.Or(f.Check, name), offers
 	d.report(f)
 }
 

@@ -133,7 +133,7 @@ func (d *draft) follow(in ops.Intent) {
 			*m.To = marked(*m.To)
 		}
 	}
-	if d.blocked = outline.Blocked; d.blocked != nil && len(outline.Steps) == 0 {
+	if d.blocked, d.needs = outline.Blocked, outline.Needs; d.blocked != nil && len(outline.Steps) == 0 {
 		d.refuse(checkCourse, judgeCourse(&d.subject)[0])
 	}
 	if slices.ContainsFunc(outline.Steps, func(s ops.Step) bool { return s.Kind == ops.DeletePool }) {

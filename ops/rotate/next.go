@@ -1,6 +1,7 @@
 package rotate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,7 +22,7 @@ func Next(in ops.Intent, seen Observed) Decision {
 		seen.counted(scope{})
 		return *untagged(in, seen)
 	}
-	switch stripped := strippedOriginal(in, r, seen); {
+	switch stripped := cmp.Or(strippedOriginal(in, r, seen), strippedSuccessor(r, seen)); {
 	case stripped != nil:
 		return *stripped
 	case seen.Phase == Amending:

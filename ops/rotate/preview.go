@@ -15,6 +15,7 @@ type Outline struct {
 	Moves  []Move
 	// Blocked is set if the course stops short, with the reason and the remedy.
 	Blocked *ops.Error
+	Needs   ops.Consents // would lift the block
 }
 
 // Move is the pods of one pool going to another, at its full size. To is nil for a deletion.
@@ -42,7 +43,7 @@ func Preview(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Time) 
 		case Done:
 			return outline
 		case Blocked:
-			outline.Blocked = ops.Errorf(ops.Refused, "%s", d.Reason).WithFix("%s", d.Remedy)
+			outline.Blocked, outline.Needs = ops.Errorf(ops.Refused, "%s", d.Reason).WithFix("%s", d.Remedy), d.Needs
 			return outline
 		case Write:
 			if d.Step.Kind == ops.DeletePool {

@@ -49,18 +49,42 @@ func predates(pool, next ops.Pool, id string, k *ops.Kube) bool {
 	})
 }
 
-// nameTaken deals with a pool that has the name of the one to create. The outgoing nodes are marked only once that
-// one exists, so if they are, and the pool is what akspool would have made, it has only lost its tags.
-func (m move) nameTaken(pool ops.Pool) *Decision {
+// strippedSuccessor is nil unless the pool that was made from the original has lost its tags.
+func strippedSuccessor(r ops.Rotation, seen Observed) *Decision {
+	pool, exists := seen.Cluster.Pool(r.Via)
+	if !exists || r.OriginalPool == nil || pool.Claimed {
+		return nil
+	}
+	forward := r
+	forward.Direction = ops.Forward
+	m := newMove(forward, seen)
+	m.in.Direction = r.Direction
+	return m.regain(pool)
+}
+
+// regain is nil unless a pool with the successor's name has only lost its tags. Nodes are marked only once the
+// successor exists, so it has if some are, and the pool is what akspool would have made.
+func (m move) regain(pool ops.Pool) *Decision {
+	if m.seen.Kube == nil || pool.Claimed {
+		return nil
+	}
 	want := m.successor(pool.Count)
-	marked := m.seen.Kube != nil && slices.ContainsFunc(m.seen.Memory.outgoing, func(n *node) bool { return n.Mark != nil && n.Mark.Owner == m.in.ID })
+	marked := slices.ContainsFunc(m.seen.Kube.Nodes, func(n *ops.Node) bool { return n.Mark != nil && n.Mark.Owner == m.in.ID })
 	differs := slices.ContainsFunc(ops.Fields, func(f *ops.Field) bool {
 		return f.Effect == ops.NeedsRotation && want.Spec.Has(f) && !f.Same(want.Spec, pool.Spec)
 	})
-	if marked && !differs && !pool.Claimed {
-		in := copyOn(&want)
-		in.Scaler = new(scalerOf(pool))
-		return restore(in, pool, m.seen)
+	if !marked || differs {
+		return nil
+	}
+	in := copyOn(&want)
+	in.Scaler = new(scalerOf(pool))
+	return restore(in, pool, m.seen)
+}
+
+// nameTaken deals with a pool that has the name of the one to create.
+func (m move) nameTaken(pool ops.Pool) *Decision {
+	if d := m.regain(pool); d != nil {
+		return d
 	}
 	if m.in.Role == ops.Original {
 		return stranger(pool, m.seen, "A rollback ends the rotation and leaves that pool as it is.")

@@ -13,7 +13,7 @@ import (
 // same on any machine. It is a test because synctest does not run in a benchmark; make bench prints it.
 func TestOverheadInSimulatedTime(t *testing.T) {
 	const (
-		nodes, soak, podStart = 6, 2 * time.Minute, 30 * time.Second
+		nodes, soak = 6, 2 * time.Minute
 		// The simulator's durations. The budget lets one pod move at a time.
 		update, create, nodeReady, daemonStart, deletion = 7 * time.Second, 176 * time.Second, 20 * time.Second, 10 * time.Second, 37 * time.Second
 

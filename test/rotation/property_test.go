@@ -30,7 +30,7 @@ func soakRuns(t *testing.T) int {
 	return runs
 }
 
-// Whatever the cluster, the faults, the crashes and a rival do, a rotation ends on one tidy pool and harms nothing.
+// Whatever the cluster, the faults, the crashes, the sleeps, the outside edits and a rival do, a rotation ends on one tidy pool and harms nothing.
 // One seed is run again with -run 'Random/seeds/^SEED$'.
 func TestRandomRotations(t *testing.T) {
 	runs := cmp.Or(soakRuns(t), 20)
@@ -73,7 +73,7 @@ func (d dice) settings() sim.Settings {
 
 func (d dice) cluster() estate.Cluster {
 	count := 1 + d.IntN(4)
-	pool, objects := apps(count), manifest.DaemonSet("kube-system/agent")
+	pool, objects := apps(count, tier), manifest.DaemonSet("kube-system/agent")
 	if d.oneIn(2) {
 		// With a lower minimum the autoscaler's own evictions would enter the account.
 		pool = pool.With(estate.Autoscaled(count, count+d.IntN(4)))
@@ -89,13 +89,24 @@ func (d dice) cluster() estate.Cluster {
 	if count >= 3 && d.oneIn(2) {
 		objects += manifest.StatefulSet("db", []string{estate.Region + "-1", estate.Region + "-2", estate.Region + "-3"}) + manifest.MaxUnavailable("db", 1)
 	}
+	if count >= 2 && d.oneIn(5) {
+		nodes := eachNode[:min(count, 3)]
+		objects += pick(d,
+			manifest.Operated("broker", manifest.Switchover, nodes, inTier)+manifest.RoleBudgets("broker", len(nodes)),
+			manifest.Operated("broker", manifest.OnEviction, nodes, inTier)+manifest.OperatorBudget("broker", len(nodes)),
+			manifest.Operated("broker", manifest.DenyEviction, nodes, inTier))
+	}
 	return estate.Of(objects, pool).With(pick(d, nil, estate.EntraID))
 }
 
 func (d dice) change(size string) ops.Change {
 	return ops.Change{
 		Kind: ops.Rotate, Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, size)}, NewName: pick(d, "", "", "next"),
-		Drain: ops.DrainOptions{Batch: ops.Batch{Nodes: d.IntN(3)}, Surge: pick(d, 0, 0, 1, 2), Soak: ops.Duration(pick(d, 0, 2*time.Minute))},
+		Accept: ops.Consents{ops.CheckBudget.For("default/broker")},
+		Drain: ops.DrainOptions{
+			Batch: pick(d, ops.Batch{}, ops.Batch{Nodes: 2}, ops.Batch{Percent: 50}, ops.Batch{Percent: 100}, auto, auto),
+			Surge: pick(d, 0, 0, 0, 1, 2), Soak: ops.Duration(pick(d, 0, 2*time.Minute)), Hold: d.oneIn(4),
+		},
 	}
 }
 
@@ -130,7 +141,7 @@ func (d dice) play(s *story) bool {
 		if finished {
 			break
 		}
-		if attempt > 6 {
+		if attempt > 8 {
 			s.Fatalf("the rotation does not end, although the trouble has; the pools are %v", s.cluster.Pools())
 		}
 		turnedBack = turnedBack || next.Kind == ops.Rollback
@@ -166,8 +177,11 @@ func (d dice) nextMove(o *operator.Operator, change ops.Change, s *story) (next 
 
 // makeTrouble lasts until calm is called.
 func (d dice) makeTrouble(s *story, o *operator.Operator, turnedBack *bool) (calm func()) {
-	if !d.oneIn(3) {
+	switch d.IntN(4) {
+	case 0, 1:
 		o.Machine.DieAt(1+d.IntN(25), d.oneIn(2))
+	case 2:
+		o.Machine.SuspendAt(1+d.IntN(25), true, pick(d, 20*time.Second, 5*time.Minute, time.Hour))
 	}
 	lifts := []func(){s.Inject(d.fault()), s.Inject(d.fault())}
 	if d.oneIn(5) {
@@ -180,6 +194,16 @@ func (d dice) makeTrouble(s *story, o *operator.Operator, turnedBack *bool) (cal
 		time.Sleep(delay / 2)
 		watches()
 	})
+	if d.oneIn(5) {
+		others.Go(func() {
+			time.Sleep(delay + 1)
+			// Azure takes no edit of a pool that is busy.
+			if pool := s.cluster.Pool("apps"); pool.Get("vmSize").Str == oldSize && pool.Get("provisioningState").Str == "Succeeded" &&
+				len(s.accepted(http.MethodPut, "/apps")) > 0 {
+				s.relabel("apps")
+			}
+		})
+	}
 	if d.oneIn(3) {
 		rival, move := s.operator(), pick(d, resume, rollback)
 		*turnedBack = *turnedBack || move.Kind == ops.Rollback

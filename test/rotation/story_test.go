@@ -116,7 +116,7 @@ func (s *story) isLike(name, model, size string, except ...string) {
 func (s *story) isTidy() {
 	s.Helper()
 	for _, n := range s.cluster.Kube().Nodes() {
-		if _, excluded := n.Labels[ops.ExcludeLabel]; excluded || n.Spec.Unschedulable || n.Annotations[ops.MarkAnnotation] != "" {
+		if _, excluded := n.Labels[ops.ExcludeLabel]; excluded || n.Spec.Unschedulable || slices.Contains(n.Spec.Taints, ops.AvoidTaint) || n.Annotations[ops.MarkAnnotation] != "" {
 			s.Errorf("node %s is left with cordon %t, exclusion %t and mark %q", n.Name, n.Spec.Unschedulable, excluded, n.Annotations[ops.MarkAnnotation])
 		}
 	}
