@@ -72,3 +72,27 @@ func TestTenTimesThePods(t *testing.T) {
 			}
 	})
 }
+
+// Each rotation gets a simulator of its own, whose clock runs 1,000 times as fast.
+func TestTenTimesTheNodesOfARotation(t *testing.T) {
+	rotation := func(nodes int, batch string) func() sample {
+		var objects strings.Builder
+		for i := range nodes / 2 {
+			name := fmt.Sprintf("team%d/app%d", i%10, i)
+			objects.WriteString(manifest.Deployment(name, 20, manifest.StartsIn(30*time.Second)) + manifest.MaxUnavailable(name, 5))
+		}
+		cluster := estate.Of(objects.String()+manifest.DaemonSet("kube-system/agent"), estate.Pool("apps", "D2s_v5", nodes))
+		return func() (s sample) {
+			t.Run(fmt.Sprint(batch, " ", nodes), func(t *testing.T) {
+				r := serve(t, sim.Settings{}, sim.Options{Speed: 1000}, cluster)
+				s = r.timed("evicted pod", 10*nodes, line(akspool, "rotate "+estate.Name+" apps --new-name next --yes --batch "+batch)...)()
+			})
+			delete(s, wall) // which is the simulator's
+			return s
+		}
+	}
+	for _, batch := range []string{"1", "auto"} {
+		got := medians(rotation(100, batch), rotation(1000, batch))
+		results.grow("rotate 100 and 1,000 nodes with `--batch "+batch+"`", got[0], got[1])
+	}
+}
