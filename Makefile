@@ -56,7 +56,7 @@ conformance:
 
 bench:
 	go test -run '^$$' -bench . -benchmem ./...
-	go test -count=1 -v -run Overhead ./test/rotation
+	go test -count=1 -v -run SimulatedTime ./test/rotation
 	go test -tags bench -count=1 -v -timeout 60m ./test/bench
 
 # A crash at every write, and random rotations. make test takes a sample of each.

@@ -115,7 +115,7 @@ func TestChecksReference(t *testing.T) {
 		}
 	}
 	page += fmt.Sprintf("\n`--no-drain` skips the workload checks. `--accept` also takes %s,\n"+
-		"which govern a running drain: see [rotation.md](rotation.md#the-drain).\n", strings.Join(running, ", "))
+		"which govern a running drain: see [draining.md](draining.md#consent).\n", strings.Join(running, ", "))
 	matchesPage(t, "checks.md", page)
 }
 
