@@ -86,7 +86,7 @@ func (d drain) next(between ...func() *Decision) *Decision {
 	if begin := d.beginBatch(); begin != nil && (!stuck || begin.Verb != Wait) {
 		return begin
 	}
-	return eviction
+	return cmp.Or(d.evictSiblings(), eviction)
 }
 
 // flowing reports whether --batch auto is under way. It takes one node at a time until a pod has been Ready on the

@@ -52,6 +52,27 @@ func (d drain) evict() (decision *Decision, stuck bool) {
 	return d.decide("drain", eviction), false
 }
 
+// evictSiblings is for a drain that is stuck and has no room for another whole node. An operator can promote only a
+// replica that has moved, so the pods go ahead that share a workload with a held pod, and not its budget.
+func (d drain) evictSiblings() *Decision {
+	held := occupantsOf(d.active)
+	if len(held) == 0 {
+		return nil
+	}
+	siblings := slices.DeleteFunc(occupantsOf(d.notBegun()), func(p *pod) bool {
+		at := slices.IndexFunc(held, func(h *pod) bool { return h.workload == p.workload })
+		return at < 0 || p.Terminating || slices.Equal(d.budgetsOf(held[at]), d.budgetsOf(p))
+	})
+	if needsConsent(siblings, d.accept) != nil {
+		return nil
+	}
+	chosen, _ := d.withRoom(d.choose(siblings, false).chosen, nil)
+	if len(chosen) == 0 {
+		return nil
+	}
+	return d.decide("drain", Decision{Verb: Evict, Pods: plain(chosen), Reason: fmt.Sprintf("the eviction of pod %s", chosen[0])})
+}
+
 func (d drain) awaitEnd(ending []*pod) *Decision {
 	if len(ending) == 0 {
 		return nil
@@ -255,6 +276,9 @@ func (d drain) explain(p *pod, why hindrance) Decision {
 	decision := wait("disruption budget %s (%s, %d healthy) to let pod %s go", b, b.Rule, b.Healthy, p)
 	if b.Operated {
 		decision.Remedy = "An operator owns the budget, and has to move the pod itself: look at its status and its log."
+		if d.opts.Surge > 0 && d.waiting > 0 {
+			decision.Remedy += " It may need a replica on the new pool, which has little room under --surge."
+		}
 		return decision
 	}
 	return decision.asking("Add a replica or relax the budget", ops.CheckBypassBudget.For(w.id.String()))

@@ -154,6 +154,15 @@ func TestOperatorsGetTheirSignalAndMoveTheirPods(t *testing.T) {
 	}
 }
 
+func TestAReplicaGoesAheadWhenASurgeHasNoRoomForItsNode(t *testing.T) {
+	objects := manifest.Deployment("web", 3, inTier, manifest.OnePerNode()) +
+		manifest.Operated("db", manifest.Switchover, eachNode, inTier) + manifest.RoleBudgets("db", 3)
+	tell(t, estate.Of(objects, apps(3, tier)), func(s *story) {
+		s.operator().Does(agreeing(surging, ops.CheckBudget.For("default/db")))
+		s.rotated()
+	})
+}
+
 func TestABudgetThatNoOperatorOpensIsAskedAtAModestPace(t *testing.T) {
 	objects := web(6) + manifest.Operated("db", manifest.Recreate, eachNode, inTier) + manifest.RoleBudgets("db", 3)
 	atEachPace(t, estate.Of(objects, apps(3, tier)), func(s *story, change ops.Change) {
