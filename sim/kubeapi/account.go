@@ -108,7 +108,7 @@ func (c *Cluster) accountStop(p *pod, why cause, detail string) {
 	if why == killed {
 		c.harm(link.PodKilled, name, detail)
 		for _, b := range c.budgetsOf(p.shape) {
-			if p.ready() && c.budgetStatus(b).DisruptionsAllowed == 0 {
+			if p.ready() && b.status().DisruptionsAllowed == 0 {
 				c.harm(link.BudgetViolated, keyOf(b.obj), name+": "+detail)
 			}
 		}

@@ -21,6 +21,23 @@ type budget struct {
 	obj      *policyv1.PodDisruptionBudget
 	selector labels.Selector
 	deleted  bool
+
+	selected, healthy int
+	owners            map[*workload]int // of the selected pods
+	flocks            map[*flock]int
+}
+
+// count adds (sign 1) or takes away (sign -1) a selected pod.
+func (b *budget) count(p *pod, sign int) {
+	b.selected += sign
+	if p.ready() {
+		b.healthy += sign
+	}
+	if p.owner != nil {
+		adjust(b.owners, p.owner, sign)
+	} else if p.operated() {
+		adjust(b.flocks, p.flock, sign)
+	}
 }
 
 type budgetIndex struct {
@@ -48,7 +65,10 @@ func (c *Cluster) applyBudget(obj *policyv1.PodDisruptionBudget) error {
 	}
 	c.advanceGeneration(budgets, obj)
 	c.put(budgets, obj)
-	b := &budget{obj: obj, selector: selector}
+	b := &budget{obj: obj, selector: selector, owners: map[*workload]int{}, flocks: map[*flock]int{}}
+	for p := range c.matching(obj.Namespace, selector) {
+		b.count(p, 1)
+	}
 	c.budgets[obj.Namespace] = append(c.budgets[obj.Namespace], b)
 	c.budgetEpoch++
 	c.staleBudgets.add(b)
@@ -75,25 +95,15 @@ func (c *Cluster) budgetsOf(s *shape) []*budget {
 	return s.budgets
 }
 
-// budgetStatus follows pkg/controller/disruption of kubernetes/kubernetes.
-func (c *Cluster) budgetStatus(b *budget) policyv1.PodDisruptionBudgetStatus {
-	var selected, healthy, scale int
-	owners, flocks, scalable := set[*workload]{}, set[*flock]{}, true
-	for p := range c.matching(b.obj.Namespace, b.selector) {
-		selected++
-		if p.ready() {
-			healthy++
-		}
-		if _, counted := owners[p.owner]; p.owner != nil && !counted {
-			owners[p.owner] = struct{}{}
-			scale += p.owner.wanted()
-			scalable = scalable && p.owner.kind != daemonSets && p.owner.kind != jobs
-		}
-		// An operator's resource is taken to have a scale subresource.
-		if _, counted := flocks[p.flock]; p.operated() && !counted {
-			flocks[p.flock] = struct{}{}
-			scale += p.flock.size
-		}
+// status follows pkg/controller/disruption of kubernetes/kubernetes.
+func (b *budget) status() policyv1.PodDisruptionBudgetStatus {
+	scale, scalable := 0, true
+	for w := range b.owners {
+		scale += w.wanted()
+		scalable = scalable && w.kind != daemonSets && w.kind != jobs
+	}
+	for f := range b.flocks { // An operator's resource is taken to have a scale subresource.
+		scale += f.size
 	}
 	spec, expected, desired := b.obj.Spec, scale, 0
 	switch {
@@ -103,22 +113,22 @@ func (c *Cluster) budgetStatus(b *budget) policyv1.PodDisruptionBudgetStatus {
 	case spec.MinAvailable == nil:
 		expected = 0
 	case spec.MinAvailable.Type == intstr.Int:
-		expected, desired, scalable = selected, spec.MinAvailable.IntValue(), true
+		expected, desired, scalable = b.selected, spec.MinAvailable.IntValue(), true
 	default:
 		desired, _ = intstr.GetScaledValueFromIntOrPercent(spec.MinAvailable, scale, true)
 	}
 	status := policyv1.PodDisruptionBudgetStatus{
-		ObservedGeneration: b.obj.Generation, ExpectedPods: int32(expected), DesiredHealthy: int32(desired), CurrentHealthy: int32(healthy),
+		ObservedGeneration: b.obj.Generation, ExpectedPods: int32(expected), DesiredHealthy: int32(desired), CurrentHealthy: int32(b.healthy),
 	}
 	if expected > 0 && scalable {
-		status.DisruptionsAllowed = int32(max(0, healthy-desired))
+		status.DisruptionsAllowed = int32(max(0, b.healthy-desired))
 	}
 	return status
 }
 
 func (c *Cluster) updateBudget(b *budget) {
 	if !b.deleted {
-		c.setBudgetStatus(b, c.budgetStatus(b))
+		c.setBudgetStatus(b, b.status())
 	}
 }
 

@@ -47,6 +47,38 @@ func (q *queue[T]) drain(handle func(T)) {
 	}
 }
 
+// journal lists what something has happened to, so that a reader need not look at the rest.
+type journal[T any] struct {
+	start int
+	items []T
+}
+
+func (j *journal[T]) add(item T) {
+	if len(j.items) == historyLimit {
+		j.reset()
+	}
+	j.items = append(j.items, item)
+}
+
+// reset makes every reader start afresh.
+func (j *journal[T]) reset() { j.start, j.items = j.end()+1, nil }
+
+func (j *journal[T]) end() int { return j.start + len(j.items) }
+
+func (j *journal[T]) since(position int) (_ []T, ok bool) {
+	if position < j.start {
+		return nil, false
+	}
+	return j.items[position-j.start:], true
+}
+
+// adjust adds to a key's count, and forgets one that became zero.
+func adjust[K comparable](counts map[K]int, key K, delta int) {
+	if counts[key] += delta; counts[key] == 0 {
+		delete(counts, key)
+	}
+}
+
 type task struct {
 	at    time.Time
 	order uint64

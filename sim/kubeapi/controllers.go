@@ -29,15 +29,7 @@ func (c *Cluster) reconcile(w *workload) {
 // reconcileReplicas replaces a pod as soon as it is terminating. After a change of template, it
 // starts all new pods at once and retires old ones as those turn Ready.
 func (c *Cluster) reconcileReplicas(w *workload) {
-	current, outdated := set[*pod]{}, set[*pod]{}
-	for p := range w.pods {
-		if p.active() && p.revision == w.revision {
-			current[p] = struct{}{}
-		} else if p.active() {
-			outdated[p] = struct{}{}
-		}
-	}
-	for range w.wanted() - len(current) {
+	for range w.wanted() - len(w.current) {
 		p := c.newPod(w, "")
 		if len(w.lost) > 0 {
 			p.replaces, w.lost = w.lost[0], w.lost[1:]
@@ -45,12 +37,12 @@ func (c *Cluster) reconcileReplicas(w *workload) {
 		c.addPod(p)
 	}
 	w.lost = nil
-	if surplus := len(current) - w.wanted(); surplus > 0 {
-		for _, p := range expendableFirst(current)[:surplus] {
+	if surplus := len(w.current) - w.wanted(); surplus > 0 {
+		for _, p := range expendableFirst(w.current)[:surplus] {
 			c.terminate(p)
 		}
 	}
-	for _, p := range expendableFirst(outdated) {
+	for _, p := range expendableFirst(w.outdated) {
 		if !p.ready() || w.ready > w.wanted() {
 			c.terminate(p)
 		}
@@ -109,11 +101,10 @@ func suffix(n uint64) string {
 // https://kubernetes.io/docs/concepts/workloads/controllers/statefulset/#deployment-and-scaling-guarantees
 func (c *Cluster) reconcileOrdinals(w *workload) {
 	sts := w.obj.(*appsv1.StatefulSet)
-	for _, p := range inOrder(w.pods) {
-		ordinal, _ := strconv.Atoi(strings.TrimPrefix(p.obj.Name, sts.Name+"-"))
-		if ordinal >= w.wanted() || p.finished() || p.revision != w.revision && (!p.ready() || w.ready >= w.wanted()) {
-			c.terminate(p)
-		}
+	if w.tidied != sts.Generation {
+		c.tidyOrdinals(w, sts)
+	} else if len(w.pods) == w.wanted() {
+		return
 	}
 	ordered := sts.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && !c.booting
 	for ordinal := range w.wanted() {
@@ -125,6 +116,20 @@ func (c *Cluster) reconcileOrdinals(w *workload) {
 		}
 		if ordered && !p.ready() {
 			return
+		}
+	}
+}
+
+func (c *Cluster) tidyOrdinals(w *workload, sts *appsv1.StatefulSet) {
+	w.tidied = sts.Generation
+	for _, p := range inOrder(w.pods) {
+		ordinal, _ := strconv.Atoi(strings.TrimPrefix(p.obj.Name, sts.Name+"-"))
+		unwanted, outdated := ordinal >= w.wanted() || p.finished(), p.revision != w.revision
+		if unwanted || outdated {
+			w.tidied = 0
+		}
+		if unwanted || outdated && (!p.ready() || w.ready >= w.wanted()) {
+			c.terminate(p)
 		}
 	}
 }

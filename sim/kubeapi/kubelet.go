@@ -97,6 +97,7 @@ func (c *Cluster) terminate(p *pod) {
 			obj.DeletionTimestamp = new(metav1.NewTime(time.Now().Add(c.cfg.Scale(p.shape.grace))))
 			obj.DeletionGracePeriodSeconds = new(int64(p.shape.grace / time.Second))
 		})
+		c.moved.add(p)
 		c.after(min(p.shape.shutdown, p.shape.grace), func() {
 			if p.node.ready {
 				c.removePod(p)

@@ -3,6 +3,7 @@ package kubeapi
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"net/http"
 	"slices"
@@ -112,12 +113,18 @@ func (c *Cluster) snapshot(q query) (items []object, version uint64) {
 		c.freshen(q.kind)
 		version = c.version
 		name, _ := q.fields.RequiresExactMatch("spec.nodeName")
-		if name == "" {
+		var indexed iter.Seq[*pod]
+		switch {
+		case c.nodes[name] != nil:
+			indexed = maps.Keys(c.nodes[name].pods)
+		case q.kind == pods && q.namespace != "":
+			indexed = c.matching(q.namespace, q.labels)
+		default:
 			items = slices.AppendSeq(items, maps.Values(c.tables[q.kind].objects))
-		} else if n := c.nodes[name]; n != nil {
-			for p := range n.pods {
-				items = append(items, p.obj)
-			}
+			return
+		}
+		for p := range indexed {
+			items = append(items, p.obj)
 		}
 	})
 	items = slices.DeleteFunc(items, func(obj object) bool { return !q.matches(obj) })

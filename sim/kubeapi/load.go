@@ -181,6 +181,9 @@ func (c *Cluster) apply(k *kind, obj object) error {
 		c.applyVolume(o)
 	case *corev1.PersistentVolumeClaim:
 		c.applyClaim(o)
+	case *corev1.Namespace:
+		c.moved.reset() // Affinity terms select namespaces by their labels.
+		c.put(k, o)
 	case *corev1.ConfigMap:
 		c.statusGiven = c.statusGiven || keyOf(o) == statusKey
 		c.put(k, o)

@@ -21,7 +21,7 @@ const evictionDelay = 5 * time.Minute
 type fleet struct {
 	pools        []*pool
 	nodes        map[string]*node // every machine, registered or not
-	nodeEpoch    uint64           // moves whenever a node's labels, taints or state do
+	edited       journal[*node]   // nodes whose labels, taints or state have changed
 	changedNodes queue[*node]
 }
 
@@ -34,6 +34,7 @@ type pool struct {
 type node struct {
 	pool    *pool
 	machine link.Machine
+	rank    int          // in allNodes
 	obj     *corev1.Node // nil until the machine joins
 	own     *corev1.Node // the part of obj that comes from Azure
 	overlay *corev1.Node // waits for the machine to join
@@ -96,6 +97,11 @@ func (c *Cluster) syncPools(pools []link.Pool) {
 		c.syncPool(next[i], given)
 	}
 	c.pools = next
+	for i, n := range c.allNodes() {
+		n.rank = i
+	}
+	c.edited.reset()
+	c.roomier.reset()
 }
 
 func (c *Cluster) syncPool(p *pool, given link.Pool) {
@@ -171,8 +177,8 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 	}
 	c.put(nodes, next)
 	n.obj, n.allocatable = next, amountsOf(next.Status.Allocatable)
-	c.nodeEpoch++
-	c.retry = true
+	c.edited.add(n)
+	c.mayHaveRoom(n)
 	c.changedNodes.add(n)
 	c.rebalance(n)
 	c.wakeOperators(n)
@@ -278,7 +284,7 @@ func (c *Cluster) unregister(n *node) {
 	}
 	c.erase(nodes, n.machine.Name)
 	n.obj, n.ready = nil, false
-	c.nodeEpoch++
-	c.retry = true
+	c.edited.add(n)
+	c.mayHaveRoom(n)
 	c.changedNodes.add(n)
 }

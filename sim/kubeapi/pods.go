@@ -124,6 +124,7 @@ func (c *Cluster) addPod(p *pod) {
 // editPod stores a changed copy. The copy is shallow, so edit must replace slices and maps, not modify them.
 func (c *Cluster) editPod(p *pod, edit func(*corev1.Pod)) {
 	wasReady, next := p.ready(), *p.obj
+	c.countInBudgets(p, -1)
 	edit(&next)
 	p.obj = &next
 	c.put(pods, p.obj)
@@ -135,6 +136,7 @@ func (c *Cluster) removePod(p *pod) {
 		return
 	}
 	wasReady := p.ready()
+	c.countInBudgets(p, -1)
 	p.gone = true
 	c.release(p)
 	if p.node != nil {
@@ -155,11 +157,21 @@ func (c *Cluster) removePod(p *pod) {
 	c.podChanged(p, wasReady)
 }
 
-func (c *Cluster) podChanged(p *pod, wasReady bool) {
+func (c *Cluster) countInBudgets(p *pod, sign int) {
+	if p.gone {
+		return
+	}
 	for _, b := range c.budgetsOf(p.shape) {
+		b.count(p, sign)
 		c.staleBudgets.add(b)
 	}
+}
+
+// podChanged enters a pod, as it now is, in the books of its budgets and its controller.
+func (c *Cluster) podChanged(p *pod, wasReady bool) {
+	c.countInBudgets(p, 1)
 	if p.owner != nil {
+		p.owner.file(p)
 		c.unsettled.add(p.owner)
 	}
 	if p.operated() {
@@ -180,9 +192,10 @@ func (c *Cluster) reshape(p *pod, s *shape, annotations map[string]string) {
 	if holding {
 		c.unhold(p)
 	}
-	c.podChanged(p, p.ready()) // for the budgets that it leaves
+	c.countInBudgets(p, -1)
 	c.index(p, leave)
 	p.shape = s
+	c.countInBudgets(p, 1)
 	c.editPod(p, func(obj *corev1.Pod) { obj.Labels, obj.Annotations = s.labels, annotations })
 	c.index(p, join)
 	if holding {

@@ -107,3 +107,33 @@ func TestARunOncePodThatHasEndedIsNotMadeAgain(t *testing.T) {
 		})
 	}
 }
+
+func TestAPendingPodInALargePoolTakesRoomAsSoonAsItIsFree(t *testing.T) {
+	big := m.Requests("3", "1Gi")
+	story(t, m.Pod("last", m.OnNode("apps/7"), big)+m.Deployment("full", 99, big), []link.Pool{pool("apps", 100)}, func(r *rig) {
+		r.must(r.Apply(m.Deployment("late", 2, big)))
+		r.must(r.Cordon("apps7", true))
+		r.must(r.Delete("Pod", "last"))
+		wait(time.Minute)
+		same(r, "nodes", r.nodesOf("late"), []string{"", ""})
+		r.must(r.Cordon("apps7", false))
+		same(r, "nodes", r.nodesOf("late"), []string{"", "apps7"})
+		r.must(r.Scale("full", 98))
+		wait(time.Minute)
+		same(r, "ready", r.Ready("late"), 2)
+	})
+}
+
+func TestAntiAffinityFollowsALabelThatChangesUnderAPod(t *testing.T) {
+	byRack := func(t *corev1.PodTemplateSpec) {
+		t.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0].TopologyKey = "rack"
+	}
+	story(t, "", []link.Pool{pool("apps", 2)}, func(r *rig) {
+		r.patchNode("apps0", `{"metadata":{"labels":{"rack":"a"}}}`)
+		r.patchNode("apps1", `{"metadata":{"labels":{"rack":"a"}}}`)
+		r.must(r.Apply(m.Deployment("a", 2, m.OnePerNode(), byRack)))
+		same(r, "nodes", r.nodesOf("a"), []string{"", "apps0"})
+		r.patchNode("apps0", `{"metadata":{"labels":{"rack":"b"}}}`)
+		same(r, "nodes", r.nodesOf("a"), []string{"apps0", "apps1"})
+	})
+}

@@ -17,8 +17,10 @@ const nodesToScore = 24
 
 type scheduler struct {
 	arrivals  []*pod
-	waiting   []*pod // fit nowhere at the last try
-	retry     bool   // something has changed that may make room for them
+	waiting   []*pod         // fit nowhere at the last try
+	retry     bool           // something has changed that may make room for them
+	roomier   journal[*node] // the nodes on which it may have
+	moved     journal[*pod]  // pods that have taken or left a node, or begun to leave
 	classes   map[string]*class
 	repellers map[*shape]set[*pod] // placed pods with anti-affinity
 }
@@ -31,25 +33,54 @@ func (c *Cluster) schedule() {
 	}
 	c.arrivals, c.retry = nil, false
 	slices.SortStableFunc(queue, func(a, b *pod) int { return cmp.Compare(urgency(b), urgency(a)) })
-	var near *neighbours
+	var last *shape
 	var failure string
 	for _, p := range queue {
 		if !p.active() || p.node != nil {
 			continue
 		}
-		if near == nil || near.shape != p.shape {
-			near, failure = c.neighboursOf(p.shape), ""
+		if p.shape != last {
+			last, failure = p.shape, ""
+		}
+		near := c.neighboursOf(p.shape)
+		if failure == "" && p.pinned == nil {
+			failure = c.standingFailure(p, near)
 		}
 		if failure == "" || p.pinned != nil {
 			if n := c.choose(p, near); n != nil {
 				c.bind(p, n)
-				near.placed(n)
 				continue
 			}
-			failure = c.explain(p, near)
+			if failure = c.explain(p, near); p.pinned == nil && len(near.tallies()) == 0 && len(p.shape.claims) == 0 {
+				p.shape.stuck = stuck{failure, c.roomier.end()}
+			}
 		}
 		c.leavePending(p, failure)
 	}
+}
+
+// stuck is the last failure of a shape whose fit on a node depends on that node alone.
+type stuck struct {
+	failure string
+	read    int // of the journal of roomier nodes
+}
+
+// standingFailure tries only the nodes that have changed since the last failure. The counts in its
+// message are brought up to date once that is a thirtieth of the cluster.
+func (c *Cluster) standingFailure(p *pod, near *neighbours) string {
+	changed, ok := c.roomier.since(p.shape.stuck.read)
+	fits := func(n *node) bool {
+		return n.obj != nil && p.shape.class.refusal(n.obj) == "" && n.refusal(p, storage{}, near) == ""
+	}
+	if !ok || len(changed) > len(c.nodes)/30 || slices.ContainsFunc(changed, fits) {
+		return ""
+	}
+	return p.shape.stuck.failure
+}
+
+func (c *Cluster) mayHaveRoom(n *node) {
+	c.roomier.add(n)
+	c.retry = true
 }
 
 // urgency puts DaemonSets first, which stands in for the preemption that gets them onto a new node.
@@ -60,26 +91,21 @@ func urgency(p *pod) int64 {
 	return int64(corev1helper.PodPriority(p.obj))
 }
 
-func (c *Cluster) eligible(p *pod) []*node {
-	cl := p.shape.class
-	if n := p.pinned; n != nil {
-		if n.obj == nil || cl.refusal(n.obj) != "" {
-			return nil
-		}
-		return []*node{n}
+func (c *Cluster) choose(p *pod, near *neighbours) *node {
+	needs, cl := c.storageOf(p), c.surveyed(p.shape.class)
+	switch n := p.pinned; {
+	case needs.missing != "", n != nil && (n.obj == nil || cl.refusal(n.obj) != ""):
+		return nil
+	case n != nil:
+		return cl.best([]*node{n}, p, needs, near)
 	}
-	if cl.epoch != c.nodeEpoch {
-		cl.epoch = c.nodeEpoch
-		cl.eligible = slices.DeleteFunc(c.allNodes(), func(n *node) bool { return n.obj == nil || cl.refusal(n.obj) != "" })
+	if n := cl.best(cl.welcome, p, needs, near); n != nil {
+		return n
 	}
-	return cl.eligible
+	return cl.best(cl.reluctant, p, needs, near)
 }
 
-func (c *Cluster) choose(p *pod, near *neighbours) *node {
-	needs, cl, candidates := c.storageOf(p), p.shape.class, c.eligible(p)
-	if needs.missing != "" {
-		return nil
-	}
+func (cl *class) best(candidates []*node, p *pod, needs storage, near *neighbours) *node {
 	var best *node
 	var lowest float64
 	seen := 0
@@ -88,9 +114,7 @@ func (c *Cluster) choose(p *pod, near *neighbours) *node {
 		if n.leaving || n.refusal(p, needs, near) != "" {
 			continue
 		}
-		if !cl.repelledBy(n.obj, corev1.TaintEffectPreferNoSchedule) {
-			found++
-		}
+		found++
 		if cost := n.cost(p); best == nil || cost < lowest {
 			best, lowest = n, cost
 		}
@@ -124,14 +148,11 @@ func (n *node) refusal(p *pod, needs storage, near *neighbours) string {
 
 const reasonSeparator = ", "
 
-// cost prefers, like the default scoring plugins, untainted nodes, then fewer siblings, then emptier nodes.
+// cost prefers, like the default scoring plugins, fewer siblings, then emptier nodes.
 func (n *node) cost(p *pod) float64 {
 	cost := n.share(corev1.ResourceCPU) + n.share(corev1.ResourceMemory) + n.share(corev1.ResourcePods)/10
 	if p.owner != nil {
 		cost += 2 * float64(p.owner.onNode[n])
-	}
-	if p.shape.class.repelledBy(n.obj, corev1.TaintEffectPreferNoSchedule) {
-		cost += 1000
 	}
 	return cost
 }
@@ -155,6 +176,7 @@ func (n *node) reserve(s *shape, disks, sign int) {
 func (c *Cluster) hold(p *pod, n *node) {
 	p.node, p.holding, p.disks = n, true, c.storageOf(p).disks
 	n.reserve(p.shape, p.disks, 1)
+	c.moved.add(p)
 	if p.owner != nil {
 		p.owner.onNode[n]++
 	}
@@ -165,11 +187,10 @@ func (c *Cluster) hold(p *pod, n *node) {
 
 func (c *Cluster) unhold(p *pod) {
 	p.holding = false
+	c.moved.add(p)
 	p.node.reserve(p.shape, p.disks, -1)
 	if p.owner != nil {
-		if p.owner.onNode[p.node]--; p.owner.onNode[p.node] == 0 {
-			delete(p.owner.onNode, p.node)
-		}
+		adjust(p.owner.onNode, p.node, -1)
 	}
 	leave(c.repellers, p.shape, p)
 }
@@ -177,7 +198,7 @@ func (c *Cluster) unhold(p *pod) {
 func (c *Cluster) release(p *pod) {
 	if p.holding {
 		c.unhold(p)
-		c.retry = true
+		c.mayHaveRoom(p.node)
 	}
 }
 

@@ -2,7 +2,6 @@ package kubeapi
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,9 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	resourcehelper "k8s.io/component-helpers/resource"
-	corev1helper "k8s.io/component-helpers/scheduling/corev1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	"k8s.io/klog/v2"
 
 	"akspool/sim/kubeapi/manifest"
 )
@@ -64,22 +60,16 @@ type shape struct {
 	budgetEpoch   uint64
 	balancers     []*balancer
 	balancerEpoch uint64
+	near          *neighbours
+	stuck         stuck
 }
 
 // relabelled is a copy that has forgotten what selected the old labels.
 func (s *shape) relabelled(set labels.Set) *shape {
 	own := *s
 	own.labels, own.budgets, own.budgetEpoch, own.balancers, own.balancerEpoch = set, nil, 0, nil, 0
+	own.near, own.stuck = nil, stuck{}
 	return &own
-}
-
-// class is a choice of nodes. Most pods make the same few, so the nodes that suit each are remembered.
-type class struct {
-	affinity    nodeaffinity.RequiredNodeAffinity
-	tolerations []corev1.Toleration
-	eligible    []*node
-	epoch       uint64
-	cursor      int
 }
 
 func (c *Cluster) newShape(meta metav1.ObjectMeta, spec *corev1.PodSpec) (*shape, error) {
@@ -148,53 +138,4 @@ func (s *shape) readBehaviour(annotations map[string]string, spec *corev1.PodSpe
 	}
 	s.operator, err = readOperator(annotations)
 	return err
-}
-
-func (c *Cluster) classOf(spec *corev1.PodSpec) *class {
-	choice := corev1.PodSpec{NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations}
-	if spec.Affinity != nil {
-		choice.Affinity = &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
-	}
-	id := fingerprint(choice)
-	if c.classes[id] == nil {
-		c.classes[id] = &class{
-			affinity:    nodeaffinity.NewRequiredNodeAffinity(choice.NodeSelector, choice.Affinity),
-			tolerations: choice.Tolerations,
-		}
-	}
-	return c.classes[id]
-}
-
-func fingerprint[T corev1.PodSpec | corev1.PodTemplateSpec](value T) string {
-	text, _ := json.Marshal(value) // API types always encode.
-	return string(text)
-}
-
-func tolerates(tolerations []corev1.Toleration, taint corev1.Taint) bool {
-	return corev1helper.TolerationsTolerateTaint(klog.Background(), tolerations, &taint, false)
-}
-
-// repelledBy reports whether the node has a taint of one of the effects that the class does not tolerate.
-func (cl *class) repelledBy(obj *corev1.Node, effects ...corev1.TaintEffect) bool {
-	return slices.ContainsFunc(obj.Spec.Taints, func(t corev1.Taint) bool {
-		return slices.Contains(effects, t.Effect) && !tolerates(cl.tolerations, t)
-	})
-}
-
-func (cl *class) selects(obj *corev1.Node) bool {
-	ok, _ := cl.affinity.Match(obj) // The scheduler, too, takes a malformed term as matching nothing.
-	return ok
-}
-
-// refusal gives the scheduler's words for why the class avoids a node, or nothing.
-func (cl *class) refusal(obj *corev1.Node) string {
-	switch {
-	case obj.Spec.Unschedulable && !tolerates(cl.tolerations, cordonTaint):
-		return "node(s) were unschedulable"
-	case cl.repelledBy(obj, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute):
-		return "node(s) had untolerated taint(s)"
-	case !cl.selects(obj):
-		return "node(s) didn't match Pod's node affinity/selector"
-	}
-	return ""
 }

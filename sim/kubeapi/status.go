@@ -11,15 +11,7 @@ import (
 
 // publishStatus stores a workload's counts, if they have moved.
 func (c *Cluster) publishStatus(w *workload) {
-	var total, updated int32
-	for p := range w.pods {
-		if p.active() {
-			total++
-			if p.revision == w.revision {
-				updated++
-			}
-		}
-	}
+	total, updated := int32(len(w.current)+len(w.outdated)), int32(len(w.current))
 	ready, wanted, seen := int32(w.ready), int32(w.wanted()), w.obj.GetGeneration()
 	replicaSet := appsv1.ReplicaSetStatus{ObservedGeneration: seen, Replicas: total, ReadyReplicas: ready, AvailableReplicas: ready}
 	var next object

@@ -35,14 +35,30 @@ type workload struct {
 	pinned   *node                   // that its template names
 	deleted  bool
 
-	pods      set[*pod]
-	onNode    map[*node]int
-	daemons   map[*node]*pod
-	lost      []*pod // evicted or killed, and not yet replaced
-	succeeded int
-	ended     map[corev1.PodPhase]int // of the pods in a dump
-	failed    bool
+	pods              set[*pod]
+	current, outdated set[*pod] // the active ones, by whether they are of this revision
+	tidied            int64     // the generation at which a StatefulSet had no pod to remove
+	onNode            map[*node]int
+	daemons           map[*node]*pod
+	lost              []*pod // evicted or killed, and not yet replaced
+	succeeded         int
+	ended             map[corev1.PodPhase]int // of the pods in a dump
+	failed            bool
 	availability
+}
+
+func (w *workload) file(p *pod) {
+	delete(w.current, p)
+	delete(w.outdated, p)
+	switch {
+	case p.finished():
+		w.tidied = 0
+	case !p.active():
+	case p.revision == w.revision:
+		w.current[p] = struct{}{}
+	default:
+		w.outdated[p] = struct{}{}
+	}
 }
 
 func templateOf(obj object) *corev1.PodTemplateSpec {
@@ -146,6 +162,9 @@ func (c *Cluster) applyWorkload(k *kind, obj object) error {
 		c.retireReplicaSet(w)
 	}
 	w.obj, w.template, w.revision, w.shape, w.pinned = obj, template, revision, shape, pinned
+	for p := range w.pods {
+		w.file(p)
+	}
 	w.owners = []metav1.OwnerReference{*metav1.NewControllerRef(obj, k.GroupVersionKind)}
 	switch k {
 	case deployments:
@@ -165,7 +184,7 @@ func (c *Cluster) workloadFor(k *kind, obj object) *workload {
 	if w := c.workloads[id]; w != nil {
 		return w
 	}
-	w := &workload{workloadID: id, pods: set[*pod]{}, onNode: map[*node]int{}, daemons: map[*node]*pod{}}
+	w := &workload{workloadID: id, pods: set[*pod]{}, current: set[*pod]{}, outdated: set[*pod]{}, onNode: map[*node]int{}, daemons: map[*node]*pod{}}
 	if job, ok := obj.(*batchv1.Job); ok {
 		w.succeeded, w.ended = int(job.Status.Succeeded), map[corev1.PodPhase]int{}
 		w.failed = slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
@@ -224,6 +243,7 @@ func (c *Cluster) adopt(p *pod) {
 		p.owner = c.workloads[workloadID{deployments, owner[:end]}]
 	}
 	if w := p.owner; w != nil {
+		w.tidied = 0
 		p.revision, p.obj.OwnerReferences, p.obj.Labels = w.revision, w.owners, merged(p.obj.Labels, w.template.Labels)
 	}
 }
