@@ -41,12 +41,17 @@ type subject struct {
 	intent *ops.Intent
 	// blocked is why the intent's course stops short, if it does.
 	blocked *ops.Error
+	needs   ops.Consents // would lift the block
 	// created is the first pool that the steps create.
 	created *ops.Pool
 	// largestSurge is worked out once, as it takes many previews.
 	largestSurge *int
 	// nodes are those that a Cordon, Uncordon, DrainNodes or RemoveNodes names, if Kubernetes is known.
 	nodes []*ops.Node
+
+	// These are worked out when first asked for.
+	headcounts map[ops.WorkloadID]*headcount
+	budgets    map[string][]*ops.Budget // by namespace
 }
 
 func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kinds, s.change.Kind) }
@@ -54,7 +59,7 @@ func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kind
 // size looks a pool's VM size up, if the catalogue is known.
 func (s *subject) size(p ops.Pool) (ops.Size, bool) { return s.facts.Sizes.Value.Find(p.Size) }
 
-// predicted is a blocker that gives way to --accept.
+// predicted is a blocker that gives way to a consent for each of its objects.
 func predicted(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Blocker, Overridable: true, Message: fmt.Sprintf(format, args...), Fix: fix}
 }

@@ -50,6 +50,7 @@ func Make(change ops.Change, facts ops.Facts) (ops.Plan, error) {
 		Diffs: []ops.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
 	d.build()
+	d.narrowOffers()
 	d.plan.From, d.plan.To = d.from, d.to
 	d.measure()
 	return d.plan, nil
@@ -63,13 +64,17 @@ func (d *draft) build() {
 	if reason := ops.Needless(d.change.Kind, d.cluster, d.change.Pool); reason != "" {
 		d.note("Nothing to do: %s.", reason)
 		if d.change.Kind.OnRotation() {
-			d.plan.Findings = append(d.plan.Findings, judgeLeftovers(&d.subject)...)
+			for _, f := range judgeLeftovers(&d.subject) {
+				d.report(f)
+			}
 		}
 		return
 	}
 	builders[d.change.Kind](d)
 	if len(d.plan.Steps) > 0 {
 		d.runChecks()
+		d.assessImpact()
+		d.estimateDrains()
 	}
 }
 
@@ -105,8 +110,8 @@ func (d *draft) note(format string, args ...any) {
 
 // refuse records why there are no steps to show.
 func (d *draft) refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
-	f.Check, f.Offers = name, offers
-	d.plan.Findings = append(d.plan.Findings, f)
+	f.Check, f.Offers = cmp.Or(f.Check, name), offers
+	d.report(f)
 }
 
 func (d *draft) step(step ops.Step, format string, args ...any) {
