@@ -195,7 +195,7 @@ func TestEvidenceThatSourcesRepeatIsToldOnce(t *testing.T) {
 
 func TestChecksThatAreUnknownForOneReasonGiveItOnce(t *testing.T) {
 	story{incident: "quota", Options: ui.Options{Cluster: "warehouse-private"}}.run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
-		op.Resize(120, 80).Select("picking").Press("r", "ctrl+s").Sees("Blocked").SeesRow("? pod-fit, ", "unknown")
+		op.Resize(120, 80).Select("picking").Press("r", "ctrl+s").Sees("Blocked").Sees("? pod-fit, ", "set-by-hand unknown")
 		if n := strings.Count(op.Frame(), "not checked"); n != 1 {
 			t.Errorf("the reason is given %d times:\n%s", n, op.Frame())
 		}

@@ -210,3 +210,13 @@ func TestABatchIsANumberAShareOrAuto(t *testing.T) {
 		world.AssertNoWrites()
 	})
 }
+
+func TestAHeldRotationGoesOnFromThePoolsRow(t *testing.T) {
+	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		goTo(t, op.Press("r").Type("d8s_v5").SeesRow("▌", "Standard_D8s_v5").Press("enter"), "Once empty").Press("right", "enter")
+		op.Sees(ready).Press("y").Type("apps").Press("enter").Sees("■ paused", "Resume", "Roll back", "0 pods")
+		expect(t, world, "apps", "vmSize", "Standard_D4s_v5")
+		op.Press("esc").Select("apps").Sees("R resume").Press("R").Sees(ready).Press("y").Type("apps").Press("enter").Sees(done)
+		expect(t, world, "apps", "vmSize", "Standard_D8s_v5")
+	})
+}

@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ui/impact"
 	"akspool/ui/progress"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -38,12 +39,18 @@ type review struct {
 var reviewKeys = screen.Declare("Plan",
 	screen.Action[*review]{Name: "apply", Keys: []string{"y"}, Label: "apply", Writes: true,
 		Help: "Apply the plan. Where it deletes a pool, or the cluster is protected, type the name next.", Refusal: (*review).whyNot, Run: (*review).confirm},
-	screen.Action[*review]{Name: "open", Keys: []string{"enter"}, Label: "take", Help: "Take the selected offer, or accept the selected blocker.",
+	screen.Action[*review]{Name: "open", Keys: []string{"enter"}, Label: "take", Help: "Take the selected offer. Give the selected consent, or withdraw it.",
 		When: func(r *review) bool { _, ok := r.choice(); return ok }, Run: (*review).take},
-	screen.Action[*review]{Name: "next", Keys: []string{"tab"}, Label: "select", Help: "Select the next offer, or blocker to accept.",
+	screen.Action[*review]{Name: "next", Keys: []string{"tab"}, Label: "select", Help: "Select the next offer or consent.",
 		When: (*review).hasChoices, Run: func(r *review) { r.cycle(1) }},
 	screen.Action[*review]{Name: "previous", Keys: []string{"shift+tab"}, Help: "Select the previous one.",
 		When: (*review).hasChoices, Run: func(r *review) { r.cycle(-1) }},
+	screen.Action[*review]{Name: "accept-listed", Keys: []string{"A"}, Label: "accept listed", Help: "Give every consent that the listed blockers ask for, each by name.",
+		When: (*review).asksConsent, Run: func(r *review) { r.consent(r.change.Accept.With(r.plan.MissingConsents()...)) }},
+	screen.Action[*review]{Name: "other-way", Keys: []string{"w"}, Label: "other way", Help: "Show the plan of the offer at the foot, such as a faster batch.",
+		When: (*review).hasOffer, Run: func(r *review) { Review(r.ctx, r.plan.Offers[0].Change) }},
+	screen.Action[*review]{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List every workload that has to move.",
+		When: func(r *review) bool { return r.plan != nil && len(r.plan.Impact) > 0 }, Run: func(r *review) { impact.Open(r.ctx, impact.Planned(*r.plan)) }},
 	screen.Action[*review]{Name: "export-az", Keys: []string{"c"}, Label: "commands", Help: "Show the plan as az and kubectl commands.",
 		When: (*review).hasSteps, Run: func(r *review) { openExport(r.ctx, *r.plan, asAz) }},
 	screen.Action[*review]{Name: "export-terraform", Keys: []string{"t"}, Label: "terraform", Help: "Show the change that keeps Terraform from undoing the plan.",
@@ -78,15 +85,27 @@ func (r *review) hasSteps() bool { return r.plan != nil && len(r.plan.Steps) > 0
 
 // load plans a change. The plan before it stays on screen meanwhile, but cannot be applied.
 func (r *review) load(change ops.Change) {
+	r.selected = ""
+	r.replan(change, true)
+}
+
+// consent plans again with other consents. An interim plan would take away the findings that are being worked through.
+func (r *review) consent(consents ops.Consents) {
+	change := r.change
+	change.Accept = consents
+	r.replan(change, false)
+}
+
+func (r *review) replan(change ops.Change, showInterim bool) {
 	if r.stop != nil {
 		r.stop()
 	}
-	r.change, r.checking, r.stale, r.failure, r.refused, r.selected = change, true, false, nil, nil, ""
+	r.change, r.checking, r.stale, r.failure, r.refused = change, true, false, nil, nil
 	e := r.ctx.Engine
 	r.stop = r.ctx.Go(r, func(ctx context.Context, post func(func())) {
 		plan, err := e.Plan(ctx, change, func(interim ops.Plan) {
 			post(func() {
-				if r.checking {
+				if r.checking && showInterim {
 					r.plan = &interim
 				}
 			})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -15,7 +16,7 @@ type checkLines struct {
 	spans map[string]choiceSpan
 }
 
-type choiceSpan struct{ finding, choice int }
+type choiceSpan struct{ finding, first, last int }
 
 func ofSeverity(severity ops.Severity) (string, theme.Style) {
 	switch severity {
@@ -27,21 +28,39 @@ func ofSeverity(severity ops.Severity) (string, theme.Style) {
 	return theme.UnknownSym, theme.Muted
 }
 
+// checks also hold the plan's offers, which are selected as the choices of a finding are.
 func (r *review) checks(width int) checkLines {
-	if len(r.plan.Findings)+len(r.plan.Pending)+len(r.plan.Passed) == 0 {
-		return checkLines{}
-	}
-	lines, spans := []widget.Line{heading("Checks", width)}, map[string]choiceSpan{}
-	for _, f := range foldUnknown(r.findings()) {
+	var lines []widget.Line
+	spans := map[string]choiceSpan{}
+	add := func(about []widget.Line, choices []choice) {
 		first := len(lines)
-		lines = append(lines, findingLines(f, width)...)
-		for _, c := range r.choicesOf(f) {
-			spans[c.id] = choiceSpan{first, len(lines)}
-			lines = append(lines, widget.Row(widget.Text(theme.Accent, "▸ "+c.label), c.id == r.selected, width))
+		lines = append(lines, about...)
+		for _, c := range choices {
+			at := len(lines)
+			lines = append(lines, r.choiceLines(c, width)...)
+			spans[c.id] = choiceSpan{first, at, len(lines) - 1}
+		}
+	}
+	topics := r.topics()
+	if len(topics)+len(r.plan.Pending)+len(r.plan.Passed) > 0 {
+		lines = append(lines, heading("Checks", width))
+	}
+	for i, t := range topics {
+		if i > 0 && topics[i-1].finding.Fix == t.finding.Fix {
+			t.finding.Fix = ""
+		}
+		if t.finding.Check == "" {
+			add([]widget.Line{widget.Text(theme.Warn|theme.Bold, theme.Alert+" also accepted")}, t.choices)
+		} else {
+			add(findingLines(t.finding, width), t.choices)
 		}
 	}
 	lines = append(lines, checkNames(theme.Busy, theme.Working+" checking ", r.plan.Pending, width)...)
-	return checkLines{append(lines, checkNames(theme.Good, theme.Done+" passed ", r.plan.Passed, width)...), spans}
+	lines = append(lines, checkNames(theme.Good, theme.Done+" passed ", r.plan.Passed, width)...)
+	if offers := r.furtherOffers(); len(offers) > 0 {
+		add([]widget.Line{nil, heading("Other ways", width)}, offers)
+	}
+	return checkLines{lines, spans}
 }
 
 // foldUnknown makes one finding of those that lack the same data, so that its reason is given once.
@@ -67,7 +86,7 @@ func findingLines(f ops.Finding, width int) []widget.Line {
 	}
 	lines := widget.Hang(widget.Text(style|theme.Bold, symbol+" "), style|theme.Bold, string(f.Check), width-len(grade)-1)
 	lines[len(lines)-1] = append(lines[len(lines)-1], widget.S(style, " "+grade))
-	lines = append(lines, widget.Indent(2, widget.Wrap(theme.Plain, phrase(f.Message), width-2))...)
+	lines = append(lines, widget.Indent(2, widget.Wrap(theme.Plain, phrase(screen.Abridged(f)), width-2))...)
 	if f.Fix != "" {
 		lines = append(lines, widget.Indent(2, widget.Wrap(theme.Muted, f.Fix, width-2))...)
 	}

@@ -1,62 +1,119 @@
 package change
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"akspool/ops"
+	"akspool/ui/theme"
+	"akspool/ui/widget"
 )
 
-// choice is something that the operator can do about a finding.
+// choice is something that the operator can do about a plan: take an offer, or give or withdraw a consent.
 type choice struct {
-	id, label string // the id stays the same while other findings arrive
-	change    ops.Change
-	inPlace   bool // the same plan, with other consents
+	id      string // stays the same while findings arrive and consents are given
+	offer   ops.Offer
+	consent ops.Consent
 }
 
-func (r *review) choicesOf(f ops.Finding) []choice {
+func offerChoices(origin string, offers []ops.Offer) []choice {
 	var choices []choice
-	add := func(label string, change ops.Change, inPlace bool) {
-		choices = append(choices, choice{fmt.Sprint(f.Check, f.Message, label), label, change, inPlace})
-	}
-	for _, offer := range f.Offers {
-		add(offer.Label, offer.Change, false)
-	}
-	switch amended := r.change; {
-	case f.Accepted && r.change.Accept.CoversAll(f.Check):
-		amended.Accept = slices.DeleteFunc(slices.Clone(amended.Accept), func(c ops.Consent) bool { return c == f.Check.ForAll() })
-		add("No longer accept "+string(f.Check), amended, true)
-	case f.Overridable && f.Severity == ops.Blocker:
-		amended.Accept = amended.Accept.With(f.Check.ForAll())
-		add("Accept "+string(f.Check)+" and go on anyway", amended, true)
+	for _, offer := range offers {
+		choices = append(choices, choice{id: origin + offer.Label, offer: offer})
 	}
 	return choices
 }
 
-// findings are the plan's, blockers first.
+// topic is a finding with its choices. One without a finding holds the consents that no finding speaks of.
+type topic struct {
+	finding ops.Finding
+	choices []choice
+}
+
+// topics list each consent once, under the first finding that asks for it or has it.
+func (r *review) topics() []topic {
+	listed := map[ops.Consent]bool{}
+	boxes := func(consents ops.Consents) (choices []choice) {
+		for _, consent := range consents {
+			if !listed[consent] {
+				listed[consent], choices = true, append(choices, choice{id: string(consent), consent: consent})
+			}
+		}
+		return choices
+	}
+	var topics []topic
+	for _, f := range foldUnknown(r.findings()) {
+		topics = append(topics, topic{f, append(offerChoices(fmt.Sprint(f.Check, f.Message), f.Offers), boxes(f.Accept.With(r.answers(f)...))...)})
+	}
+	if others := boxes(r.change.Accept); len(others) > 0 && r.plan != nil {
+		topics = append(topics, topic{choices: others})
+	}
+	return topics
+}
+
+// answers are the given consents that belong to a finding. A warning may have asked for those of another check.
+func (r *review) answers(f ops.Finding) ops.Consents {
+	if !f.Accepted && len(f.Accept) == 0 {
+		return nil
+	}
+	var own, others ops.Consents
+	for _, consent := range r.change.Accept {
+		switch check, object := consent.Parts(); {
+		case !slices.Contains(f.Objects, object):
+		case check == f.Check:
+			own = append(own, consent)
+		case !slices.ContainsFunc(r.plan.Findings, func(g ops.Finding) bool { return g.Check == check }):
+			others = append(others, consent)
+		}
+	}
+	if len(own) == 0 && f.Accepted {
+		return others
+	}
+	return own
+}
+
+// findings are the plan's, blockers first. One that is accepted keeps its place, so that no line moves under the operator.
 func (r *review) findings() []ops.Finding {
 	if r.plan == nil {
 		return nil
 	}
-	order := []ops.Severity{ops.Blocker, ops.Warning, ops.Unknown}
+	const askable = 1
+	rank := func(f ops.Finding) int {
+		if f.Overridable {
+			return askable
+		}
+		return map[ops.Severity]int{ops.Blocker: 0, ops.Warning: 2, ops.Unknown: 3}[f.Severity]
+	}
 	return slices.SortedStableFunc(slices.Values(r.plan.Findings), func(a, b ops.Finding) int {
-		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
+		if rank(a) != askable || rank(b) != askable {
+			return rank(a) - rank(b)
+		}
+		return cmp.Or(cmp.Compare(a.Check, b.Check), slices.Compare(a.Objects, b.Objects))
 	})
 }
 
 func (r *review) choices() []choice {
-	var all []choice
-	for _, f := range r.findings() {
-		all = append(all, r.choicesOf(f)...)
+	if r.plan == nil || r.starting {
+		return nil
 	}
-	return all
+	var all []choice
+	for _, t := range r.topics() {
+		all = append(all, t.choices...)
+	}
+	return append(all, r.furtherOffers()...)
 }
 
-func (r *review) hasChoices() bool { return !r.starting && len(r.choices()) > 0 }
+// furtherOffers are those of the plan that have no key of their own.
+func (r *review) furtherOffers() []choice {
+	return offerChoices("", r.plan.Offers[min(1, len(r.plan.Offers)):])
+}
+
+func (r *review) hasChoices() bool { return len(r.choices()) > 0 }
 
 func (r *review) choice() (choice, bool) {
 	for _, c := range r.choices() {
-		if c.id == r.selected && !r.starting {
+		if c.id == r.selected {
 			return c, true
 		}
 	}
@@ -75,9 +132,36 @@ func (r *review) cycle(by int) {
 // take opens an offer as a plan of its own, so that going back returns to this one.
 func (r *review) take() {
 	switch c, ok := r.choice(); {
-	case ok && c.inPlace:
-		r.load(c.change)
-	case ok:
-		Review(r.ctx, c.change)
+	case !ok:
+	case c.consent == "":
+		Review(r.ctx, c.offer.Change)
+	case slices.Contains(r.change.Accept, c.consent):
+		r.consent(slices.DeleteFunc(slices.Clone(r.change.Accept), func(given ops.Consent) bool { return given == c.consent }))
+	default:
+		r.consent(r.change.Accept.With(c.consent))
 	}
+}
+
+func (r *review) asksConsent() bool {
+	return r.plan != nil && !r.starting && len(r.plan.MissingConsents()) > 0
+}
+
+func (r *review) hasOffer() bool {
+	return r.plan != nil && !r.checking && !r.starting && len(r.plan.Offers) > 0
+}
+
+// choiceLines wrap a label, as the end of a name or the second of two estimates is what tells it from another.
+func (r *review) choiceLines(c choice, width int) []widget.Line {
+	mark, style, label := "▸ ", theme.Accent, c.offer.Label
+	if check, object := c.consent.Parts(); check != "" {
+		mark, label = "[ ] ", "Accept "+string(check)+" for "+cmp.Or(object, "everything")
+		if slices.Contains(r.change.Accept, c.consent) {
+			mark, style = "[x] ", theme.Warn
+		}
+	}
+	lines := widget.Hang(widget.Text(style, mark), style, label, width-2)
+	for i := range lines {
+		lines[i] = widget.Row(lines[i], c.id == r.selected, width)
+	}
+	return lines
 }

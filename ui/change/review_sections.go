@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"akspool/ops"
+	"akspool/ui/impact"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -58,6 +59,11 @@ func (r *review) diffLines(d ops.Diff, width int) []widget.Line {
 		}
 	}
 	return lines
+}
+
+func (r *review) impact(width int) []widget.Line {
+	kept, rest := impact.Planned(*r.plan).Abridged()
+	return kept.Lines(rest, r.ctx.KeyOf("impact"), width)
 }
 
 func (r *review) steps(width int) []widget.Line {

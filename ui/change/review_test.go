@@ -61,19 +61,6 @@ func TestAStalePlanIsShownAnewAndAsksAgain(t *testing.T) {
 	})
 }
 
-func TestEachLossNeedsItsOwnConsent(t *testing.T) {
-	objects := manifest.Pod("debug") + manifest.Deployment("cache", 1, manifest.EmptyDir())
-	story{objects: objects}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
-		op.Press("r", "ctrl+s").Sees("2 blockers", "Blocked").Press("enter").Sees("2 blockers")
-		op.Press("y").Sees("The plan is blocked").Press("tab").Golden("plan-blocked").FitsAnySize()
-		op.Press("enter").Sees("1 blocker", "1 warning", "Blocked")
-		op.Press("tab", "enter").Sees("2 warnings", ready)
-		op.Press("home").Click("No longer accept").Click("No longer accept").Sees("1 blocker", "Blocked")
-		world.AssertNoWrites()
-		op.Press("tab", "enter").Sees(ready).Press("y").Type("apps").Press("enter").Sees(done)
-	})
-}
-
 func TestTakingTheOfferOfASurgeThatFitsTheQuota(t *testing.T) {
 	tight := sim.Settings{Settings: arm.Settings{Quotas: []arm.Quota{{Name: "Standard_D4s_v5", Limit: 28}}}}
 	story{settings: tight}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {

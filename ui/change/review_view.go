@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ui/impact"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -22,7 +23,7 @@ const (
 func (r *review) View(width, height int) []widget.Line {
 	inner := width - 2
 	top := []widget.Line{widget.Spread(r.title(), r.tally(), inner), r.target(inner), nil}
-	bottom := append([]widget.Line{{widget.Repeat(theme.Faint, "─", inner)}}, r.verdict(inner)...)
+	bottom := slices.Concat([]widget.Line{{widget.Repeat(theme.Faint, "─", inner)}}, r.otherWay(inner), r.verdict(inner))
 	room := height - len(top) - len(bottom)
 	var body []widget.Line
 	switch {
@@ -43,22 +44,22 @@ func (r *review) body(width, height, top int) []widget.Line {
 	if text := width - 2; text >= twoColumns {
 		left := min((text-gutter)*11/20, 100)
 		checks = r.checks(min(text-left-gutter, 100))
-		lines = widget.Beside(sections(r.changes(left), r.steps(left), r.capacity(left)), left+gutter,
+		lines = widget.Beside(sections(r.changes(left), r.steps(left), r.capacity(left), r.impact(left)), left+gutter,
 			sections(checks.lines, r.notes(min(text-left-gutter, 100))))
 	} else {
 		changes := r.changes(text)
 		if checks = r.checks(text); len(changes) > 0 {
 			checksAt = len(changes) + 1
 		}
-		lines = sections(changes, checks.lines, r.steps(text), r.capacity(text), r.notes(text))
+		lines = sections(changes, checks.lines, r.steps(text), r.capacity(text), r.impact(text), r.notes(text))
 	}
 	if span, ok := checks.spans[r.selected]; ok && r.reveal {
-		r.scroll.Reveal(checksAt+max(span.finding, span.choice-height+1), checksAt+span.choice, height)
+		r.scroll.Reveal(checksAt+max(span.finding, span.last-height+1), checksAt+span.last, height)
 	}
 	shown := r.scroll.View(lines, width, height)
 	r.reveal, r.choiceAt = false, map[int]string{}
 	for id, span := range checks.spans {
-		if y := checksAt + span.choice - r.scroll.Top(); y >= 0 && y < height {
+		for y := max(checksAt+span.first-r.scroll.Top(), 0); y <= min(checksAt+span.last-r.scroll.Top(), height-1); y++ {
 			r.choiceAt[top+y] = id
 		}
 	}
@@ -134,6 +135,14 @@ func (r *review) tally() widget.Line {
 	return widget.Join(widget.Space(2), parts...)
 }
 
+// otherWay keeps the plan's first offer in sight, however long the checks are.
+func (r *review) otherWay(width int) []widget.Line {
+	if !r.hasOffer() {
+		return nil
+	}
+	return widget.Hang(widget.Text(theme.Accent|theme.Bold, r.ctx.KeyOf("other-way")+" "), theme.Accent, r.plan.Offers[0].Label, width)
+}
+
 // verdict says what stands between the operator and the write.
 func (r *review) verdict(width int) []widget.Line {
 	say := func(symbol string, style theme.Style, text string) []widget.Line {
@@ -155,6 +164,9 @@ func (r *review) verdict(width int) []widget.Line {
 		lines = say(theme.Alert, theme.Warn|theme.Bold, "The pool changed meanwhile, so nothing was written. This is the new plan.")
 	}
 	switch blocked := len(r.plan.Blockers()) > 0; {
+	case blocked && r.asksConsent():
+		return append(lines, say(theme.Cross, theme.Bad, fmt.Sprintf("Blocked: %s missing. Press %s to select one, and %s to give it.",
+			ops.Plural(len(r.plan.MissingConsents()), "consent"), r.ctx.KeyOf("next"), r.ctx.KeyOf("open")))...)
 	case blocked && r.hasChoices():
 		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Press "+r.ctx.KeyOf("next")+" to select a way through.")...)
 	case blocked:
@@ -164,15 +176,25 @@ func (r *review) verdict(width int) []widget.Line {
 	case r.ctx.Engine.Access(r.change.Cluster) == engine.ReadOnly:
 		return append(lines, say(theme.Halted, theme.Warn, "This cluster is read-only. The plan can be copied, but not applied.")...)
 	}
-	return append(lines, widget.Spread(r.stakes(), widget.Hint(r.ctx.KeyOf("apply"), "to apply"), width))
+	stakes, hint := r.stakes(), widget.Hint(r.ctx.KeyOf("apply"), "to apply")
+	if stakes.Width()+hint.Width()+2 > width {
+		hint = nil // the footer has it too
+	}
+	return append(lines, widget.Spread(stakes, hint, width))
 }
 
 // stakes sum the steps up.
 func (r *review) stakes() widget.Line {
 	parts := []widget.Line{widget.Text(theme.Good|theme.Bold, theme.Done+" Ready"), widget.Text(theme.Plain, about(r.plan.Estimate()))}
-	if slices.ContainsFunc(r.plan.Steps, func(s ops.Step) bool { return s.Disrupts }) {
+	report := impact.Planned(*r.plan)
+	grave := widget.Join(widget.Dot,
+		widget.Text(impact.Style(ops.DataLost), report.Count(ops.DataLost)), widget.Text(impact.Style(ops.Down), report.Count(ops.Down)))
+	switch {
+	case grave.Width() > 0:
+		parts = append(parts, grave)
+	case slices.ContainsFunc(r.plan.Steps, func(s ops.Step) bool { return s.Disrupts }):
 		parts = append(parts, widget.Text(theme.Warn, "disrupts pods"))
-	} else {
+	default:
 		parts = append(parts, widget.Text(theme.Plain, "disrupts no pod"))
 	}
 	if at := slices.IndexFunc(r.plan.Steps, func(s ops.Step) bool { return s.NoReturn }); at >= 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"akspool/ops"
@@ -59,18 +60,6 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 
 var errInterrupted = ops.Errorf(ops.Refused, "interrupted before anything was written")
 
-func blocked(p ops.Plan) error {
-	blockers := p.Blockers()
-	if len(blockers) == 0 {
-		return nil
-	}
-	refusal := ops.Errorf(ops.Refused, "the plan is blocked by %s: %s", blockers[0].Check, blockers[0].Message)
-	if len(blockers) > 1 {
-		return refusal.WithFix("The plan has %s. Nothing was written.", ops.Plural(len(blockers), "blocker"))
-	}
-	return refusal.WithFix("Nothing was written.")
-}
-
 var exporters = map[string]func(ops.Plan) string{"az": export.Az, "terraform": export.Terraform}
 
 func (a *app) preview(p ops.Plan, format string) {
@@ -96,15 +85,21 @@ type planJSON struct {
 // withLists spares scripts a null where they expect an array.
 func withLists(p ops.Plan) ops.Plan {
 	p.Diffs, p.Steps, p.Findings, p.Passed = array(p.Diffs), array(p.Steps), array(p.Findings), array(p.Passed)
+	p.Impact, p.Findings = array(p.Impact), slices.Clone(p.Findings)
+	for i, f := range p.Findings {
+		p.Findings[i].Objects = array(f.Objects)
+	}
 	return p
 }
 
-// eventJSON is a line of an applied change's output. The first has the plan, and the last what can be done next.
+// eventJSON is a line of an applied change's output. The first has the plan, and the last the impact and what can be done next.
 type eventJSON struct {
 	ops.Event
 	Plan   *ops.Plan   `json:"plan,omitempty"`
 	Error  *ops.Error  `json:"error,omitempty"`
 	Offers []ops.Offer `json:"offers,omitempty"`
+
+	Impact []ops.ObservedImpact `json:"impact,omitzero"`
 }
 
 // announce prints the plan that is about to be applied. Who is asked has to see it, wherever the output goes.
@@ -149,14 +144,12 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Pla
 		}
 	})
 	if a.json() {
-		a.out.jsonLine(eventJSON{Event: last, Error: run.Err, Offers: run.Offers})
+		a.out.jsonLine(eventJSON{Event: last, Error: run.Err, Offers: run.Offers, Impact: array(run.Impact)})
+	} else {
+		a.out.ending(run, last)
 	}
 	if run.State != ops.RunDone {
 		return stopped(run)
-	}
-	if !a.json() {
-		a.out.event(last)
-		a.out.offers("", run.Offers)
 	}
 	return nil
 }

@@ -69,7 +69,8 @@ func TestOnlyAcceptOverridesABlocker(t *testing.T) {
 	cluster := shop(estate.Pool("old", "D4s_v5", 1, estate.Tainted("old=yes:NoSchedule")))
 	cluster.Objects += manifest.Pod("stray", manifest.OnNode("old/0"), manifest.Tolerates("old"))
 	on(t, cluster, func(t *testing.T, sh *shell) {
-		sh.run("delete shop old --yes").exits(3).prints("default/stray", "--accept bare-pod")
+		sh.run("delete shop old --yes").exits(3).prints("--accept bare-pod=default/stray.").complains("akspool delete rg-shop/shop old", "--accept bare-pod=default/stray\n")
+		sh.run("delete shop old --yes --accept bare-pod=default/other").exits(3)
 		sh.AssertNoWrites()
 		sh.run("delete shop old --yes --accept Bare-Pod").exits(0).prints("accepted", "[point of no return]")
 		sh.run("pools shop -o json").json("#.name|#", "3")

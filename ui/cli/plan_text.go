@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ui/impact"
 )
 
 func (p *printer) heading(title string) { p.write("\n", p.paint(strong, title), "\n") }
@@ -24,6 +25,7 @@ func (p *printer) plan(plan ops.Plan) {
 	p.diffs(plan.Diffs)
 	p.steps(plan)
 	p.footprint(plan)
+	p.impact(impact.Planned(plan))
 	if len(plan.Findings)+len(plan.Passed) > 0 {
 		p.heading("Checks")
 		p.findings(plan)
@@ -40,6 +42,10 @@ func (p *printer) plan(plan ops.Plan) {
 	}
 	for _, note := range plan.Notes {
 		p.wrapped("  ", "- ", note)
+	}
+	if len(plan.Offers) > 0 {
+		p.heading("Other ways")
+		p.offers("  ", plan.Offers)
 	}
 	if plan.WayBack != nil && len(plan.Blockers()) == 0 {
 		p.heading("The way back")
@@ -99,26 +105,6 @@ func (p *printer) footprint(plan ops.Plan) {
 	}
 }
 
-var severityTones = map[ops.Severity]tone{ops.Blocker: bad, ops.Warning: caution, ops.Unknown: strong}
-
-func (p *printer) findings(plan ops.Plan) {
-	const under = "           "
-	for _, f := range plan.Findings {
-		label := string(f.Severity)
-		if f.Accepted {
-			label = "accepted"
-		}
-		p.wrapped("  ", p.paint(severityTones[f.Severity], fmt.Sprintf("%-9s", label)), string(f.Check)+": "+f.Message)
-		if f.Fix != "" {
-			p.wrapped(under, "", f.Fix)
-		}
-		p.offers(under, f.Offers)
-		if f.Severity == ops.Blocker && f.Overridable {
-			p.wrapped(under, "", "To go on regardless, add --accept "+string(f.Check)+".")
-		}
-	}
-}
-
 // offers never wraps a command, so that it can be copied.
 func (p *printer) offers(indent styled, offers []ops.Offer) {
 	for _, offer := range offers {
@@ -127,16 +113,22 @@ func (p *printer) offers(indent styled, offers []ops.Offer) {
 	}
 }
 
-func (p *printer) event(e ops.Event) {
-	clock := styled(e.Time.Local().Format(time.TimeOnly) + "  ")
-	switch e.Kind {
-	case ops.EventStep:
-		p.wrapped(clock, p.paint(strong, fmt.Sprintf("%2d. ", e.Step)), e.Message)
-	case ops.EventWarning:
-		p.wrapped(clock, p.paint(caution, "warning: "), e.Message)
-	case ops.EventDone:
-		p.wrapped(clock, p.paint(good, "Done: "), e.Message)
-	default:
-		p.wrapped(clock, "    ", e.Message)
+func (p *printer) impact(report impact.Report) {
+	if len(report.Rows) == 0 {
+		return
+	}
+	p.heading(report.Title())
+	kept, rest := report.Abridged()
+	header, rows := []string{}, make([][]string, len(kept.Rows))
+	indent := "  "
+	for _, column := range report.Columns() {
+		header = append(header, indent+column.Title)
+		for i, row := range kept.Rows {
+			rows[i] = append(rows[i], indent+column.Text(row))
+		}
+		indent = ""
+	}
+	if p.table(header, rows); rest != "" {
+		p.wrapped("  ", "", rest+" (-o json lists all)")
 	}
 }

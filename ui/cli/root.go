@@ -11,6 +11,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ui"
+	"akspool/ui/impact"
 )
 
 func init() {
@@ -98,6 +99,9 @@ func (a *app) pauseAll(e *engine.Engine) error {
 	paused := 0
 	for _, before := range runs {
 		run := e.Follow(before.ID, nil)
+		for _, row := range impact.Observed(run).Worse() {
+			a.warn(run.Plan.Title + ": " + fullStop(impact.Surprise(row)))
+		}
 		if run.State == ops.RunDone || before.State != ops.RunActive {
 			continue
 		}

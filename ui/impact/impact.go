@@ -122,13 +122,11 @@ type Column struct {
 	Text  func(Row) string
 }
 
-// Columns are those that the report has. READY is the Ready pods before the run, at their fewest, and after it.
+// Columns are those that the report has.
 func (r Report) Columns() []Column {
 	pods := Column{"REPLICAS", func(row Row) string { return strconv.Itoa(row.Replicas) }}
 	if r.past {
-		pods = Column{"READY", func(row Row) string {
-			return fmt.Sprintf("%d, least %d, now %d", row.ReadyBefore, row.LowestReady, row.ReadyAfter)
-		}}
+		pods = Column{"LEAST READY", func(row Row) string { return fmt.Sprint(row.LowestReady, " of ", row.Replicas) }}
 	}
 	return []Column{
 		{"WORKLOAD", func(row Row) string { return row.Workload }},

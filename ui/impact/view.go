@@ -15,7 +15,7 @@ func Style(effect ops.Disruption) theme.Style {
 	return map[ops.Disruption]theme.Style{ops.Whole: theme.Good, ops.Down: theme.Warn, ops.DataLost: theme.Bad}[effect]
 }
 
-func (r Report) tableColumns() []widget.Column[Row] {
+func (r Report) tableColumns(width int) []widget.Column[Row] {
 	c := r.Columns()
 	name, kind, pods, moves, effect := c[0], c[1], c[2], c[3], c[4]
 	figure := func(c Column, drop int, by func(Row) int) widget.Column[Row] {
@@ -24,7 +24,7 @@ func (r Report) tableColumns() []widget.Column[Row] {
 		return column
 	}
 	return []widget.Column[Row]{
-		list.TextColumn(name.Title, theme.Plain, 30, 0, name.Text),
+		list.TextColumn(name.Title, theme.Plain, min(40, width-24), 0, name.Text),
 		list.TextColumn(kind.Title, theme.Muted, 0, 3, kind.Text),
 		figure(pods, 2, func(row Row) int { return row.Replicas }),
 		figure(moves, 1, func(row Row) int { return row.Moves }),
@@ -42,11 +42,11 @@ func (r Report) Lines(rest, key string, width int) []widget.Line {
 	if len(r.Rows) == 0 {
 		return nil
 	}
-	table := widget.Table[Row]{Columns: r.tableColumns(), Passive: true}
+	table := widget.Table[Row]{Columns: r.tableColumns(width), Passive: true}
 	table.SetRows(r.Rows)
 	lines := append([]widget.Line{widget.Heading(widget.Text(theme.Bold, r.Title()), width)}, table.View(width+2, len(r.Rows)+1)...)
 	if rest != "" {
-		lines = append(lines, widget.Spread(widget.Text(theme.Muted, rest).Indent(2), widget.Hint(key, "for all"), width))
+		lines = append(lines, widget.Join(widget.Dot, widget.Text(theme.Muted, rest), widget.Hint(key, "for all")).Indent(2))
 	}
 	for i := range lines {
 		lines[i] = lines[i].Clip(width)
@@ -64,7 +64,7 @@ type page struct {
 // Open shows the whole report, to be filtered and sorted.
 func Open(ctx *screen.Context, r Report) {
 	p := &page{report: r}
-	p.list.Columns, p.list.Example = r.tableColumns(), "workload, kind or effect"
+	p.list.Example = "workload, kind or effect"
 	p.list.Matcher = list.Words(func(row Row) string { return list.Text(row.Workload, row.Kind, r.Effect(row), row.Worse) })
 	p.list.Set(r.Rows)
 	ctx.Push(p)
@@ -76,6 +76,7 @@ func (p *page) Actions() []screen.Bound { return p.list.Actions() }
 func (p *page) Update(msg tea.Msg)      { p.list.Update(msg) }
 
 func (p *page) View(width, height int) []widget.Line {
+	p.list.Columns = p.report.tableColumns(width)
 	summary := widget.Line{widget.S(theme.Bold, ops.Plural(len(p.report.Rows), "workload")), widget.Dot, widget.S(theme.Muted, p.report.Tally())}
 	return p.list.Alone(summary, width, height)
 }

@@ -82,8 +82,7 @@ func window(nodes []standing, room int) (shown []standing, rest string) {
 	if len(nodes) <= room {
 		return nodes, ""
 	}
-	urgency := map[string]int{held: 4, draining: 3, notReady: 2, cordoned: 1}
-	slices.SortStableFunc(nodes, func(a, b standing) int { return urgency[b.word] - urgency[a.word] })
+	slices.SortStableFunc(nodes, func(a, b standing) int { return b.urgency() - a.urgency() })
 	room = max(room-1, 0)
 	var words []string
 	counts := map[string]int{}

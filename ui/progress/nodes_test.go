@@ -44,11 +44,10 @@ func TestALargePoolShowsItsHeldAndDrainingNodesAndCountsTheRest(t *testing.T) {
 		"node70 ▪ draining", "node99 ▪ held by db/primary", "+ 27 draining, 30 cordoned, 40 empty")
 }
 
-func TestUnplannedHarmComesBeforeTheOutcome(t *testing.T) {
-	run := ops.Run{State: ops.RunDone, Outcome: "deleted pool apps"}
+func TestAPausedRunLeadsWithUnplannedHarm(t *testing.T) {
+	run := ops.Run{State: ops.RunPaused, Outcome: "paused at step 5"}
 	for i := range 9 {
 		run.Impact = append(run.Impact, ops.ObservedImpact{Impact: ops.Impact{Workload: fmt.Sprint("shop/web", i), Effect: ops.Down}, Worse: "was down"})
 	}
-	assertShows(t, append([]widget.Line{state(run)}, outcome(run, 78)...),
-		"▲ worse than planned\n▲ shop/web0 was down; the plan did not list it", "and 6 more fared worse than planned\ndeleted pool apps")
+	assertShows(t, outcome(run, 78), "▲ Worse than planned: shop/web0 was down, and 8 more\n■ paused at step 5")
 }

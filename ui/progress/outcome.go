@@ -12,21 +12,17 @@ import (
 
 const mostLines = 4 // of each part of an outcome; the log and the impact have the whole text
 
-// outcome leads with what was worse than planned.
+// outcome leads with what was worse than planned. The engine's words for a run that is done begin with that.
 func outcome(run ops.Run, width int) []widget.Line {
 	var lines []widget.Line
-	worse := impact.Observed(run).Worse()
-	for i, row := range worse {
-		if len(lines) >= mostLines-1 {
-			lines = append(lines, widget.Line{widget.F(theme.Bad, "  and %d more fared worse than planned", len(worse)-i)})
-			break
+	if worse := impact.Observed(run).Worse(); len(worse) > 0 && run.State != ops.RunDone {
+		text := "Worse than planned: " + worse[0].Workload + " " + worse[0].Worse
+		if len(worse) > 1 {
+			text += fmt.Sprintf(", and %d more", len(worse)-1)
 		}
-		lines = append(lines, widget.Hang(widget.Text(theme.Bad, theme.Alert+" "), theme.Bad|theme.Bold, impact.Surprise(row), width)...)
+		lines = widget.Hang(widget.Text(theme.Bad, theme.Alert+" "), theme.Bad|theme.Bold, text, width)
 	}
-	symbol, style := theme.OfRun(run.State)
-	if len(worse) > 0 && run.State == ops.RunDone {
-		symbol, style = " ", theme.Plain
-	}
+	symbol, style, _ := theme.OfResult(run)
 	ending := widget.Hang(widget.Text(style, symbol+" "), style|theme.Bold, run.Outcome, width)
 	lines = append(lines, ending[:min(len(ending), mostLines)]...)
 	if run.Err == nil {
@@ -38,21 +34,6 @@ func outcome(run ops.Run, width int) []widget.Line {
 		lines = append(lines, widget.Indent(2, advice[:min(len(advice), mostLines)])...)
 	}
 	return lines
-}
-
-// offerLine names the consents that taking the offer adds.
-func offerLine(run ops.Run, offer ops.Offer) widget.Line {
-	var added []string
-	for _, consent := range offer.Change.Accept {
-		if check, object := consent.Parts(); !run.Plan.Change.Accept.Covers(check, object) {
-			added = append(added, fmt.Sprint(check, " for ", object))
-		}
-	}
-	line := widget.Text(theme.Accent, "▸ "+offer.Label)
-	if len(added) > 0 {
-		line = append(line, widget.S(theme.Warn, ", and accept "+ops.Enumerate(added, 1)))
-	}
-	return line
 }
 
 // impactLines are at most height lines.

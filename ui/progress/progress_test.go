@@ -148,3 +148,22 @@ func TestAnEvictionTakesOneLineOfTheLogUntilItIsWantedInFull(t *testing.T) {
 		op.Press("l").SeesRow("evicted pod shop/web-", "from aks-apps-").Sees("done in")
 	})
 }
+
+func TestAWorkloadThatTurnsUpLaterPausesTheRunUntilItHasConsent(t *testing.T) {
+	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		rotate(op).Sees("rollback is possible")
+		world.Main().Apply(manifest.Deployment("ledger", 1, manifest.EmptyDir(), manifest.Selects("kubernetes.azure.com/mode", "user")))
+		op.Sees("■ paused").SeesRow("Resume", "local-data=default/ledger").Golden("consent").FitsAnySize()
+		op.Press("R").Sees("Blocked", "[ ] Accept local-data for default/ledger").Press("esc", "down", "enter").Sees("[x] Accept local-data for default/ledger")
+		apply(op).Sees(done).SeesRow("default/ledger", "lost data")
+	})
+}
+
+func TestARunThatDidUnplannedHarmIsNeverPlainlyDone(t *testing.T) {
+	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		rotate(op).Sees("rollback is possible")
+		world.Main().Apply(manifest.Deployment("late", 1, manifest.Selects("kubernetes.azure.com/mode", "user")))
+		op.Sees("▲ worse than planned", "rotation complete").SeesRow("default/late", "▲ was down").Lacks(done).Golden("worse").FitsAnySize()
+		op.Press("i").SeesRow("shop/web", "ran reduced").Press("esc", "esc", "o").SeesRow("Rotate apps", "worse than planned")
+	})
+}

@@ -23,6 +23,16 @@ type standing struct {
 	budget       *ops.Budget // that holds it
 }
 
+var urgencies = map[string]int{held: 4, draining: 3, notReady: 2, cordoned: 1}
+
+// urgency is highest for a node whose budget will not open by itself.
+func (s standing) urgency() int {
+	if s.budget != nil && s.budget.Shut() {
+		return urgencies[held] + 1
+	}
+	return urgencies[s.word]
+}
+
 func standings(run ops.Run, nodes []*ops.Node) []standing {
 	closed := &ops.Kube{Budgets: slices.DeleteFunc(slices.Clone(run.Kube.Budgets), func(b *ops.Budget) bool { return b.Allowed > 0 })}
 	all := make([]standing, len(nodes))

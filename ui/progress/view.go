@@ -24,7 +24,7 @@ func (m *monitor) View(width, height int) []widget.Line {
 	if m.choosing() {
 		m.offerTop = len(top)
 		for i, offer := range m.run.Offers {
-			top = append(top, widget.Row(offerLine(m.run, offer), i == m.selected, min(inner, 120)))
+			top = append(top, widget.Row(widget.Text(theme.Accent, "▸ "+offer.Label), i == m.selected, min(inner, 120)))
 		}
 	}
 	top = append(top, nil)
@@ -37,14 +37,22 @@ func (m *monitor) panes(width, height int) []widget.Line {
 		return m.logLines(width, height)
 	}
 	if width >= twoColumns {
-		nodes := m.subject(width, max(height-len(m.run.Steps)-3, height/3))
+		room := max(height-len(m.run.Steps)-3, height/3)
+		nodes := nodeLines(m.run, width, room)
+		if m.reports() {
+			nodes = m.impactLines(width, room)
+		}
 		if len(nodes) > 0 {
 			nodes = append(nodes, nil)
 		}
 		left, rest := (width-gutter)/2, height-len(nodes)
 		return append(nodes, widget.Beside(stepLines(m.run, left, rest), left+gutter, m.logLines(width-left-gutter, rest))...)
 	}
-	nodes := m.subject(width, (height-leastLog)*3/5)
+	if m.reports() { // every step is done, so the workloads get their room
+		report := append(m.impactLines(width, height-leastLog-1), nil)
+		return append(report, m.logLines(width, height-len(report))...)
+	}
+	nodes := nodeLines(m.run, width, (height-leastLog)*3/5)
 	steps := stepLines(m.run, width, max(height-len(nodes)-leastLog, min(height, 3)))
 	if len(nodes)+len(steps)+leastLog+2 < height {
 		if steps = append(steps, nil); len(nodes) > 0 {
@@ -54,13 +62,8 @@ func (m *monitor) panes(width, height int) []widget.Line {
 	return slices.Concat(steps, nodes, m.logLines(width, height-len(nodes)-len(steps)))
 }
 
-// subject is the nodes, until the run is done and can say what happened to the workloads.
-func (m *monitor) subject(width, height int) []widget.Line {
-	if m.run.State == ops.RunDone && len(m.run.Impact) > 0 {
-		return m.impactLines(width, height)
-	}
-	return nodeLines(m.run, width, height)
-}
+// reports says whether what happened to the workloads takes the place of the nodes.
+func (m *monitor) reports() bool { return m.run.State == ops.RunDone && len(m.run.Impact) > 0 }
 
 // summary is the title, the bar, and what the run is at or how it ended.
 func (m *monitor) summary(width int) []widget.Line {

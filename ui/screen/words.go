@@ -1,6 +1,9 @@
 package screen
 
 import (
+	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -36,4 +39,25 @@ func Ago(at time.Time) string {
 		return ops.Brief(age) + " ago"
 	}
 	return "just now"
+}
+
+// listed matches a name that follows a comma, with any remark in brackets.
+var listed = regexp.MustCompile(`, ([^\s,;:()]+)( \([^)]*\))?`)
+
+// Abridged is a finding's message, in which a long list of its objects ends in a count.
+func Abridged(f ops.Finding) string {
+	const most = 7 // after the first
+	objects := map[string]bool{}
+	for _, object := range f.Objects {
+		objects[object] = true
+	}
+	items := slices.DeleteFunc(listed.FindAllStringSubmatchIndex(f.Message, -1), func(at []int) bool { return !objects[f.Message[at[2]:at[3]]] })
+	end := most + 1
+	for end < len(items) && items[end][0] == items[end-1][1] {
+		end++
+	}
+	if end == most+1 {
+		return f.Message
+	}
+	return fmt.Sprintf("%s and %d more%s", f.Message[:items[most][0]], end-most, f.Message[items[end-1][1]:])
 }
