@@ -93,14 +93,14 @@ func (e *Engine) pools(ctx context.Context, id ops.ClusterID) ([]ops.Pool, error
 // withDefaults fills in the configured drain options. A resumed rotation keeps those that it began with.
 func (e *Engine) withDefaults(change ops.Change) ops.Change {
 	drain, defaults := &change.Drain, e.opts.Drain
-	if drain.None {
+	if drain.None || change.Kind == ops.Scale && !change.DrainFirst {
 		return change
 	}
 	switch change.Kind {
 	case ops.Rotate:
 		drain.Surge, drain.Soak = cmp.Or(drain.Surge, defaults.Surge), cmp.Or(drain.Soak, defaults.Soak)
 		fallthrough
-	case ops.Delete, ops.DrainNodes, ops.RemoveNodes:
+	case ops.Delete, ops.DrainNodes, ops.RemoveNodes, ops.Scale:
 		drain.Batch, drain.Timeout = cmp.Or(drain.Batch, defaults.Batch), cmp.Or(drain.Timeout, defaults.Timeout)
 	}
 	return change

@@ -35,30 +35,6 @@ func (r *runner) runIntent() result {
 	return result{state: ops.RunDone, outcome: r.withHarm(r.achieved(in))}
 }
 
-// runNodes cordons, drains or removes the nodes that the operator named.
-func (r *runner) runNodes() result {
-	change := r.plan.Change
-	l := &loop{runner: r, next: func(seen rotate.Observed) rotate.Decision { return rotate.NextForNodes(change, seen) }}
-	err := l.driveAlone("", !change.Drain.None)
-	if err == nil {
-		verb := map[ops.ChangeKind]string{ops.Cordon: "cordoned", ops.Uncordon: "uncordoned", ops.DrainNodes: "drained", ops.RemoveNodes: "removed"}
-		return result{state: ops.RunDone, outcome: r.withHarm(verb[change.Kind] + " " + ops.Enumerate(change.Nodes, 3))}
-	}
-	stop := *r.explain(err)
-	if !r.wrote || change.Kind == ops.Uncordon || change.Drain.None {
-		return result{state: ops.RunFailed, err: &stop}
-	}
-	offers := l.withConsents(ops.Offer{Label: "Go on", Change: change})
-	if r.cordoned() != "" {
-		uncordon := r.offer(ops.Uncordon, "Uncordon")
-		uncordon.Change.Nodes = change.Nodes
-		offers = append(offers, uncordon)
-	}
-	stop.Kind = ops.Paused
-	stop.Fix = sentences(stop.Fix, r.cordoned(), "Go on with: "+change.Command())
-	return result{state: ops.RunPaused, err: &stop, offers: offers}
-}
-
 // driveAlone connects to Kubernetes if the run uses it, and holds the named pool's Lease throughout.
 func (l *loop) driveAlone(leased string, usesKube bool) error {
 	if !usesKube {

@@ -49,6 +49,8 @@ func (r *runner) run() {
 		ending = result{state: ops.RunDone, outcome: "nothing to do"}
 	case r.plan.Intent != nil:
 		ending = r.runIntent()
+	case len(r.plan.Change.Nodes) > 0 && (r.plan.Change.DrainFirst || r.plan.Change.Replace):
+		ending = r.runResizing()
 	case len(r.plan.Change.Nodes) > 0:
 		ending = r.runNodes()
 	default:

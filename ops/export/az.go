@@ -176,6 +176,10 @@ func (s *script) await(step ops.Step) {
 	switch {
 	case strings.HasPrefix(step.Key, "busy:") && step.Pool != s.plan.Change.Cluster.Name:
 		s.run("wait", step.Pool, "--updated")
+	case s.plan.Change.Replace:
+		// The nodes that go are cordoned by now, and may never be Ready again.
+		open := s.kubectl("get", "nodes", selector(step.Pool), "--no-headers") + ` | grep -c ' Ready '`
+		s.add(fmt.Sprintf(`until [ "$(%s)" -ge %d ]; do sleep 10; done`, open, s.plan.To.Count))
 	case strings.HasPrefix(step.Key, "ready:"):
 		s.add(s.ready(step.Pool))
 	}

@@ -70,6 +70,8 @@ func (s *subject) shortfall(a allowance, f ops.Finding) ops.Finding {
 		f.Offers = s.smallerRotations()
 	case s.is(ops.Upgrade):
 		f.Fix = sentences(f.Fix, "A lower --max-surge on the pool needs less.")
+	case s.change.Replace:
+		f.Offers = []ops.Offer{s.replacing(false)}
 	case s.is(ops.Reconcile):
 		f.Offers = []ops.Offer{s.another(ops.Settle, "Settle at the count that it reached")}
 	case s.intent == nil:

@@ -16,9 +16,11 @@ import (
 func busyPool() ops.Facts {
 	const nodes, replicas = 1000, 30
 	k := &ops.Kube{Complete: true, Workloads: map[ops.WorkloadID]*ops.Workload{}}
+	var machines []ops.Machine
 	for i := range nodes {
+		machines = append(machines, ops.Machine{Name: fmt.Sprintf("node-%04d", i)})
 		k.Nodes = append(k.Nodes, &ops.Node{
-			Name: fmt.Sprintf("node-%04d", i), Pool: "apps", Zone: fmt.Sprint(i % 3), Ready: true, MaxPods: 110,
+			Name: machines[i].Name, Pool: "apps", Zone: fmt.Sprint(i % 3), Ready: true, MaxPods: 110,
 			Allocatable: ops.Resources{MilliCPU: 3860, Memory: 12 << 30}, Requested: ops.Resources{MilliCPU: 100 * replicas},
 		})
 	}
@@ -39,21 +41,25 @@ func busyPool() ops.Facts {
 	now := time.Now()
 	return ops.Facts{
 		Now: now, Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", ops.Spec(estate.Pool("apps", "D4s_v5", nodes).JSON()))}},
-		Kube:  ops.Reading[*ops.Kube]{At: now, Value: k},
-		Sizes: ops.Reading[ops.Sizes]{At: now, Value: ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}}},
+		Machines: map[string]ops.Reading[[]ops.Machine]{"apps": {At: now, Value: machines}},
+		Kube:     ops.Reading[*ops.Kube]{At: now, Value: k},
+		Sizes:    ops.Reading[ops.Sizes]{At: now, Value: ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}}},
 	}
 }
 
 func BenchmarkPlanFor30000Pods(b *testing.B) {
 	facts := busyPool()
+	draining := ask(ops.Scale, "apps", "node-count=900")
+	draining.DrainFirst = true
 	for name, change := range map[string]ops.Change{
 		"rotation":           ask(ops.Rotate, "apps", "max-pods=50"),
 		"scale-in":           ask(ops.Scale, "apps", "node-count=900"),
+		"scale-in, drained":  draining,
 		"scale-in, too deep": ask(ops.Scale, "apps", "node-count=500"),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if p, err := plan.Make(change, facts); err != nil || len(p.Impact) != 1000 {
+				if p, err := plan.Make(change, facts); err != nil || len(p.Impact) < 100 {
 					b.Fatal(err, len(p.Impact))
 				}
 			}

@@ -45,7 +45,7 @@ type subject struct {
 	created *ops.Pool
 	// largestSurge is worked out once, as it takes many previews.
 	largestSurge *int
-	// nodes are those that a Cordon, Uncordon, DrainNodes or RemoveNodes names, if Kubernetes is known.
+	// nodes are those that a Cordon, Uncordon, DrainNodes or RemoveNodes names or a scale-in picks, if Kubernetes is known.
 	nodes []*ops.Node
 
 	// These are worked out when first asked for.

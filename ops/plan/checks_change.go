@@ -37,7 +37,7 @@ var changeChecks = []check{
 	{
 		name: checkKubernetes, awaits: Kubernetes | rights, judge: unreachable,
 		applies: func(s *subject) bool {
-			return s.is(ops.RemoveNodes) || s.intent != nil && s.intent.Goal != ops.RestartAutoscaler
+			return s.is(ops.RemoveNodes) || s.picks() || s.intent != nil && s.intent.Goal != ops.RestartAutoscaler
 		},
 		about: "A change that drains needs the cluster's Kubernetes API, and the rights to drain. `--no-drain` does without, and the plan then warns that pods may be killed.",
 		blind: "Whether the connection lasts, and whether an admission webhook refuses a cordon or an eviction.",
@@ -174,10 +174,13 @@ func unreachable(s *subject) []ops.Finding {
 		return s.unread(rights)
 	}
 	f.Check = checkKubernetes
+	if s.is(ops.Scale) {
+		f = s.leavingItToAzure(f)
+	}
 	if s.is(ops.Rotate, ops.Delete, ops.RemoveNodes) {
 		f.Fix = sentences(f.Fix, "--no-drain goes on without it, and pods may then be killed.")
 		offer := s.amended("Go on without draining")
-		offer.Change.Drain.None, offer.Change.Drain.Surge = true, 0
+		offer.Change.Drain.None, offer.Change.Drain.Surge, offer.Change.Replace = true, 0, false
 		f.Offers = []ops.Offer{offer}
 	}
 	return []ops.Finding{f}

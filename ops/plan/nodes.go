@@ -121,12 +121,17 @@ func (d *draft) removeNodes() {
 		d.refuse(checkState, refusal("Remove it with whatever created it.", "node %s belongs to no pool", d.change.Nodes[0]))
 		return
 	}
+	if d.change.Replace {
+		d.replaceNodes()
+		return
+	}
 	after := grown(*d.from, -len(d.change.Nodes))
 	if err := systemCount(after, d.cluster); err != nil {
-		d.refuse(checkState, refusal("Scale it up first.", "%s", err.Message))
+		d.refuse(checkState, refusal("Scale it up first.", "%s", err.Message), d.replacements()...)
 		return
 	}
 	d.become(after)
+	d.plan.Offers = d.replacements()
 	d.plan.Steps = rotate.NodeSteps(d.change)
 	if d.kube != nil && len(d.nodes) == 0 {
 		d.plan.Steps = d.plan.Steps[len(d.plan.Steps)-1:] // there is no node to cordon or drain

@@ -34,23 +34,23 @@ const (
 	mostChoices = 256
 )
 
-// bestChoice picks count nodes of the pool whose pods fit elsewhere or, failing that, comes as close as it can.
-func (s *subject) bestChoice(count int) choice {
-	pool := s.kube.NodesOf(s.from.Name)
+// bestChoice adds count nodes of the pool to those that are settled, such that all their pods fit elsewhere.
+// Failing that, it comes as close as it can.
+func (s *subject) bestChoice(settled, pool []*ops.Node, count int) choice {
 	costs := map[string]cost{}
 	for _, n := range pool {
 		costs[n.Name] = s.costOf(n)
 	}
 	cheapestFirst := slices.SortedStableFunc(slices.Values(pool), func(a, b *ops.Node) int { return costs[a.Name].compare(costs[b.Name]) })
-	best := s.without(cheapest(pool, costs, count))
+	best := s.without(slices.Concat(settled, cheapest(pool, costs, count)))
 	try := func(nodes []*ops.Node) choice {
-		c := s.without(nodes)
+		c := s.without(slices.Concat(settled, nodes))
 		if cmp.Or(len(c.Unplaced)-len(best.Unplaced), len(c.Tight)-len(best.Tight)) < 0 {
 			best = c
 		}
 		return c
 	}
-	for i, last := 0, best; i < retries && !best.Fits() && count < len(pool); i++ {
+	for i, last := 0, best; i < retries && !best.Fits() && count > 0 && count < len(pool); i++ {
 		for _, v := range slices.Concat(last.Unplaced, last.Tight) {
 			spared := costs[v.Pod.Node]
 			spared.stranding = i + 1
@@ -71,7 +71,7 @@ func (s *subject) bestChoice(count int) choice {
 // cost is what speaks against removing a node, the weightiest first.
 type cost struct {
 	stranding int // the last try at which one of its pods had nowhere to go
-	service   int // 0 if an earlier drain has marked it, 1 if it is cordoned or not Ready, and else 2
+	service   int // 1 if it is Ready and not cordoned
 	consents  int // 1 if one of its pods needs a consent that is not given
 	zone      int // less for a zone with more nodes
 	pods      int
@@ -84,10 +84,8 @@ func (c cost) compare(o cost) int {
 
 func (s *subject) costOf(n *ops.Node) cost {
 	pods := evicteesOn([]*ops.Node{n})
-	c := cost{service: 2, pods: len(pods), milliCPU: n.Requested.MilliCPU}
-	if n.Mark != nil {
-		c.service = 0
-	} else if n.Cordoned || !n.Ready {
+	c := cost{pods: len(pods), milliCPU: n.Requested.MilliCPU}
+	if n.Ready && !n.Cordoned {
 		c.service = 1
 	}
 	if slices.ContainsFunc(pods, s.needsConsent) {

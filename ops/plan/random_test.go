@@ -112,6 +112,7 @@ func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 			ask(pick(r, ops.Delete, ops.Reconcile, ops.Settle, ops.Abort, ops.ClearBackoff, ops.Stop, ops.Start, ops.Upgrade), pool),
 			ask(pick(r, ops.Cordon, ops.Uncordon, ops.DrainNodes, ops.RemoveNodes), "", node), ask(ops.RemoveNodes, "", node, "no-drain"))
 		change.Route = pick(r, "", ops.RaiseMinimum, ops.AutoscalerOff)
+		change.DrainFirst, change.Replace = change.Kind == ops.Scale && r.IntN(2) == 0, change.Kind == ops.RemoveNodes && r.IntN(2) == 0
 		p, err := plan.Make(change, facts)
 		if err != nil {
 			if !ops.IsKind(err, ops.Invalid) {

@@ -7,26 +7,34 @@ import (
 )
 
 func (d *draft) scale() {
+	// Nodes are the pick of a plan that was shown, and count only if this one picks too.
+	shown := d.change.Nodes
+	d.change.Nodes, d.plan.Change.Nodes = nil, nil
+	defer d.noteLeftCordoned()
 	pool, asked := *d.from, d.change.Edits.Spec()
 	count := asked.Int(ops.Count)
 	edit := resized(pool, asked.Text(ops.VMSize), count)
 	after := pool.With(edit)
+	drains := d.change.DrainFirst && after.Count < pool.Count
 	switch {
 	case after.Count == pool.Count && pool.State.Broken() && (!pool.Autoscaler.On || d.change.Route == ""):
 		d.reconcile()
 	case after.Count == pool.Count && (!pool.Autoscaler.On || d.change.Route == ""):
 		d.note("Nothing to do: %s already asks for %s.", pool.Name, ops.Plural(pool.Count, "node"))
 	case !pool.Autoscaler.On:
-		d.startFromDelivered()
-		d.setCount(after, edit)
+		if d.startFromDelivered(); !drains || !d.scaleInByDraining(after, shown) {
+			d.setCount(after, edit)
+		}
 		back := d.amended("Scale back", ops.Set(ops.Count, pool.Sizes()[max(0, sizeIndex(pool, asked.Text(ops.VMSize)))].Count))
-		back.Change.Accept = nil
+		back.Change.Accept, back.Change.Nodes, back.Change.DrainFirst, back.Change.Drain = nil, nil, false, ops.DrainOptions{}
 		d.plan.WayBack = &back
 	case d.change.Route == ops.AutoscalerOff:
 		// Two writes, as Azure ignores the count of an autoscaled pool.
 		off := ops.Autoscaler{}.Edits()
-		d.step(ops.Step{Kind: ops.UpdatePool, Edits: off, Estimate: ops.EstimateUpdate}, "Switch the autoscaler of %s off", pool.Name)
-		d.setCount(after.With(off...), edit)
+		if !drains || !d.scaleInByDraining(after.With(off...), shown) {
+			d.step(ops.Step{Kind: ops.UpdatePool, Edits: off, Estimate: ops.EstimateUpdate}, "Switch the autoscaler of %s off", pool.Name)
+			d.setCount(after.With(off...), edit)
+		}
 		d.plan.WayBack = d.restoreAutoscaler()
 	case d.change.Route == ops.RaiseMinimum:
 		d.edit(ops.Autoscaler{On: true, Min: count, Max: max(count, pool.Autoscaler.Max)}.Edits())
@@ -42,6 +50,9 @@ func (d *draft) setCount(after ops.Pool, edit ops.Edit) {
 		step.Estimate, step.Disrupts = ops.EstimateShrink, true
 	}
 	d.step(step, "Scale %s from %d to %s", after.Name, d.from.Count, ops.Plural(after.Count, "node"))
+	if step.Disrupts {
+		d.offerToDrain()
+	}
 	if after.Count > d.from.Count {
 		d.awaitNodes()
 		d.noteCapacity()

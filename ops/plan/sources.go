@@ -42,7 +42,7 @@ func Needs(change ops.Change) Source {
 	case ops.Update, ops.Delete, ops.Stop, ops.Start, ops.Cordon, ops.Uncordon, ops.DrainNodes:
 		needs |= Sizes
 	}
-	if change.Edits.Has(ops.MinCount) || change.Edits.Has(ops.MaxCount) {
+	if change.Replace || change.Edits.Has(ops.MinCount) || change.Edits.Has(ops.MaxCount) {
 		needs |= capacity
 	}
 	if Drains(change) {
@@ -56,7 +56,8 @@ func Needs(change ops.Change) Source {
 
 // Drains reports whether Make wants to see ops.Facts.MissingToDrain.
 func Drains(change ops.Change) bool {
-	return !change.Drain.None && slices.Contains([]ops.ChangeKind{ops.Rotate, ops.Resume, ops.Rollback, ops.Keep, ops.Delete, ops.RemoveNodes}, change.Kind)
+	kinds := []ops.ChangeKind{ops.Rotate, ops.Resume, ops.Rollback, ops.Keep, ops.Delete, ops.RemoveNodes}
+	return !change.Drain.None && (change.DrainFirst || slices.Contains(kinds, change.Kind))
 }
 
 // SubnetIDs are the keys of ops.Facts.Subnets that a change needs, in lower case. "" is the subnet that AKS made.
@@ -69,6 +70,9 @@ func SubnetIDs(change ops.Change, cluster ops.Cluster) []string {
 		pools = append(pools, ops.NewPool(cluster.ID, change.Pool, modelOf(change, cluster)))
 	} else if pool, exists := cluster.Pool(change.Pool); exists {
 		pools = append(pools, pool)
+	} else if change.Replace { // its pool is known only once its nodes are
+		likely := MachinePools(change, cluster)
+		pools = only(cluster.Pools, func(p ops.Pool) bool { return slices.Contains(likely, p.Name) })
 	}
 	edits := change.Edits
 	if r, found := cluster.RotationOf(strings.ToLower(change.Pool)); found {
@@ -104,7 +108,7 @@ func MachinePools(change ops.Change, cluster ops.Cluster) []string {
 	var all, likely []string
 	for _, p := range cluster.Pools {
 		if strings.EqualFold(p.Name, change.Pool) {
-			if change.Kind != ops.RemoveNodes && !p.State.Broken() {
+			if change.Kind != ops.RemoveNodes && !change.DrainFirst && !p.State.Broken() {
 				return nil // its count says as much
 			}
 			return []string{p.Name}

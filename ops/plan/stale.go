@@ -13,7 +13,7 @@ func Differs(shown, fresh ops.Plan) bool {
 	sameDiffs := slices.Equal(settled(shown.Diffs, moving), settled(fresh.Diffs, moving))
 	asked := shown.MissingConsents()
 	asksMore := slices.ContainsFunc(fresh.MissingConsents(), func(c ops.Consent) bool { return !slices.Contains(asked, c) })
-	return asksMore || !sameDiffs || !samePool(shown.From, fresh.From) || !sameIntent(shown.Intent, fresh.Intent) ||
+	return asksMore || !slices.Equal(shown.Change.Nodes, fresh.Change.Nodes) || !sameDiffs || !samePool(shown.From, fresh.From) || !sameIntent(shown.Intent, fresh.Intent) ||
 		shown.Change.Kind == ops.Abort && shown.From.State != fresh.From.State ||
 		len(shown.Blockers())+len(fresh.Blockers()) == 0 && surprises(shown, fresh)
 }

@@ -99,6 +99,12 @@ func validDrain(change ops.Change) *ops.Error {
 		return invalid("Leave one of them out.", "--surge gives machines back as they are drained, so it excludes --no-drain")
 	case opts.None && change.Kind.OnNodes() && change.Kind != ops.RemoveNodes:
 		return invalid("", "%s works through Kubernetes, so it excludes --no-drain", change.Kind)
+	case change.DrainFirst && change.Kind != ops.Scale, change.Replace && change.Kind != ops.RemoveNodes:
+		return invalid("", "only scale takes --drain, and only remove-node takes --replace")
+	case opts.None && change.DrainFirst:
+		return invalid("Leave one of them out.", "--drain excludes --no-drain")
+	case opts.None && change.Replace:
+		return invalid("Scale the pool up, then remove the node with --no-drain.", "--replace notes on the node how far it has come, so it excludes --no-drain")
 	case opts.None && change.Kind.OnRotation():
 		return invalid("docs/rotation.md says how to finish by hand.", "whether a rotation drains is settled when it starts")
 	}

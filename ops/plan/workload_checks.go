@@ -74,6 +74,11 @@ var workloadChecks = []check{
 		blind: "Where the scheduler really puts them.",
 	},
 	{
+		name: ops.CheckDeadNode, reads: Kubernetes, applies: (*subject).drains, judge: deadNodes,
+		about: "Warns of a node that is not Ready and has pods, which cannot finish terminating there. The run pauses at it without consent.",
+		blind: "Whether the pods are still running, or the node recovers first.",
+	},
+	{
 		name: "daemonset", reads: Kubernetes, awaits: Sizes, judge: missingDaemons,
 		applies: func(s *subject) bool { return s.drains() || s.shrinks() && !s.azurePicks() },
 		about:   "When a pool is emptied, each DaemonSet that runs on it also runs on the pools that take its pods, the temporary one included.",
@@ -105,12 +110,15 @@ func nodesForPods(facts ops.Facts, from, to ops.Pool, size ops.Size) (int, bool)
 
 // drains reports whether akspool itself evicts pods, and so will ask for the same consents as the plan.
 func (s *subject) drains() bool {
-	return s.intent != nil && len(s.moves) > 0 || s.is(ops.DrainNodes, ops.RemoveNodes)
+	return s.intent != nil && len(s.moves) > 0 || s.is(ops.DrainNodes, ops.RemoveNodes) || s.picks()
 }
+
+// picks reports whether this is a scale-in whose nodes akspool has picked.
+func (s *subject) picks() bool { return s.is(ops.Scale) && len(s.change.Nodes) > 0 }
 
 // shrinks reports whether Azure takes nodes away.
 func (s *subject) shrinks() bool {
-	return s.is(ops.Stop) || s.is(ops.Scale) && s.to.Count < s.from.Count
+	return s.is(ops.Stop) || s.is(ops.Scale) && s.to.Count < s.from.Count && !s.picks()
 }
 
 // azurePicks reports whether it is open which nodes those are.
@@ -124,7 +132,7 @@ func (s *subject) relabels() bool {
 
 // outgoing are the live nodes that the change empties, or from which Azure picks.
 func (s *subject) outgoing() []*ops.Node {
-	if s.change.Kind.OnNodes() {
+	if len(s.change.Nodes) > 0 {
 		return s.nodes
 	}
 	if len(s.moves) == 0 {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -90,6 +91,17 @@ func returningPods(s *subject) []ops.Finding {
 		return asking(about(pods, warning("Narrow its tolerations to the taints that it needs. If a pod comes back the run pauses for consent, and then takes such nodes one at a time.",
 			"%s tolerates the cordon and the taint %s, so its pods may come back to a drained node", ownerOf(pods[0]), avoid.ToString())), ops.CheckReturningPod)
 	})
+}
+
+func deadNodes(s *subject) []ops.Finding {
+	dead := nodeNames(only(s.outgoing(), func(n *ops.Node) bool { return !n.Ready && slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) }))
+	if len(dead) == 0 {
+		return nil
+	}
+	f := warning("Repair it first, or make sure that its pods are no longer running. Without consent the run pauses there.",
+		"the pods of %s cannot finish terminating while it is not Ready", ops.Enumerate(dead, 3))
+	f.Objects = dead
+	return []ops.Finding{asking(f, ops.CheckDeadNode)}
 }
 
 func (s *subject) ifPicked() string {

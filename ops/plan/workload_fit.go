@@ -117,7 +117,7 @@ func (r relocation) objections() []objection {
 }
 
 func (r relocation) blindToSize() bool {
-	return r.incoming != nil && r.count > r.live && r.incoming.Size.Name == "" && !strings.EqualFold(r.incoming.Pool.Size, r.moves[0].From.Size)
+	return r.incoming != nil && !r.change.Replace && r.count > r.live && r.incoming.Size.Name == "" && !strings.EqualFold(r.incoming.Pool.Size, r.moves[0].From.Size)
 }
 
 func verdictKey(v fit.Verdict) string {
@@ -145,6 +145,8 @@ func judged(verdicts []fit.Verdict) []*ops.Pod {
 
 func (r relocation) occasion() string {
 	switch {
+	case r.change.Replace:
+		return "after the replacement of " + ops.Enumerate(r.closed, 2)
 	case r.incoming != nil && r.temporary:
 		return fmt.Sprintf("on the move to the temporary pool %s (%d x %s)", r.incoming.Pool.Name, r.count, r.incoming.Pool.Size)
 	case r.incoming != nil:
@@ -201,13 +203,13 @@ func (r relocation) remedy(v fit.Verdict, enough int) string {
 	if r.incoming == nil {
 		for _, pool := range r.cluster.Pools {
 			size, _ := r.size(pool)
-			stays := r.change.Kind.OnNodes() || pool.Name != r.moves[0].From.Name
+			stays := r.change.Kind.OnNodes() || pool.Name != r.from.Name
 			if stays && pool.Autoscaler.On && pool.Count < pool.Autoscaler.Max && fit.WhyNot(r.kube, r.cluster, pool, size, v.Pod) == "" {
 				return fmt.Sprintf("Scale %s up first. With consent the pods are Pending until its autoscaler has done so.", pool.Name)
 			}
 		}
 	}
-	return remedyFor(v, r.incoming != nil)
+	return remedyFor(v, r.incoming != nil && !r.change.Replace)
 }
 
 const useOwnLabel = "Select a label of your own instead, such as workload=web, and give it to the pool with `akspool update --labels`."

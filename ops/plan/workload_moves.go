@@ -27,7 +27,11 @@ type relocation struct {
 func (s *subject) relocations() []relocation {
 	nodes := s.nodesWithDiskLimits()
 	if len(s.moves) == 0 {
-		return []relocation{s.relocationFrom(nodes, s.outgoing())}
+		r := s.relocationFrom(nodes, s.outgoing())
+		if s.change.Replace {
+			r.incoming, r.live, r.count = new(s.blueprint(*s.from)), len(s.kube.NodesOf(s.from.Name)), s.to.Count+len(s.change.Nodes)
+		}
+		return []relocation{r}
 	}
 	var all []relocation
 	var carried []*ops.Pod
@@ -187,7 +191,7 @@ func rivals(k *ops.Kube, closed []string, added []*ops.Node) []*ops.Pod {
 // enough is a count above the planned one at which every pod fits, or 0 if there is none.
 func (r relocation) enough(left []fit.Verdict) int {
 	hopeless := func(v fit.Verdict) bool { return v.Cause == fit.Selector || v.Cause == fit.Taint }
-	if r.incoming == nil || slices.ContainsFunc(left, hopeless) {
+	if r.incoming == nil || r.change.Replace || slices.ContainsFunc(left, hopeless) {
 		return 0
 	}
 	most := min(r.count+(len(left)+2)*max(1, len(r.incoming.Pool.Zones())), ops.MaxPoolNodes)

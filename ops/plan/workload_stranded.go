@@ -20,12 +20,12 @@ func strandedPods(s *subject) []ops.Finding {
 	if s.relabels() {
 		return strandedByUpdate(s)
 	}
-	pool := s.kube.NodesOf(s.from.Name)
+	pool := s.scaledNodes()
 	going := len(pool)
 	if s.is(ops.Scale) {
 		going = min(going, s.from.Count-s.to.Count)
 	}
-	best, unread := s.bestChoice(going), s.unreadForFit(s.evictees())
+	best, unread := s.bestChoice(nil, pool, going), s.unreadForFit(s.evictees())
 	s.strand(best.Unplaced)
 	switch {
 	case len(best.Unplaced) > 0 && s.is(ops.Scale): // a stop is refused while there are pods
@@ -39,7 +39,7 @@ func strandedPods(s *subject) []ops.Finding {
 		if !c.Fits() {
 			s.strand(c.Unplaced)
 			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", ops.Plural(going, "node"), ops.Enumerate(nodeNames(picked), 2)),
-				"Name the nodes with `akspool remove-node`, or add room first.", s.removingIdle(pool, going)...), unread...)
+				"Have akspool pick with --drain, name the nodes with `akspool remove-node`, or add room first.", s.removingIdle(pool, going)...), unread...)
 		}
 		unsure.Unknown = append(unsure.Unknown, only(c.Unknown, func(v fit.Verdict) bool { return !slices.Contains(unsure.Unknown, v) })...)
 	}

@@ -48,13 +48,7 @@ func NodeSteps(change ops.Change) []ops.Step {
 
 // NextForNodes is Next for the changes of NodeSteps.
 func NextForNodes(change ops.Change, seen Observed) Decision {
-	d := drain{
-		seen: seen.counted(scope{manualOwner, change.Pool, change.Nodes}), subject: subjectOf(change), opts: change.Drain,
-		accept: change.Accept, batch: change.Drain.Batch.Of(len(change.Nodes)), leaving: change.Kind == ops.RemoveNodes,
-	}
-	if seen.Kube != nil {
-		d = d.surveyed()
-	}
+	d := drainOf(change, seen)
 	var decision *Decision
 	switch change.Kind {
 	case ops.Cordon:
@@ -69,6 +63,22 @@ func NextForNodes(change ops.Change, seen Observed) Decision {
 	decision = cmp.Or(decision, &Decision{Verb: Done})
 	decision.From = change.Pool
 	return *decision
+}
+
+func drainOf(change ops.Change, seen Observed) drain {
+	d := drain{
+		seen: seen.counted(scope{manualOwner, change.Pool, change.Nodes}), subject: subjectOf(change), opts: change.Drain,
+		accept: change.Accept, batch: change.Drain.Batch.Of(len(change.Nodes)), leaving: change.Kind == ops.RemoveNodes || change.Kind == ops.Scale,
+	}
+	if seen.Kube != nil {
+		d = d.surveyed()
+	}
+	return d
+}
+
+// NodesOf has the node of each machine, or nil.
+func NodesOf(machines []ops.Machine, nodes []*ops.Node) []*ops.Node {
+	return (&Proof{Machines: machines, Nodes: nodes}).nodesOfMachines()
 }
 
 // setCordon leaves the nodes cordoned or not, and with no mark, just as kubectl would.

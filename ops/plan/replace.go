@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"akspool/ops"
+	"akspool/ops/rotate"
+)
+
+func (d *draft) replaceNodes() {
+	pool := *d.from
+	// A node outlives its machine for a moment, and must not be replaced again.
+	for _, n := range slices.Clone(d.nodes) {
+		if !slices.ContainsFunc(d.facts.Machines[pool.Name].Value, func(m ops.Machine) bool { return m.Is(n) }) {
+			d.nodes = only(d.nodes, func(other *ops.Node) bool { return other != n })
+			d.change.Nodes = only(d.change.Nodes, func(name string) bool { return name != n.Name })
+		}
+	}
+	if len(d.change.Nodes) == 0 {
+		d.note("Nothing to do: the machine of %s is gone already.", ops.Enumerate(d.plan.Change.Nodes, 2))
+		return
+	}
+	d.plan.Change.Nodes = d.change.Nodes
+	r := rotate.Replacement(d.change, pool, d.nodes)
+	switch scaler := pool.Autoscaler; {
+	case len(d.nodes) == 0:
+		d.refuse(checkState, refusal("Remove it without --replace, then scale the pool back.",
+			"%s never joined the cluster, and --replace needs a node on which to note how far it has come", ops.Enumerate(d.change.Nodes, 2)), d.replacing(false))
+	case len(pool.Sizes()) > 1:
+		d.refuse(checkState, refusal("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no one count to end at", pool.Name))
+	case scaler.On && scaler.Max < r.Peak():
+		scaler.Max = r.Peak()
+		raise := d.another(ops.SetAutoscaler, fmt.Sprint("Raise the maximum to ", scaler.Max), scaler.Edits()...)
+		fix := fmt.Sprintf("Raise it first with `%s`. Or leave --replace out: the autoscaler then adds a node if pods need one.", raise.Change.Command())
+		d.refuse(checkAutoscaler, refusal(fix, "replacing takes %s for a while, and the autoscaler of %s has a maximum of %d",
+			ops.Plural(r.Peak(), "node"), pool.Name, pool.Autoscaler.Max), raise, d.replacing(false))
+	default:
+		d.states = append(d.states, with(d.cluster.Pools, grown(pool, r.Peak()-pool.Count)))
+		end := grown(pool, r.End.Count-pool.Count)
+		if scaler.On {
+			end = end.With(r.End.Autoscaler.Edits()...)
+		}
+		d.become(end)
+		d.plan.Steps = r.Steps(pool)
+		d.noteCapacity()
+	}
+}
+
+func (s *subject) replacing(replace bool) ops.Offer {
+	offer := s.amended("Remove without a replacement")
+	if offer.Change.Replace = replace; replace {
+		offer.Label = fmt.Sprintf("Stay at %s, with --replace", ops.Plural(s.from.Count, "node"))
+	}
+	return offer
+}
+
+// replacements offer what someone who removes a sick node from a fixed pool expects.
+func (s *subject) replacements() []ops.Offer {
+	if s.from.Autoscaler.On || len(s.nodes) == 0 || len(s.from.Sizes()) > 1 {
+		return nil
+	}
+	return []ops.Offer{s.replacing(true)}
+}

@@ -1,0 +1,118 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"akspool/ops"
+	"akspool/ops/rotate"
+)
+
+// scaleInByDraining is false if there is no machine to delete, so that setting the count is all it takes.
+func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
+	pool, machines := *d.from, d.facts.Machines[d.from.Name].Value
+	going := min(pool.Count, len(machines)) - after.Count
+	switch what, err := d.failed(Kubernetes | Machines); {
+	case pool.Type == ops.AvailabilitySet:
+		d.refuseToPick(checkState, refusal("", "pool %s is an AvailabilitySet pool, and deleting a chosen machine needs scale sets", pool.Name))
+	case err != nil && d.facts.Kube.Err != nil:
+		d.report(unreachable(&d.subject)[0])
+	case err != nil:
+		d.refuseToPick(checkState, refusal(err.Fix, "%s could not be read: %s", what, err.Summary()))
+	case d.loading(Kubernetes | Machines):
+		d.plan.Pending = append(d.plan.Pending, checkKubernetes)
+	case going <= 0:
+		return false
+	case d.pick(going, shown):
+		d.become(after)
+		d.plan.Steps = (&rotate.Resizing{Change: d.change}).Steps(pool)
+	}
+	return true
+}
+
+func (s *subject) leavingItToAzure(f ops.Finding) ops.Finding {
+	offer := s.amended("Let Azure pick the nodes")
+	offer.Change.DrainFirst, offer.Change.Nodes, offer.Change.Drain = false, nil, ops.DrainOptions{}
+	f.Fix, f.Offers = sentences(f.Fix, "Without --drain, Azure picks the nodes and drains them."), []ops.Offer{offer}
+	return f
+}
+
+func (d *draft) refuseToPick(name ops.Check, f ops.Finding) {
+	f = d.leavingItToAzure(f)
+	d.refuse(name, f, f.Offers...)
+}
+
+// pick keeps to the nodes that were shown, if they still make up the difference.
+func (d *draft) pick(count int, shown []string) bool {
+	nodes, unjoined := d.removable()
+	all := slices.Concat(nodeNames(nodes), unjoined)
+	names := only(distinct(shown), func(name string) bool { return slices.Contains(all, name) })
+	switch {
+	case len(all) < count:
+		d.refuseToPick(checkState, refusal("", "%d nodes have to go, and only %d of those of %s are known to be running", count, len(all), d.from.Name))
+		return false
+	case len(names) != count:
+		// Those that an earlier try has begun with are not weighed again, or they would be left cordoned.
+		begun := only(nodes, drainBegun)
+		begun = begun[:min(count, len(begun))]
+		names = unjoined[:min(count-len(begun), len(unjoined))]
+		others := only(nodes, func(n *ops.Node) bool { return !drainBegun(n) })
+		names = distinct(slices.Concat(names, nodeNames(d.bestChoice(begun, others, count-len(begun)-len(names)).nodes)))
+	}
+	d.change.Nodes, d.plan.Change.Nodes = names, names
+	d.nodes = only(nodes, func(n *ops.Node) bool { return slices.Contains(names, n.Name) })
+	if blind := only(unjoined, func(name string) bool { return slices.Contains(names, name) }); len(blind) > 0 {
+		f := predicted("Check that it never joined.", "%s has no node in Kubernetes, so nothing shows that it is empty", ops.Enumerate(blind, 3))
+		f.Check, f.Objects = ops.CheckUnjoined, blind
+		d.report(f)
+	}
+	return true
+}
+
+func drainBegun(n *ops.Node) bool { return n.Mark != nil }
+
+// removable are the nodes whose deletion lowers the count, and the machines that have no node.
+func (s *subject) removable() (nodes []*ops.Node, unjoined []string) {
+	machines, pool := s.facts.Machines[s.from.Name].Value, s.scaledNodes()
+	// Machines beyond the count are deallocated ones, whose nodes are not Ready.
+	parked := len(machines) > s.from.Count
+	for i, n := range rotate.NodesOf(machines, pool) {
+		switch {
+		case n != nil && (n.Ready || !parked):
+			nodes = append(nodes, n)
+		case n == nil && !parked && len(s.from.Sizes()) == 1:
+			unjoined = append(unjoined, strings.ToLower(machines[i].Name))
+		}
+	}
+	return nodes, unjoined
+}
+
+// scaledNodes are the pool's nodes or, if it has several sizes, those of the size that is scaled.
+func (s *subject) scaledNodes() []*ops.Node {
+	size := s.change.Edits.Spec().Text(ops.VMSize)
+	return only(s.kube.NodesOf(s.from.Name), func(n *ops.Node) bool {
+		return size == "" || len(s.from.Sizes()) == 1 || strings.EqualFold(n.Labels[corev1.LabelInstanceTypeStable], size)
+	})
+}
+
+func (d *draft) offerToDrain() {
+	if d.kube != nil && !d.change.DrainFirst && d.from.Type != ops.AvailabilitySet {
+		offer := d.amended("Let akspool pick the nodes and drain them, with --drain")
+		offer.Change.DrainFirst = true
+		d.plan.Offers = append(d.plan.Offers, offer)
+	}
+}
+
+// noteLeftCordoned speaks of the nodes that an earlier try began with, and that no longer have to go.
+func (d *draft) noteLeftCordoned() {
+	if d.kube == nil || !d.change.DrainFirst {
+		return
+	}
+	nodes, _ := d.removable()
+	if left := only(nodes, func(n *ops.Node) bool { return drainBegun(n) && !slices.Contains(d.nodes, n) }); len(left) > 0 {
+		open := ops.Change{Kind: ops.Uncordon, Cluster: d.cluster.ID, Nodes: nodeNames(left)}
+		d.note("An earlier drain has left %s cordoned. `%s` undoes that.", ops.Enumerate(open.Nodes, 3), open.Command())
+	}
+}

@@ -1,0 +1,144 @@
+package rotate
+
+import (
+	"fmt"
+	"slices"
+
+	"akspool/ops"
+	"akspool/ops/fit"
+)
+
+// Replacement goes on from the size that an earlier try has noted on the nodes, so that the pool does not grow twice.
+func Replacement(change ops.Change, pool ops.Pool, nodes []*ops.Node) *Resizing {
+	r := &Resizing{Change: change, End: ops.PoolSize{Count: pool.Count, Autoscaler: pool.Autoscaler}}
+	for _, n := range nodes {
+		if n.Mark == nil || n.Mark.Restore == nil {
+			continue
+		}
+		noted := *n.Mark.Restore
+		// Whoever has scaled the pool since then has had the last word.
+		r.End.Count = max(min(noted.Count, pool.Count), pool.Count-len(change.Nodes))
+		if noted.Autoscaler.On && r.Raised(pool) {
+			r.End.Autoscaler.Min = min(noted.Autoscaler.Min, r.End.Count)
+		}
+		break
+	}
+	return r
+}
+
+// Peak is the count with both the old nodes and the new ones.
+func (r *Resizing) Peak() int { return r.End.Count + len(r.Change.Nodes) }
+
+// Raised reports whether the autoscaler's minimum is one that a replacement has set.
+func (r *Resizing) Raised(pool ops.Pool) bool {
+	return pool.Autoscaler.On && pool.Autoscaler.Min > r.End.Count && pool.Autoscaler.Min <= r.Peak()
+}
+
+func (r *Resizing) replacementSteps(pool ops.Pool) []ops.Step {
+	var steps []ops.Step
+	if grow := r.grow(pool); grow != nil {
+		steps, pool = append(steps, grow.Step), pool.With(grow.Step.Edits...)
+	}
+	steps = append(steps, r.readyStep())
+	if lower := r.lower(pool); lower != nil {
+		steps = append(steps, lower.Step)
+	}
+	return steps
+}
+
+func (r *Resizing) replace(d drain, pool ops.Pool) *Decision {
+	if !r.prepared {
+		if decision := first(func() *Decision { return r.note(d) }, func() *Decision { return r.grow(pool) },
+			func() *Decision { return r.awaitNew(d, pool) }, func() *Decision { return r.lower(pool) }); decision != nil {
+			return decision
+		}
+		r.prepared = true
+	}
+	decision := d.remove(r.Change)
+	if deletes(decision) && !pool.Autoscaler.On && r.surplus(pool, d.seen.Proof) < len(decision.Step.Nodes) {
+		return blocked("Going on grows it again. Leave --replace out to let it shrink.", "someone has scaled pool %s in meanwhile, so it would end with fewer than %s",
+			pool.Name, ops.Plural(r.End.Count, "node"))
+	}
+	return decision
+}
+
+// note cordons the nodes, and stores on them the size to end at before the pool leaves it.
+func (r *Resizing) note(d drain) *Decision {
+	var changes []ops.NodeChange
+	for _, n := range d.outgoing {
+		if change := d.closed(n); change.Mark.Restore == nil || *change.Mark.Restore != r.End {
+			change.Mark.Restore = &r.End
+			changes = append(changes, change)
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	return &Decision{Verb: ChangeNodes, Step: cordonStep(r.Change.Pool, d.subject), Changes: changes}
+}
+
+// grow goes through the minimum of an autoscaled pool, as Azure ignores its count.
+func (r *Resizing) grow(pool ops.Pool) *Decision {
+	step := line(ops.UpdatePool, "grow", pool.Name, "Grow %s to %s", pool.Name, ops.Plural(r.Peak(), "node"))
+	switch scaler := pool.Autoscaler; {
+	case capacity(&pool) >= r.Peak():
+		return nil
+	case scaler.On && scaler.Max < r.Peak():
+		return blocked("Raise the maximum.", "the autoscaler of %s (%s) no longer allows %s", pool.Name, scaler, ops.Plural(r.Peak(), "node"))
+	case scaler.On:
+		scaler.Min = r.Peak()
+		step.Title += ", by raising its autoscaler's minimum"
+		return update(step, ops.EstimateGrow, scaler.Edits()...)
+	case pool.Type == ops.VirtualMachines:
+		return update(step, ops.EstimateGrow, pool.Resize(0, r.Peak()))
+	}
+	return update(step, ops.EstimateGrow, ops.Set(ops.Count, r.Peak()))
+}
+
+func (r *Resizing) readyStep() ops.Step {
+	step := line(ops.AwaitNodes, "ready", r.Change.Pool, "Wait for %s of %s to be Ready", ops.Plural(len(r.Change.Nodes), "new node"), r.Change.Pool)
+	step.Estimate = ops.EstimateReady
+	return step
+}
+
+// awaitNew asks only the newest nodes to be Ready: others may be as sick as those that are being replaced.
+func (r *Resizing) awaitNew(d drain, pool ops.Pool) *Decision {
+	staying := slices.DeleteFunc(slices.Clone(d.pools[pool.Name]), func(n *node) bool { return n.outgoing })
+	slices.SortStableFunc(staying, func(a, b *node) int { return b.Created.Compare(a.Created) })
+	want, ready := len(r.Change.Nodes), 0
+	joined := min(max(0, want-(r.End.Count-len(staying))), want, len(staying))
+	for _, n := range staying[:joined] {
+		if n.Ready && !opening(n.Node) && !slices.ContainsFunc(fit.Daemons(d.kube, n.Node), func(id ops.WorkloadID) bool { return d.starting(id, n) }) {
+			ready++
+		}
+	}
+	switch {
+	case ready == want:
+		return nil
+	case pool.State.Broken():
+		stop := failedPool(&pool)
+		stop.Remedy = "Remove the cause, and try the growth again with `akspool reconcile`."
+		return stop
+	}
+	step := r.readyStep()
+	return &Decision{
+		Verb: Wait, Step: step, Stage: step.Key, Patience: timeout(d.opts), Finished: ready, Total: want,
+		Reason: fmt.Sprintf("the new nodes of %s and their DaemonSets: %d of %d Ready", pool.Name, ready, want), Remedy: "See `akspool why`.",
+	}
+}
+
+// starting reports whether a DaemonSet that works elsewhere has yet to come up on a node.
+func (d drain) starting(daemon ops.WorkloadID, n *node) bool {
+	return d.kube.Workloads[daemon].Available > 0 && !d.accept.Covers(ops.CheckHealthGate, daemon.String()) &&
+		!slices.ContainsFunc(n.Pods, func(p *ops.Pod) bool { return p.Owner == daemon && p.Ready })
+}
+
+// lower comes before the deletion, which would take the note with it and have the autoscaler add a node again.
+func (r *Resizing) lower(pool ops.Pool) *Decision {
+	scaler := pool.Autoscaler
+	if !r.End.Autoscaler.On || !r.Raised(pool) || scaler.Min == r.End.Autoscaler.Min {
+		return nil
+	}
+	scaler.Min = r.End.Autoscaler.Min
+	return update(line(ops.UpdatePool, "restore", pool.Name, "Restore the autoscaler of %s to %s", pool.Name, scaler), ops.EstimateUpdate, scaler.Edits()...)
+}
