@@ -76,15 +76,17 @@ type cost struct {
 	zone      int // less for a zone with more nodes
 	pods      int
 	milliCPU  int64
+	name      string // so that a pick which is made again, with some nodes settled, comes out the same
 }
 
 func (c cost) compare(o cost) int {
-	return cmp.Or(c.stranding-o.stranding, c.service-o.service, c.consents-o.consents, c.zone-o.zone, c.pods-o.pods, cmp.Compare(c.milliCPU, o.milliCPU))
+	return cmp.Or(c.stranding-o.stranding, c.service-o.service, c.consents-o.consents, c.zone-o.zone, c.pods-o.pods,
+		cmp.Compare(c.milliCPU, o.milliCPU), cmp.Compare(c.name, o.name))
 }
 
 func (s *subject) costOf(n *ops.Node) cost {
 	pods := evicteesOn([]*ops.Node{n})
-	c := cost{pods: len(pods), milliCPU: n.Requested.MilliCPU}
+	c := cost{pods: len(pods), milliCPU: n.Requested.MilliCPU, name: n.Name}
 	if n.Ready && !n.Cordoned {
 		c.service = 1
 	}

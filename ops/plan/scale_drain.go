@@ -65,7 +65,10 @@ func (d *draft) pick(count int, shown []string) bool {
 	d.nodes = only(nodes, func(n *ops.Node) bool { return slices.Contains(names, n.Name) })
 	if blind := only(unjoined, func(name string) bool { return slices.Contains(names, name) }); len(blind) > 0 {
 		f := predicted("Check that it never joined.", "%s has no node in Kubernetes, so nothing shows that it is empty", ops.Enumerate(blind, 3))
-		f.Check, f.Objects = ops.CheckUnjoined, blind
+		for _, name := range blind {
+			f.Objects = append(f.Objects, strings.ToLower(name))
+		}
+		f.Check = ops.CheckUnjoined
 		d.report(f)
 	}
 	return true
@@ -83,7 +86,7 @@ func (s *subject) removable() (nodes []*ops.Node, unjoined []string) {
 		case n != nil && (n.Ready || !parked):
 			nodes = append(nodes, n)
 		case n == nil && !parked && len(s.from.Sizes()) == 1:
-			unjoined = append(unjoined, strings.ToLower(machines[i].Name))
+			unjoined = append(unjoined, machines[i].Name)
 		}
 	}
 	return nodes, unjoined

@@ -48,7 +48,7 @@ func (r *Resizing) replacementSteps(pool ops.Pool) []ops.Step {
 
 func (r *Resizing) replace(d drain, pool ops.Pool) *Decision {
 	if !r.prepared {
-		if decision := first(func() *Decision { return r.note(d) }, func() *Decision { return r.grow(pool) },
+		if decision := first(func() *Decision { return r.note(d) }, func() *Decision { return r.growOnce(d, pool) },
 			func() *Decision { return r.awaitNew(d, pool) }, func() *Decision { return r.lower(pool) }); decision != nil {
 			return decision
 		}
@@ -75,6 +75,26 @@ func (r *Resizing) note(d drain) *Decision {
 		return nil
 	}
 	return &Decision{Verb: ChangeNodes, Step: cordonStep(r.Change.Pool, d.subject), Changes: changes}
+}
+
+// growOnce looks at the machines first. A pool that someone else has finished with is as small as one that has not grown.
+func (r *Resizing) growOnce(d drain, pool ops.Pool) *Decision {
+	grow := r.grow(pool)
+	switch {
+	case grow == nil:
+		return nil
+	case d.seen.Proof == nil:
+		return &Decision{Verb: Verify, Step: removeStep(r.Change)}
+	}
+	switch left, _ := r.remaining(d.seen.Proof); {
+	case len(left) == len(r.Change.Nodes):
+		return grow
+	case len(left) == 0 && pool.Count >= r.End.Count:
+		return nil
+	default:
+		return blocked("Scale the pool if it lacks nodes, and name only those that are left.", "someone else has removed %s meanwhile, and pool %s has %s",
+			ops.Enumerate(r.besides(left), 3), pool.Name, ops.Plural(pool.Count, "node"))
+	}
 }
 
 // grow goes through the minimum of an autoscaled pool, as Azure ignores its count.

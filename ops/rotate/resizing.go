@@ -53,7 +53,7 @@ func (r *Resizing) next(d drain) *Decision {
 }
 
 func switchOff(pool ops.Pool) *Decision {
-	return update(line(ops.UpdatePool, "hold", pool.Name, "Switch the autoscaler of %s off", pool.Name), ops.EstimateUpdate, ops.Autoscaler{}.Edits()...)
+	return update(line(ops.UpdatePool, "switch-off", pool.Name, "Switch the autoscaler of %s off", pool.Name), ops.EstimateUpdate, ops.Autoscaler{}.Edits()...)
 }
 
 func (r *Resizing) scaleIn(d drain, pool ops.Pool) *Decision {
@@ -95,17 +95,11 @@ func (r *Resizing) giveBack(d drain) *Decision {
 	if d.seen.Proof == nil {
 		return &Decision{Verb: Verify, Step: removeStep(r.Change)}
 	}
-	r.Spared = nil
+	var nodes []*ops.Node
 	var changes []ops.NodeChange
-	for i, n := range d.seen.Proof.nodesOfMachines() {
-		name := d.seen.Proof.Machines[i].Name
-		if n != nil {
-			name = n.Name
-		}
-		if !slices.Contains(r.Change.Nodes, name) {
-			continue
-		}
-		if r.Spared = append(r.Spared, name); n != nil && n.Mark != nil && n.Mark.Owner == manualOwner {
+	r.Spared, nodes = r.remaining(d.seen.Proof)
+	for _, n := range nodes {
+		if n.Mark != nil && n.Mark.Owner == manualOwner {
 			changes = append(changes, unmarked(n, n.Cordoned && !n.Mark.Cordoned))
 		}
 	}
@@ -115,9 +109,26 @@ func (r *Resizing) giveBack(d drain) *Decision {
 	return &Decision{Verb: ChangeNodes, Step: uncordonStep(ops.Change{Pool: r.Change.Pool, Nodes: r.Spared}), Changes: changes}
 }
 
+// remaining are those of the change's names that still have a machine, and their nodes.
+func (r *Resizing) remaining(proof *Proof) (names []string, nodes []*ops.Node) {
+	for i, n := range proof.nodesOfMachines() {
+		switch machine := proof.Machines[i].Name; {
+		case n != nil && slices.Contains(r.Change.Nodes, n.Name):
+			names, nodes = append(names, n.Name), append(nodes, n)
+		case slices.Contains(r.Change.Nodes, machine):
+			names = append(names, machine)
+		}
+	}
+	return names, nodes
+}
+
+func (r *Resizing) besides(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(r.Change.Nodes), func(name string) bool { return slices.Contains(names, name) })
+}
+
 // Outcome says where the pool has ended.
 func (r *Resizing) Outcome(pool ops.Pool) string {
-	gone := slices.DeleteFunc(slices.Clone(r.Change.Nodes), func(name string) bool { return slices.Contains(r.Spared, name) })
+	gone := r.besides(r.Spared)
 	text := fmt.Sprintf("pool %s has %s", pool.Name, ops.Plural(pool.Count, "node"))
 	switch {
 	case r.Change.Replace:
