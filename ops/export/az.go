@@ -59,6 +59,9 @@ func Az(p ops.Plan) string {
 
 // title does not speak of the tags of a new intent, which the script never writes.
 func (s *script) title(step ops.Step) string {
+	if step.Kind == ops.Hold {
+		return "Ask before " + step.Pool + " is deleted"
+	}
 	if in := s.plan.Intent; in == nil || in.ID != "" {
 		return step.Title
 	}
@@ -116,7 +119,14 @@ func (s *script) step(step ops.Step) {
 		s.await(step)
 	case ops.Soak:
 		s.add(fmt.Sprintf("sleep %.0f", time.Duration(step.Estimate).Seconds()))
+	case ops.Hold:
+		s.hold(step.Pool)
 	}
+}
+
+// hold asks, as a script cannot be resumed. Any other answer ends it, and so does having nobody to ask.
+func (s *script) hold(pool string) {
+	s.add(quote("printf", "%s", "Type "+pool+" to go on and delete that pool: ")+" >&2", `read -r answer || exit 4`, `[ "$answer" = `+quote(pool)+` ] || exit 4`)
 }
 
 // nodepool is one `az aks nodepool` command.
@@ -177,12 +187,20 @@ func (s *script) await(step ops.Step) {
 	case strings.HasPrefix(step.Key, "busy:") && step.Pool != s.plan.Change.Cluster.Name:
 		s.run("wait", step.Pool, "--updated")
 	case s.plan.Change.Replace:
-		// The nodes that go are cordoned by now, and may never be Ready again.
-		open := s.kubectl("get", "nodes", selector(step.Pool), "--no-headers") + ` | grep -c ' Ready '`
-		s.add(fmt.Sprintf(`until [ "$(%s)" -ge %d ]; do sleep 10; done`, open, s.plan.To.Count))
+		s.awaitReplacements(step.Pool)
 	case strings.HasPrefix(step.Key, "ready:"):
 		s.add(s.ready(step.Pool))
 	}
+}
+
+// awaitReplacements waits for the newest nodes alone, as others may be as sick as those that are being replaced.
+func (s *script) awaitReplacements(pool string) {
+	added := len(s.plan.Change.Nodes)
+	list := s.kubectl("get", "nodes", selector(pool), "--sort-by=.metadata.creationTimestamp", "--output=name")
+	s.add(
+		fmt.Sprintf(`until [ "$(%s | wc -l)" -ge %d ]; do sleep 10; done`, list, s.plan.To.Count+added),
+		fmt.Sprintf(`%s $(%s | tail -n %d)`, s.kubectl("wait", "--for=condition=Ready", s.timeout()), list, added),
+	)
 }
 
 func (s *script) ready(pool string) string {
