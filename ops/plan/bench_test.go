@@ -12,9 +12,9 @@ import (
 	"akspool/sim/estate"
 )
 
-// busyPool has 30 pods on each of 1,000 nodes. They belong to 1,000 Deployments in 50 namespaces, each with a budget.
-func busyPool() ops.Facts {
-	const nodes, replicas = 1000, 30
+// busyPool has 30 pods on each node. There are as many Deployments as nodes, in 50 namespaces, each with a budget.
+func busyPool(nodes int) ops.Facts {
+	const replicas = 30
 	k := &ops.Kube{Complete: true, Workloads: map[ops.WorkloadID]*ops.Workload{}}
 	var machines []ops.Machine
 	for i := range nodes {
@@ -47,22 +47,38 @@ func busyPool() ops.Facts {
 	}
 }
 
-func BenchmarkPlanFor30000Pods(b *testing.B) {
-	facts := busyPool()
-	draining := ask(ops.Scale, "apps", "node-count=900")
-	draining.DrainFirst = true
-	for name, change := range map[string]ops.Change{
-		"rotation":           ask(ops.Rotate, "apps", "max-pods=50"),
-		"scale-in":           ask(ops.Scale, "apps", "node-count=900"),
-		"scale-in, drained":  draining,
-		"scale-in, too deep": ask(ops.Scale, "apps", "node-count=500"),
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if p, err := plan.Make(change, facts); err != nil || len(p.Impact) < 100 {
-					b.Fatal(err, len(p.Impact))
-				}
+// BenchmarkPlan shows how the time grows with ten times the nodes and pods.
+func BenchmarkPlan(b *testing.B) {
+	scale := func(nodes int, drain bool) ops.Change {
+		change := ask(ops.Scale, "apps", fmt.Sprint("node-count=", nodes))
+		change.DrainFirst = drain
+		return change
+	}
+	for _, c := range []struct {
+		name   string
+		change func(nodes int) ops.Change
+	}{
+		{"rotation", func(int) ops.Change { return ask(ops.Rotate, "apps", "max-pods=50") }},
+		{"scale-in", func(nodes int) ops.Change { return scale(nodes*9/10, false) }},
+		{"drained scale-in", func(nodes int) ops.Change { return scale(nodes*9/10, true) }},
+		{"too deep a scale-in", func(nodes int) ops.Change { return scale(nodes/2, false) }},
+		{"replacement", func(nodes int) ops.Change {
+			change := ops.Change{Kind: ops.RemoveNodes, Cluster: mainID, Pool: "apps", Replace: true}
+			for i := range nodes / 10 {
+				change.Nodes = append(change.Nodes, fmt.Sprintf("node-%04d", i*10))
 			}
-		})
+			return change
+		}},
+	} {
+		for _, nodes := range []int{100, 1000} {
+			b.Run(fmt.Sprintf("%s/%d", c.name, nodes), func(b *testing.B) {
+				facts, change := busyPool(nodes), c.change(nodes)
+				for b.Loop() {
+					if p, err := plan.Make(change, facts); err != nil || len(p.Impact) < nodes/10 {
+						b.Fatal(err, len(p.Impact))
+					}
+				}
+			})
+		}
 	}
 }

@@ -136,6 +136,9 @@ func (d *draft) follow(in ops.Intent) {
 	if d.blocked, d.needs = outline.Blocked, outline.Needs; d.blocked != nil && len(outline.Steps) == 0 {
 		d.refuse(checkCourse, judgeCourse(&d.subject)[0])
 	}
+	if holds(d.plan) && in.Drain.Surge > 0 && in.Via != "" {
+		d.note("--surge deletes the machines of %s as they are drained, so a rollback from the hold has to make new ones.", in.Pool)
+	}
 	if slices.ContainsFunc(outline.Steps, func(s ops.Step) bool { return s.Kind == ops.DeletePool }) {
 		d.plan.TypeToConfirm = in.Pool
 	}

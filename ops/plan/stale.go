@@ -7,15 +7,44 @@ import (
 )
 
 // Differs reports whether a plan that was shown is stale. A count that the autoscaler has moved is no difference.
-// A consent that only the fresh plan asks for is one, so that the operator gets to see what it is for.
 func Differs(shown, fresh ops.Plan) bool {
 	moving := shown.From != nil && shown.From.Autoscaler.On
 	sameDiffs := slices.Equal(settled(shown.Diffs, moving), settled(fresh.Diffs, moving))
-	asked := shown.MissingConsents()
-	asksMore := slices.ContainsFunc(fresh.MissingConsents(), func(c ops.Consent) bool { return !slices.Contains(asked, c) })
-	return asksMore || !slices.Equal(shown.Change.Nodes, fresh.Change.Nodes) || !sameDiffs || !samePool(shown.From, fresh.From) || !sameIntent(shown.Intent, fresh.Intent) ||
+	sameTarget := samePool(shown.From, fresh.From) && slices.Equal(shown.Change.Nodes, fresh.Change.Nodes)
+	return !sameDiffs || !sameTarget || !sameIntent(shown.Intent, fresh.Intent) || harmsMore(shown, fresh) ||
 		shown.Change.Kind == ops.Abort && shown.From.State != fresh.From.State ||
-		len(shown.Blockers())+len(fresh.Blockers()) == 0 && surprises(shown, fresh)
+		len(shown.Blockers())+len(fresh.Blockers()) == 0 && (surprises(shown, fresh) || holds(shown) && !holds(fresh))
+}
+
+// harmsMore reports whether the fresh plan has a harm that the operator has neither seen nor agreed to.
+func harmsMore(shown, fresh ops.Plan) bool {
+	seen := map[ops.Consent]bool{}
+	for _, harm := range openHarms(shown) {
+		seen[harm] = true
+	}
+	return slices.ContainsFunc(openHarms(fresh), func(harm ops.Consent) bool { return !seen[harm] })
+}
+
+// openHarms are the consents that a plan asks for, and the losses that it only warns of because Azure does the drain.
+func openHarms(p ops.Plan) ops.Consents {
+	harms := p.MissingConsents()
+	for _, f := range p.Findings {
+		if f.Severity != ops.Warning || f.Accepted || !slices.Contains([]ops.Check{ops.CheckLocalData, ops.CheckBarePod, ops.CheckDoNotEvict}, f.Check) {
+			continue
+		}
+		for _, object := range f.Objects {
+			if !p.Change.Accept.Covers(f.Check, object) {
+				harms = append(harms, f.Check.For(object))
+			}
+		}
+	}
+	return harms
+}
+
+// holds reports whether the plan pauses before it deletes. Another runner can use that pause up, and a resume would
+// then go straight on.
+func holds(p ops.Plan) bool {
+	return slices.ContainsFunc(p.Steps, func(step ops.Step) bool { return step.Kind == ops.Hold })
 }
 
 func settled(diffs []ops.Diff, moving bool) []ops.Diff {

@@ -115,9 +115,16 @@ func TestEveryRemovalNamesTheSamePods(t *testing.T) {
 		}{
 			{r.rotation("D8s_v5"), ops.Blocker}, {ops.Change{Kind: ops.Delete}, ops.Blocker},
 			{ops.Change{Kind: ops.DrainNodes, Nodes: node}, ops.Blocker}, {ops.Change{Kind: ops.RemoveNodes, Nodes: node}, ops.Blocker},
+			{ops.Change{Kind: ops.RemoveNodes, Nodes: node, Replace: true}, ops.Blocker}, {drainingTo(0), ops.Blocker},
 			{ops.Change{Kind: ops.Stop}, ops.Warning}, {scaleTo(0), ops.Warning},
 		} {
 			p := r.plan(c.change)
+			if worst := p.Impact[0]; len(p.Impact) != 5 || worst.Workload != "default/uploads" || worst.Effect != ops.DataLost {
+				r.Errorf("%s: the impact is %+v", c.change.Command(), p.Impact)
+			}
+			if c.loss == ops.Blocker {
+				r.asks(r.finds(p, ops.CheckLocalData, c.loss), "local-data=default/uploads")
+			}
 			r.names(r.finds(p, ops.CheckLocalData, c.loss, "emptyDir files"), "default/uploads")
 			r.names(r.finds(p, ops.CheckDoNotEvict, c.loss, "karpenter.sh/do-not-disrupt=true"), "default/trainer")
 			r.names(r.finds(p, plan.CheckScratch, ops.Warning, "default/dns (files)"), "default/dns")

@@ -107,22 +107,8 @@ func (s *subject) blueprint(pool ops.Pool) fit.Blueprint {
 	return b
 }
 
-// nodesWithDiskLimits adds to the live nodes what only the catalogue knows.
 func (s *subject) nodesWithDiskLimits() []*ops.Node {
-	limits := map[string]int{}
-	nodes := slices.Clone(s.kube.Nodes)
-	for i, n := range nodes {
-		name := n.Labels[corev1.LabelInstanceTypeStable]
-		if _, seen := limits[name]; !seen {
-			size, _ := s.facts.Sizes.Value.Find(name)
-			limits[name] = size.MaxDataDisks
-		}
-		if n.MaxDisks == 0 {
-			nodes[i] = new(*n)
-			nodes[i].MaxDisks = limits[name]
-		}
-	}
-	return nodes
+	return fit.WithDiskLimits(s.kube.Nodes, s.facts.Sizes.Value)
 }
 
 func (s *subject) kubeWith(nodes []*ops.Node) *ops.Kube {

@@ -103,6 +103,12 @@ func scaleTo(count int) ops.Change {
 	return ops.Change{Kind: ops.Scale, Edits: ops.Edits{ops.Set(ops.Count, count)}}
 }
 
+func drainingTo(count int) ops.Change {
+	change := scaleTo(count)
+	change.DrainFirst = true
+	return change
+}
+
 func (r workloadRig) passes(p ops.Plan, checks ...ops.Check) {
 	r.Helper()
 	for _, check := range checks {
