@@ -12,7 +12,7 @@ import (
 	"akspool/sim/estate"
 )
 
-// busyPool has 30 pods on each node. There are as many Deployments as nodes, in 50 namespaces, each with a budget.
+// busyPool has 30 pods on each node. There are as many Deployments as nodes, all in one namespace and each with a budget.
 func busyPool(nodes int) ops.Facts {
 	const replicas = 30
 	k := &ops.Kube{Complete: true, Workloads: map[ops.WorkloadID]*ops.Workload{}}
@@ -25,7 +25,7 @@ func busyPool(nodes int) ops.Facts {
 		})
 	}
 	for i := range nodes {
-		id := ops.WorkloadID{Kind: "Deployment", Namespace: fmt.Sprint("team", i%50), Name: fmt.Sprint("app", i)}
+		id := ops.WorkloadID{Kind: "Deployment", Namespace: "shop", Name: fmt.Sprint("app", i)}
 		template := ops.Pod{
 			Namespace: id.Namespace, Owner: id, Running: true, Ready: true, Labels: map[string]string{"app": id.Name},
 			PodShape: &ops.PodShape{Requests: ops.Resources{MilliCPU: 100}, Scratch: []string{"tmp"}},

@@ -51,7 +51,7 @@ type subject struct {
 
 	// These are worked out when first asked for.
 	headcounts map[ops.WorkloadID]*headcount
-	budgets    map[string][]*ops.Budget // by namespace
+	budgets    budgetIndex
 }
 
 func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kinds, s.change.Kind) }

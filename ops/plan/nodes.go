@@ -25,12 +25,9 @@ func (d *draft) members() []member {
 		members = append(members, member{n.Name, n.Pool, n})
 	}
 	for _, pool := range slices.Sorted(maps.Keys(d.facts.Machines)) {
-		for _, m := range d.facts.Machines[pool].Value {
-			found := member{name: m.Name, pool: pool}
-			if at := slices.IndexFunc(nodes, m.Is); at >= 0 {
-				found.node = nodes[at]
-			}
-			members = append(members, found)
+		machines := d.facts.Machines[pool].Value
+		for i, n := range rotate.NodesOf(machines, nodes) {
+			members = append(members, member{machines[i].Name, pool, n})
 		}
 	}
 	return members

@@ -11,8 +11,9 @@ import (
 func (d *draft) replaceNodes() {
 	pool := *d.from
 	// A node outlives its machine for a moment, and must not be replaced again.
-	for _, n := range slices.Clone(d.nodes) {
-		if !slices.ContainsFunc(d.facts.Machines[pool.Name].Value, func(m ops.Machine) bool { return m.Is(n) }) {
+	backed := rotate.NodesOf(d.facts.Machines[pool.Name].Value, d.kube.Nodes)
+	for _, n := range d.nodes {
+		if !slices.Contains(backed, n) {
 			d.nodes = only(d.nodes, func(other *ops.Node) bool { return other != n })
 			d.change.Nodes = only(d.change.Nodes, func(name string) bool { return name != n.Name })
 		}

@@ -8,17 +8,6 @@ import (
 	"akspool/ops"
 )
 
-// budgetsOf looks in the pod's namespace alone, as a large cluster has thousands of budgets.
-func (s *subject) budgetsOf(p *ops.Pod) []*ops.Budget {
-	if s.budgets == nil {
-		s.budgets = map[string][]*ops.Budget{}
-		for _, b := range s.kube.Budgets {
-			s.budgets[b.Namespace] = append(s.budgets[b.Namespace], b)
-		}
-	}
-	return (&ops.Kube{Budgets: s.budgets[p.Namespace]}).BudgetsOf(p)
-}
-
 func operated(b *ops.Budget) bool { return b.Operated }
 
 func blockingBudgets(s *subject) []ops.Finding {
