@@ -93,7 +93,7 @@ func (s *subject) evictions(pods []*ops.Pod) int {
 
 // movesAgain reports whether the pod's successor will be on a temporary pool.
 func (s *subject) movesAgain(p *ops.Pod) bool {
-	if len(s.moves) < 2 || !p.Replaced() && p.Owner.Kind != "Job" {
+	if len(s.moves) < 2 || !p.Replaced() && p.Owner.Kind != "Job" || s.pinnedTo(p) != "" {
 		return false
 	}
 	at, found := slices.BinarySearchFunc(s.kube.Nodes, p.Node, func(n *ops.Node, name string) int { return cmp.Compare(n.Name, name) })

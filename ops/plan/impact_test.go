@@ -33,7 +33,7 @@ func TestImpact(t *testing.T) {
 			"Deployment default/uploads: 2 replicas, 4 moves, data-lost",
 			"Pod default/debug: 1 replicas, 1 moves, down",
 			"Workflow default/nightly: 1 replicas, 1 moves, down",
-			"Deployment default/pinned: 2 replicas, 4 moves, down",
+			"Deployment default/pinned: 2 replicas, 2 moves, down",
 			"Deployment default/single: 1 replicas, 2 moves, down",
 			"Deployment default/web: 3 replicas, 6 moves, reduced",
 			"Deployment default/crashing: 2 replicas, 4 moves, none",

@@ -63,17 +63,25 @@ const pinnedByName fit.Cause = -1
 // leaving are the pods that need another node, and apart from them those whose successors could have none.
 func (s *subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verdict) {
 	for _, p := range fit.Leaving(nodes) {
-		switch w := s.kube.Workloads[p.Owner]; {
-		case w != nil && w.Template != nil && w.Template.Node != "":
-			named := func(n *ops.Node) bool { return n.Name == w.Template.Node }
+		switch node := s.pinnedTo(p); {
+		case node != "":
+			named := func(n *ops.Node) bool { return n.Name == node }
 			if slices.ContainsFunc(nodes, named) || !slices.ContainsFunc(s.kube.Nodes, named) {
-				pinned = append(pinned, fit.Verdict{Pod: p, Cause: pinnedByName, Reason: "its template sets nodeName to " + w.Template.Node})
+				pinned = append(pinned, fit.Verdict{Pod: p, Cause: pinnedByName, Reason: "its template sets nodeName to " + node})
 			}
 		case !p.NodeBound:
 			pods = append(pods, p)
 		}
 	}
 	return pods, pinned
+}
+
+// pinnedTo is the node that the template of the pod's workload names, if it names one.
+func (s *subject) pinnedTo(p *ops.Pod) string {
+	if w := s.kube.Workloads[p.Owner]; w != nil && w.Template != nil {
+		return w.Template.Node
+	}
+	return ""
 }
 
 // receiveOn sorts out the nodes that the incoming pool already has, as on a resume or a rollback.
