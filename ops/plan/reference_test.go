@@ -69,7 +69,8 @@ An object is a workload as ´NAMESPACE/NAME´, a pod if it has no controller, a 
 A consent without an object covers every object, also those that turn up during the run. The plan then has a ´consent´
 warning with what it covers now. It has one too for a consent that matches nothing, which is most likely a typo.
 
-Where Azure evicts, in a plain scale-in or an upgrade, ´bare-pod´, ´local-data´ and ´do-not-evict´ only warn.
+Where Azure evicts, in a plain scale-in or an upgrade, ´bare-pod´, ´local-data´ and ´do-not-evict´ only warn. If one of
+them has a new object by the time that the plan is applied, nothing is written and the new plan is shown.
 
 Quota, addresses, ports and limits are judged at the peak. For a rotation that keeps the name, that can be the
 temporary pool beside the original, or beside the final one. Where an offer is made, it fits all four.

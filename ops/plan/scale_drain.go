@@ -28,6 +28,9 @@ func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 	case d.pick(going, shown):
 		d.become(after)
 		d.plan.Steps = (&rotate.Resizing{Change: d.change}).Steps(pool)
+		if pool.Spec.Text(ops.ScaleDownMode) == "Deallocate" {
+			d.note("--drain deletes the machines, although the scale-down mode of %s is Deallocate.", pool.Name)
+		}
 	}
 	return true
 }

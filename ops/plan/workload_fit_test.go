@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -219,6 +220,7 @@ func TestATemplateThatNamesItsNode(t *testing.T) {
 		r.names(r.finds(r.plan(r.rotation("D8s_v5")), "idle-selector", ops.Warning, "nodeName"), "default/backup")
 		r.names(r.finds(r.plan(scaleTo(2)), "stranded-pods", ops.Warning, "nodeName"), "default/licence")
 		r.passes(r.plan(ops.Change{Kind: ops.RemoveNodes, Nodes: []string{nodes[1].Name}}), ops.CheckPodFit)
+		r.passes(r.plan(drainingTo(1)), ops.CheckPodFit)
 	})
 }
 
@@ -297,4 +299,27 @@ func TestPendingPodsTakeRoomOnTheNewNodesFirst(t *testing.T) {
 		}
 		r.passes(r.plan(f.Offers[0].Change), ops.CheckPodFit)
 	})
+}
+
+// A D2s_v5 takes four data disks.
+func TestDataDiskSlots(t *testing.T) {
+	for disks, fits := range map[int]bool{4: true, 5: false} {
+		db := manifest.StatefulSet("db", make([]string, disks), manifest.Requests("10m", "10Mi"), manifest.Selects(link.ModeLabel, "user"))
+		withWorkloads(t, fmt.Sprint(disks, " disks"), estate.Of(db, estate.Pool("apps", "D2s_v5", 2)), func(r workloadRig) {
+			node := []string{r.nodes()[0].Name}
+			for _, change := range []ops.Change{
+				r.renaming("D2ds_v5", ops.Set(ops.Count, 1)), {Kind: ops.DrainNodes, Nodes: node}, {Kind: ops.RemoveNodes, Nodes: node}, scaleTo(1), drainingTo(1),
+			} {
+				blockers := r.plan(change).Blockers()
+				if fits != (len(blockers) == 0) || !fits && !strings.Contains(blockers[0].Message, "disk") {
+					r.Errorf("%s has the blockers %+v", change.Command(), blockers)
+				}
+			}
+			if fits {
+				r.succeeds(r.plan(drainingTo(1)))
+			} else {
+				r.strands(ops.Change{Kind: ops.RemoveNodes, Nodes: node}, "db")
+			}
+		})
+	}
 }

@@ -302,3 +302,85 @@ func TestAReplacementReportsANodeThatSomeoneElseRemoved(t *testing.T) {
 		s.took(0, http.MethodPut, "/agentPools/apps")
 	})
 }
+
+func TestADeadNodeGoesFirstAndOnlyWithConsent(t *testing.T) {
+	for name, count := range map[string]int{"scale-in": 2, "replacement": 3} {
+		t.Run(name, func(t *testing.T) {
+			tell(t, estate.Of(manifest.Deployment("web", 6, inTier), apps(3, tier)), func(s *story) {
+				o, dead := s.operator(), s.machineNames()[1]
+				if err := s.cluster.Kube().KillNode(dead); err != nil {
+					s.Fatal(err)
+				}
+				time.Sleep(time.Minute)
+				change := drainingTo(2)
+				if count == 3 {
+					change = ops.Change{Kind: ops.RemoveNodes, Nodes: []string{dead}, Replace: true}
+				}
+				run := o.Start(change).Ends(ops.RunPaused, "--accept dead-node="+dead)
+				if !slices.ContainsFunc(run.Plan.Findings, func(f ops.Finding) bool { return slices.Contains(f.Accept, ops.CheckDeadNode.For(dead)) }) {
+					s.Errorf("the plan did not say so: %+v", run.Plan.Findings)
+				}
+				s.took(0, http.MethodPost, "/deleteMachines")
+				o.Does(run.Offers[1].Change)
+				if left := s.machineNames(); len(left) != count || slices.Contains(left, dead) {
+					s.Errorf("apps has %v", left)
+				}
+			})
+		})
+	}
+}
+
+func TestAScaleInTakesAMachineThatNeverJoinedFirst(t *testing.T) {
+	settings := sim.Settings{Settings: arm.Settings{Unjoined: []arm.Unjoined{{Pool: "apps", Machines: 1}}}}
+	tellUnder(t, settings, []estate.Cluster{estate.Of(web(3), apps(4))}, func(s *story) {
+		o := s.operator()
+		p := o.Plan(drainingTo(3))
+		asked := p.MissingConsents()
+		if !slices.Equal(asked, ops.Consents{ops.CheckUnjoined.For(p.Change.Nodes[0])}) {
+			s.Fatalf("the plan asks for %v", asked)
+		}
+		o.Does(agreeing(drainingTo(3), asked...))
+		s.endsWithout(p.Change.Nodes, 3)
+		s.took(0, http.MethodPost, "/eviction")
+	})
+}
+
+func TestAScaleInPicksOnlyWhatLowersTheCount(t *testing.T) {
+	t.Run("the size that is scaled", func(t *testing.T) {
+		tell(t, estate.Of(web(2), estate.MixedPool("apps")), func(s *story) {
+			s.operator().Does(with(drainingTo(0), func(c *ops.Change) { c.Edits = append(c.Edits, ops.Set(ops.VMSize, "Standard_D2s_v5")) }))
+			if left := s.cluster.Machines("apps"); len(left) != 1 || left[0].Size.Name != oldSize {
+				s.Errorf("apps has %+v", left)
+			}
+			s.AssertNoHarm()
+		})
+	})
+	t.Run("no deallocated machine", func(t *testing.T) {
+		tell(t, estate.Of(web(2), apps(4, estate.Props{"scaleDownMode": "Deallocate"})), func(s *story) {
+			o := s.operator()
+			o.Does(scaleAppsTo(3))
+			time.Sleep(2 * time.Minute)
+			run := o.Does(drainingTo(2))
+			if notes := strings.Join(run.Plan.Notes, " "); !strings.Contains(notes, "deletes the machines") {
+				s.Errorf("the notes are %q", notes)
+			}
+			s.has("apps", "count", "2")
+			if left := s.cluster.Machines("apps"); len(left) != 3 {
+				s.Errorf("apps has %+v", left)
+			}
+			s.AssertNoHarm()
+		})
+	})
+}
+
+func TestAReplacementOfTheOnlySystemNode(t *testing.T) {
+	dns := manifest.Deployment("kube-system/dns", 2) + manifest.MinAvailable("kube-system/dns", 1) + manifest.DaemonSet("kube-system/agent")
+	tell(t, estate.Of(dns, apps(1, estate.System)), func(s *story) {
+		change := s.replacementOf(1)
+		run := s.operator().Does(change)
+		if len(run.Plan.Findings) > 0 {
+			s.Errorf("the findings are %+v", run.Plan.Findings)
+		}
+		s.endsWithout(change.Nodes, 1)
+	})
+}
