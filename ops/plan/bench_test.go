@@ -12,18 +12,20 @@ import (
 	"akspool/sim/estate"
 )
 
-// busyPool has 30 pods on each of 1,000 nodes. They belong to 1,000 Deployments in 50 namespaces, each with a budget.
-func busyPool() ops.Facts {
-	const nodes, replicas = 1000, 30
+// busyPool has 30 pods on each node. There are as many Deployments as nodes, all in one namespace and each with a budget.
+func busyPool(nodes int) ops.Facts {
+	const replicas = 30
 	k := &ops.Kube{Complete: true, Workloads: map[ops.WorkloadID]*ops.Workload{}}
+	var machines []ops.Machine
 	for i := range nodes {
+		machines = append(machines, ops.Machine{Name: fmt.Sprintf("node-%04d", i)})
 		k.Nodes = append(k.Nodes, &ops.Node{
-			Name: fmt.Sprintf("node-%04d", i), Pool: "apps", Zone: fmt.Sprint(i % 3), Ready: true, MaxPods: 110,
+			Name: machines[i].Name, Pool: "apps", Zone: fmt.Sprint(i % 3), Ready: true, MaxPods: 110,
 			Allocatable: ops.Resources{MilliCPU: 3860, Memory: 12 << 30}, Requested: ops.Resources{MilliCPU: 100 * replicas},
 		})
 	}
 	for i := range nodes {
-		id := ops.WorkloadID{Kind: "Deployment", Namespace: fmt.Sprint("team", i%50), Name: fmt.Sprint("app", i)}
+		id := ops.WorkloadID{Kind: "Deployment", Namespace: "shop", Name: fmt.Sprint("app", i)}
 		template := ops.Pod{
 			Namespace: id.Namespace, Owner: id, Running: true, Ready: true, Labels: map[string]string{"app": id.Name},
 			PodShape: &ops.PodShape{Requests: ops.Resources{MilliCPU: 100}, Scratch: []string{"tmp"}},
@@ -39,24 +41,44 @@ func busyPool() ops.Facts {
 	now := time.Now()
 	return ops.Facts{
 		Now: now, Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", ops.Spec(estate.Pool("apps", "D4s_v5", nodes).JSON()))}},
-		Kube:  ops.Reading[*ops.Kube]{At: now, Value: k},
-		Sizes: ops.Reading[ops.Sizes]{At: now, Value: ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}}},
+		Machines: map[string]ops.Reading[[]ops.Machine]{"apps": {At: now, Value: machines}},
+		Kube:     ops.Reading[*ops.Kube]{At: now, Value: k},
+		Sizes:    ops.Reading[ops.Sizes]{At: now, Value: ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}}},
 	}
 }
 
-func BenchmarkPlanFor30000Pods(b *testing.B) {
-	facts := busyPool()
-	for name, change := range map[string]ops.Change{
-		"rotation":           ask(ops.Rotate, "apps", "max-pods=50"),
-		"scale-in":           ask(ops.Scale, "apps", "node-count=900"),
-		"scale-in, too deep": ask(ops.Scale, "apps", "node-count=500"),
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if p, err := plan.Make(change, facts); err != nil || len(p.Impact) != 1000 {
-					b.Fatal(err, len(p.Impact))
-				}
+// BenchmarkPlan shows how the time grows with ten times the nodes and pods.
+func BenchmarkPlan(b *testing.B) {
+	scale := func(nodes int, drain bool) ops.Change {
+		change := ask(ops.Scale, "apps", fmt.Sprint("node-count=", nodes))
+		change.DrainFirst = drain
+		return change
+	}
+	for _, c := range []struct {
+		name   string
+		change func(nodes int) ops.Change
+	}{
+		{"rotation", func(int) ops.Change { return ask(ops.Rotate, "apps", "max-pods=50") }},
+		{"scale-in", func(nodes int) ops.Change { return scale(nodes*9/10, false) }},
+		{"drained scale-in", func(nodes int) ops.Change { return scale(nodes*9/10, true) }},
+		{"too deep a scale-in", func(nodes int) ops.Change { return scale(nodes/2, false) }},
+		{"replacement", func(nodes int) ops.Change {
+			change := ops.Change{Kind: ops.RemoveNodes, Cluster: mainID, Pool: "apps", Replace: true}
+			for i := range nodes / 10 {
+				change.Nodes = append(change.Nodes, fmt.Sprintf("node-%04d", i*10))
 			}
-		})
+			return change
+		}},
+	} {
+		for _, nodes := range []int{100, 1000} {
+			b.Run(fmt.Sprintf("%s/%d", c.name, nodes), func(b *testing.B) {
+				facts, change := busyPool(nodes), c.change(nodes)
+				for b.Loop() {
+					if p, err := plan.Make(change, facts); err != nil || len(p.Impact) < nodes/10 {
+						b.Fatal(err, len(p.Impact))
+					}
+				}
+			})
+		}
 	}
 }

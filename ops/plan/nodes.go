@@ -25,12 +25,9 @@ func (d *draft) members() []member {
 		members = append(members, member{n.Name, n.Pool, n})
 	}
 	for _, pool := range slices.Sorted(maps.Keys(d.facts.Machines)) {
-		for _, m := range d.facts.Machines[pool].Value {
-			found := member{name: m.Name, pool: pool}
-			if at := slices.IndexFunc(nodes, m.Is); at >= 0 {
-				found.node = nodes[at]
-			}
-			members = append(members, found)
+		machines := d.facts.Machines[pool].Value
+		for i, n := range rotate.NodesOf(machines, nodes) {
+			members = append(members, member{machines[i].Name, pool, n})
 		}
 	}
 	return members
@@ -121,12 +118,17 @@ func (d *draft) removeNodes() {
 		d.refuse(checkState, refusal("Remove it with whatever created it.", "node %s belongs to no pool", d.change.Nodes[0]))
 		return
 	}
+	if d.change.Replace {
+		d.replaceNodes()
+		return
+	}
 	after := grown(*d.from, -len(d.change.Nodes))
 	if err := systemCount(after, d.cluster); err != nil {
-		d.refuse(checkState, refusal("Scale it up first.", "%s", err.Message))
+		d.refuse(checkState, refusal("Scale it up first.", "%s", err.Message), d.replacements()...)
 		return
 	}
 	d.become(after)
+	d.plan.Offers = d.replacements()
 	d.plan.Steps = rotate.NodeSteps(d.change)
 	if d.kube != nil && len(d.nodes) == 0 {
 		d.plan.Steps = d.plan.Steps[len(d.plan.Steps)-1:] // there is no node to cordon or drain

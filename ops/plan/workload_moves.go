@@ -27,7 +27,11 @@ type relocation struct {
 func (s *subject) relocations() []relocation {
 	nodes := s.nodesWithDiskLimits()
 	if len(s.moves) == 0 {
-		return []relocation{s.relocationFrom(nodes, s.outgoing())}
+		r := s.relocationFrom(nodes, s.outgoing())
+		if s.change.Replace {
+			r.incoming, r.live, r.count = new(s.blueprint(*s.from)), len(s.kube.NodesOf(s.from.Name)), s.to.Count+len(s.change.Nodes)
+		}
+		return []relocation{r}
 	}
 	var all []relocation
 	var carried []*ops.Pod
@@ -59,17 +63,25 @@ const pinnedByName fit.Cause = -1
 // leaving are the pods that need another node, and apart from them those whose successors could have none.
 func (s *subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verdict) {
 	for _, p := range fit.Leaving(nodes) {
-		switch w := s.kube.Workloads[p.Owner]; {
-		case w != nil && w.Template != nil && w.Template.Node != "":
-			named := func(n *ops.Node) bool { return n.Name == w.Template.Node }
+		switch node := s.pinnedTo(p); {
+		case node != "":
+			named := func(n *ops.Node) bool { return n.Name == node }
 			if slices.ContainsFunc(nodes, named) || !slices.ContainsFunc(s.kube.Nodes, named) {
-				pinned = append(pinned, fit.Verdict{Pod: p, Cause: pinnedByName, Reason: "its template sets nodeName to " + w.Template.Node})
+				pinned = append(pinned, fit.Verdict{Pod: p, Cause: pinnedByName, Reason: "its template sets nodeName to " + node})
 			}
 		case !p.NodeBound:
 			pods = append(pods, p)
 		}
 	}
 	return pods, pinned
+}
+
+// pinnedTo is the node that the template of the pod's workload names, if it names one.
+func (s *subject) pinnedTo(p *ops.Pod) string {
+	if w := s.kube.Workloads[p.Owner]; w != nil && w.Template != nil {
+		return w.Template.Node
+	}
+	return ""
 }
 
 // receiveOn sorts out the nodes that the incoming pool already has, as on a resume or a rollback.
@@ -103,22 +115,8 @@ func (s *subject) blueprint(pool ops.Pool) fit.Blueprint {
 	return b
 }
 
-// nodesWithDiskLimits adds to the live nodes what only the catalogue knows.
 func (s *subject) nodesWithDiskLimits() []*ops.Node {
-	limits := map[string]int{}
-	nodes := slices.Clone(s.kube.Nodes)
-	for i, n := range nodes {
-		name := n.Labels[corev1.LabelInstanceTypeStable]
-		if _, seen := limits[name]; !seen {
-			size, _ := s.facts.Sizes.Value.Find(name)
-			limits[name] = size.MaxDataDisks
-		}
-		if n.MaxDisks == 0 {
-			nodes[i] = new(*n)
-			nodes[i].MaxDisks = limits[name]
-		}
-	}
-	return nodes
+	return fit.WithDiskLimits(s.kube.Nodes, s.facts.Sizes.Value)
 }
 
 func (s *subject) kubeWith(nodes []*ops.Node) *ops.Kube {
@@ -187,7 +185,7 @@ func rivals(k *ops.Kube, closed []string, added []*ops.Node) []*ops.Pod {
 // enough is a count above the planned one at which every pod fits, or 0 if there is none.
 func (r relocation) enough(left []fit.Verdict) int {
 	hopeless := func(v fit.Verdict) bool { return v.Cause == fit.Selector || v.Cause == fit.Taint }
-	if r.incoming == nil || slices.ContainsFunc(left, hopeless) {
+	if r.incoming == nil || r.change.Replace || slices.ContainsFunc(left, hopeless) {
 		return 0
 	}
 	most := min(r.count+(len(left)+2)*max(1, len(r.incoming.Pool.Zones())), ops.MaxPoolNodes)
