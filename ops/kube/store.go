@@ -68,18 +68,55 @@ type store struct {
 
 	podsOn     map[string]map[*pod]struct{} // by node; "" for none
 	staleNodes map[string]bool
-	last       ops.Kube
+	// These follow their tables change by change, as a copy is far cheaper than hashing or sorting anew.
+	allWorkloads  map[ops.WorkloadID]*ops.Workload
+	sortedBudgets []*ops.Budget
+
+	last ops.Kube
 }
 
 func newStore() *store {
 	s := &store{
 		workloads: map[string]*table[*ops.Workload]{deployment: {}, statefulSet: {}, daemonSet: {}, cronJob: {}},
 		podsOn:    map[string]map[*pod]struct{}{}, staleNodes: map[string]bool{},
+		allWorkloads: map[ops.WorkloadID]*ops.Workload{},
 	}
+	for _, t := range s.workloads {
+		t.came, t.going = s.addWorkload, s.removeWorkload
+	}
+	s.replicaSets.came = func(r replicas) { s.addWorkload(r.alone) }
+	s.replicaSets.going = func(r replicas) { s.removeWorkload(r.alone) }
+	s.budgets.came, s.budgets.going = s.addBudget, s.removeBudget
 	s.nodes.came = func(n *ops.Node) { s.staleNodes[n.Name] = true }
 	s.nodes.going = s.nodes.came
 	s.pods.came, s.pods.going, s.pods.same = s.place, s.displace, samePod
 	return s
+}
+
+func (s *store) addWorkload(w *ops.Workload) {
+	if w != nil {
+		s.allWorkloads[w.ID] = w
+	}
+}
+
+func (s *store) removeWorkload(w *ops.Workload) {
+	if w != nil {
+		delete(s.allWorkloads, w.ID)
+	}
+}
+
+func (s *store) addBudget(b *ops.Budget) {
+	at, _ := slices.BinarySearchFunc(s.sortedBudgets, b, compareBudgets)
+	s.sortedBudgets = slices.Insert(s.sortedBudgets, at, b)
+}
+
+func (s *store) removeBudget(b *ops.Budget) {
+	at, _ := slices.BinarySearchFunc(s.sortedBudgets, b, compareBudgets)
+	s.sortedBudgets = slices.Delete(s.sortedBudgets, at, at+1)
+}
+
+func compareBudgets(a, b *ops.Budget) int {
+	return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
 }
 
 func (s *store) place(p *pod) {
@@ -125,13 +162,11 @@ func (s *store) view() *ops.Kube {
 		workloadsChanged = t.clean() || workloadsChanged
 	}
 	if workloadsChanged {
-		s.last.Workloads = s.allWorkloads()
+		s.last.Workloads = maps.Clone(s.allWorkloads)
 	}
 	s.rebuildNodes()
 	if s.budgets.clean() {
-		s.last.Budgets = slices.SortedFunc(maps.Values(s.budgets.items), func(a, b *ops.Budget) int {
-			return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
-		})
+		s.last.Budgets = slices.Clone(s.sortedBudgets)
 	}
 	if claims, volumes := s.claims.clean(), s.volumes.clean(); claims || volumes {
 		s.last.Claims = make(map[string]*ops.Claim, len(s.claims.items))
@@ -150,21 +185,6 @@ func (s *store) view() *ops.Kube {
 	view := s.last
 	view.PodsLoaded = len(s.pods.items)
 	return &view
-}
-
-func (s *store) allWorkloads() map[ops.WorkloadID]*ops.Workload {
-	all := make(map[ops.WorkloadID]*ops.Workload, len(s.last.Workloads))
-	for _, t := range s.workloads {
-		for _, w := range t.items {
-			all[w.ID] = w
-		}
-	}
-	for _, r := range s.replicaSets.items {
-		if r.alone != nil {
-			all[r.alone.ID] = r.alone
-		}
-	}
-	return all
 }
 
 func (s *store) ownerOf(p *pod) ops.WorkloadID {

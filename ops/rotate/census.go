@@ -40,7 +40,10 @@ type scope struct {
 type node struct {
 	*ops.Node
 	outgoing, begun bool
-	pods            []*pod
+	// Every decision reads these of every node. Looking into each Node for them would be most of its cost.
+	cordoned, avoided, working, leftBalancer, hadWorkloads bool
+
+	pods []*pod
 	// On an outgoing node: the pods that have to be seen off, and those that have come back.
 	occupants, returned []*pod
 	serves              bool // it has a Ready pod of a kind that drains move
@@ -147,6 +150,8 @@ func (c *census) recount(n *node, fresh *ops.Node) {
 	n.Node, n.pods, n.occupants, n.returned, n.serves = fresh, make([]*pod, len(fresh.Pods)), nil, nil, false
 	n.outgoing = slices.Contains(c.scope.names, n.Name) || c.scope.names == nil && n.Pool != "" && n.Pool == c.scope.pool
 	n.begun = n.outgoing && n.Mark != nil && n.Mark.Owner == c.scope.owner && !n.Mark.Began.IsZero()
+	n.cordoned, n.avoided, n.working = n.Cordoned, n.Avoided(), n.Ready && !opening(fresh)
+	n.leftBalancer, n.hadWorkloads = n.begun && n.Mark.Excluded, n.begun && len(n.Mark.Workloads) > 0
 	for i, seen := range fresh.Pods {
 		if at := slices.IndexFunc(before, func(p *pod) bool { return p.Pod == seen }); at >= 0 {
 			n.pods[i] = before[at]
@@ -198,7 +203,7 @@ func (c *census) count(n *node, sign int) {
 			w.starting += sign
 		case !excluded:
 			w.ready, w.serving = w.ready+sign, w.serving+sign
-		case n.begun && n.Mark.Excluded && !p.returned:
+		case n.leftBalancer && !p.returned:
 			w.ready, w.cutOff = w.ready+sign, w.cutOff+sign
 		default:
 			w.ready += sign

@@ -41,7 +41,7 @@ type progress struct {
 func (d drain) surveyed() drain {
 	d.Memory = d.seen.Memory
 	for _, n := range d.outgoing {
-		if !n.Cordoned || d.steerable > 0 && !n.Avoided() {
+		if !n.cordoned || d.steerable > 0 && !n.avoided {
 			d.open = append(d.open, n)
 		}
 		d.remaining += len(n.occupants)
@@ -52,10 +52,13 @@ func (d drain) surveyed() drain {
 		case !d.empty(n):
 			d.active = append(d.active, n)
 			continue
-		case d.leaving && n.Mark.Excluded == (len(n.returned) > 0):
+		case d.leaving && n.leftBalancer == (len(n.returned) > 0):
 			d.unsure = append(d.unsure, n)
 		}
-		d.drained, d.emptied, d.returns = d.drained+1, d.emptied+min(1, len(n.Mark.Workloads)), d.returns || len(n.returned) > 0
+		d.drained, d.returns = d.drained+1, d.returns || len(n.returned) > 0
+		if n.hadWorkloads {
+			d.emptied++
+		}
 	}
 	return d
 }

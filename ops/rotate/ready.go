@@ -26,7 +26,7 @@ func (m move) awaitNodes() *Decision {
 	var daemon ops.WorkloadID
 	excused := sync.OnceValue(m.excusedDaemons)
 	for _, n := range m.seen.Memory.pools[m.to.Name] {
-		if !n.Ready || opening(n.Node) || n.Cordoned && !m.back {
+		if !n.working || n.cordoned && !m.back {
 			continue
 		}
 		awaited := func(id ops.WorkloadID) bool {

@@ -81,7 +81,8 @@ func TestTenTimesTheNodesOfARotation(t *testing.T) {
 			name := fmt.Sprintf("team%d/app%d", i%10, i)
 			objects.WriteString(manifest.Deployment(name, 20, manifest.StartsIn(30*time.Second)) + manifest.MaxUnavailable(name, 5))
 		}
-		cluster := estate.Of(objects.String()+manifest.DaemonSet("kube-system/agent"), estate.Pool("apps", "D2s_v5", nodes))
+		cluster := estate.Of(objects.String()+manifest.DaemonSet("kube-system/agent"), estate.Pool("apps", "D2s_v5", nodes)).
+			With(estate.Network(estate.Props{"podCidr": "10.128.0.0/12"})) // a /24 for each node
 		return func() (s sample) {
 			t.Run(fmt.Sprint(batch, " ", nodes), func(t *testing.T) {
 				r := serve(t, sim.Settings{}, sim.Options{Speed: 1000}, cluster)
