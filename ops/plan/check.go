@@ -46,12 +46,12 @@ type subject struct {
 	created *ops.Pool
 	// largestSurge is worked out once, as it takes many previews.
 	largestSurge *int
-	// nodes are those that a Cordon, Uncordon, DrainNodes or RemoveNodes names, if Kubernetes is known.
+	// nodes are those that a Cordon, Uncordon, DrainNodes or RemoveNodes names or a scale-in picks, if Kubernetes is known.
 	nodes []*ops.Node
 
 	// These are worked out when first asked for.
 	headcounts map[ops.WorkloadID]*headcount
-	budgets    map[string][]*ops.Budget // by namespace
+	budgets    budgetIndex
 }
 
 func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kinds, s.change.Kind) }
