@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"akspool/sim/link"
 )
 
@@ -144,7 +142,7 @@ func (p *pod) availability() (string, *availability) {
 
 // replicated reports whether the pod is one of several that are meant to keep running.
 func (p *pod) replicated() bool {
-	if policy := p.obj.Spec.RestartPolicy; policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure || p.daemon() {
+	if p.runsOnce() || p.daemon() {
 		return false
 	}
 	return p.owner != nil && p.owner.kind != jobs && p.owner.wanted() > 1 || p.flock != nil && p.flock.size > 1

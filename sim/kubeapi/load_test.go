@@ -66,7 +66,7 @@ func TestBadObjectsAreNamed(t *testing.T) {
 		m.Pod("a", m.OnNode("apps/3")):                      `no machine is named "apps/3"`,
 		m.Deployment("a", 1_000_000):                        "give 0 to 150000",
 		m.Pod("a", m.Annotated(m.Startup, "5")):             "needs a duration such as 30s",
-		m.Operated("a", "restart", eachNode):                "write recreate, switchover, on-eviction or deny-eviction",
+		m.Operated("a", "restart", eachNode):                "write recreate, switchover, on-eviction, deny-eviction or never",
 		m.Pod("a", m.Annotated(m.Operator, "recreate")):     "whose controller is a custom resource",
 		m.Pod("a", m.Annotated(m.Roles, "role")):            `write it like "spilo-role=master,replica"`,
 		m.Fluctuating("a", 1, "1,2"):                        `write it like "4,8,6 every 10m"`,

@@ -19,21 +19,28 @@ import (
 // operatorDelay is how long an operator takes to answer a cordon or an eviction request.
 const operatorDelay = 10 * time.Second
 
+// clientsTurn is how long a client that plays the operator has to replace a pod, before the simulator does.
+const clientsTurn = 3 * time.Minute
+
 // restartMark is what the Drain Cleaner puts on a pod: https://github.com/strimzi/drain-cleaner#how-does-it-work
 const restartMark = "strimzi.io/manual-rolling-update"
 
-// operator is how a pod's controller behaves, as its annotations say. The zero value does nothing.
+// operator is how a pod's controller behaves, as its annotations say.
 type operator struct {
 	conduct                manifest.Conduct
 	role, primary, replica string // a label and its two values
 }
 
+func (o operator) simulated() bool {
+	return o.conduct != manifest.Absent && o.conduct != manifest.Never
+}
+
 func readOperator(annotations map[string]string) (operator, error) {
 	o := operator{conduct: manifest.Conduct(annotations[manifest.Operator])}
 	switch o.conduct {
-	case manifest.Absent, manifest.Recreate, manifest.Switchover, manifest.OnEviction, manifest.DenyEviction:
+	case manifest.Absent, manifest.Never, manifest.Recreate, manifest.Switchover, manifest.OnEviction, manifest.DenyEviction:
 	default:
-		return o, fmt.Errorf("annotation %s is %q; write recreate, switchover, on-eviction or deny-eviction", manifest.Operator, o.conduct)
+		return o, fmt.Errorf("annotation %s is %q; write recreate, switchover, on-eviction, deny-eviction or never", manifest.Operator, o.conduct)
 	}
 	var values string
 	o.role, values, _ = strings.Cut(cmp.Or(annotations[manifest.Roles], manifest.RoleLabel+"=primary,replica"), "=")
@@ -54,6 +61,7 @@ type flock struct {
 	size    int    // the most pods that it has had
 	missing []*pod // gone, and to be made again
 	busy    bool   // the operator is about to act
+	played  bool   // a client has made one of its pods
 	availability
 }
 
@@ -71,12 +79,20 @@ func (c *Cluster) joinFlock(p *pod) {
 	p.flock.size = max(p.flock.size, len(p.flock.pods))
 }
 
-func (p *pod) operated() bool { return p.shape.operator.conduct != manifest.Absent }
+func (p *pod) operated() bool { return p.shape.operator.simulated() }
 
-func (p *pod) leaveFlock() {
+func (c *Cluster) leaveFlock(p *pod) {
 	delete(p.flock.pods, p)
-	if p.operated() && !p.finished() {
+	switch {
+	case p.finished():
+	case p.operated():
 		p.flock.missing = append(p.flock.missing, p)
+	case p.shape.operator.conduct == manifest.Absent && !p.runsOnce():
+		c.after(clientsTurn, func() {
+			if !p.flock.played {
+				c.recreate(p)
+			}
+		})
 	}
 }
 

@@ -27,7 +27,7 @@ func (r *rig) labelsOf(app, label string) (values []string) {
 	return values
 }
 
-func TestOnlyAnOperatorMakesACustomKindsPodAgain(t *testing.T) {
+func TestAnOperatorMakesACustomKindsPodAgain(t *testing.T) {
 	story(t, m.Operated("db", m.Recreate, eachNode)+m.MaxUnavailable("db", 1)+m.Operated("alone", m.Absent, eachNode[:1]), three, func(r *rig) {
 		old := r.podsOf("db")[0]
 		r.must(r.Cordon("apps0", true))
@@ -45,6 +45,30 @@ func TestOnlyAnOperatorMakesACustomKindsPodAgain(t *testing.T) {
 		r.must(r.evict(r.podsOf("db")[0], nil))
 		wait(time.Minute)
 		r.harmed(link.NowhereToGo)
+	})
+}
+
+func TestWithoutAnOperatorAPodComesBackUnlessAClientReplacesIt(t *testing.T) {
+	one := eachNode[:1]
+	objects := m.Operated("left", m.Absent, one) + m.Operated("played", m.Absent, one) + m.Operated("lost", m.Never, one) +
+		m.Operated("step", m.Absent, one, m.Restarts(corev1.RestartPolicyNever))
+	story(t, objects, three, func(r *rig) {
+		names := func() (names []string) {
+			for _, p := range r.Pods() {
+				names = append(names, p.Name)
+			}
+			return names
+		}
+		r.must(r.Cordon("apps0", true))
+		for _, app := range []string{"left", "played", "lost", "step"} {
+			r.evictAll(app)
+		}
+		wait(2 * time.Minute)
+		same(r, "pods", names(), nil)
+		r.must(r.Apply(m.Pod("played-1", m.OwnedBy("Database", "played"))))
+		wait(time.Hour)
+		same(r, "pods", names(), []string{"left-0", "played-1"})
+		same(r, "ready", r.Ready("left"), 1)
 	})
 }
 

@@ -16,8 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"akspool/sim/kubeapi/manifest"
 )
 
 // The ages of pods at the start.
@@ -63,6 +61,10 @@ func (p *pod) daemon() bool {
 }
 
 func (p *pod) bare() bool { return metav1.GetControllerOfNoCopy(p.obj) == nil }
+
+func (p *pod) runsOnce() bool {
+	return p.obj.Spec.RestartPolicy == corev1.RestartPolicyNever || p.obj.Spec.RestartPolicy == corev1.RestartPolicyOnFailure
+}
 
 func inOrder(pods set[*pod]) []*pod {
 	return slices.SortedFunc(maps.Keys(pods), func(a, b *pod) int { return cmp.Compare(a.order, b.order) })
@@ -146,7 +148,7 @@ func (c *Cluster) removePod(p *pod) {
 		delete(p.owner.pods, p)
 	}
 	if p.flock != nil {
-		p.leaveFlock()
+		c.leaveFlock(p)
 	}
 	if p.pinned != nil {
 		c.changedNodes.add(p.pinned)
@@ -214,7 +216,7 @@ func (c *Cluster) updatePod(p *pod, edited *corev1.Pod) (object, error) {
 	if err := s.readBehaviour(edited.Annotations, &edited.Spec); err != nil {
 		return nil, err
 	}
-	if s.operator.conduct != manifest.Absent && p.flock == nil {
+	if s.operator.simulated() && p.flock == nil {
 		return nil, errNotOperated
 	}
 	c.reshape(p, s, edited.Annotations)
@@ -243,6 +245,9 @@ func (c *Cluster) applyPod(obj *corev1.Pod) error {
 		return errNotOperated
 	}
 	c.addPod(p)
+	if p.flock != nil && !c.booting {
+		p.flock.played = true
+	}
 	if n != nil && n.obj != nil {
 		c.bind(p, n)
 	}

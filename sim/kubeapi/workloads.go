@@ -152,7 +152,7 @@ func (c *Cluster) applyWorkload(k *kind, obj object) error {
 	if err := errors.Join(shapeErr, cycleErr); err != nil {
 		return err
 	}
-	if shape.operator.conduct != manifest.Absent {
+	if shape.operator.simulated() {
 		return errNotOperated
 	}
 	w := c.workloadFor(k, obj)

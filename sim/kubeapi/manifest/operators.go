@@ -19,12 +19,13 @@ const (
 // RoleLabel is what a switchover swaps by default, between primary and replica.
 const RoleLabel = "cnpg.io/instanceRole"
 
-// Conduct is how an operator treats its pods. Each but Absent makes a pod again once it is gone.
+// Conduct is how an operator treats its pods. Each but Absent and Never makes a pod again as soon as it is gone.
 type Conduct string
 
 // The conducts.
 const (
-	Absent       Conduct = ""
+	Absent       Conduct = "" // makes a pod again only if no client has done so for some minutes
+	Never        Conduct = "never"
 	Recreate     Conduct = "recreate"
 	Switchover   Conduct = "switchover"    // promotes a replica when the primary's node is cordoned
 	OnEviction   Conduct = "on-eviction"   // restarts a pod that somebody has asked to evict
@@ -33,9 +34,12 @@ const (
 
 const operatedKind = "Database"
 
-// OwnedBy gives a Pod a custom resource for its controller.
+// OwnedBy gives a Pod a custom resource for its controller, which never makes it again.
 func OwnedBy(kind, name string) Option {
-	return func(t *corev1.PodTemplateSpec) { t.OwnerReferences = ownedBy(kind, name) }
+	return func(t *corev1.PodTemplateSpec) {
+		t.OwnerReferences = ownedBy(kind, name)
+		Annotated(Operator, string(Never))(t)
+	}
 }
 
 func ownedBy(kind, name string) []metav1.OwnerReference {
@@ -49,10 +53,7 @@ func ownedBy(kind, name string) []metav1.OwnerReference {
 func Operated(name string, conduct Conduct, nodes []string, options ...Option) (text string) {
 	app, role := meta(name).Name, "primary"
 	for i, node := range nodes {
-		own := []Option{OwnedBy(operatedKind, app), Labelled("app", app), Labelled(RoleLabel, role), OnNode(node)}
-		if conduct != Absent {
-			own = append(own, Annotated(Operator, string(conduct)))
-		}
+		own := []Option{OwnedBy(operatedKind, app), Annotated(Operator, string(conduct)), Labelled("app", app), Labelled(RoleLabel, role), OnNode(node)}
 		text += Pod(fmt.Sprintf("%s-%d", name, i), append(own, options...)...)
 		role = "replica"
 	}
