@@ -18,7 +18,10 @@ import (
 
 const parallel = 16
 
-var clusterScoped = []string{"Namespace", "Node", "PersistentVolume", "StorageClass", "CSINode", "CSIDriver", "PriorityClass", "ClusterRole", "ClusterRoleBinding"}
+var clusterScoped = []string{
+	"Namespace", "Node", "PersistentVolume", "StorageClass", "CSINode", "CSIDriver", "PriorityClass", "ClusterRole", "ClusterRoleBinding",
+	"ValidatingWebhookConfiguration",
+}
 
 // Apply creates or updates the objects of multi-document YAML, such as package manifest writes, and their namespaces.
 func (p *Plane) Apply(text string) {
