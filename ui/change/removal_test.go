@@ -1,0 +1,48 @@
+package change_test
+
+import (
+	"testing"
+
+	"akspool/sim"
+	"akspool/sim/simtest"
+	"akspool/ui/uitest"
+)
+
+func assertMachinesDeleted(t *testing.T, world *simtest.World, want int) {
+	t.Helper()
+	if got := len(world.Calls("POST", "/deleteMachines")); got != want {
+		t.Errorf("akspool asked %d times to delete machines, want %d", got, want)
+	}
+}
+
+func TestAScaleInDrainsByDefault(t *testing.T) {
+	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		op.Press("s").Lacks("drain first").Type("2").SeesRow("Scale-in", "● drain first").Press("enter").Sees(ready).Press("y").Sees(done)
+		expect(t, world, "apps", "count", "2")
+		assertMachinesDeleted(t, world, 1)
+		world.AssertNoHarm()
+	})
+}
+
+func TestAScaleInCanBeLeftToAzure(t *testing.T) {
+	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		op.Press("s").Type("2").Press("down", "right").Lacks("Batch").Press("enter").Sees(ready, "w other way").Press("y").Sees(done)
+		expect(t, world, "apps", "count", "2")
+		assertMachinesDeleted(t, world, 0)
+	})
+}
+
+func TestAScaleInWithoutKubernetesIsLeftToAzure(t *testing.T) {
+	story{settings: sim.Settings{Faults: []sim.Fault{{API: sim.Kube, Status: 403}}}}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		op.SeesRow("apps", "?/3").Press("s").Type("2").Lacks("drain first").Press("enter").Sees(ready).Press("y").Sees(done)
+		expect(t, world, "apps", "count", "2")
+	})
+}
+
+func TestARemovedNodeIsReplacedOnRequest(t *testing.T) {
+	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		op.Press("enter").Sees("vmss000002").Press("D").Sees("falls for good").Golden("form-remove").Press("right", "enter").Sees(ready).Press("y").Sees(done)
+		expect(t, world, "apps", "count", "3")
+		assertMachinesDeleted(t, world, 1)
+	})
+}
