@@ -34,3 +34,13 @@ func TestAHoldPausesBeforeTheDeletion(t *testing.T) {
 		sh.AssertNoHarm()
 	})
 }
+
+func TestARefusalNamesTheObjectsOfABareConsent(t *testing.T) {
+	cluster, user := shop(), manifest.Selects("kubernetes.azure.com/mode", "user")
+	cluster.Objects += manifest.Deployment("carts", 1, manifest.EmptyDir(), user) + manifest.Pod("stray", user)
+	on(t, cluster, func(t *testing.T, sh *shell) {
+		sh.run("rotate shop apps --max-pods 50 --yes --accept local-data,dead-node").exits(3).
+			complains("--max-pods 50 --accept bare-pod=default/stray --accept local-data=default/carts\n")
+		sh.AssertNoWrites()
+	})
+}
