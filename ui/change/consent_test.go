@@ -2,6 +2,7 @@ package change_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,6 +52,8 @@ func TestThePlanSumsMildEffectsUpAndListsThemOnRequest(t *testing.T) {
 func TestOneKeyTakesTheOfferOfAFasterBatch(t *testing.T) {
 	story{pool: estate.Pool("apps", "D2s_v5", 20)}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("r", "ctrl+s").Sees(ready).SeesRow("w ", "--batch auto", "instead of").Golden("plan-offer")
+		slow := regexp.MustCompile(`instead of (\w+)`).FindStringSubmatch(op.Frame())[1]
+		op.SeesRow(ready, "about "+slow)
 		op.Press("w").Sees(ready).Lacks("instead of", "1 node at a time").Press("y").Type("apps").Press("enter").Sees(done)
 		world.AssertNoHarm()
 	})

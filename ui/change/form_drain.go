@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/rotate"
 )
 
 const drainFirst = "drain first"
@@ -45,7 +46,7 @@ func paceRows(f *form) (batch, timeout *row) {
 	if nodes := f.ctx.Drain.Batch.Nodes; nodes > 0 {
 		configured = ops.Plural(nodes, "node")
 	}
-	batch = &row{label: "Batch", text: f.seed.Drain.Batch.String(), placeholder: f.inForce(cmp.Or(configured, "1 node")),
+	batch = &row{label: "Batch", text: f.seed.Drain.Batch.String(), placeholder: cmp.Or(configured, "1 node"),
 		help: "How many nodes are drained together: a number, a share such as 25%, or auto for as many as budgets and room allow.",
 		set: func(c *ops.Change, text string) (err error) {
 			if text == "" {
@@ -57,7 +58,7 @@ func paceRows(f *form) (batch, timeout *row) {
 			return nil
 		}}
 	return batch, durationRow("Timeout", "How long to wait for a budget or a workload, such as 30m. Then the run pauses; it never forces.",
-		f.inForce(span(f.ctx.Drain.Timeout)), f.seed.Drain.Timeout, func(c *ops.Change) *ops.Duration { return &c.Drain.Timeout })
+		span(cmp.Or(f.ctx.Drain.Timeout, ops.Duration(rotate.DefaultTimeout))), f.seed.Drain.Timeout, func(c *ops.Change) *ops.Duration { return &c.Drain.Timeout })
 }
 
 func holdRow(f *form) *row {
@@ -65,14 +66,6 @@ func holdRow(f *form) *row {
 		option{name: "delete", meaning: "The run deletes " + f.pool.Name + " without asking again."},
 		option{name: "hold", chosen: f.seed.Drain.Hold, set: func(c *ops.Change) { c.Drain.Hold = true },
 			meaning: "The run pauses with " + f.pool.Name + " empty and still there. Then you resume, or roll back."})
-}
-
-// inForce is the placeholder of a drain option.
-func (f *form) inForce(value string) string {
-	if f.ctx.Drain == (ops.DrainOptions{}) {
-		return "default"
-	}
-	return value
 }
 
 func span(d ops.Duration) string {

@@ -18,7 +18,7 @@ func rotateRows(f *form) []*row {
 	surge := countRow("Surge", "The most spare nodes at any time, for a subscription without the quota for a whole second pool.",
 		"a whole second pool", f.seed.Drain.Surge, func(c *ops.Change) *int { return &c.Drain.Surge })
 	soak := durationRow("Soak", "How long the old pool is kept, empty, so that a rollback is quick. Such as 10m.",
-		f.inForce(span(f.ctx.Drain.Soak)), f.seed.Drain.Soak, func(c *ops.Change) *ops.Duration { return &c.Drain.Soak })
+		span(f.ctx.Drain.Soak), f.seed.Drain.Soak, func(c *ops.Change) *ops.Duration { return &c.Drain.Soak })
 	course := inSection("Rotation", append(namingRows(f), pods, surge.onlyIf(batch.when), batch, soak, holdRow(f), timeout)...)
 	return f.withMore(slices.Concat(nodes, course), rare)
 }

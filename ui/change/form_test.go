@@ -203,6 +203,12 @@ func TestDrainOptionsShowTheValuesInForce(t *testing.T) {
 	})
 }
 
+func TestDrainOptionsShowTheirDefaults(t *testing.T) {
+	story{}.tell(t, func(_ *testing.T, op *uitest.Operator, _ *simtest.World) {
+		op.Press("r").SeesRow("Batch", "1 node").SeesRow("Soak", "none").SeesRow("Timeout", "30m")
+	})
+}
+
 func TestABatchIsANumberAShareOrAuto(t *testing.T) {
 	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		goTo(t, op.Press("r"), "Batch").Type("150%").Sees("✗ Batch must be").Press("ctrl+r").Type("50%").Lacks("✗")

@@ -213,7 +213,7 @@ func about(d ops.Duration) string {
 // rounded does not pretend that an estimate of minutes is good to the second.
 func rounded(estimate ops.Duration) string {
 	d := time.Duration(estimate)
-	if d >= time.Minute {
+	if d >= time.Minute && d < 10*time.Minute { // beyond that Brief drops the seconds, as in the plan's offers
 		d = d.Round(time.Minute)
 	}
 	return ops.Brief(d)

@@ -33,7 +33,7 @@ type Context struct {
 	Snapshot *ops.Snapshot // the latest; never nil
 	Found    *ops.Cluster  // opened by name, perhaps before any snapshot listed it
 	Presets  []Preset
-	Drain    ops.DrainOptions // what holds where a form is left empty; zero if that is not known
+	Drain    ops.DrainOptions // what the configuration sets, which holds where a form is left empty
 	Bindings Bindings
 	// Review opens the plan of a change. It is here because plans lead to runs, whose offers lead to plans.
 	Review func(ops.Change)
