@@ -26,18 +26,35 @@ func (m *monitor) logLines(width, height int) []widget.Line {
 		return nil
 	}
 	var lines []widget.Line
-	for _, e := range m.run.Events {
-		if m.logOnly || e.Kind != ops.EventStepDone { // beside the log, the steps have their times
-			if e.Kind == ops.EventDone && m.run.WorseThanPlanned() {
-				e.Kind = ops.EventWarning
-			}
-			lines = append(lines, eventLines(e, m.logOnly, width-2)...)
+	events := m.run.Events
+	if !m.logOnly {
+		events = news(events)
+	}
+	for _, e := range events {
+		if e.Kind == ops.EventDone && m.run.WorseThanPlanned() {
+			e.Kind = ops.EventWarning
 		}
+		lines = append(lines, eventLines(e, m.logOnly, width-2)...)
 	}
 	if m.log.AtEnd() {
 		m.log.Reveal(math.MaxInt32, len(lines)-1, height-1)
 	}
 	return append([]widget.Line{widget.Heading(widget.Text(theme.Bold, "Log"), width)}, m.log.View(lines, width, height-1)...)
+}
+
+// briefWait is the longest wait that is no news. With many nodes in flight, such waits would crowd out the evictions.
+const briefWait = 2 * time.Second
+
+// news leaves out brief waits, and the ends of steps, whose times stand beside the log.
+func news(events []ops.Event) []ops.Event {
+	var kept []ops.Event
+	for i, e := range events {
+		passing := e.Kind == ops.EventWaiting && i+1 < len(events) && events[i+1].Time.Sub(e.Time) <= briefWait
+		if !passing && e.Kind != ops.EventStepDone {
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }
 
 // eventLines give routine news one line, unless it is wanted in full. Trouble and outcomes are never cut short.

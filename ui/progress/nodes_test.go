@@ -2,6 +2,7 @@ package progress
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -50,4 +51,17 @@ func TestAPausedRunLeadsWithUnplannedHarm(t *testing.T) {
 		run.Impact = append(run.Impact, ops.ObservedImpact{Impact: ops.Impact{Workload: fmt.Sprint("shop/web", i), Effect: ops.Down}, Worse: "was down"})
 	}
 	assertShows(t, outcome(run, 78), "▲ Worse than planned: shop/web0 was down, and 8 more\n■ paused at step 5")
+}
+
+func TestTheShortLogKeepsOnlyTheWaitsThatLasted(t *testing.T) {
+	at := func(second int64, kind ops.EventKind, message string) ops.Event {
+		return ops.Event{Time: time.Unix(second, 0), Kind: kind, Message: message}
+	}
+	events := []ops.Event{
+		at(0, ops.EventWaiting, "brief"), at(1, ops.EventProgress, "evicted"), at(1, ops.EventWaiting, "long"),
+		at(60, ops.EventStepDone, "done"), at(60, ops.EventWaiting, "present"),
+	}
+	if got, want := news(events), []ops.Event{events[1], events[2], events[4]}; !reflect.DeepEqual(got, want) {
+		t.Errorf("the log has %v, want %v", got, want)
+	}
 }

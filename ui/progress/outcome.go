@@ -29,7 +29,8 @@ func outcome(run ops.Run, width int) []widget.Line {
 		return lines
 	}
 	// The command that resumes is for a shell; here the offers stand for it.
-	if fix, _, _ := strings.Cut(run.Err.Fix, "Resume with: "); fix != "" {
+	fix, _, _ := strings.Cut(run.Err.Fix, "Resume with: ")
+	if fix, _, _ = strings.Cut(fix, "Go on with: "); fix != "" {
 		advice := widget.Wrap(theme.Plain, strings.TrimSpace(fix), width-2)
 		lines = append(lines, widget.Indent(2, advice[:min(len(advice), mostLines)])...)
 	}

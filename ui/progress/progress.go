@@ -32,11 +32,12 @@ var monitorKeys = screen.Declare("Progress",
 		When: (*monitor).choosing, Run: func(m *monitor) { m.ctx.Review(m.run.Offers[m.selected].Change) }},
 	action{Name: "pause", Keys: []string{"p"}, Label: "pause", Help: "Stop at the next safe step. What Azure has accepted goes on there.",
 		When: func(m *monitor) bool { return m.active() && m.resumable() }, Refusal: (*monitor).whyNotPause, Run: func(m *monitor) { m.ctx.Engine.Pause(m.run.ID) }},
-	offerKey("resume", "R", "resume", "Go on with a paused rotation.", ops.Resume),
-	offerKey("rollback", "b", "roll back", "Go back to the original pool. A running rotation is paused first.", ops.Rollback),
+	offerKey("resume", "R", "resume", "Go on with a paused rotation or drain.", (*monitor).resumption),
+	offerKey("accept-asked", "a", "accept", "Go on with the consents that the paused run asks for, each by name.", (*monitor).consenting),
+	offerKey("rollback", "b", "roll back", "Go back to the original pool. A running rotation is paused first.", ofKind(ops.Rollback)),
 	action{Name: "rollback", Keys: []string{"b"}, Label: "roll back", Help: "Go back to the original pool. A running rotation is paused first.", Writes: true,
 		When: func(m *monitor) bool { return m.active() && m.reversible() }, Refusal: (*monitor).whyNotRollBack, Run: (*monitor).turn},
-	offerKey("keep", "K", "keep", "End a paused rotation on the pool that it created first.", ops.Keep),
+	offerKey("keep", "K", "keep", "End a paused rotation on the pool that it created first.", ofKind(ops.Keep)),
 	action{Name: "abort", Keys: []string{"A"}, Label: "abort", Help: "Show the plan that aborts the operation in Azure.", Writes: true,
 		When: func(m *monitor) bool { return m.active() && !m.resumable() && m.run.Plan.Change.Kind != ops.Abort }, Run: func(m *monitor) {
 			m.ctx.Review(ops.Change{Kind: ops.Abort, Cluster: m.Cluster(), Pool: m.run.Plan.Change.Pool})
@@ -50,12 +51,6 @@ var monitorKeys = screen.Declare("Progress",
 	action{Name: "copy", Keys: []string{"c"}, Label: "copy log", Help: "Copy the event log to the clipboard.",
 		Run: func(m *monitor) { m.ctx.Copy("the event log", logText(m.run)) }},
 )
-
-func offerKey(name, key, label, help string, kind ops.ChangeKind) action {
-	return action{Name: name, Keys: []string{key}, Label: label, Help: help, Writes: true,
-		When: func(m *monitor) bool { return m.offer(kind) >= 0 },
-		Run:  func(m *monitor) { m.ctx.Review(m.run.Offers[m.offer(kind)].Change) }}
-}
 
 // Open shows a run of this process, in place of any other run that is open.
 func Open(ctx *screen.Context, runID string) {
@@ -132,10 +127,6 @@ func (m *monitor) reversible() bool {
 func (m *monitor) undoable() bool {
 	back := m.run.Plan.WayBack
 	return m.run.State == ops.RunDone && back != nil && !back.Change.Kind.OnRotation()
-}
-
-func (m *monitor) offer(kind ops.ChangeKind) int {
-	return slices.IndexFunc(m.run.Offers, func(o ops.Offer) bool { return o.Change.Kind == kind })
 }
 
 func (m *monitor) whyNotPause() string {

@@ -154,8 +154,31 @@ func TestAWorkloadThatTurnsUpLaterPausesTheRunUntilItHasConsent(t *testing.T) {
 		rotate(op).Sees("rollback is possible")
 		world.Main().Apply(manifest.Deployment("ledger", 1, manifest.EmptyDir(), manifest.Selects("kubernetes.azure.com/mode", "user")))
 		op.Sees("■ paused").SeesRow("Resume", "local-data=default/ledger").Golden("consent").FitsAnySize()
-		op.Press("R").Sees("Blocked", "[ ] Accept local-data for default/ledger").Press("esc", "down", "enter").Sees("[x] Accept local-data for default/ledger")
+		op.Press("R").Sees("Blocked", "[ ] Accept local-data for default/ledger").Press("esc", "a").Sees("[x] Accept local-data for default/ledger")
 		apply(op).Sees(done).SeesRow("default/ledger", "lost data")
+	})
+}
+
+func TestAPausedScaleInGoesOnWithOneKey(t *testing.T) {
+	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		apply(op.Press("s").Type("2").Press("enter")).Sees("draining").Press("p").Sees("■ paused", "R resume").Lacks("a accept")
+		if top, _, _ := strings.Cut(op.Frame(), "▸ Go on"); strings.Contains(top, "akspool scale") {
+			t.Errorf("the outcome has a command for the shell:\n%s", op.Frame())
+		}
+		apply(op.Press("R")).Sees(done)
+		if count := world.Main().Pool("apps").Get("count").Int(); count != 2 {
+			t.Errorf("apps has %d nodes, want 2", count)
+		}
+		world.AssertNoHarm()
+	})
+}
+
+func TestAHeldRotationIsRolledBackWithOneKey(t *testing.T) {
+	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		op.Press("r").Type("d8s_v5").SeesRow("▌", "Standard_D8s_v5").Press("enter").Click("Once empty").Press("right", "enter")
+		apply(op).Sees("■ paused", "R resume", "b roll back").Golden("held")
+		apply(op.Press("b")).Sees(done, "rolled back")
+		assertPools(t, world, "Standard_D4s_v5", "")
 	})
 }
 

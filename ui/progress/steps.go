@@ -2,6 +2,7 @@ package progress
 
 import (
 	"slices"
+	"strings"
 
 	"akspool/ops"
 	"akspool/ui/theme"
@@ -38,19 +39,28 @@ func stepLines(run ops.Run, width, height int) []widget.Line {
 
 func stepLine(step ops.StepProgress, width int) widget.Line {
 	symbol, style := theme.OfRun(step.State)
-	title, took := widget.S(theme.Plain, step.Title), widget.Text(theme.Muted, elapsed(step.Started, step.Ended))
+	titleStyle, took := theme.Plain, widget.Text(theme.Muted, elapsed(step.Started, step.Ended))
 	note := widget.Text(style, step.Detail).Clip(width / 2)
 	switch step.State {
 	case ops.RunPending:
-		title, took = widget.S(theme.Muted, step.Title), nil
+		titleStyle, took = theme.Muted, nil
 		if step.NoReturn {
 			note = widget.Text(theme.Bad, "no return")
 		}
 	case ops.RunSkipped:
-		title, took, note = widget.S(theme.Muted, step.Title), nil, widget.Text(theme.Muted, "not needed")
+		titleStyle, took, note = theme.Muted, nil, widget.Text(theme.Muted, "not needed")
 	case ops.RunDone:
 	default:
-		title = widget.S(theme.Bold, step.Title)
+		titleStyle = theme.Bold
 	}
-	return widget.Spread(widget.Line{widget.S(style, symbol+" "), title}, widget.Concat(note, took.Right(7)), width)
+	right := widget.Concat(note, took.Right(7))
+	return widget.Spread(widget.Line{widget.S(style, symbol+" "), widget.S(titleStyle, shortTitle(step.Title, width-right.Width()-4))}, right, width)
+}
+
+// shortTitle drops the last clause of a drain's title that is too long, which reads better than half a word.
+func shortTitle(title string, width int) string {
+	if widget.Text(theme.Plain, title).Width() > width {
+		title, _, _ = strings.Cut(title, ", waiting for ")
+	}
+	return title
 }

@@ -13,6 +13,7 @@ const (
 	twoColumns = 130 // the width from which the log stands beside the steps
 	gutter     = 4
 	leastLog   = 3 // lines, with the heading
+	runningTop = 5 // lines above the panes, which would jump if a long wait took one more
 )
 
 func (m *monitor) View(width, height int) []widget.Line {
@@ -27,7 +28,9 @@ func (m *monitor) View(width, height int) []widget.Line {
 			top = append(top, widget.Row(widget.Text(theme.Accent, "▸ "+offer.Label), i == m.selected, min(inner, 120)))
 		}
 	}
-	top = append(top, nil)
+	if !m.active() || len(top) < runningTop {
+		top = append(top, nil)
+	}
 	return widget.Indent(1, append(top, m.panes(inner, max(height-len(top), 0))...))
 }
 
