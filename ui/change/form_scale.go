@@ -39,13 +39,13 @@ func scaleRows(f *form) []*row {
 	return append(rows, scaleInRows(f, func() bool { return growth() < 0 })...)
 }
 
-// scaleInRows drain by default. Without Kubernetes there is no choice but to leave it to Azure.
+// scaleInRows drain by default. Without Kubernetes, or without scale sets, there is no choice but to leave it to Azure.
 func scaleInRows(f *form, shrinks func() bool) []*row {
 	pods := choiceRow("Scale-in",
 		option{name: drainFirst, set: func(c *ops.Change) { c.DrainFirst = true },
 			meaning: "akspool picks the nodes, names them in the plan, drains them and deletes those machines."},
 		option{name: "let Azure choose", meaning: "Azure picks the nodes and drains them itself. The plan cannot say which pods move."})
-	pods.onlyIf(func() bool { return shrinks() && !f.unreachable })
+	pods.onlyIf(func() bool { return shrinks() && !f.unreachable && f.pool.Type != ops.AvailabilitySet })
 	draining := func() bool { return pods.applies() && pods.text == drainFirst }
 	batch, timeout := paceRows(f)
 	return []*row{pods, batch.onlyIf(draining), timeout.onlyIf(draining)}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"akspool/sim"
+	"akspool/sim/estate"
 	"akspool/sim/simtest"
 	"akspool/ui/uitest"
 )
@@ -36,6 +37,21 @@ func TestAScaleInWithoutKubernetesIsLeftToAzure(t *testing.T) {
 	story{settings: sim.Settings{Faults: []sim.Fault{{API: sim.Kube, Status: 403}}}}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.SeesRow("apps", "?/3").Press("s").Type("2").Lacks("drain first").Press("enter").Sees(ready).Press("y").Sees(done)
 		expect(t, world, "apps", "count", "2")
+	})
+}
+
+func TestAScaleInOfAnAvailabilitySetIsLeftToAzure(t *testing.T) {
+	story{traits: estate.Props{"type": "AvailabilitySet"}}.tell(t, func(_ *testing.T, op *uitest.Operator, _ *simtest.World) {
+		op.Press("s").Type("2").Lacks("drain first").Press("enter").Sees(ready)
+	})
+}
+
+func TestAScaleInOfAnAutoscaledPoolDrainsWithTheAutoscalerOff(t *testing.T) {
+	scaled := estate.Props{"enableAutoScaling": true, "minCount": 3, "maxCount": 5}
+	story{traits: scaled}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		op.Press("s").Type("2").Press("down", "right").Sees("● switch it off", "● drain first").Press("enter").Sees(ready).Press("y").Sees(done)
+		expect(t, world, "apps", "count", "2", "enableAutoScaling", "false")
+		assertMachinesDeleted(t, world, 1)
 	})
 }
 

@@ -67,11 +67,15 @@ func eventLines(e ops.Event, inFull bool, width int) []widget.Line {
 	case inFull || e.Kind != ops.EventProgress && e.Kind != ops.EventWaiting && e.Kind != ops.EventStep:
 		return widget.Hang(prefix, style, e.Message, width)
 	}
-	words := strings.Fields(e.Message)
+	return []widget.Line{widget.Concat(prefix, widget.Text(style, shortNames(e.Message))).Clip(width)}
+}
+
+func shortNames(text string) string {
+	words := strings.Fields(text)
 	for i, word := range words {
 		words[i] = shortName(word)
 	}
-	return []widget.Line{widget.Concat(prefix, widget.Text(style, strings.Join(words, " "))).Clip(width)}
+	return strings.Join(words, " ")
 }
 
 func logText(run ops.Run) string {

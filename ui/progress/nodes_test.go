@@ -65,3 +65,16 @@ func TestTheShortLogKeepsOnlyTheWaitsThatLasted(t *testing.T) {
 		t.Errorf("the log has %v, want %v", got, want)
 	}
 }
+
+func TestALongStepLosesWholeParts(t *testing.T) {
+	const title = "Drain aks-apps-1-vmss000000, aks-apps-1-vmss000001, 1 node at a time, waiting for workloads to recover"
+	for width, want := range map[int]string{
+		110: title,
+		90:  "Drain vmss000000, vmss000001, 1 node at a time, waiting for workloads to recover",
+		50:  "Drain vmss000000, vmss000001, 1 node at a time",
+	} {
+		if got := shortTitle(title, width); got != want {
+			t.Errorf("in %d columns the title is %q, want %q", width, got, want)
+		}
+	}
+}

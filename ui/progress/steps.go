@@ -57,10 +57,16 @@ func stepLine(step ops.StepProgress, width int) widget.Line {
 	return widget.Spread(widget.Line{widget.S(style, symbol+" "), widget.S(titleStyle, shortTitle(step.Title, width-right.Width()-4))}, right, width)
 }
 
-// shortTitle drops the last clause of a drain's title that is too long, which reads better than half a word.
+// shortTitle gives up the long form of node names and then a closing clause, which reads better than half a word.
 func shortTitle(title string, width int) string {
-	if widget.Text(theme.Plain, title).Width() > width {
-		title, _, _ = strings.Cut(title, ", waiting for ")
+	fits := func() bool { return widget.Text(theme.Plain, title).Width() <= width }
+	if !fits() {
+		title = shortNames(title)
+	}
+	for _, clause := range []string{", waiting for ", ", until "} {
+		if !fits() {
+			title, _, _ = strings.Cut(title, clause)
+		}
 	}
 	return title
 }
