@@ -62,3 +62,18 @@ func TestAReturnedPodEndsWithItsMachineOnlyByConsent(t *testing.T) {
 		}
 	}
 }
+
+func TestALastingRefusalIsAskedForLessOftenThanAShortPoll(t *testing.T) {
+	const poll = 10 * time.Millisecond
+	seen, asked := draining(1, began.Add(-time.Hour), ops.PodShape{}), 0
+	seen.Memory = &rotate.Memory{}
+	for seen.Now = began; seen.Now.Before(began.Add(time.Minute)); seen.Now = seen.Now.Add(poll) {
+		for _, p := range rotate.NextForNodes(removal(ops.CheckPodFit), seen).Pods {
+			seen.Memory.Refused(p, "denied by a webhook", seen.Now, poll)
+			asked++
+		}
+	}
+	if asked < 12 || asked > 60 {
+		t.Errorf("the eviction was asked for %d times in a minute", asked)
+	}
+}

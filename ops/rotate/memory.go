@@ -28,6 +28,10 @@ type refusal struct {
 // knocksPerPoll limits how many refused evictions are asked for again in one poll interval.
 const knocksPerPoll = 8
 
+// lastingRefusalPause is what the pause between two requests grows to, however short the poll interval.
+// It is that of kubectl drain.
+const lastingRefusalPause = 5 * time.Second
+
 // Evicted takes in that a pod of the last decision is on its way.
 func (m *Memory) Evicted(evicted *ops.Pod) {
 	delete(m.refusals, evicted.UID)
@@ -56,7 +60,8 @@ func (m *Memory) Refused(refused *ops.Pod, reason string, now time.Time, poll ti
 	if !before {
 		r.since = now
 	}
-	r.reason, r.budget, r.next = reason, m.budgetOf(refused), now.Add(poll*time.Duration(1+len(m.refusals)/knocksPerPoll))
+	pause := max(poll*time.Duration(1+len(m.refusals)/knocksPerPoll), min(now.Sub(r.since)/4, lastingRefusalPause))
+	r.reason, r.budget, r.next = reason, m.budgetOf(refused), now.Add(pause)
 	m.refusals[refused.UID] = r
 }
 
