@@ -59,8 +59,13 @@ func (c *Cluster) generateName(obj object) {
 }
 
 func readDocuments(text []byte) ([]document, error) {
-	utf8 := transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	reader := yamlutil.NewYAMLReader(bufio.NewReader(utf8))
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	if err != nil {
+		return nil, err
+	}
+	// A lone CR ends a line in YAML, but the reader would not see the documents after it.
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	reader := yamlutil.NewYAMLReader(bufio.NewReader(strings.NewReader(lines)))
 	var docs []document
 	for n := 1; ; n++ {
 		raw, err := reader.Read()

@@ -98,3 +98,11 @@ func BenchmarkStartAndListPods(b *testing.B) {
 		})
 	}
 }
+
+func TestEveryDocumentIsReadWhateverEndsItsLines(t *testing.T) {
+	for _, end := range []string{"\r\n", "\r"} {
+		story(t, strings.ReplaceAll(m.Pod("a")+m.Pod("b"), "\n", end), three, func(r *rig) {
+			same(r, "pods", len(r.Pods()), 2)
+		})
+	}
+}
