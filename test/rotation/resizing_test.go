@@ -66,7 +66,9 @@ var resizings = []resizing{
 	{name: "scale-in", pool: apps(4, tier), change: func(*story) ops.Change { return drainingTo(3) }, count: 3},
 	{
 		name: "scale-in of an autoscaled pool", pool: apps(4, tier, estate.Autoscaled(4, 8)), count: 2, puts: 1,
-		change:  func(*story) ops.Change { return with(drainingTo(2), func(c *ops.Change) { c.Route = ops.AutoscalerOff }) },
+		change: func(*story) ops.Change {
+			return with(drainingTo(2), func(c *ops.Change) { c.Route = ops.AutoscalerOff })
+		},
 		changed: []string{"enableAutoScaling", "minCount", "maxCount"},
 	},
 	{name: "replacement", pool: apps(4, tier), change: func(s *story) ops.Change { return s.replacementOf(2) }, count: 4, puts: 1},
