@@ -52,7 +52,7 @@ func predates(pool, next ops.Pool, id string, k *ops.Kube) bool {
 // strippedSuccessor is nil unless the pool that was made from the original has lost its tags.
 func strippedSuccessor(r ops.Rotation, seen Observed) *Decision {
 	pool, exists := seen.Cluster.Pool(r.Via)
-	if !exists || r.OriginalPool == nil || pool.Claimed {
+	if !exists || r.OriginalPool == nil || pool.Claimed || r.Goal != ops.KeepName && r.Goal != ops.NewName {
 		return nil
 	}
 	forward := r
