@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"akspool/sim/kubeapi/manifest"
 )
@@ -42,5 +43,27 @@ func TestARefusalNamesTheObjectsOfABareConsent(t *testing.T) {
 		sh.run("rotate shop apps --max-pods 50 --yes --accept local-data,dead-node").exits(3).
 			complains("--max-pods 50 --accept bare-pod=default/stray --accept local-data=default/carts\n")
 		sh.AssertNoWrites()
+	})
+}
+
+func TestAWorkloadThatTurnsUpLaterPausesTheRunAndIsNamedInTheCommandThatResumes(t *testing.T) {
+	on(t, shop(), func(t *testing.T, sh *shell) {
+		time.AfterFunc(time.Minute, func() {
+			sh.Main().Apply(manifest.Deployment("ledger", 1, manifest.EmptyDir(), manifest.Selects("kubernetes.azure.com/mode", "user")))
+		})
+		const resume = "rotation resume rg-shop/shop apps --accept local-data=default/ledger"
+		sh.run("rotate shop apps --max-pods 50 --yes").exits(4).complains("  akspool " + resume + "\n")
+		sh.AssertNoHarm()
+		sh.run(resume+" --yes -o json").exits(0).events("@reverse.0.impact.0.[workload,effect]", `["default/ledger","data-lost"]`)
+	})
+}
+
+func TestTheLastEventLeadsWithWhatWasWorseThanPlanned(t *testing.T) {
+	on(t, shop(), func(t *testing.T, sh *shell) {
+		time.AfterFunc(time.Minute, func() {
+			sh.Main().Apply(manifest.Deployment("late", 1, manifest.Selects("kubernetes.azure.com/mode", "user")))
+		})
+		sh.run("rotate shop apps --max-pods 50 --yes -o json").exits(0).prints(`"message":"worse than planned: default/late was down;`).
+			events("@reverse.0.impact.#.[workload,worse]", `[["default/late","was down"],["default/web"]]`)
 	})
 }
