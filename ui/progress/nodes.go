@@ -82,7 +82,7 @@ func window(nodes []standing, room int) (shown []standing, rest string) {
 	if len(nodes) <= room {
 		return nodes, ""
 	}
-	slices.SortStableFunc(nodes, func(a, b standing) int { return b.urgency() - a.urgency() })
+	slices.SortStableFunc(nodes, func(a, b standing) int { return urgencies[b.word] - urgencies[a.word] })
 	room = max(room-1, 0)
 	var words []string
 	counts := map[string]int{}
@@ -111,7 +111,8 @@ func shortName(name string) string {
 func nodeLine(n standing, label widget.Line, width int) widget.Line {
 	left, right := widget.Concat(widget.Text(n.style, n.symbol+" "), label), widget.Text(n.style, n.word).Right(9)
 	if n.budget != nil {
-		if named := widget.Text(n.style, " held by "+n.budget.String()); left.Width()+named.Width()+4 <= width {
+		words := map[string]string{held: " held by ", queued: " queued for "}[n.word]
+		if named := widget.Text(n.style, words+n.budget.String()); left.Width()+named.Width()+4 <= width {
 			right = named
 		}
 	}

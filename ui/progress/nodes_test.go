@@ -27,7 +27,10 @@ func assertShows(t *testing.T, lines []widget.Line, wanted ...string) {
 }
 
 func TestALargePoolShowsItsHeldAndDrainingNodesAndCountsTheRest(t *testing.T) {
-	kube := &ops.Kube{Budgets: []*ops.Budget{{Namespace: "db", Name: "primary", Selector: labels.Everything()}}}
+	kube := &ops.Kube{Budgets: []*ops.Budget{
+		{Namespace: "db", Name: "primary", Selector: labels.Everything()},
+		{Namespace: "api", Name: "front", Selector: labels.Everything(), Expected: 10, Required: 9, Healthy: 9},
+	}}
 	for i := range 100 {
 		n := &ops.Node{Name: fmt.Sprintf("node%02d", i), Pool: "apps", Ready: true, Cordoned: true}
 		if i >= 40 {
@@ -36,13 +39,17 @@ func TestALargePoolShowsItsHeldAndDrainingNodesAndCountsTheRest(t *testing.T) {
 		if i >= 70 {
 			n.Mark = &ops.Mark{Began: time.Unix(1, 0)}
 		}
+		if i >= 70 && i < 80 {
+			n.Pods[0].Namespace = "api"
+		}
 		if i >= 98 {
 			n.Pods[0].Namespace, n.Pods[0].Terminating = "db", i == 98
 		}
 		kube.Nodes = append(kube.Nodes, n)
 	}
 	assertShows(t, nodeLines(ops.Run{From: "apps", Kube: kube}, 78, 6),
-		"node70 ▪ draining", "node99 ▪ held by db/primary", "+ 27 draining, 30 cordoned, 40 empty")
+		"node80 ▪ draining", "node99 ▪ held by db/primary", "+ 17 draining, 10 queued, 30 cordoned, 40 empty")
+	assertShows(t, nodeLines(ops.Run{From: "apps", Kube: kube}, 78, 30), "node70 ▪ queued for api/front")
 }
 
 func TestAPausedRunLeadsWithUnplannedHarm(t *testing.T) {

@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"cmp"
 	"slices"
 
 	"akspool/ops"
@@ -9,8 +10,9 @@ import (
 
 // The states in which a node has work before it.
 const (
-	held     = "held"
+	held     = "held" // by a budget that will not open by itself
 	draining = "draining"
+	queued   = "queued" // for a budget that opens as pods recover, which is the usual state under --batch auto
 	notReady = "NotReady"
 	cordoned = "cordoned"
 )
@@ -20,18 +22,10 @@ type standing struct {
 	*ops.Node
 	symbol, word string
 	style        theme.Style
-	budget       *ops.Budget // that holds it
+	budget       *ops.Budget // that it is held by, or queued for
 }
 
-var urgencies = map[string]int{held: 4, draining: 3, notReady: 2, cordoned: 1}
-
-// urgency is highest for a node whose budget will not open by itself.
-func (s standing) urgency() int {
-	if s.budget != nil && s.budget.Shut() {
-		return urgencies[held] + 1
-	}
-	return urgencies[s.word]
-}
+var urgencies = map[string]int{held: 5, draining: 4, queued: 3, notReady: 2, cordoned: 1}
 
 func standings(run ops.Run, nodes []*ops.Node) []standing {
 	closed := &ops.Kube{Budgets: slices.DeleteFunc(slices.Clone(run.Kube.Budgets), func(b *ops.Budget) bool { return b.Allowed > 0 })}
@@ -39,8 +33,12 @@ func standings(run ops.Run, nodes []*ops.Node) []standing {
 	for i, n := range nodes {
 		s := standing{Node: n}
 		if s.symbol, s.word, s.style = condition(run, n); s.word == draining {
-			if s.budget = holder(closed, n); s.budget != nil {
+			switch s.budget = holder(closed, n); {
+			case s.budget == nil:
+			case s.budget.Shut():
 				s.symbol, s.word, s.style = theme.Alert, held, theme.Warn
+			default:
+				s.symbol, s.word, s.style = theme.Idle, queued, theme.Muted
 			}
 		}
 		all[i] = s
@@ -48,18 +46,22 @@ func standings(run ops.Run, nodes []*ops.Node) []standing {
 	return all
 }
 
-// holder is a closed budget that covers a pod of the node, if no pod is leaving it.
+// holder is a closed budget that covers a pod of the node, if no pod is leaving it. One that is shut comes first.
 func holder(closed *ops.Kube, n *ops.Node) *ops.Budget {
 	pods := moving(n)
 	if slices.ContainsFunc(pods, func(p *ops.Pod) bool { return p.Terminating }) {
 		return nil
 	}
+	var first *ops.Budget
 	for _, p := range pods {
-		if budgets := closed.BudgetsOf(p); len(budgets) > 0 {
-			return budgets[0]
+		for _, b := range closed.BudgetsOf(p) {
+			if b.Shut() {
+				return b
+			}
+			first = cmp.Or(first, b)
 		}
 	}
-	return nil
+	return first
 }
 
 func condition(run ops.Run, n *ops.Node) (symbol, word string, style theme.Style) {
