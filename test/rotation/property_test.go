@@ -55,6 +55,43 @@ func TestRandomRotations(t *testing.T) {
 	}
 }
 
+// The same holds for a scale-in that drains and for a replacement, which go on by being asked for again.
+func TestRandomResizings(t *testing.T) {
+	for seed := range cmp.Or(soakRuns(t)/10, 8) {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			t.Parallel()
+			d := dice{rand.New(rand.NewPCG(uint64(seed), 1))}
+			r := pick(d, resizings...)
+			r.tell(t, func(s *story) { d.resize(s, r) })
+		})
+	}
+}
+
+func (d dice) resize(s *story, r resizing) {
+	s.poll = leisurely
+	change := r.change(s)
+	change.Drain.Batch = d.batch()
+	for attempt := 0; ; attempt++ {
+		o, calm := s.operator(), func() {}
+		if attempt < 3 {
+			calm = d.disturb(s, o)
+		}
+		run, err := o.Try(change)
+		s.Logf("attempt %d, %s (machine dead: %t): %v\n%s", attempt, change.Command(), o.Machine.Dead(), err, operator.Log(run))
+		o.Close()
+		calm()
+		time.Sleep(5 * time.Minute)
+		if left := s.machineNames(); len(left) == r.count && (!change.Replace || !slices.Contains(left, change.Nodes[0])) {
+			break
+		}
+		if attempt > 4 {
+			s.Fatalf("the change does not end, although the trouble has; apps has %v", s.machineNames())
+		}
+	}
+	s.endsWithout(change.Nodes, r.count)
+	s.isLike("apps", "apps", oldSize, r.changed...)
+}
+
 type dice struct{ *rand.Rand }
 
 func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
@@ -104,10 +141,14 @@ func (d dice) change(size string) ops.Change {
 		Kind: ops.Rotate, Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, size)}, NewName: pick(d, "", "", "next"),
 		Accept: ops.Consents{ops.CheckBudget.For("default/broker")},
 		Drain: ops.DrainOptions{
-			Batch: pick(d, ops.Batch{}, ops.Batch{Nodes: 2}, ops.Batch{Percent: 50}, ops.Batch{Percent: 100}, auto, auto),
+			Batch: d.batch(),
 			Surge: pick(d, 0, 0, 0, 1, 2), Soak: ops.Duration(pick(d, 0, 2*time.Minute)), Hold: d.oneIn(4),
 		},
 	}
+}
+
+func (d dice) batch() ops.Batch {
+	return pick(d, ops.Batch{}, ops.Batch{Nodes: 2}, ops.Batch{Percent: 50}, ops.Batch{Percent: 100}, auto, auto)
 }
 
 func (d dice) fault() sim.Fault {
@@ -175,15 +216,24 @@ func (d dice) nextMove(o *operator.Operator, change ops.Change, s *story) (next 
 	return resume, false
 }
 
-// makeTrouble lasts until calm is called.
-func (d dice) makeTrouble(s *story, o *operator.Operator, turnedBack *bool) (calm func()) {
+// disturb may kill or suspend the operator's machine, and spoils requests until calm is called.
+func (d dice) disturb(s *story, o *operator.Operator) (calm func()) {
 	switch d.IntN(4) {
 	case 0, 1:
 		o.Machine.DieAt(1+d.IntN(25), d.oneIn(2))
 	case 2:
 		o.Machine.SuspendAt(1+d.IntN(25), true, pick(d, 20*time.Second, 5*time.Minute, time.Hour))
 	}
-	lifts := []func(){s.Inject(d.fault()), s.Inject(d.fault())}
+	first, second := s.Inject(d.fault()), s.Inject(d.fault())
+	return func() {
+		first()
+		second()
+	}
+}
+
+// makeTrouble adds failing operations, lost watches, an outside edit and a rival.
+func (d dice) makeTrouble(s *story, o *operator.Operator, turnedBack *bool) (calm func()) {
+	lift := d.disturb(s, o)
 	if d.oneIn(5) {
 		failure := arm.Failure{Work: pick(d, arm.Create, arm.Scale, arm.Delete, arm.Update), Times: 1}
 		s.Azure.Set(func(a *arm.Settings) { a.Failures = []arm.Failure{failure} })
@@ -216,9 +266,7 @@ func (d dice) makeTrouble(s *story, o *operator.Operator, turnedBack *bool) (cal
 	}
 	return func() {
 		others.Wait()
-		for _, lift := range lifts {
-			lift()
-		}
+		lift()
 		s.Azure.Set(func(a *arm.Settings) { a.Failures = nil })
 	}
 }

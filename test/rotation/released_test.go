@@ -38,7 +38,7 @@ func TestARotationOfVersion1GoesOnOrBack(t *testing.T) {
 	for size, next := range map[string]ops.Change{newSize: resume, oldSize: rollback} {
 		tell(t, cluster, func(s *story) {
 			log := operator.Log(s.operator().Does(next))
-			if next.Kind == ops.Resume && !(strings.Contains(log, "2 nodes at a time") && strings.Contains(log, "Soak for 1m")) {
+			if next.Kind == ops.Resume && (!strings.Contains(log, "2 nodes at a time") || !strings.Contains(log, "Soak for 1m")) {
 				s.Errorf("the stored options are not followed:\n%s", log)
 			}
 			s.hasPools("apps", "system")
