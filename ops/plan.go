@@ -98,6 +98,34 @@ func (p Plan) MissingConsents() Consents {
 	return missing.With()
 }
 
+// Answered are the objects of the findings that a consent of this kind answers.
+func (p Plan) Answered(check Check) []string {
+	var objects []string
+	for _, f := range p.Findings {
+		answers := f.Check == check || check == CheckBypassBudget && f.Check == CheckBudget
+		if answers && (f.Accepted || len(f.Accept) > 0) {
+			objects = append(objects, f.Objects...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(objects)))
+}
+
+// NamedConsents are the change's consents as akspool may offer them: in the place of a bare one, what it covers now.
+func (p Plan) NamedConsents() Consents {
+	var named Consents
+	for _, consent := range p.Change.Accept {
+		check, object := consent.Parts()
+		if object != "" {
+			named = append(named, consent)
+			continue
+		}
+		for _, object := range p.Answered(check) {
+			named = append(named, check.For(object))
+		}
+	}
+	return named.With()
+}
+
 // Estimate is the typical time that all steps take.
 func (p Plan) Estimate() Duration {
 	var total Duration

@@ -148,8 +148,9 @@ func (p *progress) report(detail string, finished, total int) {
 			p.portion = min(1, float64(finished)/float64(total))
 		}
 		if line := &run.Steps[p.current]; line.Detail != detail {
-			line.Detail = detail
-			p.log(ops.EventProgress, detail)
+			if line.Detail = detail; detail != "" {
+				p.log(ops.EventProgress, detail)
+			}
 		}
 	})
 }

@@ -195,6 +195,7 @@ func (l *loop) write(d rotate.Decision) error {
 		return err
 	}
 	l.clock = stopwatch{}
+	l.report("", 0, 0) // Azure's last status no longer holds
 	l.confirmed, l.failed, l.failedKey = true, failure(status), d.Step.Key
 	if status.State == ops.Canceled {
 		return l.failed // someone wants this to stop

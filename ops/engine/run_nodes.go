@@ -53,6 +53,7 @@ func (l *loop) leftUnfinished(cause error, standing string) result {
 	if !l.wrote || change.Kind == ops.Uncordon || change.Drain.None {
 		return result{state: ops.RunFailed, err: &stop}
 	}
+	change.Accept = l.plan.NamedConsents()
 	offers := l.withConsents(ops.Offer{Label: "Go on", Change: change})
 	if l.cordoned() != "" {
 		uncordon := l.offer(ops.Uncordon, "Uncordon")

@@ -71,14 +71,7 @@ func (d *draft) reviewConsents() {
 // narrowOffers has an offer that repeats this change name what a bare consent covers now, and leave out what a
 // rotation has stored.
 func (d *draft) narrowOffers() {
-	var named ops.Consents
-	for _, consent := range d.plan.Change.Accept {
-		if check, object := consent.Parts(); object != "" {
-			named = named.With(consent)
-		} else {
-			named = named.With(asking(ops.Finding{Objects: d.named(check)}, check).Accept...)
-		}
-	}
+	named := d.plan.NamedConsents()
 	narrow := func(offers []ops.Offer) {
 		for i := range offers {
 			change := &offers[i].Change
@@ -96,22 +89,10 @@ func (d *draft) narrowOffers() {
 	}
 }
 
-// named are the objects of the findings that a consent of this kind answers.
-func (d *draft) named(check ops.Check) []string {
-	var objects []string
-	for _, f := range d.plan.Findings {
-		answers := f.Check == check || check == ops.CheckBypassBudget && f.Check == ops.CheckBudget
-		if answers && (f.Accepted || len(f.Accept) > 0) {
-			objects = append(objects, f.Objects...)
-		}
-	}
-	return distinct(objects)
-}
-
 func (d *draft) blanket(check ops.Check) ops.Finding {
 	f := warning("Leave it out: akspool names each object that needs it.",
 		"the consent %s names no object, so it covers any that turns up later; nothing in this plan asks for it", check)
-	if objects := d.named(check); len(objects) > 0 {
+	if objects := d.plan.Answered(check); len(objects) > 0 {
 		f = warning(fmt.Sprintf("Name each object instead, as in --accept %s.", check.For(objects[0])),
 			"the consent %s names no object, so it covers any that turns up later; now it covers %s", check, strings.Join(objects, ", "))
 		f.Objects = objects
@@ -123,7 +104,7 @@ func (d *draft) blanket(check ops.Check) ops.Finding {
 func (d *draft) reviewNamed(check ops.Check, object string) {
 	unjudged := slices.ContainsFunc(d.plan.Findings, func(f ops.Finding) bool { return f.Check == check && f.Severity == ops.Unknown })
 	later, known := d.mayNeed(check)
-	objects := distinct(slices.Concat(d.named(check), later))
+	objects := distinct(slices.Concat(d.plan.Answered(check), later))
 	if unjudged || !known || len(d.plan.Pending) > 0 || slices.Contains(objects, object) {
 		return
 	}

@@ -18,6 +18,9 @@ func uncordonStep(change ops.Change) ops.Step {
 
 func removeStep(change ops.Change) ops.Step {
 	step := line(ops.DeleteMachines, "remove", change.Pool, "Delete the machine of %s", subjectOf(change))
+	if len(change.Nodes) > 1 {
+		step.Title = "Delete the machines of " + subjectOf(change)
+	}
 	step.Estimate, step.NoReturn, step.Disrupts = ops.EstimateDelete, true, change.Drain.None
 	return step
 }

@@ -386,3 +386,13 @@ func TestAReplacementOfTheOnlySystemNode(t *testing.T) {
 		s.endsWithout(change.Nodes, 1)
 	})
 }
+
+func TestTheWayOnFromAPauseNamesWhatABareConsentCovered(t *testing.T) {
+	tell(t, estate.Of(manifest.Deployment("web", 3, inTier, manifest.OnePerNode())+manifest.MaxUnavailable("web", 0), apps(3, tier)), func(s *story) {
+		change := agreeing(s.replacementOf(1), ops.CheckBudget.ForAll())
+		run := s.operator().Start(change).Ends(ops.RunPaused, "--accept budget=default/web")
+		if offered := run.Offers[0].Change.Accept; !slices.Equal(offered, ops.Consents{ops.CheckBudget.For("default/web")}) {
+			s.Errorf("the way on has the consents %v", offered)
+		}
+	})
+}

@@ -18,32 +18,11 @@ func blocked(p ops.Plan) error {
 	}
 	if missing := p.MissingConsents(); len(missing) > 0 {
 		offer := ops.Offer{Label: "To consent to all that the blockers name", Change: p.Change}
-		offer.Change.Accept = byName(p).With(missing...)
+		offer.Change.Accept = p.NamedConsents().With(missing...)
 		if at := slices.IndexFunc(blockers, func(f ops.Finding) bool { return len(f.Accept) == 0 }); at >= 0 {
 			offer.Label = "No consent overrides " + string(blockers[at].Check) + ". Once that is mended, to consent to the rest"
 		}
 		refusal.Cause = &stoppedRun{[]ops.Offer{offer}}
 	}
 	return refusal
-}
-
-// byName are the plan's consents, with the objects that a bare one covers now in its place.
-func byName(p ops.Plan) ops.Consents {
-	var named ops.Consents
-	for _, consent := range p.Change.Accept {
-		check, object := consent.Parts()
-		if object != "" {
-			named = named.With(consent)
-			continue
-		}
-		for _, f := range p.Findings {
-			answers := f.Check == check || check == ops.CheckBypassBudget && f.Check == ops.CheckBudget
-			if answers && (f.Accepted || len(f.Accept) > 0) {
-				for _, object := range f.Objects {
-					named = named.With(check.For(object))
-				}
-			}
-		}
-	}
-	return named
 }
