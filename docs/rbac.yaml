@@ -20,9 +20,9 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
-  # The next two rules only sharpen the checks of where pods can run.
+  # The next two rules only sharpen the checks.
   - apiGroups: [""]
-    resources: [namespaces, persistentvolumeclaims, persistentvolumes]
+    resources: [namespaces, persistentvolumeclaims, persistentvolumes, services]
     verbs: [list, watch]
   - apiGroups: [batch]
     resources: [cronjobs]
@@ -47,7 +47,7 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
-  # Only `--accept bypass-budget` deletes pods. To allow it, add:
+  # Only the consent bypass-budget deletes pods. To allow it, add:
   # - apiGroups: [""]
   #   resources: [pods]
   #   verbs: [delete]

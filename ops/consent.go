@@ -32,8 +32,19 @@ const (
 // An object is a workload or a bare pod as NAMESPACE/NAME, a node, or a pool.
 type Consent string
 
-// For is the consent for one object.
-func (c Check) For(object string) Consent { return Consent(string(c) + "=" + object) }
+// For is the consent for one object. Kubernetes does not check an owner's name, so one that --accept would read as
+// more than a name is given as its hash.
+func (c Check) For(object string) Consent {
+	if strings.ContainsAny(object, ", =") {
+		object = hash(strings.ToLower(object))
+	}
+	return Consent(string(c) + "=" + object)
+}
+
+func hash(object string) string {
+	sum := sha256.Sum256([]byte(object))
+	return fmt.Sprintf("#%x", sum[:5])
+}
 
 // ForAll is the bare consent. akspool honours it, and never offers it.
 func (c Check) ForAll() Consent { return Consent(c) }
@@ -50,8 +61,7 @@ func (c Consent) hashed() Consent {
 	if object == "" || strings.HasPrefix(object, "#") {
 		return c
 	}
-	sum := sha256.Sum256([]byte(object))
-	return check.For(fmt.Sprintf("#%x", sum[:5]))
+	return check.For(hash(object))
 }
 
 // Consents are what the operator has agreed to.

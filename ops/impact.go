@@ -24,11 +24,12 @@ func (d Disruption) Compare(other Disruption) int {
 
 // Impact is what a change does to one workload, or to one pod that has no controller.
 type Impact struct {
-	Workload string     `json:"workload"` // namespace/name
-	Kind     string     `json:"kind"`
-	Replicas int        `json:"replicas"`
-	Moves    int        `json:"moves"` // evictions in all
-	Effect   Disruption `json:"effect"`
+	Workload    string     `json:"workload"` // namespace/name
+	Kind        string     `json:"kind"`
+	Replicas    int        `json:"replicas"`
+	ReadyBefore int        `json:"readyBefore"`
+	Moves       int        `json:"moves"` // evictions in all
+	Effect      Disruption `json:"effect"`
 }
 
 // Compare puts the worst first.
@@ -40,7 +41,6 @@ func (i Impact) Compare(other Impact) int {
 type ObservedImpact struct {
 	Impact
 	Planned     Disruption `json:"planned,omitempty"` // empty if the plan did not list the workload
-	ReadyBefore int        `json:"readyBefore"`
 	LowestReady int        `json:"lowestReady"`
 	ReadyAfter  int        `json:"readyAfter"`
 	// Worse says how the workload fared worse than the plan said, such as "was down". It is empty if it did not.

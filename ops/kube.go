@@ -16,6 +16,7 @@ type Kube struct {
 	Budgets    []*Budget
 	Claims     map[string]*Claim            // by namespace/name
 	Namespaces map[string]map[string]string // their labels
+	Balancers  []*Balancer                  // by namespace and name
 
 	// Nodes arrive first. Until Complete, the rest may be missing, and PodsLoaded counts up.
 	Complete   bool
@@ -113,7 +114,7 @@ func (id WorkloadID) String() string { return id.Namespace + "/" + id.Name }
 // Custom reports whether it is of an operator's own kind, whose wishes akspool cannot read.
 func (id WorkloadID) Custom() bool {
 	switch id.Kind {
-	case "", "Pod", "Deployment", "StatefulSet", "ReplicaSet", "DaemonSet", "Job":
+	case "", "Pod", "Deployment", "StatefulSet", "ReplicaSet", "DaemonSet", "Job", "CronJob":
 		return false
 	}
 	return true
@@ -181,8 +182,11 @@ func (p *Pod) Moves() bool { return !p.Mirror && !p.PerNode && p.Owner.Kind != "
 
 // Replaced reports whether a controller answers the pod's eviction with another pod that is meant to stay Ready.
 func (p *Pod) Replaced() bool {
-	return p.Moves() && !p.Bare() && !p.NodeBound && !p.RunOnce && p.Owner.Kind != "Job"
+	return p.Moves() && !p.Bare() && !p.NodeBound && !p.RunOnce && !p.OfJob()
 }
+
+// OfJob reports whether a Job runs the pod. The Jobs of a CronJob count as one workload.
+func (p *Pod) OfJob() bool { return p.Owner.Kind == "Job" || p.Owner.Kind == "CronJob" }
 
 // Budget is a PodDisruptionBudget.
 type Budget struct {
@@ -207,6 +211,17 @@ func (b *Budget) Shut() bool {
 }
 
 func (b *Budget) String() string { return b.Namespace + "/" + b.Name }
+
+// Balancer is a Service of type LoadBalancer.
+type Balancer struct {
+	Namespace, Name string
+	Selector        labels.Selector
+}
+
+// Serves reports whether the Service sends traffic to the pod.
+func (b *Balancer) Serves(p *Pod) bool {
+	return b.Namespace == p.Namespace && b.Selector.Matches(labels.Set(p.Labels))
+}
 
 // Claim is a PersistentVolumeClaim with what its volume demands of a node.
 type Claim struct {

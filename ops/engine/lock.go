@@ -30,9 +30,8 @@ func (e *Engine) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
 	if e.opts.StateDir == "" {
 		return inProcess, nil
 	}
-	dir := filepath.Join(e.opts.StateDir, "locks")
-	file := flock.New(filepath.Join(dir, fmt.Sprintf("%x.lock", sha256.Sum256([]byte(key)))))
-	got, err := false, os.MkdirAll(dir, 0o700)
+	file := flock.New(e.lockPath(cluster, pool))
+	got, err := false, os.MkdirAll(filepath.Dir(file.Path()), 0o700)
 	if err == nil {
 		got, err = file.TryLock()
 	}
@@ -49,6 +48,23 @@ func (e *Engine) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
 		_ = file.Close()
 		inProcess.release()
 	}}, nil
+}
+
+func (e *Engine) lockPath(cluster ops.ClusterID, pool string) string {
+	return filepath.Join(e.opts.StateDir, "locks", fmt.Sprintf("%x.lock", sha256.Sum256([]byte(cluster.Key()+"/"+pool))))
+}
+
+// diedHere reports whether a Lease's holder ran on this machine, and has let go of the lock.
+func (e *Engine) diedHere(runner ops.Runner, cluster ops.ClusterID, pool string) bool {
+	if e.opts.StateDir == "" || (poolLock{path: e.lockPath(cluster, pool)}).lastHolder() != runner.Holder {
+		return false
+	}
+	lock, err := e.lock(cluster, pool)
+	if err != nil {
+		return false
+	}
+	defer lock.release()
+	return lock.path != ""
 }
 
 // The lock's file names the last runner that held both it and the Lease. Whoever has the lock now knows that runner

@@ -52,7 +52,8 @@ func (l *loop) driveAlone(leased string, usesKube bool) error {
 		}
 		defer release()
 	}
-	l.seen.Memory = &rotate.Memory{}
+	l.memory = &rotate.Memory{}
+	l.seen.Memory = l.memory
 	if slices.ContainsFunc(l.plan.Steps, func(s ops.Step) bool { return s.Kind == ops.EvictPods }) {
 		l.seen.Sizes = l.engine.sizes(l.ctx, l.cluster, "").Value // the plan has said if they cannot be read
 	}

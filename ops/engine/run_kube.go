@@ -33,7 +33,16 @@ func each[T any](l *loop, items []T, write func(context.Context, T) error) error
 
 func (l *loop) changeNodes(changes []ops.NodeChange) error {
 	l.waiting(ops.Waiting{})
-	return each(l, changes, l.kube.ChangeNode)
+	var remembering sync.Mutex
+	return each(l, changes, func(ctx context.Context, change ops.NodeChange) error {
+		err := l.kube.ChangeNode(ctx, change)
+		if err == nil {
+			remembering.Lock()
+			defer remembering.Unlock()
+			l.seen.Memory.Changed(change)
+		}
+		return err
+	})
 }
 
 // evict goes on past refusals. When to ask again is for the next decisions to say.
@@ -67,5 +76,8 @@ func (r *runner) showNodes() {
 	}
 	if reading, _ := r.kube.View(); reading.Known() && reading.Value.Complete {
 		r.update(func(run *ops.Run) { run.Kube = reading.Value })
+		if r.memory != nil {
+			r.memory.Watch(reading.Value, time.Now())
+		}
 	}
 }

@@ -129,6 +129,9 @@ func (l *loop) act(d rotate.Decision) error {
 	if d.Total > 0 && d.Step.Kind == ops.EvictPods {
 		l.report(fmt.Sprintf("%d of %s drained", d.Finished, ops.Plural(d.Total, "node")), d.Finished, d.Total)
 	}
+	if d.Warning != "" {
+		l.say(ops.EventWarning, "%s", d.Warning)
+	}
 	var err error
 	switch d.Verb {
 	case rotate.Write:

@@ -57,7 +57,7 @@ func (l *loop) interrupted(in ops.Intent, cause error) result {
 		return result{state: ops.RunFailed, err: &err}
 	case !found && !mayBeClaimed && err.Kind != ops.Paused:
 		err.Fix = sentences(err.Fix, l.podCounts(in))
-		return result{state: ops.RunFailed, err: &err}
+		return result{state: ops.RunFailed, err: &err, offers: l.waysWithoutTags(in)}
 	}
 	if err.Kind == ops.SignIn || err.Kind == ops.Transient || slices.ContainsFunc(l.cluster.Pools, func(p ops.Pool) bool { return p.Claimed && p.State.Busy() }) {
 		err.Fix = sentences(err.Fix, "Azure may still be working on the last step.")
@@ -88,6 +88,26 @@ func (l *loop) waysOn(in ops.Intent, rotation ops.Rotation) []ops.Offer {
 		offers[i].Change.Pool = in.Pool
 	}
 	return offers
+}
+
+// waysWithoutTags are for a rotation whose tags are gone from both pools, while nodes still have its mark.
+func (l *loop) waysWithoutTags(in ops.Intent) []ops.Offer {
+	if l.seen.Kube == nil {
+		return nil
+	}
+	var marked []string
+	var pool string
+	for _, n := range l.seen.Kube.Nodes {
+		if n.Mark != nil && n.Mark.Owner == in.ID {
+			marked, pool = append(marked, n.Name), n.Pool
+		}
+	}
+	if marked == nil {
+		return nil
+	}
+	on, back := l.offer(ops.Delete, "Go on by draining and deleting %s", pool), l.offer(ops.Uncordon, "Uncordon %s and keep both pools", pool)
+	on.Change.Pool, back.Change.Pool, back.Change.Nodes = pool, pool, marked
+	return []ops.Offer{back, on}
 }
 
 // withConsents is the way on as it is and, if the run stopped for want of consents, with those.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/rotate"
 )
 
 // outage is how long throttling, server errors and a broken network are ridden out before a run stops.
@@ -28,8 +29,9 @@ type runner struct {
 	cluster ops.Cluster
 	readAt  time.Time
 	fresh   freshness
-	kube    Kube // nil unless the run has connected
-	wrote   bool // a write may have arrived
+	kube    Kube           // nil unless the run has connected
+	memory  *rotate.Memory // nil unless the run drains
+	wrote   bool           // a write may have arrived
 	// turnedAway is Azure's answer to a write that is waiting for another try.
 	turnedAway *ops.Error
 }

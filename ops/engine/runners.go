@@ -23,7 +23,11 @@ func (e *Engine) runner(ctx context.Context, cluster ops.Cluster, r ops.Rotation
 	case cluster.Stopped:
 		return ops.Runner{}, ops.Errorf(ops.Remote, "cluster %s is stopped", cluster.ID.Name)
 	}
-	return e.opts.ReadLease(ctx, cluster, leaseName(r.Pool))
+	runner, err := e.opts.ReadLease(ctx, cluster, leaseName(r.Pool))
+	if runner.Live() && e.diedHere(runner, cluster.ID, r.Pool) {
+		return ops.Runner{}, nil
+	}
+	return runner, err
 }
 
 // runners gives a diagnosis, which waits for more than this, its usual patience.

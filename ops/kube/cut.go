@@ -137,6 +137,14 @@ func controllerOf(obj metav1.Object) ops.WorkloadID {
 	return ops.WorkloadID{Kind: ops.Clean(kind), Namespace: obj.GetNamespace(), Name: ops.Clean(ref.Name)}
 }
 
+// service is nil unless it is a load balancer for pods.
+func (*cutter) service(s *corev1.Service) *ops.Balancer {
+	if s.Spec.Type != corev1.ServiceTypeLoadBalancer || len(s.Spec.Selector) == 0 {
+		return nil
+	}
+	return &ops.Balancer{Namespace: s.Namespace, Name: s.Name, Selector: labels.SelectorFromSet(s.Spec.Selector)}
+}
+
 func (*cutter) budget(b *policyv1.PodDisruptionBudget) *ops.Budget {
 	cut := &ops.Budget{
 		Namespace: b.Namespace, Name: b.Name, Rule: "no rule", Allowed: int(b.Status.DisruptionsAllowed),

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,10 @@ type pod struct {
 	*ops.Pod
 	replicaSet string
 }
+
+// scheduledRun is what a CronJob adds to its name for each Job: the minutes since 1970. A consent for such a Job
+// would not outlast its run.
+var scheduledRun = regexp.MustCompile(`-(2[6-9]|3\d)\d{6}$`)
 
 func (c *cutter) pod(p *corev1.Pod) *pod {
 	_, mirror := p.Annotations[corev1.MirrorPodAnnotationKey]
@@ -37,6 +42,9 @@ func (c *cutter) pod(p *corev1.Pod) *pod {
 	cut.Failing = !cut.Ready && slices.ContainsFunc(slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses), failing)
 	if cut.Owner.Custom() && cut.Node != "" {
 		cut.PerNode, cut.NodeBound = len(cut.Claims) == 0 && namesItsNode(p.Spec.Affinity), belongsToNode(cut.Pod)
+	}
+	if cut.Owner.Kind == "Job" && scheduledRun.MatchString(cut.Owner.Name) {
+		cut.Owner.Kind, cut.Owner.Name = cronJob, scheduledRun.ReplaceAllString(cut.Owner.Name, "")
 	}
 	if cut.Owner.Kind == replicaSet {
 		cut.replicaSet = cut.Owner.Name
@@ -65,11 +73,11 @@ func namesItsNode(affinity *corev1.Affinity) bool {
 	})
 }
 
-// belongsToNode recognises an operator's helper for one node by the node's name in its labels or in its owner's name.
-// Longhorn's instance managers are the best known.
+// belongsToNode recognises an operator's helper for one node by the node's name in its owner's name, or in its labels
+// if it has an owner to itself. Longhorn's instance managers are the best known.
 func belongsToNode(p *ops.Pod) bool {
 	return p.Owner.Kind == "InstanceManager" || p.Owner.Kind == "Node" ||
-		len(p.Claims) == 0 && (strings.Contains(p.Owner.Name, p.Node) || slices.Contains(slices.Collect(maps.Values(p.Labels)), p.Node))
+		len(p.Claims) == 0 && (strings.Contains(p.Owner.Name, p.Node) || p.Name == p.Owner.Name && slices.Contains(slices.Collect(maps.Values(p.Labels)), p.Node))
 }
 
 func claimsOf(spec *corev1.PodSpec) (names []string) {

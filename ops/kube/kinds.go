@@ -52,6 +52,8 @@ var kinds = []*kind{
 		func(s *store) *table[ops.Claim] { return &s.volumes }),
 	watched(kind{resource: resource{core, "namespaces"}, optional: true}, (*cutter).namespace,
 		func(s *store) *table[map[string]string] { return &s.namespaces }),
+	watched(kind{resource: resource{core, "services"}, optional: true}, (*cutter).service,
+		func(s *store) *table[*ops.Balancer] { return &s.services }),
 }
 
 func watched[O runtime.Object, T any](k kind, cut func(*cutter, O) T, in func(*store) *table[T]) *kind {

@@ -65,6 +65,7 @@ type store struct {
 	claims      table[string] // the volume's name, once bound
 	volumes     table[ops.Claim]
 	namespaces  table[map[string]string]
+	services    table[*ops.Balancer] // nil for the other types
 
 	podsOn     map[string]map[*pod]struct{} // by node; "" for none
 	staleNodes map[string]bool
@@ -150,7 +151,7 @@ func (s *store) dirty() bool {
 			return true
 		}
 	}
-	return len(s.staleNodes) > 0 || s.replicaSets.dirty || s.budgets.dirty || s.claims.dirty || s.volumes.dirty || s.namespaces.dirty
+	return len(s.staleNodes) > 0 || s.replicaSets.dirty || s.budgets.dirty || s.claims.dirty || s.volumes.dirty || s.namespaces.dirty || s.services.dirty
 }
 
 func (s *store) view() *ops.Kube {
@@ -181,6 +182,12 @@ func (s *store) view() *ops.Kube {
 		for at, labels := range s.namespaces.items {
 			s.last.Namespaces[at.name] = labels
 		}
+	}
+	if s.services.clean() {
+		s.last.Balancers = slices.DeleteFunc(slices.Collect(maps.Values(s.services.items)), func(b *ops.Balancer) bool { return b == nil })
+		slices.SortFunc(s.last.Balancers, func(a, b *ops.Balancer) int {
+			return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
+		})
 	}
 	view := s.last
 	view.PodsLoaded = len(s.pods.items)

@@ -105,7 +105,8 @@ func (d *draft) reviewNamed(check ops.Check, object string) {
 	unjudged := slices.ContainsFunc(d.plan.Findings, func(f ops.Finding) bool { return f.Check == check && f.Severity == ops.Unknown })
 	later, known := d.mayNeed(check)
 	objects := distinct(slices.Concat(d.plan.Answered(check), later))
-	if unjudged || !known || len(d.plan.Pending) > 0 || slices.Contains(objects, object) {
+	meant := func(named string) bool { return ops.Consents{check.For(object)}.Covers(check, named) }
+	if unjudged || !known || len(d.plan.Pending) > 0 || slices.ContainsFunc(objects, meant) {
 		return
 	}
 	fix := "Leave it out."

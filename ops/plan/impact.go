@@ -37,7 +37,7 @@ func (s *subject) census() map[ops.WorkloadID]*headcount {
 		h.broken = h.broken || p.Failing || p.Unschedulable != ""
 	}
 	for id, w := range s.kube.Workloads {
-		if h := s.headcounts[id]; h != nil {
+		if h := s.headcounts[id]; h != nil && id.Kind != "CronJob" {
 			h.replicas = w.Wanted
 		}
 	}
@@ -69,8 +69,12 @@ func (d *draft) assessImpact() {
 	for _, pods := range byWorkload(s.evictees()) {
 		id := pods[0].Workload()
 		d.plan.Impact = append(d.plan.Impact, ops.Impact{
-			Workload: id.String(), Kind: id.Kind, Replicas: s.census()[id].replicas, Moves: s.evictions(pods), Effect: s.effect(pods),
+			Workload: id.String(), Kind: id.Kind, Replicas: s.census()[id].replicas, ReadyBefore: s.census()[id].ready,
+			Moves: s.evictions(pods), Effect: s.effect(pods),
 		})
+	}
+	for _, w := range s.endedDaemons() {
+		d.plan.Impact = append(d.plan.Impact, ops.Impact{Workload: w.ID.String(), Kind: w.ID.Kind, Replicas: w.Wanted, ReadyBefore: w.Available, Effect: ops.Down})
 	}
 	slices.SortFunc(d.plan.Impact, ops.Impact.Compare)
 	if s.azurePicks() && len(d.plan.Impact) > 0 {
@@ -93,7 +97,7 @@ func (s *subject) evictions(pods []*ops.Pod) int {
 
 // movesAgain reports whether the pod's successor will be on a temporary pool.
 func (s *subject) movesAgain(p *ops.Pod) bool {
-	if len(s.moves) < 2 || !p.Replaced() && p.Owner.Kind != "Job" || s.pinnedTo(p) != "" {
+	if len(s.moves) < 2 || !p.Replaced() && !p.OfJob() || s.pinnedTo(p) != "" {
 		return false
 	}
 	at, found := slices.BinarySearchFunc(s.kube.Nodes, p.Node, func(n *ops.Node, name string) int { return cmp.Compare(n.Name, name) })

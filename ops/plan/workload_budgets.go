@@ -57,8 +57,12 @@ func (s *subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
 	if b.Operated {
 		fix = "Its operator opens it once the pods are healthy, and the drain gives it time to."
 	}
-	return about(pods, warning(fix, "disruption budget %s (%s) allows no eviction now: %d of %s healthy, %d required; it covers %s",
+	f := about(pods, warning(fix, "disruption budget %s (%s) allows no eviction now: %d of %s healthy, %d required; it covers %s",
 		b, b.Rule, b.Healthy, ops.Plural(b.Expected, "pod"), b.Required, held))
+	if s.drains() && !b.Operated && b.Healthy == 0 {
+		f.Fix += fmt.Sprintf(" None of them serves: to delete them instead, give %s.", asking(f, ops.CheckBypassBudget).Accept.Flags())
+	}
+	return f
 }
 
 func (s *subject) overlapFinding(budgets []*ops.Budget, pods []*ops.Pod) ops.Finding {

@@ -81,8 +81,9 @@ var workloadChecks = []check{
 	{
 		name: "daemonset", reads: Kubernetes, awaits: Sizes, judge: missingDaemons,
 		applies: func(s *subject) bool { return s.drains() || s.shrinks() && !s.azurePicks() },
-		about:   "When a pool is emptied, each DaemonSet that runs on it also runs on the pools that take its pods, the temporary one included.",
-		blind:   "Whether the pods need it, and labels that an agent of yours gives to new nodes.",
+		about: "When a pool is emptied, each DaemonSet that runs on it also runs on the pools that take its pods, the temporary one included. " +
+			"It is a warning, and a blocker for one that backs a Service of type LoadBalancer and would have no node left.",
+		blind: "Whether the pods need it, labels that an agent of yours gives to new nodes, and Services that the login may not list.",
 	},
 	{
 		name: checkIdleSelector, reads: Kubernetes, awaits: Sizes, judge: idleSelectors,

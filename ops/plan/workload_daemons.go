@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/rotate"
 )
 
 // missingDaemons finds the DaemonSets that do not follow the pods.
@@ -17,7 +18,7 @@ func missingDaemons(s *subject) []ops.Finding {
 	if len(daemons) == 0 {
 		return nil
 	}
-	takers := s.takers()
+	takers, ended := s.takers(), s.endedDaemons()
 	var findings []ops.Finding
 	for _, w := range daemons {
 		var lacking []string
@@ -28,14 +29,47 @@ func missingDaemons(s *subject) []ops.Finding {
 			}
 		}
 		f := warning(remedyFor(why, false), "DaemonSet %s would not run on %s, so the pods would run there without it: %s", w.ID, strings.Join(lacking, " or "), why.Reason)
-		if s.guessesLabelsFor(w.Template.PodShape) {
+		serving := slices.IndexFunc(s.kube.Balancers, func(b *ops.Balancer) bool { return b.Serves(w.Template) })
+		switch {
+		case s.guessesLabelsFor(w.Template.PodShape):
 			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, as its architecture and GPUs are not", w.ID, s.to.Size)
-		} else if len(lacking) == 0 {
+		case serving >= 0 && slices.Contains(ended, w):
+			f = s.loss("Let it run on nodes that stay, and on the new ones.", "DaemonSet %s would have no node left, which cuts off the load balancer of Service %s",
+				w.ID, s.kube.Balancers[serving].Name)
+			if why.Reason != "" {
+				f.Message, f.Fix = f.Message+": "+why.Reason, remedyFor(why, false)
+			}
+		case len(lacking) == 0:
 			continue
 		}
 		findings = append(findings, about([]*ops.Pod{w.Template}, f))
 	}
 	return findings
+}
+
+// endedDaemons have Ready pods, and would for some time have no node once the outgoing machines are gone.
+func (s *subject) endedDaemons() []*ops.Workload {
+	if s.is(ops.DrainNodes, ops.Upgrade) || s.azurePicks() {
+		return nil
+	}
+	outgoing := map[string]bool{}
+	for _, n := range s.outgoing() {
+		outgoing[n.Name] = true
+	}
+	elsewhere := map[ops.WorkloadID]bool{}
+	for p := range s.kube.Pods {
+		if !p.Moves() && p.Ready && !outgoing[p.Node] {
+			elsewhere[p.Owner] = true
+		}
+	}
+	confined := only(s.outgoingDaemons(), func(w *ops.Workload) bool { return w.Available > 0 && !elsewhere[w.ID] })
+	if len(confined) == 0 || !s.change.Replace && !slices.ContainsFunc(s.moves, func(m rotate.Move) bool { return m.To != nil }) {
+		return confined
+	}
+	takers := s.takers()
+	return only(confined, func(w *ops.Workload) bool {
+		return !s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(takers, func(t taker) bool { return !slices.Contains(t.daemons, w.ID) })
+	})
 }
 
 // outgoingDaemons are the DaemonSets that have a pod on the pool that is emptied first.

@@ -55,11 +55,11 @@ func protectedPods(s *subject) []ops.Finding {
 
 func runningJobs(s *subject) []ops.Finding {
 	runsOnce := func(p *ops.Pod) bool {
-		return p.Running && !p.Bare() && !p.NodeBound && (p.RunOnce || p.Owner.Kind == "Job")
+		return p.Running && !p.Bare() && !p.NodeBound && (p.RunOnce || p.OfJob())
 	}
 	return s.eachWorkload(runsOnce, func(pods []*ops.Pod) ops.Finding {
 		outcome := "and its owner may not run it again"
-		if pods[0].Owner.Kind == "Job" {
+		if pods[0].OfJob() {
 			outcome = "which may count against its backoff limit"
 		}
 		return about(pods, warning("Let it finish first, if its work is long or must not be repeated.", "%s%s would be interrupted, %s", s.ifPicked(), podsOf(pods), outcome))

@@ -41,7 +41,7 @@ func idleSelectors(s *subject) []ops.Finding {
 	var findings []ops.Finding
 	for id, w := range s.kube.Workloads {
 		// A DaemonSet that served only a deleted pool has nothing left to serve.
-		if busy[id] || w.Template == nil || id.Kind == "DaemonSet" && s.to == nil {
+		if busy[id] && id.Kind != "CronJob" || w.Template == nil || id.Kind == "DaemonSet" && s.to == nil {
 			continue
 		}
 		selects := func(n *ops.Node) bool { return fit.Selects(w.Template.PodShape, n) }

@@ -24,6 +24,8 @@ type census struct {
 	// unsettled holds every workload that is below its baseline, and some that no longer are.
 	unsettled map[*workload]bool
 	touched   []*workload
+	// marked are the nodes that have had this drain's mark, each with the version that akspool last wrote over.
+	marked map[identity]string
 	// The numbers of pods that fit.RepelsAfar, and of outgoing pods that only ops.AvoidTaint keeps away.
 	repelling, steerable int
 
@@ -51,6 +53,14 @@ type node struct {
 	daemons      []ops.WorkloadID
 	daemonsKnown bool
 }
+
+// identity tells a node from an earlier one of its name.
+type identity struct {
+	name    string
+	created int64
+}
+
+func identify(n *ops.Node) identity { return identity{n.Name, n.Created.Unix()} }
 
 type pod struct {
 	*ops.Pod
@@ -81,6 +91,9 @@ func (c *census) take(k *ops.Kube, s scope, now time.Time) {
 	}
 	refocused := s.owner != c.scope.owner || s.pool != c.scope.pool || !slices.Equal(s.names, c.scope.names)
 	c.kube, c.scope, c.now = k, s, now
+	if refocused || c.marked == nil {
+		c.marked = map[identity]string{}
+	}
 	if refocused || !c.recountInPlace() {
 		c.reindex(refocused)
 	}
@@ -135,21 +148,26 @@ func (c *census) reindex(all bool) {
 }
 
 func (c *census) recount(n *node, fresh *ops.Node) {
-	c.count(n, -1)
 	before := n.pods
 	for _, p := range before {
 		if !slices.Contains(fresh.Pods, p.Pod) {
 			c.noteChange(p)
 			stays := slices.ContainsFunc(fresh.Pods, func(q *ops.Pod) bool { return q.UID == p.UID && !q.Terminating })
-			if n.begun && p.Replaced() && !p.Terminating && !stays {
-				p.workload.noteMove(p.Pod, c.baseline(p.workload).Available) // its operator, or the end of its machine
+			// Its operator has moved it, or it has ended with its machine. One that runs once may just have finished.
+			finished := (p.RunOnce || p.OfJob()) && fresh.Name != ""
+			if n.begun && !p.Terminating && !stays && !finished && !p.NodeBound && !p.PerNode && !p.Mirror {
+				p.workload.noteMove(p.Pod, c.baseline(p.workload).Available)
 			}
 		}
 	}
+	c.count(n, -1)
 	n.daemonsKnown = n.daemonsKnown && n.ResourceVersion == fresh.ResourceVersion
 	n.Node, n.pods, n.occupants, n.returned, n.serves = fresh, make([]*pod, len(fresh.Pods)), nil, nil, false
 	n.outgoing = slices.Contains(c.scope.names, n.Name) || c.scope.names == nil && n.Pool != "" && n.Pool == c.scope.pool
 	n.begun = n.outgoing && n.Mark != nil && n.Mark.Owner == c.scope.owner && !n.Mark.Began.IsZero()
+	if n.Mark != nil && n.Mark.Owner == c.scope.owner && n.Cordoned {
+		c.marked[identify(fresh)] = ""
+	}
 	n.cordoned, n.avoided, n.working = n.Cordoned, n.Avoided(), n.Ready && !opening(fresh)
 	n.leftBalancer, n.hadWorkloads = n.begun && n.Mark.Excluded, n.begun && len(n.Mark.Workloads) > 0
 	for i, seen := range fresh.Pods {

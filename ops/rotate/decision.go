@@ -77,6 +77,7 @@ type Decision struct {
 	Pods    []*ops.Pod
 	Bypass  bool // delete the pods if their budget refuses
 
+	Warning        string // for the log
 	Reason, Remedy string
 	Needs          ops.Consents // would end the wait, or lift the block
 	// A run pauses once decisions have had the same Stage for longer than Patience, in all, since its last write to Azure.

@@ -92,10 +92,12 @@ func (d drain) next(between ...func() *Decision) *Decision {
 	return cmp.Or(d.evictSiblings(), eviction)
 }
 
+func (d drain) automatic() bool { return d.opts.Batch.Auto && d.opts.Surge == 0 && !d.seen.predicted }
+
 // flowing reports whether --batch auto is under way. It takes one node at a time until a pod has been Ready on the
 // new pool, so that a pool on which nothing runs does not take a share of every workload.
 func (d drain) flowing() bool {
-	if !d.opts.Batch.Auto || d.opts.Surge > 0 || d.seen.predicted {
+	if !d.automatic() {
 		return false
 	}
 	return d.incoming == "" || d.emptied+len(d.active) > 1 || slices.ContainsFunc(d.pools[d.incoming], func(n *node) bool { return n.serves })
@@ -129,10 +131,31 @@ func (d drain) cordon() *Decision {
 		return nil
 	}
 	decision := &Decision{Verb: ChangeNodes, Step: cordonStep(d.scope.pool, d.subject)}
+	var reopened []string
 	for _, n := range d.open {
-		decision.Changes = append(decision.Changes, d.closed(n))
+		if decision.Changes = append(decision.Changes, d.closed(n)); d.reopened(n) {
+			reopened = append(reopened, n.Name)
+		}
 	}
-	return decision
+	if reopened != nil {
+		decision.Warning = fmt.Sprintf("someone has uncordoned %s, so akspool cordons it again", ops.Enumerate(reopened, 3))
+	}
+	return cmp.Or(d.calledOff(), decision)
+}
+
+// reopened reports whether someone has undone the cordon. A view may not show akspool's own write yet.
+func (d drain) reopened(n *node) bool {
+	before, marked := d.marked[identify(n.Node)]
+	return !n.cordoned && marked && n.ResourceVersion != before
+}
+
+// calledOff stops a drain of named nodes once `akspool uncordon`, which alone removes the mark too, has given one back.
+func (d drain) calledOff() *Decision {
+	at := slices.IndexFunc(d.open, func(n *node) bool { return d.reopened(n) && n.Mark == nil })
+	if at < 0 || d.scope.owner != manualOwner {
+		return nil
+	}
+	return blocked("Find out why. Going on cordons it again.", "someone has uncordoned %s meanwhile", d.open[at].Name)
 }
 
 func cordonStep(pool, subject string) ops.Step {

@@ -133,10 +133,9 @@ func (d drain) choose(pods []*pod, noneEnding bool) *choice {
 			c.asking[p.workload] = append(c.asking[p.workload], p)
 		}
 	}
-	flowing := d.flowing()
 	for _, p := range pods {
 		t := c.taking(p.workload)
-		why := c.ofWorkload(p, t, flowing)
+		why := c.ofWorkload(p, t, d.automatic())
 		if why == unhindered {
 			if noneEnding && len(c.chosen) == 0 && c.mayBypass(p) {
 				c.chosen, c.bypass = []*pod{p}, true
@@ -163,13 +162,13 @@ func (c *choice) taking(w *workload) *taking {
 	return c.takenOf[w]
 }
 
-func (c *choice) ofWorkload(p *pod, t *taking, flowing bool) hindrance {
+func (c *choice) ofWorkload(p *pod, t *taking, byShares bool) hindrance {
 	if !p.Ready || !p.Replaced() {
 		return unhindered
 	}
 	w, short := p.workload, t.need-t.have
 	last := t.have <= 1 && c.wanted(w, t.need) > 1
-	overShare := flowing && short >= ceilDiv(t.need, 4) && short > 0 && len(c.budgetsOf(p)) == 0
+	overShare := byShares && short >= ceilDiv(t.need, 4) && short > 0 && len(c.budgetsOf(p)) == 0
 	switch {
 	case t.excused && (last || overShare) && (t.recovering || t.pods > 0):
 		return byRecovery
@@ -280,6 +279,9 @@ func (d drain) explain(p *pod, why hindrance) Decision {
 			decision.Remedy += " It may need a replica on the new pool, which has little room under --surge."
 		}
 		return decision
+	}
+	if b.Healthy < b.Expected {
+		return decision.asking("Repair the workload or relax the budget", ops.CheckBypassBudget.For(w.id.String()))
 	}
 	return decision.asking("Add a replica or relax the budget", ops.CheckBypassBudget.For(w.id.String()))
 }

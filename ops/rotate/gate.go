@@ -19,7 +19,7 @@ func (c *census) available(w *workload) int {
 
 // wanted is the number of pods that a workload asks for. akspool cannot read that of an operator's own kind.
 func (c *census) wanted(w *workload, otherwise int) int {
-	if status := c.kube.Workloads[w.id]; status != nil {
+	if status := c.kube.Workloads[w.id]; status != nil && w.id.Kind != "CronJob" {
 		return status.Wanted
 	}
 	if slices.Contains([]string{"Deployment", "StatefulSet", "ReplicaSet"}, w.id.Kind) {

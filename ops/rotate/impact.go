@@ -13,6 +13,7 @@ import (
 type tally struct {
 	moved          map[string]bool // UIDs
 	before, lowest int             // Ready pods
+	highest        int             // Ready pods, also before that
 	taken          int             // Ready pods that were evicted since the last view
 	lostData       bool
 	replaced       bool // it is expected to recover
@@ -27,13 +28,17 @@ func (w *workload) noteMove(p *ops.Pod, baseline int) {
 		w.lowest = w.before
 	}
 	w.moved[p.UID] = true
-	w.lostData, w.replaced = w.lostData || len(p.LocalData) > 0, w.replaced || p.Replaced()
+	w.lostData, w.replaced = w.lostData || len(p.LocalData) > 0 && p.Moves(), w.replaced || p.Replaced()
 	if p.NodeBound {
 		w.before, w.lowest = 0, 0 // it serves its node alone
+	} else if !p.Moves() {
+		w.before = w.highest // its pods may have failed with their machines already
 	}
 }
 
-func (w *workload) observe(ready int) { w.lowest = min(w.lowest, max(0, ready)) }
+func (w *workload) observe(ready int) {
+	w.lowest, w.highest = min(w.lowest, max(0, ready)), max(w.highest, ready)
+}
 
 // Impact is what has happened to each workload that was moved: first what is worse than planned, then the worst.
 func (m *Memory) Impact(planned []ops.Impact) []ops.ObservedImpact {
@@ -47,8 +52,14 @@ func (m *Memory) Impact(planned []ops.Impact) []ops.ObservedImpact {
 			continue
 		}
 		i := ops.ObservedImpact{
-			Impact:  ops.Impact{Workload: id.String(), Kind: id.Kind, Replicas: m.wanted(w, w.before), Moves: len(w.moved), Effect: ops.Whole},
-			Planned: foreseen[[2]string{id.Kind, id.String()}], ReadyBefore: w.before, LowestReady: w.lowest, ReadyAfter: max(0, w.ready-w.taken),
+			Impact:  ops.Impact{Workload: id.String(), Kind: id.Kind, Replicas: m.wanted(w, w.before), ReadyBefore: w.before, Moves: len(w.moved), Effect: ops.Whole},
+			Planned: foreseen[[2]string{id.Kind, id.String()}], LowestReady: w.lowest, ReadyAfter: max(0, w.ready-w.taken),
+		}
+		if id.Kind == "DaemonSet" {
+			if w.before == 0 || w.lowest > 0 {
+				continue // its pods end with their nodes, which matters only if none is left
+			}
+			i.Replicas, i.Moves = w.before, 0
 		}
 		need := min(w.before, i.Replicas)
 		wasDown := need > 0 && w.lowest == 0
@@ -64,7 +75,7 @@ func (m *Memory) Impact(planned []ops.Impact) []ops.ObservedImpact {
 		case w.lostData && i.Planned != ops.DataLost:
 			i.Worse = "lost data"
 		case w.replaced && i.ReadyAfter < need && w.taken == 0 && !m.recovering(w, need, time.Hour):
-			i.Worse = fmt.Sprintf("has not recovered: %d of %d Ready", i.ReadyAfter, need)
+			i.Worse = fmt.Sprintf("has not recovered: %d of %d Ready", i.ReadyAfter, i.Replicas)
 		case wasDown && (i.Planned.Compare(ops.Down) < 0 || i.Planned == ops.DataLost && w.replaced && need > 1):
 			i.Worse = "was down"
 		}

@@ -32,6 +32,16 @@ const knocksPerPoll = 8
 // It is that of kubectl drain.
 const lastingRefusalPause = 5 * time.Second
 
+// Changed takes in that a node of the last decision has been written to.
+func (m *Memory) Changed(change ops.NodeChange) {
+	if m.marked[identify(change.Node)] = change.Node.ResourceVersion; change.Mark == nil {
+		delete(m.marked, identify(change.Node))
+	}
+}
+
+// Watch takes in a view between two decisions, so that pods which end with their machine are not missed.
+func (m *Memory) Watch(k *ops.Kube, now time.Time) { m.take(k, m.scope, now) }
+
 // Evicted takes in that a pod of the last decision is on its way.
 func (m *Memory) Evicted(evicted *ops.Pod) {
 	delete(m.refusals, evicted.UID)

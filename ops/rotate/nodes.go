@@ -118,10 +118,17 @@ func (d drain) remove(change ops.Change) *Decision {
 	if obstacle := cmp.Or(clusterInTheWay(d.seen.Cluster), poolInTheWay(&pool)); obstacle != nil {
 		return obstacle
 	}
+	var decision *Decision
 	if d.seen.Kube != nil {
-		if decision := first(func() *Decision { return d.next() }, d.leftBehind, func() *Decision { return d.retire(removeStep(change)) }); decision != nil {
-			return decision
-		}
+		decision = first(func() *Decision { return d.next() }, d.leftBehind, func() *Decision { return d.retire(removeStep(change)) })
 	}
-	return emptiness{step: removeStep(change), opts: d.opts, accept: d.accept, memory: d.Memory}.deleteMachines(d.seen.Proof, change.Nodes)
+	if decision != nil && decision.Verb != Blocked {
+		return decision
+	}
+	// A node outlives its machine for a moment, and what is on it then is no reason to stop.
+	deletion := emptiness{step: removeStep(change), opts: d.opts, accept: d.accept, memory: d.Memory}.deleteMachines(d.seen.Proof, change.Nodes)
+	if deletion == nil || deletion.Verb == Verify {
+		return deletion
+	}
+	return cmp.Or(decision, deletion)
 }

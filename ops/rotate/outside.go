@@ -44,18 +44,15 @@ func (m move) keepRange() *Decision {
 		case in.Will.Autoscaler.On:
 			set = ops.Autoscaler{On: true, Min: now.Min, Max: max(in.Will.Autoscaler.Max, now.Min)}
 		}
-		in.Will.Autoscaler = withEdit(in.Will.Autoscaler, set, now)
-		if own.Role == ops.Original {
-			in.Was.Autoscaler = withEdit(in.Was.Autoscaler, set, now)
+		in.Will.Autoscaler, in.Was.Autoscaler = withEdit(in.Will.Autoscaler, set, now), withEdit(in.Was.Autoscaler, set, now)
+		if hasOrders(m.in, in) && p != m.ruling {
+			own.Scaler = &now
+			return record(own, *p, "noted", "Note on %s that its autoscaler is now %s", p.Name, now)
 		}
-		on := m.ruling
-		if hasOrders(m.in, in) {
-			in, on = own, p
-		}
-		if on == p {
+		if p == m.ruling {
 			in.Scaler = &now
 		}
-		return record(in, *on, "range", "Keep the change that someone made to the autoscaler of %s, which is now %s", p.Name, now)
+		return record(in, *m.ruling, "range", "Keep the change that someone made to the autoscaler of %s, which is now %s", p.Name, now)
 	}
 	return nil
 }
@@ -113,7 +110,10 @@ func (m move) shrunk() bool {
 // outsideEdits describes the settings that have changed on the outgoing pool and differ on the incoming one.
 func (m move) outsideEdits() (edits ops.Edits, carried, lost []string) {
 	source := copyOn(m.to).Source
-	if source == "" || m.seen.Memory.fingerprintOf(*m.from) == source {
+	if source == "" {
+		return nil, nil, m.differences()
+	}
+	if m.seen.Memory.fingerprintOf(*m.from) == source {
 		return nil, nil, nil
 	}
 	from, to := settingsOf(*m.from), settingsOf(*m.to)
@@ -134,6 +134,18 @@ func (m move) outsideEdits() (edits ops.Edits, carried, lost []string) {
 		}
 	}
 	return edits, carried, lost
+}
+
+// differences stands in for the fingerprint that version 1 of the tags lacks. It cannot tell which pool was edited.
+func (m move) differences() (lost []string) {
+	planned := m.from.With(m.in.Edits...)
+	from, to := settingsOf(planned), settingsOf(*m.to)
+	for _, name := range slices.Sorted(maps.Keys(from)) {
+		if from[name] != to[name] && len(inPlaceEdits(name, planned.Clone(), m.to.Clone())) > 0 {
+			lost = append(lost, describe(name, planned, *m.to))
+		}
+	}
+	return lost
 }
 
 func inPlaceEdits(property string, from, to ops.Spec) (edits ops.Edits) {

@@ -48,7 +48,7 @@ func (r *Resizing) replacementSteps(pool ops.Pool) []ops.Step {
 
 func (r *Resizing) replace(d drain, pool ops.Pool) *Decision {
 	if !r.prepared {
-		if decision := first(func() *Decision { return r.note(d) }, func() *Decision { return r.growOnce(d, pool) },
+		if decision := first(d.calledOff, func() *Decision { return r.note(d) }, func() *Decision { return r.growOnce(d, pool) },
 			func() *Decision { return r.awaitNew(d, pool) }, func() *Decision { return r.lower(pool) }); decision != nil {
 			return decision
 		}

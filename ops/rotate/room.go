@@ -21,7 +21,7 @@ func (d drain) shortage(leaving []*pod) shortage {
 	var pods []*ops.Pod
 	for _, p := range leaving {
 		// Only a StatefulSet waits for the old pod to end before it makes the new one.
-		remade := (p.Replaced() || p.Owner.Kind == "Job") && (!p.Terminating || p.Owner.Kind == "StatefulSet")
+		remade := (p.Replaced() || p.OfJob()) && (!p.Terminating || p.Owner.Kind == "StatefulSet")
 		if remade && !d.seen.predicted && !d.accept.Covers(ops.CheckPodFit, p.workload.id.String()) {
 			pods = append(pods, p.Pod)
 		}

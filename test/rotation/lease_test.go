@@ -23,7 +23,11 @@ func TestOnlyTheSameMachineTakesADeadRunnersLeaseAtOnce(t *testing.T) {
 			if !sameMachine {
 				state = s.TempDir() // the host name and the process ID are still the same
 			}
-			log := operator.Log(at().Does(resume))
+			o := at()
+			if r, _ := o.Cluster().RotationOf("apps"); o.Runner(s.Context(), o.Cluster(), r).Value.Live() == sameMachine {
+				s.Errorf("on the same machine: %t; the runner is shown as live: %[1]t", sameMachine)
+			}
+			log := operator.Log(o.Does(resume))
 			if waited := strings.Contains(log, "the Lease of"); waited == sameMachine {
 				s.Errorf("on the same machine: %t; waited for the Lease: %t", sameMachine, waited)
 			}

@@ -99,12 +99,13 @@ func TestAnAutoscalerRangeReachesThePoolThatStays(t *testing.T) {
 		next              ops.Change
 		want              string
 	}{
-		"of the original":        {"apps", "Create", `{"maxCount":20}`, resume, "2-20"},
-		"after it was held":      {"apps", "evicted", `{"enableAutoScaling":true,"minCount":3,"maxCount":9}`, resume, "3-9"},
-		"switched on as it was":  {"apps", "evicted", `{"enableAutoScaling":true,"minCount":2,"maxCount":6}`, resume, "2-6"},
-		"switched off":           {"apps", "Create", `{"enableAutoScaling":false,"minCount":0,"maxCount":0}`, resume, "off"},
-		"of the temporary pool":  {"appstmp", "evicted", `{"maxCount":12}`, resume, "2-12"},
-		"and survives a turning": {"apps", "Create", `{"maxCount":20}`, rollback, "2-20"},
+		"of the original":         {"apps", "Create", `{"maxCount":20}`, resume, "2-20"},
+		"after it was held":       {"apps", "evicted", `{"enableAutoScaling":true,"minCount":3,"maxCount":9}`, resume, "3-9"},
+		"switched on as it was":   {"apps", "evicted", `{"enableAutoScaling":true,"minCount":2,"maxCount":6}`, resume, "2-6"},
+		"switched off":            {"apps", "Create", `{"enableAutoScaling":false,"minCount":0,"maxCount":0}`, resume, "off"},
+		"of the temporary pool":   {"appstmp", "evicted", `{"maxCount":12}`, resume, "2-12"},
+		"and survives a turning":  {"apps", "Create", `{"maxCount":20}`, rollback, "2-20"},
+		"from the pool that goes": {"appstmp", "evicted", `{"maxCount":12}`, rollback, "2-12"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tell(t, estate.Of(web(6), apps(3, estate.Autoscaled(2, 6))), func(s *story) {
@@ -180,6 +181,55 @@ func TestAPoolThatLostItsTagsIsNotTakenForDeleted(t *testing.T) {
 				})
 			})
 		}
+	}
+}
+
+func TestARotationThatLostAllItsTagsOffersWaysThatWork(t *testing.T) {
+	for way, pools := range [][]string{{"apps", "appstmp", "system"}, {"appstmp", "system"}} {
+		tell(t, estate.Of(web(6), apps(3)), func(s *story) {
+			running := s.operator().Start(rotate).Reaches("evicted")
+			s.stripTags("apps")
+			s.stripTags("appstmp")
+			run := running.Ends(ops.RunFailed, "no longer on any pool")
+			s.offers(run, ops.Uncordon, ops.Delete)
+			s.operator().Does(run.Offers[way].Change)
+			s.hasPools(pools...)
+			s.isTidy()
+			s.AssertNoHarm()
+		})
+	}
+}
+
+func TestANodeThatKubectlUncordonsIsCordonedAgainWithAWarning(t *testing.T) {
+	tell(t, estate.Of(web(6), apps(3)), func(s *story) {
+		running, node := s.operator().Start(rotate).Reaches("evicted"), s.machineNames()[2]
+		if err := s.cluster.Kube().Cordon(node, false); err != nil {
+			s.Fatal(err)
+		}
+		running.Reaches("someone has uncordoned " + node).Ends(ops.RunDone)
+		s.rotated()
+	})
+}
+
+func TestARemovalThatWakesOverrulesNoUncordon(t *testing.T) {
+	for _, r := range append(resizings, resizing{name: "removal", pool: apps(4, tier), change: func(s *story) ops.Change {
+		return with(s.replacementOf(1), func(c *ops.Change) { c.Replace = false })
+	}}) {
+		t.Run(r.name, func(t *testing.T) {
+			r.tell(t, func(s *story) {
+				sleeper, change := s.operator(), r.change(s)
+				firstCordon := 1
+				if change.Route == ops.AutoscalerOff {
+					firstCordon = 2
+				}
+				sleeper.Machine.SuspendAt(firstCordon, true, time.Hour)
+				running := sleeper.Start(change)
+				time.Sleep(5 * time.Minute)
+				s.operator().Does(ops.Change{Kind: ops.Uncordon, Nodes: running.Now().Plan.Change.Nodes})
+				running.Ends(ops.RunPaused, "someone has uncordoned")
+				s.took(0, http.MethodPost, "/deleteMachines")
+			})
+		})
 	}
 }
 

@@ -27,16 +27,27 @@ func released(t *testing.T, name string) []byte {
 	return content
 }
 
-func TestARotationOfVersion1GoesOnOrBack(t *testing.T) {
+func releasedCluster(t *testing.T) estate.Cluster {
 	var pools map[string]estate.Props
 	if err := json.Unmarshal(released(t, "pools.json"), &pools); err != nil {
 		t.Fatal(err)
 	}
 	// The stored consent is bare, so it covers this workload too.
 	objects := string(released(t, "nodes.yaml")) + web(3) + manifest.Deployment("carts", 2, manifest.EmptyDirAt("data", "/data"))
-	cluster := estate.Of(objects, estate.Pool("apps", "", 3, pools["apps"]), estate.Pool("appstmp", "", 3, pools["appstmp"]))
+	return estate.Of(objects, estate.Pool("apps", "", 3, pools["apps"]), estate.Pool("appstmp", "", 3, pools["appstmp"]))
+}
+
+func TestARotationOfVersion1PausesAtAnOutsideEdit(t *testing.T) {
+	tell(t, releasedCluster(t), func(s *story) {
+		running := s.operator().Start(resume).Reaches("the soak to end")
+		s.tag("apps", "owner", "payments")
+		running.Ends(ops.RunPaused, "owner=payments", "--accept outside-edit=apps")
+	})
+}
+
+func TestARotationOfVersion1GoesOnOrBack(t *testing.T) {
 	for size, next := range map[string]ops.Change{newSize: resume, oldSize: rollback} {
-		tell(t, cluster, func(s *story) {
+		tell(t, releasedCluster(t), func(s *story) {
 			log := operator.Log(s.operator().Does(next))
 			if next.Kind == ops.Resume && (!strings.Contains(log, "2 nodes at a time") || !strings.Contains(log, "Soak for 1m")) {
 				s.Errorf("the stored options are not followed:\n%s", log)

@@ -57,13 +57,15 @@ func TestDrainSpeedInSimulatedTime(t *testing.T) {
 }
 
 func TestAutoKeepsThreeQuartersOfAWorkloadWithoutABudget(t *testing.T) {
-	tell(t, estate.Of(manifest.Deployment("web", 12), apps(12)), func(s *story) {
-		s.operator().Does(inBatches(rotate, auto))
-		if lowest := s.cluster.Kube().LowestReady("default/web"); lowest != 9 {
-			s.Errorf("web fell to %d of 12 Ready pods", lowest)
-		}
-		s.rotated()
-	})
+	for _, nodes := range []int{1, 12} {
+		tell(t, estate.Of(manifest.Deployment("web", 12), apps(nodes)), func(s *story) {
+			s.operator().Does(inBatches(rotate, auto))
+			if lowest := s.cluster.Kube().LowestReady("default/web"); lowest != 9 {
+				s.Errorf("on %d nodes web fell to %d of 12 Ready pods", nodes, lowest)
+			}
+			s.rotated()
+		})
+	}
 }
 
 func TestAutoTriesANewPoolWithOneNodesPods(t *testing.T) {

@@ -1,6 +1,7 @@
 package rotation
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -92,6 +93,79 @@ func TestAConsentCoversNoWorkloadThatTurnsUpLater(t *testing.T) {
 	}
 }
 
+func TestAConsentForACronJobCoversItsLaterJobs(t *testing.T) {
+	data := manifest.EmptyDirAt("data", "/data")
+	tell(t, estate.Of(manifest.CronJob("report", data)+manifest.Job("report-29000001", inTier, data), apps(2, tier)), func(s *story) {
+		o := s.operator()
+		asked := o.Plan(rotate).MissingConsents()
+		if !slices.Equal(asked, ops.Consents{"local-data=default/report"}) {
+			s.Fatalf("the plan asks for %v", asked)
+		}
+		running := o.Start(agreeing(rotate, asked...)).Reaches("Create")
+		s.cluster.Apply(manifest.Job("report-29000002", inTier, data))
+		if report := s.fared(running.Ends(ops.RunDone), "default/report"); report.Kind != "CronJob" || report.Moves != 4 || report.Worse != "" {
+			s.Errorf("report fared so: %+v", report)
+		}
+	})
+}
+
+func TestAnOwnersNameIsNeverReadAsMoreConsents(t *testing.T) {
+	tell(t, estate.Of(manifest.Pod("notes", manifest.OwnedBy("Notebook", "a,bare-pod"), manifest.EmptyDirAt("data", "/data")), apps(2)), func(s *story) {
+		asked := s.operator().Plan(rotate).MissingConsents()
+		if len(asked) != 1 || strings.Contains(asked.Flags(), ",") {
+			s.Fatalf("the plan asks for %v", asked)
+		}
+		findings := s.operator().Plan(agreeing(rotate, asked...)).Findings
+		if len(findings) != 1 || !findings[0].Accepted {
+			s.Errorf("with that consent the findings are %+v", findings)
+		}
+	})
+}
+
+func TestADaemonSetBehindALoadBalancerEndsOnlyByConsent(t *testing.T) {
+	ingress := manifest.DaemonSet("ingress", manifest.Selects("agentpool", "apps")) + manifest.LoadBalancer("ingress", corev1.ServiceExternalTrafficPolicyLocal)
+	for name, change := range map[string]ops.Change{"rotation": rotate, "new name": toNext, "deletion": {Kind: ops.Delete, Pool: "apps"}, "scale-in": drainingTo(0)} {
+		t.Run(name, func(t *testing.T) {
+			tell(t, estate.Of(ingress+manifest.DaemonSet("agent"), apps(2)), func(s *story) {
+				p := s.operator().Plan(change)
+				want := ops.Impact{Workload: "default/ingress", Kind: "DaemonSet", Replicas: 2, ReadyBefore: 2, Effect: ops.Down}
+				if !slices.Equal(p.MissingConsents(), ops.Consents{"daemonset=default/ingress"}) || !slices.Equal(p.Impact, []ops.Impact{want}) {
+					s.Fatalf("the plan asks for %v, and its impact is %+v", p.MissingConsents(), p.Impact)
+				}
+				if run := s.operator().Does(agreeing(change, p.MissingConsents()...)); len(run.Impact) != 1 || run.Impact[0].Impact != want || run.WorseThanPlanned() {
+					s.Errorf("the run's impact is %+v", run.Impact)
+				}
+			})
+		})
+	}
+	tell(t, estate.Of(ingress, apps(2)), func(s *story) {
+		if run := s.operator().Does(drainingTo(1)); len(run.Plan.Findings)+len(run.Plan.Impact)+len(run.Impact) > 0 {
+			s.Errorf("a node is left, and yet the plan has %+v and %+v, and the run %+v", run.Plan.Findings, run.Plan.Impact, run.Impact)
+		}
+	})
+}
+
+func TestReplicasThatAreLabelledWithTheirNodesAreStillReplicas(t *testing.T) {
+	tell(t, estate.Of("", apps(3, tier)), func(s *story) {
+		for i, node := range s.machineNames() {
+			s.cluster.Apply(manifest.Pod(fmt.Sprint("db-", i), inTier, manifest.OnNode(node), manifest.OwnedBy("Database", "db"), manifest.Labelled("node", node),
+				manifest.Annotated(manifest.Operator, string(manifest.Recreate))))
+		}
+		time.Sleep(time.Minute)
+		s.operator().Does(rotate)
+		s.rotated()
+	})
+}
+
+func TestAPodThatEndsWithItsMachineIsReported(t *testing.T) {
+	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
+		change, node := s.removalOfFirstNode()
+		running := s.operator().Start(change).Reaches("step: Delete the machine").Reaches("InProgress")
+		s.cluster.Apply(manifest.Pod("latecomer", manifest.OnNode(node)))
+		running.Ends(ops.RunDone, "worse than planned: default/latecomer was down")
+	})
+}
+
 func TestABrokenWorkloadWeakensTheGateForNoOther(t *testing.T) {
 	licensed := "\n---\n{apiVersion: v1, kind: Node, metadata: {name: apps/0, labels: {licensed: \"true\"}}}\n"
 	objects := licensed + manifest.Deployment("reports", 3, manifest.CrashesOn("!licensed"), manifest.OnePerNode()) +
@@ -146,7 +220,7 @@ func TestOperatorsGetTheirSignalAndMoveTheirPods(t *testing.T) {
 				if deleted := s.Calls(http.MethodDelete, "/pods/"); len(deleted) > 0 {
 					s.Errorf("akspool deleted %s", deleted[0].Path)
 				}
-				if db := s.fared(run, "default/db"); db.Moves != 6 || db.LowestReady == 0 || db.ReadyAfter != 3 {
+				if db := s.fared(run, "default/db"); db.Moves != 6 || db.ReadyBefore != 3 || db.LowestReady == 0 || db.ReadyAfter != 3 {
 					s.Errorf("db fared so: %+v", db)
 				}
 			})
@@ -271,8 +345,8 @@ func TestARunSaysFirstWhatWasWorseThanPlanned(t *testing.T) {
 		s.cluster.Apply(manifest.Deployment("zeta", 1))
 		run := running.Ends(ops.RunDone, "worse than planned: default/zeta was down")
 		want := ops.ObservedImpact{
-			Impact:  ops.Impact{Workload: "default/web", Kind: "Deployment", Replicas: 6, Moves: 12, Effect: ops.Reduced},
-			Planned: ops.Reduced, ReadyBefore: 6, LowestReady: 5, ReadyAfter: 6,
+			Impact:  ops.Impact{Workload: "default/web", Kind: "Deployment", Replicas: 6, ReadyBefore: 6, Moves: 12, Effect: ops.Reduced},
+			Planned: ops.Reduced, LowestReady: 5, ReadyAfter: 6,
 		}
 		if len(run.Impact) != 2 || run.Impact[0].Workload != "default/zeta" || run.Impact[1] != want {
 			s.Errorf("the impact is %+v", run.Impact)

@@ -114,7 +114,7 @@ func podColumns() []widget.Column[*ops.Pod] {
 func podFacts(k *ops.Kube, p *ops.Pod) facts {
 	var fs facts
 	fs.add("Scheduler", p.Unschedulable)
-	if w := k.Workloads[p.Owner]; w != nil {
+	if w := k.Workloads[p.Owner]; w != nil && !p.OfJob() {
 		fs.add("Owner", fmt.Sprintf("%s %s, %d of %d available", p.Owner.Kind, p.Owner.Name, w.Available, w.Wanted))
 	} else {
 		fs.add("Owner", choose(p.Bare(), "none: nothing replaces this pod if it is evicted", p.Owner.Kind+" "+p.Owner.Name))

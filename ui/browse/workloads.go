@@ -50,7 +50,7 @@ func tenantColumns(k *ops.Kube) []widget.Column[*tenant] {
 		{Title: "CPU", Right: true, Cell: func(t *tenant) widget.Line { return widget.Text(theme.Plain, cores(t.requests.MilliCPU)) }},
 		{Title: "MEMORY", Right: true, Cell: func(t *tenant) widget.Line { return widget.Text(theme.Plain, bytesize(t.requests.Memory)) }},
 		{Title: "AVAILABLE", Right: true, Drop: 1, Cell: func(t *tenant) widget.Line {
-			if w := k.Workloads[t.id]; w != nil {
+			if w := k.Workloads[t.id]; w != nil && t.id.Kind != "CronJob" {
 				return widget.Line{widget.F(choose(w.Available < w.Wanted, theme.Warn, theme.Muted), "%d/%d", w.Available, w.Wanted)}
 			}
 			return nil

@@ -61,7 +61,15 @@ func (r Report) verb(effect ops.Disruption, workloads int) string {
 }
 
 // Effect is what follows a workload's name in a sentence, such as "runs reduced".
-func (r Report) Effect(row Row) string { return r.verb(row.Effect, 1) }
+func (r Report) Effect(row Row) string {
+	switch {
+	case row.Effect != ops.Whole || row.ReadyBefore >= row.Replicas:
+		return r.verb(row.Effect, 1)
+	case r.past:
+		return "was no worse than before"
+	}
+	return "is no worse than now"
+}
 
 // Surprise is a sentence, without its full stop, about a workload that fared worse than planned.
 func Surprise(row Row) string {
