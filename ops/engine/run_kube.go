@@ -11,8 +11,9 @@ import (
 	"akspool/ops/rotate"
 )
 
-// parallelWrites keeps a big pool's cordon short without flooding its API server.
-const parallelWrites = 8
+// parallelWrites keeps a big pool's cordon short without flooding its API server. Each write spends most of its
+// time waiting for the view that shows it, so more at once also means fewer views.
+const parallelWrites = 32
 
 func each[T any](l *loop, items []T, write func(context.Context, T) error) error {
 	l.wrote = true
