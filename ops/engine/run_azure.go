@@ -16,7 +16,8 @@ const sendTimeout = 2 * time.Minute
 
 // uninterrupted is the context for one write. Losing the Lease still ends it.
 func (r *runner) uninterrupted() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(once.Provided(cmp.Or(r.held, context.Background()), r.stillSees), sendTimeout)
+	late := &ops.Error{Kind: ops.Transient, Message: "a write was not answered in time", Cause: context.DeadlineExceeded}
+	return context.WithTimeoutCause(once.Provided(cmp.Or(r.held, context.Background()), r.stillSees), sendTimeout, late)
 }
 
 // stillSees withholds a write to Kubernetes that was decided before the Lease lapsed or the watch broke.

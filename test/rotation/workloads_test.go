@@ -310,7 +310,8 @@ func TestMachinesWithReturningPodsGoOneAtATime(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			typha := manifest.Deployment("typha", 2, options...) + manifest.MaxUnavailable("typha", 1)
-			// The new nodes are smaller, so the scheduler prefers the old ones.
+			// This takes a greater share of the new nodes, so the scheduler prefers the old ones.
+			typha += manifest.DaemonSet("ballast", inTier, manifest.Requests("3", "12Gi"))
 			large := apps(3, tier, estate.Props{"vmSize": "Standard_D32s_v5"})
 			atEachPace(t, estate.Of(web(6)+typha, large), func(s *story, change ops.Change) {
 				run := s.operator().Start(change).Ends(ops.RunPaused, "--accept returning-pod=default/typha")
