@@ -1,8 +1,8 @@
-# The least that akspool needs in Kubernetes. Apply this file, then bind a group:
+# These are the minimum rights that akspool needs in Kubernetes. Apply this file. Then let a group view the cluster:
 #
 #   kubectl create clusterrolebinding akspool-look --clusterrole akspool-look --group GROUP
 #
-# and for those who may also drain, rotate and delete:
+# If the group may also drain nodes and rotate or delete pools, add these two bindings:
 #
 #   kubectl create clusterrolebinding akspool-drain --clusterrole akspool-drain --group GROUP
 #   kubectl create rolebinding akspool-lease -n kube-system --role akspool-lease --group GROUP
@@ -20,14 +20,14 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
-  # The next two rules only sharpen the checks.
+  # The next two rules are optional. They make a plan's checks more precise.
   - apiGroups: [""]
     resources: [namespaces, persistentvolumeclaims, persistentvolumes, services]
     verbs: [list, watch]
   - apiGroups: [batch]
     resources: [cronjobs]
     verbs: [list, watch]
-  # The last two are for `akspool why`.
+  # Only `akspool why` uses the last two rules.
   - apiGroups: [""]
     resources: [events]
     verbs: [list]
@@ -47,13 +47,13 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
-  # Only the consent bypass-budget deletes pods. To allow it, add:
+  # akspool deletes pods only if you pass `--accept bypass-budget`. To allow that, add this rule:
   # - apiGroups: [""]
   #   resources: [pods]
   #   verbs: [delete]
 ---
-# One runner at a time holds the Lease akspool-POOL. RBAC has no patterns for names, so this role also reaches the
-# Leases of Kubernetes' own controllers.
+# akspool holds the Lease akspool-POOL so that only one process at a time works on a rotation. RBAC cannot match names
+# by pattern, so this role also gives access to the Leases of Kubernetes' own controllers.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
