@@ -54,15 +54,13 @@ linters:
               desc: the simulator shares no belief with the product
             - pkg: akspool/ui
               desc: the simulator shares no belief with the product
-            - pkg: akspool/wire
-              desc: the simulator shares no belief with the product
         simulator-in-wiring-only:
-          files: ["**/ops/**", "**/ui/**", "**/config/**", "!$test", "!**/*test/**"]
+          files: ["**/ops/**", "**/ui/**", "**/config/**", "!$test", "!**/*test/**", "!**/ui/simulator/**"]
           deny:
             - pkg: akspool/sim
               desc: only wiring knows of the simulator
         one-door:
-          files: ["**/ui/**", "!$test", "!**/*test/**"]
+          files: ["**/ui/**", "!$test", "!**/*test/**", "!**/ui/simulator/**"]
           deny:
             - pkg: akspool/ops/azure
               desc: the user interfaces reach Azure through ops/engine
@@ -70,7 +68,7 @@ linters:
               desc: the user interfaces reach Kubernetes through ops/engine
             - pkg: akspool/ops/watch
               desc: the user interfaces get snapshots from ops/engine
-            - pkg: akspool/wire
+            - pkg: akspool/ops/wire
               desc: main hands the user interfaces their engine
             - pkg: net/http
               desc: the user interfaces reach the outside through ops/engine

@@ -14,8 +14,9 @@ import (
 
 	"akspool/config"
 	"akspool/ops/engine"
+	"akspool/ops/wire"
 	"akspool/ui/cli"
-	"akspool/wire"
+	"akspool/ui/simulator"
 )
 
 // version is set by the Makefile.
@@ -29,7 +30,7 @@ func main() {
 		Version: version, In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv,
 		Interactive: term.IsTerminal(int(os.Stdin.Fd())),
 		Clouds:      wire.Clouds,
-		Simulator:   simulator(),
+		Simulator:   simulator.New(),
 		Open: func(cfg config.Config, log *slog.Logger) (*engine.Engine, error) {
 			return wire.New(wire.Configured(cfg, log, version))
 		},

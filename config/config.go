@@ -13,8 +13,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"akspool/config/yamlfile"
 	"akspool/ops"
-	"akspool/yamlfile"
+	"akspool/ops/errs"
 )
 
 // Config is what is in force. Zero values leave the choice to the engine.
@@ -62,8 +63,8 @@ func Load(from Sources) (Config, error) {
 	l.CacheDir = directory(from.Getenv, "XDG_CACHE_HOME", ".cache", "LOCALAPPDATA")
 	for _, step := range []func() error{l.readFile, l.readSettings, l.readKeys, l.readPresets} {
 		if err := step(); err != nil {
-			invalid := *ops.AsError(err)
-			invalid.Kind = ops.Invalid
+			invalid := *errs.From(err)
+			invalid.Kind = errs.Invalid
 			return Config{}, &invalid
 		}
 	}
@@ -130,7 +131,7 @@ func (l *loader) readFile() error {
 	}
 	for key, v := range top {
 		if stated := strings.TrimSpace(v.Value.Value); yamlfile.Same(key, "version") && v.Line > 0 && stated != version {
-			return ops.Errorf(ops.Invalid, "%s: this akspool reads version %s of the file, not %.20s", l.at(v.Line), version, stated).
+			return errs.Errorf(errs.Invalid, "%s: this akspool reads version %s of the file, not %.20s", l.at(v.Line), version, stated).
 				WithFix("Upgrade akspool, or write `version: %s`.", version)
 		}
 	}
@@ -141,7 +142,7 @@ func (l *loader) readFile() error {
 func (l *loader) misnamed() error {
 	other := strings.TrimSuffix(l.path, "yaml") + "yml"
 	if _, err := yamlfile.Read(other); err == nil && l.path != "" {
-		return ops.Errorf(ops.Invalid, "%s is not read", other).WithFix("Rename it to config.yaml.")
+		return errs.Errorf(errs.Invalid, "%s is not read", other).WithFix("Rename it to config.yaml.")
 	}
 	return nil
 }
@@ -165,7 +166,7 @@ func (l *loader) note(key, value, source string) {
 
 // placed puts the place of a bad value before its error.
 func placed(place string, err error) error {
-	located := *ops.AsError(err)
+	located := *errs.From(err)
 	located.Message = place + ": " + located.Message
 	return &located
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/ui"
 	"akspool/ui/theme"
 )
@@ -80,10 +82,10 @@ func TestTheManualsExampleIsRead(t *testing.T) {
 		ReadOnlyClusters: []string{"rg-finance/*"}, ProtectedClusters: []string{"*-prod", "*-prod-*"},
 		Drain: ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Soak: ops.Duration(5 * time.Minute), Timeout: ops.Duration(time.Hour)},
 		Keys:  map[string][]string{"page-down": {"pgdown", "ctrl+v"}},
-		Presets: []Preset{{"gpu", ops.Edits{
-			ops.Set(ops.Labels, map[string]string{"workload": "training"}), ops.Set(ops.MaxCount, 4), ops.Set(ops.MinCount, 0),
-			ops.Set(ops.Taints, []string{"sku=gpu:NoSchedule"}), ops.Set(ops.VMSize, "Standard_NC24ads_A100_v4"),
-			ops.Set(ops.Zones, []string{"1", "2"}),
+		Presets: []Preset{{"gpu", props.Edits{
+			props.Set(props.Labels, map[string]string{"workload": "training"}), props.Set(props.MaxCount, 4), props.Set(props.MinCount, 0),
+			props.Set(props.Taints, []string{"sku=gpu:NoSchedule"}), props.Set(props.VMSize, "Standard_NC24ads_A100_v4"),
+			props.Set(props.Zones, []string{"1", "2"}),
 		}}},
 	}
 	for _, s := range cfg.Settings {
@@ -103,7 +105,7 @@ func TestPresetsTakeYAMLsOwnShapes(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := cfg.Presets[0].Edits.Spec()
-	if got.Pairs(ops.Tags)["owner"] != `Shop, "EU"` || ops.KubeletConfig.Format(got) != `{"podMaxPids":100}` || !got.Has(ops.VMSize) {
+	if got.Pairs(props.Tags)["owner"] != `Shop, "EU"` || props.KubeletConfig.Format(got) != `{"podMaxPids":100}` || !got.Has(props.VMSize) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -130,7 +132,7 @@ func TestAFaultNamesItsPlaceAndTheNearestValidValue(t *testing.T) {
 		{pairs: []string{"--subscription", ""}, want: "--subscription: a subscription is empty"},
 		{pairs: []string{"--config", "absent.yaml"}, want: "absent.yaml"},
 	} {
-		if _, err := load(t, c.content, c.pairs...); !ops.IsKind(err, ops.Invalid) || !strings.Contains(err.Error(), c.want) {
+		if _, err := load(t, c.content, c.pairs...); !errs.Is(err, errs.Invalid) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q %v: got %v, want %s", c.content, c.pairs, err, c.want)
 		}
 	}

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"akspool/ops"
-	"akspool/yamlfile"
+	"akspool/config/yamlfile"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // parser stores what was written, and gives it back as it was understood.
@@ -46,14 +48,14 @@ func verbatim(text string) (string, error) { return text, nil }
 // subscription refuses the empty text of an unset shell variable, which would otherwise mean all of them.
 func subscription(text string) error {
 	if text == "" {
-		return ops.Errorf(ops.Invalid, "a subscription is empty").WithFix("`az account list -o table` shows the IDs.")
+		return errs.Errorf(errs.Invalid, "a subscription is empty").WithFix("`az account list -o table` shows the IDs.")
 	}
 	return nil
 }
 
 func pattern(text string) error {
 	if _, err := path.Match(text, ""); err != nil || text == "" {
-		return ops.Errorf(ops.Invalid, "%.60q is not a pattern", text).WithFix("Write a name or GROUP/NAME, with * for any text.")
+		return errs.Errorf(errs.Invalid, "%.60q is not a pattern", text).WithFix("Write a name or GROUP/NAME, with * for any text.")
 	}
 	return nil
 }
@@ -63,7 +65,7 @@ func choice(words []string) func(string) (string, error) {
 		if at := slices.IndexFunc(words, func(word string) bool { return yamlfile.Same(word, text) }); at >= 0 {
 			return words[at], nil
 		}
-		return "", ops.Errorf(ops.Invalid, "%.60q is not valid", text).WithFix("%s", ops.Suggest(text, words))
+		return "", errs.Errorf(errs.Invalid, "%.60q is not valid", text).WithFix("%s", txt.Suggest(text, words))
 	}
 }
 
@@ -104,4 +106,4 @@ func Wait(text string) (time.Duration, error) { return duration(0)(text) }
 func Timeout(text string) (time.Duration, error) { return duration(time.Millisecond)(text) }
 
 // Nodes reads a number of nodes, from one to a whole pool.
-func Nodes(text string) (int, error) { return ops.ParseCount(text, 1, ops.MaxPoolNodes) }
+func Nodes(text string) (int, error) { return props.ParseCount(text, 1, props.MaxPoolNodes) }

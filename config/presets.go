@@ -9,14 +9,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"akspool/ops"
-	"akspool/yamlfile"
+	"akspool/config/yamlfile"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // Preset is a named starting point for a new pool.
 type Preset struct {
 	Name  string
-	Edits ops.Edits
+	Edits props.Edits
 }
 
 func (l *loader) readPresets() error {
@@ -43,37 +45,37 @@ func (l *loader) readPresets() error {
 }
 
 // presetEdit takes a field by its flag or by its name in Azure.
-func presetEdit(key string, value yaml.Node) (*ops.Field, ops.Edit, error) {
+func presetEdit(key string, value yaml.Node) (*props.Field, props.Edit, error) {
 	var flags []string
-	for _, f := range ops.Fields {
+	for _, f := range props.Fields {
 		if f.Flag == "" {
 			continue
 		}
 		if flags = append(flags, f.Flag); yamlfile.Same(key, f.Flag) || yamlfile.Same(key, f.Path) {
 			texts, err := asTyped(f, value)
 			if err != nil {
-				return nil, ops.Edit{}, errors.New(f.Flag + " cannot take a value of this shape")
+				return nil, props.Edit{}, errors.New(f.Flag + " cannot take a value of this shape")
 			}
 			edit, err := f.Parse(texts...)
 			return f, edit, err
 		}
 	}
-	return nil, ops.Edit{}, ops.Errorf(ops.Invalid, "unknown key %.60q", key).WithFix("%s", ops.Suggest(key, flags))
+	return nil, props.Edit{}, errs.Errorf(errs.Invalid, "unknown key %.60q", key).WithFix("%s", txt.Suggest(key, flags))
 }
 
 // asTyped writes a YAML value as the texts that the field's flag would be given.
-func asTyped(f *ops.Field, value yaml.Node) (texts []string, err error) {
+func asTyped(f *props.Field, value yaml.Node) (texts []string, err error) {
 	switch {
 	case value.Kind == yaml.ScalarNode:
 		return []string{value.Value}, nil
-	case f.Kind == ops.ObjectField:
+	case f.Kind == props.ObjectField:
 		var object any
 		if err := value.Decode(&object); err != nil {
 			return nil, err
 		}
 		encoded, err := json.Marshal(object)
 		return []string{string(encoded)}, err
-	case value.Kind == yaml.MappingNode && f.Kind == ops.PairsField:
+	case value.Kind == yaml.MappingNode && f.Kind == props.PairsField:
 		var pairs map[string]string
 		err = value.Decode(&pairs)
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
 )
 
@@ -80,7 +81,7 @@ func (l *loader) readKeys() error {
 	for _, action := range slices.Backward(actions) {
 		others := maps.Clone(l.Keys)
 		delete(others, action)
-		if fmt.Sprint(l.CheckKeys(others)) != whole.Error() && strings.Contains(strings.ToLower(ops.AsError(whole).Message), strings.ToLower(action)) {
+		if fmt.Sprint(l.CheckKeys(others)) != whole.Error() && strings.Contains(strings.ToLower(errs.From(whole).Message), strings.ToLower(action)) {
 			return placed(l.at(l.file.Keys[action].Line)+": keys", whole)
 		}
 	}

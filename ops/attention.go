@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"akspool/ops/txt"
 )
 
 // BusyTooLong is well above the recorded durations of every operation but an upgrade.
@@ -20,7 +22,7 @@ func (c Cluster) Attention(now time.Time) []string {
 	}
 	busyFor := func(key, name string, state State) {
 		if since, seen := c.BusySince[key]; seen && state.Busy() && now.Sub(since) > BusyTooLong {
-			slow = append(slow, fmt.Sprintf("%s %s for %s", name, state, Brief(now.Sub(since))))
+			slow = append(slow, fmt.Sprintf("%s %s for %s", name, state, txt.Brief(now.Sub(since))))
 		}
 	}
 	busyFor("", "cluster", c.State)

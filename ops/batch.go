@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"akspool/ops/props"
 )
 
 // Batch is how many nodes are drained at a time. At most one member is set, and with none it is one node.
@@ -23,10 +25,10 @@ func ParseBatch(text string) (Batch, error) {
 		return Batch{Auto: true}, nil
 	case err == nil && percent && n >= 1 && n <= 100:
 		return Batch{Percent: int(n)}, nil
-	case err == nil && !percent && n >= 1 && n <= MaxPoolNodes:
+	case err == nil && !percent && n >= 1 && n <= props.MaxPoolNodes:
 		return Batch{Nodes: int(n)}, nil
 	}
-	return Batch{}, fmt.Errorf("%.60q is not a whole number from 1 to %d, a share from 1%% to 100%%, or auto", text, MaxPoolNodes)
+	return Batch{}, fmt.Errorf("%.60q is not a whole number from 1 to %d, a share from 1%% to 100%%, or auto", text, props.MaxPoolNodes)
 }
 
 // String is the batch as it is typed, and empty for the zero value.

@@ -1,5 +1,11 @@
 package ops
 
+import (
+	"encoding/json"
+
+	"akspool/ops/props"
+)
+
 // ChangeKind names an operation.
 type ChangeKind string
 
@@ -41,7 +47,7 @@ type Change struct {
 	Kind     ChangeKind   `json:"kind"`
 	Cluster  ClusterID    `json:"cluster"`
 	Pool     string       `json:"pool"`
-	Edits    Edits        `json:"edits,omitempty"`
+	Edits    props.Edits  `json:"edits,omitempty"`
 	Route    ScaleRoute   `json:"route,omitempty"`
 	Like     string       `json:"like,omitempty"`
 	TempName string       `json:"tempName,omitempty"`
@@ -70,4 +76,13 @@ type DrainOptions struct {
 type Offer struct {
 	Label  string `json:"label"`
 	Change Change `json:"change"`
+}
+
+// MarshalJSON adds the command line that takes the offer up.
+func (o Offer) MarshalJSON() ([]byte, error) {
+	type members Offer
+	return json.Marshal(struct {
+		members
+		Command string `json:"command"`
+	}{members(o), o.Change.Command()})
 }

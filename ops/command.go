@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"akspool/ops/props"
 )
 
 // Command is the akspool command line that asks for the change, quoted for a POSIX shell.
@@ -39,11 +41,11 @@ func (c Change) Args() []string {
 		args = append(args, "--like", c.Like)
 	}
 	if c.Kind == Add && c.Pool == "" && len(c.Edits) == 0 { // an offer that leaves both to the operator
-		args = append(args, "--"+VMSize.Flag, "SIZE")
+		args = append(args, "--"+props.VMSize.Flag, "SIZE")
 	}
 	args = append(args, c.fieldArgs()...)
 	toggle(string(c.Route), c.Route != "")
-	toggle("node-image-only", c.Kind == Upgrade && !c.Edits.Has(Version))
+	toggle("node-image-only", c.Kind == Upgrade && !c.Edits.Has(props.Version))
 	value("temp-name", c.TempName)
 	value("new-name", c.NewName)
 	toggle("keep-temp", c.KeepTemp)
@@ -63,16 +65,16 @@ func (c Change) Args() []string {
 
 func (c Change) fieldArgs() []string {
 	values := c.Edits.Spec()
-	off := c.Edits.Has(Autoscale) && !values.Bool(Autoscale)
+	off := c.Edits.Has(props.Autoscale) && !values.Bool(props.Autoscale)
 	if off && c.Kind == SetAutoscaler {
 		return []string{"--off"}
 	}
 	var args []string
-	for _, f := range Fields {
-		implied := f == Autoscale && !off && values.Has(MaxCount) || off && (f == MinCount || f == MaxCount)
+	for _, f := range props.Fields {
+		implied := f == props.Autoscale && !off && values.Has(props.MaxCount) || off && (f == props.MinCount || f == props.MaxCount)
 		switch {
 		case f.Flag == "" || !c.Edits.Has(f) || implied:
-		case f.Kind == ToggleField:
+		case f.Kind == props.ToggleField:
 			args = append(args, "--"+f.Flag+"="+f.Effective(values))
 		default:
 			args = append(args, "--"+f.Flag, f.Format(values))

@@ -1,13 +1,17 @@
 package ops
 
-import "time"
+import (
+	"time"
+
+	"akspool/ops/errs"
+)
 
 // Reading is data with its age, or the reason that there is none. The zero value is still loading.
 // A failed refresh keeps the old Value and At beside Err.
 type Reading[T any] struct {
 	Value T
 	At    time.Time
-	Err   *Error
+	Err   *errs.Error
 }
 
 // Known reports whether the last read succeeded.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"akspool/ops/props"
 )
 
 // PoolFilter selects pools. Each member lists alternatives, in any letter case; a pool must satisfy every
@@ -65,7 +67,7 @@ func (p *Pool) runsVersion(want string) bool {
 }
 
 func (p *Pool) runsOS(want string) bool {
-	return startsWith(p.OS, want) || startsWith(p.Spec.Text(OSSKU), want)
+	return startsWith(p.OS, want) || startsWith(p.Spec.Text(props.OSSKU), want)
 }
 
 func (p *Pool) isInState(want string) bool {

@@ -3,6 +3,8 @@ package ops
 import (
 	"slices"
 	"time"
+
+	"akspool/ops/props"
 )
 
 // IntentVersion is the format of an Intent. Version 1 has no Source, Scaler or Held, its consents are bare, and its
@@ -64,7 +66,7 @@ type Intent struct {
 	Started   time.Time `json:"started"`
 
 	// Edits are the change. Only the original's copy has them, as later pools are cloned with them applied.
-	Edits Edits `json:"edits,omitempty"`
+	Edits props.Edits `json:"edits,omitempty"`
 	// From nodes of this pool are replaced by To nodes of the next.
 	From int `json:"from"`
 	To   int `json:"to"`

@@ -10,15 +10,13 @@ import (
 	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
+
+	"akspool/ops/errs"
+	"akspool/ops/props"
 )
 
 // An intent is JSON, cut over the tags akspool-rotation-1, -2 and so on to fit Azure's limits.
-// https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources#limitations
-const (
-	IntentTagPrefix = "akspool-rotation-"
-	MaxTags         = 50
-	MaxTagValue     = 256
-)
+const IntentTagPrefix = "akspool-rotation-"
 
 func isIntentTag(key string) bool {
 	return len(key) > len(IntentTagPrefix) && strings.EqualFold(key[:len(IntentTagPrefix)], IntentTagPrefix)
@@ -35,21 +33,21 @@ func hasIntent(tags gjson.Result) bool {
 
 // OwnTags are the pool's tags without a rotation's.
 func (p Pool) OwnTags() map[string]string {
-	tags := p.Spec.Pairs(Tags)
+	tags := p.Spec.Pairs(props.Tags)
 	maps.DeleteFunc(tags, func(key, _ string) bool { return isIntentTag(key) })
 	return tags
 }
 
-// Stamp is the edit that stores the intent beside the pool's own tags.
-func (in Intent) Stamp(p Pool) Edit {
+// TagEdit is the edit that stores the intent beside the pool's own tags.
+func (in Intent) TagEdit(p Pool) props.Edit {
 	in.Version = IntentVersion
 	encoded, _ := json.Marshal(in) // an Intent holds nothing that fails
 	tags, part := p.OwnTags(), 0
-	for chunk := range slices.Chunk([]byte(EscapeJSON(encoded)), MaxTagValue) {
+	for chunk := range slices.Chunk([]byte(EscapeJSON(encoded)), props.MaxTagValue) {
 		part++
 		tags[IntentTagPrefix+strconv.Itoa(part)] = string(chunk)
 	}
-	return Set(Tags, tags)
+	return props.Set(props.Tags, tags)
 }
 
 // EscapeJSON escapes spaces and other characters in compact JSON, so that no cut splits a character or leaves
@@ -72,7 +70,7 @@ func (p Pool) Intent() (*Intent, error) {
 		return nil, nil
 	}
 	parts := map[string]string{}
-	for key, value := range p.Spec.Pairs(Tags) {
+	for key, value := range p.Spec.Pairs(props.Tags) {
 		parts[strings.ToLower(key)] = value
 	}
 	var encoded strings.Builder
@@ -80,12 +78,12 @@ func (p Pool) Intent() (*Intent, error) {
 		encoded.WriteString(parts[IntentTagPrefix+strconv.Itoa(n)])
 	}
 	if version := gjson.Get(encoded.String(), "v").Int(); version > IntentVersion {
-		return nil, Errorf(Refused, "pool %s is in a rotation of format %d, which a newer akspool started", p.Name, version).
+		return nil, errs.Errorf(errs.Refused, "pool %s is in a rotation of format %d, which a newer akspool started", p.Name, version).
 			WithFix("Upgrade akspool to go on with it.")
 	}
 	var in Intent
 	if err := json.Unmarshal([]byte(encoded.String()), &in); err != nil || !in.whole() {
-		return nil, Errorf(Refused, "the %s* tags of pool %s are damaged", IntentTagPrefix, p.Name).
+		return nil, errs.Errorf(errs.Refused, "the %s* tags of pool %s are damaged", IntentTagPrefix, p.Name).
 			WithFix("Restore them, or finish by hand as docs/rotation.md describes and remove them.")
 	}
 	return &in, nil

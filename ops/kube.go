@@ -95,8 +95,8 @@ type Node struct {
 	Taints           []corev1.Taint
 	Allocatable      Resources
 	MaxPods          int
-	MaxDisks         int   // attached Azure disks; 0 if unknown
-	Mark             *Mark // akspool's annotation, if any
+	MaxDisks         int              // attached Azure disks; 0 if unknown
+	DrainAnnotation  *DrainAnnotation // akspool's annotation, if any
 
 	Pods      []*Pod // by namespace and name
 	Requested Resources

@@ -3,6 +3,8 @@ package ops
 import (
 	"regexp"
 	"strings"
+
+	"akspool/ops/props"
 )
 
 var temporaryName = regexp.MustCompile(`^(?:tmp|temp)(.*?)[0-9]*$|^(.+?)(?:tmp|temp|rot|rotate|rotation)[0-9]*$`)
@@ -20,7 +22,7 @@ func (c Cluster) Leftovers(name string) []Pool {
 		stem := match[1] + match[2]
 		_, anothers := c.Pool(stem)
 		named := stem != "" && (strings.EqualFold(stem, name) || !anothers && strings.HasPrefix(name, stem))
-		alike := exists && stem == "" && p.Mode == original.Mode && Labels.Same(p.Spec, original.Spec) && Taints.Same(p.Spec, original.Spec)
+		alike := exists && stem == "" && p.Mode == original.Mode && props.Labels.Same(p.Spec, original.Spec) && props.Taints.Same(p.Spec, original.Spec)
 		if named || alike {
 			found = append(found, p)
 		}

@@ -9,7 +9,7 @@ import (
 
 // The keys that akspool writes on nodes.
 const (
-	MarkAnnotation = "akspool/drain"
+	DrainAnnotationKey = "akspool/drain"
 	// ExcludeLabel takes a node out of the load balancer.
 	// https://kubernetes.io/docs/reference/labels-annotations-taints/
 	ExcludeLabel = "node.kubernetes.io/exclude-from-external-load-balancers"
@@ -17,7 +17,7 @@ const (
 
 // AvoidTaint steers away the pods that tolerate a cordon. The scheduler weighs it above free room.
 // https://kubernetes.io/docs/reference/scheduling/config/#scheduling-plugins
-var AvoidTaint = corev1.Taint{Key: MarkAnnotation, Effect: corev1.TaintEffectPreferNoSchedule}
+var AvoidTaint = corev1.Taint{Key: DrainAnnotationKey, Effect: corev1.TaintEffectPreferNoSchedule}
 
 // Avoided reports whether the node has AvoidTaint.
 func (n *Node) Avoided() bool {
@@ -30,11 +30,11 @@ func (n *Node) Excluded() bool {
 	return has
 }
 
-// MarkVersion is the format of a Mark. Version 1 has no Found.
-const MarkVersion = 2
+// DrainAnnotationVersion is the format of a Mark. Version 1 has no Found.
+const DrainAnnotationVersion = 2
 
-// Mark is the JSON in a node's annotation: what akspool did to the node, so that anyone can go on or undo it.
-type Mark struct {
+// DrainAnnotation is the JSON in a node's annotation: what akspool did to the node, so that anyone can go on or undo it.
+type DrainAnnotation struct {
 	Version  int    `json:"v"`
 	Owner    string `json:"owner"`              // a rotation's ID, or "drain"
 	Cordoned bool   `json:"cordoned,omitempty"` // by akspool, not before it
@@ -66,9 +66,9 @@ type Availability struct {
 
 // NodeChange is one write to a node. It fails with Conflict if the node has changed since it was read.
 type NodeChange struct {
-	Node     *Node
-	Cordoned bool
-	Excluded bool  // whether the node has ExcludeLabel afterwards; an existing value is kept
-	Avoided  bool  // whether it has AvoidTaint afterwards
-	Mark     *Mark // nil removes the annotation
+	Node            *Node
+	Cordoned        bool
+	Excluded        bool             // whether the node has ExcludeLabel afterwards; an existing value is kept
+	Avoided         bool             // whether it has AvoidTaint afterwards
+	DrainAnnotation *DrainAnnotation // nil removes the annotation
 }

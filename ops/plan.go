@@ -1,26 +1,29 @@
 package ops
 
 import (
-	"cmp"
 	"slices"
+	"strings"
+
+	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // Plan is the preview of a change. Nothing is written that it does not show.
 type Plan struct {
-	Change           Change    `json:"request"`
-	Title            string    `json:"title"`
-	SubscriptionName string    `json:"subscriptionName"`
-	Diffs            []Diff    `json:"changes"`
-	Steps            []Step    `json:"steps"` // none, and no blocker: nothing to do
-	Findings         []Finding `json:"findings"`
-	Impact           []Impact  `json:"impact"` // the workloads that have to move, worst first
-	Passed           []Check   `json:"passed"`
-	Pending          []Check   `json:"-"` // still waiting for their data
-	Before           Footprint `json:"before"`
-	Peak             Footprint `json:"peak"`
-	After            Footprint `json:"after"`
-	Notes            []string  `json:"notes,omitempty"`
-	WayBack          *Offer    `json:"wayBack,omitempty"`
+	Change           Change       `json:"request"`
+	Title            string       `json:"title"`
+	SubscriptionName string       `json:"subscriptionName"`
+	Diffs            []props.Diff `json:"changes"`
+	Steps            []Step       `json:"steps"` // none, and no blocker: nothing to do
+	Findings         []Finding    `json:"findings"`
+	Impact           []Impact     `json:"impact"` // the workloads that have to move, worst first
+	Passed           []Check      `json:"passed"`
+	Pending          []Check      `json:"-"` // still waiting for their data
+	Before           Footprint    `json:"before"`
+	Peak             Footprint    `json:"peak"`
+	After            Footprint    `json:"after"`
+	Notes            []string     `json:"notes,omitempty"`
+	WayBack          *Offer       `json:"wayBack,omitempty"`
 	// Offers are better ways to make the same change.
 	Offers []Offer `json:"offers,omitempty"`
 	// TypeToConfirm is the name that the operator must type, if a key is not enough.
@@ -31,23 +34,6 @@ type Plan struct {
 	From   *Pool   `json:"-"` // the pool that the plan was made from; nil for a new one
 	To     *Pool   `json:"-"` // the pool as it will be; nil if deleted
 	Intent *Intent `json:"-"` // set if the change is run from a pool's tags
-}
-
-// Diff is one field's old and new value, as an operator would type them.
-type Diff struct {
-	Field string `json:"field"` // a Field's Path, or "name"
-	Label string `json:"-"`
-	From  string `json:"from"`
-	To    string `json:"to"`
-}
-
-// InWords is the diff as people read it: a toggle is on or off.
-func (d Diff) InWords() Diff {
-	if field := FieldAt(d.Field); field != nil && field.Kind == ToggleField {
-		words := map[string]string{"true": "on", "false": "off"}
-		d.From, d.To = cmp.Or(words[d.From], d.From), cmp.Or(words[d.To], d.To)
-	}
-	return d
 }
 
 // Footprint is the size of the pools that a change touches.
@@ -107,7 +93,7 @@ func (p Plan) Answered(check Check) []string {
 			objects = append(objects, f.Objects...)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(objects)))
+	return seq.Distinct(objects)
 }
 
 // NamedConsents are the change's consents as akspool may offer them: in the place of a bare one, what it covers now.
@@ -139,3 +125,11 @@ func (p Plan) Estimate() Duration {
 type StalePlan struct{ Fresh Plan }
 
 func (*StalePlan) Error() string { return "the plan is stale" }
+
+// Upgraded reports whether a node has been through the plan's upgrade.
+func (p Plan) Upgraded(n *Node) bool {
+	if p.Change.Edits.Has(props.Version) {
+		return n.Ready && strings.TrimPrefix(n.Version, "v") != p.From.Version
+	}
+	return n.Ready && n.Image != p.From.NodeImage()
+}

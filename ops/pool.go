@@ -1,10 +1,18 @@
 package ops
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // PoolType is how Azure backs a pool.
@@ -25,11 +33,11 @@ type Autoscaler struct {
 }
 
 // Edits writes the setting. Azure refuses bounds while the autoscaler is off.
-func (a Autoscaler) Edits() Edits {
+func (a Autoscaler) Edits() props.Edits {
 	if !a.On {
-		return Edits{Set(Autoscale, false), Unset(MinCount), Unset(MaxCount)}
+		return props.Edits{props.Set(props.Autoscale, false), props.Unset(props.MinCount), props.Unset(props.MaxCount)}
 	}
-	return Edits{Set(Autoscale, true), Set(MinCount, a.Min), Set(MaxCount, a.Max)}
+	return props.Edits{props.Set(props.Autoscale, true), props.Set(props.MinCount, a.Min), props.Set(props.MaxCount, a.Max)}
 }
 
 func (a Autoscaler) String() string {
@@ -49,7 +57,7 @@ type SizeCount struct {
 type Pool struct {
 	Cluster ClusterID
 	Name    string
-	Spec    Spec
+	Spec    props.Spec
 
 	Type       PoolType
 	Mode       string
@@ -66,7 +74,7 @@ type Pool struct {
 }
 
 // NewPool reads a pool from its ARM properties.
-func NewPool(cluster ClusterID, name string, spec Spec) Pool {
+func NewPool(cluster ClusterID, name string, spec props.Spec) Pool {
 	p := Pool{Cluster: cluster, Name: name, Spec: spec, Type: ScaleSet, Mode: "User", OS: "Linux"}
 	for key, value := range gjson.Parse(string(spec)).ForEach {
 		if value.Type != gjson.Null {
@@ -123,7 +131,9 @@ func (p *Pool) read(property string, value gjson.Result) {
 }
 
 // With is the pool as it would be after the edits.
-func (p Pool) With(edits ...Edit) Pool { return NewPool(p.Cluster, p.Name, p.Spec.With(edits...)) }
+func (p Pool) With(edits ...props.Edit) Pool {
+	return NewPool(p.Cluster, p.Name, p.Spec.With(edits...))
+}
 
 // ID is the ARM resource ID.
 func (p Pool) ID() string { return p.Cluster.String() + "/agentPools/" + p.Name }
@@ -135,16 +145,16 @@ func (p Pool) System() bool { return strings.EqualFold(p.Mode, "System") }
 func (p Pool) Windows() bool { return strings.EqualFold(p.OS, "Windows") }
 
 // Zones are the availability zones, if any.
-func (p Pool) Zones() []string { return p.Spec.List(Zones) }
+func (p Pool) Zones() []string { return p.Spec.List(props.Zones) }
 
 // NodeImage is the version of the nodes' OS image.
-func (p Pool) NodeImage() string { return p.Spec.at("nodeImageVersion").Str }
+func (p Pool) NodeImage() string { return p.Spec.At("nodeImageVersion").Str }
 
 // Sizes are the machines that the pool asks for. Only a VirtualMachines pool has more than one size.
 func (p Pool) Sizes() []SizeCount {
-	parts := p.Spec.at("virtualMachinesProfile.scale.manual").Array()
+	parts := p.Spec.At("virtualMachinesProfile.scale.manual").Array()
 	if len(parts) == 0 {
-		parts = p.Spec.at("virtualMachineNodesStatus").Array()
+		parts = p.Spec.At("virtualMachineNodesStatus").Array()
 	}
 	if len(parts) == 0 {
 		return []SizeCount{{p.Size, p.Count}}
@@ -157,10 +167,43 @@ func (p Pool) Sizes() []SizeCount {
 }
 
 // LastError is why the pool is Failed, or nil if Azure does not say.
-func (p Pool) LastError() *Error {
-	cause := p.Spec.at("status.provisioningError")
+func (p Pool) LastError() *errs.Error {
+	cause := p.Spec.At("status.provisioningError")
 	if !cause.IsObject() {
 		return nil
 	}
-	return &Error{Kind: Remote, Code: Clean(cause.Get("code").Str), Message: Clean(cause.Get("message").Str)}
+	return &errs.Error{Kind: errs.Remote, Code: txt.Clean(cause.Get("code").Str), Message: txt.Clean(cause.Get("message").Str)}
+}
+
+// Azure puts these on every spot pool by itself.
+// https://learn.microsoft.com/azure/aks/spot-node-pool
+const (
+	SpotLabel = "kubernetes.azure.com/scalesetpriority"
+	SpotTaint = SpotLabel + "=spot:NoSchedule"
+)
+
+// Clone is the request for a new pool like this one: everything but what Azure adds and a rotation's tags.
+func (p Pool) Clone() props.Spec {
+	spec := p.Spec.Writable().With(props.Edit{Path: "powerState"})
+	if p.Claimed {
+		spec = spec.With(props.Set(props.Tags, p.OwnTags()))
+	}
+	if p.Spot {
+		labels := spec.Pairs(props.Labels)
+		delete(labels, SpotLabel)
+		taints := slices.DeleteFunc(spec.List(props.Taints), func(t string) bool { return t == SpotTaint })
+		spec = spec.With(props.Set(props.Labels, labels), props.Set(props.Taints, taints), props.Unset(props.MaxSurge), props.Edit{Path: "upgradeSettings.maxUnavailable"})
+	}
+	return spec
+}
+
+// Resize is the edit that sets the count of one of a VirtualMachines pool's Sizes.
+func (p Pool) Resize(index, count int) props.Edit {
+	manual := p.Spec.At(props.VMScale.Path).Raw
+	if manual == "" {
+		encoded, _ := json.Marshal(p.Sizes()) // strings and numbers only
+		manual = string(encoded)
+	}
+	manual, _ = sjson.Set(manual, strconv.Itoa(index)+".count", count) // fails only on a bad path
+	return props.Edit{Path: props.VMScale.Path, JSON: manual}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"akspool/ops/errs"
 )
 
 // WhyNot says why this kind of change is impossible on the pool whatever its values, or returns "".
@@ -50,7 +52,7 @@ func Needless(kind ChangeKind, c Cluster, pool string) string {
 }
 
 // Obstacle is what rules this kind of change out, with the remedy, or nil.
-func Obstacle(kind ChangeKind, c Cluster, pool string) *Error {
+func Obstacle(kind ChangeKind, c Cluster, pool string) *errs.Error {
 	p, exists := c.Pool(pool)
 	switch {
 	case c.Stopped:
@@ -68,14 +70,14 @@ func Obstacle(kind ChangeKind, c Cluster, pool string) *Error {
 		stateObstacle(kind, p), clusterObstacle(kind, c), systemObstacle(kind, c, p))
 }
 
-func refuse(fix, format string, args ...any) *Error {
-	return Errorf(Refused, format, args...).WithFix("%s", fix)
+func refuse(fix, format string, args ...any) *errs.Error {
+	return errs.Errorf(errs.Refused, format, args...).WithFix("%s", fix)
 }
 
 // https://learn.microsoft.com/azure/aks/availability-sets-on-aks
 const migrateAvailabilitySet = "Migrate the cluster with `az aks update --migrate-vmas-to-vms`, or move to a new one."
 
-func typeObstacle(kind ChangeKind, p Pool) *Error {
+func typeObstacle(kind ChangeKind, p Pool) *errs.Error {
 	switch {
 	case kind.writesToAzure() && (p.Mode == "ManagedSystem" || p.Mode == "Machines"):
 		return refuse("", "pool %s has mode %s, so AKS manages it", p.Name, p.Mode)
@@ -92,7 +94,7 @@ func typeObstacle(kind ChangeKind, p Pool) *Error {
 
 // roomObstacle is about clusters that can never have another pool.
 // https://learn.microsoft.com/azure/aks/create-node-pools#limitations
-func roomObstacle(kind ChangeKind, c Cluster) *Error {
+func roomObstacle(kind ChangeKind, c Cluster) *errs.Error {
 	switch {
 	case !kind.among(Add, Rotate):
 		return nil
@@ -105,12 +107,12 @@ func roomObstacle(kind ChangeKind, c Cluster) *Error {
 	return nil
 }
 
-func claimObstacle(kind ChangeKind, c Cluster, p Pool) *Error {
+func claimObstacle(kind ChangeKind, c Cluster, p Pool) *errs.Error {
 	if kind.among(Abort, Start) { // a paused rotation may be waiting for just these
 		return nil
 	}
 	if _, err := p.Intent(); err != nil {
-		return AsError(err)
+		return errs.From(err)
 	}
 	r, found := c.RotationOf(p.Name)
 	// A pool that only has one of the rotation's names is not part of it.
@@ -124,7 +126,7 @@ func claimObstacle(kind ChangeKind, c Cluster, p Pool) *Error {
 		"pool %s is part of an unfinished %s of %s", p.Name, cmp.Or(what, "rotation"), r.Pool)
 }
 
-func stateObstacle(kind ChangeKind, p Pool) *Error {
+func stateObstacle(kind ChangeKind, p Pool) *errs.Error {
 	switch {
 	case kind == Abort || !kind.writesToAzure():
 		return nil
@@ -137,7 +139,7 @@ func stateObstacle(kind ChangeKind, p Pool) *Error {
 	return nil
 }
 
-func clusterObstacle(kind ChangeKind, c Cluster) *Error {
+func clusterObstacle(kind ChangeKind, c Cluster) *errs.Error {
 	// A cluster may read Updating only because one of its pools is busy, which does not hold up the others.
 	echo := c.State == "Updating" && slices.ContainsFunc(c.Pools, func(p Pool) bool { return p.State.Busy() })
 	if !c.State.Busy() || echo || kind == Abort || !kind.writesToAzure() {
@@ -147,7 +149,7 @@ func clusterObstacle(kind ChangeKind, c Cluster) *Error {
 }
 
 // https://learn.microsoft.com/azure/aks/use-system-pools
-func systemObstacle(kind ChangeKind, c Cluster, p Pool) *Error {
+func systemObstacle(kind ChangeKind, c Cluster, p Pool) *errs.Error {
 	switch {
 	case kind == Stop && p.System():
 		return refuse("Stop the whole cluster with `az aks stop`.", "pool %s is a System pool, which cannot be stopped", p.Name)
@@ -166,10 +168,10 @@ func (c Cluster) LastSystemPool(p Pool) bool {
 	})
 }
 
-func rotationObstacle(kind ChangeKind, c Cluster, pool string) *Error {
+func rotationObstacle(kind ChangeKind, c Cluster, pool string) *errs.Error {
 	if p, exists := c.Pool(pool); exists {
 		if _, err := p.Intent(); err != nil {
-			return AsError(err)
+			return errs.From(err)
 		}
 	}
 	switch r, found := c.RotationOf(strings.ToLower(pool)); {

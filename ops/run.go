@@ -1,6 +1,11 @@
 package ops
 
-import "time"
+import (
+	"time"
+
+	"akspool/ops/errs"
+	"akspool/ops/props"
+)
 
 // RunState is where a run, or one of its steps, stands.
 type RunState string
@@ -36,7 +41,7 @@ type Run struct {
 
 	// The result, once State is not RunActive.
 	Outcome string
-	Err     *Error
+	Err     *errs.Error
 	Offers  []Offer
 	// Impact is what happened to each workload that the run moved: first what was worse than planned, then the worst.
 	Impact []ObservedImpact
@@ -84,13 +89,13 @@ type Event struct {
 
 // Record is one operation in the local history.
 type Record struct {
-	Version int       `json:"version"`
-	ID      string    `json:"id"`
-	Title   string    `json:"title"`
-	Change  Change    `json:"request"`
-	Diffs   []Diff    `json:"changes,omitempty"`
-	State   RunState  `json:"state"` // RunActive: akspool did not live to see the end, or is still at it
-	Started time.Time `json:"started"`
-	Ended   time.Time `json:"ended,omitzero"`
-	Outcome string    `json:"outcome,omitempty"`
+	Version int          `json:"version"`
+	ID      string       `json:"id"`
+	Title   string       `json:"title"`
+	Change  Change       `json:"request"`
+	Diffs   []props.Diff `json:"changes,omitempty"`
+	State   RunState     `json:"state"` // RunActive: akspool did not live to see the end, or is still at it
+	Started time.Time    `json:"started"`
+	Ended   time.Time    `json:"ended,omitzero"`
+	Outcome string       `json:"outcome,omitempty"`
 }

@@ -1,5 +1,7 @@
 package ops
 
+import "akspool/ops/errs"
+
 // Snapshot is everything that the screen shows, at one moment.
 type Snapshot struct {
 	Fleet *Fleet // never nil; the same pointer for as long as nothing in it changes
@@ -10,8 +12,8 @@ type Snapshot struct {
 
 // Fleet is every cluster that the login can see.
 type Fleet struct {
-	Listed        bool   // the subscriptions are known
-	Err           *Error // why they are not, or are no longer refreshed
+	Listed        bool        // the subscriptions are known
+	Err           *errs.Error // why they are not, or are no longer refreshed
 	Subscriptions []Subscription
 	Clusters      []*Cluster // by name
 }

@@ -1,5 +1,13 @@
 package ops
 
+import (
+	"context"
+	"time"
+
+	"akspool/ops/errs"
+	"akspool/ops/props"
+)
+
 // StepKind is what a step does.
 type StepKind string
 
@@ -33,10 +41,10 @@ type Step struct {
 	Title string   `json:"title"`
 	Pool  string   `json:"pool"`
 	// Key ties the work of a run to this line. A line can stand for many writes, such as every batch of a drain.
-	Key   string   `json:"-"`
-	Spec  Spec     `json:"-"`
-	Edits Edits    `json:"-"`
-	Nodes []string `json:"nodes,omitempty"`
+	Key   string      `json:"-"`
+	Spec  props.Spec  `json:"-"`
+	Edits props.Edits `json:"-"`
+	Nodes []string    `json:"nodes,omitempty"`
 	// Twice sends the write again if its operation fails, as Azure may have heeded only a part of it.
 	Twice bool `json:"-"`
 	// Bookkeeping marks a write that only stores a rotation's intent; exports leave it out.
@@ -44,4 +52,59 @@ type Step struct {
 	Disrupts    bool     `json:"disruptsPods"`
 	NoReturn    bool     `json:"pointOfNoReturn"`
 	Estimate    Duration `json:"estimate,omitempty"`
+}
+
+// Typical durations: the medians in the public test recordings of Azure/azure-cli, on small idle pools.
+const (
+	EstimateCreate        = Duration(176 * time.Second)
+	EstimateCreateWindows = Duration(355 * time.Second)
+	EstimateGrow          = Duration(122 * time.Second)
+	EstimateShrink        = Duration(40 * time.Second)
+	EstimateUpdate        = Duration(7 * time.Second)
+	EstimateDelete        = Duration(37 * time.Second)
+	EstimateStop          = Duration(44 * time.Second)
+	EstimateStart         = Duration(205 * time.Second)
+	EstimateReimage       = Duration(473 * time.Second)
+)
+
+// These two depend on the workloads, and are guesses.
+const (
+	EstimateReady = Duration(30 * time.Second)
+	EstimateBatch = Duration(45 * time.Second)
+)
+
+// CreateEstimate is the typical time to create the pool.
+func (p Pool) CreateEstimate() Duration {
+	if p.Windows() {
+		return EstimateCreateWindows
+	}
+	return EstimateCreate
+}
+
+// Duration is a time.Duration that is stored and printed as text, such as "10m0s".
+type Duration time.Duration
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = Duration(parsed)
+	return err
+}
+
+// AzureOperation is a write that Azure has accepted and is carrying out.
+type AzureOperation interface {
+	// ID is Azure's name for the operation, for a support request.
+	ID() string
+	// Poll asks once. An error is the poll's own; the operation's failure is in the status.
+	Poll(ctx context.Context) (OperationStatus, error)
+}
+
+// OperationStatus is Azure's account of an operation.
+type OperationStatus struct {
+	State      State       // free text while Busy
+	Err        *errs.Error // set if State is Broken
+	RetryAfter time.Duration
 }

@@ -14,9 +14,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"akspool/config/yamlfile"
 	"akspool/sim/arm"
 	"akspool/sim/login"
-	"akspool/yamlfile"
 )
 
 // Fault spoils the requests that it matches. Its times are real time.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"akspool/config/yamlfile"
 	"akspool/sim/arm"
-	"akspool/yamlfile"
 )
 
 // Scenario is what a world starts from.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"akspool/yamlfile"
+	"akspool/config/yamlfile"
 )
 
 func checkClusters(file string, text []byte) error {

@@ -16,9 +16,7 @@ import (
 	"time"
 
 	// What the binary is made of, so that a change there discards go test's cached result.
-	_ "akspool/sim/demo"
-	_ "akspool/ui/cli"
-	_ "akspool/wire"
+	_ "akspool/ui/simulator"
 )
 
 // patience is for a loaded machine. No test waits this long unless it fails.

@@ -11,6 +11,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/props"
 	"akspool/ui"
 	"akspool/ui/uitest"
 )
@@ -26,7 +27,7 @@ func bigFleet(clusters, poolsEach int) *ops.Fleet {
 			SubscriptionName: "Production", Location: "westeurope", Version: "1.33.5", State: ops.Succeeded, ReadAt: time.Now(),
 		}
 		for p := range poolsEach {
-			c.Pools = append(c.Pools, ops.NewPool(c.ID, fmt.Sprint("pool", p), ops.Spec(fmt.Sprintf(
+			c.Pools = append(c.Pools, ops.NewPool(c.ID, fmt.Sprint("pool", p), props.Spec(fmt.Sprintf(
 				`{"vmSize":%q,"count":%d,"enableAutoScaling":true,"minCount":1,"maxCount":40,"mode":"User","osType":"Linux",`+
 					`"currentOrchestratorVersion":"1.33.5","provisioningState":"Succeeded","availabilityZones":["1","2","3"]}`,
 				sizes[(i+p)%len(sizes)], 1+(i*7+p)%30))))

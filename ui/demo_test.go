@@ -7,9 +7,9 @@ import (
 
 	"akspool/sim/demo"
 	"akspool/sim/simtest"
+	"akspool/test/wiretest"
 	"akspool/ui"
 	"akspool/ui/uitest"
-	"akspool/wire/wiretest"
 )
 
 func TestARotationOfTheDemoTakesAboutAMinuteAndItsDrainCanBeWatched(t *testing.T) {

@@ -3,8 +3,8 @@ package ui
 import (
 	"time"
 
-	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -90,7 +90,7 @@ func (m *Model) age() widget.Line {
 	case at.IsZero():
 		return nil
 	case failing || age >= staleAge:
-		return widget.Line{widget.F(theme.Warn, "%s %s old", theme.Alert, ops.Brief(age))}
+		return widget.Line{widget.F(theme.Warn, "%s %s old", theme.Alert, txt.Brief(age))}
 	}
 	return widget.Line{widget.S(theme.Good, theme.OK), widget.S(theme.Muted, " "+screen.Ago(at))}
 }

@@ -12,6 +12,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/ui/browse"
 	"akspool/ui/change"
 	"akspool/ui/screen"
@@ -207,7 +208,7 @@ func (m *Model) crashed(cause any) {
 		cause, stack = elsewhere.Cause, elsewhere.Stack
 	}
 	m.opts.Log.Error("panic", "cause", cause, "stack", string(stack))
-	err := ops.Errorf(ops.Remote, "akspool has a bug and had to stop: %v", cause)
+	err := errs.Errorf(errs.Remote, "akspool has a bug and had to stop: %v", cause)
 	if m.opts.LogPath != "" {
 		err = err.WithFix("The details are in %s.", m.opts.LogPath)
 	}

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -44,7 +45,7 @@ func (d *quitDialog) View(width, height int) []widget.Line {
 		body = append(body, widget.Indent(2, fate(run, width-6))...)
 		body = append(body, nil)
 	}
-	title := "Quit with " + ops.Plural(len(active), "operation") + " running?"
+	title := "Quit with " + txt.Plural(len(active), "operation") + " running?"
 	if len(active) == 0 {
 		title, body = "Quit?", []widget.Line{nil, widget.Text(theme.Plain, "All operations have ended."), nil}
 	}
@@ -76,7 +77,7 @@ func fate(run ops.Run, width int) []widget.Line {
 		say("Pauses", "The "+in.Goal.Noun()+", at a safe step. Cordoned nodes stay cordoned.")
 		say("To resume", ops.Change{Kind: ops.Resume, Cluster: run.Plan.Change.Cluster, Pool: in.Pool}.Command())
 	} else if len(left) > 0 {
-		say("Left undone", ops.Enumerate(left, 2))
+		say("Left undone", txt.Enumerate(left, 2))
 	}
 	if len(lines) == 0 {
 		say("Goes on in Azure", "All of it: akspool is only watching.")

@@ -4,16 +4,16 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/demo"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
+	"akspool/test/wiretest"
 	"akspool/ui"
 	"akspool/ui/uitest"
-	"akspool/wire"
-	"akspool/wire/wiretest"
 )
 
 const otherSubscription = "22222222-2222-4333-8444-555555555555"

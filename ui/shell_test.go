@@ -13,19 +13,21 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/simtest"
 	"akspool/ui"
 	"akspool/ui/screen"
 	"akspool/ui/uitest"
-	"akspool/wire"
 )
 
 // startScaling grows batch to three nodes, and returns to the pools while Azure works.
 func startScaling(op *uitest.Operator) *uitest.Operator {
 	op.Sees("batch").With(func(ctx *screen.Context) {
-		ctx.Review(ops.Change{Kind: ops.Scale, Cluster: ctx.Top().Cluster(), Pool: "batch", Edits: ops.Edits{ops.Set(ops.Count, 3)}})
+		ctx.Review(ops.Change{Kind: ops.Scale, Cluster: ctx.Top().Cluster(), Pool: "batch", Edits: props.Edits{props.Set(props.Count, 3)}})
 	})
 	return op.Wait(time.Second).Press("y").Wait(time.Second).Press("esc").SeesRow("batch", "Scaling")
 }
@@ -50,7 +52,7 @@ func TestARefusedLoginSaysWhatToDo(t *testing.T) {
 func TestAMistypedClusterEndsTheProgramWithASuggestion(t *testing.T) {
 	story{Options: ui.Options{Cluster: "aks-mian"}}.run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
 		op.Wait(5 * time.Second)
-		if err := op.Model.Err(); !op.Quit || !ops.IsKind(err, ops.Invalid) || !strings.Contains(err.Error(), estate.Name) {
+		if err := op.Model.Err(); !op.Quit || !errs.Is(err, errs.Invalid) || !strings.Contains(err.Error(), estate.Name) {
 			t.Errorf("quit: %v, with %v", op.Quit, err)
 		}
 	})
@@ -81,7 +83,7 @@ func TestQuittingSaysWhatGoesOnInAzure(t *testing.T) {
 func TestQuittingARotationSaysHowToResume(t *testing.T) {
 	inMain().run(t, func(_ *testing.T, _ *simtest.World, op *uitest.Operator) {
 		op.Sees("batch").With(func(ctx *screen.Context) {
-			ctx.Review(ops.Change{Kind: ops.Rotate, Cluster: ctx.Top().Cluster(), Pool: "batch", Edits: ops.Edits{ops.Set(ops.VMSize, "Standard_D8s_v5")}})
+			ctx.Review(ops.Change{Kind: ops.Rotate, Cluster: ctx.Top().Cluster(), Pool: "batch", Edits: props.Edits{props.Set(props.VMSize, "Standard_D8s_v5")}})
 		})
 		op.Wait(time.Second).Press("y").Type("batch").Press("enter").Wait(time.Minute).Press("esc")
 		op.Select("batch").Sees("Rotating", "p progress").Lacks("R resume")

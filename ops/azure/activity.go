@@ -10,6 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 const activityWindow = time.Hour
@@ -38,7 +40,7 @@ func (c *Client) failures(ctx context.Context, subscription, group string) ([]op
 	items, err := c.list(ctx, "/subscriptions/"+subscription+"/providers/Microsoft.Insights/eventtypes/management/values", "2015-04-01",
 		"eventTimestamp ge "+at(-activityWindow)+" and eventTimestamp le "+at(activityWindow)+" and resourceGroupName eq "+odata(group))
 	items = slices.DeleteFunc(items, func(e gjson.Result) bool { return !strings.EqualFold(e.Get("status.value").Str, "Failed") })
-	return convert(items, decodeActivity), err
+	return seq.Map(items, decodeActivity), err
 }
 
 func decodeActivity(event gjson.Result) ops.Activity {
@@ -56,6 +58,6 @@ func decodeActivity(event gjson.Result) ops.Activity {
 		Resource:  text(event.Get("resourceId")),
 		Status:    text(event.Get("status.value")),
 		Code:      cmp.Or(text(cause.Get("code")), text(event.Get("subStatus.value"))),
-		Message:   ops.Readable(cmp.Or(cause.Get("message").Str, status)),
+		Message:   txt.Readable(cmp.Or(cause.Get("message").Str, status)),
 	}
 }

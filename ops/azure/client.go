@@ -16,7 +16,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // Options say which Azure to talk to, and as whom. The zero value means public Azure and the operator's own login.
@@ -53,7 +54,7 @@ func New(opts Options) (*Client, error) {
 	service.Endpoint = cmp.Or(opts.Endpoint, service.Endpoint)
 	endpoint, err := url.Parse(service.Endpoint)
 	if err != nil || endpoint.Scheme != "https" || endpoint.Host == "" {
-		return nil, ops.Errorf(ops.Invalid, "the ARM endpoint %q is not an https address", service.Endpoint).
+		return nil, errs.Errorf(errs.Invalid, "the ARM endpoint %q is not an https address", service.Endpoint).
 			WithFix("Write AKSPOOL_ARM_ENDPOINT as https://HOST, or unset it.")
 	}
 	base := policy.ClientOptions{
@@ -77,7 +78,7 @@ func New(opts Options) (*Client, error) {
 	// No SDK client gets the credential, as each would keep a token of its own: authorize signs for them all.
 	generic, err := arm.NewClient("akspool", "v1.0.0", nil, c.options)
 	if err != nil {
-		return nil, ops.Errorf(ops.Invalid, "%v", err)
+		return nil, errs.Errorf(errs.Invalid, "%v", err)
 	}
 	c.pipeline = generic.Pipeline()
 	return c, nil
@@ -89,7 +90,7 @@ func findCloud(name string) (cloud.Configuration, error) {
 			return config, nil
 		}
 	}
-	return cloud.Configuration{}, ops.Errorf(ops.Invalid, "there is no cloud %q", name).WithFix("%s", ops.Suggest(name, Clouds))
+	return cloud.Configuration{}, errs.Errorf(errs.Invalid, "there is no cloud %q", name).WithFix("%s", txt.Suggest(name, Clouds))
 }
 
 // ownBodies gives each try a copy of the body. The SDK rewinds it for a retry, while net/http may still be reading it.

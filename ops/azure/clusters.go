@@ -13,12 +13,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // Subscriptions lists those that the login can see, disabled ones too.
 func (c *Client) Subscriptions(ctx context.Context) ([]ops.Subscription, error) {
 	items, err := c.list(ctx, "/subscriptions", "2022-12-01", "")
-	return convert(items, func(s gjson.Result) ops.Subscription {
+	return seq.Map(items, func(s gjson.Result) ops.Subscription {
 		state := s.Get("state").Str // Warned and PastDue subscriptions can still be read
 		return ops.Subscription{
 			ID: text(s.Get("subscriptionId")), Name: text(s.Get("displayName")), Disabled: state == "Disabled" || state == "Deleted",
@@ -92,7 +95,7 @@ const (
 func (c *Client) GraphClusters(ctx context.Context, subscriptions []string, name string, page func([]ops.Cluster)) error {
 	q := graphQuery{Subscriptions: subscriptions, Query: "resources | where type =~ 'microsoft.containerservice/managedclusters'"}
 	if name != "" {
-		q.Query += " | where name =~ " + strconv.Quote(ops.Clean(name)) // Kusto escapes quotes and backslashes as Go does
+		q.Query += " | where name =~ " + strconv.Quote(txt.Clean(name)) // Kusto escapes quotes and backslashes as Go does
 	}
 	// Pages can overlap unless the rows are ordered.
 	q.Query += " | project id, name, location, tags, sku, properties | order by id asc"
@@ -106,7 +109,7 @@ func (c *Client) GraphClusters(ctx context.Context, subscriptions []string, name
 		c.handOver(ctx, doc.Get("data").Array(), true, page)
 		// https://learn.microsoft.com/azure/governance/resource-graph/concepts/paging-results
 		if doc.Get("resultTruncated").Bool() && doc.Get("$skipToken").Str == "" {
-			return ops.Errorf(ops.Remote, "Resource Graph cut its list short")
+			return errs.Errorf(errs.Remote, "Resource Graph cut its list short")
 		}
 		if q.Options.SkipToken = doc.Get("$skipToken").Str; q.Options.SkipToken == "" {
 			return nil
@@ -125,7 +128,7 @@ func (c *Client) Cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster, er
 	}
 	cluster := decodeCluster(doc)
 	if !cluster.ID.Is(id) {
-		return ops.Cluster{}, ops.Errorf(ops.Remote, "Azure's reply is not about cluster %s", ops.Clean(id.Short()))
+		return ops.Cluster{}, errs.Errorf(errs.Remote, "Azure's reply is not about cluster %s", txt.Clean(id.Short()))
 	}
 	if cluster.Partial && cluster.State == "" && len(cluster.Pools) == 0 {
 		return ops.Cluster{}, lacking("cluster " + id.Name)
@@ -133,8 +136,8 @@ func (c *Client) Cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster, er
 	return cluster, nil
 }
 
-func lacking(what string) *ops.Error {
-	return ops.Errorf(ops.Transient, "Azure's reply lacks the properties of %s", ops.Clean(what)).WithFix("The fault is on Azure's side. Try again.")
+func lacking(what string) *errs.Error {
+	return errs.Errorf(errs.Transient, "Azure's reply lacks the properties of %s", txt.Clean(what)).WithFix("The fault is on Azure's side. Try again.")
 }
 
 // Kubeconfig is the cluster's user credential. On a cluster without Entra ID it holds a secret.
@@ -147,7 +150,7 @@ func (c *Client) Kubeconfig(ctx context.Context, id ops.ClusterID) ([]byte, erro
 	}
 	config, err := base64.StdEncoding.DecodeString(strings.TrimSpace(doc.Get("kubeconfigs.0.value").Str))
 	if err != nil || len(config) == 0 {
-		return nil, ops.Errorf(ops.Remote, "Azure gave no kubeconfig for cluster %s", id.Name).WithFix("Name your own with --kubeconfig.")
+		return nil, errs.Errorf(errs.Remote, "Azure gave no kubeconfig for cluster %s", id.Name).WithFix("Name your own with --kubeconfig.")
 	}
 	return config, nil
 }

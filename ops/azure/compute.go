@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 )
 
 // Sizes is a region's catalogue of VM sizes, restricted ones too. The reply is megabytes.
@@ -56,10 +57,10 @@ func decodeSize(sku gjson.Result) ops.Size {
 		case "Location":
 			size.Restricted = true
 		case "Zone":
-			barred = append(barred, convert(restriction.Get("restrictionInfo.zones").Array(), text)...)
+			barred = append(barred, seq.Map(restriction.Get("restrictionInfo.zones").Array(), text)...)
 		}
 	}
-	for _, zone := range slices.Sorted(slices.Values(convert(sku.Get("locationInfo.0.zones").Array(), text))) {
+	for _, zone := range slices.Sorted(slices.Values(seq.Map(sku.Get("locationInfo.0.zones").Array(), text))) {
 		if slices.Contains(barred, zone) {
 			size.RestrictedZones = append(size.RestrictedZones, zone)
 		} else {
@@ -73,7 +74,7 @@ func decodeSize(sku gjson.Result) ops.Size {
 // https://learn.microsoft.com/rest/api/compute/usage/list
 func (c *Client) Quotas(ctx context.Context, subscription, region string) (ops.Quotas, error) {
 	items, err := c.list(ctx, "/subscriptions/"+subscription+"/providers/Microsoft.Compute/locations/"+region+"/usages", "2024-07-01", "")
-	return convert(items, func(usage gjson.Result) ops.Quota {
+	return seq.Map(items, func(usage gjson.Result) ops.Quota {
 		return ops.Quota{
 			Name: text(usage.Get("name.value")), Label: text(usage.Get("name.localizedValue")),
 			Used: int(usage.Get("currentValue").Int()), Limit: int(usage.Get("limit").Int()),

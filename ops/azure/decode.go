@@ -8,6 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // decodeCluster reads a managed cluster. Its ID is zero if the object is something else. Each object is walked once,
@@ -101,8 +103,8 @@ func decodeTags(object gjson.Result) map[string]string {
 
 // decodePool leaves the Spec as it came, to be written back, and cleans what is read out of it for lists.
 func decodePool(id ops.ClusterID, name, properties gjson.Result) ops.Pool {
-	p := ops.NewPool(id, text(name), ops.Spec(strings.Clone(properties.Raw)))
-	p.Type, p.State = ops.PoolType(ops.Clean(string(p.Type))), ops.State(ops.Clean(string(p.State)))
-	p.Mode, p.OS, p.Size, p.Version = ops.Clean(p.Mode), ops.Clean(p.OS), ops.Clean(p.Size), ops.Clean(p.Version)
+	p := ops.NewPool(id, text(name), props.Spec(strings.Clone(properties.Raw)))
+	p.Type, p.State = ops.PoolType(txt.Clean(string(p.Type))), ops.State(txt.Clean(string(p.State)))
+	p.Mode, p.OS, p.Size, p.Version = txt.Clean(p.Mode), txt.Clean(p.OS), txt.Clean(p.Size), txt.Clean(p.Version)
 	return p
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/tidwall/gjson"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 const (
@@ -51,7 +52,7 @@ var fixes = []struct{ pattern, fix string }{
 var claimsChallenge = regexp.MustCompile(`\bclaims="([A-Za-z0-9+/=]+)"`)
 
 // responseError reads a refusal in either of its shapes: AKS's is flat, and ARM's is wrapped in "error".
-func responseError(resp *http.Response) *ops.Error {
+func responseError(resp *http.Response) *errs.Error {
 	body, _ := runtime.Payload(resp) // an unreadable body leaves the status
 	doc := gjson.ParseBytes(body)
 	if wrapped := doc.Get("error"); wrapped.IsObject() {
@@ -64,31 +65,31 @@ func responseError(resp *http.Response) *ops.Error {
 	switch status := resp.StatusCode; {
 	case status == http.StatusForbidden && e.Code == "RequestDisallowedByPolicy":
 	case status == http.StatusForbidden, e.Code == "InvalidAuthenticationTokenTenant":
-		e.Kind, usual = ops.Forbidden, "Ask for a role that allows this; `akspool doctor` lists what is missing."
+		e.Kind, usual = errs.Forbidden, "Ask for a role that allows this; `akspool doctor` lists what is missing."
 	case status == http.StatusUnauthorized:
-		e.Kind, usual = ops.SignIn, signInFix
+		e.Kind, usual = errs.SignIn, signInFix
 		if claims := claimsChallenge.FindStringSubmatch(strings.Join(resp.Header.Values("WWW-Authenticate"), ",")); claims != nil {
 			usual = "Azure wants a stronger sign-in, such as a second factor. Run `az login --claims-challenge " + claims[1] + "`."
 		}
 	case status == http.StatusNotFound:
-		e.Kind, usual = ops.NotFound, "Check the name and the subscription."
+		e.Kind, usual = errs.NotFound, "Check the name and the subscription."
 	case status == http.StatusPreconditionFailed:
-		e.Kind, usual = ops.Conflict, "The pool changed after it was read. Plan the change again."
+		e.Kind, usual = errs.Conflict, "The pool changed after it was read. Plan the change again."
 	case status == http.StatusConflict && e.Fix == "": // waiting cures no lock, quota or stopped cluster
-		e.Kind, usual = ops.Conflict, busyFix
+		e.Kind, usual = errs.Conflict, busyFix
 	case status == http.StatusTooManyRequests:
-		e.Kind, usual = ops.Transient, throttledFix(e.RetryAfter)
+		e.Kind, usual = errs.Transient, throttledFix(e.RetryAfter)
 	case passing(status):
-		e.Kind, usual = ops.Transient, "The fault is on Azure's side. Try again."
+		e.Kind, usual = errs.Transient, "The fault is on Azure's side. Try again."
 	}
 	e.Fix = cmp.Or(e.Fix, usual)
 	return e
 }
 
 // describe reads an error object, of a reply or of an operation.
-func describe(doc gjson.Result) *ops.Error {
-	code, message := ops.Clean(doc.Get("code").Str), explain(doc)
-	e := &ops.Error{Kind: ops.Remote, Code: code, Message: ops.Readable(message)}
+func describe(doc gjson.Result) *errs.Error {
+	code, message := txt.Clean(doc.Get("code").Str), explain(doc)
+	e := &errs.Error{Kind: errs.Remote, Code: code, Message: txt.Readable(message)}
 	for _, f := range fixes {
 		if regexp.MustCompile("(?i)" + f.pattern).MatchString(code + " " + message) {
 			e.Fix = f.fix
@@ -118,26 +119,26 @@ func throttledFix(wait time.Duration) string {
 }
 
 func requestID(resp *http.Response) string {
-	return ops.Clean(cmp.Or(resp.Header.Get("x-ms-request-id"), resp.Header.Get("x-ms-correlation-request-id")))
+	return txt.Clean(cmp.Or(resp.Header.Get("x-ms-request-id"), resp.Header.Get("x-ms-correlation-request-id")))
 }
 
 // transportError is for a request that got no reply.
-func transportError(err error) *ops.Error {
-	if known, ok := errors.AsType[*ops.Error](err); ok {
+func transportError(err error) *errs.Error {
+	if known, ok := errors.AsType[*errs.Error](err); ok {
 		return known
 	}
 	failed, sent := errors.AsType[*url.Error](err)
 	if sent {
 		err = failed.Err // the address can hold an operation's signature
 	}
-	e := &ops.Error{Kind: ops.Transient, Message: "Azure did not answer: " + ops.Readable(err.Error()), Fix: networkFix, Cause: err}
+	e := &errs.Error{Kind: errs.Transient, Message: "Azure did not answer: " + txt.Readable(err.Error()), Fix: networkFix, Cause: err}
 	switch {
 	case errors.Is(err, context.Canceled):
 		e.Message, e.Fix = "the request to Azure was interrupted", ""
 	case errors.Is(err, context.DeadlineExceeded):
 		e.Message = "Azure did not answer in time"
 	case untrusted(err):
-		e.Kind, e.Message, e.Fix = ops.Remote, "Azure's certificate is not trusted: "+ops.Readable(err.Error()), certificateFix
+		e.Kind, e.Message, e.Fix = errs.Remote, "Azure's certificate is not trusted: "+txt.Readable(err.Error()), certificateFix
 	}
 	return e
 }

@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 func TestAClaimsChallengeGivesTheSignInThatMeetsIt(t *testing.T) {
@@ -21,9 +21,9 @@ func TestAClaimsChallengeGivesTheSignInThatMeetsIt(t *testing.T) {
 		headers: []string{"WWW-Authenticate", `Bearer realm="", error="insufficient_claims", claims="` + claims + `"`},
 	})
 	_, err := client.UpdatePool(t.Context(), testPool)
-	wantError(t, err, ops.Transient, "token")
+	wantError(t, err, errs.Transient, "token")
 	_, err = client.UpdatePool(t.Context(), testPool)
-	wantError(t, err, ops.SignIn, "`az login --claims-challenge "+claims+"`")
+	wantError(t, err, errs.SignIn, "`az login --claims-challenge "+claims+"`")
 }
 
 func TestRefusalsAreOneSentenceWithKindAndFix(t *testing.T) {
@@ -31,26 +31,26 @@ func TestRefusalsAreOneSentenceWithKindAndFix(t *testing.T) {
 		name   string
 		status int
 		body   string
-		kind   ops.ErrorKind
+		kind   errs.Kind
 		says   string
 	}{
-		{"quota", 400, `{"code":"ErrCode_InsufficientVCPUQuota","message":"requested 24, remaining 6"}`, ops.Remote, "more vCPU quota"},
-		{"quota as a conflict", 409, `{"code":"OperationNotAllowed","message":"exceeding approved Total Regional Cores quota"}`, ops.Remote, "more vCPU quota"},
-		{"cause in the details", 400, `{"error":{"code":"Bad","message":"Failed.","details":[{"code":"SubnetIsFull","message":"no room"}]}}`, ops.Remote, "Failed. SubnetIsFull: no room"},
-		{"busy", 409, `{"code":"OperationNotAllowed","message":"there's an in progress stop operation"}`, ops.Conflict, "Wait for"},
-		{"racing", 409, `{"code":"EtagMismatch","message":"Another operation"}`, ops.Conflict, "Wait for"},
-		{"stopped", 409, `{"code":"OperationNotAllowed","message":"the cluster is Stopped"}`, ops.Remote, "az aks start"},
-		{"locked", 409, `{"error":{"code":"ScopeLocked","message":"locked"}}`, ops.Remote, "lock"},
-		{"provider not registered", 409, `{"error":{"code":"MissingSubscriptionRegistration","message":"namespace 'Microsoft.ContainerService'"}}`, ops.Remote, "az provider register"},
-		{"changed", 412, `{"code":"PreConditionFailed","message":"no match"}`, ops.Conflict, "Plan the change again"},
-		{"policy", 403, `{"error":{"code":"RequestDisallowedByPolicy","message":"no"}}`, ops.Remote, "policy"},
-		{"expired", 401, `{"error":{"code":"ExpiredAuthenticationToken","message":"old"}}`, ops.Transient, "a new one"},
-		{"other tenant", 401, `{"error":{"code":"InvalidAuthenticationTokenTenant","message":"wrong issuer"}}`, ops.Forbidden, "--tenant"},
-		{"proxy's page", 503, "<html>\x1b[2Jdown</html>", ops.Transient, "503 Service Unavailable"},
-		{"redirect", 307, "", ops.Remote, "307"},
-		{"escapes", 400, `{"code":"A\u001b[1m","message":"one\ntwo\u001b]0;x\u0007"}`, ops.Remote, "one two"},
-		{"quoted token", 400, `{"code":"Bad","message":"header was Bearer ` + jwt("t", 1) + `"}`, ops.Remote, "[token]"},
-		{"every size", 400, `{"code":"BadRequest","message":"not allowed in your subscription ` + strings.Repeat("size,", 900) + `"}`, ops.Remote, "… (BadRequest"},
+		{"quota", 400, `{"code":"ErrCode_InsufficientVCPUQuota","message":"requested 24, remaining 6"}`, errs.Remote, "more vCPU quota"},
+		{"quota as a conflict", 409, `{"code":"OperationNotAllowed","message":"exceeding approved Total Regional Cores quota"}`, errs.Remote, "more vCPU quota"},
+		{"cause in the details", 400, `{"error":{"code":"Bad","message":"Failed.","details":[{"code":"SubnetIsFull","message":"no room"}]}}`, errs.Remote, "Failed. SubnetIsFull: no room"},
+		{"busy", 409, `{"code":"OperationNotAllowed","message":"there's an in progress stop operation"}`, errs.Conflict, "Wait for"},
+		{"racing", 409, `{"code":"EtagMismatch","message":"Another operation"}`, errs.Conflict, "Wait for"},
+		{"stopped", 409, `{"code":"OperationNotAllowed","message":"the cluster is Stopped"}`, errs.Remote, "az aks start"},
+		{"locked", 409, `{"error":{"code":"ScopeLocked","message":"locked"}}`, errs.Remote, "lock"},
+		{"provider not registered", 409, `{"error":{"code":"MissingSubscriptionRegistration","message":"namespace 'Microsoft.ContainerService'"}}`, errs.Remote, "az provider register"},
+		{"changed", 412, `{"code":"PreConditionFailed","message":"no match"}`, errs.Conflict, "Plan the change again"},
+		{"policy", 403, `{"error":{"code":"RequestDisallowedByPolicy","message":"no"}}`, errs.Remote, "policy"},
+		{"expired", 401, `{"error":{"code":"ExpiredAuthenticationToken","message":"old"}}`, errs.Transient, "a new one"},
+		{"other tenant", 401, `{"error":{"code":"InvalidAuthenticationTokenTenant","message":"wrong issuer"}}`, errs.Forbidden, "--tenant"},
+		{"proxy's page", 503, "<html>\x1b[2Jdown</html>", errs.Transient, "503 Service Unavailable"},
+		{"redirect", 307, "", errs.Remote, "307"},
+		{"escapes", 400, `{"code":"A\u001b[1m","message":"one\ntwo\u001b]0;x\u0007"}`, errs.Remote, "one two"},
+		{"quoted token", 400, `{"code":"Bad","message":"header was Bearer ` + jwt("t", 1) + `"}`, errs.Remote, "[token]"},
+		{"every size", 400, `{"code":"BadRequest","message":"not allowed in your subscription ` + strings.Repeat("size,", 900) + `"}`, errs.Remote, "… (BadRequest"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -69,11 +69,11 @@ func TestNoReply(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, _ := play(t, reply{err: errors.New("connection reset")})
 		_, err := client.Pools(t.Context(), testCluster)
-		wantError(t, err, ops.Transient, "did not answer: connection reset", "HTTPS_PROXY")
+		wantError(t, err, errs.Transient, "did not answer: connection reset", "HTTPS_PROXY")
 
 		client, s := play(t, reply{err: &tls.CertificateVerificationError{Err: x509.UnknownAuthorityError{}}})
 		_, err = client.Pools(t.Context(), testCluster)
-		wantError(t, err, ops.Remote, "SSL_CERT_FILE")
+		wantError(t, err, errs.Remote, "SSL_CERT_FILE")
 		if len(s.sent) != 1 {
 			t.Errorf("an untrusted certificate was tried %d times", len(s.sent))
 		}
@@ -90,7 +90,7 @@ func TestAReplyThatIsNotJSONIsNotAnEmptyList(t *testing.T) {
 	for _, body := range []string{"<html>Sign in to the guest network</html>", `{"value":[{"name":"a"`, ""} {
 		client, _ := play(t, ok(body))
 		_, err := client.Machines(t.Context(), testCluster, "apps")
-		wantError(t, err, ops.Transient, "not JSON")
+		wantError(t, err, errs.Transient, "not JSON")
 	}
 }
 
@@ -106,7 +106,7 @@ func TestAThrottledCallIsNotRepeatedEarlyByAnyone(t *testing.T) {
 		defer cancel()
 		for range 2 {
 			_, err := client.Pools(impatient, testCluster)
-			wantError(t, err, ops.Transient, "Throttled", "30s")
+			wantError(t, err, errs.Transient, "Throttled", "30s")
 		}
 		_, err := client.Pools(t.Context(), testCluster)
 		must(t, err)
@@ -121,8 +121,8 @@ func TestALongRetryAfterIsLeftToTheCaller(t *testing.T) {
 		client, s := play(t, throttled(time.Now().Add(5*time.Minute).UTC().Format(http.TimeFormat)), ok(`{"value":[]}`))
 		for _, left := range []time.Duration{5 * time.Minute, 3 * time.Minute} {
 			_, err := client.Pools(t.Context(), testCluster)
-			wantError(t, err, ops.Transient, "Throttled", left.String())
-			if got := ops.AsError(err).RetryAfter; got != left || len(s.sent) != 1 {
+			wantError(t, err, errs.Transient, "Throttled", left.String())
+			if got := errs.From(err).RetryAfter; got != left || len(s.sent) != 1 {
 				t.Errorf("RetryAfter %s after %d requests, want %s after 1", got, len(s.sent), left)
 			}
 			time.Sleep(2 * time.Minute)

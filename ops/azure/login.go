@@ -15,7 +15,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/tidwall/gjson"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // Login is a service principal with a secret.
@@ -46,7 +47,7 @@ func newCredential(opts Options, base policy.ClientOptions) (credential azcore.T
 		credential, err = azidentity.NewAzureCLICredential(nil)
 	}
 	if err != nil {
-		return nil, ops.Errorf(ops.Invalid, "the login in the environment is not usable: %s", ops.Readable(err.Error())).
+		return nil, errs.Errorf(errs.Invalid, "the login in the environment is not usable: %s", txt.Readable(err.Error())).
 			WithFix("Correct the AZURE_ variables, or unset them to use `az login`.")
 	}
 	return credential, nil
@@ -63,7 +64,7 @@ var (
 )
 
 // loginError tells a login that is missing or refused from one that could not be reached.
-func loginError(err error) *ops.Error {
+func loginError(err error) *errs.Error {
 	reason, outage := err.Error(), loginOutage.MatchString(err.Error())
 	var wait time.Duration
 	if failed, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && failed.RawResponse != nil {
@@ -72,16 +73,16 @@ func loginError(err error) *ops.Error {
 		status := failed.RawResponse.StatusCode
 		outage, wait = passing(status) || status < http.StatusBadRequest, retryAfter(failed.RawResponse)
 	}
-	reason = ops.Readable(loginNoise.ReplaceAllString(reason, ""))
+	reason = txt.Readable(loginNoise.ReplaceAllString(reason, ""))
 	switch {
 	case strings.Contains(err.Error(), "x509:"), strings.Contains(err.Error(), "CERTIFICATE_VERIFY_FAILED"):
-		return ops.Errorf(ops.SignIn, "Azure's sign-in service is not trusted: %s", reason).WithFix(certificateFix)
+		return errs.Errorf(errs.SignIn, "Azure's sign-in service is not trusted: %s", reason).WithFix(certificateFix)
 	case outage:
-		return &ops.Error{Kind: ops.Transient, Message: "Azure's sign-in service did not answer: " + reason, Fix: networkFix, RetryAfter: wait}
+		return &errs.Error{Kind: errs.Transient, Message: "Azure's sign-in service did not answer: " + reason, Fix: networkFix, RetryAfter: wait}
 	case strings.Contains(reason, "executable not found"):
 		reason = "the Azure CLI is not installed"
 	case strings.Contains(reason, "to setup account"):
 		reason = "the Azure CLI has no login"
 	}
-	return ops.Errorf(ops.SignIn, "not signed in to Azure: %s", reason).WithFix(signInFix)
+	return errs.Errorf(errs.SignIn, "not signed in to Azure: %s", reason).WithFix(signInFix)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 func withoutLogin(t *testing.T) {
@@ -34,7 +34,7 @@ func TestNoLoginFailsWithoutARequest(t *testing.T) {
 	client, err := New(Options{Transport: s})
 	must(t, err)
 	_, err = client.Subscriptions(t.Context())
-	wantError(t, err, ops.SignIn, "not installed", "az login", "akspool demo")
+	wantError(t, err, errs.SignIn, "not installed", "az login", "akspool demo")
 	if len(s.sent) > 0 {
 		t.Errorf("asked %s", s.sent[0].URL)
 	}
@@ -63,12 +63,12 @@ func TestTheStandardVariablesSignIn(t *testing.T) {
 func TestBadSettingsAreInvalid(t *testing.T) {
 	withoutLogin(t)
 	_, err := New(Options{Cloud: "chine"})
-	wantError(t, err, ops.Invalid, "Did you mean china?")
+	wantError(t, err, errs.Invalid, "Did you mean china?")
 	_, err = New(Options{Endpoint: "http://arm.test"})
-	wantError(t, err, ops.Invalid, "https://HOST")
+	wantError(t, err, errs.Invalid, "https://HOST")
 	t.Setenv("AZURE_CLIENT_SECRET", loginSecret)
 	_, err = New(Options{})
-	wantError(t, err, ops.Invalid, "AZURE_TENANT_ID")
+	wantError(t, err, errs.Invalid, "AZURE_TENANT_ID")
 }
 
 func TestEachCloudHasItsOwnAddressAndAudience(t *testing.T) {
@@ -88,11 +88,11 @@ func TestLoginFailures(t *testing.T) {
 		s.refusal = &reply{status: http.StatusUnauthorized,
 			body: `{"error":"invalid_client","error_description":"AADSTS7000215: Invalid client secret provided.\r\nTrace ID: 1"}`}
 		_, err := client.Subscriptions(t.Context())
-		wantError(t, err, ops.SignIn, "Azure: AADSTS7000215: Invalid client secret provided. Sign in with `az login`")
+		wantError(t, err, errs.SignIn, "Azure: AADSTS7000215: Invalid client secret provided. Sign in with `az login`")
 
 		s.refusal = &reply{status: http.StatusServiceUnavailable}
 		_, err = client.Subscriptions(t.Context())
-		wantError(t, err, ops.Transient, "sign-in service")
+		wantError(t, err, errs.Transient, "sign-in service")
 
 		for _, s.refusal = range []*reply{
 			{err: errors.New("dial tcp: no such host")},
@@ -101,12 +101,12 @@ func TestLoginFailures(t *testing.T) {
 			{status: http.StatusOK, body: "<html>Welcome to the hotel</html>"},
 		} {
 			_, err = client.Subscriptions(t.Context())
-			wantError(t, err, ops.Transient, "sign-in service did not answer")
+			wantError(t, err, errs.Transient, "sign-in service did not answer")
 		}
 
 		s.refusal = &reply{err: errors.New("x509: certificate signed by unknown authority")}
 		_, err = client.Subscriptions(t.Context())
-		wantError(t, err, ops.SignIn, "not trusted")
+		wantError(t, err, errs.SignIn, "not trusted")
 	})
 }
 
@@ -139,7 +139,7 @@ func TestAllSubscriptionsShareOneSignIn(t *testing.T) {
 			var all sync.WaitGroup
 			for i := range 20 {
 				all.Go(func() {
-					if err := client.Clusters(t.Context(), fmt.Sprint(i), nil); ops.IsKind(err, ops.SignIn) != (failure != nil) {
+					if err := client.Clusters(t.Context(), fmt.Sprint(i), nil); errs.Is(err, errs.SignIn) != (failure != nil) {
 						t.Errorf("got %v when the login says %v", err, failure)
 					}
 				})
@@ -180,7 +180,7 @@ func TestRenewal(t *testing.T) {
 		}
 		time.Sleep(3 * time.Minute)
 		_, _, err := client.Token(t.Context(), "scope")
-		wantError(t, err, ops.SignIn, "AADSTS70043")
+		wantError(t, err, errs.SignIn, "AADSTS70043")
 		login.err = nil
 		after(0)
 	})

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 const (
@@ -23,13 +25,13 @@ func (c *Client) Subnet(ctx context.Context, cluster ops.Cluster, id string) (op
 			return ops.SubnetUsage{}, err
 		}
 		if len(networks) == 0 {
-			return ops.SubnetUsage{}, ops.Errorf(ops.NotFound, "resource group %s has no virtual network", cluster.NodeGroup)
+			return ops.SubnetUsage{}, errs.Errorf(errs.NotFound, "resource group %s has no virtual network", cluster.NodeGroup)
 		}
 		id = text(networks[0].Get("id")) + "/subnets/" + managedSubnet
 	}
 	parts := strings.Split(id, "/")
 	if len(parts) != 11 || parts[0] != "" || !strings.EqualFold(parts[9], "subnets") || path.Clean(id) != id {
-		return ops.SubnetUsage{}, ops.Errorf(ops.Invalid, "%q is not a subnet's resource ID", id)
+		return ops.SubnetUsage{}, errs.Errorf(errs.Invalid, "%q is not a subnet's resource ID", id)
 	}
 	usages, err := c.list(ctx, strings.Join(parts[:9], "/")+"/usages", networkVersion, "")
 	if err != nil {
@@ -39,11 +41,11 @@ func (c *Client) Subnet(ctx context.Context, cluster ops.Cluster, id string) (op
 		if !strings.EqualFold(usage.Get("id").Str, id) {
 			continue
 		}
-		counted := ops.SubnetUsage{ID: ops.Clean(id), Used: int(usage.Get("currentValue").Int()), Limit: int(usage.Get("limit").Int())}
+		counted := ops.SubnetUsage{ID: txt.Clean(id), Used: int(usage.Get("currentValue").Int()), Limit: int(usage.Get("limit").Int())}
 		if counted.Used < 0 || counted.Limit < 0 {
-			return ops.SubnetUsage{}, ops.Errorf(ops.Remote, "Azure does not count the addresses of subnet %s", ops.Clean(parts[10]))
+			return ops.SubnetUsage{}, errs.Errorf(errs.Remote, "Azure does not count the addresses of subnet %s", txt.Clean(parts[10]))
 		}
 		return counted, nil
 	}
-	return ops.SubnetUsage{}, ops.Errorf(ops.NotFound, "virtual network %s has no subnet %s", ops.Clean(parts[8]), ops.Clean(parts[10]))
+	return ops.SubnetUsage{}, errs.Errorf(errs.NotFound, "virtual network %s has no subnet %s", txt.Clean(parts[8]), txt.Clean(parts[10]))
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // operation follows a write by ARM's protocol. The SDK's poller hides the status text, and ends at a word such as
@@ -21,7 +23,7 @@ type operation struct {
 	requestID string
 }
 
-func (c *Client) begin(ctx context.Context, pool ops.Pool, body string, call sdkCall) (ops.Operation, error) {
+func (c *Client) begin(ctx context.Context, pool ops.Pool, body string, call sdkCall) (ops.AzureOperation, error) {
 	resp, err := c.issue(asWrite(ctx), pool.Cluster.Subscription, body, call)
 	if err != nil {
 		return nil, err
@@ -38,7 +40,7 @@ func (o *operation) ID() string {
 	if err != nil || address.Path == "" {
 		return ""
 	}
-	return ops.Clean(path.Base(address.Path))
+	return txt.Clean(path.Base(address.Path))
 }
 
 // Poll fails with NotFound if there is nothing to ask, which leaves the pool's own state to go by.
@@ -47,7 +49,7 @@ func (o *operation) Poll(ctx context.Context) (ops.OperationStatus, error) {
 	case o.done:
 		return ops.OperationStatus{State: ops.Succeeded}, nil
 	case o.status == "" && o.result == "":
-		return ops.OperationStatus{}, ops.Errorf(ops.NotFound, "Azure gave no address for the operation")
+		return ops.OperationStatus{}, errs.Errorf(errs.NotFound, "Azure gave no address for the operation")
 	}
 	resp, err := o.client.send(ctx, http.MethodGet, cmp.Or(o.status, o.result), nil)
 	if err != nil {
@@ -64,7 +66,7 @@ func (o *operation) Poll(ctx context.Context) (ops.OperationStatus, error) {
 	if err != nil {
 		return ops.OperationStatus{}, err
 	}
-	status.State = cmp.Or(ops.State(ops.Readable(doc.Get("status").Str)), status.State)
+	status.State = cmp.Or(ops.State(txt.Readable(doc.Get("status").Str)), status.State)
 	for _, final := range []ops.State{ops.Succeeded, ops.Failed, ops.Canceled} {
 		if strings.EqualFold(string(status.State), string(final)) {
 			status.State = final

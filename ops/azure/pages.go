@@ -7,10 +7,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
-var errEndless = ops.Errorf(ops.Remote, "Azure's list leads back to a page that was already read")
+var errEndless = errs.Errorf(errs.Remote, "Azure's list leads back to a page that was already read")
 
 // pages hands over the items of each page, from the first to the last. Any page may be empty.
 func (c *Client) pages(ctx context.Context, first gjson.Result, each func(items []gjson.Result)) error {
@@ -64,13 +65,5 @@ func (c *Client) listAKS(ctx context.Context, subscription string, call sdkCall)
 	return c.all(ctx, first, err)
 }
 
-func convert[T any](items []gjson.Result, decode func(gjson.Result) T) []T {
-	var out []T
-	for _, item := range items {
-		out = append(out, decode(item))
-	}
-	return out
-}
-
 // text reads a string that may reach the screen. It is a copy, so that it does not keep the whole reply in memory.
-func text(value gjson.Result) string { return strings.Clone(ops.Clean(value.Str)) }
+func text(value gjson.Result) string { return strings.Clone(txt.Clean(value.Str)) }

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 )
 
 // Pools reads the pool resources themselves, the only base for a write.
@@ -34,7 +35,7 @@ func (c *Client) Machines(ctx context.Context, id ops.ClusterID, pool string) ([
 	items, err := c.listAKS(ctx, id.Subscription, func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewMachinesClient().NewListPager(id.Group, id.Name, pool, nil).NextPage(ctx)
 	})
-	return convert(items, func(m gjson.Result) ops.Machine {
+	return seq.Map(items, func(m gjson.Result) ops.Machine {
 		return ops.Machine{Name: text(m.Get("name")), ResourceID: text(m.Get("properties.resourceId"))}
 	}), err
 }
@@ -45,22 +46,22 @@ func (c *Client) Upgrades(ctx context.Context, id ops.ClusterID, pool string) (o
 		return f.NewAgentPoolsClient().GetUpgradeProfile(ctx, id.Group, id.Name, pool, nil)
 	})
 	return ops.Upgrades{
-		Versions:    convert(doc.Get("properties.upgrades.#.kubernetesVersion").Array(), text),
+		Versions:    seq.Map(doc.Get("properties.upgrades.#.kubernetesVersion").Array(), text),
 		LatestImage: text(doc.Get("properties.latestNodeImageVersion")),
 	}, err
 }
 
 // CreatePool fails with a Conflict if the name is taken.
-func (c *Client) CreatePool(ctx context.Context, pool ops.Pool) (ops.Operation, error) {
+func (c *Client) CreatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error) {
 	return c.put(ctx, pool, &aks.AgentPoolsClientBeginCreateOrUpdateOptions{IfNoneMatch: new("*")})
 }
 
 // UpdatePool fails with a Conflict if the pool has changed since it was read, or is gone.
-func (c *Client) UpdatePool(ctx context.Context, pool ops.Pool) (ops.Operation, error) {
+func (c *Client) UpdatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error) {
 	return c.put(ctx, pool, &aks.AgentPoolsClientBeginCreateOrUpdateOptions{IfMatch: new(cmp.Or(pool.ETag, "*"))})
 }
 
-func (c *Client) put(ctx context.Context, pool ops.Pool, condition *aks.AgentPoolsClientBeginCreateOrUpdateOptions) (ops.Operation, error) {
+func (c *Client) put(ctx context.Context, pool ops.Pool, condition *aks.AgentPoolsClientBeginCreateOrUpdateOptions) (ops.AzureOperation, error) {
 	body := `{"properties":` + string(pool.Spec.Writable()) + `}`
 	return c.begin(ctx, pool, body, func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewAgentPoolsClient().BeginCreateOrUpdate(ctx, pool.Cluster.Group, pool.Cluster.Name, pool.Name, aks.AgentPool{}, condition)
@@ -68,7 +69,7 @@ func (c *Client) put(ctx context.Context, pool ops.Pool, condition *aks.AgentPoo
 }
 
 // DeletePool deletes under If-Match, if there is an ETag.
-func (c *Client) DeletePool(ctx context.Context, pool ops.Pool) (ops.Operation, error) {
+func (c *Client) DeletePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error) {
 	var condition aks.AgentPoolsClientBeginDeleteOptions
 	if pool.ETag != "" {
 		condition.IfMatch = &pool.ETag
@@ -79,7 +80,7 @@ func (c *Client) DeletePool(ctx context.Context, pool ops.Pool) (ops.Operation, 
 }
 
 // DeleteMachines removes the named machines. Azure neither cordons nor drains them.
-func (c *Client) DeleteMachines(ctx context.Context, pool ops.Pool, names []string) (ops.Operation, error) {
+func (c *Client) DeleteMachines(ctx context.Context, pool ops.Pool, names []string) (ops.AzureOperation, error) {
 	machines := aks.AgentPoolDeleteMachinesParameter{MachineNames: to.SliceOfPtrs(names...)}
 	return c.begin(ctx, pool, "", func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewAgentPoolsClient().BeginDeleteMachines(ctx, pool.Cluster.Group, pool.Cluster.Name, pool.Name, machines, nil)
@@ -87,14 +88,14 @@ func (c *Client) DeleteMachines(ctx context.Context, pool ops.Pool, names []stri
 }
 
 // Abort stops whichever operation on the pool is the latest. It fails with a Conflict if that has ended.
-func (c *Client) Abort(ctx context.Context, pool ops.Pool) (ops.Operation, error) {
+func (c *Client) Abort(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error) {
 	return c.begin(ctx, pool, "", func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewAgentPoolsClient().BeginAbortLatestOperation(ctx, pool.Cluster.Group, pool.Cluster.Name, pool.Name, nil)
 	})
 }
 
 // UpgradeImage reimages the pool's nodes with the latest image.
-func (c *Client) UpgradeImage(ctx context.Context, pool ops.Pool) (ops.Operation, error) {
+func (c *Client) UpgradeImage(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error) {
 	return c.begin(ctx, pool, "", func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewAgentPoolsClient().BeginUpgradeNodeImageVersion(ctx, pool.Cluster.Group, pool.Cluster.Name, pool.Name, nil)
 	})

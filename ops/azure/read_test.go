@@ -11,6 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 func same[T any](t *testing.T, got, want T) {
@@ -55,11 +57,11 @@ func TestAnAddressOnAnotherHostIsNotFollowed(t *testing.T) {
 	for _, address := range []string{"https://elsewhere.test/2", "http://management.azure.com/2", armHost + ":8443/2", armHost + "@elsewhere.test/2"} {
 		client, s := play(t, page(address), reply{status: http.StatusOK, headers: []string{"Azure-AsyncOperation", address}})
 		_, err := client.Pools(t.Context(), testCluster)
-		wantError(t, err, ops.Remote, "not followed")
+		wantError(t, err, errs.Remote, "not followed")
 		op, err := client.UpdatePool(t.Context(), testPool)
 		must(t, err)
 		_, err = op.Poll(t.Context())
-		wantError(t, err, ops.Remote, "not followed")
+		wantError(t, err, errs.Remote, "not followed")
 		same(t, len(s.sent), 2)
 	}
 }
@@ -79,7 +81,7 @@ func TestGraphPagesAndQuotes(t *testing.T) {
 
 func TestATruncatedGraphIsNotTheWholeFleet(t *testing.T) {
 	client, _ := play(t, ok(`{"data":[`+clusterNamed("a")+`],"resultTruncated":"true"}`))
-	wantError(t, client.GraphClusters(t.Context(), []string{"s"}, "", func([]ops.Cluster) {}), ops.Remote, "cut its list short")
+	wantError(t, client.GraphClusters(t.Context(), []string{"s"}, "", func([]ops.Cluster) {}), errs.Remote, "cut its list short")
 }
 
 func TestTextIsCleanedButTheSpecIsNot(t *testing.T) {
@@ -88,7 +90,7 @@ func TestTextIsCleanedButTheSpecIsNot(t *testing.T) {
 	client, _ := play(t, ok(`{"id":"`+testCluster.String()+`","location":"\u001b","tags":{"\u001b":"\u202e"},"properties":{"agentPoolProfiles":[`+profile+`]}}`))
 	cluster, err := client.Cluster(t.Context(), testCluster)
 	must(t, err)
-	if shown := fmt.Sprint(cluster, cluster.Pools[0].LastError()); shown != ops.Clean(shown) {
+	if shown := fmt.Sprint(cluster, cluster.Pools[0].LastError()); shown != txt.Clean(shown) {
 		t.Errorf("unclean: %q", shown)
 	}
 	same(t, cluster.Pools[0].Spec, profile)
@@ -114,8 +116,8 @@ func TestSubnet(t *testing.T) {
 	must(t, err)
 	same(t, usage, ops.SubnetUsage{ID: network + "/subnets/aks-subnet", Used: 222, Limit: 251})
 	same(t, s.sent[1].URL.Path, network+"/usages")
-	for id, kind := range map[string]ops.ErrorKind{
-		network + "/subnets/gateway": ops.Remote, network + "/subnets/gone": ops.NotFound, network: ops.Invalid,
+	for id, kind := range map[string]errs.Kind{
+		network + "/subnets/gateway": errs.Remote, network + "/subnets/gone": errs.NotFound, network: errs.Invalid,
 	} {
 		_, err = client.Subnet(t.Context(), cluster, id)
 		wantError(t, err, kind)
@@ -137,7 +139,7 @@ func TestActivityKeepsThisClustersFailures(t *testing.T) {
 		t.Errorf("filter: %s", filter)
 	}
 	_, err = client.Activity(t.Context(), cluster)
-	wantError(t, err, ops.Forbidden) // half a log does not show that nothing failed
+	wantError(t, err, errs.Forbidden) // half a log does not show that nothing failed
 }
 
 func TestMissingActions(t *testing.T) {

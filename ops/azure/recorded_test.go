@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // readers say, by the start of a recording's name, what the product has to make of it. The first match wins.
@@ -137,13 +138,13 @@ func readOperation(t *testing.T, name, body string) {
 func readError(t *testing.T, name, body string) {
 	want := map[string]struct {
 		status int
-		kind   ops.ErrorKind
+		kind   errs.Kind
 		code   string
 	}{
-		"error-authorization":       {http.StatusForbidden, ops.Forbidden, "AuthorizationFailed"},
-		"error-bad-gateway-on-poll": {http.StatusBadGateway, ops.Transient, "BadGatewayConnection"},
-		"error-pool-not-found":      {http.StatusNotFound, ops.NotFound, "NotFound"},
-		"error-system-pool-taint":   {http.StatusBadRequest, ops.Remote, "SystemPoolHasRestrictedTaint"},
+		"error-authorization":       {http.StatusForbidden, errs.Forbidden, "AuthorizationFailed"},
+		"error-bad-gateway-on-poll": {http.StatusBadGateway, errs.Transient, "BadGatewayConnection"},
+		"error-pool-not-found":      {http.StatusNotFound, errs.NotFound, "NotFound"},
+		"error-system-pool-taint":   {http.StatusBadRequest, errs.Remote, "SystemPoolHasRestrictedTaint"},
 	}[name]
 	client, _ := play(t, reply{status: want.status, body: body})
 	_, err := client.UpdatePool(t.Context(), testPool)

@@ -13,7 +13,7 @@ import (
 	aks "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 	"github.com/tidwall/gjson"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 type policyFunc func(*policy.Request) (*http.Response, error)
@@ -77,7 +77,7 @@ func (c *Client) send(ctx context.Context, method, address string, body any) (*h
 		err = runtime.MarshalAsJSON(req, body)
 	}
 	if err != nil {
-		return nil, ops.Errorf(ops.Remote, "Azure gave an address that cannot be requested")
+		return nil, errs.Errorf(errs.Remote, "Azure gave an address that cannot be requested")
 	}
 	req.Raw().Header.Set("Accept", "application/json")
 	return accepted(c.pipeline.Do(req))
@@ -118,7 +118,7 @@ func object(resp *http.Response, err error) (gjson.Result, error) {
 	}
 	doc := gjson.Parse(strings.TrimPrefix(string(body), "\ufeff"))
 	if !doc.IsObject() || !gjson.Valid(doc.Raw) {
-		return gjson.Result{}, &ops.Error{Kind: ops.Transient, Message: "Azure's reply is not JSON", Fix: networkFix, RequestID: requestID(resp)}
+		return gjson.Result{}, &errs.Error{Kind: errs.Transient, Message: "Azure's reply is not JSON", Fix: networkFix, RequestID: requestID(resp)}
 	}
 	return doc, nil
 }

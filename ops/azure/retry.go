@@ -12,7 +12,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // patience is the longest Retry-After that a call waits out by itself. A longer one is the caller's to wait.
@@ -27,7 +27,7 @@ var retries = policy.RetryOptions{
 		if err == nil {
 			return passing(resp.StatusCode) && canWait(resp.Request, retryAfter(resp))
 		}
-		_, judged := errors.AsType[*ops.Error](err)
+		_, judged := errors.AsType[*errs.Error](err)
 		return !judged && !untrusted(err)
 	},
 }
@@ -96,7 +96,7 @@ func (t *throttle) wait(req *policy.Request) (*http.Response, error) {
 	t.mu.Unlock()
 	ctx := req.Raw().Context()
 	if left > 0 && !canWait(req.Raw(), left) {
-		return nil, &ops.Error{Kind: ops.Transient, Code: "Throttled", Message: "Azure is throttling this request",
+		return nil, &errs.Error{Kind: errs.Transient, Code: "Throttled", Message: "Azure is throttling this request",
 			Fix: throttledFix(left), RetryAfter: left}
 	}
 	if left > 0 {

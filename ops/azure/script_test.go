@@ -13,6 +13,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 var (
@@ -119,13 +121,13 @@ func must(t testing.TB, err error) {
 }
 
 // wantError checks the kind, and that the text is one clean line with each of the parts.
-func wantError(t *testing.T, err error, kind ops.ErrorKind, parts ...string) {
+func wantError(t *testing.T, err error, kind errs.Kind, parts ...string) {
 	t.Helper()
-	if !ops.IsKind(err, kind) {
+	if !errs.Is(err, kind) {
 		t.Fatalf("got %#v, want kind %d", err, kind)
 	}
 	text := err.Error()
-	if text != ops.Clean(text) || strings.Contains(text, "eyJ") || strings.Contains(text, loginSecret) {
+	if text != txt.Clean(text) || strings.Contains(text, "eyJ") || strings.Contains(text, loginSecret) {
 		t.Errorf("unsafe text: %q", text)
 	}
 	for _, part := range parts {

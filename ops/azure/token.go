@@ -14,7 +14,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/tidwall/gjson"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 const (
@@ -127,8 +128,8 @@ func tenantOf(token string) string {
 // authorize signs a request. Next pages and operations have addresses that a reply chose, so the host is checked.
 func (c *Client) authorize(req *policy.Request) (*http.Response, error) {
 	if to := req.Raw().URL; origin(to) != origin(c.endpoint) {
-		return nil, ops.Errorf(ops.Remote, "Azure's reply points to %s, which is not %s, so it was not followed",
-			ops.Clean(origin(to)), origin(c.endpoint)).WithFix("Check AKSPOOL_ARM_ENDPOINT and any proxy.")
+		return nil, errs.Errorf(errs.Remote, "Azure's reply points to %s, which is not %s, so it was not followed",
+			txt.Clean(origin(to)), origin(c.endpoint)).WithFix("Check AKSPOOL_ARM_ENDPOINT and any proxy.")
 	}
 	if isWrite(req.Raw()) {
 		return c.signWrite(req)
@@ -160,7 +161,7 @@ func (c *Client) sign(req *policy.Request) (string, error) {
 
 // refusesToken is false for a subscription of another tenant, whose 401 no new token cures.
 func refusesToken(resp *http.Response) bool {
-	return resp.StatusCode == http.StatusUnauthorized && responseError(resp).Kind == ops.SignIn
+	return resp.StatusCode == http.StatusUnauthorized && responseError(resp).Kind == errs.SignIn
 }
 
 // origin leaves out the default port, which Azure spells out in some links.

@@ -7,7 +7,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/once"
 )
 
@@ -38,5 +38,5 @@ func (c *Client) signWrite(req *policy.Request) (*http.Response, error) {
 	}
 	runtime.Drain(resp)
 	c.tokens.drop(c.scope, token)
-	return nil, &ops.Error{Kind: ops.Transient, Message: "Azure did not accept the sign-in's token", Fix: "Try again, with a new one.", RequestID: requestID(resp)}
+	return nil, &errs.Error{Kind: errs.Transient, Message: "Azure did not accept the sign-in's token", Fix: "Try again, with a new one.", RequestID: requestID(resp)}
 }

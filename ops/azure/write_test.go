@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 func TestWritesAreConditional(t *testing.T) {
 	client, s := play(t, started(http.StatusAccepted, ""))
 	tagged, ctx := ops.NewPool(testCluster, "apps", `{"eTag":"e1","future":{"a":[1.0]}}`), t.Context()
-	check := func(_ ops.Operation, err error) { t.Helper(); must(t, err) }
+	check := func(_ ops.AzureOperation, err error) { t.Helper(); must(t, err) }
 	check(client.CreatePool(ctx, tagged))
 	check(client.UpdatePool(ctx, tagged))
 	check(client.UpdatePool(ctx, testPool))
@@ -54,7 +55,7 @@ func TestOnlyThreeWordsEndAnOperation(t *testing.T) {
 	status, err := op.Poll(t.Context())
 	must(t, err)
 	same(t, status.State, ops.Failed)
-	wantError(t, status.Err, ops.Remote, "Allocation failed (ZonalAllocationFailed, operation op-1, request req-1)", "another size")
+	wantError(t, status.Err, errs.Remote, "Allocation failed (ZonalAllocationFailed, operation op-1, request req-1)", "another size")
 	same(t, s.sent[1].URL.String(), statusURL)
 }
 
@@ -73,5 +74,5 @@ func TestOperationsWithoutAStatusDocument(t *testing.T) {
 	op, err := client.UpdatePool(t.Context(), testPool)
 	must(t, err)
 	_, err = op.Poll(t.Context())
-	wantError(t, err, ops.NotFound)
+	wantError(t, err, errs.NotFound)
 }

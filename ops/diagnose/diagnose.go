@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // The causes.
@@ -62,7 +63,7 @@ type inquiry struct {
 
 // finding is a cause, and whether pods are Pending for it.
 type finding struct {
-	ops.Cause
+	Cause
 	urgent bool
 }
 
@@ -75,13 +76,13 @@ func (f finding) place() int {
 
 // Run diagnoses a pool, or with an empty name the whole cluster. Sources that are missing make it say less,
 // never something else.
-func Run(facts ops.Facts, pool string) ops.Diagnosis {
+func Run(facts ops.Facts, pool string) Diagnosis {
 	c := &inquiry{Facts: facts, asked: pool}
-	result := ops.Diagnosis{Cluster: facts.Cluster.ID, Pool: pool, At: facts.Now, Causes: []ops.Cause{}}
+	result := Diagnosis{Cluster: facts.Cluster.ID, Pool: pool, At: facts.Now, Causes: []Cause{}}
 	if c.Cluster.Stopped {
-		result.Causes = append(result.Causes, ops.Cause{
+		result.Causes = append(result.Causes, Cause{
 			ID: Stopped, Summary: fmt.Sprintf("Cluster %s is stopped", c.Cluster.ID.Name),
-			Evidence: []ops.Evidence{c.fromAzure("its power state is Stopped")}, Fix: "Start it with `az aks start`.",
+			Evidence: []Evidence{c.fromAzure("its power state is Stopped")}, Fix: "Start it with `az aks start`.",
 		})
 		return result
 	}
@@ -98,7 +99,7 @@ func Run(facts ops.Facts, pool string) ops.Diagnosis {
 }
 
 // account notes each source that has not answered or could not be read, and reads the autoscaler's status.
-func (c *inquiry) account(d *ops.Diagnosis) {
+func (c *inquiry) account(d *Diagnosis) {
 	note(d, sourceKube, c.Kube)
 	note(d, sourceQuota, c.Quotas)
 	note(d, sourceSizes, c.Sizes)
@@ -129,25 +130,25 @@ func (c *inquiry) account(d *ops.Diagnosis) {
 	status, err := parseStatus(c.AutoscalerStatus.Value)
 	switch age := c.Now.Sub(status.At); {
 	case err != nil:
-		d.Gaps = append(d.Gaps, ops.Gap{Source: sourceStatus, Reason: err.Error()})
+		d.Gaps = append(d.Gaps, Gap{Source: sourceStatus, Reason: err.Error()})
 	case age > staleAfter:
-		d.Gaps = append(d.Gaps, ops.Gap{Source: sourceStatus, Reason: "it was last written " + ops.Brief(age) + " ago"})
+		d.Gaps = append(d.Gaps, Gap{Source: sourceStatus, Reason: "it was last written " + txt.Brief(age) + " ago"})
 	default:
 		c.status = status
 	}
 }
 
-func note[T any](d *ops.Diagnosis, source string, reading ops.Reading[T]) {
+func note[T any](d *Diagnosis, source string, reading ops.Reading[T]) {
 	switch {
 	case reading.Loading() && !slices.Contains(d.Pending, source):
 		d.Pending = append(d.Pending, source)
-	case reading.Err != nil && !slices.ContainsFunc(d.Gaps, func(g ops.Gap) bool { return g.Source == source }):
-		d.Gaps = append(d.Gaps, ops.Gap{Source: source, Reason: reading.Err.Error()})
+	case reading.Err != nil && !slices.ContainsFunc(d.Gaps, func(g Gap) bool { return g.Source == source }):
+		d.Gaps = append(d.Gaps, Gap{Source: source, Reason: reading.Err.Error()})
 	}
 }
 
 func (c *inquiry) clusterFindings() []finding {
-	cause := ops.Cause{Evidence: []ops.Evidence{c.fromAzure("its provisioning state is %s", c.Cluster.State)}}
+	cause := Cause{Evidence: []Evidence{c.fromAzure("its provisioning state is %s", c.Cluster.State)}}
 	switch {
 	case c.Cluster.State.Broken():
 		cause.ID, cause.Fix = Broken, "Remove the cause that its activity log gives, then reconcile it with `az aks update`."
@@ -160,18 +161,18 @@ func (c *inquiry) clusterFindings() []finding {
 	return []finding{{Cause: cause}}
 }
 
-func evidence(source string, at time.Time, format string, args ...any) ops.Evidence {
-	return ops.Evidence{Source: source, Text: fmt.Sprintf(format, args...), At: at}
+func evidence(source string, at time.Time, format string, args ...any) Evidence {
+	return Evidence{Source: source, Text: fmt.Sprintf(format, args...), At: at}
 }
 
-func (c *inquiry) fromAzure(format string, args ...any) ops.Evidence {
+func (c *inquiry) fromAzure(format string, args ...any) Evidence {
 	return evidence(sourceAzure, c.Cluster.ReadAt, format, args...)
 }
 
-func (c *inquiry) fromKube(format string, args ...any) ops.Evidence {
+func (c *inquiry) fromKube(format string, args ...any) Evidence {
 	return evidence(sourceKube, c.Now, format, args...) // watched, so as of now
 }
 
-func (c *inquiry) fromStatus(format string, args ...any) ops.Evidence {
+func (c *inquiry) fromStatus(format string, args ...any) Evidence {
 	return evidence(sourceStatus, c.status.At, format, args...)
 }

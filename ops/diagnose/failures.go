@@ -42,8 +42,8 @@ func names(text string, p ops.Pool) bool {
 }
 
 // failures are the recent errors about a pool, from every source, newest first.
-func (c *inquiry) failures(p ops.Pool, group *nodeGroup) []ops.Evidence {
-	var found []ops.Evidence
+func (c *inquiry) failures(p ops.Pool, group *nodeGroup) []Evidence {
+	var found []Evidence
 	if err := p.LastError(); err != nil && p.State.Broken() {
 		found = append(found, c.fromAzure("pool %s is %s: %s", p.Name, p.State, coded(err.Code, err.Message)))
 	}
@@ -52,15 +52,15 @@ func (c *inquiry) failures(p ops.Pool, group *nodeGroup) []ops.Evidence {
 	}
 	for _, e := range c.Events.Value {
 		if e.Warning && e.Reason != "FailedScheduling" && c.Now.Sub(e.At) < recent && names(e.Message, p) {
-			found = append(found, ops.Evidence{Source: sourceEvents, Text: coded(e.Reason, e.Message), At: e.At})
+			found = append(found, Evidence{Source: sourceEvents, Text: coded(e.Reason, e.Message), At: e.At})
 		}
 	}
 	for _, a := range c.Activity.Value {
 		if strings.EqualFold(a.Status, "Failed") && c.Now.Sub(a.At) < recent && names(a.Resource, p) {
-			found = append(found, ops.Evidence{Source: sourceActivity, Text: coded(a.Code, a.Message), At: a.At})
+			found = append(found, Evidence{Source: sourceActivity, Text: coded(a.Code, a.Message), At: a.At})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b ops.Evidence) int { return b.At.Compare(a.At) })
+	slices.SortStableFunc(found, func(a, b Evidence) int { return b.At.Compare(a.At) })
 	return found
 }
 
@@ -76,10 +76,10 @@ func coded(code, message string) string {
 }
 
 // about keeps the newest failure of one cause from each source.
-func about(cause string, failures []ops.Evidence) []ops.Evidence {
-	var kept []ops.Evidence
+func about(cause string, failures []Evidence) []Evidence {
+	var kept []Evidence
 	for _, f := range failures {
-		if classify(f.Text) == cause && !slices.ContainsFunc(kept, func(k ops.Evidence) bool { return k.Source == f.Source }) {
+		if classify(f.Text) == cause && !slices.ContainsFunc(kept, func(k Evidence) bool { return k.Source == f.Source }) {
 			kept = append(kept, f)
 		}
 	}

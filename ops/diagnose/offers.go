@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // Each fix in this file is a new pool, and is offered only if the Pending pods would run on it.
 
-func (c *inquiry) addLike(model ops.Pool, demands []demand, what string, edits ...ops.Edit) []ops.Offer {
+func (c *inquiry) addLike(model ops.Pool, demands []demand, what string, edits ...props.Edit) []ops.Offer {
 	pool := ops.NewPool(c.Cluster.ID, c.freeName(model), model.Clone().With(edits...))
 	for _, d := range demands {
 		if c.whyNot(pool, d.pods[0]) != "" {
@@ -26,12 +27,12 @@ func (c *inquiry) addLike(model ops.Pool, demands []demand, what string, edits .
 			return nil
 		}
 	}
-	edits = append(edits, ops.Set(ops.Count, count))
+	edits = append(edits, props.Set(props.Count, count))
 	if model.Autoscaler.On {
 		edits = append(edits, ops.Autoscaler{On: true, Min: count, Max: 2 * count}.Edits()...)
 	}
 	if model.System() {
-		edits = append(edits, ops.Set(ops.Mode, "User"))
+		edits = append(edits, props.Set(props.Mode, "User"))
 	}
 	return []ops.Offer{{
 		Label:  fmt.Sprintf("Add pool %s like %s, %s", pool.Name, model.Name, what),
@@ -63,13 +64,13 @@ func (c *inquiry) resized(model ops.Pool, demands []demand, suits func(size, cur
 		return s.Restricted || s.Arm64 != current.Arm64 || s.UsableVCPUs < current.UsableVCPUs || s.MemoryGiB < current.MemoryGiB ||
 			s.GPUs < current.GPUs || strings.HasPrefix(strings.ToLower(s.Name), "standard_b") || !suits(s, current) ||
 			slices.ContainsFunc(model.Zones(), func(zone string) bool { return !slices.Contains(s.Zones, zone) }) ||
-			model.Spec.Text(ops.DiskType) == "Ephemeral" && s.EphemeralGiB < model.Spec.Int(ops.DiskSize)
+			model.Spec.Text(props.DiskType) == "Ephemeral" && s.EphemeralGiB < model.Spec.Int(props.DiskSize)
 	})
 	slices.SortFunc(sizes, func(a, b ops.Size) int {
 		return cmp.Or(a.GPUs-b.GPUs, a.VCPUs-b.VCPUs, cmp.Compare(a.MemoryGiB, b.MemoryGiB), generation(b)-generation(a), cmp.Compare(a.Name, b.Name))
 	})
 	for _, size := range sizes {
-		if offers := c.addLike(model, demands, "of "+size.Name, ops.Set(ops.VMSize, size.Name)); offers != nil {
+		if offers := c.addLike(model, demands, "of "+size.Name, props.Set(props.VMSize, size.Name)); offers != nil {
 			return offers
 		}
 	}
@@ -98,7 +99,7 @@ func (c *inquiry) inZone(d demand, pool string) []ops.Offer {
 	model, _ := c.Cluster.Pool(pool)
 	size, _ := c.Sizes.Value.Find(model.Size)
 	for _, zone := range size.Zones {
-		if offers := c.addLike(model, []demand{d}, "in zone "+zone, ops.Set(ops.Zones, []string{zone})); offers != nil {
+		if offers := c.addLike(model, []demand{d}, "in zone "+zone, props.Set(props.Zones, []string{zone})); offers != nil {
 			return offers
 		}
 	}
@@ -109,21 +110,21 @@ func (c *inquiry) inZone(d demand, pool string) []ops.Offer {
 func (c *inquiry) labelled(d demand) []ops.Offer {
 	selector := maps.Clone(d.pods[0].NodeSelector)
 	maps.DeleteFunc(selector, func(key, _ string) bool {
-		_, err := ops.Labels.Parse(key + "=x")
+		_, err := props.Labels.Parse(key + "=x")
 		return err != nil || key == "agentpool"
 	})
 	if len(selector) == 0 {
 		return nil
 	}
-	what := "labelled " + ops.Labels.Format(ops.Edits{ops.Set(ops.Labels, selector)}.Spec())
+	what := "labelled " + props.Labels.Format(props.Edits{props.Set(props.Labels, selector)}.Spec())
 	for _, system := range []bool{false, true} {
 		for _, model := range c.Cluster.Pools {
-			labels := model.Clone().Pairs(ops.Labels)
+			labels := model.Clone().Pairs(props.Labels)
 			maps.Copy(labels, selector)
 			if model.System() != system || model.Type != ops.ScaleSet {
 				continue
 			}
-			if offers := c.addLike(model, []demand{d}, what, ops.Set(ops.Labels, labels)); offers != nil {
+			if offers := c.addLike(model, []demand{d}, what, props.Set(props.Labels, labels)); offers != nil {
 				return offers
 			}
 		}

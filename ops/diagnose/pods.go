@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/txt"
 )
 
 // lowestPriority is the autoscaler's default cut-off: it adds no node for a pod below it.
@@ -28,7 +29,7 @@ func (d demand) name() string {
 }
 
 func (d demand) String() string {
-	return fmt.Sprintf("%s has %s", d.name(), ops.Plural(len(d.pods), "Pending pod"))
+	return fmt.Sprintf("%s has %s", d.name(), txt.Plural(len(d.pods), "Pending pod"))
 }
 
 func (c *inquiry) whyNot(pool ops.Pool, pod *ops.Pod) string {
@@ -97,12 +98,12 @@ func (c *inquiry) podFindings() []finding {
 }
 
 // homeless finds which of a pod's needs excludes it, by trying it without each.
-func (c *inquiry) homeless(d demand) ops.Cause {
+func (c *inquiry) homeless(d demand) Cause {
 	pod := d.pods[0]
-	cause := ops.Cause{Effects: []string{d.String()}}
+	cause := Cause{Effects: []string{d.String()}}
 	if pod.Priority < lowestPriority {
 		cause.ID, cause.Summary = LowPriority, fmt.Sprintf("The autoscaler adds no node for %s: its priority is too low", d.name())
-		cause.Evidence = []ops.Evidence{c.fromKube("pod %s has priority %d, below %d", pod, pod.Priority, lowestPriority)}
+		cause.Evidence = []Evidence{c.fromKube("pod %s has priority %d, below %d", pod, pod.Priority, lowestPriority)}
 		cause.Fix = "Give it a higher priority class, or scale a pool by hand."
 		return cause
 	}

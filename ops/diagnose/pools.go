@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // suspect is one pool under examination.
@@ -12,7 +13,7 @@ type suspect struct {
 	*inquiry
 	pool     ops.Pool
 	group    *nodeGroup // nil if the autoscaler's status does not have it
-	failures []ops.Evidence
+	failures []Evidence
 	demands  []demand // the Pending workloads that a new node of this pool would take
 }
 
@@ -41,15 +42,15 @@ func (s suspect) wanted() bool {
 func (s suspect) troubled() bool { return s.wanted() || s.pool.State.Broken() || s.backingOff() }
 
 // obstacles are all the reasons that the pool does not grow.
-func (s suspect) obstacles() []ops.Cause {
-	var causes []ops.Cause
-	for _, rule := range []func() *ops.Cause{s.quota, s.capacity, s.addresses, s.notJoined, s.throttled} {
+func (s suspect) obstacles() []Cause {
+	var causes []Cause
+	for _, rule := range []func() *Cause{s.quota, s.capacity, s.addresses, s.notJoined, s.throttled} {
 		if cause := rule(); cause != nil {
 			causes = append(causes, *cause)
 		}
 	}
 	causes = s.withEffects(causes)
-	for _, rule := range []func() *ops.Cause{s.stopped, s.busy, s.budget, s.unfinished, s.cordoned, s.atMaximum, s.autoscalerOff} {
+	for _, rule := range []func() *Cause{s.stopped, s.busy, s.budget, s.unfinished, s.cordoned, s.atMaximum, s.autoscalerOff} {
 		if cause := rule(); cause != nil {
 			causes = append(causes, *cause)
 		}
@@ -58,7 +59,7 @@ func (s suspect) obstacles() []ops.Cause {
 }
 
 // withEffects files a Failed state and a backoff under their root cause. Each is a cause itself only without one.
-func (s suspect) withEffects(roots []ops.Cause) []ops.Cause {
+func (s suspect) withEffects(roots []Cause) []Cause {
 	if s.pool.State.Broken() {
 		offers := []ops.Offer{
 			s.offer(ops.Settle, "Settle %s at the count that it reached", s.pool.Name),
@@ -66,9 +67,9 @@ func (s suspect) withEffects(roots []ops.Cause) []ops.Cause {
 		}
 		if len(roots) == 0 {
 			slices.Reverse(offers)
-			roots = append(roots, ops.Cause{
+			roots = append(roots, Cause{
 				ID: Broken, Summary: fmt.Sprintf("Pool %s is %s", s.pool.Name, s.pool.State),
-				Evidence: append([]ops.Evidence{s.fromAzure("its last operation ended as %s; it asks for %s", s.pool.State, ops.Plural(s.pool.Count, "node"))}, s.failures...),
+				Evidence: append([]Evidence{s.fromAzure("its last operation ended as %s; it asks for %s", s.pool.State, txt.Plural(s.pool.Count, "node"))}, s.failures...),
 				Fix:      "Remove what made it stop, then try again; or settle for the nodes that it has.",
 			})
 		} else {
@@ -80,9 +81,9 @@ func (s suspect) withEffects(roots []ops.Cause) []ops.Cause {
 	}
 	if s.backingOff() {
 		if len(roots) == 0 {
-			roots = append(roots, ops.Cause{
+			roots = append(roots, Cause{
 				ID: Backoff, Summary: fmt.Sprintf("The autoscaler has given up on pool %s for now, after an error that akspool does not recognise", s.pool.Name),
-				Evidence: append([]ops.Evidence{s.fromStatus("scale-up of %s is in Backoff", s.group.Name)}, s.failures...),
+				Evidence: append([]Evidence{s.fromStatus("scale-up of %s is in Backoff", s.group.Name)}, s.failures...),
 				Fix:      "Look for the error in the activity log of the node resource group. Backoff ends within 30 minutes, or when cleared.",
 			})
 		} else {
@@ -127,7 +128,7 @@ func (s suspect) offer(kind ops.ChangeKind, format string, args ...any) ops.Offe
 }
 
 // errors are the pool's recent failures of one cause, if it is in trouble now.
-func (s suspect) errors(cause string) []ops.Evidence {
+func (s suspect) errors(cause string) []Evidence {
 	if !s.troubled() {
 		return nil
 	}

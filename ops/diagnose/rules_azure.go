@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // The rules in this file find what Azure will not give: vCPUs, machines and addresses.
 
-func (s suspect) quota() *ops.Cause {
+func (s suspect) quota() *Cause {
 	found := s.errors(NoQuota)
 	size, known := s.Sizes.Value.Find(s.pool.Size)
 	if known && s.troubled() {
@@ -23,13 +24,13 @@ func (s suspect) quota() *ops.Cause {
 	if len(found) == 0 {
 		return nil
 	}
-	return &ops.Cause{
+	return &Cause{
 		ID: NoQuota, Summary: fmt.Sprintf("The subscription has no vCPU quota for more %s in %s", s.pool.Size, s.Cluster.Location),
 		Evidence: found, Fix: "Request more quota, or add a pool of a family that has some.", Offers: s.otherFamily(),
 	}
 }
 
-func (s suspect) capacity() *ops.Cause {
+func (s suspect) capacity() *Cause {
 	found := s.errors(NoCapacity)
 	if size, known := s.Sizes.Value.Find(s.pool.Size); known && s.wanted() {
 		zones := s.pool.Zones()
@@ -45,20 +46,20 @@ func (s suspect) capacity() *ops.Cause {
 	if s.pool.Spot {
 		what = "spot " + what
 	}
-	return &ops.Cause{
+	return &Cause{
 		ID: NoCapacity, Summary: fmt.Sprintf("Azure cannot allocate more %s for pool %s", what, s.pool.Name), Evidence: found,
 		Fix: "Add a pool of another size, zone or priority. More quota would not help.", Offers: s.otherFamily(),
 	}
 }
 
-func subnetKey(p ops.Pool) string { return strings.ToLower(p.Spec.Text(ops.Subnet)) }
+func subnetKey(p ops.Pool) string { return strings.ToLower(p.Spec.Text(props.Subnet)) }
 
-func (s suspect) addresses() *ops.Cause {
+func (s suspect) addresses() *Cause {
 	found := s.errors(NoAddresses)
 	if subnet := s.Subnets[subnetKey(s.pool)]; subnet.Known() && subnet.Value.Limit > 0 && s.wanted() {
 		need := 1
-		if net := s.Cluster.Network; net.Plugin == "azure" && !net.Overlay && !s.pool.Spec.Has(ops.PodSubnet) {
-			need += s.pool.Spec.Int(ops.MaxPods)
+		if net := s.Cluster.Network; net.Plugin == "azure" && !net.Overlay && !s.pool.Spec.Has(props.PodSubnet) {
+			need += s.pool.Spec.Int(props.MaxPods)
 		}
 		if free := subnet.Value.Limit - subnet.Value.Used; free < need {
 			found = append(found, evidence(sourceSubnet, subnet.At, "%d of %d addresses are free, and one more node needs %d", free, subnet.Value.Limit, need))
@@ -68,18 +69,18 @@ func (s suspect) addresses() *ops.Cause {
 		return nil
 	}
 	fix := "Add a pool in another subnet; on an overlay network, lower another pool's maximum."
-	if slices.ContainsFunc(found, func(e ops.Evidence) bool { return strings.Contains(e.Text, "OutboundPorts") }) {
+	if slices.ContainsFunc(found, func(e Evidence) bool { return strings.Contains(e.Text, "OutboundPorts") }) {
 		fix = "Give the load balancer another outbound address, or fewer ports for each node."
 	}
-	return &ops.Cause{ID: NoAddresses, Summary: fmt.Sprintf("The network has no room for another node of pool %s", s.pool.Name), Evidence: found, Fix: fix}
+	return &Cause{ID: NoAddresses, Summary: fmt.Sprintf("The network has no room for another node of pool %s", s.pool.Name), Evidence: found, Fix: fix}
 }
 
-func (s suspect) throttled() *ops.Cause {
+func (s suspect) throttled() *Cause {
 	found := s.errors(Throttled)
 	if len(found) == 0 {
 		return nil
 	}
-	return &ops.Cause{
+	return &Cause{
 		ID: Throttled, Summary: fmt.Sprintf("Azure is throttling the requests that would grow pool %s", s.pool.Name), Evidence: found,
 		Fix: "Wait, and slow down whatever else calls Azure in this subscription.",
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // The rules in this file find machines that exist and take no pods.
@@ -47,28 +48,28 @@ func (s suspect) strays() []string {
 	return strays
 }
 
-func (s suspect) notJoined() *ops.Cause {
+func (s suspect) notJoined() *Cause {
 	if s.pool.Stopped {
 		return nil
 	}
 	found, bad := s.errors(NotJoined), s.strays()
 	if len(bad) > 0 {
-		found = append(found, evidence(sourceMachines, s.Machines[s.pool.Name].At, "no node has joined for %s", ops.Enumerate(bad, 6)))
+		found = append(found, evidence(sourceMachines, s.Machines[s.pool.Name].At, "no node has joined for %s", txt.Enumerate(bad, 6)))
 	}
 	if s.group != nil && s.group.Health.Counts.LongUnregistered > 0 {
-		found = append(found, s.fromStatus("%s long unregistered", ops.Plural(s.group.Health.Counts.LongUnregistered, "machine")))
+		found = append(found, s.fromStatus("%s long unregistered", txt.Plural(s.group.Health.Counts.LongUnregistered, "machine")))
 	}
 	// Deallocated machines stay as NotReady nodes, but are not in the pool's count.
 	nodes := s.nodes()
 	ready := len(nodeNames(nodes, func(n *ops.Node) bool { return n.Ready }))
 	unready := nodeNames(nodes, func(n *ops.Node) bool { return !n.Ready && s.Now.Sub(n.Created) > joinTime })
 	if len(unready) > 0 && len(nodes) <= s.pool.Count && !s.pool.State.Busy() {
-		found, bad = append(found, s.fromKube("not Ready: %s", ops.Enumerate(unready, 6))), append(bad, unready...)
+		found, bad = append(found, s.fromKube("not Ready: %s", txt.Enumerate(unready, 6))), append(bad, unready...)
 	}
 	if len(found) == 0 {
 		return nil
 	}
-	cause := &ops.Cause{
+	cause := &Cause{
 		ID: NotJoined, Summary: fmt.Sprintf("Machines of pool %s do not become Ready nodes", s.pool.Name), Evidence: found,
 		Fix: "Check that they can resolve and reach the API server and the image registries, then remove them so that new ones are made.",
 	}
@@ -76,23 +77,23 @@ func (s suspect) notJoined() *ops.Cause {
 		cause.Summary += fmt.Sprintf(": %d of %d are Ready", ready, s.pool.Count)
 	}
 	if len(bad) > 0 {
-		remove := s.offer(ops.RemoveNodes, "Remove %s", ops.Enumerate(bad, 2))
+		remove := s.offer(ops.RemoveNodes, "Remove %s", txt.Enumerate(bad, 2))
 		remove.Change.Nodes = bad
 		cause.Offers = []ops.Offer{remove}
 	}
 	return cause
 }
 
-func (s suspect) cordoned() *ops.Cause {
+func (s suspect) cordoned() *Cause {
 	closed := nodeNames(s.nodes(), func(n *ops.Node) bool { return n.Cordoned && n.Ready })
 	if len(closed) == 0 || len(s.demands) == 0 || s.pool.Claimed || s.pool.State.Busy() || s.canAutoscale() {
 		return nil
 	}
-	uncordon := s.offer(ops.Uncordon, "Uncordon %s", ops.Enumerate(closed, 2))
+	uncordon := s.offer(ops.Uncordon, "Uncordon %s", txt.Enumerate(closed, 2))
 	uncordon.Change.Nodes = closed
-	return &ops.Cause{
-		ID: Cordoned, Summary: fmt.Sprintf("Pool %s has %s cordoned", s.pool.Name, ops.Plural(len(closed), "node")),
-		Evidence: []ops.Evidence{s.fromKube("cordoned: %s", ops.Enumerate(closed, 6))},
+	return &Cause{
+		ID: Cordoned, Summary: fmt.Sprintf("Pool %s has %s cordoned", s.pool.Name, txt.Plural(len(closed), "node")),
+		Evidence: []Evidence{s.fromKube("cordoned: %s", txt.Enumerate(closed, 6))},
 		Fix:      "Uncordon them, if whoever cordoned them is done.", Offers: []ops.Offer{uncordon},
 	}
 }

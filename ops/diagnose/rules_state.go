@@ -5,29 +5,31 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // The rules in this file find what a pool's own state and settings forbid.
 
-func (s suspect) stopped() *ops.Cause {
+func (s suspect) stopped() *Cause {
 	if !s.pool.Stopped || !s.wanted() && s.asked == "" {
 		return nil
 	}
-	return &ops.Cause{
-		ID: Stopped, Summary: fmt.Sprintf("Pool %s is stopped", s.pool.Name), Evidence: []ops.Evidence{s.fromAzure("its power state is Stopped")},
+	return &Cause{
+		ID: Stopped, Summary: fmt.Sprintf("Pool %s is stopped", s.pool.Name), Evidence: []Evidence{s.fromAzure("its power state is Stopped")},
 		Fix: "Start it.", Offers: []ops.Offer{s.offer(ops.Start, "Start %s", s.pool.Name)},
 	}
 }
 
-func (s suspect) busy() *ops.Cause {
+func (s suspect) busy() *Cause {
 	since, seen := s.Cluster.BusySince[s.pool.Name]
 	slow := seen && s.Now.Sub(since) > ops.BusyTooLong
 	if !s.pool.State.Busy() || s.pool.Claimed || !s.wanted() && s.asked == "" && !slow {
 		return nil
 	}
-	return &ops.Cause{
+	return &Cause{
 		ID: Busy, Summary: fmt.Sprintf("Pool %s is %s, and takes no other change meanwhile", s.pool.Name, s.pool.State),
-		Evidence: []ops.Evidence{s.fromAzure("its provisioning state is %s", s.pool.State)},
+		Evidence: []Evidence{s.fromAzure("its provisioning state is %s", s.pool.State)},
 		Fix:      "Wait for the operation. If it is stuck, abort it; nothing is rolled back.",
 		Offers:   []ops.Offer{s.offer(ops.Abort, "Abort the operation (%s)", s.pool.State)},
 	}
@@ -55,7 +57,7 @@ func (s suspect) waysOn(r ops.Rotation) []ops.Offer {
 }
 
 // withRunner says who is running the rotation. Under a live runner there is nothing to offer, as it would be refused.
-func (s suspect) withRunner(r ops.Rotation, cause *ops.Cause) *ops.Cause {
+func (s suspect) withRunner(r ops.Rotation, cause *Cause) *Cause {
 	switch runner := s.Runners[r.Pool]; {
 	case runner.Value.Live():
 		cause.Runner, cause.Offers = runner.Value.Holder, nil
@@ -70,14 +72,14 @@ func (s suspect) withRunner(r ops.Rotation, cause *ops.Cause) *ops.Cause {
 	return cause
 }
 
-func (s suspect) unfinished() *ops.Cause {
+func (s suspect) unfinished() *Cause {
 	r, found := s.rotation()
 	if !found {
 		return nil
 	}
-	cause := &ops.Cause{
+	cause := &Cause{
 		ID: Unfinished, Summary: fmt.Sprintf("The %s of pool %s is unfinished", r.Goal.Noun(), r.Pool),
-		Evidence: []ops.Evidence{s.fromAzure("the tags of %s say that it began %s ago", s.pool.Name, ops.Brief(s.Now.Sub(r.Started)))},
+		Evidence: []Evidence{s.fromAzure("the tags of %s say that it began %s ago", s.pool.Name, txt.Brief(s.Now.Sub(r.Started)))},
 		Fix:      "If nobody is running it, resume it or roll it back.", Offers: s.waysOn(r),
 	}
 	if runner := s.Runners[r.Pool]; runner.Value.Live() {
@@ -90,18 +92,18 @@ func (s suspect) unfinished() *ops.Cause {
 		cause.Effects = append(cause.Effects, fmt.Sprintf("the autoscaler of %s is off until it ends", s.pool.Name))
 	}
 	if closed := nodeNames(s.nodes(), func(n *ops.Node) bool { return n.Cordoned }); len(closed) > 0 {
-		cause.Effects = append(cause.Effects, ops.Plural(len(closed), "node")+" cordoned")
+		cause.Effects = append(cause.Effects, txt.Plural(len(closed), "node")+" cordoned")
 	}
 	return s.withRunner(r, cause)
 }
 
 // budget finds a budget that refuses evictions although all its pods are healthy, so that waiting cannot help.
-func (s suspect) budget() *ops.Cause {
+func (s suspect) budget() *Cause {
 	r, found := s.rotation()
 	if !found || r.Direction == ops.Back {
 		return nil
 	}
-	var operated *ops.Cause
+	var operated *Cause
 	for _, n := range s.nodes() {
 		for _, p := range n.Pods {
 			if !p.Moves() || p.Terminating {
@@ -121,10 +123,10 @@ func (s suspect) budget() *ops.Cause {
 	return operated
 }
 
-func (s suspect) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *ops.Cause {
-	cause := &ops.Cause{
+func (s suspect) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause {
+	cause := &Cause{
 		ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", b, r.Goal.Noun(), r.Pool),
-		Evidence: []ops.Evidence{s.fromKube("it has %s and %d healthy, so pod %s cannot be evicted from %s", b.Rule, b.Healthy, p, p.Node)},
+		Evidence: []Evidence{s.fromKube("it has %s and %d healthy, so pod %s cannot be evicted from %s", b.Rule, b.Healthy, p, p.Node)},
 		Offers:   s.waysOn(r),
 	}
 	remedy, risk := "An operator owns this budget, and would undo an edit. Find out why it has not moved the pod, or move it by the operator's own means", ""
@@ -153,34 +155,34 @@ func (s suspect) limited() bool {
 	return s.wanted() && !s.pool.Claimed && !s.pool.Stopped && !s.onItsWay()
 }
 
-func (s suspect) atMaximum() *ops.Cause {
+func (s suspect) atMaximum() *Cause {
 	scaler := s.pool.Autoscaler
 	if !scaler.On || s.canAutoscale() || !s.limited() {
 		return nil
 	}
-	found := []ops.Evidence{s.fromAzure("it has %s, and its autoscaler's range is %s", ops.Plural(s.pool.Count, "node"), scaler)}
+	found := []Evidence{s.fromAzure("it has %s, and its autoscaler's range is %s", txt.Plural(s.pool.Count, "node"), scaler)}
 	if s.group != nil && s.group.Health.Target >= s.group.Health.Max {
 		found = append(found, s.fromStatus("target %d, maximum %d", s.group.Health.Target, s.group.Health.Max))
 	}
 	scaler.Max = s.pool.Count + s.nodesNeeded(s.pool, s.demands)
 	raise := s.offer(ops.SetAutoscaler, "Raise the maximum of %s to %d", s.pool.Name, scaler.Max)
 	raise.Change.Edits = scaler.Edits()
-	return &ops.Cause{
+	return &Cause{
 		ID: AtMaximum, Summary: fmt.Sprintf("Pool %s is at its autoscaler's maximum of %d", s.pool.Name, s.pool.Autoscaler.Max),
 		Evidence: found, Fix: "Raise the maximum. Its plan checks quota and addresses first.", Offers: []ops.Offer{raise},
 	}
 }
 
-func (s suspect) autoscalerOff() *ops.Cause {
+func (s suspect) autoscalerOff() *Cause {
 	if s.pool.Autoscaler.On || !s.limited() || s.pool.State != ops.Succeeded {
 		return nil
 	}
 	count := s.pool.Count + s.nodesNeeded(s.pool, s.demands)
 	scale := s.offer(ops.Scale, "Scale %s to %d", s.pool.Name, count)
-	scale.Change.Edits = ops.Edits{ops.Set(ops.Count, count)}
-	cause := &ops.Cause{
+	scale.Change.Edits = props.Edits{props.Set(props.Count, count)}
+	cause := &Cause{
 		ID: AutoscalerOff, Summary: fmt.Sprintf("Pool %s does not grow by itself: its autoscaler is off", s.pool.Name),
-		Evidence: []ops.Evidence{s.fromAzure("it is set to %s", ops.Plural(s.pool.Count, "node"))},
+		Evidence: []Evidence{s.fromAzure("it is set to %s", txt.Plural(s.pool.Count, "node"))},
 		Fix:      "Scale it, or switch its autoscaler on.", Offers: []ops.Offer{scale},
 	}
 	if s.pool.Type == ops.ScaleSet {

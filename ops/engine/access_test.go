@@ -5,10 +5,11 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/simtest"
-	"akspool/wire"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 func TestPatternsMatchEverySpellingOfACluster(t *testing.T) {
@@ -31,7 +32,7 @@ func TestReadOnlyModeLooksAtEverythingAndWritesNothing(t *testing.T) {
 			cordon := ops.Change{Kind: ops.Cordon, Cluster: mainCluster, Nodes: []string{w.Main().Kube().Nodes()[0].Name}}
 			for _, change := range []ops.Change{toFive, toLarger, cordon, {Kind: ops.Delete, Cluster: mainCluster, Pool: "apps"}} {
 				_, err := e.Apply(t.Context(), planned(t, e, change))
-				wantError(t, err, ops.Refused, "read-only")
+				wantError(t, err, errs.Refused, "read-only")
 			}
 			if _, err := e.Diagnose(t.Context(), mainCluster, "", nil); err != nil {
 				t.Error(err)

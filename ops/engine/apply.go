@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/plan"
 )
 
@@ -44,14 +45,14 @@ func (e *Engine) Apply(ctx context.Context, shown ops.Plan) (string, error) {
 
 func (e *Engine) refusal(p ops.Plan) error {
 	if e.Access(p.Change.Cluster) == ReadOnly {
-		return ops.Errorf(ops.Refused, "cluster %s is open read-only", p.Change.Cluster.Name).
+		return errs.Errorf(errs.Refused, "cluster %s is open read-only", p.Change.Cluster.Name).
 			WithFix("Run it without --read-only; `akspool config` shows where the setting comes from.")
 	}
 	if blockers := p.Blockers(); len(blockers) > 0 {
-		return ops.Errorf(ops.Refused, "the plan is blocked: %s", blockers[0].Message).WithFix("%s", blockers[0].Fix)
+		return errs.Errorf(errs.Refused, "the plan is blocked: %s", blockers[0].Message).WithFix("%s", blockers[0].Fix)
 	}
 	if len(p.Pending) > 0 {
-		return ops.Errorf(ops.Refused, "the plan's checks have not finished")
+		return errs.Errorf(errs.Refused, "the plan's checks have not finished")
 	}
 	return nil
 }
@@ -62,7 +63,7 @@ func (e *Engine) unconfirmed(p ops.Plan) error {
 	if named, _, _ := strings.Cut(p.Typed, "/"); e.Access(cluster) != Protected || strings.EqualFold(named, cluster.Name) {
 		return nil
 	}
-	return ops.Errorf(ops.Refused, "cluster %s is protected, and the plan was not confirmed with its name", cluster.Name).WithFix("Nothing was written.")
+	return errs.Errorf(errs.Refused, "cluster %s is protected, and the plan was not confirmed with its name", cluster.Name).WithFix("Nothing was written.")
 }
 
 // prepare plans again from a fresh read. It is that plan which runs, so a count that the autoscaler has moved
@@ -73,7 +74,7 @@ func (e *Engine) prepare(ctx context.Context, shown ops.Plan) (*runner, error) {
 		return nil, err
 	}
 	if plan.Differs(shown, fresh) {
-		stale := ops.Errorf(ops.Refused, "pool %s has changed since the plan was made", shown.Change.Pool).
+		stale := errs.Errorf(errs.Refused, "pool %s has changed since the plan was made", shown.Change.Pool).
 			WithFix("Nothing was written. Review the new plan.")
 		stale.Cause = &ops.StalePlan{Fresh: fresh}
 		return nil, stale

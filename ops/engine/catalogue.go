@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/watch"
 )
 
@@ -47,7 +48,7 @@ func (e *Engine) sizes(ctx context.Context, cluster ops.Cluster, wanted string) 
 	case kept.turn <- struct{}{}:
 		defer func() { <-kept.turn }()
 	case <-ctx.Done():
-		return ops.Reading[ops.Sizes]{Err: ops.AsError(ctx.Err())}
+		return ops.Reading[ops.Sizes]{Err: errs.From(ctx.Err())}
 	}
 	if kept.At.IsZero() && e.opts.CacheDir != "" {
 		kept.catalogue = loadCatalogue(filepath.Join(e.opts.CacheDir, file))
@@ -62,8 +63,8 @@ func (e *Engine) sizes(ctx context.Context, cluster ops.Cluster, wanted string) 
 			if err := kept.save(e.opts.CacheDir, file); err != nil {
 				e.opts.Log.Warn("the VM sizes could not be cached", "error", err)
 			}
-		case kept.At.IsZero() || !ops.IsKind(err, ops.Transient):
-			return ops.Reading[ops.Sizes]{Err: ops.AsError(err)}
+		case kept.At.IsZero() || !errs.Is(err, errs.Transient):
+			return ops.Reading[ops.Sizes]{Err: errs.From(err)}
 		}
 	}
 	return ops.Reading[ops.Sizes]{Value: kept.Sizes, At: kept.At}

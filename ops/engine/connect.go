@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 const (
@@ -34,7 +36,7 @@ type connection struct {
 // A connection from the operator's kubeconfig proves by itself that it leads to this cluster.
 func (e *Engine) connect(ctx context.Context, cluster ops.Cluster) (kube Kube, release func(), err error) {
 	if cluster.Stopped {
-		return nil, nil, ops.Errorf(ops.Remote, "cluster %s is stopped", cluster.ID.Name).WithFix("Start it with `az aks start`.")
+		return nil, nil, errs.Errorf(errs.Remote, "cluster %s is stopped", cluster.ID.Name).WithFix("Start it with `az aks start`.")
 	}
 	key := cluster.ID.Key()
 	c := e.connections.join(key, nil)
@@ -150,7 +152,7 @@ func loaded(kube Kube, ctx context.Context) (*ops.Kube, error) { //nolint:revive
 		select {
 		case <-changed:
 		case <-stalled.C:
-			return nil, ops.Errorf(ops.Transient, "the cluster's Kubernetes API has sent nothing for %s", ops.Brief(kubePatience))
+			return nil, errs.Errorf(errs.Transient, "the cluster's Kubernetes API has sent nothing for %s", txt.Brief(kubePatience))
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

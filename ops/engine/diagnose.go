@@ -6,26 +6,27 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/diagnose"
+	"akspool/ops/seq"
 )
 
 // suspectPools bounds the lists of machines that one diagnosis takes from the subscription's shared allowance.
 const suspectPools = 6
 
 // Diagnose says why a pool, or with an empty name any pool, does not grow. progress is as for Plan.
-func (e *Engine) Diagnose(ctx context.Context, id ops.ClusterID, pool string, progress func(ops.Diagnosis)) (ops.Diagnosis, error) {
+func (e *Engine) Diagnose(ctx context.Context, id ops.ClusterID, pool string, progress func(diagnose.Diagnosis)) (diagnose.Diagnosis, error) {
 	cluster, err := e.read(ctx, id)
 	if err == nil && cluster.Partial {
 		cluster.Pools, err = e.pools(ctx, id)
 	}
 	if err != nil {
-		return ops.Diagnosis{}, err
+		return diagnose.Diagnosis{}, err
 	}
 	e.touched(cluster)
 	pools := cluster.Pools
 	if pool != "" {
 		asked, err := cluster.FindPool(pool)
 		if err != nil {
-			return ops.Diagnosis{}, err
+			return diagnose.Diagnosis{}, err
 		}
 		pool, pools = asked.Name, []ops.Pool{asked}
 	}
@@ -33,7 +34,7 @@ func (e *Engine) Diagnose(ctx context.Context, id ops.ClusterID, pool string, pr
 	if !cluster.Stopped {
 		g.evidence(pools)
 	}
-	return conclude(g, func(facts ops.Facts) (ops.Diagnosis, error) { return diagnose.Run(facts, pool), nil }, progress)
+	return conclude(g, func(facts ops.Facts) (diagnose.Diagnosis, error) { return diagnose.Run(facts, pool), nil }, progress)
 }
 
 func (g *gathering) evidence(pools []ops.Pool) {
@@ -56,7 +57,7 @@ func (g *gathering) evidence(pools []ops.Pool) {
 	// Machines say something only beside their nodes.
 	g.kube(func(kube *ops.Kube) {
 		for _, p := range pools {
-			if len(g.facts.Machines) < suspectPools && (len(pools) == 1 || count(kube.NodesOf(p.Name), isReady) != p.Count || p.State.Broken()) {
+			if len(g.facts.Machines) < suspectPools && (len(pools) == 1 || seq.Count(kube.NodesOf(p.Name), isReady) != p.Count || p.State.Broken()) {
 				g.machines(p.Name)
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 	"akspool/ops/watch"
 )
 
@@ -24,10 +26,10 @@ func (e *Engine) Doctor(ctx context.Context, reference string) ([]ops.Probe, err
 	if err != nil {
 		return []ops.Probe{gap("login", "sign-in", ops.Broken, "everything", err)}, ctx.Err()
 	}
-	probes := []ops.Probe{healthy("login", "sign-in", "signed in, with %s", ops.Plural(len(subscriptions), "subscription"))}
+	probes := []ops.Probe{healthy("login", "sign-in", "signed in, with %s", txt.Plural(len(subscriptions), "subscription"))}
 	if len(watch.Enabled(subscriptions)) == 0 {
 		probes = append(probes, gap("login", "subscriptions", ops.Broken, "everything",
-			ops.Errorf(ops.Forbidden, "the login sees no enabled subscription").
+			errs.Errorf(errs.Forbidden, "the login sees no enabled subscription").
 				WithFix("Sign in to another tenant with `az login --tenant`, or ask for a role: see docs/permissions.md.")))
 	}
 	if reference != "" {
@@ -48,11 +50,11 @@ func listingProbe(s ops.Subscription) ops.Probe {
 	switch {
 	case s.Disabled:
 		return gap(s.Name, "clusters", ops.Limited, "its clusters",
-			ops.Errorf(ops.Remote, "the subscription is disabled").WithFix("Have it enabled again, if it is still wanted."))
+			errs.Errorf(errs.Remote, "the subscription is disabled").WithFix("Have it enabled again, if it is still wanted."))
 	case s.Clusters.Err != nil:
 		return gap(s.Name, "clusters", healthOf(s.Clusters.Err), "its clusters", s.Clusters.Err)
 	}
-	return healthy(s.Name, "clusters", "%s", ops.Plural(s.Clusters.Value, "cluster"))
+	return healthy(s.Name, "clusters", "%s", txt.Plural(s.Clusters.Value, "cluster"))
 }
 
 func (e *Engine) examineAll(ctx context.Context, clusters []*ops.Cluster) []ops.Probe {
@@ -80,13 +82,13 @@ func healthy(subject, check, format string, args ...any) ops.Probe {
 }
 
 func gap(subject, check string, health ops.Health, costs string, err error) ops.Probe {
-	failure := ops.AsError(err)
+	failure := errs.From(err)
 	return ops.Probe{Subject: subject, Check: check, Health: health, Detail: failure.Summary(), Costs: costs, Fix: failure.Fix}
 }
 
 // healthOf tells a refusal from a probe that got no answer.
 func healthOf(err error) ops.Health {
-	if ops.IsKind(err, ops.Transient) {
+	if errs.Is(err, errs.Transient) {
 		return ops.Unproven
 	}
 	return ops.Limited

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/ops/watch"
 )
 
@@ -24,8 +26,8 @@ func (e *Engine) examine(ctx context.Context, cluster ops.Cluster) []ops.Probe {
 			if err == nil {
 				return []ops.Probe{healthy(subject, check, "readable")}
 			}
-			if ops.IsKind(err, ops.Forbidden) {
-				err = ops.AsError(err).WithFix("Ask for %s on the %s.", right.Action, right.Scope)
+			if errs.Is(err, errs.Forbidden) {
+				err = errs.From(err).WithFix("Ask for %s on the %s.", right.Action, right.Scope)
 			}
 			return []ops.Probe{gap(subject, check, healthOf(err), right.For, err)}
 		}
@@ -67,7 +69,7 @@ func only[T any](_ T, err error) error { return err }
 func subnetsOf(pools []ops.Pool) []string {
 	var ids []string
 	for _, p := range pools {
-		ids = append(ids, strings.ToLower(p.Spec.Text(ops.Subnet)))
+		ids = append(ids, strings.ToLower(p.Spec.Text(props.Subnet)))
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)

@@ -11,6 +11,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -87,7 +88,7 @@ func TestTheDoctorGoesPastWhatItCannotReach(t *testing.T) {
 	inWorld(t, settings, []estate.Cluster{clusterIn(0, "rg", "far"), clusterIn(0, "rg", "near")}, func(t *testing.T, w *simtest.World, e *engine.Engine) {
 		wantGaps(t, e, "", "closed: clusters: limited", "old: clusters: limited", "rg/far: Kubernetes API: limited")
 		_, err := e.Doctor(t.Context(), "nera")
-		wantError(t, err, ops.Invalid, "Did you mean near?")
+		wantError(t, err, errs.Invalid, "Did you mean near?")
 
 		w.Login.Revoke()
 		if gaps := wantGaps(t, e, "", "login: sign-in: failed"); !strings.Contains(gaps[0].Fix, "az login") {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 	"akspool/ops/watch"
 )
 
@@ -23,7 +25,7 @@ const (
 func (e *Engine) Find(ctx context.Context, reference string) (ops.Cluster, error) {
 	cluster, doubt, err := e.find(ctx, reference, graceToWrite)
 	if err == nil && doubt != nil {
-		return ops.Cluster{}, ops.Errorf(ops.Transient, "%q may be ambiguous, as %s", reference, doubt.Summary()).
+		return ops.Cluster{}, errs.Errorf(errs.Transient, "%q may be ambiguous, as %s", reference, doubt.Summary()).
 			WithFix("Pass --subscription %s, or name the cluster as %s.", cluster.ID.Subscription, cluster.ID)
 	}
 	return cluster, err
@@ -35,14 +37,14 @@ func (e *Engine) FindToLook(ctx context.Context, reference string) (ops.Cluster,
 	return cluster, err
 }
 
-func (e *Engine) find(ctx context.Context, reference string, grace time.Duration) (cluster ops.Cluster, doubt *ops.Error, err error) {
+func (e *Engine) find(ctx context.Context, reference string, grace time.Duration) (cluster ops.Cluster, doubt *errs.Error, err error) {
 	target, err := parseReference(reference)
 	if err != nil {
 		return cluster, nil, err
 	}
 	if target.Subscription != "" {
-		if cluster, err = e.read(ctx, target); ops.IsKind(err, ops.NotFound) {
-			err = ops.Errorf(ops.Invalid, "there is no cluster %s", target).WithFix("`akspool clusters` lists those that you can see.")
+		if cluster, err = e.read(ctx, target); errs.Is(err, errs.NotFound) {
+			err = errs.Errorf(errs.Invalid, "there is no cluster %s", target).WithFix("`akspool clusters` lists those that you can see.")
 		}
 		return cluster, nil, err
 	}
@@ -78,7 +80,7 @@ func parseReference(reference string) (ops.ClusterID, error) {
 	case len(parts) > 3:
 		return ops.ParseClusterID(reference)
 	case len(parts) == 3 || slices.Contains(parts, ""):
-		return ops.ClusterID{}, ops.Errorf(ops.Invalid, "%q does not name a cluster", reference).
+		return ops.ClusterID{}, errs.Errorf(errs.Invalid, "%q does not name a cluster", reference).
 			WithFix("Give its name, GROUP/NAME or resource ID.")
 	case len(parts) == 2:
 		return ops.ClusterID{Group: parts[0], Name: parts[1]}, nil
@@ -96,8 +98,8 @@ type search struct {
 	mu     sync.Mutex
 	found  []ops.Cluster // never Lagging
 	others []string      // the names that a typo may have missed
-	doubt  *ops.Error    // why a subscription could not be searched
-	denied *ops.Error
+	doubt  *errs.Error   // why a subscription could not be searched
+	denied *errs.Error
 }
 
 func (s *search) wants(id ops.ClusterID) bool {
@@ -147,7 +149,7 @@ func (s *search) list(ctx context.Context) {
 func (s *search) each(ctx context.Context, places []ops.ClusterID, look func(context.Context, ops.ClusterID, func([]ops.Cluster)) error) {
 	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
-	timer := time.AfterFunc(watch.Patience, cancel)
+	timer := time.AfterFunc(watch.Timeout, cancel)
 	defer timer.Stop()
 	var looks sync.WaitGroup
 	for _, place := range places {
@@ -158,10 +160,10 @@ func (s *search) each(ctx context.Context, places []ops.ClusterID, look func(con
 				}
 			})
 			if err != nil && limited.Err() != nil {
-				err = ops.Errorf(ops.Transient, "it did not answer in time")
+				err = errs.Errorf(errs.Transient, "it did not answer in time")
 			}
 			if err != nil {
-				s.fail(s.engine.subscriptionName(ctx, place.Subscription), *ops.AsError(err))
+				s.fail(s.engine.subscriptionName(ctx, place.Subscription), *errs.From(err))
 			}
 		})
 	}
@@ -188,14 +190,14 @@ func (s *search) take(clusters []ops.Cluster) bool {
 }
 
 // fail notes a subscription's error. One that turns the login away holds no cluster that could be meant.
-func (s *search) fail(subscription string, err ops.Error) {
+func (s *search) fail(subscription string, err errs.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err.Message = "subscription " + subscription + " could not be searched: " + err.Message
 	switch err.Kind {
-	case ops.Transient, ops.SignIn:
+	case errs.Transient, errs.SignIn:
 		s.doubt = cmp.Or(s.doubt, &err)
-	case ops.NotFound:
+	case errs.NotFound:
 	default:
 		s.denied = cmp.Or(s.denied, &err)
 	}
@@ -203,14 +205,14 @@ func (s *search) fail(subscription string, err ops.Error) {
 
 func (s *search) missing(reference string) error {
 	switch {
-	case s.doubt != nil && ops.Nearest(reference, s.others) == "":
+	case s.doubt != nil && txt.Nearest(reference, s.others) == "":
 		return s.doubt
 	case s.denied != nil && len(s.others) == 0:
 		return s.denied
 	}
 	slices.Sort(s.others)
-	fix := ops.Suggest(reference, slices.Compact(s.others))
-	return ops.Errorf(ops.Invalid, "there is no cluster %q in %s", reference, ops.Plural(len(s.subscriptions), "subscription")).
+	fix := txt.Suggest(reference, slices.Compact(s.others))
+	return errs.Errorf(errs.Invalid, "there is no cluster %q in %s", reference, txt.Plural(len(s.subscriptions), "subscription")).
 		WithFix("%s", cmp.Or(fix, "This login sees no cluster at all; `akspool doctor` may say why."))
 }
 
@@ -228,6 +230,6 @@ func (s *search) ambiguous(ctx context.Context, reference string) error {
 		candidates = append(candidates, name+" (in "+s.engine.subscriptionName(ctx, c.ID.Subscription)+")")
 	}
 	slices.Sort(candidates)
-	return ops.Errorf(ops.Invalid, "%q is ambiguous: it names %d clusters", reference, len(s.found)).
-		WithFix("Choose from %s.", ops.Enumerate(candidates, 20))
+	return errs.Errorf(errs.Invalid, "%q is ambiguous: it names %d clusters", reference, len(s.found)).
+		WithFix("Choose from %s.", txt.Enumerate(candidates, 20))
 }

@@ -10,20 +10,22 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/ops/watch"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/simtest"
-	"akspool/wire"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 var (
 	mainCluster = ops.ClusterID{Subscription: estate.Subscription, Group: estate.Group, Name: estate.Name}
 	threeApps   = estate.Pool("apps", "D4s_v5", 3)
-	toFive      = ops.Change{Kind: ops.Scale, Cluster: mainCluster, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, 5)}}
-	toLarger    = ops.Change{Kind: ops.Rotate, Cluster: mainCluster, Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, "Standard_D8s_v5")}}
+	toFive      = ops.Change{Kind: ops.Scale, Cluster: mainCluster, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 5)}}
+	toLarger    = ops.Change{Kind: ops.Rotate, Cluster: mainCluster, Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, "Standard_D8s_v5")}}
 )
 
 // inWorld runs a test in a bubble, with an engine on the clusters.
@@ -47,9 +49,9 @@ func clusterIn(subscription int, group, name string) estate.Cluster {
 	return c
 }
 
-func wantError(t *testing.T, err error, kind ops.ErrorKind, parts ...string) {
+func wantError(t *testing.T, err error, kind errs.Kind, parts ...string) {
 	t.Helper()
-	if !ops.IsKind(err, kind) {
+	if !errs.Is(err, kind) {
 		t.Fatalf("got %v, want an error of kind %d", err, kind)
 	}
 	for _, part := range parts {
@@ -83,7 +85,7 @@ func TestFindExplainsWhatItCannotFind(t *testing.T) {
 			"a b?/../..": "GROUP/NAME", "%2e?x/#": "Choose from", mainCluster.String() + "x": "akspool clusters",
 		} {
 			_, err := e.Find(t.Context(), reference)
-			wantError(t, err, ops.Invalid, help)
+			wantError(t, err, errs.Invalid, help)
 		}
 	})
 }
@@ -94,7 +96,7 @@ func TestASharedNameIsRefusedAndTheFullNameTouchesOnlyItsCluster(t *testing.T) {
 	settings := sim.Settings{Settings: arm.Settings{Subscriptions: []arm.Subscription{{ID: nthSubscription(0), Name: "Shop"}}}}
 	inWorld(t, settings, clusters, func(t *testing.T, w *simtest.World, e *engine.Engine) {
 		_, err := e.Find(t.Context(), "aks-main")
-		wantError(t, err, ops.Invalid, "rg-prod/aks-main", "rg-test/aks-main")
+		wantError(t, err, errs.Invalid, "rg-prod/aks-main", "rg-test/aks-main")
 
 		test, err := e.Find(t.Context(), "rg-test/aks-main")
 		if err != nil {
@@ -126,7 +128,7 @@ func TestASharedNameIsRefusedAndTheFullNameTouchesOnlyItsCluster(t *testing.T) {
 func TestNamesakesInTwoSubscriptionsAreToldApartByID(t *testing.T) {
 	inWorld(t, sim.Settings{}, []estate.Cluster{clusterIn(0, "rg", "aks"), clusterIn(1, "rg", "aks")}, func(t *testing.T, w *simtest.World, e *engine.Engine) {
 		_, err := e.Find(t.Context(), "rg/aks")
-		wantError(t, err, ops.Invalid, "/subscriptions/"+nthSubscription(0), "/subscriptions/"+nthSubscription(1))
+		wantError(t, err, errs.Invalid, "/subscriptions/"+nthSubscription(0), "/subscriptions/"+nthSubscription(1))
 
 		within := func(subscription string) *engine.Engine {
 			return wiretest.Engine(t, w, func(s *wire.Settings) { s.Engine.Subscriptions = []string{subscription} })
@@ -135,7 +137,7 @@ func TestNamesakesInTwoSubscriptionsAreToldApartByID(t *testing.T) {
 			t.Errorf("got %s, %v", found.ID, err)
 		}
 		_, err = within(nthSubscription(1)[1:]).Find(t.Context(), "aks")
-		wantError(t, err, ops.Invalid, "Did you mean "+nthSubscription(1))
+		wantError(t, err, errs.Invalid, "Did you mean "+nthSubscription(1))
 	})
 }
 
@@ -150,7 +152,7 @@ func TestASilentSubscriptionStopsAWriteByNameButNoLook(t *testing.T) {
 			t.Errorf("got %v after %s", err, time.Since(began))
 		}
 		_, err := e.Find(t.Context(), "aks")
-		wantError(t, err, ops.Transient, "may be ambiguous", "--subscription "+nthSubscription(0))
+		wantError(t, err, errs.Transient, "may be ambiguous", "--subscription "+nthSubscription(0))
 		if _, err := e.Find(t.Context(), "aks"); err != nil {
 			t.Errorf("with only the forbidden one left: %v", err)
 		}

@@ -52,7 +52,7 @@ func (e *Engine) read(ctx context.Context, id ops.ClusterID) (ops.Cluster, error
 	var name string
 	var naming sync.WaitGroup
 	naming.Go(func() { name = e.subscriptionName(ctx, id.Subscription) })
-	cluster, err := watch.Within(ctx, watch.Patience, "cluster "+id.Name, func(ctx context.Context) (ops.Cluster, error) {
+	cluster, err := watch.Within(ctx, watch.Timeout, "cluster "+id.Name, func(ctx context.Context) (ops.Cluster, error) {
 		return e.opts.Azure.Cluster(ctx, id)
 	})
 	naming.Wait()

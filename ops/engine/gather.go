@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/watch"
 )
 
@@ -56,7 +57,7 @@ func into[T any](place *ops.Reading[T]) func(ops.Reading[T]) {
 
 func reading[T any](value T, err error) ops.Reading[T] {
 	if err != nil {
-		return ops.Reading[T]{Err: ops.AsError(err)}
+		return ops.Reading[T]{Err: errs.From(err)}
 	}
 	return ops.Reading[T]{Value: value, At: time.Now()}
 }

@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"akspool/ops"
+	"akspool/ops/diagnose"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -29,7 +30,7 @@ func TestADiagnosisTakesThreeRoundTripsOnceTheClusterIsOpen(t *testing.T) {
 			w.ForgetRequests()
 			began := time.Now()
 			var partial []time.Duration
-			d, err := e.Diagnose(t.Context(), mainCluster, pool, func(ops.Diagnosis) { partial = append(partial, time.Since(began)) })
+			d, err := e.Diagnose(t.Context(), mainCluster, pool, func(diagnose.Diagnosis) { partial = append(partial, time.Since(began)) })
 			if err != nil || len(d.Gaps)+len(d.Pending) > 0 || time.Since(began) > 3*roundTrip || partial[0] > roundTrip {
 				t.Errorf("after %s, with parts after %v: %+v, %v", time.Since(began), partial, d, err)
 			}
@@ -51,6 +52,6 @@ func TestADiagnosisSaysWhatItCouldNotRead(t *testing.T) {
 			t.Errorf("got %+v, %v", d, err)
 		}
 		_, err = e.Diagnose(t.Context(), mainCluster, "aps", nil)
-		wantError(t, err, ops.Invalid, "Did you mean apps?")
+		wantError(t, err, errs.Invalid, "Did you mean apps?")
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 const historyVersion = 1
@@ -66,7 +67,7 @@ func (h history) read() ([]ops.Record, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, ops.Errorf(ops.Remote, "the history cannot be read: %v", err)
+		return nil, errs.Errorf(errs.Remote, "the history cannot be read: %v", err)
 	}
 	var records []ops.Record
 	position := map[string]int{}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/watch"
 )
 
@@ -118,7 +119,7 @@ func (e *Engine) reopen(ctx context.Context, open *openCluster, cluster *ops.Clu
 func (e *Engine) followKube(ctx context.Context, cluster ops.Cluster, show func(ops.Reading[*ops.Kube])) {
 	kube, release, err := e.connect(ctx, cluster)
 	for ; err != nil; kube, release, err = e.connect(ctx, cluster) {
-		show(ops.Reading[*ops.Kube]{Err: ops.AsError(err)})
+		show(ops.Reading[*ops.Kube]{Err: errs.From(err)})
 		select {
 		case <-time.After(reconnectAfter):
 		case <-ctx.Done():

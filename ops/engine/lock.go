@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // poolLock keeps a second run on this machine off a pool. The operating system drops it when the process dies.
@@ -21,7 +22,7 @@ type poolLock struct {
 
 func (e *Engine) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
 	key := cluster.Key() + "/" + pool
-	taken := ops.Errorf(ops.Refused, "akspool is already changing pool %s on this machine", pool).
+	taken := errs.Errorf(errs.Refused, "akspool is already changing pool %s on this machine", pool).
 		WithFix("Wait for that operation to end, or pause it.")
 	if _, held := e.runs.locked.LoadOrStore(key, true); held {
 		return poolLock{}, taken

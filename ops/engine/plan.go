@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/plan"
+	"akspool/ops/props"
 	"akspool/ops/watch"
 )
 
@@ -43,7 +44,7 @@ func (e *Engine) plan(ctx context.Context, change ops.Change, progress func(ops.
 		g.drainRights()
 	}
 	if needs.Has(plan.Sizes) {
-		g.sizes(ops.Spec("{}").With(change.Edits...).Text(ops.VMSize))
+		g.sizes(props.Spec("{}").With(change.Edits...).Text(props.VMSize))
 	}
 	if needs.Has(plan.Quotas) {
 		g.quotas()
@@ -85,7 +86,7 @@ func (e *Engine) readWithPools(ctx context.Context, id ops.ClusterID) (ops.Clust
 }
 
 func (e *Engine) pools(ctx context.Context, id ops.ClusterID) ([]ops.Pool, error) {
-	return watch.Within(ctx, watch.Patience, "the list of pools", func(ctx context.Context) ([]ops.Pool, error) {
+	return watch.Within(ctx, watch.Timeout, "the list of pools", func(ctx context.Context) ([]ops.Pool, error) {
 		return e.opts.Azure.Pools(ctx, id)
 	})
 }

@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/diagnose"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
-	"akspool/wire"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 func planned(t *testing.T, e *engine.Engine, change ops.Change) ops.Plan {
@@ -72,7 +74,7 @@ func TestChecksFillInAsTheirSourcesAnswer(t *testing.T) {
 			t.Errorf("pending at first %v, and at last %v", first.Pending, last.Pending)
 		}
 		_, err = e.Apply(t.Context(), last)
-		wantError(t, err, ops.Refused, "not finished")
+		wantError(t, err, errs.Refused, "not finished")
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
@@ -99,8 +101,10 @@ func TestPoolsDoNotWaitForPodsAndNoCheckPassesWithoutThem(t *testing.T) {
 		}
 
 		began := time.Now()
-		partial := make(chan ops.Diagnosis, 20)
-		go func() { _, _ = e.Diagnose(t.Context(), mainCluster, "apps", func(d ops.Diagnosis) { partial <- d }) }()
+		partial := make(chan diagnose.Diagnosis, 20)
+		go func() {
+			_, _ = e.Diagnose(t.Context(), mainCluster, "apps", func(d diagnose.Diagnosis) { partial <- d })
+		}()
 		if d := <-partial; !slices.Contains(d.Pending, "Kubernetes") || time.Since(began) > 0 {
 			t.Errorf("the first diagnosis waits for %v, after %s", d.Pending, time.Since(began))
 		}

@@ -15,14 +15,14 @@ type AzureWriter interface {
 	Machines(ctx context.Context, id ops.ClusterID, pool string) ([]ops.Machine, error)
 
 	// CreatePool sends pool.Spec.Writable() under If-None-Match: *.
-	CreatePool(ctx context.Context, pool ops.Pool) (ops.Operation, error)
+	CreatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
 	// UpdatePool sends pool.Spec.Writable() under If-Match: pool.ETag, or * if there is none.
-	UpdatePool(ctx context.Context, pool ops.Pool) (ops.Operation, error)
+	UpdatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
 	// DeletePool deletes under If-Match, if there is an ETag.
-	DeletePool(ctx context.Context, pool ops.Pool) (ops.Operation, error)
-	DeleteMachines(ctx context.Context, pool ops.Pool, names []string) (ops.Operation, error)
-	Abort(ctx context.Context, pool ops.Pool) (ops.Operation, error)
-	UpgradeImage(ctx context.Context, pool ops.Pool) (ops.Operation, error)
+	DeletePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	DeleteMachines(ctx context.Context, pool ops.Pool, names []string) (ops.AzureOperation, error)
+	Abort(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	UpgradeImage(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
 }
 
 // Kube is a live connection to one cluster's Kubernetes API. Errors are *ops.Error.

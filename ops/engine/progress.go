@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // errPaused is the cause of a run's context once the operator has asked it to stop.
@@ -134,7 +136,7 @@ func (p *progress) leave(state ops.RunState) {
 	line.State, line.Ended = state, time.Now()
 	if state == ops.RunDone {
 		line.Detail = ""
-		p.log(ops.EventStepDone, "done in "+ops.Brief(line.Ended.Sub(line.Started)))
+		p.log(ops.EventStepDone, "done in "+txt.Brief(line.Ended.Sub(line.Started)))
 	}
 }
 
@@ -169,7 +171,7 @@ func (p *progress) waiting(w ops.Waiting) {
 type result struct {
 	state   ops.RunState
 	outcome string
-	err     *ops.Error
+	err     *errs.Error
 	offers  []ops.Offer
 }
 

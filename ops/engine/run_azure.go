@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/once"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // sendTimeout bounds a write, which a pause does not cut short: the operator should know whether it arrived.
@@ -16,7 +18,7 @@ const sendTimeout = 2 * time.Minute
 
 // uninterrupted is the context for one write. Losing the Lease still ends it.
 func (r *runner) uninterrupted() (context.Context, context.CancelFunc) {
-	late := &ops.Error{Kind: ops.Transient, Message: "a write was not answered in time", Cause: context.DeadlineExceeded}
+	late := &errs.Error{Kind: errs.Transient, Message: "a write was not answered in time", Cause: context.DeadlineExceeded}
 	return context.WithTimeoutCause(once.Provided(cmp.Or(r.held, context.Background()), r.stillSees), sendTimeout, late)
 }
 
@@ -32,13 +34,13 @@ func (r *runner) stillSees() error {
 
 // send makes a step's request once, from the pool as it was just read. If that read has grown old by the time that
 // the request would leave, it sends nothing and fails with Conflict.
-func (r *runner) send(step ops.Step) (ops.Operation, error) {
+func (r *runner) send(step ops.Step) (ops.AzureOperation, error) {
 	if stop := context.Cause(r.ctx); stop != nil {
 		return nil, stop
 	}
 	pool, exists := r.cluster.Pool(step.Pool)
 	if !exists && step.Kind != ops.CreatePool {
-		return nil, ops.Errorf(ops.NotFound, "pool %s no longer exists", step.Pool)
+		return nil, errs.Errorf(errs.NotFound, "pool %s no longer exists", step.Pool)
 	}
 	ctx, cancel := r.uninterrupted()
 	defer cancel()
@@ -47,7 +49,7 @@ func (r *runner) send(step ops.Step) (ops.Operation, error) {
 	return op, err
 }
 
-func (r *runner) request(ctx context.Context, step ops.Step, pool ops.Pool) (ops.Operation, error) {
+func (r *runner) request(ctx context.Context, step ops.Step, pool ops.Pool) (ops.AzureOperation, error) {
 	azure := r.engine.opts.Azure
 	switch step.Kind {
 	case ops.CreatePool:
@@ -63,7 +65,7 @@ func (r *runner) request(ctx context.Context, step ops.Step, pool ops.Pool) (ops
 	case ops.UpgradeImage:
 		return azure.UpgradeImage(ctx, pool)
 	default:
-		return nil, ops.Errorf(ops.Invalid, "%s is not a write to Azure", step.Kind)
+		return nil, errs.Errorf(errs.Invalid, "%s is not a write to Azure", step.Kind)
 	}
 }
 
@@ -76,15 +78,15 @@ func (r *runner) pollDelay(began time.Time) time.Duration {
 
 // awaitPoll sets a limit only for an intent, which can be resumed. A large pool's upgrade may rightly take days.
 func (r *runner) awaitPoll(step ops.Step, began time.Time, retryAfter time.Duration) error {
-	if r.plan.Intent != nil && time.Since(began) >= rotate.AzurePatience {
-		return ops.Errorf(ops.Remote, "waited %s for Azure's operation on pool %s", ops.Brief(rotate.AzurePatience), step.Pool).
+	if r.plan.Intent != nil && time.Since(began) >= rotate.AzureTimeout {
+		return errs.Errorf(errs.Remote, "waited %s for Azure's operation on pool %s", txt.Brief(rotate.AzureTimeout), step.Pool).
 			WithFix("Let that operation end, or abort it.")
 	}
 	return r.sleep(cmp.Or(min(retryAfter, outage), r.pollDelay(began)), nil)
 }
 
 // follow streams an operation's status to its end. An error means that it could not be followed, not that it failed.
-func (r *runner) follow(step ops.Step, op ops.Operation) (ops.OperationStatus, error) {
+func (r *runner) follow(step ops.Step, op ops.AzureOperation) (ops.OperationStatus, error) {
 	r.waiting(ops.Waiting{})
 	// The list shows the pool as busy at once, not at its next refresh.
 	if err := r.readCluster(); err != nil {
@@ -92,7 +94,7 @@ func (r *runner) follow(step ops.Step, op ops.Operation) (ops.OperationStatus, e
 	}
 	for began := time.Now(); ; {
 		status, err := persist(r, func() (ops.OperationStatus, error) { return op.Poll(r.ctx) })
-		if ops.IsKind(err, ops.NotFound) || ops.IsKind(err, ops.Forbidden) {
+		if errs.Is(err, errs.NotFound) || errs.Is(err, errs.Forbidden) {
 			return r.followPool(step) // the status address has expired, or is not ours to read
 		}
 		if err != nil || !status.State.Busy() && status.State != "" {
@@ -116,9 +118,9 @@ func (r *runner) followPool(step ops.Step) (ops.OperationStatus, error) {
 		case !exists && step.Kind == ops.DeletePool:
 			return ops.OperationStatus{State: ops.Succeeded}, nil
 		case !exists:
-			return ops.OperationStatus{State: ops.Canceled, Err: ops.Errorf(ops.Remote, "pool %s was deleted meanwhile", step.Pool)}, nil
+			return ops.OperationStatus{State: ops.Canceled, Err: errs.Errorf(errs.Remote, "pool %s was deleted meanwhile", step.Pool)}, nil
 		case pool.State.Broken() && step.Kind != ops.AbortOperation:
-			return ops.OperationStatus{State: pool.State, Err: cmp.Or(pool.LastError(), ops.Errorf(ops.Remote, "pool %s is %s", pool.Name, pool.State))}, nil
+			return ops.OperationStatus{State: pool.State, Err: cmp.Or(pool.LastError(), errs.Errorf(errs.Remote, "pool %s is %s", pool.Name, pool.State))}, nil
 		case !pool.State.Busy():
 			return ops.OperationStatus{State: ops.Succeeded}, nil
 		}
@@ -130,12 +132,12 @@ func (r *runner) followPool(step ops.Step) (ops.OperationStatus, error) {
 }
 
 // failure is why an operation did not succeed, or nil.
-func failure(status ops.OperationStatus) *ops.Error {
+func failure(status ops.OperationStatus) *errs.Error {
 	if !status.State.Broken() {
 		return nil
 	}
-	err := *cmp.Or(status.Err, ops.Errorf(ops.Remote, "the operation ended as %s", status.State))
-	err.Kind = ops.Remote
+	err := *cmp.Or(status.Err, errs.Errorf(errs.Remote, "the operation ended as %s", status.State))
+	err.Kind = errs.Remote
 	if status.State == ops.Canceled {
 		err.Message = "the operation was canceled before it finished: " + err.Message
 	}

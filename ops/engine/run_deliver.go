@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 )
 
 // deliver gets a step accepted, and follows it. Each try rests on a read of its own, which also shows whether an
@@ -25,12 +27,12 @@ func (r *runner) deliver(step ops.Step) (ops.OperationStatus, error) {
 		switch {
 		case refusal == nil:
 			return r.follow(step, op)
-		case step.Kind == ops.AbortOperation && ops.IsKind(refusal, ops.Conflict) && !errors.Is(refusal, errOldRead):
+		case step.Kind == ops.AbortOperation && errs.Is(refusal, errs.Conflict) && !errors.Is(refusal, errOldRead):
 			return r.followPool(step) // it had ended already, and a second abort could hit another operation
 		}
 		since = cmp.Or(since, time.Now())
-		if err := r.backOff(refusal, since, ops.Conflict); err != nil {
-			r.turnedAway = ops.AsError(refusal)
+		if err := r.backOff(refusal, since, errs.Conflict); err != nil {
+			r.turnedAway = errs.From(refusal)
 			return ops.OperationStatus{}, err
 		}
 	}
@@ -45,7 +47,7 @@ type delivery struct {
 	unheard bool // a try may have arrived
 }
 
-func (d *delivery) try() (ops.Operation, error) {
+func (d *delivery) try() (ops.AzureOperation, error) {
 	if pool, _ := d.cluster.Pool(d.step.Pool); d.plan.Change.Kind == ops.Stop && !d.plan.Change.Drain.None && pool.Count > 0 {
 		if err := d.proveEmpty(); err != nil {
 			return nil, err
@@ -58,23 +60,23 @@ func (d *delivery) try() (ops.Operation, error) {
 
 // unheard reports whether a write that failed may still have arrived.
 func unheard(err error) bool {
-	return ops.IsKind(err, ops.Transient) && ops.AsError(err).RetryAfter == 0
+	return errs.Is(err, errs.Transient) && errs.From(err).RetryAfter == 0
 }
 
 // proveEmpty guards a stop, which kills pods without evicting them. Those that are ending are waited for.
 func (d *delivery) proveEmpty() error {
 	const anyway = "--no-drain stops it all the same."
 	if d.kube == nil {
-		return ops.Errorf(ops.Refused, "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", d.step.Pool).WithFix(anyway)
+		return errs.Errorf(errs.Refused, "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", d.step.Pool).WithFix(anyway)
 	}
 	nodes, err := d.kube.ReadNodes(d.ctx, d.step.Pool)
 	for _, n := range nodes {
 		for _, p := range n.Pods {
 			switch {
 			case p.Moves() && p.Terminating:
-				err = ops.Errorf(ops.Conflict, "pod %s is still ending on node %s", p, n.Name).WithFix("Let it end. " + anyway)
+				err = errs.Errorf(errs.Conflict, "pod %s is still ending on node %s", p, n.Name).WithFix("Let it end. " + anyway)
 			case p.Moves():
-				return ops.Errorf(ops.Refused, "pool %s was not stopped, as that would kill pod %s on node %s", d.step.Pool, p, n.Name).
+				return errs.Errorf(errs.Refused, "pool %s was not stopped, as that would kill pod %s on node %s", d.step.Pool, p, n.Name).
 					WithFix("Drain its nodes, then stop it. " + anyway)
 			}
 		}
@@ -113,9 +115,9 @@ func (d *delivery) judge() (status ops.OperationStatus, settled bool, err error)
 
 func (d *delivery) overtaken() error {
 	if d.unheard {
-		return ops.Errorf(ops.Remote, "someone else changed pool %s meanwhile, and it does not show this change", d.step.Pool).WithFix("Plan it again.")
+		return errs.Errorf(errs.Remote, "someone else changed pool %s meanwhile, and it does not show this change", d.step.Pool).WithFix("Plan it again.")
 	}
-	return ops.Errorf(ops.Refused, "someone else changed pool %s first, so this change was not made", d.step.Pool).WithFix("Plan it again.")
+	return errs.Errorf(errs.Refused, "someone else changed pool %s first, so this change was not made", d.step.Pool).WithFix("Plan it again.")
 }
 
 // shown reports whether the pool has all that the step asks for, or has taken it as its target.
@@ -134,9 +136,9 @@ func (d *delivery) shown(now ops.Pool) bool {
 		return sameSettings(before, now)
 	}
 	want := before.With(step.Edits...)
-	counts := step.Edits.Has(ops.Count) || step.Edits.Has(ops.VMScale)
+	counts := step.Edits.Has(props.Count) || step.Edits.Has(props.VMScale)
 	return (!counts || now.Autoscaler.On == want.Autoscaler.On) &&
-		!slices.ContainsFunc(ops.Fields, func(f *ops.Field) bool { return step.Edits.Has(f) && !f.Same(now.Spec, want.Spec) })
+		!slices.ContainsFunc(props.Fields, func(f *props.Field) bool { return step.Edits.Has(f) && !f.Same(now.Spec, want.Spec) })
 }
 
 func (d *delivery) hasLatestImage(now ops.Pool) bool {
@@ -148,12 +150,12 @@ func (d *delivery) hasLatestImage(now ops.Pool) bool {
 }
 
 // created allows for what others add: the autoscaler's count, a spot pool's label and taint, and a policy's tags.
-func created(now ops.Pool, asked ops.Spec) bool {
-	return !slices.ContainsFunc(ops.Fields, func(f *ops.Field) bool {
+func created(now ops.Pool, asked props.Spec) bool {
+	return !slices.ContainsFunc(props.Fields, func(f *props.Field) bool {
 		switch {
-		case !asked.Has(f), f == ops.Count && now.Autoscaler.On && asked.Bool(ops.Autoscale):
+		case !asked.Has(f), f == props.Count && now.Autoscaler.On && asked.Bool(props.Autoscale):
 			return false
-		case f == ops.Tags, now.Spot && (f == ops.Labels || f == ops.Taints):
+		case f == props.Tags, now.Spot && (f == props.Labels || f == props.Taints):
 			has := f.Items(now.Spec)
 			return slices.ContainsFunc(f.Items(asked), func(item string) bool { return !slices.Contains(has, item) })
 		}
@@ -163,9 +165,9 @@ func created(now ops.Pool, asked ops.Spec) bool {
 
 // sameSettings reports whether a conflict left the pool as the plan saw it.
 func sameSettings(before, now ops.Pool) bool {
-	settings := func(p ops.Pool) ops.Spec {
+	settings := func(p ops.Pool) props.Spec {
 		if p.Autoscaler.On {
-			return p.Spec.Writable().With(ops.Unset(ops.Count))
+			return p.Spec.Writable().With(props.Unset(props.Count))
 		}
 		return p.Spec.Writable()
 	}

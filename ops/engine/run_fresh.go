@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 const (
@@ -40,6 +40,6 @@ func (f *freshness) check() error {
 		return nil
 	}
 	f.allowance = min(needed, 4*allowed, oldestRead)
-	return &ops.Error{Kind: ops.Conflict, Message: "what was read is too old for a write to rest on", Cause: errOldRead,
+	return &errs.Error{Kind: errs.Conflict, Message: "what was read is too old for a write to rest on", Cause: errOldRead,
 		Fix: "Azure or Kubernetes answers too slowly, or this machine was asleep. Try again."}
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
 )
 
@@ -51,14 +52,14 @@ func (l *loop) evict(d rotate.Decision) error {
 	var remembering sync.Mutex
 	return each(l, d.Pods, func(ctx context.Context, pod *ops.Pod) error {
 		err, verb := l.kube.Evict(ctx, pod), "evicted"
-		if d.Bypass && ops.IsKind(err, ops.BudgetDenied) {
+		if d.Bypass && errs.Is(err, errs.BudgetDenied) {
 			err, verb = l.kube.DeletePod(ctx, pod), "bypassed its budget and deleted"
 		}
 		remembering.Lock()
 		defer remembering.Unlock()
 		switch {
-		case ops.IsKind(err, ops.BudgetDenied):
-			l.seen.Memory.Refused(pod, ops.AsError(err).Message, time.Now(), l.poll())
+		case errs.Is(err, errs.BudgetDenied):
+			l.seen.Memory.Refused(pod, errs.From(err).Message, time.Now(), l.poll())
 		case err != nil:
 			return err
 		default:

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // loop observes, asks package rotate what is safe, and does that, until it is done or cannot go on.
@@ -24,7 +26,7 @@ type loop struct {
 	repeats  repeats
 	troubled time.Time // since when writes have been turned away
 	// failed is the last write, if its operation failed. Whether that matters is for the next decision to show.
-	failed    *ops.Error
+	failed    *errs.Error
 	failedKey string
 	needs     ops.Consents // those of the decision that the run stopped at
 }
@@ -113,10 +115,10 @@ func (l *loop) obstacle(d rotate.Decision) error {
 		return l.failed
 	case d.Verb == rotate.Blocked:
 		l.needs = d.Needs
-		return ops.Errorf(ops.Remote, "%s", d.Reason).WithFix("%s", d.Remedy)
-	case d.Patience > 0 && time.Since(l.clock.since) >= d.Patience:
+		return errs.Errorf(errs.Remote, "%s", d.Reason).WithFix("%s", d.Remedy)
+	case d.Timeout > 0 && time.Since(l.clock.since) >= d.Timeout:
 		l.needs = d.Needs
-		return ops.Errorf(ops.Remote, "waited %s for %s", ops.Brief(d.Patience), d.Reason).WithFix("%s", d.Remedy)
+		return errs.Errorf(errs.Remote, "waited %s for %s", txt.Brief(d.Timeout), d.Reason).WithFix("%s", d.Remedy)
 	case l.failed != nil && d.Verb != rotate.Wait:
 		l.say(ops.EventWarning, "the write took effect, although its operation failed: %s", l.failed.Summary())
 		l.failed = nil
@@ -127,7 +129,7 @@ func (l *loop) obstacle(d rotate.Decision) error {
 func (l *loop) act(d rotate.Decision) error {
 	l.enter(d.Step, d.Verb != rotate.Wait)
 	if d.Total > 0 && d.Step.Kind == ops.EvictPods {
-		l.report(fmt.Sprintf("%d of %s drained", d.Finished, ops.Plural(d.Total, "node")), d.Finished, d.Total)
+		l.report(fmt.Sprintf("%d of %s drained", d.Finished, txt.Plural(d.Total, "node")), d.Finished, d.Total)
 	}
 	if d.Warning != "" {
 		l.say(ops.EventWarning, "%s", d.Warning)
@@ -152,17 +154,17 @@ func (l *loop) act(d rotate.Decision) error {
 	}
 	// Whatever turned the write away, and whether or not it arrived, the next observation tells.
 	if l.troubled.IsZero() {
-		if l.troubled = time.Now(); ops.IsKind(err, ops.Conflict) {
+		if l.troubled = time.Now(); errs.Is(err, errs.Conflict) {
 			return nil
 		}
 	}
-	return l.backOff(err, l.troubled, ops.Conflict)
+	return l.backOff(err, l.troubled, errs.Conflict)
 }
 
 func (l *loop) wait(d rotate.Decision, reason string, wake <-chan struct{}) error {
 	until := d.Until
-	if d.Patience > 0 {
-		until = l.clock.since.Add(d.Patience)
+	if d.Timeout > 0 {
+		until = l.clock.since.Add(d.Timeout)
 	}
 	l.waiting(ops.Waiting{For: reason, Since: l.clock.since, Until: until})
 	if until.IsZero() {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // runNodes cordons, drains or removes the nodes that the operator named.
@@ -15,7 +17,7 @@ func (r *runner) runNodes() result {
 		return l.leftUnfinished(err, "")
 	}
 	verb := map[ops.ChangeKind]string{ops.Cordon: "cordoned", ops.Uncordon: "uncordoned", ops.DrainNodes: "drained", ops.RemoveNodes: "removed"}
-	return result{state: ops.RunDone, outcome: r.withHarm(verb[change.Kind] + " " + ops.Enumerate(change.Nodes, 3))}
+	return result{state: ops.RunDone, outcome: r.withHarm(verb[change.Kind] + " " + txt.Enumerate(change.Nodes, 3))}
 }
 
 // runResizing removes nodes from a pool that is to end at the size that the plan shows.
@@ -42,7 +44,7 @@ func (r *runner) resized(pool ops.Pool) string {
 	case end.Autoscaler.On && pool.Autoscaler != end.Autoscaler:
 		return fmt.Sprintf("The autoscaler of %s is at %s, and was %s.", pool.Name, pool.Autoscaler, end.Autoscaler)
 	case r.plan.Change.Replace && pool.Count > end.Count:
-		return fmt.Sprintf("Pool %s has grown from %d to %s.", pool.Name, end.Count, ops.Plural(pool.Count, "node"))
+		return fmt.Sprintf("Pool %s has grown from %d to %s.", pool.Name, end.Count, txt.Plural(pool.Count, "node"))
 	}
 	return ""
 }
@@ -60,7 +62,7 @@ func (l *loop) leftUnfinished(cause error, standing string) result {
 		uncordon.Change.Nodes = change.Nodes
 		offers = append(offers, uncordon)
 	}
-	stop.Kind = ops.Paused
+	stop.Kind = errs.Paused
 	stop.Fix = sentences(stop.Fix, standing, l.cordoned(), "Go on with: "+change.Command())
 	return result{state: ops.RunPaused, err: &stop, offers: offers}
 }

@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // achieved is the outcome of an intent that has reached its end.
@@ -43,27 +46,27 @@ func (r *runner) withHarm(outcome string) string {
 	if worse == nil {
 		return outcome
 	}
-	return fmt.Sprintf("worse than planned: %s; %s", ops.Enumerate(worse, 3), outcome)
+	return fmt.Sprintf("worse than planned: %s; %s", txt.Enumerate(worse, 3), outcome)
 }
 
 // interrupted is the result of an intent that has not reached its end: paused if its tags may be there to resume from.
 func (l *loop) interrupted(in ops.Intent, cause error) result {
 	err := *l.explain(cause)
 	rotation, found := rotate.Find(in, l.cluster)
-	mayBeClaimed := l.wrote && l.seen.Phase == rotate.Unclaimed && slices.Contains([]ops.ErrorKind{ops.Paused, ops.Transient, ops.SignIn}, err.Kind)
+	mayBeClaimed := l.wrote && l.seen.Phase == rotate.Unclaimed && slices.Contains([]errs.Kind{errs.Paused, errs.Transient, errs.SignIn}, err.Kind)
 	switch {
-	case !l.wrote && (err.Kind == ops.Refused || !found && (err.Kind == ops.Paused || err.Kind == ops.Remote)):
-		err.Kind = ops.Refused
+	case !l.wrote && (err.Kind == errs.Refused || !found && (err.Kind == errs.Paused || err.Kind == errs.Remote)):
+		err.Kind = errs.Refused
 		return result{state: ops.RunFailed, err: &err}
-	case !found && !mayBeClaimed && err.Kind != ops.Paused:
+	case !found && !mayBeClaimed && err.Kind != errs.Paused:
 		err.Fix = sentences(err.Fix, l.podCounts(in))
 		return result{state: ops.RunFailed, err: &err, offers: l.waysWithoutTags(in)}
 	}
-	if err.Kind == ops.SignIn || err.Kind == ops.Transient || slices.ContainsFunc(l.cluster.Pools, func(p ops.Pool) bool { return p.Claimed && p.State.Busy() }) {
+	if err.Kind == errs.SignIn || err.Kind == errs.Transient || slices.ContainsFunc(l.cluster.Pools, func(p ops.Pool) bool { return p.Claimed && p.State.Busy() }) {
 		err.Fix = sentences(err.Fix, "Azure may still be working on the last step.")
 	}
 	offers := l.waysOn(in, rotation)
-	err.Kind = ops.Paused
+	err.Kind = errs.Paused
 	err.Fix = sentences(err.Fix, l.whereabouts(rotation), l.cordoned(), "Resume with: "+offers[0].Change.Command())
 	return result{state: ops.RunPaused, err: &err, offers: offers}
 }
@@ -98,7 +101,7 @@ func (l *loop) waysWithoutTags(in ops.Intent) []ops.Offer {
 	var marked []string
 	var pool string
 	for _, n := range l.seen.Kube.Nodes {
-		if n.Mark != nil && n.Mark.Owner == in.ID {
+		if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == in.ID {
 			marked, pool = append(marked, n.Name), n.Pool
 		}
 	}
@@ -125,7 +128,7 @@ func (l *loop) podCounts(in ops.Intent) string {
 	var counts []string
 	for _, name := range []string{in.Pool, in.Via} {
 		if _, exists := l.cluster.Pool(name); exists && l.seen.Kube != nil {
-			counts = append(counts, name+" holds "+ops.Plural(l.seen.Kube.PodsOn(name), "pod"))
+			counts = append(counts, name+" holds "+txt.Plural(l.seen.Kube.PodsOn(name), "pod"))
 		}
 	}
 	if counts == nil {
@@ -153,11 +156,11 @@ func (r *runner) cordoned() string {
 	if run.Kube == nil {
 		return ""
 	}
-	closed := count(run.Kube.NodesOf(run.From), func(n *ops.Node) bool { return n.Cordoned })
+	closed := seq.Count(run.Kube.NodesOf(run.From), func(n *ops.Node) bool { return n.Cordoned })
 	if closed == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Still cordoned: %s of %s.", ops.Plural(closed, "node"), run.From)
+	return fmt.Sprintf("Still cordoned: %s of %s.", txt.Plural(closed, "node"), run.From)
 }
 
 func sentences(parts ...string) string {

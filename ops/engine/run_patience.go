@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
 )
 
@@ -52,13 +53,13 @@ func (r *repeats) note(d rotate.Decision, kube *ops.Kube) error {
 	}
 	for _, pod := range d.Pods {
 		if r.newcomer(pod, kube) && r.again(d, pod.Node+"/"+pod.Owner.String()) {
-			return ops.Errorf(ops.Remote, "pods such as %s keep coming back to node %s", pod, pod.Node).
+			return errs.Errorf(errs.Remote, "pods such as %s keep coming back to node %s", pod, pod.Node).
 				WithFix("Look for a nodeName in their template, or an operator that pins them.")
 		}
 	}
 	for _, write := range writes {
 		if r.again(d, write) {
-			return ops.Errorf(ops.Remote, "%q has been done %d times, and does not last", d.Step.Title, mostRepeats).
+			return errs.Errorf(errs.Remote, "%q has been done %d times, and does not last", d.Step.Title, mostRepeats).
 				WithFix("Stop the controller or pipeline that undoes it.")
 		}
 	}

@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // runSteps carries out a plan that is a fixed list of writes.
@@ -32,7 +35,7 @@ func (r *runner) runSteps() result {
 func (r *runner) watchNodes() (release func()) {
 	kube, release, err := r.engine.connect(r.ctx, r.cluster)
 	if err != nil {
-		r.say(ops.EventWarning, "nodes will not be shown: %s", ops.AsError(err).Summary())
+		r.say(ops.EventWarning, "nodes will not be shown: %s", errs.From(err).Summary())
 		return func() {}
 	}
 	r.kube = kube
@@ -56,7 +59,7 @@ func (r *runner) writeStep(step ops.Step, first bool) error {
 	failed := failure(status)
 	switch {
 	case failed == nil:
-		if nodes, _, _ := r.nodes(step.Pool); r.plan.Change.Kind == ops.Scale && count(nodes, isReady) > r.plan.To.Count {
+		if nodes, _, _ := r.nodes(step.Pool); r.plan.Change.Kind == ops.Scale && seq.Count(nodes, isReady) > r.plan.To.Count {
 			r.awaitMachines(step.Pool)
 		}
 		return nil
@@ -77,7 +80,7 @@ func (r *runner) awaitMachines(pool string) {
 	machines, err := r.engine.opts.Azure.Machines(r.ctx, r.cluster.ID, pool)
 	for deadline := time.Now().Add(max(12*r.poll(), 2*time.Second)); err == nil && time.Now().Before(deadline); {
 		nodes, changed, known := r.nodes(pool)
-		if !known || count(nodes, isReady) == len(machines) {
+		if !known || seq.Count(nodes, isReady) == len(machines) {
 			return
 		}
 		err = r.sleep(r.poll(), changed)
@@ -93,9 +96,9 @@ func (r *runner) standing() string {
 	if pool.Stopped {
 		return fmt.Sprintf("pool %s is stopped", pool.Name)
 	}
-	text := fmt.Sprintf("pool %s is %s: %s requested", pool.Name, pool.State, ops.Plural(pool.Count, "node"))
+	text := fmt.Sprintf("pool %s is %s: %s requested", pool.Name, pool.State, txt.Plural(pool.Count, "node"))
 	if nodes, _, known := r.nodes(pool.Name); known {
-		text += fmt.Sprintf(", %d Ready", count(nodes, isReady))
+		text += fmt.Sprintf(", %d Ready", seq.Count(nodes, isReady))
 	}
 	if pool.Autoscaler.On {
 		text += ", autoscaler " + pool.Autoscaler.String()
@@ -108,17 +111,17 @@ func (r *runner) stopped(cause error) result {
 	err := *r.explain(cause)
 	pool, exists := r.cluster.Pool(r.plan.Change.Pool)
 	switch {
-	case err.Kind == ops.Paused && !r.wrote:
-		return result{state: ops.RunFailed, err: ops.Errorf(ops.Refused, "stopped before anything was written")}
-	case err.Kind == ops.Paused && r.turnedAway != nil:
-		return result{state: ops.RunFailed, err: ops.Errorf(ops.Remote, "stopped while Azure was turning the change away: %s", r.turnedAway.Message).
+	case err.Kind == errs.Paused && !r.wrote:
+		return result{state: ops.RunFailed, err: errs.Errorf(errs.Refused, "stopped before anything was written")}
+	case err.Kind == errs.Paused && r.turnedAway != nil:
+		return result{state: ops.RunFailed, err: errs.Errorf(errs.Remote, "stopped while Azure was turning the change away: %s", r.turnedAway.Message).
 			WithFix("`akspool pools` shows the pool as it is.")}
-	case err.Kind == ops.Paused:
-		return result{state: ops.RunPaused, err: ops.Errorf(ops.Paused, "no longer following the change, which goes on in Azure").
+	case err.Kind == errs.Paused:
+		return result{state: ops.RunPaused, err: errs.Errorf(errs.Paused, "no longer following the change, which goes on in Azure").
 			WithFix("`akspool pools` shows how it ends.")}
-	case exists && pool.State.Busy() && (err.Kind == ops.SignIn || err.Kind == ops.Transient):
+	case exists && pool.State.Busy() && (err.Kind == errs.SignIn || err.Kind == errs.Transient):
 		err.Message += "; Azure may still be working on the change"
-	case exists && pool.State.Broken() && err.Kind == ops.Remote:
+	case exists && pool.State.Broken() && err.Kind == errs.Remote:
 		err.Message = r.standing() + ". " + err.Message
 		return result{state: ops.RunFailed, err: &err, offers: r.recoveries(pool)}
 	}

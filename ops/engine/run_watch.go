@@ -3,11 +3,13 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // nodes are a pool's nodes, if Kubernetes can be read just now.
@@ -21,10 +23,6 @@ func (r *runner) nodes(pool string) (nodes []*ops.Node, changed <-chan struct{},
 	}
 	r.update(func(run *ops.Run) { run.Kube, run.To = reading.Value, pool })
 	return reading.Value.NodesOf(pool), changed, true
-}
-
-func count(nodes []*ops.Node, counted func(*ops.Node) bool) int {
-	return len(slices.DeleteFunc(slices.Clone(nodes), func(n *ops.Node) bool { return !counted(n) }))
 }
 
 func isReady(n *ops.Node) bool { return n.Ready }
@@ -42,8 +40,8 @@ func (r *runner) reportStatus(step ops.Step, status string) {
 		r.report(status, 0, 0)
 		return
 	}
-	upgraded := min(pool.Count, count(nodes, r.plan.Upgraded))
-	r.report(fmt.Sprintf("%s; %d of %s upgraded", status, upgraded, ops.Plural(pool.Count, "node")), upgraded, pool.Count)
+	upgraded := min(pool.Count, seq.Count(nodes, r.plan.Upgraded))
+	r.report(fmt.Sprintf("%s; %d of %s upgraded", status, upgraded, txt.Plural(pool.Count, "node")), upgraded, pool.Count)
 }
 
 // awaitNodes waits until the nodes that Azure has delivered are Ready.
@@ -53,7 +51,7 @@ func (r *runner) awaitNodes(step ops.Step) error {
 		pool, _ := r.cluster.Pool(step.Pool)
 		want := max(pool.Count, pool.Autoscaler.Min)
 		nodes, changed, known := r.nodes(step.Pool)
-		ready := count(nodes, isReady)
+		ready := seq.Count(nodes, isReady)
 		switch {
 		case known && ready >= want:
 			return r.readCluster()
@@ -61,7 +59,7 @@ func (r *runner) awaitNodes(step ops.Step) error {
 			r.say(ops.EventWarning, "Kubernetes cannot be read, so whether the nodes are Ready is unknown")
 			return nil
 		case time.Since(since) > limit:
-			return ops.Errorf(ops.Remote, "Azure is done, but the nodes are not all Ready after %s", ops.Brief(limit)).
+			return errs.Errorf(errs.Remote, "Azure is done, but the nodes are not all Ready after %s", txt.Brief(limit)).
 				WithFix("See `akspool why`.")
 		case known:
 			r.report(fmt.Sprintf("%d of %d Ready", ready, want), ready, want)

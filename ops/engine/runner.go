@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // outage is how long throttling, server errors and a broken network are ridden out before a run stops.
@@ -33,7 +35,7 @@ type runner struct {
 	memory  *rotate.Memory // nil unless the run drains
 	wrote   bool           // a write may have arrived
 	// turnedAway is Azure's answer to a write that is waiting for another try.
-	turnedAway *ops.Error
+	turnedAway *errs.Error
 }
 
 func newRunner(e *Engine, plan ops.Plan, cluster ops.Cluster) *runner {
@@ -90,23 +92,23 @@ func (r *runner) sleep(d time.Duration, wake <-chan struct{}) error {
 
 // backOff waits before the next try at something that has been failing since the given time. It returns the
 // failure if another try cannot help or would come too late.
-func (r *runner) backOff(err error, since time.Time, kinds ...ops.ErrorKind) error {
+func (r *runner) backOff(err error, since time.Time, kinds ...errs.Kind) error {
 	if stop := context.Cause(r.ctx); stop != nil {
 		return stop
 	}
-	failure := ops.AsError(err)
+	failure := errs.From(err)
 	left := outage - time.Since(since)
 	switch {
-	case failure.Kind != ops.Transient && !slices.Contains(kinds, failure.Kind):
+	case failure.Kind != errs.Transient && !slices.Contains(kinds, failure.Kind):
 		return err
 	case failure.RetryAfter > max(left, 0):
 		return failure.WithFix("The server asks for a wait that would pass akspool's limit of %s. Try again in %s, after %s.",
-			ops.Brief(outage), ops.Brief(failure.RetryAfter), time.Now().Add(failure.RetryAfter).Format(time.TimeOnly))
+			txt.Brief(outage), txt.Brief(failure.RetryAfter), time.Now().Add(failure.RetryAfter).Format(time.TimeOnly))
 	case left <= 0:
 		return err
 	}
 	wait := min(max(failure.RetryAfter, r.poll(), time.Since(since)/4), left)
-	r.waiting(ops.Waiting{For: "another try in " + ops.Brief(max(wait, time.Second)) + ", as " + failure.Message, Since: since, Until: since.Add(outage)})
+	r.waiting(ops.Waiting{For: "another try in " + txt.Brief(max(wait, time.Second)) + ", as " + failure.Message, Since: since, Until: since.Add(outage)})
 	return r.sleep(wait, nil)
 }
 
@@ -190,7 +192,7 @@ func (r *runner) view() (*ops.Kube, <-chan struct{}, error) {
 		case reading.Err != nil:
 			err = r.backOff(reading.Err, since)
 		case time.Since(since) > outage:
-			err = ops.Errorf(ops.Transient, "the cluster's pods have not loaded in %s", ops.Brief(outage))
+			err = errs.Errorf(errs.Transient, "the cluster's pods have not loaded in %s", txt.Brief(outage))
 		default:
 			err = r.sleep(r.poll(), changed)
 		}
@@ -201,14 +203,14 @@ func (r *runner) view() (*ops.Kube, <-chan struct{}, error) {
 }
 
 // explain turns the reason that a run stopped into a sentence.
-func (r *runner) explain(err error) *ops.Error {
+func (r *runner) explain(err error) *errs.Error {
 	if stop := context.Cause(r.ctx); stop != nil {
 		err = stop
 	}
 	if errors.Is(err, errPaused) {
-		return ops.Errorf(ops.Paused, "paused on request")
+		return errs.Errorf(errs.Paused, "paused on request")
 	}
-	return ops.AsError(err)
+	return errs.From(err)
 }
 
 // offer is a change to the same pool as this run's.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/watch"
 )
 
@@ -19,9 +20,9 @@ func (e *Engine) Runner(ctx context.Context, cluster ops.Cluster, r ops.Rotation
 func (e *Engine) runner(ctx context.Context, cluster ops.Cluster, r ops.Rotation) (ops.Runner, error) {
 	switch {
 	case r.Drain.None || r.Goal == ops.RestartAutoscaler:
-		return ops.Runner{}, ops.Errorf(ops.Remote, "the %s does not use Kubernetes, so its runner holds no Lease", r.Goal.Noun())
+		return ops.Runner{}, errs.Errorf(errs.Remote, "the %s does not use Kubernetes, so its runner holds no Lease", r.Goal.Noun())
 	case cluster.Stopped:
-		return ops.Runner{}, ops.Errorf(ops.Remote, "cluster %s is stopped", cluster.ID.Name)
+		return ops.Runner{}, errs.Errorf(errs.Remote, "cluster %s is stopped", cluster.ID.Name)
 	}
 	runner, err := e.opts.ReadLease(ctx, cluster, leaseName(r.Pool))
 	if runner.Live() && e.diedHere(runner, cluster.ID, r.Pool) {

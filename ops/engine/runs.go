@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // runs are this process's operations.
@@ -49,7 +50,7 @@ func (rs *runs) find(id string) *progress {
 func (e *Engine) Follow(id string, each func(ops.Event)) ops.Run {
 	p := e.runs.find(id)
 	if p == nil {
-		return ops.Run{ID: id, State: ops.RunFailed, Err: ops.Errorf(ops.Invalid, "there is no run %s", id)}
+		return ops.Run{ID: id, State: ops.RunFailed, Err: errs.Errorf(errs.Invalid, "there is no run %s", id)}
 	}
 	for seen := 0; ; {
 		run, events, changed := p.since(seen)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/fit"
 )
 
@@ -43,6 +44,6 @@ func (e *Engine) SizeOptions(ctx context.Context, cluster ops.Cluster, pool stri
 			progress(options)
 		}
 	})
-	options.Err = ops.AsError(err)
+	options.Err = errs.From(err)
 	return options
 }

@@ -10,13 +10,13 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
-	"akspool/wire"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 type sizeOptions = ops.Reading[[]ops.SizeOption]

@@ -12,6 +12,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // script is a shell script in the making.
@@ -78,7 +79,7 @@ func heading(p ops.Plan) []string {
 
 // comment keeps foreign text on its line, in the shell and in HCL alike.
 func comment(format string, args ...any) string {
-	return "# " + ops.Clean(fmt.Sprintf(format, args...))
+	return "# " + txt.Clean(fmt.Sprintf(format, args...))
 }
 
 func quote(words ...string) string { return shellescape.QuoteCommand(words) }
@@ -177,7 +178,7 @@ func (s *script) timeout() string {
 func (s *script) uncordon(step ops.Step) {
 	s.add(s.kubectl("uncordon", nodesOf(step)...))
 	if s.plan.Intent != nil {
-		s.add(s.kubectl("label", "nodes", selector(step.Pool), ops.ExcludeLabel+"-"), s.kubectl("annotate", "nodes", selector(step.Pool), ops.MarkAnnotation+"-"))
+		s.add(s.kubectl("label", "nodes", selector(step.Pool), ops.ExcludeLabel+"-"), s.kubectl("annotate", "nodes", selector(step.Pool), ops.DrainAnnotationKey+"-"))
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 const apiVersion = "2026-01-01"
@@ -20,41 +22,41 @@ var afterAz245 = []string{
 }
 
 // isDefault reports whether leaving the field out of a new pool comes to the same.
-func isDefault(f *ops.Field, spec ops.Spec) bool {
+func isDefault(f *props.Field, spec props.Spec) bool {
 	value := f.Format(spec)
-	return value == "" || strings.EqualFold(value, f.Default) || f == ops.MaxUnavailable && value == "0"
+	return value == "" || strings.EqualFold(value, f.Default) || f == props.MaxUnavailable && value == "0"
 }
 
 // flagFor is the field as az's arguments. It is false if az has no flag for it, or would misread the value.
-func flagFor(f *ops.Field, spec ops.Spec) ([]string, bool) {
+func flagFor(f *props.Field, spec props.Spec) ([]string, bool) {
 	flag, items := "--"+f.Az, f.Items(spec)
 	switch {
-	case f.Az == "" || f.Kind == ops.ObjectField:
+	case f.Az == "" || f.Kind == props.ObjectField:
 		return nil, false
-	case f.Kind == ops.ToggleField:
+	case f.Kind == props.ToggleField:
 		return []string{flag}, spec.Bool(f)
-	case f == ops.Taints:
+	case f == props.Taints:
 		// az refuses a taint that has no value.
 		return []string{flag, strings.Join(items, ",")}, !slices.ContainsFunc(items, func(t string) bool { return !strings.Contains(t, "=") || strings.Contains(t, "=:") })
-	case f.Kind != ops.ListField && f.Kind != ops.PairsField:
+	case f.Kind != props.ListField && f.Kind != props.PairsField:
 		items = []string{f.Effective(spec)}
 	case len(items) == 0:
 		items = []string{""}
 	}
-	return append([]string{flag}, items...), f == ops.SpotPrice || !slices.ContainsFunc(items, misread)
+	return append([]string{flag}, items...), f == props.SpotPrice || !slices.ContainsFunc(items, misread)
 }
 
 // misread reports whether az would take the word for a flag, or for a local file to send in its place.
 func misread(word string) bool {
-	return strings.HasPrefix(word, "-") || strings.HasPrefix(word, "@") || strings.Contains(word, "=@") || word != ops.Clean(word)
+	return strings.HasPrefix(word, "-") || strings.HasPrefix(word, "@") || strings.Contains(word, "=@") || word != txt.Clean(word)
 }
 
 func (s *script) create(pool ops.Pool) {
 	s.autoscaled[pool.Name] = pool.Autoscaler.On
 	spec := pool.Clone()
 	var flags []string
-	for _, f := range ops.Fields {
-		if f.Effect == ops.ReadOnly || isDefault(f, spec) {
+	for _, f := range props.Fields {
+		if f.Effect == props.ReadOnly || isDefault(f, spec) {
 			continue
 		}
 		words, possible := flagFor(f, spec)
@@ -81,23 +83,23 @@ func (s *script) update(step ops.Step) {
 	pool, edits, values := step.Pool, step.Edits, step.Edits.Spec()
 	// The tags of a rotation are akspool's affair, but one that is being finished by hand has to lose them.
 	if in := s.plan.Intent; in != nil && (in.ID == "" || ops.NewPool(ops.ClusterID{}, pool, values).Claimed) {
-		if edits = edits.Without(ops.Tags); len(edits) == 0 && len(step.Edits) > 0 {
+		if edits = edits.Without(props.Tags); len(edits) == 0 && len(step.Edits) > 0 {
 			return
 		}
 	}
 	switch {
-	case edits.Has(ops.Power):
-		s.run(map[string]string{"Stopped": "stop", "Running": "start"}[values.Text(ops.Power)], pool)
+	case edits.Has(props.Power):
+		s.run(map[string]string{"Stopped": "stop", "Running": "start"}[values.Text(props.Power)], pool)
 		return
 	case s.plan.Change.Kind == ops.Upgrade:
-		s.run("upgrade", pool, "--kubernetes-version", values.Text(ops.Version))
+		s.run("upgrade", pool, "--kubernetes-version", values.Text(props.Version))
 		return
 	}
 	flags := s.autoscalerFlags(pool, edits)
 	var raw []string
-	for _, e := range edits.Without(ops.Autoscale, ops.MinCount, ops.MaxCount, ops.Count) {
-		f := ops.FieldAt(e.Path)
-		if words, possible := flagFor(f, values); possible && f.Effect == ops.InPlace {
+	for _, e := range edits.Without(props.Autoscale, props.MinCount, props.MaxCount, props.Count) {
+		f := props.FieldAt(e.Path)
+		if words, possible := flagFor(f, values); possible && f.Effect == props.InPlace {
 			flags = append(flags, words...)
 		} else {
 			raw = append(raw, "--set", "properties."+e.Path+"="+inert(e.JSON))
@@ -106,8 +108,8 @@ func (s *script) update(step ops.Step) {
 	if len(flags) > 0 {
 		s.run("update", pool, flags...)
 	}
-	if edits.Has(ops.Count) {
-		s.run("scale", pool, "--node-count", ops.Count.Format(values))
+	if edits.Has(props.Count) {
+		s.run("scale", pool, "--node-count", props.Count.Format(values))
 	}
 	// With no edits, this is the documented way to reconcile.
 	if len(raw) > 0 || len(edits) == 0 {
@@ -116,13 +118,13 @@ func (s *script) update(step ops.Step) {
 	}
 }
 
-func (s *script) autoscalerFlags(pool string, edits ops.Edits) []string {
-	if !edits.Has(ops.Autoscale) {
+func (s *script) autoscalerFlags(pool string, edits props.Edits) []string {
+	if !edits.Has(props.Autoscale) {
 		return nil
 	}
 	values, was := edits.Spec(), s.autoscaled[pool]
-	s.autoscaled[pool] = values.Bool(ops.Autoscale)
-	bounds := []string{"--min-count", ops.MinCount.Format(values), "--max-count", ops.MaxCount.Format(values)}
+	s.autoscaled[pool] = values.Bool(props.Autoscale)
+	bounds := []string{"--min-count", props.MinCount.Format(values), "--max-count", props.MaxCount.Format(values)}
 	switch {
 	case !s.autoscaled[pool]:
 		return []string{"--disable-cluster-autoscaler"}

@@ -16,6 +16,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/export"
 	"akspool/ops/plan"
+	"akspool/ops/props"
 )
 
 var shop = ops.ClusterID{Subscription: "1", Group: "rg", Name: "shop"}
@@ -35,20 +36,20 @@ func planned(t *testing.T, change ops.Change) ops.Plan {
 	return p
 }
 
-var larger = ops.Edits{ops.Set(ops.VMSize, "Standard_D8s_v5")}
+var larger = props.Edits{props.Set(props.VMSize, "Standard_D8s_v5")}
 
 func TestExportsOfEachKindOfChange(t *testing.T) {
 	var got strings.Builder
 	for _, change := range []ops.Change{
-		{Kind: ops.Scale, Pool: "batch", Edits: ops.Edits{ops.Set(ops.Count, 0)}},
-		{Kind: ops.Scale, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, 8)}},
-		{Kind: ops.Scale, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, 8)}, Route: ops.RaiseMinimum},
-		{Kind: ops.Scale, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, 8)}, Route: ops.AutoscalerOff},
-		{Kind: ops.Update, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Tags, map[string]string{}), ops.Set(ops.UpgradeSoak, 5)}},
-		{Kind: ops.Add, Pool: "spot", Like: "apps", Edits: ops.Edits{ops.Set(ops.Priority, "Spot"), ops.Set(ops.Zones, []string{"1", "2"})}},
-		{Kind: ops.Add, Pool: "tuned", Edits: ops.Edits{
-			{Path: ops.KubeletConfig.Path, JSON: `{"cpuCfsQuota":true,"containerLogMaxSizeMB":50,"allowedUnsafeSysctls":["net.*"]}`},
-			{Path: ops.LinuxConfig.Path, JSON: `{"sysctls":{"vmMaxMapCount":262144,"netIpv4IpLocalPortRange":"32000 60000"}}`},
+		{Kind: ops.Scale, Pool: "batch", Edits: props.Edits{props.Set(props.Count, 0)}},
+		{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 8)}},
+		{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 8)}, Route: ops.RaiseMinimum},
+		{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 8)}, Route: ops.AutoscalerOff},
+		{Kind: ops.Update, Pool: "apps", Edits: props.Edits{props.Set(props.Tags, map[string]string{}), props.Set(props.UpgradeSoak, 5)}},
+		{Kind: ops.Add, Pool: "spot", Like: "apps", Edits: props.Edits{props.Set(props.Priority, "Spot"), props.Set(props.Zones, []string{"1", "2"})}},
+		{Kind: ops.Add, Pool: "tuned", Edits: props.Edits{
+			{Path: props.KubeletConfig.Path, JSON: `{"cpuCfsQuota":true,"containerLogMaxSizeMB":50,"allowedUnsafeSysctls":["net.*"]}`},
+			{Path: props.LinuxConfig.Path, JSON: `{"sysctls":{"vmMaxMapCount":262144,"netIpv4IpLocalPortRange":"32000 60000"}}`},
 		}},
 		{Kind: ops.Rotate, Pool: "apps", Edits: larger},
 		{Kind: ops.Rotate, Pool: "system", Edits: larger, Drain: ops.DrainOptions{None: true}},
@@ -58,7 +59,7 @@ func TestExportsOfEachKindOfChange(t *testing.T) {
 		{Kind: ops.Stop, Pool: "batch"},
 		{Kind: ops.Upgrade, Pool: "batch"},
 		{Kind: ops.SetAutoscaler, Pool: "batch", Edits: ops.Autoscaler{On: true, Min: 4, Max: 6}.Edits()},
-		{Kind: ops.Add, Pool: "old", Edits: ops.Edits{ops.Set(ops.OSSKU, "CBLMariner")}},
+		{Kind: ops.Add, Pool: "old", Edits: props.Edits{props.Set(props.OSSKU, "CBLMariner")}},
 	} {
 		change.Cluster = shop
 		p := planned(t, change)
@@ -109,14 +110,14 @@ exec 3>&1
 }
 
 func tagged(t *testing.T, tags map[string]string) ops.Plan {
-	return planned(t, ops.Change{Kind: ops.Update, Pool: "batch", Edits: ops.Edits{ops.Set(ops.Tags, tags)}})
+	return planned(t, ops.Change{Kind: ops.Update, Pool: "batch", Edits: props.Edits{props.Set(props.Tags, tags)}})
 }
 
 func TestTextStaysTextInTheShellAndInHCL(t *testing.T) {
 	tags := map[string]string{"it's": `say "hi" to $HOME`, "two words": "`echo a` $(echo b); ${var.c} %{ if d }", "z": `back\slash é`}
 	p := tagged(t, tags)
 	call := calls(t, export.Az(p))[0]
-	if got, want := call[slices.Index(call, "--tags")+1:], ops.Tags.Items(p.To.Spec); !slices.Equal(got, want) {
+	if got, want := call[slices.Index(call, "--tags")+1:], props.Tags.Items(p.To.Spec); !slices.Equal(got, want) {
 		t.Errorf("az got %q, want %q", got, want)
 	}
 	value, problems := parse(t, export.Terraform(p)).Blocks[0].Body.Attributes["tags"].Expr.Value(nil)

@@ -11,6 +11,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/export"
 	"akspool/ops/plan"
+	"akspool/ops/props"
 )
 
 // plannedOnNodes plans a change to a pool of the two empty nodes a and b.
@@ -43,7 +44,7 @@ func gist(t *testing.T, p ops.Plan) (lines []string) {
 }
 
 func TestExportsOfChosenNodes(t *testing.T) {
-	scale := ops.Change{Kind: ops.Scale, Edits: ops.Edits{ops.Set(ops.Count, 1)}, DrainFirst: true}
+	scale := ops.Change{Kind: ops.Scale, Edits: props.Edits{props.Set(props.Count, 1)}, DrainFirst: true}
 	off := scale
 	off.Route = ops.AutoscalerOff
 	replace := ops.Change{Kind: ops.RemoveNodes, Nodes: []string{"a"}, Replace: true}

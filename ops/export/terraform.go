@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // The arguments are those of azurerm 4.
@@ -21,7 +22,7 @@ const (
 )
 
 // notInDefaultPool are the fields that default_node_pool has no argument for.
-var notInDefaultPool = []*ops.Field{ops.Mode, ops.OSType, ops.Priority, ops.EvictionPolicy, ops.SpotPrice, ops.Taints, ops.MaxUnavailable}
+var notInDefaultPool = []*props.Field{props.Mode, props.OSType, props.Priority, props.EvictionPolicy, props.SpotPrice, props.Taints, props.MaxUnavailable}
 
 // unknownSKUs are refused by azurerm 4.74.
 var unknownSKUs = []string{"CBLMariner", "Mariner", "Windows2025"}
@@ -54,9 +55,9 @@ func remark(body *hclwrite.Body, format string, args ...any) {
 }
 
 // managed are the pool's fields that Terraform has an argument for. An autoscaled pool's count is not its to set.
-func managed(pool ops.Pool, wanted func(*ops.Field) bool) []*ops.Field {
-	return slices.DeleteFunc(slices.Clone(ops.Fields), func(f *ops.Field) bool {
-		return f.Terraform == "" || f == ops.Count && pool.Autoscaler.On || !wanted(f)
+func managed(pool ops.Pool, wanted func(*props.Field) bool) []*props.Field {
+	return slices.DeleteFunc(slices.Clone(props.Fields), func(f *props.Field) bool {
+		return f.Terraform == "" || f == props.Count && pool.Autoscaler.On || !wanted(f)
 	})
 }
 
@@ -65,8 +66,8 @@ func newPool(body *hclwrite.Body, p ops.Plan) {
 	if p.From != nil {
 		remark(body, "Replace the resource of pool %q with this one.", p.Change.Pool)
 	}
-	if p.From == nil && !pool.Spot && !pool.Spec.Has(ops.MaxSurge) && !pool.Spec.Has(ops.MaxUnavailable) {
-		pool = pool.With(ops.Set(ops.MaxSurge, "10%")) // Azure's default, which Terraform would try to remove
+	if p.From == nil && !pool.Spot && !pool.Spec.Has(props.MaxSurge) && !pool.Spec.Has(props.MaxUnavailable) {
+		pool = pool.With(props.Set(props.MaxSurge, "10%")) // Azure's default, which Terraform would try to remove
 	}
 	remark(body, "After the import, add any default of Azure's that the plan shows.")
 	imported := body.AppendNewBlock("import", nil).Body()
@@ -76,8 +77,8 @@ func newPool(body *hclwrite.Body, p ops.Plan) {
 	resource := body.AppendNewBlock("resource", []string{poolResource, label(pool.Name)}).Body()
 	resource.SetAttributeValue("name", cty.StringVal(pool.Name))
 	resource.SetAttributeValue("kubernetes_cluster_id", cty.StringVal(pool.Cluster.String()))
-	setFields(resource, pool.Spec, managed(pool, func(f *ops.Field) bool { return !isDefault(f, pool.Spec) }))
-	if pool.Spec.Bool(ops.NoOutboundNAT) {
+	setFields(resource, pool.Spec, managed(pool, func(f *props.Field) bool { return !isDefault(f, pool.Spec) }))
+	if pool.Spec.Bool(props.NoOutboundNAT) {
 		resource.AppendNewBlock("windows_profile", nil).Body().SetAttributeValue("outbound_nat_enabled", cty.False)
 	}
 	if p.From != nil && p.From.System() {
@@ -86,12 +87,12 @@ func newPool(body *hclwrite.Body, p ops.Plan) {
 }
 
 // changes are the fields whose arguments have to be set.
-func changes(p ops.Plan) []*ops.Field {
-	from, to := p.From.With(ops.Set(ops.Tags, p.From.OwnTags())), *p.To
+func changes(p ops.Plan) []*props.Field {
+	from, to := p.From.With(props.Set(props.Tags, p.From.OwnTags())), *p.To
 	// Once a rotation's original pool is gone, nothing says what the configuration still has.
 	forgotten := p.Intent != nil && p.Intent.Role != ops.Original
-	return managed(to, func(f *ops.Field) bool {
-		return !f.Same(from.Spec, to.Spec) || f == ops.Count && from.Autoscaler.On || forgotten && !isDefault(f, to.Spec)
+	return managed(to, func(f *props.Field) bool {
+		return !f.Same(from.Spec, to.Spec) || f == props.Count && from.Autoscaler.On || forgotten && !isDefault(f, to.Spec)
 	})
 }
 
@@ -112,7 +113,7 @@ func changedPool(body *hclwrite.Body, p ops.Plan) {
 }
 
 // defaultPool is the other place where a System pool can be declared. Azure does not say which it is.
-func defaultPool(body *hclwrite.Body, pool ops.Pool, fields []*ops.Field) {
+func defaultPool(body *hclwrite.Body, pool ops.Pool, fields []*props.Field) {
 	body.AppendNewline()
 	if !pool.System() {
 		remark(body, "If it is the cluster's default_node_pool, declare another System pool there first.")
@@ -121,20 +122,20 @@ func defaultPool(body *hclwrite.Body, pool ops.Pool, fields []*ops.Field) {
 	remark(body, "Or, if it is the cluster's default_node_pool:")
 	block := body.AppendNewBlock("resource", []string{clusterResource, label(pool.Cluster.Name)}).Body().AppendNewBlock("default_node_pool", nil).Body()
 	block.SetAttributeValue("name", cty.StringVal(pool.Name))
-	if slices.Contains(fields, ops.Taints) {
-		block.SetAttributeValue("only_critical_addons_enabled", cty.BoolVal(slices.Contains(pool.Spec.List(ops.Taints), "CriticalAddonsOnly=true:NoSchedule")))
+	if slices.Contains(fields, props.Taints) {
+		block.SetAttributeValue("only_critical_addons_enabled", cty.BoolVal(slices.Contains(pool.Spec.List(props.Taints), "CriticalAddonsOnly=true:NoSchedule")))
 	}
-	setFields(block, pool.Spec, slices.DeleteFunc(slices.Clone(fields), func(f *ops.Field) bool { return slices.Contains(notInDefaultPool, f) }))
+	setFields(block, pool.Spec, slices.DeleteFunc(slices.Clone(fields), func(f *props.Field) bool { return slices.Contains(notInDefaultPool, f) }))
 }
 
 var notInLabel = regexp.MustCompile(`^[^A-Za-z_]|[^\w-]`)
 
 func label(name string) string { return notInLabel.ReplaceAllString(name, "_") }
 
-func setFields(body *hclwrite.Body, spec ops.Spec, fields []*ops.Field) {
-	var nested []*ops.Field
+func setFields(body *hclwrite.Body, spec props.Spec, fields []*props.Field) {
+	var nested []*props.Field
 	for _, f := range fields {
-		if strings.Contains(f.Terraform, ".") || f.Kind == ops.ObjectField {
+		if strings.Contains(f.Terraform, ".") || f.Kind == props.ObjectField {
 			nested = append(nested, f)
 		} else {
 			setField(body, f.Terraform, f, spec)
@@ -153,15 +154,15 @@ func setFields(body *hclwrite.Body, spec ops.Spec, fields []*ops.Field) {
 	}
 }
 
-func setField(body *hclwrite.Body, name string, f *ops.Field, spec ops.Spec) {
+func setField(body *hclwrite.Body, name string, f *props.Field, spec props.Spec) {
 	switch {
-	case f.Kind == ops.ObjectField && !spec.Has(f):
+	case f.Kind == props.ObjectField && !spec.Has(f):
 		remark(body, "Remove %s.", name)
-	case f == ops.OSSKU && slices.Contains(unknownSKUs, spec.Text(f)):
+	case f == props.OSSKU && slices.Contains(unknownSKUs, spec.Text(f)):
 		remark(body, "Leave %s out: the provider does not take %s.", name, spec.Text(f))
-	case f == ops.PublicIPTags:
+	case f == props.PublicIPTags:
 		body.SetAttributeValue(name, ipTags(spec.Value(f).JSON))
 	default:
-		setJSON(body, name, cmp.Or(spec.Value(f).JSON, "null"), f.Kind == ops.ObjectField)
+		setJSON(body, name, cmp.Or(spec.Value(f).JSON, "null"), f.Kind == props.ObjectField)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 const (
@@ -49,11 +50,11 @@ func allocatableStorage(diskGiB int) int64 { return int64(cmp.Or(diskGiB, 128)) 
 // https://learn.microsoft.com/azure/aks/concepts-network-ip-address-planning#maximum-pods-per-node
 func maxPods(c ops.Cluster, pool ops.Pool) int {
 	switch {
-	case pool.Spec.Int(ops.MaxPods) > 0:
-		return pool.Spec.Int(ops.MaxPods)
+	case pool.Spec.Int(props.MaxPods) > 0:
+		return pool.Spec.Int(props.MaxPods)
 	case c.Network.Overlay:
 		return 250
-	case c.Network.Plugin == "azure" && pool.Spec.Text(ops.PodSubnet) == "":
+	case c.Network.Plugin == "azure" && pool.Spec.Text(props.PodSubnet) == "":
 		return 30
 	}
 	return 110
@@ -61,7 +62,7 @@ func maxPods(c ops.Cluster, pool ops.Pool) int {
 
 // gpusOf is how many GPUs a node advertises. https://learn.microsoft.com/azure/aks/gpu-multi-instance
 func gpusOf(pool ops.Pool, size ops.Size) int64 {
-	instances := map[string]int{"MIG1g": 7, "MIG2g": 3, "MIG3g": 2}[pool.Spec.Text(ops.GPUInstance)]
+	instances := map[string]int{"MIG1g": 7, "MIG2g": 3, "MIG3g": 2}[pool.Spec.Text(props.GPUInstance)]
 	return int64(size.GPUs * max(1, instances))
 }
 
@@ -74,7 +75,7 @@ func (b Blueprint) allocatable(c ops.Cluster, live *ops.Node) ops.Resources {
 	r := ops.Resources{
 		MilliCPU: allocatableCPU(cmp.Or(b.Size.UsableVCPUs, b.Size.VCPUs, 1)),
 		Memory:   allocatableMemory(int64(b.Size.MemoryGiB*gibibyte), maxPods(c, b.Pool), cmp.Or(b.Pool.Version, c.Version), b.Pool.Windows()),
-		Storage:  allocatableStorage(b.Pool.Spec.Int(ops.DiskSize)),
+		Storage:  allocatableStorage(b.Pool.Spec.Int(props.DiskSize)),
 		Extended: map[corev1.ResourceName]int64{},
 	}
 	gpus := gpusOf(b.Pool, b.Size)
@@ -90,12 +91,12 @@ func (b Blueprint) allocatable(c ops.Cluster, live *ops.Node) ops.Resources {
 	if sameSize && (live.MaxPods == maxPods(c, b.Pool) || b.Size.Name == "") {
 		r.MilliCPU, r.Memory = live.Allocatable.MilliCPU, live.Allocatable.Memory
 	}
-	if like.Spec.Int(ops.DiskSize) == b.Pool.Spec.Int(ops.DiskSize) && live.Allocatable.Storage > 0 {
+	if like.Spec.Int(props.DiskSize) == b.Pool.Spec.Int(props.DiskSize) && live.Allocatable.Storage > 0 {
 		r.Storage = live.Allocatable.Storage
 	}
 	// Device plugins and operators will advertise on the new nodes what they do on the old.
 	maps.Copy(r.Extended, live.Allocatable.Extended)
-	if sameSize && like.Spec.Text(ops.GPUInstance) == b.Pool.Spec.Text(ops.GPUInstance) && r.Extended[nvidiaGPU] > 0 {
+	if sameSize && like.Spec.Text(props.GPUInstance) == b.Pool.Spec.Text(props.GPUInstance) && r.Extended[nvidiaGPU] > 0 {
 		return r
 	}
 	likeGPUs := gpusOf(like, b.LikeSize)

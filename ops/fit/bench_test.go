@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
 )
 
 // crowd is a pool whose pods ask for a share of its CPU. Of its workloads, a tenth each have anti-affinity, a zone
@@ -48,7 +49,7 @@ func crowd(pods, nodes int, share float64) (*ops.Kube, []*ops.Pod, []string) {
 	return k, all, names
 }
 
-var zonal = pool("new", ops.Set(ops.Zones, []string{"1", "2", "3"}))
+var zonal = pool("new", props.Set(props.Zones, []string{"1", "2", "3"}))
 
 func BenchmarkPlace(b *testing.B) {
 	for _, scale := range [][2]int{{10_000, 1_000}, {100_000, 5_000}} {

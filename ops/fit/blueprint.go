@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // Blueprint describes nodes that do not exist yet.
@@ -88,7 +89,7 @@ func region(c ops.Cluster) string { return strings.ToLower(strings.ReplaceAll(c.
 
 // TaintsOf are the taints that AKS gives a pool's nodes.
 func TaintsOf(pool ops.Pool) []corev1.Taint {
-	texts := pool.Spec.List(ops.Taints)
+	texts := pool.Spec.List(props.Taints)
 	if pool.Spot && !slices.Contains(texts, ops.SpotTaint) {
 		texts = append(texts, ops.SpotTaint)
 	}

@@ -7,11 +7,12 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
 )
 
 // The figures are those of https://learn.microsoft.com/azure/aks/node-resource-reservations
 func TestAllocatable(t *testing.T) {
-	predict := func(size ops.Size, edits ...ops.Edit) ops.Resources {
+	predict := func(size ops.Size, edits ...props.Edit) ops.Resources {
 		return fit.Nodes(&ops.Kube{}, cluster, pool("apps", edits...), size, 1)[0].Allocatable
 	}
 	for cores, reserved := range map[int]int64{1: 60, 2: 100, 4: 140, 8: 180, 16: 260, 32: 420, 64: 740} {
@@ -21,13 +22,13 @@ func TestAllocatable(t *testing.T) {
 	}
 	for _, c := range []struct {
 		gib  float64
-		edit ops.Edit
+		edit props.Edit
 		mib  int64
 	}{
-		{8, ops.Set(ops.MaxPods, 30), 8192 - 650 - 100},
-		{4, ops.Set(ops.MaxPods, 70), 4096 - 1024 - 100},
-		{8, ops.Set(ops.OSType, "Windows"), 8192 - 650 - 100 - 2048},
-		{7, ops.Set(ops.Version, "1.28.9"), 7168 - 750 - 1024 - 615},
+		{8, props.Set(props.MaxPods, 30), 8192 - 650 - 100},
+		{4, props.Set(props.MaxPods, 70), 4096 - 1024 - 100},
+		{8, props.Set(props.OSType, "Windows"), 8192 - 650 - 100 - 2048},
+		{7, props.Set(props.Version, "1.28.9"), 7168 - 750 - 1024 - 615},
 	} {
 		if got := predict(ops.Size{Name: "any", MemoryGiB: c.gib}, c.edit).Memory >> 20; got != c.mib {
 			t.Errorf("%v GiB with %v leave %d MiB, want %d", c.gib, c.edit, got, c.mib)
@@ -43,7 +44,7 @@ func TestNewNodesTakeAfterLiveOnes(t *testing.T) {
 		n.Allocatable.Extended = map[corev1.ResourceName]int64{gpu: 4, kvm: 1000} // one GPU, time-sliced
 	})}}
 	predict := func(size ops.Size) *ops.Node {
-		return fit.Blueprint{Pool: pool("tmp", ops.Set(ops.Priority, "Spot")), Size: size, Like: "gpu", LikeSize: nc24}.Nodes(k, cluster, 1)[0]
+		return fit.Blueprint{Pool: pool("tmp", props.Set(props.Priority, "Spot")), Size: size, Like: "gpu", LikeSize: nc24}.Nodes(k, cluster, 1)[0]
 	}
 	same, larger, plain := predict(nc24), predict(nc48), predict(d8)
 	if same.Allocatable.MilliCPU != 4000 || larger.Allocatable.MilliCPU != 47420 {

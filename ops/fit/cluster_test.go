@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 const (
@@ -91,6 +92,6 @@ var (
 	cluster = ops.Cluster{Location: "westeurope", Version: "1.33.5"}
 )
 
-func pool(name string, edits ...ops.Edit) ops.Pool {
-	return ops.NewPool(ops.ClusterID{}, name, ops.Spec(`{"maxPods":30}`).With(edits...))
+func pool(name string, edits ...props.Edit) ops.Pool {
+	return ops.NewPool(ops.ClusterID{}, name, props.Spec(`{"maxPods":30}`).With(edits...))
 }

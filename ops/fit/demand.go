@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // Demand is the pods of one pool, ready to be tried on many sizes. It is safe for concurrent use.
@@ -62,7 +63,7 @@ func (d *Demand) Nodes(pool ops.Pool, size ops.Size) int {
 	}
 	b := Blueprint{Pool: pool, Size: size, Like: d.pool}
 	q := question{
-		pool: pool.Name, settings: string(pool.Spec.With(ops.Unset(ops.VMSize))), cores: size.UsableVCPUs, gpus: size.GPUs,
+		pool: pool.Name, settings: string(pool.Spec.With(props.Unset(props.VMSize))), cores: size.UsableVCPUs, gpus: size.GPUs,
 		disks: size.MaxDataDisks, memoryGiB: size.MemoryGiB, arm64: size.Arm64, sameAsTheLiveNode: slices.ContainsFunc(d.kube.Nodes, b.sameSize),
 	}
 	if d.bySize {
@@ -85,7 +86,7 @@ func (d *Demand) search(b Blueprint) int {
 		return newModel(d.kube, d.pods, d.closed, nodes[:count], everyPod).fits(e)
 	}
 	// A node for each pod and zone is as good as it gets.
-	most := min(len(d.pods)*max(1, len(b.Pool.Zones())), ops.MaxPoolNodes)
+	most := min(len(d.pods)*max(1, len(b.Pool.Zones())), props.MaxPoolNodes)
 	tooFew := min(d.atLeast(b), most) - 1
 	enough := tooFew + 1
 	for step := 1 + enough/8; !fits(enough, quick); step *= 3 {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // explain gives the obstacle on the node that comes closest to taking the pod. If nodes were added it looks at
@@ -57,7 +58,7 @@ func (m *model) reason(mv *mover, cause Cause, i int) string {
 	case Room:
 		return n.shortage(&mv.Requests)
 	case Disks:
-		return fmt.Sprintf("it attaches %s, and a node of pool %s has %d of its %d data disk slots left", ops.Plural(mv.disks, "disk"), n.Pool, max(0, n.disks), n.MaxDisks)
+		return fmt.Sprintf("it attaches %s, and a node of pool %s has %d of its %d data disk slots left", txt.Plural(mv.disks, "disk"), n.Pool, max(0, n.disks), n.MaxDisks)
 	case HostPort:
 		port, _ := n.takenPort(mv.HostPorts)
 		return fmt.Sprintf("its host port %d/%s is taken on every node with room for it", port.HostPort, protocol(port))

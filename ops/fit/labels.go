@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 const (
@@ -61,7 +62,7 @@ func (b Blueprint) labels(k *ops.Kube, c ops.Cluster, live *ops.Node) map[string
 			arch, gpu = cmp.Or(live.Labels[corev1.LabelArchStable], arch), live.Labels[acceleratorLabels[0]] != ""
 		}
 		like, _ := c.Pool(live.Pool)
-		ofItsPool := like.Spec.Pairs(ops.Labels)
+		ofItsPool := like.Spec.Pairs(props.Labels)
 		for key, value := range live.Labels {
 			_, own := ofItsPool[key]
 			ofGPU := slices.Contains(acceleratorLabels, key) || strings.HasPrefix(key, "nvidia.com/")
@@ -81,7 +82,7 @@ func (b Blueprint) labels(k *ops.Kube, c ops.Cluster, live *ops.Node) map[string
 	set(strings.ToLower(b.Pool.OS), corev1.LabelOSStable, "beta.kubernetes.io/os")
 	set(region(c), corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion)
 	set(strings.ToLower(b.Pool.Mode), ModeLabel)
-	if sku := b.Pool.Spec.Text(ops.OSSKU); sku != "" {
+	if sku := b.Pool.Spec.Text(props.OSSKU); sku != "" {
 		set(sku, aksPrefix+"os-sku")
 	}
 	if b.Pool.Spot {
@@ -90,7 +91,7 @@ func (b Blueprint) labels(k *ops.Kube, c ops.Cluster, live *ops.Node) map[string
 	if gpu {
 		set(cmp.Or(labels[acceleratorLabels[0]], "nvidia"), acceleratorLabels...)
 	}
-	maps.Copy(labels, b.Pool.Spec.Pairs(ops.Labels))
+	maps.Copy(labels, b.Pool.Spec.Pairs(props.Labels))
 	return labels
 }
 

@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // https://learn.microsoft.com/azure/aks/use-labels
@@ -40,10 +41,10 @@ func (*cutter) node(n *corev1.Node) *ops.Node {
 	cut := &ops.Node{
 		Name: n.Name, Pool: n.Labels[poolLabel], Zone: n.Labels[corev1.LabelTopologyZone],
 		ProviderID: n.Spec.ProviderID, ResourceVersion: n.ResourceVersion,
-		Version: ops.Clean(n.Status.NodeInfo.KubeletVersion), Image: n.Labels[imageLabel],
+		Version: txt.Clean(n.Status.NodeInfo.KubeletVersion), Image: n.Labels[imageLabel],
 		Created: n.CreationTimestamp.Time, Cordoned: n.Spec.Unschedulable, Labels: n.Labels, Taints: n.Spec.Taints,
 		Allocatable: resources(n.Status.Allocatable), MaxPods: int(n.Status.Allocatable.Pods().Value()),
-		Mark: parseMark(n.Annotations[ops.MarkAnnotation]),
+		DrainAnnotation: parseMark(n.Annotations[ops.DrainAnnotationKey]),
 	}
 	for _, condition := range n.Status.Conditions {
 		if condition.Type == corev1.NodeReady {
@@ -54,14 +55,14 @@ func (*cutter) node(n *corev1.Node) *ops.Node {
 }
 
 // parseMark is nil for an annotation that akspool cannot have written.
-func parseMark(text string) *ops.Mark {
-	var mark *ops.Mark
+func parseMark(text string) *ops.DrainAnnotation {
+	var mark *ops.DrainAnnotation
 	if text == "" || json.Unmarshal([]byte(text), &mark) != nil || mark == nil {
 		return nil
 	}
-	mark.Owner = ops.Clean(mark.Owner)
+	mark.Owner = txt.Clean(mark.Owner)
 	for i, w := range mark.Workloads {
-		mark.Workloads[i].WorkloadID = ops.WorkloadID{Kind: ops.Clean(w.Kind), Namespace: ops.Clean(w.Namespace), Name: ops.Clean(w.Name)}
+		mark.Workloads[i].WorkloadID = ops.WorkloadID{Kind: txt.Clean(w.Kind), Namespace: txt.Clean(w.Namespace), Name: txt.Clean(w.Name)}
 	}
 	return mark
 }
@@ -134,7 +135,7 @@ func controllerOf(obj metav1.Object) ops.WorkloadID {
 	if group, _, ok := strings.Cut(ref.APIVersion, "/"); ok && group != apps.Group && (kind == deployment || kind == replicaSet || kind == statefulSet) {
 		kind += "." + group
 	}
-	return ops.WorkloadID{Kind: ops.Clean(kind), Namespace: obj.GetNamespace(), Name: ops.Clean(ref.Name)}
+	return ops.WorkloadID{Kind: txt.Clean(kind), Namespace: obj.GetNamespace(), Name: txt.Clean(ref.Name)}
 }
 
 // service is nil unless it is a load balancer for pods.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // pod is a stored pod. Its Owner follows its ReplicaSet's, which may arrive later.
@@ -36,7 +37,7 @@ func (c *cutter) pod(p *corev1.Pod) *pod {
 		case condition.Type == corev1.PodReady:
 			cut.Ready = condition.Status == corev1.ConditionTrue
 		case condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable && cut.Node == "":
-			cut.Unschedulable = ops.Clean(condition.Message)
+			cut.Unschedulable = txt.Clean(condition.Message)
 		}
 	}
 	cut.Failing = !cut.Ready && slices.ContainsFunc(slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses), failing)
@@ -145,7 +146,7 @@ func hostPorts(spec *corev1.PodSpec) (ports []corev1.ContainerPort) {
 func unmodelled(spec *corev1.PodSpec) string {
 	switch {
 	case spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName:
-		return "the scheduler " + ops.Clean(spec.SchedulerName)
+		return "the scheduler " + txt.Clean(spec.SchedulerName)
 	case len(spec.ResourceClaims) > 0:
 		return "a resource claim"
 	case len(spec.SchedulingGates) > 0:

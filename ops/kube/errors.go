@@ -13,12 +13,13 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // explain turns client-go's error into one that says what can be done about it.
-func (c *client) explain(doing string, err error) *ops.Error {
-	if known, ok := errors.AsType[*ops.Error](err); ok {
+func (c *client) explain(doing string, err error) *errs.Error {
+	if known, ok := errors.AsType[*errs.Error](err); ok {
 		return known
 	}
 	refusal, ok := errors.AsType[*apierrors.StatusError](err)
@@ -26,24 +27,24 @@ func (c *client) explain(doing string, err error) *ops.Error {
 		return c.unreachable(err)
 	}
 	status := refusal.Status()
-	e := &ops.Error{Kind: ops.Remote, Message: fmt.Sprintf("cannot %s: %s", doing, ops.Readable(status.Message)), Cause: err}
+	e := &errs.Error{Kind: errs.Remote, Message: fmt.Sprintf("cannot %s: %s", doing, txt.Readable(status.Message)), Cause: err}
 	switch code := int(status.Code); {
 	case code == http.StatusUnauthorized:
-		e.Kind, e.Message = ops.SignIn, "Kubernetes does not accept the sign-in for cluster "+c.opts.Cluster.ID.Name
+		e.Kind, e.Message = errs.SignIn, "Kubernetes does not accept the sign-in for cluster "+c.opts.Cluster.ID.Name
 		if e.Fix = "Sign in again, for example with `az login`."; c.opts.Kubeconfig != nil {
 			e.Fix = "Renew the kubeconfig's credentials, or leave out --kubeconfig and --context."
 		}
 	case code == http.StatusForbidden && c.recovering():
-		e.Kind = ops.Transient
+		e.Kind = errs.Transient
 	case code == http.StatusForbidden:
-		e.Kind, e.Fix = ops.Forbidden, "Ask for the Kubernetes roles in docs/rbac.yaml."
+		e.Kind, e.Fix = errs.Forbidden, "Ask for the Kubernetes roles in docs/rbac.yaml."
 	case code == http.StatusNotFound:
-		e.Kind = ops.NotFound
+		e.Kind = errs.NotFound
 	case code == http.StatusConflict:
-		e.Kind = ops.Conflict
+		e.Kind = errs.Conflict
 	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code == http.StatusGone, code >= http.StatusInternalServerError:
 		seconds, _ := apierrors.SuggestsClientDelay(err)
-		e.Kind, e.RetryAfter = ops.Transient, time.Duration(seconds)*time.Second
+		e.Kind, e.RetryAfter = errs.Transient, time.Duration(seconds)*time.Second
 	}
 	return e
 }
@@ -58,7 +59,7 @@ func (c *client) recovering() bool {
 	return lost != nil && time.Since(*lost) < startUp
 }
 
-func (c *client) unreachable(err error) *ops.Error {
+func (c *client) unreachable(err error) *errs.Error {
 	c.noteLoss()
 	c.proven.Store(false) // a tunnel that comes back may lead elsewhere
 	cluster, reason := c.opts.Cluster, err.Error()
@@ -71,11 +72,11 @@ func (c *client) unreachable(err error) *ops.Error {
 	if errors.Is(err, io.EOF) || strings.HasPrefix(reason, "stream error:") { // net/http does not export HTTP/2's error
 		reason = errHungUp.Error()
 	}
-	e := &ops.Error{Kind: ops.Transient, Message: fmt.Sprintf("cannot reach the Kubernetes API of %s: %s", cluster.ID.Name, ops.Readable(reason)), Cause: err}
+	e := &errs.Error{Kind: errs.Transient, Message: fmt.Sprintf("cannot reach the Kubernetes API of %s: %s", cluster.ID.Name, txt.Readable(reason)), Cause: err}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case untrusted:
-		e.Kind, e.Fix = ops.Remote, "Check for a proxy that replaces certificates, and that the kubeconfig is this cluster's."
+		e.Kind, e.Fix = errs.Remote, "Check for a proxy that replaces certificates, and that the kubeconfig is this cluster's."
 	case cluster.Stopped:
 		e.Fix = "The cluster is stopped: start it with `az aks start`."
 	case c.opts.Kubeconfig != nil:

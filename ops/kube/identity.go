@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // prove checks that the operator's kubeconfig leads to this cluster. Names prove nothing, and a tunnel hides the
@@ -27,13 +27,13 @@ func (c *client) prove(ctx context.Context, s *session) error {
 	for _, n := range sample.Items {
 		subscription, group, ok := machineGroup(n.Spec.ProviderID)
 		if ok && (!strings.EqualFold(subscription, cluster.ID.Subscription) || !strings.EqualFold(group, cluster.NodeGroup)) {
-			return ops.Errorf(ops.Refused, "context %q leads to another cluster: its nodes are in resource group %q of subscription %q, and those of %s in %q of %q",
+			return errs.Errorf(errs.Refused, "context %q leads to another cluster: its nodes are in resource group %q of subscription %q, and those of %s in %q of %q",
 				c.source.context, group, subscription, cluster.ID.Name, cluster.NodeGroup, cluster.ID.Subscription).WithFix(fix)
 		}
 		proven = proven || ok
 	}
 	if !proven {
-		return ops.Errorf(ops.Refused, "context %q has no AKS node to prove that it leads to cluster %s", c.source.context, cluster.ID.Name).WithFix(fix)
+		return errs.Errorf(errs.Refused, "context %q has no AKS node to prove that it leads to cluster %s", c.source.context, cluster.ID.Name).WithFix(fix)
 	}
 	return nil
 }

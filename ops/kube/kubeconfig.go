@@ -14,7 +14,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/klog/v2"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // client-go logs to standard error, which would garble the screen. Whatever matters comes back as an error.
@@ -40,26 +41,26 @@ func LoadKubeconfig(path, context string) (*Kubeconfig, error) {
 	where := cmp.Or(path, strings.Join(rules.Precedence, ", "))
 	file, err := rules.Load()
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, ops.Errorf(ops.Invalid, "cannot read the kubeconfig %q: %v", where, unreadable.Err).WithFix("Check --kubeconfig.")
+		return nil, errs.Errorf(errs.Invalid, "cannot read the kubeconfig %q: %v", where, unreadable.Err).WithFix("Check --kubeconfig.")
 	}
 	if err != nil { // The parser's message may quote a secret.
-		return nil, ops.Errorf(ops.Invalid, "%q cannot be read as a kubeconfig", where).WithFix("See what `kubectl config view` says of it.")
+		return nil, errs.Errorf(errs.Invalid, "%q cannot be read as a kubeconfig", where).WithFix("See what `kubectl config view` says of it.")
 	}
 	context = cmp.Or(context, file.CurrentContext)
 	if file.Contexts[context] == nil {
-		missing := ops.Errorf(ops.Invalid, "the kubeconfig %q has no context %q", where, context)
+		missing := errs.Errorf(errs.Invalid, "the kubeconfig %q has no context %q", where, context)
 		if context == "" {
-			missing = ops.Errorf(ops.Invalid, "the kubeconfig %q has no current context", where)
+			missing = errs.Errorf(errs.Invalid, "the kubeconfig %q has no current context", where)
 		}
-		advice := ops.Suggest(context, slices.Sorted(maps.Keys(file.Contexts)))
-		return nil, missing.WithFix("%s", strings.TrimSpace("Name one with --context. "+ops.Clean(advice)))
+		advice := txt.Suggest(context, slices.Sorted(maps.Keys(file.Contexts)))
+		return nil, missing.WithFix("%s", strings.TrimSpace("Name one with --context. "+txt.Clean(advice)))
 	}
 	k, err := choose(file, context)
 	if err == nil {
 		err = rest.LoadTLSFiles(k.config)
 	}
 	if err != nil {
-		return nil, ops.Errorf(ops.Invalid, "context %q of the kubeconfig %q cannot be used: %s", context, where, ops.Clean(err.Error())).
+		return nil, errs.Errorf(errs.Invalid, "context %q of the kubeconfig %q cannot be used: %s", context, where, txt.Clean(err.Error())).
 			WithFix("Repair it, or name another with --context.")
 	}
 	k.config.CAFile, k.config.CertFile, k.config.KeyFile = "", "", ""
@@ -68,7 +69,7 @@ func LoadKubeconfig(path, context string) (*Kubeconfig, error) {
 
 // parseCredential takes Azure's kubeconfig. No program that it names is run, and no file read.
 func parseCredential(text []byte) (*Kubeconfig, error) {
-	unusable := ops.Errorf(ops.Remote, "Azure's credential for the cluster is not a usable kubeconfig").
+	unusable := errs.Errorf(errs.Remote, "Azure's credential for the cluster is not a usable kubeconfig").
 		WithFix("Pass one that works with --kubeconfig.")
 	file, err := clientcmd.Load(text)
 	if err != nil {

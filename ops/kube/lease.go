@@ -12,6 +12,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 const (
@@ -50,7 +52,7 @@ func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting fun
 		if err := l.keep(keeping); err != nil {
 			lose(err)
 		} else if c.ctx.Err() != nil {
-			lose(ops.Errorf(ops.Remote, "the connection to Kubernetes is closed"))
+			lose(errs.Errorf(errs.Remote, "the connection to Kubernetes is closed"))
 		}
 	})
 	return held, sync.OnceFunc(func() {
@@ -75,7 +77,7 @@ func ReadLease(ctx context.Context, opts Options, name string) (ops.Runner, erro
 	if time.Since(renewed) >= leaseDuration {
 		return ops.Runner{}, nil
 	}
-	return ops.Runner{Holder: ops.Clean(l.lastHolder()), Renewed: renewed}, nil
+	return ops.Runner{Holder: txt.Clean(l.lastHolder()), Renewed: renewed}, nil
 }
 
 func (l *lease) String() string { return "the Lease " + systemNamespace + "/" + l.name }
@@ -93,14 +95,14 @@ func (l *lease) take(ctx context.Context, dead string, waiting func(string)) err
 		// The times in a rival's Lease are by its own clock, so only watching shows that it is dead.
 		switch rival := l.lastHolder(); {
 		case rival == "", rival == l.holder, rival == dead, watched == l.last.ResourceVersion && time.Since(since) >= leaseDuration:
-			if err = l.write(ctx); !ops.IsKind(err, ops.Conflict) {
+			if err = l.write(ctx); !errs.Is(err, errs.Conflict) {
 				return err
 			}
 		case watched == "":
 			watched, since = l.last.ResourceVersion, time.Now()
-			waiting(ops.Clean(rival))
+			waiting(txt.Clean(rival))
 		case watched != l.last.ResourceVersion:
-			return ops.Errorf(ops.Refused, "another akspool, %s, is at work on this pool and holds %s", ops.Clean(rival), l).
+			return errs.Errorf(errs.Refused, "another akspool, %s, is at work on this pool and holds %s", txt.Clean(rival), l).
 				WithFix("Wait for it to end, or pause it there.")
 		}
 		if !sleep(ctx, leaseRetry) {
@@ -157,7 +159,7 @@ func (l *lease) keep(ctx context.Context) error {
 		switch {
 		case err == nil || ctx.Err() != nil:
 			pause = leaseRenew
-		case ops.IsKind(err, ops.Transient) && time.Since(l.renewed) < leaseOutage:
+		case errs.Is(err, errs.Transient) && time.Since(l.renewed) < leaseOutage:
 			pause = leaseRetry
 		default:
 			return err
@@ -168,9 +170,9 @@ func (l *lease) keep(ctx context.Context) error {
 
 func (l *lease) lost() error {
 	if l.lastHolder() == "" {
-		return ops.Errorf(ops.Remote, "someone has deleted %s", l).WithFix("Check that nobody else is at work on this pool.")
+		return errs.Errorf(errs.Remote, "someone has deleted %s", l).WithFix("Check that nobody else is at work on this pool.")
 	}
-	return ops.Errorf(ops.Remote, "another akspool, %s, has taken over %s", ops.Clean(l.lastHolder()), l).WithFix("Leave the pool to it.")
+	return errs.Errorf(errs.Remote, "another akspool, %s, has taken over %s", txt.Clean(l.lastHolder()), l).WithFix("Leave the pool to it.")
 }
 
 // delete only saves the next holder a wait, so it may fail.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/kube"
 	"akspool/sim/link"
 )
@@ -59,7 +60,7 @@ func TestEntraTokensAreRenewed(t *testing.T) {
 			var signedOut atomic.Bool
 			r.opts.Token = func(_ context.Context, scope string) (string, time.Time, error) {
 				if signedOut.Load() || scope != "6dae42f8-4368-4678-94ff-3960e28e3630/.default" {
-					return "", time.Time{}, ops.Errorf(ops.SignIn, "sign in")
+					return "", time.Time{}, errs.Errorf(errs.SignIn, "sign in")
 				}
 				expires := time.Now().Add(time.Hour)
 				return expires.Format(time.RFC3339), expires, nil
@@ -74,8 +75,8 @@ func TestEntraTokensAreRenewed(t *testing.T) {
 			r.must(held.Err())
 
 			signedOut.Store(true)
-			failed(t, after(time.Hour, conn).Err, ops.SignIn, "sign in")
-			failed(t, context.Cause(held), ops.SignIn, "sign in")
+			failed(t, after(time.Hour, conn).Err, errs.SignIn, "sign in")
+			failed(t, context.Cause(held), errs.SignIn, "sign in")
 			signedOut.Store(false)
 			time.Sleep(15 * time.Second)
 			r.view(conn)
@@ -97,7 +98,7 @@ func TestRefusedCredentialIsFetchedAgainButNotOften(t *testing.T) {
 
 		r.demand(func(string) bool { return false })
 		r.DropWatches()
-		failed(t, after(10*time.Minute, conn).Err, ops.SignIn, "does not accept")
+		failed(t, after(10*time.Minute, conn).Err, errs.SignIn, "does not accept")
 		if n := fetched.Load(); n > 22 {
 			t.Fatalf("fetched %d times in ten minutes", n)
 		}
@@ -123,7 +124,7 @@ func TestAnotherClustersKubeconfigGetsNoWrite(t *testing.T) {
 				reading.Err, leased, conn.Evict(t.Context(), pod), conn.DeletePod(t.Context(), pod),
 				conn.ChangeNode(t.Context(), ops.NodeChange{Node: k.Nodes[0], Cordoned: true}),
 			} {
-				failed(t, err, ops.Refused, name)
+				failed(t, err, errs.Refused, name)
 			}
 			same(t, "requests that are reads", r.count("GET "), r.count(""))
 		})
@@ -156,7 +157,7 @@ func TestBadKubeconfigs(t *testing.T) {
 		{write(t, "oidc", kubeconfig("https://127.0.0.1", `{"auth-provider": {"name": "oidc"}}`)), "", "auth-provider"},
 	} {
 		_, err := kube.LoadKubeconfig(c.path, c.context)
-		failed(t, err, ops.Invalid, c.want)
+		failed(t, err, errs.Invalid, c.want)
 		same(t, "a secret shows", strings.Contains(err.Error(), "secret"), false)
 	}
 }
@@ -188,7 +189,7 @@ func TestPluginsGetNoTerminal(t *testing.T) {
 	})
 	t.Run("fails", func(t *testing.T) {
 		_, err := withPlugin(t, `echo secret; echo secret >&2; exit 3`).Events(t.Context())
-		failed(t, err, ops.SignIn, "another terminal")
+		failed(t, err, errs.SignIn, "another terminal")
 		same(t, "a secret shows", strings.Contains(err.Error(), "secret"), false)
 	})
 	t.Run("waits for a device code", func(t *testing.T) {

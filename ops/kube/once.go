@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/once"
 )
 
@@ -28,7 +28,7 @@ func (w writesOnce) RoundTrip(req *http.Request) (*http.Response, error) {
 	// net/http would send it again, or turn it into a read whose success passes for the write's.
 	if err == nil && resp.StatusCode >= http.StatusMultipleChoices && resp.StatusCode < http.StatusBadRequest {
 		_ = resp.Body.Close()
-		return nil, ops.Errorf(ops.Remote, "the Kubernetes API redirected a write, which was not sent again").
+		return nil, errs.Errorf(errs.Remote, "the Kubernetes API redirected a write, which was not sent again").
 			WithFix("Check the kubeconfig's server and any proxy.")
 	}
 	return resp, err
@@ -39,5 +39,5 @@ func (c *client) refusedWrite(s *session, err error) error {
 	if c.firstRefused.CompareAndSwap(nil, s); c.firstRefused.Load() != s {
 		return err
 	}
-	return ops.Errorf(ops.Transient, "Kubernetes did not accept the sign-in's token").WithFix("Try again, with a new one.")
+	return errs.Errorf(errs.Transient, "Kubernetes did not accept the sign-in's token").WithFix("Try again, with a new one.")
 }

@@ -13,7 +13,8 @@ import (
 	clientauth "k8s.io/client-go/pkg/apis/clientauthentication/v1"
 	"k8s.io/client-go/rest"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // pluginPatience tells a plugin that is slow from one that waits for a person.
@@ -26,7 +27,7 @@ func (k *Kubeconfig) runPlugin(ctx context.Context, config *rest.Config) (expire
 	ctx, cancel := context.WithTimeout(ctx, pluginPatience)
 	defer cancel()
 	failed := func(how string) error {
-		return ops.Errorf(ops.SignIn, "sign-in is needed for context %q: its credential plugin %q %s", k.context, filepath.Base(k.plugin.Command), how).
+		return errs.Errorf(errs.SignIn, "sign-in is needed for context %q: its credential plugin %q %s", k.context, filepath.Base(k.plugin.Command), how).
 			WithFix("Sign in by running kubectl with that context in another terminal.")
 	}
 	cmd := exec.CommandContext(ctx, k.plugin.Command, k.plugin.Args...)
@@ -36,12 +37,12 @@ func (k *Kubeconfig) runPlugin(ctx context.Context, config *rest.Config) (expire
 	var answer clientauth.ExecCredential
 	switch {
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist):
-		return expires, ops.Errorf(ops.SignIn, "the credential plugin %q of context %q is not installed", k.plugin.Command, k.context).
+		return expires, errs.Errorf(errs.SignIn, "the credential plugin %q of context %q is not installed", k.plugin.Command, k.context).
 			WithFix("Install it, or leave out --kubeconfig and --context.")
 	case ctx.Err() != nil:
 		return expires, failed("gave no answer, and may be waiting for a person")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return expires, failed("failed with " + ops.Clean(err.Error()))
+		return expires, failed("failed with " + txt.Clean(err.Error()))
 	case json.Unmarshal(out, &answer) != nil || answer.Status == nil || answer.Status.Token+answer.Status.ClientKeyData == "":
 		return expires, failed("gave no credential")
 	}

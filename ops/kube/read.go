@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 const (
@@ -82,8 +83,8 @@ func (c *Conn) Events(ctx context.Context) ([]ops.KubeEvent, error) {
 		err := each(ctx, c.api, selection{resource: events, fields: fields}, func(e *corev1.Event) {
 			about := e.InvolvedObject
 			found = append(found, ops.KubeEvent{
-				At: lastSeen(e), Kind: ops.Clean(about.Kind), Namespace: ops.Clean(about.Namespace), Name: ops.Clean(about.Name),
-				Reason: ops.Clean(e.Reason), Message: ops.Clean(e.Message), Warning: e.Type == corev1.EventTypeWarning,
+				At: lastSeen(e), Kind: txt.Clean(about.Kind), Namespace: txt.Clean(about.Namespace), Name: txt.Clean(about.Name),
+				Reason: txt.Clean(e.Reason), Message: txt.Clean(e.Message), Warning: e.Type == corev1.EventTypeWarning,
 			})
 		})
 		if err != nil {

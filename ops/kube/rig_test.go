@@ -15,6 +15,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/ops/kube"
 	"akspool/sim/inmemory"
 	"akspool/sim/kubeapi"
@@ -158,9 +159,9 @@ func same[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func failed(t *testing.T, err error, kind ops.ErrorKind, text string) {
+func failed(t *testing.T, err error, kind errs.Kind, text string) {
 	t.Helper()
-	e := ops.AsError(err)
+	e := errs.From(err)
 	if e == nil {
 		t.Fatalf("no error; want one with %q", text)
 	}

@@ -22,7 +22,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 const (
@@ -187,7 +188,7 @@ func (c *client) signIn(ctx context.Context) (s *session, err error) {
 		config.Transport, config.TLSClientConfig, config.Dial = c.opts.Transport, rest.TLSClientConfig{}, nil
 	}
 	unusable := func(err error) error {
-		return ops.Errorf(ops.Invalid, "context %q cannot be used: %s", c.source.context, ops.Clean(err.Error())).
+		return errs.Errorf(errs.Invalid, "context %q cannot be used: %s", c.source.context, txt.Clean(err.Error())).
 			WithFix("Pass a kubeconfig that works with --kubeconfig.")
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return writesOnce{next} })

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/link"
 )
@@ -124,7 +125,7 @@ func TestBrokenWatchesAreRiddenOut(t *testing.T) {
 					outage(r)
 					r.DropWatches()
 					broken := after(5*time.Minute, conn)
-					failed(t, broken.Err, ops.Transient, "")
+					failed(t, broken.Err, errs.Transient, "")
 					if len(broken.Value.Nodes) != 3 || time.Since(broken.At) < 4*time.Minute {
 						t.Fatalf("the old view should stay, with its age: %+v", broken)
 					}
@@ -150,8 +151,8 @@ func TestARestartedServerIsGivenTimeToLoadItsRoles(t *testing.T) {
 		r.view(conn)
 		r.fail("", http.StatusForbidden)
 		r.DropWatches()
-		failed(t, after(15*time.Second, conn).Err, ops.Transient, "cannot watch")
-		failed(t, after(time.Minute, conn).Err, ops.Forbidden, "cannot watch")
+		failed(t, after(15*time.Second, conn).Err, errs.Transient, "cannot watch")
+		failed(t, after(time.Minute, conn).Err, errs.Forbidden, "cannot watch")
 	})
 }
 
@@ -162,7 +163,7 @@ func TestMissingRightsDegradeTheView(t *testing.T) {
 		allow := r.Deny("list", "pods")
 		conn := r.connect()
 		reading := after(time.Second, conn)
-		failed(t, reading.Err, ops.Forbidden, "cannot list pods")
+		failed(t, reading.Err, errs.Forbidden, "cannot list pods")
 		same(t, "nodes still show", len(reading.Value.Nodes), 3)
 
 		look, drain, err := conn.MissingRights(t.Context())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 const (
@@ -22,7 +23,7 @@ type views struct {
 	mu      sync.Mutex
 	store   *store
 	listed  map[*kind]bool
-	trouble map[*kind]*ops.Error
+	trouble map[*kind]*errs.Error
 	// sureUntil is, for each Lease held, when a rival could take it. Past that, no view is fit to act on.
 	sureUntil map[string]time.Time
 
@@ -34,7 +35,7 @@ type views struct {
 
 func newViews() *views {
 	return &views{
-		store: newStore(), listed: map[*kind]bool{}, trouble: map[*kind]*ops.Error{},
+		store: newStore(), listed: map[*kind]bool{}, trouble: map[*kind]*errs.Error{},
 		sureUntil: map[string]time.Time{}, changed: make(chan struct{}),
 	}
 }
@@ -47,7 +48,7 @@ func (v *views) read() (ops.Reading[*ops.Kube], <-chan struct{}) {
 		reading.At = time.Now() // a watch that is up has missed nothing
 		for name, until := range v.sureUntil {
 			if reading.At.After(until) {
-				reading.Err = ops.Errorf(ops.Transient, "the Lease %s/%s could not be renewed in time", systemNamespace, name)
+				reading.Err = errs.Errorf(errs.Transient, "the Lease %s/%s could not be renewed in time", systemNamespace, name)
 			}
 		}
 	}
@@ -77,7 +78,7 @@ func (v *views) setListed(k *kind) {
 	v.publishSoon()
 }
 
-func (v *views) setHealth(k *kind, trouble *ops.Error) {
+func (v *views) setHealth(k *kind, trouble *errs.Error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	was := v.trouble[k]
@@ -117,15 +118,15 @@ func (v *views) publishSoon() {
 }
 
 func (v *views) publish() {
-	var trouble *ops.Error
+	var trouble *errs.Error
 	var unread []string
 	complete := true
 	for _, k := range kinds {
 		switch err := v.trouble[k]; {
-		case err != nil && k.optional && (err.Kind == ops.Forbidden || err.Kind == ops.NotFound):
+		case err != nil && k.optional && (err.Kind == errs.Forbidden || err.Kind == errs.NotFound):
 			unread = append(unread, k.name)
 			continue
-		case err != nil && (trouble == nil || trouble.Kind == ops.Transient && err.Kind != ops.Transient):
+		case err != nil && (trouble == nil || trouble.Kind == errs.Transient && err.Kind != errs.Transient):
 			trouble = err
 		}
 		complete = complete && v.listed[k]
@@ -168,7 +169,7 @@ func (v *views) close() {
 	if v.closed = true; v.due != nil {
 		v.due.Stop()
 	}
-	v.reading.Err = ops.Errorf(ops.Remote, "the connection to Kubernetes is closed")
+	v.reading.Err = errs.Errorf(errs.Remote, "the connection to Kubernetes is closed")
 	close(v.changed)
 	v.changed = make(chan struct{})
 }

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // An informer would hide whether its watch is up, and would show nothing until its whole list is in. So this is the
@@ -103,13 +103,13 @@ func (f *follower) run() {
 			pause = 0
 			continue
 		}
-		slowest, trouble := slowestRetry, ops.AsError(err)
+		slowest, trouble := slowestRetry, errs.From(err)
 		switch {
 		case err == nil:
 			slowest = firstRetry
 		case apierrors.IsResourceExpired(err), apierrors.IsGone(err), apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge):
-			f.version, trouble = "", ops.Errorf(ops.Transient, "the watch of %s fell behind, and is catching up", f.kind.name)
-		case trouble.Kind != ops.Transient && trouble.Kind != ops.SignIn:
+			f.version, trouble = "", errs.Errorf(errs.Transient, "the watch of %s fell behind, and is catching up", f.kind.name)
+		case trouble.Kind != errs.Transient && trouble.Kind != errs.SignIn:
 			slowest = slowestRefusal
 		}
 		if time.Since(began) > slowestRefusal {

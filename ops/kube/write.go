@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // nodePatch is a JSON merge patch, in which null removes.
@@ -44,13 +46,13 @@ func patchFor(change ops.NodeChange) ([]byte, error) {
 			patch.Spec.Taints = append(patch.Spec.Taints, ops.AvoidTaint)
 		}
 	}
-	patch.Metadata.Annotations = map[string]*string{ops.MarkAnnotation: nil}
-	if change.Mark != nil {
-		mark, err := json.Marshal(change.Mark)
+	patch.Metadata.Annotations = map[string]*string{ops.DrainAnnotationKey: nil}
+	if change.DrainAnnotation != nil {
+		mark, err := json.Marshal(change.DrainAnnotation)
 		if err != nil {
 			return nil, err
 		}
-		patch.Metadata.Annotations[ops.MarkAnnotation] = new(string(mark))
+		patch.Metadata.Annotations[ops.DrainAnnotationKey] = new(string(mark))
 	}
 	return json.Marshal(patch)
 }
@@ -61,7 +63,7 @@ func (c *Conn) ChangeNode(ctx context.Context, change ops.NodeChange) error {
 	read := change.Node
 	patch, err := patchFor(change)
 	if err != nil {
-		return ops.AsError(err)
+		return errs.From(err)
 	}
 	var written corev1.Node
 	err = c.api.call(ctx, "change node "+read.Name, func(ctx context.Context, s *session) error {
@@ -99,7 +101,7 @@ func (c *Conn) Evict(ctx context.Context, p *ops.Pod) error {
 	return c.removePod(ctx, p, "evict", func(ctx context.Context, s *session) error {
 		err := s.request(http.MethodPost, pods).Namespace(p.Namespace).Name(p.Name).SubResource("eviction").Body(eviction).Do(ctx).Error()
 		if reason := refusalReason(err); reason != "" {
-			return ops.Errorf(ops.BudgetDenied, "pod %s may not be evicted: %s", p, ops.Clean(reason))
+			return errs.Errorf(errs.BudgetDenied, "pod %s may not be evicted: %s", p, txt.Clean(reason))
 		}
 		return err
 	})
@@ -145,7 +147,7 @@ func (c *Conn) removePod(ctx context.Context, p *ops.Pod, verb string, send func
 	if gone || err == nil {
 		return nil
 	}
-	return &ops.Error{Kind: ops.Conflict, Message: ops.AsError(err).Message, Cause: err}
+	return &errs.Error{Kind: errs.Conflict, Message: errs.From(err).Message, Cause: err}
 }
 
 // unlessGone forgives Kubernetes' 404, and not Azure's for the credential.

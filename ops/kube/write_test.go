@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/kube"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/link"
@@ -21,22 +22,22 @@ func label(node, pair string) string {
 func TestChangeNode(t *testing.T) {
 	story(t, label("apps1", ops.ExcludeLabel+": theirs"), func(t *testing.T, r *rig) {
 		conn := r.connect()
-		mark := &ops.Mark{Version: ops.MarkVersion, Owner: "r1", Cordoned: true, Began: time.Now().UTC()}
+		mark := &ops.DrainAnnotation{Version: ops.DrainAnnotationVersion, Owner: "r1", Cordoned: true, Began: time.Now().UTC()}
 		for i, value := range []string{"true", "theirs"} {
-			r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: r.view(conn).Nodes[i], Cordoned: true, Excluded: true, Mark: mark}))
+			r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: r.view(conn).Nodes[i], Cordoned: true, Excluded: true, DrainAnnotation: mark}))
 			shown, _ := conn.View()
 			n := shown.Value.Nodes[i]
-			same(t, "shown on return", []any{n.Cordoned, n.Labels[ops.ExcludeLabel], n.Mark}, []any{true, value, mark})
+			same(t, "shown on return", []any{n.Cordoned, n.Labels[ops.ExcludeLabel], n.DrainAnnotation}, []any{true, value, mark})
 		}
 		r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: r.view(conn).Nodes[0]}))
 		undone := r.Nodes()[0]
-		same(t, "undone", []any{undone.Spec.Unschedulable, undone.Labels[ops.ExcludeLabel], undone.Annotations[ops.MarkAnnotation]}, []any{false, "", ""})
+		same(t, "undone", []any{undone.Spec.Unschedulable, undone.Labels[ops.ExcludeLabel], undone.Annotations[ops.DrainAnnotationKey]}, []any{false, "", ""})
 
 		read := r.view(conn).Nodes
 		r.must(r.Cordon("apps0", true))
-		failed(t, conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[0], Cordoned: true, Mark: mark}), ops.Conflict, "apps0")
+		failed(t, conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[0], Cordoned: true, DrainAnnotation: mark}), errs.Conflict, "apps0")
 		r.must(r.Apply(label("apps2", "team: shop")))
-		failed(t, conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[2], Cordoned: true}), ops.Conflict, "apps2")
+		failed(t, conn.ChangeNode(t.Context(), ops.NodeChange{Node: read[2], Cordoned: true}), errs.Conflict, "apps2")
 		shown, _ := conn.View()
 		r.must(conn.ChangeNode(t.Context(), ops.NodeChange{Node: shown.Value.Nodes[2], Cordoned: true}))
 		same(t, "a second try, on the view as the conflict left it", r.Nodes()[2].Spec.Unschedulable, true)
@@ -53,19 +54,19 @@ func TestEvictAsksOnce(t *testing.T) {
 		r.must(conn.Evict(t.Context(), pods[0]))
 		shown, _ := conn.View()
 		same(t, "terminating on return", shown.Value.Nodes[0].Pods[0].Terminating, true)
-		failed(t, conn.Evict(t.Context(), pods[1]), ops.BudgetDenied, "budget web needs 2 healthy pods")
+		failed(t, conn.Evict(t.Context(), pods[1]), errs.BudgetDenied, "budget web needs 2 healthy pods")
 
 		// This refusal has a Retry-After, which client-go by itself would sit out ten times.
 		resume, began := r.PauseBudgets(), time.Now()
 		r.must(r.Apply(manifest.MinAvailable("web", 1)))
-		failed(t, conn.Evict(t.Context(), pods[1]), ops.BudgetDenied, "still being processed")
+		failed(t, conn.Evict(t.Context(), pods[1]), errs.BudgetDenied, "still being processed")
 		same(t, "time taken", time.Since(began), 0)
 		resume()
 
 		r.must(r.Apply(strings.Replace(manifest.MinAvailable("web", 1), `"name":"web"`, `"name":"twin"`, 1)))
-		failed(t, conn.Evict(t.Context(), pods[1]), ops.BudgetDenied, "more than one")
+		failed(t, conn.Evict(t.Context(), pods[1]), errs.BudgetDenied, "more than one")
 		r.fail("eviction", http.StatusTooManyRequests)
-		failed(t, conn.Evict(t.Context(), pods[1]), ops.Transient, "cannot evict pod")
+		failed(t, conn.Evict(t.Context(), pods[1]), errs.Transient, "cannot evict pod")
 		same(t, "requests", r.count("eviction"), 5)
 
 		r.must(conn.DeletePod(t.Context(), pods[1]))
@@ -86,7 +87,7 @@ func TestARedirectedWriteIsNotFollowed(t *testing.T) {
 				}
 				return first
 			})
-			failed(t, conn.Evict(t.Context(), pod), ops.Remote, "redirected")
+			failed(t, conn.Evict(t.Context(), pod), errs.Remote, "redirected")
 			same(t, "requests", r.count("eviction"), 1)
 		})
 	}
@@ -125,7 +126,7 @@ func TestLeaseHasOneHolder(t *testing.T) {
 		held, _, _ := r.lease(first, "first")
 		time.Sleep(time.Hour)
 		_, _, err := second.Lease(t.Context(), "akspool-apps", "second", "", func(string) {})
-		failed(t, err, ops.Refused, "another akspool, first,")
+		failed(t, err, errs.Refused, "another akspool, first,")
 		r.must(held.Err())
 
 		first.Close()
@@ -151,7 +152,7 @@ func TestAHolderWithASlowClockKeepsItsLease(t *testing.T) {
 			return true
 		})
 		_, _, err := r.connect().Lease(t.Context(), "akspool-apps", "second", "", func(string) {})
-		failed(t, err, ops.Refused, "another akspool, first,")
+		failed(t, err, errs.Refused, "another akspool, first,")
 	})
 }
 
@@ -163,7 +164,7 @@ func TestAnErrorPageThatQuotesTheTokenIsRedacted(t *testing.T) {
 			return true
 		})
 		_, err := r.connect().ReadNodes(t.Context(), "apps")
-		failed(t, err, ops.Transient, "Authorization: [token]")
+		failed(t, err, errs.Transient, "Authorization: [token]")
 	})
 }
 
@@ -172,7 +173,7 @@ func TestLapsedLeaseHoldsItsHolderBack(t *testing.T) {
 		conn := r.connect()
 		held, release, _ := r.lease(conn, "first")
 		r.fail("leases", http.StatusBadGateway)
-		failed(t, after(26*time.Second, conn).Err, ops.Transient, "could not be renewed")
+		failed(t, after(26*time.Second, conn).Err, errs.Transient, "could not be renewed")
 		time.Sleep(5 * time.Minute)
 		r.intercept(nil)
 		time.Sleep(5 * time.Second)
@@ -181,13 +182,13 @@ func TestLapsedLeaseHoldsItsHolderBack(t *testing.T) {
 
 		r.must(r.Apply(`{"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": "akspool-apps", "namespace": "kube-system"}, "spec": {"holderIdentity": "rival"}}`))
 		<-held.Done()
-		failed(t, context.Cause(held), ops.Remote, "rival, has taken over")
+		failed(t, context.Cause(held), errs.Remote, "rival, has taken over")
 		release()
 		same(t, "the rival's Lease stays", len(r.Leases()), 1)
 
 		held, _, _ = r.lease(conn, "first")
 		r.fail("leases", http.StatusBadGateway)
 		<-held.Done()
-		failed(t, context.Cause(held), ops.Transient, "cannot hold the Lease")
+		failed(t, context.Cause(held), errs.Transient, "cannot hold the Lease")
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"net/http/httptrace"
 	"sync/atomic"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 type checkKey struct{}
@@ -19,7 +19,7 @@ func Provided(ctx context.Context, check func() error) context.Context {
 	return context.WithValue(ctx, checkKey{}, check)
 }
 
-var errRepeat = ops.Errorf(ops.Transient, "the connection broke before the write was answered").WithFix("Check the network, then try again.")
+var errRepeat = errs.Errorf(errs.Transient, "the connection broke before the write was answered").WithFix("Check the network, then try again.")
 
 // Send has send make one request under the context that it is given. ctx must end once the reply has been read.
 func Send(ctx context.Context, send func(context.Context) (*http.Response, error)) (*http.Response, error) {

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 func request(ctx context.Context, server *httptest.Server, method, body string) (*http.Response, error) {
@@ -62,7 +62,7 @@ func TestHTTP2DoesNotRepeatAWrite(t *testing.T) {
 			}
 			server := resetting(t, code, &guarded)
 			_, err := Send(t.Context(), func(ctx context.Context) (*http.Response, error) { return request(ctx, server, method, body) })
-			if !ops.IsKind(err, ops.Transient) || guarded.Load() != 1 {
+			if !errs.Is(err, errs.Transient) || guarded.Load() != 1 {
 				t.Errorf("%s was sent %d times, and gave %v", method, guarded.Load(), err)
 			}
 		}

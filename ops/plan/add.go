@@ -1,6 +1,9 @@
 package plan
 
-import "akspool/ops"
+import (
+	"akspool/ops"
+	"akspool/ops/props"
+)
 
 func (d *draft) add() {
 	pool := d.spelled(added(d.change, d.cluster))
@@ -20,8 +23,8 @@ func (d *draft) add() {
 	d.plan.WayBack = new(d.another(ops.Delete, "Delete "+pool.Name))
 }
 
-func nameDiff(from, to string) ops.Diff {
-	return ops.Diff{Field: "name", Label: "Name", From: from, To: to}
+func nameDiff(from, to string) props.Diff {
+	return props.Diff{Field: "name", Label: "Name", From: from, To: to}
 }
 
 func (d *draft) noteClone(model ops.Pool) {
@@ -29,7 +32,7 @@ func (d *draft) noteClone(model ops.Pool) {
 	if model.Type != ops.ScaleSet {
 		d.note("%s is of type %s, but the new pool is a scale set.", model.Name, model.Type)
 	}
-	if d.to.Spec.Has(ops.SourceSnapshot) && !d.change.Edits.Has(ops.SourceSnapshot) {
+	if d.to.Spec.Has(props.SourceSnapshot) && !d.change.Edits.Has(props.SourceSnapshot) {
 		d.note(`The new nodes get the image in the snapshot that %s was made from. --snapshot-id "" gives them the latest.`, model.Name)
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"sort"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // allowance is something finite that pools take a share of: vCPUs, addresses, ports.
@@ -75,7 +77,7 @@ func (s *subject) shortfall(a allowance, f ops.Finding) ops.Finding {
 	case s.is(ops.Reconcile):
 		f.Offers = []ops.Offer{s.another(ops.Settle, "Settle at the count that it reached")}
 	case s.intent == nil:
-		f.Message += fmt.Sprintf("; %s reachable", ops.Plural(max(0, s.reachable(s.to.Count, a.holds)), "node"))
+		f.Message += fmt.Sprintf("; %s reachable", txt.Plural(max(0, s.reachable(s.to.Count, a.holds)), "node"))
 		f.Offers = s.smallerCount()
 	}
 	for _, offer := range f.Offers {
@@ -89,14 +91,14 @@ func (s *subject) smallerCount() []ops.Offer {
 	if count < 1 || s.from != nil && count <= s.from.Count || len(s.to.Sizes()) > 1 {
 		return nil
 	}
-	var edits ops.Edits
+	var edits props.Edits
 	if s.is(ops.Scale, ops.Add) {
-		edits = append(edits, ops.Set(ops.Count, count))
+		edits = append(edits, props.Set(props.Count, count))
 	}
 	if !s.is(ops.Scale) && s.to.Autoscaler.Min > count {
-		edits = append(edits, ops.Set(ops.MinCount, count))
+		edits = append(edits, props.Set(props.MinCount, count))
 	}
-	return []ops.Offer{s.amended("Ask for "+ops.Plural(count, "node"), edits...)}
+	return []ops.Offer{s.amended("Ask for "+txt.Plural(count, "node"), edits...)}
 }
 
 // smallerRotations offers the largest surge that fits.
@@ -126,7 +128,7 @@ func (s *subject) ceiling(a allowance, fix string) []ops.Finding {
 	}
 	most := s.to.Autoscaler.Max
 	if count := s.reachable(most, a.holds); count < most {
-		return []ops.Finding{warning(fix, "%s lets %s grow to %s, short of its maximum of %d", a.name, s.to.Name, ops.Plural(max(count, 0), "node"), most)}
+		return []ops.Finding{warning(fix, "%s lets %s grow to %s, short of its maximum of %d", a.name, s.to.Name, txt.Plural(max(count, 0), "node"), most)}
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/plan"
+	"akspool/ops/props"
 	"akspool/sim/estate"
 )
 
@@ -40,7 +41,7 @@ func busyPool(nodes int) ops.Facts {
 	}
 	now := time.Now()
 	return ops.Facts{
-		Now: now, Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", ops.Spec(estate.Pool("apps", "D4s_v5", nodes).JSON()))}},
+		Now: now, Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", props.Spec(estate.Pool("apps", "D4s_v5", nodes).JSON()))}},
 		Machines: map[string]ops.Reading[[]ops.Machine]{"apps": {At: now, Value: machines}},
 		Kube:     ops.Reading[*ops.Kube]{At: now, Value: k},
 		Sizes:    ops.Reading[ops.Sizes]{At: now, Value: ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}}},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 )
 
 // budgetIndex files each budget under a label that it requires, as one namespace can have a thousand of them.
@@ -36,9 +37,9 @@ func (s *subject) budgetsOf(p *ops.Pod) []*ops.Budget {
 		s.budgets = indexBudgets(s.kube.Budgets)
 	}
 	covers := func(b *ops.Budget) bool { return b.Covers(p) }
-	covering := only(s.budgets[podLabel{namespace: p.Namespace}], covers)
+	covering := seq.Filter(s.budgets[podLabel{namespace: p.Namespace}], covers)
 	for key, value := range p.Labels {
-		covering = append(covering, only(s.budgets[podLabel{p.Namespace, key, value}], covers)...)
+		covering = append(covering, seq.Filter(s.budgets[podLabel{p.Namespace, key, value}], covers)...)
 	}
 	slices.SortFunc(covering, func(a, b *ops.Budget) int { return cmp.Compare(a.Name, b.Name) })
 	return covering

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
 )
 
@@ -40,7 +41,7 @@ type subject struct {
 	// intent is set if the change is run from a pool's tags.
 	intent *ops.Intent
 	// blocked is why the intent's course stops short, if it does.
-	blocked *ops.Error
+	blocked *errs.Error
 	needs   ops.Consents // would lift the block
 	// created is the first pool that the steps create.
 	created *ops.Pool

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // azureChecks predict Azure's answer. Those that count are judged at the peak of the change.
@@ -40,7 +42,7 @@ var azureChecks = []check{
 	},
 	{
 		name: "version", judge: judgeVersion,
-		applies: func(s *subject) bool { return creates(s) || s.is(ops.Upgrade) && s.change.Edits.Has(ops.Version) },
+		applies: func(s *subject) bool { return creates(s) || s.is(ops.Upgrade) && s.change.Edits.Has(props.Version) },
 		about:   "The pool is not newer than the control plane, nor more than three minor versions older.",
 		blind:   "Whether Azure still creates pools at a retired patch version.",
 	},
@@ -51,7 +53,7 @@ var azureChecks = []check{
 	},
 	{
 		name: "os-disk", reads: Sizes, judge: withSize(judgeDisk),
-		applies: func(s *subject) bool { return creates(s) && s.created.Spec.Text(ops.DiskType) == "Ephemeral" },
+		applies: func(s *subject) bool { return creates(s) && s.created.Spec.Text(props.DiskType) == "Ephemeral" },
 		about:   "An ephemeral OS disk fits the size's local disk. The disk's type is never changed unasked.",
 		blind:   "Whether the disk's size was chosen or was the old size's default.",
 	},
@@ -67,7 +69,7 @@ var azureChecks = []check{
 	},
 	{
 		name: "encryption-at-host", reads: Sizes, judge: withSize(judgeEncryption),
-		applies: func(s *subject) bool { return creates(s) && s.created.Spec.Bool(ops.EncryptionAtHost) },
+		applies: func(s *subject) bool { return creates(s) && s.created.Spec.Bool(props.EncryptionAtHost) },
 		about:   "The size supports encryption at host.",
 		blind:   "Whether the subscription has the feature registered.",
 	},
@@ -88,7 +90,7 @@ func judgeVersion(s *subject) []ops.Finding {
 	if creates(s) {
 		pool = s.created
 	}
-	version, plane := pool.Spec.Text(ops.Version), s.cluster.Version
+	version, plane := pool.Spec.Text(props.Version), s.cluster.Version
 	ours, theirs := versionParts(version), versionParts(plane)
 	switch {
 	case version == "":
@@ -99,20 +101,20 @@ func judgeVersion(s *subject) []ops.Finding {
 		return []ops.Finding{refusal("Upgrade the control plane first, with `az aks upgrade --control-plane-only`.", "version %s is newer than the control plane's %s", version, plane)}
 	case theirs[1]-ours[1] > maxSkew:
 		f := predicted("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
-		return []ops.Finding{s.offering(f, "Use "+plane, ops.Set(ops.Version, plane))}
+		return []ops.Finding{s.offering(f, "Use "+plane, props.Set(props.Version, plane))}
 	}
 	return nil
 }
 
 func judgeUpgrade(s *subject) []ops.Finding {
-	version, offered := s.change.Edits.Spec().Text(ops.Version), s.facts.Upgrades.Value.Versions
+	version, offered := s.change.Edits.Spec().Text(props.Version), s.facts.Upgrades.Value.Versions
 	matches := func(other string) bool { return !olderThan(version, other) && !olderThan(other, version) }
 	if version == "" || matches(s.from.Version) || slices.ContainsFunc(offered, matches) {
 		return nil
 	}
 	fix := "It offers no later version."
 	if len(offered) > 0 {
-		fix = "It offers " + ops.Enumerate(offered, 8) + "."
+		fix = "It offers " + txt.Enumerate(offered, 8) + "."
 	}
 	return []ops.Finding{predicted(fix, "Azure does not offer %s for pool %s, which runs %s", version, s.from.Name, s.from.Version)}
 }

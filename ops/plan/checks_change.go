@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // changeChecks look at the change itself. Those with no judge are made while the steps are worked out.
@@ -84,16 +86,16 @@ func judgeRange(s *subject) []ops.Finding {
 		return nil
 	case scaler.Max < s.from.Count:
 		return []ops.Finding{warning("To shrink the pool now, use `akspool scale --autoscaler-off`.",
-			"%s has %s, and a lower maximum of %d does not by itself make the autoscaler remove any", s.from.Name, ops.Plural(s.from.Count, "node"), scaler.Max)}
+			"%s has %s, and a lower maximum of %d does not by itself make the autoscaler remove any", s.from.Name, txt.Plural(s.from.Count, "node"), scaler.Max)}
 	case s.is(ops.Scale) && scaler.Min < s.from.Count:
-		return []ops.Finding{warning("To shrink the pool now, use --autoscaler-off.", "%s has %s, and a minimum of %d removes none", s.from.Name, ops.Plural(s.from.Count, "node"), scaler.Min)}
+		return []ops.Finding{warning("To shrink the pool now, use --autoscaler-off.", "%s has %s, and a minimum of %d removes none", s.from.Name, txt.Plural(s.from.Count, "node"), scaler.Min)}
 	}
 	return nil
 }
 
 func judgeInPlace(s *subject) []ops.Finding {
 	edits := s.intent.Edits
-	needsNewNodes := slices.ContainsFunc(edits, func(e ops.Edit) bool { return e.Unsets() || ops.FieldAt(e.Path).Effect != ops.InPlace })
+	needsNewNodes := slices.ContainsFunc(edits, func(e props.Edit) bool { return e.Unsets() || props.FieldAt(e.Path).Effect != props.InPlace })
 	if len(edits) == 0 || needsNewNodes || s.to.Name != s.from.Name || s.from.State.Broken() {
 		return nil
 	}
@@ -115,20 +117,20 @@ func judgeCourse(s *subject) []ops.Finding {
 		return []ops.Finding{refusal("Choose another name.", "the unfinished rotation of %s needs the name %s", r.Pool, s.intent.Via)}
 	}
 	for _, p := range slices.Concat(s.states[1:]...) {
-		if all, own := len(p.Spec.Pairs(ops.Tags)), len(p.OwnTags()); p.Claimed && all > ops.MaxTags {
-			return []ops.Finding{refusal(fmt.Sprintf("Remove %s for the time being.", ops.Plural(all-ops.MaxTags, "tag")),
-				"pool %s has %d tags and akspool needs %d for its state, but Azure allows %d", p.Name, own, all-own, ops.MaxTags)}
+		if all, own := len(p.Spec.Pairs(props.Tags)), len(p.OwnTags()); p.Claimed && all > props.MaxTags {
+			return []ops.Finding{refusal(fmt.Sprintf("Remove %s for the time being.", txt.Plural(all-props.MaxTags, "tag")),
+				"pool %s has %d tags and akspool needs %d for its state, but Azure allows %d", p.Name, own, all-own, props.MaxTags)}
 		}
 	}
 	if !creates(s) {
 		return nil
 	}
-	labels := s.created.Spec.Pairs(ops.Labels)
+	labels := s.created.Spec.Pairs(props.Labels)
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if reservedLabel(key) {
 			f := predicted("Give --labels without it.", "pool %s has the reserved label %s, which Azure refuses on a new pool", s.from.Name, key)
 			delete(labels, key)
-			return []ops.Finding{s.offering(f, "Drop the label", ops.Set(ops.Labels, labels))}
+			return []ops.Finding{s.offering(f, "Drop the label", props.Set(props.Labels, labels))}
 		}
 	}
 	return nil
@@ -174,7 +176,7 @@ func unreachable(s *subject) []ops.Finding {
 	case err != nil:
 		f = refusal(err.Fix, "this change needs Kubernetes, which could not be read: %s", err.Summary())
 	case len(missing) > 0:
-		f = refusal("Ask for the Kubernetes roles in docs/rbac.yaml.", "this change drains nodes, and the login may not %s", ops.Enumerate(missing, 6))
+		f = refusal("Ask for the Kubernetes roles in docs/rbac.yaml.", "this change drains nodes, and the login may not %s", txt.Enumerate(missing, 6))
 	default:
 		return s.unread(rights)
 	}

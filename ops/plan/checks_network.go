@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // addressBlock is how many addresses a node takes from a pod subnet at a time.
@@ -16,16 +18,16 @@ const addressBlock = 16
 // addressesPerNode is what a new node takes from one subnet.
 // https://learn.microsoft.com/azure/aks/concepts-network-ip-address-planning
 func addressesPerNode(p ops.Pool, network ops.Network, subnet string) int {
-	taken, podSubnet := 0, p.Spec.Text(ops.PodSubnet)
-	if strings.EqualFold(p.Spec.Text(ops.Subnet), subnet) {
+	taken, podSubnet := 0, p.Spec.Text(props.PodSubnet)
+	if strings.EqualFold(p.Spec.Text(props.Subnet), subnet) {
 		if taken++; network.Plugin == "azure" && !network.Overlay && podSubnet == "" {
-			taken += cmp.Or(p.Spec.Int(ops.MaxPods), 30)
+			taken += cmp.Or(p.Spec.Int(props.MaxPods), 30)
 		}
 	}
 	switch {
 	case podSubnet == "" || !strings.EqualFold(podSubnet, subnet):
-	case p.Spec.Text(ops.PodIPMode) == "StaticBlock":
-		taken += ceilDiv(cmp.Or(p.Spec.Int(ops.MaxPods), 110)+1, addressBlock) * addressBlock
+	case p.Spec.Text(props.PodIPMode) == "StaticBlock":
+		taken += ceilDiv(cmp.Or(p.Spec.Int(props.MaxPods), 110)+1, addressBlock) * addressBlock
 	default:
 		taken += addressBlock
 	}
@@ -99,12 +101,12 @@ func judgePodRange(s *subject) []ops.Finding {
 	}
 	needed := a.used + a.needed(s.states)
 	f := predicted("Lower a pool's maximum or count, or expand the pod range.", "%s is too small: at least %d blocks of /24 needed of %d, with %d in use. Each pool's share: %s",
-		a.name, needed, a.limit, s.cluster.Nodes(), ops.Enumerate(shares, 12))
+		a.name, needed, a.limit, s.cluster.Nodes(), txt.Enumerate(shares, 12))
 	if s.is(ops.Rotate) {
 		f.Offers = s.smallerRotations()
 	} else if s.intent == nil && s.to.Autoscaler.On && !s.is(ops.Scale) {
 		if most := s.to.Autoscaler.Max - (needed - a.limit); most >= max(s.to.Count, s.to.Autoscaler.Min, 1) {
-			f.Offers = []ops.Offer{s.amended(fmt.Sprintf("Lower the maximum to %d", most), ops.Set(ops.MaxCount, most))}
+			f.Offers = []ops.Offer{s.amended(fmt.Sprintf("Lower the maximum to %d", most), props.Set(props.MaxCount, most))}
 		}
 	}
 	return []ops.Finding{f}
@@ -142,7 +144,7 @@ func judgePorts(s *subject) []ops.Finding {
 	fix := fmt.Sprintf("With `az aks update`, raise the outbound addresses to %d, or lower --load-balancer-outbound-ports to %d.",
 		ceilDiv(withSurge, portsPerAddress), a.limit/max(1, nodes+surge)/8*8)
 	arithmetic := fmt.Sprintf("a peak of %s needs %d outbound ports at %d a node, and upgrades' surge of %s %d on top; the load balancer has %d",
-		ops.Plural(nodes, "node"), nodes*perNode, perNode, ops.Plural(surge, "node"), surge*perNode, a.limit)
+		txt.Plural(nodes, "node"), nodes*perNode, perNode, txt.Plural(surge, "node"), surge*perNode, a.limit)
 	switch {
 	case !a.holds(s.states):
 		return []ops.Finding{s.shortfall(a, predicted(fix, "%s", arithmetic))}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // quotaNames are the quotas that a machine counts against.
@@ -111,10 +113,10 @@ func judgeLimits(s *subject) []ops.Finding {
 	}
 	if a := s.counted("", s.cluster.MaxPools, func(ops.Pool) int { return 1 }); a.limit > 0 && !a.holds(s.states) {
 		findings = append(findings, predicted("Delete a pool first.",
-			"cluster %s may have %s, and would have %d", s.cluster.ID.Name, ops.Plural(a.limit, "pool"), a.used+a.needed(s.states)))
+			"cluster %s may have %s, and would have %d", s.cluster.ID.Name, txt.Plural(a.limit, "pool"), a.used+a.needed(s.states)))
 	}
-	if s.to != nil && s.to.Count > ops.MaxPoolNodes {
-		findings = append(findings, refusal("Spread the nodes over several pools.", "a pool may have %d nodes, and %s would have %d", ops.MaxPoolNodes, s.to.Name, s.to.Count))
+	if s.to != nil && s.to.Count > props.MaxPoolNodes {
+		findings = append(findings, refusal("Spread the nodes over several pools.", "a pool may have %d nodes, and %s would have %d", props.MaxPoolNodes, s.to.Name, s.to.Count))
 	}
 	return findings
 }

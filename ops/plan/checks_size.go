@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 func creates(s *subject) bool { return s.created != nil }
@@ -22,7 +24,7 @@ func withSize(judge func(*subject, ops.Pool, ops.Size) []ops.Finding) func(*subj
 }
 
 // offering adds a way out to a finding, unless the change is a rotation whose settings are stored already.
-func (s *subject) offering(f ops.Finding, label string, edits ...ops.Edit) ops.Finding {
+func (s *subject) offering(f ops.Finding, label string, edits ...props.Edit) ops.Finding {
 	if !s.change.Kind.OnRotation() {
 		f.Offers = append(f.Offers, s.amended(label, edits...))
 	}
@@ -41,9 +43,9 @@ func judgeSize(s *subject) []ops.Finding {
 			names = append(names, other.Name)
 		}
 		f := predicted("Choose another size.", "%s is not offered in %s", pool.Size, region)
-		if nearest := ops.Nearest(pool.Size, names); nearest != "" {
+		if nearest := txt.Nearest(pool.Size, names); nearest != "" {
 			f.Fix = "Did you mean " + nearest + "?"
-			f = s.offering(f, "Use "+nearest, ops.Set(ops.VMSize, nearest))
+			f = s.offering(f, "Use "+nearest, props.Set(props.VMSize, nearest))
 		}
 		return []ops.Finding{f}
 	case size.Restricted:
@@ -57,7 +59,7 @@ func judgeSize(s *subject) []ops.Finding {
 	if usable := slices.DeleteFunc(pool.Zones(), func(zone string) bool { return slices.Contains(missing, zone) }); len(usable) > 0 {
 		zones := strings.Join(usable, ",")
 		f.Fix = "Use --zones " + zones + ", or another size."
-		f = s.offering(f, "Use zones "+zones, ops.Set(ops.Zones, usable))
+		f = s.offering(f, "Use zones "+zones, props.Set(props.Zones, usable))
 	} else if len(size.Zones) > 0 {
 		f.Fix = "It is offered in zone " + strings.Join(size.Zones, ", ") + "."
 	}
@@ -67,7 +69,7 @@ func judgeSize(s *subject) []ops.Finding {
 // https://learn.microsoft.com/azure/aks/concepts-storage#ephemeral-os-disk
 func judgeDisk(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	const smallest = 30
-	asked := max(pool.Spec.Int(ops.DiskSize), smallest)
+	asked := max(pool.Spec.Int(props.DiskSize), smallest)
 	if asked <= size.EphemeralGiB {
 		return nil
 	}
@@ -75,9 +77,9 @@ func judgeDisk(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	if size.EphemeralGiB >= smallest {
 		f = predicted(fmt.Sprintf("Use --node-osdisk-size %d, or --node-osdisk-type Managed.", size.EphemeralGiB),
 			"an ephemeral OS disk of %d GiB does not fit the %d GiB of %s", asked, size.EphemeralGiB, size.Name)
-		f = s.offering(f, fmt.Sprintf("Use an ephemeral disk of %d GiB", size.EphemeralGiB), ops.Set(ops.DiskSize, size.EphemeralGiB))
+		f = s.offering(f, fmt.Sprintf("Use an ephemeral disk of %d GiB", size.EphemeralGiB), props.Set(props.DiskSize, size.EphemeralGiB))
 	}
-	return []ops.Finding{s.offering(f, "Use a managed disk", ops.Set(ops.DiskType, "Managed"))}
+	return []ops.Finding{s.offering(f, "Use a managed disk", props.Set(props.DiskType, "Managed"))}
 }
 
 func architecture(size ops.Size) string {
@@ -111,7 +113,7 @@ func judgeArchitecture(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 }
 
 func hasGPUProfile(p ops.Pool) bool {
-	return p.Spec.Has(ops.GPUInstance) || p.Spec.Text(ops.GPUDriver) == "Install"
+	return p.Spec.Has(props.GPUInstance) || p.Spec.Text(props.GPUDriver) == "Install"
 }
 
 // https://learn.microsoft.com/azure/aks/gpu-multi-instance
@@ -120,10 +122,10 @@ func judgeGPU(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	switch {
 	case size.GPUs == 0:
 		f := predicted(`Drop it with --gpu-instance-profile "" --gpu-driver "", or choose a GPU size.`, "the pool has a GPU profile, and %s has no GPU", size.Name)
-		return []ops.Finding{s.offering(f, "Drop the GPU profile", ops.Unset(ops.GPUInstance), ops.Unset(ops.GPUDriver))}
-	case pool.Spec.Has(ops.GPUInstance) && !splits:
-		f := predicted(`Drop it with --gpu-instance-profile "".`, "the GPUs of %s cannot be split into %s instances", size.Name, pool.Spec.Text(ops.GPUInstance))
-		return []ops.Finding{s.offering(f, "Use whole GPUs", ops.Unset(ops.GPUInstance))}
+		return []ops.Finding{s.offering(f, "Drop the GPU profile", props.Unset(props.GPUInstance), props.Unset(props.GPUDriver))}
+	case pool.Spec.Has(props.GPUInstance) && !splits:
+		f := predicted(`Drop it with --gpu-instance-profile "".`, "the GPUs of %s cannot be split into %s instances", size.Name, pool.Spec.Text(props.GPUInstance))
+		return []ops.Finding{s.offering(f, "Use whole GPUs", props.Unset(props.GPUInstance))}
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 const checkConsent ops.Check = "consent"
@@ -19,7 +21,7 @@ func (d *draft) report(f ops.Finding) {
 	default:
 		f.Objects = []string{d.change.Pool}
 	}
-	f.Objects = distinct(f.Objects)
+	f.Objects = seq.Distinct(f.Objects)
 	if f.Overridable {
 		f = asking(f, f.Check)
 	}
@@ -32,8 +34,6 @@ func (d *draft) report(f ops.Finding) {
 	}
 	d.plan.Findings = append(d.plan.Findings, f)
 }
-
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 // asking has a finding ask for a consent for each of its objects.
 func asking(f ops.Finding, check ops.Check) ops.Finding {
@@ -104,18 +104,18 @@ func (d *draft) blanket(check ops.Check) ops.Finding {
 func (d *draft) reviewNamed(check ops.Check, object string) {
 	unjudged := slices.ContainsFunc(d.plan.Findings, func(f ops.Finding) bool { return f.Check == check && f.Severity == ops.Unknown })
 	later, known := d.mayNeed(check)
-	objects := distinct(slices.Concat(d.plan.Answered(check), later))
+	objects := seq.Distinct(slices.Concat(d.plan.Answered(check), later))
 	meant := func(named string) bool { return ops.Consents{check.For(object)}.Covers(check, named) }
 	if unjudged || !known || len(d.plan.Pending) > 0 || slices.ContainsFunc(objects, meant) {
 		return
 	}
 	fix := "Leave it out."
-	if nearest := ops.Nearest(object, objects); nearest != "" {
+	if nearest := txt.Nearest(object, objects); nearest != "" {
 		fix = fmt.Sprintf("Did you mean %s?", check.For(nearest))
 	} else if len(objects) > 0 {
-		fix = ops.Suggest(object, objects)
+		fix = txt.Suggest(object, objects)
 	}
-	f := warning(fix, "the consent %s matches nothing that this change would ask about", ops.Clean(string(check.For(object))))
+	f := warning(fix, "the consent %s matches nothing that this change would ask about", txt.Clean(string(check.For(object))))
 	f.Check = checkConsent
 	d.report(f)
 }

@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 )
@@ -55,7 +57,7 @@ func TestConsentIsByObject(t *testing.T) {
 		r.names(r.finds(accepting(r, "local-data"), "consent", ops.Warning, "turns up later"), "default/carts", "default/uploads")
 	})
 	withWorkloads(t, "an offer names what the bare form covers", estate.Of(manifest.Deployment("carts", 3, manifest.EmptyDir(), manifest.OnePerNode()), threeApps), func(r workloadRig) {
-		offer := r.finds(r.plan(r.rotation("D8s_v5", ops.Set(ops.Count, 2)), ops.CheckLocalData), ops.CheckPodFit, ops.Blocker).Offers[0]
+		offer := r.finds(r.plan(r.rotation("D8s_v5", props.Set(props.Count, 2)), ops.CheckLocalData), ops.CheckPodFit, ops.Blocker).Offers[0]
 		if !slices.Equal(offer.Change.Accept, ops.Consents{"local-data=default/carts"}) {
 			r.Errorf("the offer is %s", offer.Change.Command())
 		}
@@ -67,7 +69,7 @@ func TestConsentIsByObject(t *testing.T) {
 		if objectsOf(p, "consent") != nil {
 			r.Errorf("what the run may need is taken for a typo: %+v", p.Findings)
 		}
-		if err := r.engine.Validate(ask(ops.Delete, "apps", "accept=local-data="), ops.Cluster{Pools: []ops.Pool{*p.From}}); !ops.IsKind(err, ops.Invalid) {
+		if err := r.engine.Validate(ask(ops.Delete, "apps", "accept=local-data="), ops.Cluster{Pools: []ops.Pool{*p.From}}); !errs.Is(err, errs.Invalid) {
 			r.Errorf("an empty object gives %v", err)
 		}
 	})

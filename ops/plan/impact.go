@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
 )
 
 // headcount is the pods of one workload in the whole cluster.
@@ -46,7 +47,7 @@ func (s *subject) census() map[ops.WorkloadID]*headcount {
 
 // strand notes pods that have nowhere to go, for the impact.
 func (s *subject) strand(verdicts []fit.Verdict) {
-	for _, alike := range grouped(verdicts, func(v fit.Verdict) ops.WorkloadID { return v.Pod.Workload() }) {
+	for _, alike := range seq.Group(verdicts, func(v fit.Verdict) ops.WorkloadID { return v.Pod.Workload() }) {
 		if h := s.census()[alike[0].Pod.Workload()]; h != nil {
 			h.homeless = max(h.homeless, len(alike))
 		}
@@ -120,7 +121,7 @@ func onBusiest(pods []*ops.Pod, nodes int) (most int) {
 // effect is the worst that happens to the workload whose evictees these are.
 func (s *subject) effect(pods []*ops.Pod) ops.Disruption {
 	p, h := pods[0], s.census()[pods[0].Workload()]
-	serving := only(pods, func(p *ops.Pod) bool { return p.Ready })
+	serving := seq.Filter(pods, func(p *ops.Pod) bool { return p.Ready })
 	switch {
 	case slices.ContainsFunc(pods, func(p *ops.Pod) bool { return len(p.LocalData) > 0 }):
 		return ops.DataLost

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 )
@@ -74,7 +76,7 @@ func TestBatchAutoIsOfferedWhenItSavesTime(t *testing.T) {
 		"a tight budget": {manifest.MaxUnavailable("web", 1), 20, false},
 	} {
 		withWorkloads(t, name, estate.Of(manifest.Deployment("web", 20, manifest.OnePerNode())+c.budget, estate.Pool("apps", "D2s_v5", 20)), func(r workloadRig) {
-			change := r.rotation("D2s_v5", ops.Set(ops.MaxPods, 50))
+			change := r.rotation("D2s_v5", props.Set(props.MaxPods, 50))
 			slow := r.plan(change)
 			change.Drain.Batch.Auto = true
 			fast := r.plan(change)
@@ -91,4 +93,4 @@ func TestBatchAutoIsOfferedWhenItSavesTime(t *testing.T) {
 	}
 }
 
-func brief(d ops.Duration) string { return ops.Brief(time.Duration(d)) }
+func brief(d ops.Duration) string { return txt.Brief(time.Duration(d)) }

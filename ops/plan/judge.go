@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/seq"
 )
 
 // The checks whose findings stand in the place of a plan's steps.
@@ -29,7 +31,7 @@ func Checks() []ops.Check {
 	for _, c := range allChecks() {
 		names = append(names, c.name)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return seq.Distinct(names)
 }
 
 func (d *draft) runChecks() {
@@ -72,7 +74,7 @@ func (d *draft) run(c check) {
 	}
 }
 
-func notChecked(what string, err *ops.Error) ops.Finding {
+func notChecked(what string, err *errs.Error) ops.Finding {
 	return unknown(err.Fix, "not checked, as %s could not be read: %s", what, err.Summary())
 }
 
@@ -80,7 +82,7 @@ func notChecked(what string, err *ops.Error) ops.Finding {
 type read struct {
 	what    string
 	loading bool
-	err     *ops.Error
+	err     *errs.Error
 }
 
 func readOf[T any](what string, r ops.Reading[T]) read { return read{what, r.Loading(), r.Err} }
@@ -112,7 +114,7 @@ func (s *subject) loading(sources Source) bool {
 	return slices.ContainsFunc(s.reads(sources), func(r read) bool { return r.loading })
 }
 
-func (s *subject) failed(sources Source) (what string, err *ops.Error) {
+func (s *subject) failed(sources Source) (what string, err *errs.Error) {
 	for _, r := range s.reads(sources) {
 		if r.err != nil {
 			return r.what, r.err

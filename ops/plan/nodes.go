@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/ops/rotate"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // member is a node, or a machine that has none.
@@ -47,7 +50,7 @@ func (d *draft) findNodes() error {
 			for _, m := range members {
 				known = append(known, m.name)
 			}
-			return invalid(ops.Suggest(typed, slices.Compact(slices.Sorted(slices.Values(known)))), "cluster %s has no node %q", d.cluster.ID.Name, typed)
+			return invalid(txt.Suggest(typed, seq.Distinct(known)), "cluster %s has no node %q", d.cluster.ID.Name, typed)
 		}
 		m := members[at]
 		if (d.change.Pool != "" || len(names) > 0) && m.pool != d.change.Pool {
@@ -88,10 +91,10 @@ func (d *draft) onNodes() {
 	for _, n := range d.nodes {
 		if n.Cordoned != closing {
 			flipped = append(flipped, n.Name)
-			d.plan.Diffs = append(d.plan.Diffs, ops.Diff{Field: n.Name, Label: n.Name, From: openness(n.Cordoned), To: openness(closing)})
+			d.plan.Diffs = append(d.plan.Diffs, props.Diff{Field: n.Name, Label: n.Name, From: openness(n.Cordoned), To: openness(closing)})
 		}
 	}
-	if len(flipped) == 0 && !d.is(ops.DrainNodes) && !slices.ContainsFunc(d.nodes, func(n *ops.Node) bool { return n.Mark != nil }) {
+	if len(flipped) == 0 && !d.is(ops.DrainNodes) && !slices.ContainsFunc(d.nodes, func(n *ops.Node) bool { return n.DrainAnnotation != nil }) {
 		d.note("Nothing to do: already %s.", openness(closing))
 		return
 	}
@@ -134,11 +137,11 @@ func (d *draft) removeNodes() {
 		d.plan.Steps = d.plan.Steps[len(d.plan.Steps)-1:] // there is no node to cordon or drain
 	}
 	if unjoined := len(d.change.Nodes) - len(d.nodes); d.kube != nil && unjoined > 0 {
-		d.note("%s never joined the cluster, and so can hold no pods.", ops.Plural(unjoined, "machine"))
+		d.note("%s never joined the cluster, and so can hold no pods.", txt.Plural(unjoined, "machine"))
 	}
 	if after.Autoscaler.On {
 		d.note("The autoscaler (%s) adds nodes again if it needs them.", after.Autoscaler)
 	} else if after.Type == ops.ScaleSet {
-		d.plan.WayBack = new(d.another(ops.Scale, "Scale back", ops.Set(ops.Count, d.from.Count)))
+		d.plan.WayBack = new(d.another(ops.Scale, "Scale back", props.Set(props.Count, d.from.Count)))
 	}
 }

@@ -11,11 +11,13 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/simtest"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 // operator plans and applies changes through the engine, on the simulator.
@@ -62,7 +64,7 @@ func ask(kind ops.ChangeKind, pool string, flags ...string) ops.Change {
 		case "no-drain":
 			change.Drain.None = true
 		default:
-			edit, err := ops.Fields[slices.IndexFunc(ops.Fields, func(f *ops.Field) bool { return f.Flag == name })].Parse(value)
+			edit, err := props.Fields[slices.IndexFunc(props.Fields, func(f *props.Field) bool { return f.Flag == name })].Parse(value)
 			if err != nil {
 				panic(err)
 			}
@@ -143,7 +145,7 @@ func (o operator) blocked(change ops.Change, check ops.Check, words ...string) o
 	o.world.ForgetRequests()
 	p := o.plan(change)
 	f := o.finding(p, check, ops.Blocker, words...)
-	if _, err := o.engine.Apply(o.Context(), p); !ops.IsKind(err, ops.Refused) {
+	if _, err := o.engine.Apply(o.Context(), p); !errs.Is(err, errs.Refused) {
 		o.Errorf("applying a blocked plan gave %v", err)
 	}
 	o.world.AssertNoWrites()

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // worthOffering is the least time that --batch auto must save.
@@ -22,9 +24,9 @@ func (d *draft) estimateDrains() {
 		if step.Kind != ops.EvictPods {
 			continue
 		}
-		nodes := only(d.outgoing(), func(n *ops.Node) bool { return n.Pool == step.Pool })
+		nodes := seq.Filter(d.outgoing(), func(n *ops.Node) bool { return n.Pool == step.Pool })
 		pods := append(evicteesOn(nodes), carried...)
-		carried = only(pods, d.movesAgain)
+		carried = seq.Filter(pods, d.movesAgain)
 		budgeted, free := d.rounds(pods)
 		auto := ops.EstimateBatch * ops.Duration(max(budgeted, free, d.surges(step.Pool)))
 		if step.Estimate = max(step.Estimate, ops.EstimateBatch*ops.Duration(budgeted)); d.change.Drain.Batch.Auto {
@@ -34,7 +36,7 @@ func (d *draft) estimateDrains() {
 	}
 	// A rotation keeps the batch that it began with.
 	if total := d.plan.Estimate(); saving > worthOffering && !d.change.Kind.OnRotation() {
-		offer := d.amended(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", ops.Brief(time.Duration(total-saving)), ops.Brief(time.Duration(total))))
+		offer := d.amended(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", txt.Brief(time.Duration(total-saving)), txt.Brief(time.Duration(total))))
 		offer.Change.Drain.Batch = ops.Batch{Auto: true}
 		d.plan.Offers = append(d.plan.Offers, offer)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
 )
 
 // choice is some nodes of a pool that go, and how their pods fare.
@@ -20,7 +21,7 @@ func (s *subject) without(nodes []*ops.Node) choice {
 	for _, n := range nodes {
 		going[n.Name] = true
 	}
-	staying := only(s.nodesWithDiskLimits(), func(n *ops.Node) bool { return !going[n.Name] })
+	staying := seq.Filter(s.nodesWithDiskLimits(), func(n *ops.Node) bool { return !going[n.Name] })
 	pods, pinned := s.leaving(nodes)
 	result := fit.Place(s.kubeWith(staying), pods, nil, nil)
 	result.Unplaced = append(result.Unplaced, pinned...)
@@ -104,7 +105,7 @@ func (s *subject) needsConsent(p *ops.Pod) bool {
 
 // cheapest takes one node at a time, as each changes the balance of the zones.
 func cheapest(pool []*ops.Node, costs map[string]cost, count int) []*ops.Node {
-	zones := grouped(pool, func(n *ops.Node) string { return n.Zone })
+	zones := seq.Group(pool, func(n *ops.Node) string { return n.Zone })
 	for _, nodes := range zones {
 		slices.SortStableFunc(nodes, func(a, b *ops.Node) int { return costs[a.Name].compare(costs[b.Name]) })
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // draft is a plan in the making.
@@ -47,7 +49,7 @@ func Make(change ops.Change, facts ops.Facts) (ops.Plan, error) {
 	}
 	d.plan = ops.Plan{
 		Change: d.change, Title: title(d.change), SubscriptionName: cluster.SubscriptionName,
-		Diffs: []ops.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
+		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
 	d.build()
 	d.narrowOffers()
@@ -95,7 +97,7 @@ func (d *draft) waysOn() []ops.Offer {
 func title(c ops.Change) string {
 	target := c.Pool
 	if c.Kind.OnNodes() {
-		target = ops.Enumerate(c.Nodes, 2)
+		target = txt.Enumerate(c.Nodes, 2)
 	}
 	words := map[ops.ChangeKind]string{
 		ops.SetAutoscaler: "Set the autoscaler of", ops.Add: "Add pool", ops.Resume: "Resume", ops.Rollback: "Roll back",
@@ -124,11 +126,11 @@ func (d *draft) step(step ops.Step, format string, args ...any) {
 func (d *draft) become(pool ops.Pool) {
 	d.to = &pool
 	d.states = append(d.states, with(d.cluster.Pools, pool))
-	before := ops.Spec("{}")
+	before := props.Spec("{}")
 	if d.from != nil {
 		before = d.from.Spec
 	}
-	d.plan.Diffs = append(d.plan.Diffs, ops.Diffs(before, pool.Spec)...)
+	d.plan.Diffs = append(d.plan.Diffs, props.Diffs(before, pool.Spec)...)
 }
 
 // awaitNodes is left out when Kubernetes cannot be read, as the change itself needs Azure alone.
@@ -144,15 +146,15 @@ func with(pools []ops.Pool, pool ops.Pool) []ops.Pool {
 }
 
 // another offers a different change to the same pool.
-func (s *subject) another(kind ops.ChangeKind, label string, edits ...ops.Edit) ops.Offer {
+func (s *subject) another(kind ops.ChangeKind, label string, edits ...props.Edit) ops.Offer {
 	return ops.Offer{Label: label, Change: ops.Change{Kind: kind, Cluster: s.cluster.ID, Pool: s.change.Pool, Edits: edits}}
 }
 
 // amended offers this change with other values for some fields.
-func (s *subject) amended(label string, edits ...ops.Edit) ops.Offer {
+func (s *subject) amended(label string, edits ...props.Edit) ops.Offer {
 	offer := ops.Offer{Label: label, Change: s.change}
 	for _, e := range edits {
-		offer.Change.Edits = append(offer.Change.Edits.Without(ops.FieldAt(e.Path)), e)
+		offer.Change.Edits = append(offer.Change.Edits.Without(props.FieldAt(e.Path)), e)
 	}
 	return offer
 }

@@ -1,6 +1,9 @@
 package plan
 
-import "akspool/ops"
+import (
+	"akspool/ops"
+	"akspool/ops/props"
+)
 
 // Prefill is the pool that an Add would create, valid or not, for a form to show the values that it leaves alone.
-func Prefill(change ops.Change, cluster ops.Cluster) ops.Spec { return added(change, cluster).Spec }
+func Prefill(change ops.Change, cluster ops.Cluster) props.Spec { return added(change, cluster).Spec }

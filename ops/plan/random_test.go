@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/export"
 	"akspool/ops/plan"
+	"akspool/ops/props"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 )
@@ -61,7 +63,7 @@ const seeds = 150
 
 func someReading[T any](r *rand.Rand, value T) ops.Reading[T] {
 	known := ops.Reading[T]{Value: value, At: time.Unix(1, 0)}
-	return pick(r, known, known, known, ops.Reading[T]{}, ops.Reading[T]{Err: ops.Errorf(ops.Forbidden, "no")})
+	return pick(r, known, known, known, ops.Reading[T]{}, ops.Reading[T]{Err: errs.Errorf(errs.Forbidden, "no")})
 }
 
 func oddFacts(r *rand.Rand) ops.Facts {
@@ -70,7 +72,7 @@ func oddFacts(r *rand.Rand) ops.Facts {
 	kube := &ops.Kube{Complete: true, Nodes: []*ops.Node{{Name: "loose", Ready: true}}}
 	for i, p := range cluster.Pools {
 		state := pick(r, nil, nil, nil, estate.InState("Failed"), estate.InState("Deleting"), estate.Stopped, estate.Autoscaled(1, 4), estate.Props{"count": 0})
-		var edits ops.Edits
+		var edits props.Edits
 		if err := edits.UnmarshalJSON([]byte(state.JSON())); err != nil {
 			panic(err)
 		}
@@ -83,7 +85,7 @@ func oddFacts(r *rand.Rand) ops.Facts {
 			Goal: pick(r, ops.KeepName, ops.NewName, ops.DeleteGoal, ops.RestartAutoscaler), Direction: pick(r, ops.Forward, ops.Back, ops.KeepTemp),
 			Drain: ops.DrainOptions{None: r.IntN(3) == 0},
 		}
-		cluster.Pools[2] = cluster.Pools[2].With(in.Stamp(cluster.Pools[2]))
+		cluster.Pools[2] = cluster.Pools[2].With(in.TagEdit(cluster.Pools[2]))
 	}
 	facts := ops.Facts{
 		Now: time.Unix(1, 0), Cluster: cluster, Kube: someReading(r, kube), Upgrades: someReading(r, ops.Upgrades{}),
@@ -115,7 +117,7 @@ func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 		change.DrainFirst, change.Replace = change.Kind == ops.Scale && r.IntN(2) == 0, change.Kind == ops.RemoveNodes && r.IntN(2) == 0
 		p, err := plan.Make(change, facts)
 		if err != nil {
-			if !ops.IsKind(err, ops.Invalid) {
+			if !errs.Is(err, errs.Invalid) {
 				t.Errorf("seed %d: %v", seed, err)
 			}
 			continue
@@ -134,7 +136,7 @@ func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 func BenchmarkPlanARotationOf1000Nodes(b *testing.B) {
 	now := time.Now()
 	facts := ops.Facts{
-		Now: now, Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", ops.Spec(estate.Pool("apps", "D4s_v5", 1000).JSON()))}},
+		Now: now, Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", props.Spec(estate.Pool("apps", "D4s_v5", 1000).JSON()))}},
 		Sizes:  ops.Reading[ops.Sizes]{At: now, Value: ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4}}},
 		Quotas: ops.Reading[ops.Quotas]{At: now, Value: ops.Quotas{{Name: "D", Used: 4000, Limit: 4400}}},
 	}

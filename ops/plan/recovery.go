@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // startFromDelivered counts a broken pool by its machines, since those that it lacks take no quota yet.
@@ -22,7 +24,7 @@ func (d *draft) reconcile() {
 	pool := *d.from
 	d.startFromDelivered()
 	d.become(pool)
-	d.step(ops.Step{Kind: ops.UpdatePool, Estimate: ops.EstimateGrow}, "Retry the change that left %s %s, towards %s", pool.Name, pool.State, ops.Plural(pool.Count, "node"))
+	d.step(ops.Step{Kind: ops.UpdatePool, Estimate: ops.EstimateGrow}, "Retry the change that left %s %s, towards %s", pool.Name, pool.State, txt.Plural(pool.Count, "node"))
 	if pool.Count > 0 && !pool.Stopped {
 		d.awaitNodes()
 	}
@@ -64,23 +66,23 @@ func (d *draft) settle() {
 		count = max(count, 1)
 	}
 	d.startFromDelivered()
-	edits := ops.Edits{resized(pool, "", count)}
+	edits := props.Edits{resized(pool, "", count)}
 	after, scaler := pool.With(edits...), pool.Autoscaler
 	if !scaler.On {
-		d.step(ops.Step{Kind: ops.UpdatePool, Edits: edits, Estimate: ops.EstimateShrink}, "Settle %s at %s", pool.Name, ops.Plural(count, "node"))
+		d.step(ops.Step{Kind: ops.UpdatePool, Edits: edits, Estimate: ops.EstimateShrink}, "Settle %s at %s", pool.Name, txt.Plural(count, "node"))
 	} else {
 		scaler.Min = min(scaler.Min, count)
 		after = after.With(scaler.Edits()...)
 		// Whether the write that switches the autoscaler off can also set the count is not documented.
 		d.step(ops.Step{Kind: ops.UpdatePool, Edits: append(edits, ops.Autoscaler{}.Edits()...), Twice: true, Estimate: ops.EstimateShrink},
-			"Settle %s at %s, with the autoscaler off", pool.Name, ops.Plural(count, "node"))
+			"Settle %s at %s, with the autoscaler off", pool.Name, txt.Plural(count, "node"))
 		d.step(ops.Step{Kind: ops.UpdatePool, Edits: scaler.Edits(), Estimate: ops.EstimateUpdate}, "Set the autoscaler of %s to %s", pool.Name, scaler)
 		d.plan.WayBack = d.restoreAutoscaler()
 	}
 	d.become(after)
 	if spare := len(d.facts.Machines[pool.Name].Value) - count; spare > 0 {
 		d.plan.Steps[0].Disrupts = true
-		d.note("Azure picks the %s to remove, and may pick one that works. To choose yourself, use `akspool remove-node`.", ops.Plural(spare, "machine"))
+		d.note("Azure picks the %s to remove, and may pick one that works. To choose yourself, use `akspool remove-node`.", txt.Plural(spare, "machine"))
 	}
 }
 
@@ -93,11 +95,11 @@ func (d *draft) abort() {
 }
 
 func (d *draft) stop() {
-	edit := ops.Set(ops.Power, "Stopped")
+	edit := props.Set(props.Power, "Stopped")
 	d.become(d.from.With(edit))
 	d.states[1] = with(d.cluster.Pools, grown(*d.to, -d.to.Count))
 	d.moves = []rotate.Move{{From: d.from}}
-	d.step(ops.Step{Kind: ops.UpdatePool, Edits: ops.Edits{edit}, Disrupts: true, Estimate: ops.EstimateStop}, "Stop %s", d.from.Name)
+	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Disrupts: true, Estimate: ops.EstimateStop}, "Stop %s", d.from.Name)
 	if d.change.Drain.None {
 		d.note("The nodes are not drained: their pods are killed, whatever their disruption budgets say.")
 	}
@@ -105,9 +107,9 @@ func (d *draft) stop() {
 }
 
 func (d *draft) start() {
-	edit := ops.Set(ops.Power, "Running")
+	edit := props.Set(props.Power, "Running")
 	d.become(d.from.With(edit))
-	d.step(ops.Step{Kind: ops.UpdatePool, Edits: ops.Edits{edit}, Estimate: ops.EstimateStart}, "Start %s", d.from.Name)
+	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateStart}, "Start %s", d.from.Name)
 	d.awaitNodes()
 	d.note("Azure restores the nodes that the pool had. It does not say how many those are, so they are not counted here.")
 	d.plan.WayBack = new(d.another(ops.Stop, "Stop it again"))
@@ -117,25 +119,25 @@ func (d *draft) upgrade() {
 	pool := *d.from
 	surge := surgeOf(pool)
 	step := ops.Step{Disrupts: true, NoReturn: true, Estimate: ops.EstimateReimage * ops.Duration(max(1, ceilDiv(pool.Count, max(surge, 1))))}
-	version, latest := d.change.Edits.Spec().Text(ops.Version), d.facts.Upgrades.Value.LatestImage
+	version, latest := d.change.Edits.Spec().Text(props.Version), d.facts.Upgrades.Value.LatestImage
 	switch {
-	case version != "" && !pool.State.Broken() && (version == pool.Version || version == pool.Spec.Text(ops.Version)):
+	case version != "" && !pool.State.Broken() && (version == pool.Version || version == pool.Spec.Text(props.Version)):
 		d.note("Nothing to do: %s already runs %s.", pool.Name, pool.Version)
 		return
 	case version != "":
-		step.Kind, step.Edits = ops.UpdatePool, ops.Edits{ops.Set(ops.Version, version)}
+		step.Kind, step.Edits = ops.UpdatePool, props.Edits{props.Set(props.Version, version)}
 		d.step(step, "Upgrade %s from %s to %s, node by node", pool.Name, pool.Version, version)
 	case latest != "" && latest == pool.NodeImage() && !pool.State.Broken():
 		d.note("Nothing to do: %s already has the latest node image, %s.", pool.Name, latest)
 		return
 	default:
 		step.Kind = ops.UpgradeImage
-		d.plan.Diffs = append(d.plan.Diffs, ops.Diff{Field: ops.Image.Path, Label: ops.Image.Label, From: pool.NodeImage(), To: cmp.Or(latest, "the latest")})
+		d.plan.Diffs = append(d.plan.Diffs, props.Diff{Field: props.Image.Path, Label: props.Image.Label, From: pool.NodeImage(), To: cmp.Or(latest, "the latest")})
 		d.step(step, "Upgrade the node image of %s, node by node", pool.Name)
 	}
 	d.states = append(d.states, with(d.cluster.Pools, grown(pool, surge)))
 	d.become(pool.With(step.Edits...))
-	d.note("Azure drains and reimages every node, with %s meanwhile.", ops.Plural(surge, "extra node"))
+	d.note("Azure drains and reimages every node, with %s meanwhile.", txt.Plural(surge, "extra node"))
 }
 
 // surgeOf is the number of nodes that an upgrade adds for its duration. A percentage is rounded up.
@@ -144,7 +146,7 @@ func surgeOf(pool ops.Pool) int {
 	if pool.Spot {
 		return 0
 	}
-	number, percent := strings.CutSuffix(cmp.Or(pool.Spec.Text(ops.MaxSurge), "1"), "%")
+	number, percent := strings.CutSuffix(cmp.Or(pool.Spec.Text(props.MaxSurge), "1"), "%")
 	n, _ := strconv.Atoi(number) // Azure has validated it
 	if percent {
 		n = ceilDiv(pool.Count*n, 100)

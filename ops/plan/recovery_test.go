@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -104,7 +106,7 @@ func TestAbort(t *testing.T) {
 		if err := o.cluster.Delete("apps"); err != nil {
 			o.Fatal(err)
 		}
-		if _, err := o.engine.Apply(o.Context(), p); !ops.IsKind(err, ops.Refused) {
+		if _, err := o.engine.Apply(o.Context(), p); !errs.Is(err, errs.Refused) {
 			o.Errorf("got %v", err)
 		}
 		o.world.AssertNoWrites()
@@ -255,7 +257,7 @@ func TestAnUnfinishedRotation(t *testing.T) {
 	story(t, "holds other changes up, and is resumed", azure, pools(threeApps), func(o operator) {
 		stuck(o)
 		p := o.plan(o.offer(o.blocked(ask(ops.Scale, "appstmp", "node-count=1"), "state", "unfinished rotation").Offers, "Resume"))
-		if want := []ops.Diff{{Field: "vmSize", Label: "VM size", From: "Standard_D4s_v5", To: "Standard_D8s_v5"}}; !slices.Equal(p.Diffs, want) {
+		if want := []props.Diff{{Field: "vmSize", Label: "VM size", From: "Standard_D4s_v5", To: "Standard_D8s_v5"}}; !slices.Equal(p.Diffs, want) {
 			o.Errorf("got %v, want %v", p.Diffs, want)
 		}
 		o.apply(p)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 func matchesPage(t *testing.T, name, want string) {
@@ -122,7 +123,7 @@ func TestChecksReference(t *testing.T) {
 
 const fieldsIntro = `# Pool fields
 
-<!-- Generated from the field table in ops/fields.go by "make docs". -->
+<!-- Generated from the field table in ops/props/fields.go by "make docs". -->
 
 ´add´, ´update´ and ´rotate´ take these flags, and the forms have the same fields. Choices and VM sizes are accepted in
 any letter case. A list is comma-separated or a repeated flag; an item that holds a comma goes in double quotes. An empty
@@ -168,7 +169,7 @@ These are refused before any write, with exit 2. A rule that a pool already brea
 func TestFieldsReference(t *testing.T) {
 	settable := row("flag", "meaning", "change", "ARM property", "Terraform") + row("---", "---", "---", "---", "---")
 	shown := row("field", "meaning", "ARM property", "Terraform") + row("---", "---", "---", "---")
-	for _, f := range ops.Fields {
+	for _, f := range props.Fields {
 		if f.Flag == "" {
 			shown += row(f.Label, f.Help, code(f.Path), code(f.Terraform))
 			continue

@@ -6,6 +6,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/rotate"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 func (d *draft) replaceNodes() {
@@ -14,12 +16,12 @@ func (d *draft) replaceNodes() {
 	backed := rotate.NodesOf(d.facts.Machines[pool.Name].Value, d.kube.Nodes)
 	for _, n := range d.nodes {
 		if !slices.Contains(backed, n) {
-			d.nodes = only(d.nodes, func(other *ops.Node) bool { return other != n })
-			d.change.Nodes = only(d.change.Nodes, func(name string) bool { return name != n.Name })
+			d.nodes = seq.Filter(d.nodes, func(other *ops.Node) bool { return other != n })
+			d.change.Nodes = seq.Filter(d.change.Nodes, func(name string) bool { return name != n.Name })
 		}
 	}
 	if len(d.change.Nodes) == 0 {
-		d.note("Nothing to do: the machine of %s is gone already.", ops.Enumerate(d.plan.Change.Nodes, 2))
+		d.note("Nothing to do: the machine of %s is gone already.", txt.Enumerate(d.plan.Change.Nodes, 2))
 		return
 	}
 	d.plan.Change.Nodes = d.change.Nodes
@@ -27,7 +29,7 @@ func (d *draft) replaceNodes() {
 	switch scaler := pool.Autoscaler; {
 	case len(d.nodes) == 0:
 		d.refuse(checkState, refusal("Remove it without --replace, then scale the pool back.",
-			"%s never joined the cluster, and --replace needs a node on which to note how far it has come", ops.Enumerate(d.change.Nodes, 2)), d.replacing(false))
+			"%s never joined the cluster, and --replace needs a node on which to note how far it has come", txt.Enumerate(d.change.Nodes, 2)), d.replacing(false))
 	case len(pool.Sizes()) > 1:
 		d.refuse(checkState, refusal("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no one count to end at", pool.Name))
 	case scaler.On && scaler.Max < r.Peak():
@@ -35,7 +37,7 @@ func (d *draft) replaceNodes() {
 		raise := d.another(ops.SetAutoscaler, fmt.Sprint("Raise the maximum to ", scaler.Max), scaler.Edits()...)
 		fix := fmt.Sprintf("Raise it first with `%s`. Or leave --replace out: the autoscaler then adds a node if pods need one.", raise.Change.Command())
 		d.refuse(checkAutoscaler, refusal(fix, "replacing takes %s for a while, and the autoscaler of %s has a maximum of %d",
-			ops.Plural(r.Peak(), "node"), pool.Name, pool.Autoscaler.Max), raise, d.replacing(false))
+			txt.Plural(r.Peak(), "node"), pool.Name, pool.Autoscaler.Max), raise, d.replacing(false))
 	default:
 		d.states = append(d.states, with(d.cluster.Pools, grown(pool, r.Peak()-pool.Count)))
 		end := grown(pool, r.End.Count-pool.Count)
@@ -51,7 +53,7 @@ func (d *draft) replaceNodes() {
 func (s *subject) replacing(replace bool) ops.Offer {
 	offer := s.amended("Remove without a replacement")
 	if offer.Change.Replace = replace; replace {
-		offer.Label = fmt.Sprintf("Stay at %s, with --replace", ops.Plural(s.from.Count, "node"))
+		offer.Label = fmt.Sprintf("Stay at %s, with --replace", txt.Plural(s.from.Count, "node"))
 	}
 	return offer
 }

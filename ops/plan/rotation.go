@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/ops/rotate"
 )
 
@@ -25,13 +26,13 @@ func (d *draft) rotate() {
 	}
 	after = d.rightSized(after)
 	clone := ops.NewPool(pool.Cluster, pool.Name, after.Clone())
-	request.Edits = changing(pool.Clone(), clone.Spec, asked.Without(ops.Count).Without(autoscalerFields...))
+	request.Edits = changing(pool.Clone(), clone.Spec, asked.Without(props.Count).Without(autoscalerFields...))
 	request.Count, request.Autoscaler = after.Count, after.Autoscaler
 	if renamed {
 		after.Name = request.Via
 		d.plan.Diffs = append(d.plan.Diffs, nameDiff(pool.Name, after.Name))
 	}
-	d.plan.Diffs = append(d.plan.Diffs, ops.Diffs(pool.Spec, after.Spec)...)
+	d.plan.Diffs = append(d.plan.Diffs, props.Diffs(pool.Spec, after.Spec)...)
 	d.to = &after
 	d.follow(d.begin(request))
 
@@ -68,11 +69,11 @@ func (d *draft) tempName(pool ops.Pool) string {
 func (d *draft) rightSized(after ops.Pool) ops.Pool {
 	given, scaler, count := d.change.Edits.Has, after.Autoscaler, after.Count
 	if factor := d.shrinkage(after); factor > 1 {
-		scaled := func(n int) int { return min(int(math.Ceil(float64(n)*factor)), ops.MaxPoolNodes) }
-		if !given(ops.MinCount) && !given(ops.MaxCount) {
+		scaled := func(n int) int { return min(int(math.Ceil(float64(n)*factor)), props.MaxPoolNodes) }
+		if !given(props.MinCount) && !given(props.MaxCount) {
 			scaler.Max = scaled(scaler.Max)
 		}
-		if !given(ops.Count) {
+		if !given(props.Count) {
 			size, _ := d.size(after)
 			needed, known := 0, false
 			if d.kube != nil {
@@ -86,18 +87,18 @@ func (d *draft) rightSized(after ops.Pool) ops.Pool {
 			}
 			count = max(count, needed)
 		}
-		if !given(ops.MaxCount) && !given(ops.Count) {
+		if !given(props.MaxCount) && !given(props.Count) {
 			scaler.Max = max(scaler.Max, count)
 		}
-	} else if !given(ops.Count) && count > 1 && d.gainsCores(after) {
+	} else if !given(props.Count) && count > 1 && d.gainsCores(after) {
 		d.note("The new nodes are larger, and the count is not lowered for that. --node-count sets another number.")
 	}
 	if scaler.On {
-		if count = max(count, scaler.Min); given(ops.MaxCount) {
+		if count = max(count, scaler.Min); given(props.MaxCount) {
 			count = min(count, scaler.Max)
 		}
 	}
-	return after.With(scaler.Edits()...).With(ops.Set(ops.Count, count))
+	return after.With(scaler.Edits()...).With(props.Set(props.Count, count))
 }
 
 func (d *draft) gainsCores(after ops.Pool) bool {
@@ -113,7 +114,7 @@ func (d *draft) shrinkage(after ops.Pool) float64 {
 	factor := 1.0
 	for _, pair := range [][2]float64{
 		{float64(was.UsableVCPUs), float64(will.UsableVCPUs)}, {was.MemoryGiB, will.MemoryGiB}, {float64(was.GPUs), float64(will.GPUs)},
-		{float64(d.from.Spec.Int(ops.MaxPods)), float64(after.Spec.Int(ops.MaxPods))},
+		{float64(d.from.Spec.Int(props.MaxPods)), float64(after.Spec.Int(props.MaxPods))},
 	} {
 		if pair[1] > 0 {
 			factor = max(factor, pair[0]/pair[1])
@@ -175,8 +176,8 @@ func (d *draft) goOn() {
 		if end.Name != d.from.Name {
 			d.plan.Diffs = append(d.plan.Diffs, nameDiff(d.from.Name, end.Name))
 		}
-		untagged := func(p *ops.Pool) ops.Spec { return p.Spec.With(ops.Set(ops.Tags, p.OwnTags())) }
-		d.plan.Diffs = append(d.plan.Diffs, ops.Diffs(untagged(d.from), untagged(d.to))...)
+		untagged := func(p *ops.Pool) props.Spec { return p.Spec.With(props.Set(props.Tags, p.OwnTags())) }
+		d.plan.Diffs = append(d.plan.Diffs, props.Diffs(untagged(d.from), untagged(d.to))...)
 	}
 	if r.CanRollBack() && in.Direction != ops.Back && in.Goal != ops.RestartAutoscaler {
 		d.plan.WayBack = new(d.another(ops.Rollback, "Roll back, until "+in.Pool+" is deleted"))

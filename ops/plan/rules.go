@@ -7,15 +7,17 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 )
 
 // poolRules are what Azure demands of any pool.
-var poolRules = []func(ops.Pool, ops.Cluster) *ops.Error{
+var poolRules = []func(ops.Pool, ops.Cluster) *errs.Error{
 	sized, bounds, systemCount, systemPool, someSystemPool, windowsPool, spotSurge, podRoom, disks, oneNetwork, ownLabels, ownTags,
 }
 
 // brokenRule is the first rule that a change breaks. One that the pool broke before, Azure has put up with.
-func brokenRule(before *ops.Pool, after ops.Pool, cluster ops.Cluster) *ops.Error {
+func brokenRule(before *ops.Pool, after ops.Pool, cluster ops.Cluster) *errs.Error {
 	for _, rule := range poolRules {
 		err := rule(after, cluster)
 		if err == nil {
@@ -31,16 +33,16 @@ func brokenRule(before *ops.Pool, after ops.Pool, cluster ops.Cluster) *ops.Erro
 	return nil
 }
 
-func sized(p ops.Pool, _ ops.Cluster) *ops.Error {
+func sized(p ops.Pool, _ ops.Cluster) *errs.Error {
 	if p.Size == "" {
 		return invalid("Give --node-vm-size.", "the pool needs a VM size")
 	}
 	return nil
 }
 
-func bounds(p ops.Pool, _ ops.Cluster) *ops.Error {
+func bounds(p ops.Pool, _ ops.Cluster) *errs.Error {
 	switch a := p.Autoscaler; {
-	case a.On && (!p.Spec.Has(ops.MinCount) || !p.Spec.Has(ops.MaxCount)):
+	case a.On && (!p.Spec.Has(props.MinCount) || !p.Spec.Has(props.MaxCount)):
 		return invalid("Give --min-count and --max-count.", "the autoscaler needs both a minimum and a maximum")
 	case a.On && a.Min > a.Max:
 		return invalid("", "the minimum of %d is above the maximum of %d", a.Min, a.Max)
@@ -53,14 +55,14 @@ func bounds(p ops.Pool, _ ops.Cluster) *ops.Error {
 }
 
 // https://learn.microsoft.com/azure/aks/use-system-pools#system-and-user-node-pools
-func systemCount(p ops.Pool, _ ops.Cluster) *ops.Error {
+func systemCount(p ops.Pool, _ ops.Cluster) *errs.Error {
 	if p.System() && (p.Count < 1 || p.Autoscaler.On && p.Autoscaler.Min < 1) {
 		return invalid("Only a User pool can scale to zero.", "a System pool needs at least 1 node")
 	}
 	return nil
 }
 
-func systemPool(p ops.Pool, _ ops.Cluster) *ops.Error {
+func systemPool(p ops.Pool, _ ops.Cluster) *errs.Error {
 	switch {
 	case !p.System():
 		return nil
@@ -69,7 +71,7 @@ func systemPool(p ops.Pool, _ ops.Cluster) *ops.Error {
 	case p.Spot:
 		return invalid("Use --mode User.", "a System pool cannot be a spot pool")
 	}
-	for _, taint := range p.Spec.List(ops.Taints) {
+	for _, taint := range p.Spec.List(props.Taints) {
 		key := taint[:max(0, strings.IndexAny(taint, "=:"))]
 		if key != "CriticalAddonsOnly" && !strings.HasSuffix(taint, ":PreferNoSchedule") {
 			return invalid("It takes only CriticalAddonsOnly, and taints whose effect is PreferNoSchedule.", "a System pool cannot have the taint %s", taint)
@@ -78,7 +80,7 @@ func systemPool(p ops.Pool, _ ops.Cluster) *ops.Error {
 	return nil
 }
 
-func someSystemPool(p ops.Pool, c ops.Cluster) *ops.Error {
+func someSystemPool(p ops.Pool, c ops.Cluster) *errs.Error {
 	if was, exists := c.Pool(p.Name); exists && !p.System() && c.LastSystemPool(was) {
 		return invalid("Make another pool a System pool first.", "pool %s is the last System pool, and a cluster needs one", p.Name)
 	}
@@ -86,55 +88,55 @@ func someSystemPool(p ops.Pool, c ops.Cluster) *ops.Error {
 }
 
 // https://learn.microsoft.com/azure/aks/create-node-pools#windows-server-node-pools
-func windowsPool(p ops.Pool, c ops.Cluster) *ops.Error {
-	switch sku := p.Spec.Text(ops.OSSKU); {
+func windowsPool(p ops.Pool, c ops.Cluster) *errs.Error {
+	switch sku := p.Spec.Text(props.OSSKU); {
 	case sku != "" && strings.HasPrefix(sku, "Windows") != p.Windows():
 		return invalid("Change --os-type or --os-sku.", "the OS SKU %s does not go with %s", sku, p.OS)
 	case !p.Windows():
 		return nil
 	case !c.WindowsProfile:
 		return invalid("It can be given only when a cluster is created.", "cluster %s has no Windows profile, which a Windows pool needs", c.ID.Name)
-	case sku == "Windows2025" && !p.Spec.Bool(ops.FIPS):
+	case sku == "Windows2025" && !p.Spec.Bool(props.FIPS):
 		return invalid("Add --enable-fips-image.", "Windows2025 needs the FIPS image")
-	case p.Spec.Has(ops.LinuxConfig):
+	case p.Spec.Has(props.LinuxConfig):
 		return invalid("", "a Windows pool takes no Linux OS config")
 	}
 	return nil
 }
 
-func spotSurge(p ops.Pool, c ops.Cluster) *ops.Error {
-	if was, exists := c.Pool(p.Name); exists && was.Spot && p.Spot && !ops.MaxSurge.Same(was.Spec, p.Spec) {
+func spotSurge(p ops.Pool, c ops.Cluster) *errs.Error {
+	if was, exists := c.Pool(p.Name); exists && was.Spot && p.Spot && !props.MaxSurge.Same(was.Spec, p.Spec) {
 		return invalid("", "a spot pool takes no max surge")
 	}
 	return nil
 }
 
 // https://learn.microsoft.com/azure/aks/concepts-network-ip-address-planning#maximum-pods-per-node
-func podRoom(p ops.Pool, _ ops.Cluster) *ops.Error {
+func podRoom(p ops.Pool, _ ops.Cluster) *errs.Error {
 	const least = 30
-	if perNode := p.Spec.Int(ops.MaxPods); p.System() && perNode > 0 && perNode*p.Count < least {
+	if perNode := p.Spec.Int(props.MaxPods); p.System() && perNode > 0 && perNode*p.Count < least {
 		return invalid("Raise --max-pods or --node-count.", "a System pool needs room for %d pods, and %d x %d is %d", least, p.Count, perNode, perNode*p.Count)
 	}
 	return nil
 }
 
 // https://learn.microsoft.com/azure/aks/scale-down-mode
-func disks(p ops.Pool, _ ops.Cluster) *ops.Error {
-	if p.Spec.Text(ops.DiskType) == "Ephemeral" && (p.Spec.Text(ops.ScaleDownMode) == "Deallocate" || p.Spot && p.Spec.Text(ops.EvictionPolicy) == "Deallocate") {
+func disks(p ops.Pool, _ ops.Cluster) *errs.Error {
+	if p.Spec.Text(props.DiskType) == "Ephemeral" && (p.Spec.Text(props.ScaleDownMode) == "Deallocate" || p.Spot && p.Spec.Text(props.EvictionPolicy) == "Deallocate") {
 		return invalid("Use --node-osdisk-type Managed.", "a node with an ephemeral OS disk cannot be deallocated")
 	}
 	return nil
 }
 
 // https://learn.microsoft.com/azure/aks/node-pool-unique-subnet#limitations
-func oneNetwork(p ops.Pool, c ops.Cluster) *ops.Error {
+func oneNetwork(p ops.Pool, c ops.Cluster) *errs.Error {
 	network := func(subnet string) string {
 		id, _, _ := strings.Cut(strings.ToLower(subnet), "/subnets/")
 		return id
 	}
-	for _, f := range []*ops.Field{ops.Subnet, ops.PodSubnet} {
+	for _, f := range []*props.Field{props.Subnet, props.PodSubnet} {
 		for _, other := range c.Pools {
-			if ours, theirs := network(p.Spec.Text(f)), network(other.Spec.Text(ops.Subnet)); ours != "" && theirs != "" && ours != theirs {
+			if ours, theirs := network(p.Spec.Text(f)), network(other.Spec.Text(props.Subnet)); ours != "" && theirs != "" && ours != theirs {
 				return invalid("Choose a subnet of "+theirs+".", "all pools share one virtual network, and %s is in another", subnetName(p.Spec.Text(f)))
 			}
 		}
@@ -143,9 +145,9 @@ func oneNetwork(p ops.Pool, c ops.Cluster) *ops.Error {
 }
 
 // https://learn.microsoft.com/azure/aks/use-labels#unavailable-labels
-func ownLabels(p ops.Pool, c ops.Cluster) *ops.Error {
+func ownLabels(p ops.Pool, c ops.Cluster) *errs.Error {
 	was, _ := c.Pool(p.Name)
-	labels, had := p.Spec.Pairs(ops.Labels), was.Spec.Pairs(ops.Labels)
+	labels, had := p.Spec.Pairs(props.Labels), was.Spec.Pairs(props.Labels)
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if _, old := had[key]; !old && reservedLabel(key) && (key != ops.SpotLabel || !p.Spot) {
 			return invalid("Use a key of your own, such as example.com/role.", "the label %s is reserved for AKS and Kubernetes", key)
@@ -163,10 +165,10 @@ func reservedLabel(key string) bool {
 }
 
 // https://learn.microsoft.com/azure/aks/use-tags
-func ownTags(p ops.Pool, c ops.Cluster) *ops.Error {
+func ownTags(p ops.Pool, c ops.Cluster) *errs.Error {
 	was, _ := c.Pool(p.Name)
-	had := was.Spec.Pairs(ops.Tags)
-	for _, key := range slices.Sorted(maps.Keys(p.Spec.Pairs(ops.Tags))) {
+	had := was.Spec.Pairs(props.Tags)
+	for _, key := range slices.Sorted(maps.Keys(p.Spec.Pairs(props.Tags))) {
 		for _, prefix := range []string{"aks-managed", ops.IntentTagPrefix} {
 			if _, old := had[key]; !old && strings.HasPrefix(strings.ToLower(key), prefix) {
 				return invalid("Choose another key.", "the tag %q has the reserved prefix %s", key, prefix)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 func (d *draft) scale() {
@@ -12,20 +14,20 @@ func (d *draft) scale() {
 	d.change.Nodes, d.plan.Change.Nodes = nil, nil
 	defer d.noteLeftCordoned()
 	pool, asked := *d.from, d.change.Edits.Spec()
-	count := asked.Int(ops.Count)
-	edit := resized(pool, asked.Text(ops.VMSize), count)
+	count := asked.Int(props.Count)
+	edit := resized(pool, asked.Text(props.VMSize), count)
 	after := pool.With(edit)
 	drains := d.change.DrainFirst && after.Count < pool.Count
 	switch {
 	case after.Count == pool.Count && pool.State.Broken() && (!pool.Autoscaler.On || d.change.Route == ""):
 		d.reconcile()
 	case after.Count == pool.Count && (!pool.Autoscaler.On || d.change.Route == ""):
-		d.note("Nothing to do: %s already asks for %s.", pool.Name, ops.Plural(pool.Count, "node"))
+		d.note("Nothing to do: %s already asks for %s.", pool.Name, txt.Plural(pool.Count, "node"))
 	case !pool.Autoscaler.On:
 		if d.startFromDelivered(); !drains || !d.scaleInByDraining(after, shown) {
 			d.setCount(after, edit)
 		}
-		back := d.amended("Scale back", ops.Set(ops.Count, pool.Sizes()[max(0, sizeIndex(pool, asked.Text(ops.VMSize)))].Count))
+		back := d.amended("Scale back", props.Set(props.Count, pool.Sizes()[max(0, sizeIndex(pool, asked.Text(props.VMSize)))].Count))
 		back.Change.Accept, back.Change.Nodes, back.Change.DrainFirst, back.Change.Drain = nil, nil, false, ops.DrainOptions{}
 		d.plan.WayBack = &back
 	case d.change.Route == ops.AutoscalerOff:
@@ -43,13 +45,13 @@ func (d *draft) scale() {
 	}
 }
 
-func (d *draft) setCount(after ops.Pool, edit ops.Edit) {
+func (d *draft) setCount(after ops.Pool, edit props.Edit) {
 	d.become(after)
-	step := ops.Step{Kind: ops.UpdatePool, Edits: ops.Edits{edit}, Estimate: ops.EstimateGrow}
+	step := ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateGrow}
 	if after.Count < d.from.Count {
 		step.Estimate, step.Disrupts = ops.EstimateShrink, true
 	}
-	d.step(step, "Scale %s from %d to %s", after.Name, d.from.Count, ops.Plural(after.Count, "node"))
+	d.step(step, "Scale %s from %d to %s", after.Name, d.from.Count, txt.Plural(after.Count, "node"))
 	if step.Disrupts {
 		d.offerToDrain()
 	}

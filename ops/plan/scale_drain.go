@@ -7,7 +7,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/ops/rotate"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // scaleInByDraining is false if there is no machine to delete, so that setting the count is all it takes.
@@ -28,7 +31,7 @@ func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 	case d.pick(going, shown):
 		d.become(after)
 		d.plan.Steps = (&rotate.Resizing{Change: d.change}).Steps(pool)
-		if pool.Spec.Text(ops.ScaleDownMode) == "Deallocate" {
+		if pool.Spec.Text(props.ScaleDownMode) == "Deallocate" {
 			d.note("--drain deletes the machines, although the scale-down mode of %s is Deallocate.", pool.Name)
 		}
 	}
@@ -51,23 +54,23 @@ func (d *draft) refuseToPick(name ops.Check, f ops.Finding) {
 func (d *draft) pick(count int, shown []string) bool {
 	nodes, unjoined := d.removable()
 	all := slices.Concat(nodeNames(nodes), unjoined)
-	names := only(distinct(shown), func(name string) bool { return slices.Contains(all, name) })
+	names := seq.Filter(seq.Distinct(shown), func(name string) bool { return slices.Contains(all, name) })
 	switch {
 	case len(all) < count:
 		d.refuseToPick(checkState, refusal("", "%d nodes have to go, and only %d of those of %s are known to be running", count, len(all), d.from.Name))
 		return false
 	case len(names) != count:
 		// Those that an earlier try has begun with are not weighed again, or they would be left cordoned.
-		begun := only(nodes, drainBegun)
+		begun := seq.Filter(nodes, drainBegun)
 		begun = begun[:min(count, len(begun))]
 		names = unjoined[:min(count-len(begun), len(unjoined))]
-		others := only(nodes, func(n *ops.Node) bool { return !drainBegun(n) })
-		names = distinct(slices.Concat(names, nodeNames(d.bestChoice(begun, others, count-len(begun)-len(names)).nodes)))
+		others := seq.Filter(nodes, func(n *ops.Node) bool { return !drainBegun(n) })
+		names = seq.Distinct(slices.Concat(names, nodeNames(d.bestChoice(begun, others, count-len(begun)-len(names)).nodes)))
 	}
 	d.change.Nodes, d.plan.Change.Nodes = names, names
-	d.nodes = only(nodes, func(n *ops.Node) bool { return slices.Contains(names, n.Name) })
-	if blind := only(unjoined, func(name string) bool { return slices.Contains(names, name) }); len(blind) > 0 {
-		f := predicted("Check that it never joined.", "%s has no node in Kubernetes, so nothing shows that it is empty", ops.Enumerate(blind, 3))
+	d.nodes = seq.Filter(nodes, func(n *ops.Node) bool { return slices.Contains(names, n.Name) })
+	if blind := seq.Filter(unjoined, func(name string) bool { return slices.Contains(names, name) }); len(blind) > 0 {
+		f := predicted("Check that it never joined.", "%s has no node in Kubernetes, so nothing shows that it is empty", txt.Enumerate(blind, 3))
 		for _, name := range blind {
 			f.Objects = append(f.Objects, strings.ToLower(name))
 		}
@@ -77,7 +80,7 @@ func (d *draft) pick(count int, shown []string) bool {
 	return true
 }
 
-func drainBegun(n *ops.Node) bool { return n.Mark != nil }
+func drainBegun(n *ops.Node) bool { return n.DrainAnnotation != nil }
 
 // removable are the nodes whose deletion lowers the count, and the machines that have no node.
 func (s *subject) removable() (nodes []*ops.Node, unjoined []string) {
@@ -97,8 +100,8 @@ func (s *subject) removable() (nodes []*ops.Node, unjoined []string) {
 
 // scaledNodes are the pool's nodes or, if it has several sizes, those of the size that is scaled.
 func (s *subject) scaledNodes() []*ops.Node {
-	size := s.change.Edits.Spec().Text(ops.VMSize)
-	return only(s.kube.NodesOf(s.from.Name), func(n *ops.Node) bool {
+	size := s.change.Edits.Spec().Text(props.VMSize)
+	return seq.Filter(s.kube.NodesOf(s.from.Name), func(n *ops.Node) bool {
 		return size == "" || len(s.from.Sizes()) == 1 || strings.EqualFold(n.Labels[corev1.LabelInstanceTypeStable], size)
 	})
 }
@@ -117,8 +120,8 @@ func (d *draft) noteLeftCordoned() {
 		return
 	}
 	nodes, _ := d.removable()
-	if left := only(nodes, func(n *ops.Node) bool { return drainBegun(n) && !slices.Contains(d.nodes, n) }); len(left) > 0 {
+	if left := seq.Filter(nodes, func(n *ops.Node) bool { return drainBegun(n) && !slices.Contains(d.nodes, n) }); len(left) > 0 {
 		open := ops.Change{Kind: ops.Uncordon, Cluster: d.cluster.ID, Nodes: nodeNames(left)}
-		d.note("An earlier drain has left %s cordoned. `%s` undoes that.", ops.Enumerate(open.Nodes, 3), open.Command())
+		d.note("An earlier drain has left %s cordoned. `%s` undoes that.", txt.Enumerate(open.Nodes, 3), open.Command())
 	}
 }

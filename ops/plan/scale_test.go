@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -67,7 +69,7 @@ func TestAStaleCountIsNeverWrittenBack(t *testing.T) {
 			for _, body := range o.sent("apps") {
 				o.holds(body, "count=7")
 			}
-			o.has("apps", "count=7", "minCount="+ops.MinCount.Format(p.To.Spec), "maxCount="+ops.MaxCount.Format(p.To.Spec))
+			o.has("apps", "count=7", "minCount="+props.MinCount.Format(p.To.Spec), "maxCount="+props.MaxCount.Format(p.To.Spec))
 		})
 	}
 }
@@ -168,7 +170,7 @@ func TestSomebodyElseIsChangingThePool(t *testing.T) {
 		p := o.plan(ask(ops.Add, "more", "like=apps"))
 		o.cluster.Change("apps", estate.Labelled("a", "b"))
 		o.wait(time.Minute)
-		if _, err := o.engine.Apply(o.Context(), p); !ops.IsKind(err, ops.Refused) {
+		if _, err := o.engine.Apply(o.Context(), p); !errs.Is(err, errs.Refused) {
 			o.Errorf("got %v", err)
 		}
 	})

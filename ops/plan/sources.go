@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // Source is a set of the parts of ops.Facts that take a request of their own.
@@ -42,7 +44,7 @@ func Needs(change ops.Change) Source {
 	case ops.Update, ops.Delete, ops.Stop, ops.Start, ops.Cordon, ops.Uncordon, ops.DrainNodes:
 		needs |= Sizes
 	}
-	if change.Replace || change.Edits.Has(ops.MinCount) || change.Edits.Has(ops.MaxCount) {
+	if change.Replace || change.Edits.Has(props.MinCount) || change.Edits.Has(props.MaxCount) {
 		needs |= capacity
 	}
 	if Drains(change) {
@@ -72,7 +74,7 @@ func SubnetIDs(change ops.Change, cluster ops.Cluster) []string {
 		pools = append(pools, pool)
 	} else if change.Replace { // its pool is known only once its nodes are
 		likely := MachinePools(change, cluster)
-		pools = only(cluster.Pools, func(p ops.Pool) bool { return slices.Contains(likely, p.Name) })
+		pools = seq.Filter(cluster.Pools, func(p ops.Pool) bool { return slices.Contains(likely, p.Name) })
 	}
 	edits := change.Edits
 	if r, found := cluster.RotationOf(strings.ToLower(change.Pool)); found {
@@ -93,9 +95,9 @@ func SubnetIDs(change ops.Change, cluster ops.Cluster) []string {
 }
 
 func subnetsOf(p ops.Pool) []string {
-	ids := []string{strings.ToLower(p.Spec.Text(ops.Subnet))}
-	if p.Spec.Text(ops.PodSubnet) != "" {
-		ids = append(ids, strings.ToLower(p.Spec.Text(ops.PodSubnet)))
+	ids := []string{strings.ToLower(p.Spec.Text(props.Subnet))}
+	if p.Spec.Text(props.PodSubnet) != "" {
+		ids = append(ids, strings.ToLower(p.Spec.Text(props.PodSubnet)))
 	}
 	return ids
 }

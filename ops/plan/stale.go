@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // Differs reports whether a plan that was shown is stale. A count that the autoscaler has moved is no difference.
@@ -47,15 +48,15 @@ func holds(p ops.Plan) bool {
 	return slices.ContainsFunc(p.Steps, func(step ops.Step) bool { return step.Kind == ops.Hold })
 }
 
-func settled(diffs []ops.Diff, moving bool) []ops.Diff {
-	return slices.DeleteFunc(slices.Clone(diffs), func(d ops.Diff) bool { return moving && d.Field == ops.Count.Path })
+func settled(diffs []props.Diff, moving bool) []props.Diff {
+	return slices.DeleteFunc(slices.Clone(diffs), func(d props.Diff) bool { return moving && d.Field == props.Count.Path })
 }
 
 func samePool(a, b *ops.Pool) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return len(settled(ops.Diffs(a.Spec, b.Spec), a.Autoscaler.On)) == 0 && a.Version == b.Version
+	return len(settled(props.Diffs(a.Spec, b.Spec), a.Autoscaler.On)) == 0 && a.Version == b.Version
 }
 
 func sameIntent(a, b *ops.Intent) bool {

@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // defaultCount is az's.
 const defaultCount = 3
 
 // modelOf is what an added pool starts from.
-func modelOf(change ops.Change, cluster ops.Cluster) ops.Spec {
+func modelOf(change ops.Change, cluster ops.Cluster) props.Spec {
 	if like, exists := cluster.Pool(change.Like); exists {
-		return like.Clone().With(ops.Edit{Path: "virtualMachinesProfile"},
-			ops.Set(ops.Backing, ops.ScaleSet), ops.Set(ops.VMSize, like.Size), ops.Set(ops.Count, like.Count))
+		return like.Clone().With(props.Edit{Path: "virtualMachinesProfile"},
+			props.Set(props.Backing, ops.ScaleSet), props.Set(props.VMSize, like.Size), props.Set(props.Count, like.Count))
 	}
-	spec := ops.Edits{
-		ops.Set(ops.Backing, ops.ScaleSet), ops.Set(ops.Mode, "User"), ops.Set(ops.OSType, "Linux"), ops.Set(ops.Count, defaultCount),
+	spec := props.Edits{
+		props.Set(props.Backing, ops.ScaleSet), props.Set(props.Mode, "User"), props.Set(props.OSType, "Linux"), props.Set(props.Count, defaultCount),
 	}.Spec()
 	systems := slices.DeleteFunc(slices.Clone(cluster.Pools), func(p ops.Pool) bool { return !p.System() })
 	if len(systems) == 0 {
@@ -26,53 +27,53 @@ func modelOf(change ops.Change, cluster ops.Cluster) ops.Spec {
 	}
 	// Left to itself Azure takes the subnets of whichever pool comes first.
 	system := slices.MinFunc(systems, func(a, b ops.Pool) int { return cmp.Compare(a.Name, b.Name) })
-	return spec.With(ops.Set(ops.VMSize, system.Size), system.Spec.Value(ops.Subnet), system.Spec.Value(ops.PodSubnet), system.Spec.Value(ops.PodIPMode))
+	return spec.With(props.Set(props.VMSize, system.Size), system.Spec.Value(props.Subnet), system.Spec.Value(props.PodSubnet), system.Spec.Value(props.PodIPMode))
 }
 
 // added is the pool that an Add asks for.
 func added(change ops.Change, cluster ops.Cluster) ops.Pool {
 	model := ops.NewPool(cluster.ID, strings.ToLower(change.Pool), modelOf(change, cluster))
 	pool := model.With(completed(model, change.Edits)...)
-	if scaler := pool.Autoscaler; scaler.On && !change.Edits.Has(ops.Count) {
-		pool = pool.With(ops.Set(ops.Count, scaler.Min))
+	if scaler := pool.Autoscaler; scaler.On && !change.Edits.Has(props.Count) {
+		pool = pool.With(props.Set(props.Count, scaler.Min))
 	}
 	pool.Spec = pool.Clone()
 	return pool
 }
 
 // completed adds the edits that follow from the operator's.
-func completed(pool ops.Pool, edits ops.Edits) ops.Edits {
+func completed(pool ops.Pool, edits props.Edits) props.Edits {
 	edits = slices.Clone(edits)
-	imply := func(implied ...ops.Edit) {
+	imply := func(implied ...props.Edit) {
 		for _, e := range implied {
-			if f := ops.FieldAt(e.Path); !edits.Has(f) && (pool.Spec.Has(f) || !e.Unsets()) {
+			if f := props.FieldAt(e.Path); !edits.Has(f) && (pool.Spec.Has(f) || !e.Unsets()) {
 				edits = append(edits, e)
 			}
 		}
 	}
-	if asked := edits.Spec(); asked.Has(ops.MinCount) || asked.Has(ops.MaxCount) {
-		imply(ops.Set(ops.Autoscale, true))
+	if asked := edits.Spec(); asked.Has(props.MinCount) || asked.Has(props.MaxCount) {
+		imply(props.Set(props.Autoscale, true))
 	}
 	after := pool.With(edits...)
 	if pool.Autoscaler.On && !after.Autoscaler.On {
 		imply(ops.Autoscaler{}.Edits()...)
 	}
 	if pool.Windows() != after.Windows() {
-		imply(ops.Unset(ops.OSSKU), ops.Unset(ops.LinuxConfig), ops.Unset(ops.KubeletConfig), ops.Unset(ops.Greeting), ops.Unset(ops.NoOutboundNAT))
+		imply(props.Unset(props.OSSKU), props.Unset(props.LinuxConfig), props.Unset(props.KubeletConfig), props.Unset(props.Greeting), props.Unset(props.NoOutboundNAT))
 	}
 	switch {
 	case pool.Spot && !after.Spot:
-		imply(ops.Unset(ops.EvictionPolicy), ops.Unset(ops.SpotPrice))
+		imply(props.Unset(props.EvictionPolicy), props.Unset(props.SpotPrice))
 	case after.Spot && !pool.Spot:
-		imply(ops.Set(ops.EvictionPolicy, "Delete"), ops.Set(ops.SpotPrice, -1), ops.Unset(ops.MaxSurge), ops.Unset(ops.MaxUnavailable))
+		imply(props.Set(props.EvictionPolicy, "Delete"), props.Set(props.SpotPrice, -1), props.Unset(props.MaxSurge), props.Unset(props.MaxUnavailable))
 	}
 	return edits
 }
 
 // changing leaves out the edits that would change nothing.
-func changing(from, to ops.Spec, edits ops.Edits) ops.Edits {
-	var kept ops.Edits
-	for _, f := range ops.Fields {
+func changing(from, to props.Spec, edits props.Edits) props.Edits {
+	var kept props.Edits
+	for _, f := range props.Fields {
 		if edits.Has(f) && !f.Same(from, to) {
 			kept = append(kept, to.Value(f))
 		}
@@ -82,34 +83,34 @@ func changing(from, to ops.Spec, edits ops.Edits) ops.Edits {
 
 // marked is the pool with the label and the taint of a spot pool if it is one, and without them if not.
 func marked(pool ops.Pool) ops.Pool {
-	labels, taints := pool.Spec.Pairs(ops.Labels), pool.Spec.List(ops.Taints)
+	labels, taints := pool.Spec.Pairs(props.Labels), pool.Spec.List(props.Taints)
 	if _, has := labels[ops.SpotLabel]; has != pool.Spot {
 		if delete(labels, ops.SpotLabel); pool.Spot {
 			labels[ops.SpotLabel] = "spot"
 		}
-		pool = pool.With(ops.Set(ops.Labels, labels))
+		pool = pool.With(props.Set(props.Labels, labels))
 	}
 	if slices.Contains(taints, ops.SpotTaint) != pool.Spot {
 		if taints = slices.DeleteFunc(taints, func(t string) bool { return t == ops.SpotTaint }); pool.Spot {
 			taints = append(taints, ops.SpotTaint)
 		}
-		pool = pool.With(ops.Set(ops.Taints, taints))
+		pool = pool.With(props.Set(props.Taints, taints))
 	}
 	return pool
 }
 
 // spelled writes the VM size as the region's catalogue does, as Terraform compares it letter by letter.
 func (s *subject) spelled(pool ops.Pool) ops.Pool {
-	if size, listed := s.size(pool); listed && s.change.Edits.Has(ops.VMSize) {
-		return pool.With(ops.Set(ops.VMSize, size.Name))
+	if size, listed := s.size(pool); listed && s.change.Edits.Has(props.VMSize) {
+		return pool.With(props.Set(props.VMSize, size.Name))
 	}
 	return pool
 }
 
 // resized is the edit that gives a pool this many nodes. size picks among those of a VirtualMachines pool.
-func resized(pool ops.Pool, size string, count int) ops.Edit {
+func resized(pool ops.Pool, size string, count int) props.Edit {
 	if pool.Type != ops.VirtualMachines {
-		return ops.Set(ops.Count, count)
+		return props.Set(props.Count, count)
 	}
 	return pool.Resize(max(0, sizeIndex(pool, size)), count)
 }

@@ -5,14 +5,16 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
-var autoscalerFields = []*ops.Field{ops.Autoscale, ops.MinCount, ops.MaxCount}
+var autoscalerFields = []*props.Field{props.Autoscale, props.MinCount, props.MaxCount}
 
 func (d *draft) update() { d.edit(completed(*d.from, d.change.Edits)) }
 
 // edit plans one write in place. It never carries a count: the run takes that from a fresh read.
-func (d *draft) edit(asked ops.Edits) {
+func (d *draft) edit(asked props.Edits) {
 	pool := *d.from
 	after := pool.With(asked...)
 	if pool.Spot {
@@ -42,8 +44,8 @@ func (d *draft) edit(asked ops.Edits) {
 	step := ops.Step{Kind: ops.UpdatePool, Edits: edits, Estimate: ops.EstimateUpdate}
 	switch {
 	case len(others) > 0:
-		step.Disrupts = slices.ContainsFunc(after.Spec.List(ops.Taints), func(taint string) bool {
-			return strings.HasSuffix(taint, ":NoExecute") && !slices.Contains(pool.Spec.List(ops.Taints), taint)
+		step.Disrupts = slices.ContainsFunc(after.Spec.List(props.Taints), func(taint string) bool {
+			return strings.HasSuffix(taint, ":NoExecute") && !slices.Contains(pool.Spec.List(props.Taints), taint)
 		})
 		d.step(step, "Update %s in place: %s", pool.Name, labelsOf(edits))
 		d.plan.WayBack = d.undo(edits)
@@ -57,26 +59,26 @@ func (d *draft) edit(asked ops.Edits) {
 	}
 	if missing > 0 {
 		d.awaitNodes()
-		d.note("The minimum is above the count of %d, so the autoscaler adds %s now.", pool.Count, ops.Plural(missing, "node"))
+		d.note("The minimum is above the count of %d, so the autoscaler adds %s now.", pool.Count, txt.Plural(missing, "node"))
 		d.noteCapacity()
 	}
-	if edits.Has(ops.Mode) {
+	if edits.Has(props.Mode) {
 		d.note("Changing the mode moves no pods.")
 	}
 }
 
-func labelsOf(edits ops.Edits) string {
+func labelsOf(edits props.Edits) string {
 	var labels []string
 	for _, e := range edits {
-		labels = append(labels, ops.FieldAt(e.Path).Label)
+		labels = append(labels, props.FieldAt(e.Path).Label)
 	}
 	return strings.Join(labels, ", ")
 }
 
-func (d *draft) undo(edits ops.Edits) *ops.Offer {
-	var old ops.Edits
+func (d *draft) undo(edits props.Edits) *ops.Offer {
+	var old props.Edits
 	for _, e := range edits {
-		f := ops.FieldAt(e.Path)
+		f := props.FieldAt(e.Path)
 		value, err := f.Parse(f.Effective(d.from.Spec))
 		// Azure reads a missing value as "keep", so what was never set cannot be unset again.
 		if err != nil || value.Unsets() && !slices.Contains(autoscalerFields, f) {
@@ -88,24 +90,24 @@ func (d *draft) undo(edits ops.Edits) *ops.Offer {
 }
 
 // refuseReplacement names the operation that can make the edits which an update cannot.
-func (d *draft) refuseReplacement(edits ops.Edits) bool {
-	having := func(keep func(*ops.Field, ops.Edit) bool) ops.Edits {
-		return slices.DeleteFunc(slices.Clone(edits), func(e ops.Edit) bool { return !keep(ops.FieldAt(e.Path), e) })
+func (d *draft) refuseReplacement(edits props.Edits) bool {
+	having := func(keep func(*props.Field, props.Edit) bool) props.Edits {
+		return slices.DeleteFunc(slices.Clone(edits), func(e props.Edit) bool { return !keep(props.FieldAt(e.Path), e) })
 	}
-	fixed := having(func(f *ops.Field, e ops.Edit) bool {
-		return f.Effect == ops.NeedsRotation || e.Unsets() && f.Effect == ops.InPlace && d.change.Edits.Has(f) && !slices.Contains(autoscalerFields, f)
+	fixed := having(func(f *props.Field, e props.Edit) bool {
+		return f.Effect == props.NeedsRotation || e.Unsets() && f.Effect == props.InPlace && d.change.Edits.Has(f) && !slices.Contains(autoscalerFields, f)
 	})
 	var offer ops.Offer
 	switch {
 	case len(fixed) > 0:
 		offer = d.another(ops.Rotate, "Rotate "+d.from.Name, d.change.Edits...)
 		d.refuse(checkInPlace, refusal("Run `"+offer.Change.Command()+"`.", "%s cannot change in place: it needs a rotation", labelsOf(fixed)), offer)
-	case edits.Has(ops.Version):
-		offer = d.another(ops.Upgrade, "Upgrade "+d.from.Name, edits.Spec().Value(ops.Version))
+	case edits.Has(props.Version):
+		offer = d.another(ops.Upgrade, "Upgrade "+d.from.Name, edits.Spec().Value(props.Version))
 		d.refuse(checkInPlace, refusal("Run `"+offer.Change.Command()+"`.", "a new Kubernetes version reimages every node: it needs an upgrade"), offer)
 	default:
 		return false
 	}
-	d.plan.Diffs = ops.Diffs(d.from.Spec, d.from.Spec.With(edits...))
+	d.plan.Diffs = props.Diffs(d.from.Spec, d.from.Spec.With(edits...))
 	return true
 }

@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // Validate refuses values that are wrong whatever Azure and Kubernetes would say. Its errors are Invalid.
 func Validate(change ops.Change, cluster ops.Cluster) error {
 	if builders[change.Kind] == nil {
-		return ops.Errorf(ops.Invalid, "%q is not an operation", change.Kind)
+		return errs.Errorf(errs.Invalid, "%q is not an operation", change.Kind)
 	}
 	err := cmp.Or(validTarget(change, cluster), validConsents(change.Accept), validFields(change), validDrain(change))
 	// Values mean little on a pool that cannot take this kind of change, and the plan says why it cannot.
@@ -25,11 +28,11 @@ func Validate(change ops.Change, cluster ops.Cluster) error {
 	return nil
 }
 
-func invalid(fix, format string, args ...any) *ops.Error {
-	return ops.Errorf(ops.Invalid, format, args...).WithFix("%s", fix)
+func invalid(fix, format string, args ...any) *errs.Error {
+	return errs.Errorf(errs.Invalid, format, args...).WithFix("%s", fix)
 }
 
-func validTarget(change ops.Change, cluster ops.Cluster) *ops.Error {
+func validTarget(change ops.Change, cluster ops.Cluster) *errs.Error {
 	name := change.Pool
 	_, rotating := cluster.RotationOf(strings.ToLower(name))
 	switch {
@@ -44,17 +47,17 @@ func validTarget(change ops.Change, cluster ops.Cluster) *ops.Error {
 	}
 	if _, err := cluster.FindPool(name); name != "" && err != nil {
 		if rotating && change.Kind != ops.Add {
-			return ops.AsError(err).WithFix("It is being rotated: see `akspool rotation list`.")
+			return errs.From(err).WithFix("It is being rotated: see `akspool rotation list`.")
 		}
 		if left := cluster.Leftovers(name); len(left) > 0 && change.Kind != ops.Add {
-			return ops.AsError(err).WithFix("Pool %s is not akspool's: it may be left from an interrupted Terraform rotation, which the next apply goes on with.", left[0].Name)
+			return errs.From(err).WithFix("Pool %s is not akspool's: it may be left from an interrupted Terraform rotation, which the next apply goes on with.", left[0].Name)
 		}
-		return ops.AsError(err)
+		return errs.From(err)
 	}
 	return nil
 }
 
-func validConsents(accepted ops.Consents) *ops.Error {
+func validConsents(accepted ops.Consents) *errs.Error {
 	var names []string
 	for _, name := range Checks() {
 		names = append(names, string(name))
@@ -62,7 +65,7 @@ func validConsents(accepted ops.Consents) *ops.Error {
 	for _, consent := range accepted {
 		switch name, object := consent.Parts(); {
 		case !slices.Contains(names, string(name)):
-			return invalid(ops.Suggest(string(name), names), "there is no check %.40q to accept", name)
+			return invalid(txt.Suggest(string(name), names), "there is no check %.40q to accept", name)
 		case consent != name.ForAll() && strings.TrimSpace(object) == "":
 			return invalid("Name a workload as NAMESPACE/NAME, a node or a pool, as the plan does.", "the consent %.40q has no object after its equals sign", consent)
 		}
@@ -71,27 +74,27 @@ func validConsents(accepted ops.Consents) *ops.Error {
 }
 
 // takes lists the fields of the changes that do not take them all.
-var takes = map[ops.ChangeKind][]*ops.Field{
-	ops.Scale: {ops.Count, ops.VMSize}, ops.SetAutoscaler: {ops.Autoscale, ops.MinCount, ops.MaxCount}, ops.Upgrade: {ops.Version},
-	ops.Resume: {ops.Count}, ops.Rollback: {ops.Count}, ops.Keep: {ops.Count},
+var takes = map[ops.ChangeKind][]*props.Field{
+	ops.Scale: {props.Count, props.VMSize}, ops.SetAutoscaler: {props.Autoscale, props.MinCount, props.MaxCount}, ops.Upgrade: {props.Version},
+	ops.Resume: {props.Count}, ops.Rollback: {props.Count}, ops.Keep: {props.Count},
 }
 
-func validFields(change ops.Change) *ops.Error {
+func validFields(change ops.Change) *errs.Error {
 	all := slices.Contains([]ops.ChangeKind{ops.Add, ops.Update, ops.Rotate}, change.Kind)
 	for _, e := range change.Edits {
-		switch f := ops.FieldAt(e.Path); {
+		switch f := props.FieldAt(e.Path); {
 		case f == nil || f.Flag == "":
 			return invalid("docs/fields.md lists those that it can.", "akspool cannot set the property %.60q", e.Path)
 		case !all && !slices.Contains(takes[change.Kind], f):
 			return invalid("", "%s does not take --%s", change.Kind, f.Flag)
-		case e.Unsets() && (f == ops.Count || f == ops.VMSize || f == ops.Version && change.Kind != ops.Add):
+		case e.Unsets() && (f == props.Count || f == props.VMSize || f == props.Version && change.Kind != ops.Add):
 			return invalid("", "--%s needs a value", f.Flag)
 		}
 	}
 	return nil
 }
 
-func validDrain(change ops.Change) *ops.Error {
+func validDrain(change ops.Change) *errs.Error {
 	switch opts := change.Drain; {
 	case opts.Batch.Nodes < 0 || opts.Surge < 0 || opts.Soak < 0 || opts.Timeout < 0:
 		return invalid("", "the batch, the surge, the soak and the drain timeout cannot be negative")
@@ -111,7 +114,7 @@ func validDrain(change ops.Change) *ops.Error {
 	return nil
 }
 
-func validValues(change ops.Change, cluster ops.Cluster) *ops.Error {
+func validValues(change ops.Change, cluster ops.Cluster) *errs.Error {
 	pool, _ := cluster.Pool(change.Pool)
 	switch change.Kind {
 	case ops.Add:
@@ -127,21 +130,21 @@ func validValues(change ops.Change, cluster ops.Cluster) *ops.Error {
 	case ops.Rotate:
 		return validRotation(change, pool, cluster)
 	case ops.Resume, ops.Rollback, ops.Keep:
-		if r, found := cluster.RotationOf(strings.ToLower(change.Pool)); found && change.Edits.Has(ops.Count) {
+		if r, found := cluster.RotationOf(strings.ToLower(change.Pool)); found && change.Edits.Has(props.Count) {
 			return systemCount(cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool).With(change.Edits...), cluster)
 		}
 	}
 	return nil
 }
 
-func validScale(change ops.Change, pool ops.Pool) *ops.Error {
+func validScale(change ops.Change, pool ops.Pool) *errs.Error {
 	asked := change.Edits.Spec()
 	var sizes []string
 	for _, part := range pool.Sizes() {
 		sizes = append(sizes, part.Size)
 	}
-	switch size := asked.Text(ops.VMSize); {
-	case !asked.Has(ops.Count):
+	switch size := asked.Text(props.VMSize); {
+	case !asked.Has(props.Count):
 		return invalid("Give --node-count.", "a node count is needed")
 	case !slices.Contains([]ops.ScaleRoute{"", ops.RaiseMinimum, ops.AutoscalerOff}, change.Route):
 		return invalid("", "%q is not a way to scale", change.Route)
@@ -150,25 +153,25 @@ func validScale(change ops.Change, pool ops.Pool) *ops.Error {
 	case size != "" && sizeIndex(pool, size) < 0:
 		return invalid("`akspool rotate` changes a pool's size.", "pool %s has %s, not %s", pool.Name, strings.Join(sizes, ", "), size)
 	}
-	return systemCount(pool.With(resized(pool, asked.Text(ops.VMSize), asked.Int(ops.Count))), ops.Cluster{})
+	return systemCount(pool.With(resized(pool, asked.Text(props.VMSize), asked.Int(props.Count))), ops.Cluster{})
 }
 
-func validEdit(change ops.Change, pool ops.Pool, cluster ops.Cluster) *ops.Error {
+func validEdit(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 	after := pool.With(completed(pool, change.Edits)...)
 	switch {
 	case change.Kind == ops.SetAutoscaler && len(change.Edits) == 0:
 		return invalid("Give --min-count and --max-count, or --off.", "no autoscaler setting is given")
 	case after.Count != pool.Count:
 		return invalid("Use `akspool scale`.", "update does not change the node count")
-	case change.Kind == ops.Upgrade && olderThan(after.Spec.Text(ops.Version), pool.Version):
+	case change.Kind == ops.Upgrade && olderThan(after.Spec.Text(props.Version), pool.Version):
 		return invalid("", "pool %s runs %s, and Azure does not downgrade a pool", pool.Name, pool.Version)
 	}
 	return brokenRule(&pool, after, cluster)
 }
 
-func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *ops.Error {
+func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 	after := pool.With(completed(pool, change.Edits)...)
-	after = after.With(ops.Set(ops.Count, max(after.Count, after.Autoscaler.Min)))
+	after = after.With(props.Set(props.Count, max(after.Count, after.Autoscaler.Min)))
 	switch {
 	case change.NewName != "" && (change.TempName != "" || change.KeepTemp):
 		return invalid("Leave one of them out.", "a rotation to a new name has no temporary pool")
@@ -183,19 +186,19 @@ func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *ops.E
 	return cmp.Or(validCount(change, pool.With(completed(pool, change.Edits)...)), brokenRule(&pool, after, cluster), validSpot(change, after))
 }
 
-func validCount(change ops.Change, pool ops.Pool) *ops.Error {
-	if a := pool.Autoscaler; a.On && a.Min <= a.Max && change.Edits.Has(ops.Count) && (pool.Count < a.Min || pool.Count > a.Max) {
+func validCount(change ops.Change, pool ops.Pool) *errs.Error {
+	if a := pool.Autoscaler; a.On && a.Min <= a.Max && change.Edits.Has(props.Count) && (pool.Count < a.Min || pool.Count > a.Max) {
 		return invalid("Change the count or the range.", "a count of %d is outside the autoscaler's range of %s", pool.Count, a)
 	}
 	return nil
 }
 
 // validSpot looks at what was typed, since a model's surge settings are simply not copied to a spot pool.
-func validSpot(change ops.Change, pool ops.Pool) *ops.Error {
+func validSpot(change ops.Change, pool ops.Pool) *errs.Error {
 	switch asked := change.Edits.Spec(); {
-	case pool.Spot && (asked.Has(ops.MaxSurge) || asked.Has(ops.MaxUnavailable)):
+	case pool.Spot && (asked.Has(props.MaxSurge) || asked.Has(props.MaxUnavailable)):
 		return invalid("Leave them out.", "a spot pool takes no max surge or max unavailable")
-	case !pool.Spot && (asked.Has(ops.EvictionPolicy) || asked.Has(ops.SpotPrice)):
+	case !pool.Spot && (asked.Has(props.EvictionPolicy) || asked.Has(props.SpotPrice)):
 		return invalid("Add --priority Spot.", "only a spot pool has an eviction policy and a price")
 	}
 	return nil
@@ -211,7 +214,7 @@ func longestName(pool ops.Pool) int {
 	return 12
 }
 
-func validName(name string, pool ops.Pool) *ops.Error {
+func validName(name string, pool ops.Pool) *errs.Error {
 	switch longest := longestName(pool); {
 	case name == "":
 		return invalid("", "the pool needs a name")

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/plan"
+	"akspool/ops/props"
 	"akspool/sim/estate"
 )
 
@@ -18,7 +20,7 @@ func clusterAtHand() ops.Cluster {
 		threeApps.With(estate.Props{"orchestratorVersion": "1.32.4"}), estate.Pool("spot", "D4s_v5", 1, estate.Spot),
 		estate.Pool("odd", "D4s_v5", 1, estate.Labelled("agentpool", "odd"), estate.Windows),
 	} {
-		c.Pools = append(c.Pools, ops.NewPool(mainID, p["name"].(string), ops.Spec(p.JSON())))
+		c.Pools = append(c.Pools, ops.NewPool(mainID, p["name"].(string), props.Spec(p.JSON())))
 	}
 	return c
 }
@@ -65,7 +67,7 @@ func TestAnInvalidChangeIsRefusedWithItsRule(t *testing.T) {
 		"excludes --no-drain":                surging,
 		"no node is named":                   ask(ops.Cordon, ""),
 	} {
-		if err := plan.Validate(change, clusterAtHand()); !ops.IsKind(err, ops.Invalid) || !strings.Contains(err.Error(), want) {
+		if err := plan.Validate(change, clusterAtHand()); !errs.Is(err, errs.Invalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", change.Command(), err, want)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 func operated(b *ops.Budget) bool { return b.Operated }
@@ -17,7 +19,7 @@ func blockingBudgets(s *subject) []ops.Finding {
 	held := map[*ops.Budget][]*ops.Pod{}
 	var twice []*ops.Pod
 	// The API server lets a pod that has not started go, whatever its budgets say.
-	for _, p := range only(s.evictees(), func(p *ops.Pod) bool { return p.Running }) {
+	for _, p := range seq.Filter(s.evictees(), func(p *ops.Pod) bool { return p.Running }) {
 		switch budgets := s.budgetsOf(p); {
 		case len(budgets) > 1:
 			twice = append(twice, p)
@@ -42,7 +44,7 @@ func (s *subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
 	for _, p := range pods {
 		names = append(names, p.String())
 	}
-	held := ops.Enumerate(names, 3)
+	held := txt.Enumerate(names, 3)
 	shut := b.Required >= b.Expected && slices.ContainsFunc(pods, func(p *ops.Pod) bool { return p.Ready })
 	switch {
 	case shut && b.Operated:
@@ -51,14 +53,14 @@ func (s *subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
 	case shut:
 		return s.refusedEviction(pods, false, "Add a replica, or relax the budget to maxUnavailable 1.",
 			"disruption budget %s (%s) can never allow an eviction: it requires %d healthy of %s, and holds %s",
-			b, b.Rule, b.Required, ops.Plural(b.Expected, "pod"), held)
+			b, b.Rule, b.Required, txt.Plural(b.Expected, "pod"), held)
 	}
 	fix := "Repair its unhealthy pods, or the drain waits for them."
 	if b.Operated {
 		fix = "Its operator opens it once the pods are healthy, and the drain gives it time to."
 	}
 	f := about(pods, warning(fix, "disruption budget %s (%s) allows no eviction now: %d of %s healthy, %d required; it covers %s",
-		b, b.Rule, b.Healthy, ops.Plural(b.Expected, "pod"), b.Required, held))
+		b, b.Rule, b.Healthy, txt.Plural(b.Expected, "pod"), b.Required, held))
 	if s.drains() && !b.Operated && b.Healthy == 0 {
 		f.Fix += fmt.Sprintf(" None of them serves: to delete them instead, give %s.", asking(f, ops.CheckBypassBudget).Accept.Flags())
 	}
@@ -85,7 +87,7 @@ func (s *subject) overlapFinding(budgets []*ops.Budget, pods []*ops.Pod) ops.Fin
 // refusedEviction blocks, unless Azure may pick other nodes.
 func (s *subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format string, args ...any) ops.Finding {
 	f := about(pods, predicted(fix, format, args...))
-	switch bypassed := only(f.Objects, s.bypasses); {
+	switch bypassed := seq.Filter(f.Objects, s.bypasses); {
 	case s.azurePicks():
 		return about(pods, warning(fix, "%s; the scale-in can fail if Azure picks such a node", f.Message))
 	case len(bypassed) > 0:

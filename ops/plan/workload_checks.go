@@ -6,6 +6,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 const (
@@ -128,7 +130,7 @@ func (s *subject) azurePicks() bool { return s.shrinks() && s.is(ops.Scale) && s
 func (s *subject) evicts() bool { return s.drains() || s.shrinks() || s.is(ops.Upgrade) }
 
 func (s *subject) relabels() bool {
-	return s.is(ops.Update) && slices.ContainsFunc([]*ops.Field{ops.Labels, ops.Taints, ops.Mode}, s.change.Edits.Has)
+	return s.is(ops.Update) && slices.ContainsFunc([]*props.Field{props.Labels, props.Taints, props.Mode}, s.change.Edits.Has)
 }
 
 // outgoing are the live nodes that the change empties, or from which Azure picks.
@@ -161,32 +163,7 @@ func evicteesOn(nodes []*ops.Node) []*ops.Pod {
 	return pods
 }
 
-// grouped keeps together the items with the same key, in the order in which the keys first appear.
-func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		at, seen := index[key(item)]
-		if !seen {
-			at, groups = len(groups), append(groups, nil)
-			index[key(item)] = at
-		}
-		groups[at] = append(groups[at], item)
-	}
-	return groups
-}
-
-func only[T any](items []T, wanted func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if wanted(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func byWorkload(pods []*ops.Pod) [][]*ops.Pod { return grouped(pods, (*ops.Pod).Workload) }
+func byWorkload(pods []*ops.Pod) [][]*ops.Pod { return seq.Group(pods, (*ops.Pod).Workload) }
 
 // about makes the pods' workloads the objects of a finding.
 func about(pods []*ops.Pod, f ops.Finding) ops.Finding {

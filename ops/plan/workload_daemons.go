@@ -10,6 +10,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/fit"
 	"akspool/ops/rotate"
+	"akspool/ops/seq"
 )
 
 // missingDaemons finds the DaemonSets that do not follow the pods.
@@ -62,12 +63,12 @@ func (s *subject) endedDaemons() []*ops.Workload {
 			elsewhere[p.Owner] = true
 		}
 	}
-	confined := only(s.outgoingDaemons(), func(w *ops.Workload) bool { return w.Available > 0 && !elsewhere[w.ID] })
+	confined := seq.Filter(s.outgoingDaemons(), func(w *ops.Workload) bool { return w.Available > 0 && !elsewhere[w.ID] })
 	if len(confined) == 0 || !s.change.Replace && !slices.ContainsFunc(s.moves, func(m rotate.Move) bool { return m.To != nil }) {
 		return confined
 	}
 	takers := s.takers()
-	return only(confined, func(w *ops.Workload) bool {
+	return seq.Filter(confined, func(w *ops.Workload) bool {
 		return !s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(takers, func(t taker) bool { return !slices.Contains(t.daemons, w.ID) })
 	})
 }
@@ -101,7 +102,7 @@ type taker struct {
 
 func (s *subject) takerOf(name string, nodes []*ops.Node) taker {
 	t := taker{name: name, node: nodes[0]}
-	for _, inZone := range grouped(nodes, func(n *ops.Node) string { return n.Zone }) {
+	for _, inZone := range seq.Group(nodes, func(n *ops.Node) string { return n.Zone }) {
 		t.daemons = append(t.daemons, fit.Daemons(s.kube, inZone[0])...)
 	}
 	for _, n := range nodes {
@@ -136,10 +137,10 @@ func (r relocation) otherPools() []taker {
 	if len(r.closed) < len(r.kube.NodesOf(r.from.Name)) {
 		return nil
 	}
-	shapes := grouped(r.pods, func(p *ops.Pod) *ops.PodShape { return p.PodShape })
-	open := only(r.nodes, func(n *ops.Node) bool { return n.Pool != "" && n.Pool != r.from.Name && n.Ready && !n.Cordoned })
+	shapes := seq.Group(r.pods, func(p *ops.Pod) *ops.PodShape { return p.PodShape })
+	open := seq.Filter(r.nodes, func(n *ops.Node) bool { return n.Pool != "" && n.Pool != r.from.Name && n.Ready && !n.Cordoned })
 	var takers []taker
-	for _, nodes := range grouped(open, func(n *ops.Node) string { return n.Pool }) {
+	for _, nodes := range seq.Group(open, func(n *ops.Node) string { return n.Pool }) {
 		if slices.ContainsFunc(shapes, func(alike []*ops.Pod) bool { return keptOff(alike[0], nodes[0]).Reason == "" }) {
 			takers = append(takers, r.takerOf("pool "+nodes[0].Pool, nodes))
 		}

@@ -11,12 +11,14 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // eachWorkload has a finding for each workload that has such evictees.
 func (s *subject) eachWorkload(such func(*ops.Pod) bool, judge func([]*ops.Pod) ops.Finding) []ops.Finding {
 	var findings []ops.Finding
-	for _, pods := range byWorkload(only(s.evictees(), such)) {
+	for _, pods := range byWorkload(seq.Filter(s.evictees(), such)) {
 		findings = append(findings, judge(pods))
 	}
 	return findings
@@ -35,7 +37,7 @@ func localData(s *subject) []ops.Finding {
 }
 
 func scratchVolumes(s *subject) []ops.Finding {
-	pods := only(s.evictees(), func(p *ops.Pod) bool { return len(p.Scratch) > 0 })
+	pods := seq.Filter(s.evictees(), func(p *ops.Pod) bool { return len(p.Scratch) > 0 })
 	if len(pods) == 0 {
 		return nil
 	}
@@ -44,7 +46,7 @@ func scratchVolumes(s *subject) []ops.Finding {
 		volumes = append(volumes, fmt.Sprintf("%s (%s)", alike[0].Workload(), strings.Join(alike[0].Scratch, ", ")))
 	}
 	return []ops.Finding{about(pods, warning("If one of them holds data, save it first.",
-		"these emptyDir volumes look like scratch space, and end with their pods: %s", strings.Join(distinct(volumes), ", ")))}
+		"these emptyDir volumes look like scratch space, and end with their pods: %s", strings.Join(seq.Distinct(volumes), ", ")))}
 }
 
 func protectedPods(s *subject) []ops.Finding {
@@ -94,12 +96,12 @@ func returningPods(s *subject) []ops.Finding {
 }
 
 func deadNodes(s *subject) []ops.Finding {
-	dead := nodeNames(only(s.outgoing(), func(n *ops.Node) bool { return !n.Ready && slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) }))
+	dead := nodeNames(seq.Filter(s.outgoing(), func(n *ops.Node) bool { return !n.Ready && slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) }))
 	if len(dead) == 0 {
 		return nil
 	}
 	f := warning("Repair it first, or make sure that its pods are no longer running. Without consent the run pauses there.",
-		"the pods of %s cannot finish terminating while it is not Ready", ops.Enumerate(dead, 3))
+		"the pods of %s cannot finish terminating while it is not Ready", txt.Enumerate(dead, 3))
 	f.Objects = dead
 	return []ops.Finding{asking(f, ops.CheckDeadNode)}
 }
@@ -134,7 +136,7 @@ func judgeOccupied(s *subject) []ops.Finding {
 	}
 	drain := s.another(ops.DrainNodes, "Drain its nodes first")
 	drain.Change.Nodes = nodeNames(s.outgoing())
-	f := refusal("Drain its nodes, then stop it. --no-drain stops it all the same.", "stopping %s would kill %s", s.from.Name, ops.Plural(len(pods), "pod"))
+	f := refusal("Drain its nodes, then stop it. --no-drain stops it all the same.", "stopping %s would kill %s", s.from.Name, txt.Plural(len(pods), "pod"))
 	f.Offers = []ops.Offer{drain, anyway}
 	return []ops.Finding{about(pods, f)}
 }

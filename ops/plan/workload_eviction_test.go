@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/plan"
+	"akspool/ops/props"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/link"
@@ -31,7 +32,7 @@ func TestBudgetsThatAllowNoEviction(t *testing.T) {
 
 	withWorkloads(t, "one replica", ledger(1, keepOne), func(r workloadRig) {
 		r.finds(r.plan(r.rotation("D8s_v5")), ops.CheckBudget, ops.Blocker, "shop/ledger (minAvailable 1)", "1 healthy of 1 pod", "holds shop/ledger-", "Add a replica")
-		r.finds(r.plan(ops.Change{Kind: ops.Scale, Edits: ops.Edits{ops.Set(ops.Count, 2)}}), ops.CheckBudget, ops.Warning, "if Azure picks")
+		r.finds(r.plan(ops.Change{Kind: ops.Scale, Edits: props.Edits{props.Set(props.Count, 2)}}), ops.CheckBudget, ops.Warning, "if Azure picks")
 		if f := r.finds(r.plan(r.rotation("D8s_v5"), ops.CheckBypassBudget), ops.CheckBudget, ops.Warning, "deleted without an eviction"); !f.Accepted {
 			r.Error("the bypass is not shown as accepted")
 		}

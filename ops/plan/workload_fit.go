@@ -9,6 +9,9 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 func podFit(s *subject) []ops.Finding {
@@ -33,9 +36,9 @@ func (s *subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
 		if !unread {
 			return
 		}
-		if blind := only(pods, such); len(blind) > 0 {
+		if blind := seq.Filter(pods, such); len(blind) > 0 {
 			f := about(blind, unknown(fix, ""))
-			f.Message = fmt.Sprintf("whether the pods of %s fit is not known, as %s could not be read", ops.Enumerate(distinct(f.Objects), 3), what)
+			f.Message = fmt.Sprintf("whether the pods of %s fit is not known, as %s could not be read", txt.Enumerate(seq.Distinct(f.Objects), 3), what)
 			findings = append(findings, f)
 		}
 	}
@@ -127,7 +130,7 @@ func verdictKey(v fit.Verdict) string {
 	return fmt.Sprint(ownerOf(v.Pod), v.Cause)
 }
 
-func alikeVerdicts(verdicts []fit.Verdict) [][]fit.Verdict { return grouped(verdicts, verdictKey) }
+func alikeVerdicts(verdicts []fit.Verdict) [][]fit.Verdict { return seq.Group(verdicts, verdictKey) }
 
 func podsOfVerdicts(verdicts []fit.Verdict) string { return podsOf(judged(verdicts)) }
 
@@ -146,7 +149,7 @@ func judged(verdicts []fit.Verdict) []*ops.Pod {
 func (r relocation) occasion() string {
 	switch {
 	case r.change.Replace:
-		return "after the replacement of " + ops.Enumerate(r.closed, 2)
+		return "after the replacement of " + txt.Enumerate(r.closed, 2)
 	case r.incoming != nil && r.temporary:
 		return fmt.Sprintf("on the move to the temporary pool %s (%d x %s)", r.incoming.Pool.Name, r.count, r.incoming.Pool.Size)
 	case r.incoming != nil:
@@ -154,7 +157,7 @@ func (r relocation) occasion() string {
 	case len(r.moves) > 0:
 		return "without pool " + r.moves[0].From.Name
 	}
-	return "without " + ops.Enumerate(r.closed, 2)
+	return "without " + txt.Enumerate(r.closed, 2)
 }
 
 func (r relocation) zoneShortfall(v fit.Verdict) string {
@@ -162,7 +165,7 @@ func (r relocation) zoneShortfall(v fit.Verdict) string {
 		return ""
 	}
 	if zones := len(r.incoming.Pool.Zones()); r.count < zones {
-		return fmt.Sprintf("; %s cannot cover %d zones", ops.Plural(r.count, "node"), zones)
+		return fmt.Sprintf("; %s cannot cover %d zones", txt.Plural(r.count, "node"), zones)
 	}
 	return ""
 }
@@ -173,7 +176,7 @@ func (r relocation) crowding(v fit.Verdict) string {
 		return ""
 	}
 	if pending := rivals(r.kubeWith(r.nodes), r.closed, r.added(r.count, 0)); len(pending) > 0 {
-		return fmt.Sprintf("; %s would take room first", ops.Plural(len(pending), "Pending pod"))
+		return fmt.Sprintf("; %s would take room first", txt.Plural(len(pending), "Pending pod"))
 	}
 	return ""
 }
@@ -182,9 +185,9 @@ func (r relocation) moreNodes(count int) []ops.Offer {
 	if count == 0 || !r.is(ops.Rotate, ops.Resume) {
 		return nil
 	}
-	edits := ops.Edits{ops.Set(ops.Count, count)}
+	edits := props.Edits{props.Set(props.Count, count)}
 	if r.exceedsMaximum(count) {
-		edits = append(edits, ops.Set(ops.MaxCount, count))
+		edits = append(edits, props.Set(props.MaxCount, count))
 	}
 	return []ops.Offer{r.amended(fmt.Sprintf("Use %d nodes", count), edits...)}
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi"
@@ -23,7 +24,7 @@ func TestGPUPodsNeedGPUs(t *testing.T) {
 		estate.Pool("gpu", "NC24ads_A100_v4", 2, estate.Props{"gpuInstanceProfile": "MIG1g", "gpuProfile": estate.Props{"driver": "None"}}))
 
 	withWorkloads(t, "the profile is kept and the GPUs are awaited", cluster, func(r workloadRig) {
-		p := r.plan(r.renaming("NC48ads_A100_v4", ops.Set(ops.Count, 1)))
+		p := r.plan(r.renaming("NC48ads_A100_v4", props.Set(props.Count, 1)))
 		r.passes(p, ops.CheckPodFit)
 		r.succeeds(p)
 		if pool := r.world.Main().Pool("next"); pool.Get("gpuInstanceProfile").Str != "MIG1g" || pool.Get("gpuProfile.driver").Str != "None" {
@@ -38,7 +39,7 @@ func TestGPUPodsNeedGPUs(t *testing.T) {
 	})
 	withWorkloads(t, "a size without GPUs", cluster, func(r workloadRig) {
 		r.finds(r.plan(r.rotation("D32s_v5")), ops.CheckPodFit, ops.Blocker, "2 pods of Deployment ml/train", "1 nvidia.com/gpu", "has none")
-		r.strands(r.rotation("D32s_v5", ops.Unset(ops.GPUInstance), ops.Unset(ops.GPUDriver)), "train")
+		r.strands(r.rotation("D32s_v5", props.Unset(props.GPUInstance), props.Unset(props.GPUDriver)), "train")
 	})
 }
 
@@ -68,7 +69,7 @@ func TestZonalDisks(t *testing.T) {
 	data := estate.Pool("data", "E4s_v5", 3, estate.Zonal)
 	lrs := estate.Of(manifest.StatefulSet("db", []string{"westeurope-1", "westeurope-2", "westeurope-3"}), data)
 	zrs := estate.Of(manifest.StatefulSet("db", []string{"", "", ""}), data)
-	twoZones, twoNodes := ops.Set(ops.Zones, []string{"1", "2"}), ops.Set(ops.Count, 2)
+	twoZones, twoNodes := props.Set(props.Zones, []string{"1", "2"}), props.Set(props.Count, 2)
 
 	withWorkloads(t, "a zone is dropped", lrs, func(r workloadRig) {
 		r.finds(r.plan(r.rotation("E4s_v5", twoZones)), ops.CheckPodFit, ops.Blocker, "db-2", "zone 3")
@@ -132,12 +133,12 @@ func TestRoomOnTheNewPool(t *testing.T) {
 		r.succeeds(p)
 	})
 	withWorkloads(t, "the sum of the vCPUs is not enough", manual, func(r workloadRig) {
-		change := r.renaming("D2s_v5", ops.Set(ops.Count, 4))
+		change := r.renaming("D2s_v5", props.Set(props.Count, 4))
 		r.finds(r.plan(change), ops.CheckPodFit, ops.Blocker, "2 pods of Deployment default/web", "requests 1200m cpu", "500m left of 1900m", "--node-count 6")
 		r.strands(change, "web")
 	})
 	withWorkloads(t, "an autoscaled pool grows", estate.Of(objects, estate.Pool("apps", "D4s_v5", 2, estate.Autoscaled(1, 8))), func(r workloadRig) {
-		p := r.plan(r.renaming("D2s_v5", ops.Set(ops.Count, 4)))
+		p := r.plan(r.renaming("D2s_v5", props.Set(props.Count, 4)))
 		r.finds(p, ops.CheckPodFit, ops.Warning, "up to 6 nodes")
 		r.succeeds(p)
 	})
@@ -153,7 +154,7 @@ func TestRoomOnTheNewPool(t *testing.T) {
 		r.finds(r.plan(drain), ops.CheckPodFit, ops.Blocker, "3 pods of Deployment default/web", "without "+drain.Nodes[0])
 	})
 	withWorkloads(t, "the way back from a forced rotation", manual, func(r workloadRig) {
-		r.strands(r.renaming("D2s_v5", ops.Set(ops.Count, 4)), "web")
+		r.strands(r.renaming("D2s_v5", props.Set(props.Count, 4)), "web")
 		back := r.plan(ops.Change{Kind: ops.Rollback})
 		r.passes(back, ops.CheckPodFit)
 		if run := r.run(back); run.State != ops.RunDone || len(r.pending()) > 0 {
@@ -181,7 +182,7 @@ func TestScaleInThatStrandsPods(t *testing.T) {
 	asking := func(cpu string) estate.Cluster {
 		return estate.Of(cordoned+manifest.Deployment("web", 4, manifest.Requests(cpu, "1Gi")), estate.Pool("apps", "D4s_v5", 3))
 	}
-	toTwo := ops.Change{Kind: ops.Scale, Edits: ops.Edits{ops.Set(ops.Count, 2)}}
+	toTwo := ops.Change{Kind: ops.Scale, Edits: props.Edits{props.Set(props.Count, 2)}}
 
 	withWorkloads(t, "Azure picks", asking("1540m"), func(r workloadRig) {
 		p := r.plan(toTwo)
@@ -236,7 +237,7 @@ func TestDaemonSetsThatDoNotFollow(t *testing.T) {
 		}{
 			{r.rotation("D8s_v5"), "on the temporary pool appstmp, so", []string{"default/logs"}},
 			{r.renaming("D8s_v5"), "on pool next", []string{"default/logs"}},
-			{r.rotation("D8s_v5", ops.Set(ops.Taints, []string{"dedicated=web:NoSchedule"})), "or the new pool apps", []string{"default/agent", "default/logs"}},
+			{r.rotation("D8s_v5", props.Set(props.Taints, []string{"dedicated=web:NoSchedule"})), "or the new pool apps", []string{"default/agent", "default/logs"}},
 			{ops.Change{Kind: ops.Delete}, "on pool spare", []string{"default/logs"}},
 		} {
 			p := r.plan(c.change)
@@ -261,7 +262,7 @@ func TestACheckThatLackedAnInputIsUnknown(t *testing.T) {
 	withWorkloads(t, "the sizes", estate.Of(objects, threeApps), func(r workloadRig) {
 		r.world.Inject(sim.Fault{Path: "/skus", Status: 403})
 		r.names(r.finds(r.plan(scaleTo(2)), "stranded-pods", ops.Unknown, "data disks"), "default/db")
-		r.names(r.finds(r.plan(r.rotation("D4s_v5", ops.Set(ops.MaxPods, 50))), ops.CheckPodFit, ops.Unknown, "data disks"), "default/db")
+		r.names(r.finds(r.plan(r.rotation("D4s_v5", props.Set(props.MaxPods, 50))), ops.CheckPodFit, ops.Unknown, "data disks"), "default/db")
 		r.names(r.finds(r.plan(r.rotation("D4pds_v5")), "daemonset", ops.Unknown, "architecture"), "default/agent")
 	})
 }
@@ -270,14 +271,14 @@ func TestUpdatesThatStrandPods(t *testing.T) {
 	cluster := estate.Of(manifest.Deployment("web", 2, manifest.Selects("tier", "web"), manifest.Tolerates("known"))+manifest.CronJob("report", manifest.Selects("tier", "web")),
 		estate.Pool("apps", "D4s_v5", 2, estate.Labelled("tier", "web")))
 	tainting := func(taint string) ops.Change {
-		return ops.Change{Kind: ops.Update, Edits: ops.Edits{ops.Set(ops.Taints, []string{taint})}}
+		return ops.Change{Kind: ops.Update, Edits: props.Edits{props.Set(props.Taints, []string{taint})}}
 	}
 
 	withWorkloads(t, "warnings", cluster, func(r workloadRig) {
 		r.passes(r.plan(tainting("known=yes:NoExecute")), "stranded-pods", "idle-selector")
 		r.finds(r.plan(tainting("sku=gpu:NoSchedule")), "stranded-pods", ops.Warning, "when next restarted", "2 pods of Deployment default/web", "sku=gpu:NoSchedule")
 
-		p := r.plan(ops.Change{Kind: ops.Update, Edits: ops.Edits{ops.Set(ops.Labels, map[string]string{"tier": "batch"})}})
+		p := r.plan(ops.Change{Kind: ops.Update, Edits: props.Edits{props.Set(props.Labels, map[string]string{"tier": "batch"})}})
 		r.finds(p, "stranded-pods", ops.Warning, "Deployment default/web", "tier=web")
 		r.finds(p, "idle-selector", ops.Warning, "CronJob default/report", "tier=web")
 
@@ -308,7 +309,7 @@ func TestDataDiskSlots(t *testing.T) {
 		withWorkloads(t, fmt.Sprint(disks, " disks"), estate.Of(db, estate.Pool("apps", "D2s_v5", 2)), func(r workloadRig) {
 			node := []string{r.nodes()[0].Name}
 			for _, change := range []ops.Change{
-				r.renaming("D2ds_v5", ops.Set(ops.Count, 1)), {Kind: ops.DrainNodes, Nodes: node}, {Kind: ops.RemoveNodes, Nodes: node}, scaleTo(1), drainingTo(1),
+				r.renaming("D2ds_v5", props.Set(props.Count, 1)), {Kind: ops.DrainNodes, Nodes: node}, {Kind: ops.RemoveNodes, Nodes: node}, scaleTo(1), drainingTo(1),
 			} {
 				blockers := r.plan(change).Blockers()
 				if fits != (len(blockers) == 0) || !fits && !strings.Contains(blockers[0].Message, "disk") {

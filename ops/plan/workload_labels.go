@@ -8,6 +8,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // idleSelectors finds the workloads that pod fit cannot see, as they have no pod to move.
@@ -72,7 +74,7 @@ func idleSelectors(s *subject) []ops.Finding {
 
 func setByHand(s *subject) []ops.Finding {
 	nodes := s.kube.NodesOf(s.from.Name)
-	was, will := s.from.Spec.Pairs(ops.Labels), s.to.Spec.Pairs(ops.Labels)
+	was, will := s.from.Spec.Pairs(props.Labels), s.to.Spec.Pairs(props.Labels)
 	ofPools := slices.Concat(fit.TaintsOf(*s.from), fit.TaintsOf(*s.to))
 	labels, taints := map[[2]string][]string{}, map[string][]string{}
 	for _, n := range nodes {
@@ -88,16 +90,16 @@ func setByHand(s *subject) []ops.Finding {
 			}
 		}
 	}
-	lost := func(what, text string, field *ops.Field, on []string, edit ops.Edit) ops.Finding {
+	lost := func(what, text string, field *props.Field, on []string, edit props.Edit) ops.Finding {
 		some := ""
 		if len(on) < len(nodes) {
 			some = " only"
 		}
 		f := warning("Add it to the pool with --"+field.Flag+", if all new nodes should have it.",
-			"the %s %s is on %d of %s%s, and not on the pool: the new nodes will not have it", what, text, len(on), ops.Plural(len(nodes), "node"), some)
+			"the %s %s is on %d of %s%s, and not on the pool: the new nodes will not have it", what, text, len(on), txt.Plural(len(nodes), "node"), some)
 		f.Objects = on
 		// A System pool takes hardly any taint.
-		if _, err := field.Parse(text); err == nil && (field == ops.Labels || !s.to.System()) {
+		if _, err := field.Parse(text); err == nil && (field == props.Labels || !s.to.System()) {
 			f.Offers = []ops.Offer{s.amended("Give the pool the "+what+" "+text, edit)}
 		}
 		return f
@@ -105,12 +107,12 @@ func setByHand(s *subject) []ops.Finding {
 	var findings []ops.Finding
 	clone := s.to.Clone()
 	for _, label := range slices.SortedFunc(maps.Keys(labels), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		more := clone.Pairs(ops.Labels)
+		more := clone.Pairs(props.Labels)
 		more[label[0]] = label[1]
-		findings = append(findings, lost("label", label[0]+"="+label[1], ops.Labels, labels[label], ops.Set(ops.Labels, more)))
+		findings = append(findings, lost("label", label[0]+"="+label[1], props.Labels, labels[label], props.Set(props.Labels, more)))
 	}
 	for _, taint := range slices.Sorted(maps.Keys(taints)) {
-		findings = append(findings, lost("taint", taint, ops.Taints, taints[taint], ops.Set(ops.Taints, append(clone.List(ops.Taints), taint))))
+		findings = append(findings, lost("taint", taint, props.Taints, taints[taint], props.Set(props.Taints, append(clone.List(props.Taints), taint))))
 	}
 	return findings
 }

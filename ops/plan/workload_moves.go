@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
 )
 
 // relocation is one move of pods, in the cluster as it will be by then.
@@ -93,7 +94,7 @@ func (r *relocation) receiveOn(pool ops.Pool) {
 			if !n.Ready && r.intent.Direction != ops.Back {
 				continue // the run waits for it, so it counts as a new node
 			}
-			if r.live++; n.Mark != nil && n.Mark.Cordoned {
+			if r.live++; n.DrainAnnotation != nil && n.DrainAnnotation.Cordoned {
 				n = new(*n)
 				n.Cordoned = false
 				n.Taints = slices.DeleteFunc(slices.Clone(n.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnschedulable })
@@ -188,7 +189,7 @@ func (r relocation) enough(left []fit.Verdict) int {
 	if r.incoming == nil || r.change.Replace || slices.ContainsFunc(left, hopeless) {
 		return 0
 	}
-	most := min(r.count+(len(left)+2)*max(1, len(r.incoming.Pool.Zones())), ops.MaxPoolNodes)
+	most := min(r.count+(len(left)+2)*max(1, len(r.incoming.Pool.Zones())), props.MaxPoolNodes)
 	if most <= r.count || !r.place(most).Fits() {
 		return 0
 	}

@@ -11,12 +11,13 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/link"
 	"akspool/sim/simtest"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 // workloadRig plans changes to the last pool of a simulated cluster, and runs them to see whether the plan was right.
@@ -36,11 +37,11 @@ func withWorkloads(t *testing.T, name string, cluster estate.Cluster, test func(
 	})
 }
 
-func (r workloadRig) rotation(size string, edits ...ops.Edit) ops.Change {
-	return ops.Change{Kind: ops.Rotate, Edits: append(edits, ops.Set(ops.VMSize, "Standard_"+size))}
+func (r workloadRig) rotation(size string, edits ...props.Edit) ops.Change {
+	return ops.Change{Kind: ops.Rotate, Edits: append(edits, props.Set(props.VMSize, "Standard_"+size))}
 }
 
-func (r workloadRig) renaming(size string, edits ...ops.Edit) ops.Change {
+func (r workloadRig) renaming(size string, edits ...props.Edit) ops.Change {
 	change := r.rotation(size, edits...)
 	change.NewName = "next"
 	return change
@@ -100,7 +101,7 @@ func objectsOf(p ops.Plan, check ops.Check) (objects []string) {
 }
 
 func scaleTo(count int) ops.Change {
-	return ops.Change{Kind: ops.Scale, Edits: ops.Edits{ops.Set(ops.Count, count)}}
+	return ops.Change{Kind: ops.Scale, Edits: props.Edits{props.Set(props.Count, count)}}
 }
 
 func drainingTo(count int) ops.Change {

@@ -11,6 +11,9 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // smallPool is the most nodes for which each node is tried as one of Azure's picks.
@@ -38,10 +41,10 @@ func strandedPods(s *subject) []ops.Finding {
 		c := s.without(picked)
 		if !c.Fits() {
 			s.strand(c.Unplaced)
-			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", ops.Plural(going, "node"), ops.Enumerate(nodeNames(picked), 2)),
+			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", txt.Plural(going, "node"), txt.Enumerate(nodeNames(picked), 2)),
 				"Have akspool pick with --drain, name the nodes with `akspool remove-node`, or add room first.", s.removingIdle(pool, going)...), unread...)
 		}
-		unsure.Unknown = append(unsure.Unknown, only(c.Unknown, func(v fit.Verdict) bool { return !slices.Contains(unsure.Unknown, v) })...)
+		unsure.Unknown = append(unsure.Unknown, seq.Filter(c.Unknown, func(v fit.Verdict) bool { return !slices.Contains(unsure.Unknown, v) })...)
 	}
 	return append(undecided(unsure), unread...)
 }
@@ -61,7 +64,7 @@ func (s *subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
 	left, count := best.Unplaced, len(best.nodes)
 	occasion := "without the nodes of " + s.from.Name + ","
 	if count < len(pool) {
-		occasion = fmt.Sprintf("the pods fit under no choice of %s to remove: at best,", ops.Plural(count, "node"))
+		occasion = fmt.Sprintf("the pods fit under no choice of %s to remove: at best,", txt.Plural(count, "node"))
 		for _, picked := range worstChoices(pool, count) {
 			unplaced := s.without(picked).Unplaced
 			s.strand(unplaced)
@@ -71,7 +74,7 @@ func (s *subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
 	first := alikeVerdicts(best.Unplaced)[0]
 	f := aboutVerdicts(left, predicted("Keep more nodes. "+remedyFor(first[0], false), "%s %s would be left Pending: %s", occasion, podsOfVerdicts(first), first[0].Reason))
 	if len(f.Objects) > 1 {
-		f.Message += "; so may pods of " + ops.Enumerate(f.Objects[1:], 6)
+		f.Message += "; so may pods of " + txt.Enumerate(f.Objects[1:], 6)
 	}
 	return f
 }
@@ -92,7 +95,7 @@ func (s *subject) removingIdle(pool []*ops.Node, count int) []ops.Offer {
 	if len(idle) < count {
 		return nil
 	}
-	offer := s.another(ops.RemoveNodes, "Remove the empty "+ops.Enumerate(idle[:count], 2)+" instead")
+	offer := s.another(ops.RemoveNodes, "Remove the empty "+txt.Enumerate(idle[:count], 2)+" instead")
 	offer.Change.Nodes = idle[:count]
 	return []ops.Offer{offer}
 }
@@ -157,10 +160,10 @@ func (s *subject) updated(before *ops.Node) *ops.Node {
 	n := *before
 	n.Labels = map[string]string{}
 	maps.Copy(n.Labels, before.Labels)
-	for key := range s.from.Spec.Pairs(ops.Labels) {
+	for key := range s.from.Spec.Pairs(props.Labels) {
 		delete(n.Labels, key)
 	}
-	maps.Copy(n.Labels, s.to.Spec.Pairs(ops.Labels))
+	maps.Copy(n.Labels, s.to.Spec.Pairs(props.Labels))
 	n.Labels[fit.ModeLabel] = strings.ToLower(s.to.Mode)
 	n.Taints = append(withoutTaints(before.Taints, fit.TaintsOf(*s.from)), fit.TaintsOf(*s.to)...)
 	return &n

@@ -1,8 +1,6 @@
 package rotate
 
-import (
-	"akspool/ops"
-)
+import "akspool/ops"
 
 // A node leaves the load balancer before its machine is deleted, so that no connection through it breaks. But a Service
 // with externalTrafficPolicy Local is served only by the nodes that have its pods, and any workload may have one.
@@ -34,9 +32,9 @@ func (d drain) balance() *Decision {
 	var changes []ops.NodeChange
 	leaving := map[*workload]int{}
 	for _, n := range d.unsure {
-		if n.Mark.Excluded || !n.Excluded() && spared(n, leaving) {
+		if n.DrainAnnotation.Excluded || !n.Excluded() && spared(n, leaving) {
 			change := d.closed(n)
-			change.Excluded, change.Mark.Excluded = !n.Mark.Excluded, !n.Mark.Excluded
+			change.Excluded, change.DrainAnnotation.Excluded = !n.DrainAnnotation.Excluded, !n.DrainAnnotation.Excluded
 			changes = append(changes, change)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // Request is a new intent, once the plan has settled its names and sizes.
@@ -14,7 +15,7 @@ type Request struct {
 	Pool       ops.Pool
 	Via        string
 	KeepTemp   bool
-	Edits      ops.Edits // all that differs in the new pool, but for its count and autoscaler
+	Edits      props.Edits // all that differs in the new pool, but for its count and autoscaler
 	Count      int
 	Autoscaler ops.Autoscaler
 	Drain      ops.DrainOptions
@@ -28,8 +29,8 @@ func Begin(r Request) ops.Intent {
 		Version: ops.IntentVersion, Goal: r.Goal, Role: ops.Original, Direction: ops.Forward,
 		Pool: r.Pool.Name, Via: r.Via, Started: r.Now.UTC().Truncate(time.Second),
 		Edits: r.Edits, From: r.Pool.Count, To: r.Count,
-		Was:   ops.Settings{Autoscaler: r.Pool.Autoscaler, Version: r.Pool.Spec.Text(ops.Version)},
-		Will:  ops.Settings{Autoscaler: r.Autoscaler, Version: r.Pool.Spec.With(r.Edits...).Text(ops.Version)},
+		Was:   ops.Settings{Autoscaler: r.Pool.Autoscaler, Version: r.Pool.Spec.Text(props.Version)},
+		Will:  ops.Settings{Autoscaler: r.Autoscaler, Version: r.Pool.Spec.With(r.Edits...).Text(props.Version)},
 		Drain: r.Drain, Accept: r.Accept.Stored(),
 	}
 	if r.KeepTemp {
@@ -50,8 +51,8 @@ func Amend(r ops.Rotation, change ops.Change) ops.Intent {
 	in.Accept = in.Accept.With(change.Accept.Stored()...)
 	in.Drain.Timeout, in.Drain.Batch = cmp.Or(change.Drain.Timeout, in.Drain.Timeout), cmp.Or(change.Drain.Batch, in.Drain.Batch)
 	in.Drain.Hold = change.Drain.Hold || in.Drain.Hold && !in.Held
-	if change.Edits.Has(ops.Count) {
-		in = withCount(in, change.Edits.Spec().Int(ops.Count))
+	if change.Edits.Has(props.Count) {
+		in = withCount(in, change.Edits.Spec().Int(props.Count))
 	}
 	return in
 }

@@ -164,12 +164,12 @@ func (c *census) recount(n *node, fresh *ops.Node) {
 	n.daemonsKnown = n.daemonsKnown && n.ResourceVersion == fresh.ResourceVersion
 	n.Node, n.pods, n.occupants, n.returned, n.serves = fresh, make([]*pod, len(fresh.Pods)), nil, nil, false
 	n.outgoing = slices.Contains(c.scope.names, n.Name) || c.scope.names == nil && n.Pool != "" && n.Pool == c.scope.pool
-	n.begun = n.outgoing && n.Mark != nil && n.Mark.Owner == c.scope.owner && !n.Mark.Began.IsZero()
-	if n.Mark != nil && n.Mark.Owner == c.scope.owner && n.Cordoned {
+	n.begun = n.outgoing && n.DrainAnnotation != nil && n.DrainAnnotation.Owner == c.scope.owner && !n.DrainAnnotation.Began.IsZero()
+	if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == c.scope.owner && n.Cordoned {
 		c.marked[identify(fresh)] = ""
 	}
 	n.cordoned, n.avoided, n.working = n.Cordoned, n.Avoided(), n.Ready && !opening(fresh)
-	n.leftBalancer, n.hadWorkloads = n.begun && n.Mark.Excluded, n.begun && len(n.Mark.Workloads) > 0
+	n.leftBalancer, n.hadWorkloads = n.begun && n.DrainAnnotation.Excluded, n.begun && len(n.DrainAnnotation.Workloads) > 0
 	for i, seen := range fresh.Pods {
 		if at := slices.IndexFunc(before, func(p *pod) bool { return p.Pod == seen }); at >= 0 {
 			n.pods[i] = before[at]
@@ -179,7 +179,7 @@ func (c *census) recount(n *node, fresh *ops.Node) {
 		}
 		p := n.pods[i]
 		n.serves = n.serves || p.Ready && p.Replaced()
-		if p.returned = n.begun && returned(c.kube, p.Pod, n.Mark); p.returned {
+		if p.returned = n.begun && returned(c.kube, p.Pod, n.DrainAnnotation); p.returned {
 			n.returned = append(n.returned, p)
 		} else if n.outgoing && p.Moves() {
 			n.occupants = append(n.occupants, p)
@@ -239,7 +239,7 @@ func (c *census) count(n *node, sign int) {
 	if !n.begun {
 		return
 	}
-	for _, was := range n.Mark.Workloads {
+	for _, was := range n.DrainAnnotation.Workloads {
 		w := c.workload(was.WorkloadID)
 		if w.baselines[was.Available] += sign; w.baselines[was.Available] == 0 {
 			delete(w.baselines, was.Available)

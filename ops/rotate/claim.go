@@ -50,7 +50,7 @@ func claim(in ops.Intent, seen Observed) *Decision {
 		return newMove(ops.Rotation{Intent: in, OriginalPool: &pool}, seen).remove()
 	case in.Goal == ops.RestartAutoscaler:
 		step := line(ops.UpdatePool, "claim", pool.Name, "Switch the autoscaler of %s off, noting its range in the pool's tags", pool.Name)
-		return update(step, ops.EstimateUpdate, append(ops.Autoscaler{}.Edits(), in.Stamp(pool))...)
+		return update(step, ops.EstimateUpdate, append(ops.Autoscaler{}.Edits(), in.TagEdit(pool))...)
 	}
 	if _, taken := seen.Cluster.Pool(in.Via); taken {
 		return blocked("Choose another name.", "pool %s exists but is not this rotation's, so akspool will not touch it", in.Via)
@@ -88,5 +88,5 @@ func amend(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 func record(in ops.Intent, on ops.Pool, name, format string, args ...any) *Decision {
 	step := line(ops.UpdatePool, name, on.Name, format, args...)
 	step.Bookkeeping = true
-	return update(step, ops.EstimateUpdate, in.Stamp(on))
+	return update(step, ops.EstimateUpdate, in.TagEdit(on))
 }

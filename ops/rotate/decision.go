@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // Observed is all that a decision rests on.
@@ -81,9 +82,9 @@ type Decision struct {
 	Reason, Remedy string
 	Needs          ops.Consents // would end the wait, or lift the block
 	// A run pauses once decisions have had the same Stage for longer than Patience, in all, since its last write to Azure.
-	Stage    string
-	Patience time.Duration
-	Until    time.Time // the end of a soak
+	Stage   string
+	Timeout time.Duration
+	Until   time.Time // the end of a soak
 
 	Finished, Total int    // nodes, for the progress bar
 	From, To        string // the pools of the current move
@@ -93,8 +94,8 @@ type Decision struct {
 // https://learn.microsoft.com/azure/aks/upgrade-aks-node-pools-rolling
 const DefaultTimeout = 30 * time.Minute
 
-// AzurePatience is how long a rotation waits for one operation. Creating a pool has taken 44 minutes to fail.
-const AzurePatience = 2 * time.Hour
+// AzureTimeout is how long a rotation waits for one operation. Creating a pool has taken 44 minutes to fail.
+const AzureTimeout = 2 * time.Hour
 
 func timeout(opts ops.DrainOptions) time.Duration {
 	return cmp.Or(time.Duration(opts.Timeout), DefaultTimeout)
@@ -104,7 +105,7 @@ func line(kind ops.StepKind, name, pool, format string, args ...any) ops.Step {
 	return ops.Step{Kind: kind, Key: name + ":" + pool, Pool: pool, Title: fmt.Sprintf(format, args...)}
 }
 
-func update(step ops.Step, estimate ops.Duration, edits ...ops.Edit) *Decision {
+func update(step ops.Step, estimate ops.Duration, edits ...props.Edit) *Decision {
 	step.Edits, step.Estimate = edits, estimate
 	return &Decision{Verb: Write, Step: step}
 }

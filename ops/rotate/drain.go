@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // drain empties the outgoing nodes of a census. Its state is the marks on those nodes.
@@ -110,19 +111,19 @@ func (d drain) empty(n *node) bool {
 
 // unmarked removes akspool's annotation and taint, and its label if it was akspool that set it.
 func unmarked(n *ops.Node, cordoned bool) ops.NodeChange {
-	return ops.NodeChange{Node: n, Cordoned: cordoned, Excluded: n.Excluded() && (n.Mark == nil || !n.Mark.Excluded)}
+	return ops.NodeChange{Node: n, Cordoned: cordoned, Excluded: n.Excluded() && (n.DrainAnnotation == nil || !n.DrainAnnotation.Excluded)}
 }
 
 // closed is the write that cordons a node under this drain's mark, and leaves all else as it is.
 func (d drain) closed(n *node) ops.NodeChange {
-	mark := ops.Mark{Version: ops.MarkVersion, Owner: d.scope.owner}
-	if n.Mark != nil && n.Mark.Owner == mark.Owner {
-		mark = *n.Mark
-	} else if n.Mark != nil {
-		mark.Excluded = n.Mark.Excluded
+	mark := ops.DrainAnnotation{Version: ops.DrainAnnotationVersion, Owner: d.scope.owner}
+	if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == mark.Owner {
+		mark = *n.DrainAnnotation
+	} else if n.DrainAnnotation != nil {
+		mark.Excluded = n.DrainAnnotation.Excluded
 	}
 	mark.Cordoned = mark.Cordoned || !n.Cordoned
-	return ops.NodeChange{Node: n.Node, Cordoned: true, Excluded: n.Excluded(), Avoided: n.Avoided() || d.steerable > 0, Mark: &mark}
+	return ops.NodeChange{Node: n.Node, Cordoned: true, Excluded: n.Excluded(), Avoided: n.Avoided() || d.steerable > 0, DrainAnnotation: &mark}
 }
 
 // cordon closes all the nodes before any is drained, or a pod could move twice.
@@ -138,7 +139,7 @@ func (d drain) cordon() *Decision {
 		}
 	}
 	if reopened != nil {
-		decision.Warning = fmt.Sprintf("someone has uncordoned %s, so akspool cordons it again", ops.Enumerate(reopened, 3))
+		decision.Warning = fmt.Sprintf("someone has uncordoned %s, so akspool cordons it again", txt.Enumerate(reopened, 3))
 	}
 	return cmp.Or(d.calledOff(), decision)
 }
@@ -151,7 +152,7 @@ func (d drain) reopened(n *node) bool {
 
 // calledOff stops a drain of named nodes once `akspool uncordon`, which alone removes the mark too, has given one back.
 func (d drain) calledOff() *Decision {
-	at := slices.IndexFunc(d.open, func(n *node) bool { return d.reopened(n) && n.Mark == nil })
+	at := slices.IndexFunc(d.open, func(n *node) bool { return d.reopened(n) && n.DrainAnnotation == nil })
 	if at < 0 || d.scope.owner != manualOwner {
 		return nil
 	}
@@ -163,7 +164,7 @@ func cordonStep(pool, subject string) ops.Step {
 }
 
 func drainStep(pool, subject string, opts ops.DrainOptions, batch int) ops.Step {
-	pace := ops.Plural(batch, "node") + " at a time"
+	pace := txt.Plural(batch, "node") + " at a time"
 	if opts.Batch.Auto && opts.Surge == 0 {
 		pace = "as fast as budgets and room allow"
 	}
@@ -181,7 +182,7 @@ func (d drain) decide(stage string, decision Decision) *Decision {
 	decision.Finished, decision.Total = d.drained, len(d.outgoing)
 	decision.Stage = fmt.Sprintf("%s:%s:%d:%d", stage, d.scope.pool, d.waiting, d.remaining)
 	if stage != briefStage {
-		decision.Patience = timeout(d.opts)
+		decision.Timeout = timeout(d.opts)
 	}
 	return &decision
 }
@@ -217,8 +218,8 @@ func (d drain) begin(nodes ...*node) *Decision {
 	leaving := map[*workload]int{}
 	for i, n := range nodes {
 		changes[i] = d.closed(n)
-		mark := changes[i].Mark
-		mark.Version, mark.Began, mark.Again, mark.Found = ops.MarkVersion, d.seen.Now.UTC().Truncate(time.Second), n.begun, nil
+		mark := changes[i].DrainAnnotation
+		mark.Version, mark.Began, mark.Again, mark.Found = ops.DrainAnnotationVersion, d.seen.Now.UTC().Truncate(time.Second), n.begun, nil
 		mark.Workloads = slices.Clone(mark.Workloads)
 		for _, p := range n.pods {
 			noted := slices.ContainsFunc(mark.Workloads, func(was ops.Availability) bool { return was.WorkloadID == p.Owner })
@@ -234,7 +235,7 @@ func (d drain) begin(nodes ...*node) *Decision {
 			changes[i].Excluded, mark.Excluded = true, true
 		}
 	}
-	return d.decide("drain", Decision{Verb: ChangeNodes, Changes: changes, Reason: "the drain of " + ops.Enumerate(names(nodes), 3) + " to begin"})
+	return d.decide("drain", Decision{Verb: ChangeNodes, Changes: changes, Reason: "the drain of " + txt.Enumerate(names(nodes), 3) + " to begin"})
 }
 
 func occupantsOf(nodes []*node) (pods []*pod) {

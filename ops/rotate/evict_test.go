@@ -20,7 +20,7 @@ var (
 
 // draining is a node whose drain has begun, with so many Ready pods of kafka.
 func draining(pods int, created time.Time, shape ops.PodShape) rotate.Observed {
-	n := &ops.Node{Name: "n0", Pool: "apps", Ready: true, Cordoned: true, Mark: &ops.Mark{
+	n := &ops.Node{Name: "n0", Pool: "apps", Ready: true, Cordoned: true, DrainAnnotation: &ops.DrainAnnotation{
 		Owner: "drain", Began: began, Workloads: []ops.Availability{{WorkloadID: kafka, Available: pods}},
 	}}
 	for i := range pods {

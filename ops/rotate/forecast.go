@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // forecast is a world in which every decision works. Its nodes are bare, each either empty or with one pod that
@@ -42,10 +43,10 @@ func newForecast(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Ti
 
 func sketch(n *ops.Node) *ops.Node {
 	bare := &ops.Node{Name: n.Name, Pool: n.Pool, Created: n.Created, Ready: n.Ready, Cordoned: n.Cordoned}
-	if n.Mark != nil {
-		mark := *n.Mark
+	if n.DrainAnnotation != nil {
+		mark := *n.DrainAnnotation
 		mark.Workloads = nil
-		bare.Mark = &mark
+		bare.DrainAnnotation = &mark
 	}
 	if slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) {
 		bare.Pods = standIn
@@ -91,12 +92,12 @@ func (f *forecast) apply(d Decision) {
 	case ChangeNodes:
 		for _, c := range d.Changes {
 			n := *c.Node
-			n.Cordoned, n.Mark = c.Cordoned, c.Mark
+			n.Cordoned, n.DrainAnnotation = c.Cordoned, c.DrainAnnotation
 			f.Kube.Nodes[slices.Index(f.Kube.Nodes, c.Node)] = &n
 		}
 	case Evict:
 		f.edit(d.From, func(n *ops.Node) (changed bool) {
-			changed, n.Pods = n.Pods != nil && n.Mark != nil && !n.Mark.Began.IsZero(), nil
+			changed, n.Pods = n.Pods != nil && n.DrainAnnotation != nil && !n.DrainAnnotation.Began.IsZero(), nil
 			return changed
 		})
 		f.occupy(d.To)
@@ -148,7 +149,7 @@ func (f *forecast) write(step ops.Step) {
 		f.dropNodes(func(n *ops.Node) bool { return n.Pool == step.Pool })
 	case ops.DeleteMachines:
 		f.dropNodes(func(n *ops.Node) bool { return slices.Contains(step.Nodes, n.Name) })
-		f.put(pool.With(ops.Set(ops.Count, pool.Count-len(step.Nodes))))
+		f.put(pool.With(props.Set(props.Count, pool.Count-len(step.Nodes))))
 	default:
 		f.put(pool.With(step.Edits...))
 	}
@@ -163,7 +164,7 @@ func (f *forecast) dropNodes(gone func(*ops.Node) bool) {
 // put stores a pool as it will be once Azure is done with it. Earlier states share nothing that it changes.
 func (f *forecast) put(pool ops.Pool) {
 	before, existed := f.Cluster.Pool(pool.Name)
-	pool = pool.With(ops.Set(ops.Count, capacity(&pool)), ops.Edit{Path: "provisioningState", JSON: `"Succeeded"`})
+	pool = pool.With(props.Set(props.Count, capacity(&pool)), props.Edit{Path: "provisioningState", JSON: `"Succeeded"`})
 	f.Cluster.Pools = slices.Clone(f.Cluster.Pools)
 	if existed {
 		f.Cluster.Pools[slices.IndexFunc(f.Cluster.Pools, func(p ops.Pool) bool { return p.Name == pool.Name })] = pool

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // Memory is what a runner carries from one decision to the next: its counts of the cluster, and the answers to its
@@ -14,7 +15,7 @@ type Memory struct {
 	// spent counts the evictions that a budget's status does not show yet. A new status is a new key.
 	spent map[*ops.Budget]int
 
-	printed     ops.Spec
+	printed     props.Spec
 	fingerprint string // of printed
 }
 
@@ -34,7 +35,7 @@ const lastingRefusalPause = 5 * time.Second
 
 // Changed takes in that a node of the last decision has been written to.
 func (m *Memory) Changed(change ops.NodeChange) {
-	if m.marked[identify(change.Node)] = change.Node.ResourceVersion; change.Mark == nil {
+	if m.marked[identify(change.Node)] = change.Node.ResourceVersion; change.DrainAnnotation == nil {
 		delete(m.marked, identify(change.Node))
 	}
 }

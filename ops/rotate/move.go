@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // move takes the pods off one pool and deletes it. Every variant of a rotation is one or two of these.
@@ -95,11 +97,11 @@ func (m move) describeTo() string {
 func (m move) successor(count int) ops.Pool {
 	spec := m.from.Clone()
 	if m.from.Version != "" {
-		spec = spec.With(ops.Set(ops.Version, m.from.Version))
+		spec = spec.With(props.Set(props.Version, m.from.Version))
 	}
 	scaler := m.ending.Autoscaler
 	scaler.Min, scaler.Max = count, max(scaler.Max, count)
-	spec = spec.With(m.in.Edits...).With(scaler.Edits()...).With(ops.Set(ops.Count, count))
+	spec = spec.With(m.in.Edits...).With(scaler.Edits()...).With(props.Set(props.Count, count))
 	pool := ops.NewPool(m.from.Cluster, m.toName, spec)
 
 	in := m.in
@@ -107,7 +109,7 @@ func (m move) successor(count int) ops.Pool {
 	in.From, in.To = m.ratio.to, m.ratio.to
 	in.Drain.Hold, in.Held = false, false
 	in.Source, in.Scaler = settingsOf(*m.from).fingerprint(), new(scalerOf(pool))
-	return pool.With(in.Stamp(pool))
+	return pool.With(in.TagEdit(pool))
 }
 
 // RetryKey starts the key of the step that tries a failed pool again.
@@ -150,8 +152,8 @@ func (m move) uncordon() *Decision {
 	var changes []ops.NodeChange
 	for _, n := range m.seen.Kube.Nodes {
 		stays := n.Pool == m.toName && m.back || m.from == nil && m.poolExists(n.Pool) && n.Pool != m.toName
-		if stays && n.Mark != nil && n.Mark.Owner == m.in.ID {
-			changes = append(changes, unmarked(n, n.Cordoned && !n.Mark.Cordoned))
+		if stays && n.DrainAnnotation != nil && n.DrainAnnotation.Owner == m.in.ID {
+			changes = append(changes, unmarked(n, n.Cordoned && !n.DrainAnnotation.Cordoned))
 		}
 	}
 	if len(changes) == 0 {
@@ -181,7 +183,7 @@ func (m move) freeze() *Decision {
 		in.From, in.To = m.ratio.from, m.ratio.to
 	}
 	if !m.from.Autoscaler.On {
-		return record(in, *m.from, "recount", "Store that %s has grown to %s", m.from.Name, ops.Plural(in.From, "node"))
+		return record(in, *m.from, "recount", "Store that %s has grown to %s", m.from.Name, txt.Plural(in.From, "node"))
 	}
 	return update(line(ops.UpdatePool, "freeze", m.from.Name, "Switch the autoscaler of %s off, so that it does not regrow", m.from.Name),
 		ops.EstimateUpdate, rescaled(*m.from, in, ops.Autoscaler{}.Edits())...)
@@ -218,7 +220,7 @@ func (m move) soak() *Decision {
 	soak := time.Duration(m.in.Drain.Soak)
 	if in := m.in; in.SoakUntil.IsZero() {
 		in.SoakUntil = m.seen.Now.Add(soak).UTC()
-		d := record(in, *m.from, "soak", "Soak for %s while %s can still take the pods back", ops.Brief(soak), m.from.Name)
+		d := record(in, *m.from, "soak", "Soak for %s while %s can still take the pods back", txt.Brief(soak), m.from.Name)
 		d.Step.Estimate = 0
 		return d
 	}
@@ -226,7 +228,7 @@ func (m move) soak() *Decision {
 	if left <= 0 {
 		return nil
 	}
-	step := line(ops.Soak, "soak", m.from.Name, "Soak for %s while %s can still take the pods back", ops.Brief(soak), m.from.Name)
+	step := line(ops.Soak, "soak", m.from.Name, "Soak for %s while %s can still take the pods back", txt.Brief(soak), m.from.Name)
 	step.Estimate = ops.Duration(left)
 	return &Decision{Verb: Wait, Step: step, Stage: step.Key, Until: m.in.SoakUntil, Reason: "the soak to end"}
 }
@@ -277,7 +279,7 @@ func (m move) remove() *Decision {
 		step.Disrupts = true
 		return &Decision{Verb: Write, Step: step}
 	}
-	check := emptiness{step: step, opts: m.in.Drain, accept: m.in.Accept, memory: m.seen.Memory}
+	check := deletionGuard{step: step, opts: m.in.Drain, accept: m.in.Accept, memory: m.seen.Memory}
 	if m.back && m.from.State.Broken() {
 		// Machines that never joined are why akspool's own pool failed.
 		check.accept = check.accept.With(ops.CheckUnjoined.ForAll())
@@ -290,15 +292,15 @@ func (m move) finish() *Decision {
 	if m.from != nil {
 		return nil
 	}
-	edits := ops.Edits{ops.Set(ops.Tags, m.to.OwnTags())}
+	edits := props.Edits{props.Set(props.Tags, m.to.OwnTags())}
 	title := "remove the rotation's tags"
 	if scaler := m.ending.Autoscaler; scaler != m.to.Autoscaler {
 		edits = append(edits, scaler.Edits()...)
 		title = fmt.Sprintf("set the autoscaler to %s and %s", scaler, title)
 	}
 	// Only a shorter spelling of the running version: any other would be an upgrade.
-	if spelling := m.ending.Version; spelling != m.to.Spec.Text(ops.Version) && strings.HasPrefix(m.to.Version, spelling+".") {
-		edits = append(edits, ops.Set(ops.Version, spelling))
+	if spelling := m.ending.Version; spelling != m.to.Spec.Text(props.Version) && strings.HasPrefix(m.to.Version, spelling+".") {
+		edits = append(edits, props.Set(props.Version, spelling))
 	}
 	d := update(line(ops.UpdatePool, "finish", m.to.Name, "Finish %s: %s", m.to.Name, title), ops.EstimateUpdate, edits...)
 	d.Last, d.Step.Bookkeeping = true, len(edits) == 1

@@ -63,7 +63,7 @@ func awaitAzure(noun, name string, state ops.State) *Decision {
 	step := line(ops.AwaitNodes, "busy", name, "Wait for Azure to finish with %s %s (%s)", noun, name, state)
 	step.Estimate = ops.EstimateShrink
 	return &Decision{
-		Verb: Wait, Step: step, Stage: step.Key, Patience: AzurePatience,
+		Verb: Wait, Step: step, Stage: step.Key, Timeout: AzureTimeout,
 		Reason: fmt.Sprintf("Azure, where %s %s is %s", noun, name, state), Remedy: "Let that operation end, or abort it.",
 	}
 }

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // manualOwner marks nodes that an operator named. Such a drain goes on by being asked for again.
 const manualOwner = "drain"
 
-func subjectOf(change ops.Change) string { return ops.Enumerate(change.Nodes, 2) }
+func subjectOf(change ops.Change) string { return txt.Enumerate(change.Nodes, 2) }
 
 func uncordonStep(change ops.Change) ops.Step {
 	return line(ops.UncordonNodes, "uncordon", change.Pool, "Uncordon %s", subjectOf(change))
@@ -88,7 +89,7 @@ func NodesOf(machines []ops.Machine, nodes []*ops.Node) []*ops.Node {
 func (d drain) setCordon(cordoned bool, step ops.Step) *Decision {
 	var changes []ops.NodeChange
 	for _, n := range d.outgoing {
-		if n.Cordoned != cordoned || n.Mark != nil || n.Avoided() {
+		if n.Cordoned != cordoned || n.DrainAnnotation != nil || n.Avoided() {
 			changes = append(changes, unmarked(n.Node, cordoned))
 		}
 	}
@@ -126,7 +127,7 @@ func (d drain) remove(change ops.Change) *Decision {
 		return decision
 	}
 	// A node outlives its machine for a moment, and what is on it then is no reason to stop.
-	deletion := emptiness{step: removeStep(change), opts: d.opts, accept: d.accept, memory: d.Memory}.deleteMachines(d.seen.Proof, change.Nodes)
+	deletion := deletionGuard{step: removeStep(change), opts: d.opts, accept: d.accept, memory: d.Memory}.deleteMachines(d.seen.Proof, change.Nodes)
 	if deletion == nil || deletion.Verb == Verify {
 		return deletion
 	}

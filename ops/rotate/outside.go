@@ -8,17 +8,19 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // What someone else changes on a pool during a rotation is carried to the pool that stays, or the run pauses.
 
 // rescaled is a write that moves a pool's autoscaler, with a note in the pool's tags that it was akspool that did.
-func rescaled(p ops.Pool, in ops.Intent, edits ops.Edits) ops.Edits {
-	if !edits.Has(ops.Autoscale) {
+func rescaled(p ops.Pool, in ops.Intent, edits props.Edits) props.Edits {
+	if !edits.Has(props.Autoscale) {
 		return edits
 	}
 	in.Scaler = new(scalerOf(p.With(edits...)))
-	return append(edits, in.Stamp(p))
+	return append(edits, in.TagEdit(p))
 }
 
 func copyOn(p *ops.Pool) ops.Intent {
@@ -83,7 +85,7 @@ func (m move) carry() *Decision {
 	agreed := m.in.Accept.Covers(ops.CheckOutsideEdit, m.from.Name)
 	edits, carried, lost := m.outsideEdits()
 	if m.shrunk() {
-		lost = append(lost, fmt.Sprintf("%s (%d, and %d on %s)", ops.Count.Label, m.from.Count, m.to.Count, m.to.Name))
+		lost = append(lost, fmt.Sprintf("%s (%d, and %d on %s)", props.Count.Label, m.from.Count, m.to.Count, m.to.Name))
 	}
 	if len(lost) > 0 && !agreed {
 		stop := Decision{Verb: Blocked, Reason: fmt.Sprintf("someone has changed on pool %s what akspool cannot carry to %s: %s", m.from.Name, m.to.Name, strings.Join(lost, "; "))}
@@ -98,7 +100,7 @@ func (m move) carry() *Decision {
 	}
 	in := copyOn(m.to)
 	in.Source = settingsOf(*m.from).fingerprint()
-	return update(step, ops.EstimateUpdate, append(edits.Without(ops.Tags), in.Stamp(m.to.With(edits...)))...)
+	return update(step, ops.EstimateUpdate, append(edits.Without(props.Tags), in.TagEdit(m.to.With(edits...)))...)
 }
 
 // shrunk reports whether someone has scaled the original pool in, which its successor has not followed.
@@ -108,7 +110,7 @@ func (m move) shrunk() bool {
 }
 
 // outsideEdits describes the settings that have changed on the outgoing pool and differ on the incoming one.
-func (m move) outsideEdits() (edits ops.Edits, carried, lost []string) {
+func (m move) outsideEdits() (edits props.Edits, carried, lost []string) {
 	source := copyOn(m.to).Source
 	if source == "" {
 		return nil, nil, m.differences()
@@ -124,7 +126,7 @@ func (m move) outsideEdits() (edits ops.Edits, carried, lost []string) {
 			continue
 		}
 		// The incoming pool's value is to be replaced only if it is the one that was cloned.
-		ownValue := to[name] != "" && !to.in(source, name) || slices.ContainsFunc(m.in.Edits, func(e ops.Edit) bool { return propertyOf(e.Path) == name })
+		ownValue := to[name] != "" && !to.in(source, name) || slices.ContainsFunc(m.in.Edits, func(e props.Edit) bool { return propertyOf(e.Path) == name })
 		inPlace := inPlaceEdits(name, m.from.Clone(), m.to.Clone())
 		difference := describe(name, *m.from, *m.to)
 		if ownValue || settingsOf(m.to.With(inPlace...))[name] != from[name] {
@@ -148,14 +150,14 @@ func (m move) differences() (lost []string) {
 	return lost
 }
 
-func inPlaceEdits(property string, from, to ops.Spec) (edits ops.Edits) {
-	for _, f := range ops.Fields {
+func inPlaceEdits(property string, from, to props.Spec) (edits props.Edits) {
+	for _, f := range props.Fields {
 		switch {
-		case propertyOf(f.Path) != property || f.Effect != ops.InPlace || f.Same(from, to):
+		case propertyOf(f.Path) != property || f.Effect != props.InPlace || f.Same(from, to):
 		case from.Has(f):
 			edits = append(edits, from.Value(f))
-		case f.Kind == ops.ListField || f.Kind == ops.PairsField:
-			edits = append(edits, ops.Set(f, []string(nil)))
+		case f.Kind == props.ListField || f.Kind == props.PairsField:
+			edits = append(edits, props.Set(f, []string(nil)))
 		}
 	}
 	return edits
@@ -163,15 +165,15 @@ func inPlaceEdits(property string, from, to ops.Spec) (edits ops.Edits) {
 
 // describe gives a property's value on two pools, in the words of the field table if that has it.
 func describe(property string, edited, other ops.Pool) string {
-	diffs := slices.DeleteFunc(ops.Diffs(other.Clone(), edited.Clone()), func(d ops.Diff) bool { return propertyOf(d.Field) != property })
+	diffs := slices.DeleteFunc(props.Diffs(other.Clone(), edited.Clone()), func(d props.Diff) bool { return propertyOf(d.Field) != property })
 	if len(diffs) == 0 {
-		diffs = []ops.Diff{{Label: property, From: settingsOf(other)[property], To: settingsOf(edited)[property]}}
+		diffs = []props.Diff{{Label: property, From: settingsOf(other)[property], To: settingsOf(edited)[property]}}
 	}
 	var parts []string
 	for _, d := range diffs {
 		parts = append(parts, fmt.Sprintf("%s (%s, and %s on %s)", d.Label, cmp.Or(d.To, "none"), cmp.Or(d.From, "none"), other.Name))
 	}
-	return ops.Clean(strings.Join(parts, "; "))
+	return txt.Clean(strings.Join(parts, "; "))
 }
 
 // editsLostOnTheWayBack names what someone has changed in place on a pool that akspool made and is about to delete.
@@ -181,7 +183,7 @@ func (m move) editsLostOnTheWayBack() (lost []string) {
 	}
 	source, from := copyOn(m.from).Source, settingsOf(*m.from)
 	for _, name := range slices.Sorted(maps.Keys(from)) {
-		planned := slices.ContainsFunc(m.in.Edits, func(e ops.Edit) bool { return propertyOf(e.Path) == name })
+		planned := slices.ContainsFunc(m.in.Edits, func(e props.Edit) bool { return propertyOf(e.Path) == name })
 		if source != "" && !planned && !from.in(source, name) && len(inPlaceEdits(name, m.from.Clone(), m.to.Clone())) > 0 {
 			lost = append(lost, describe(name, *m.from, *m.to))
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // Outline is the predicted course of an intent.
@@ -14,7 +15,7 @@ type Outline struct {
 	States [][]ops.Pool
 	Moves  []Move
 	// Blocked is set if the course stops short, with the reason and the remedy.
-	Blocked *ops.Error
+	Blocked *errs.Error
 	Needs   ops.Consents // would lift the block
 }
 
@@ -43,7 +44,7 @@ func Preview(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Time) 
 		case Done:
 			return outline
 		case Blocked:
-			outline.Blocked, outline.Needs = ops.Errorf(ops.Refused, "%s", d.Reason).WithFix("%s", d.Remedy), d.Needs
+			outline.Blocked, outline.Needs = errs.Errorf(errs.Refused, "%s", d.Reason).WithFix("%s", d.Remedy), d.Needs
 			return outline
 		case Write:
 			if d.Step.Kind == ops.DeletePool {
@@ -58,7 +59,7 @@ func Preview(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Time) 
 			outline.States = append(outline.States, world.Cluster.Pools)
 		}
 	}
-	outline.Blocked = ops.Errorf(ops.Refused, "the preview of this rotation does not come to an end")
+	outline.Blocked = errs.Errorf(errs.Refused, "the preview of this rotation does not come to an end")
 	return outline
 }
 

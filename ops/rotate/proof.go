@@ -8,23 +8,23 @@ import (
 	"akspool/ops"
 )
 
-// emptiness guards a deletion. It believes only an uncached read of both Azure and Kubernetes.
-type emptiness struct {
+// deletionGuard guards a deletion. It believes only an uncached read of both Azure and Kubernetes.
+type deletionGuard struct {
 	step   ops.Step
 	opts   ops.DrainOptions
 	accept ops.Consents
 	memory *Memory // nil without Kubernetes
 }
 
-func (e emptiness) wait(remedy, format string, args ...any) *Decision {
+func (e deletionGuard) wait(remedy, format string, args ...any) *Decision {
 	return &Decision{
-		Verb: Wait, Step: e.step, Stage: e.step.Key, Patience: timeout(e.opts),
+		Verb: Wait, Step: e.step, Stage: e.step.Key, Timeout: timeout(e.opts),
 		Reason: fmt.Sprintf(format, args...), Remedy: remedy,
 	}
 }
 
 // ofPool is nil once the nodes are the machines that Azure lists, and all are cordoned and empty.
-func (e emptiness) ofPool(proof *Proof) *Decision {
+func (e deletionGuard) ofPool(proof *Proof) *Decision {
 	if proof == nil {
 		return &Decision{Verb: Verify, Step: e.step}
 	}
@@ -65,7 +65,7 @@ func (p *Proof) nodesOfMachines() []*ops.Node {
 }
 
 // ofNode lets only those pods end with a node that the drain has already judged.
-func (e emptiness) ofNode(n *ops.Node) *Decision {
+func (e deletionGuard) ofNode(n *ops.Node) *Decision {
 	occupies := func(p *ops.Pod) bool {
 		return p.Moves() && (!p.Terminating || n.Ready || !e.accept.Covers(ops.CheckDeadNode, n.Name)) && !e.knownToHaveReturned(p)
 	}
@@ -75,14 +75,14 @@ func (e emptiness) ofNode(n *ops.Node) *Decision {
 	return nil
 }
 
-func (e emptiness) knownToHaveReturned(p *ops.Pod) bool {
+func (e deletionGuard) knownToHaveReturned(p *ops.Pod) bool {
 	return e.memory != nil && slices.ContainsFunc(e.memory.outgoing, func(n *node) bool {
 		return slices.ContainsFunc(n.returned, func(known *pod) bool { return known.UID == p.UID })
 	})
 }
 
 // deleteMachines deletes the named nodes or machines once they are proven empty. It is nil when all are gone.
-func (e emptiness) deleteMachines(proof *Proof, wanted []string) *Decision {
+func (e deletionGuard) deleteMachines(proof *Proof, wanted []string) *Decision {
 	if proof == nil {
 		return &Decision{Verb: Verify, Step: e.step}
 	}

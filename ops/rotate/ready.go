@@ -45,7 +45,7 @@ func (m move) awaitNodes() *Decision {
 	step := line(ops.AwaitNodes, "ready", m.to.Name, "Wait until the nodes of %s are Ready, with their DaemonSets", m.to.Name)
 	step.Estimate = ops.EstimateReady
 	wait := Decision{
-		Verb: Wait, Step: step, Stage: step.Key, Patience: timeout(m.in.Drain), Finished: ready, Total: want,
+		Verb: Wait, Step: step, Stage: step.Key, Timeout: timeout(m.in.Drain), Finished: ready, Total: want,
 		Reason: fmt.Sprintf("the nodes of %s: %d of %d Ready", m.to.Name, ready, want), Remedy: "See `akspool why`, or resume with a lower --node-count.",
 	}
 	if late != nil {

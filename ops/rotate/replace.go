@@ -6,16 +6,18 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // Replacement goes on from the size that an earlier try has noted on the nodes, so that the pool does not grow twice.
 func Replacement(change ops.Change, pool ops.Pool, nodes []*ops.Node) *Resizing {
 	r := &Resizing{Change: change, End: ops.PoolSize{Count: pool.Count, Autoscaler: pool.Autoscaler}}
 	for _, n := range nodes {
-		if n.Mark == nil || n.Mark.Restore == nil {
+		if n.DrainAnnotation == nil || n.DrainAnnotation.Restore == nil {
 			continue
 		}
-		noted := *n.Mark.Restore
+		noted := *n.DrainAnnotation.Restore
 		// Whoever has scaled the pool since then has had the last word.
 		r.End.Count = max(min(noted.Count, pool.Count), pool.Count-len(change.Nodes))
 		if noted.Autoscaler.On && r.Raised(pool) {
@@ -57,7 +59,7 @@ func (r *Resizing) replace(d drain, pool ops.Pool) *Decision {
 	decision := d.remove(r.Change)
 	if deletes(decision) && !pool.Autoscaler.On && r.surplus(pool, d.seen.Proof) < len(decision.Step.Nodes) {
 		return blocked("Going on grows it again. Leave --replace out to let it shrink.", "someone has scaled pool %s in meanwhile, so it would end with fewer than %s",
-			pool.Name, ops.Plural(r.End.Count, "node"))
+			pool.Name, txt.Plural(r.End.Count, "node"))
 	}
 	return decision
 }
@@ -66,8 +68,8 @@ func (r *Resizing) replace(d drain, pool ops.Pool) *Decision {
 func (r *Resizing) note(d drain) *Decision {
 	var changes []ops.NodeChange
 	for _, n := range d.outgoing {
-		if change := d.closed(n); change.Mark.Restore == nil || *change.Mark.Restore != r.End {
-			change.Mark.Restore = &r.End
+		if change := d.closed(n); change.DrainAnnotation.Restore == nil || *change.DrainAnnotation.Restore != r.End {
+			change.DrainAnnotation.Restore = &r.End
 			changes = append(changes, change)
 		}
 	}
@@ -93,18 +95,18 @@ func (r *Resizing) growOnce(d drain, pool ops.Pool) *Decision {
 		return nil
 	default:
 		return blocked("Scale the pool if it lacks nodes, and name only those that are left.", "someone else has removed %s meanwhile, and pool %s has %s",
-			ops.Enumerate(r.besides(left), 3), pool.Name, ops.Plural(pool.Count, "node"))
+			txt.Enumerate(r.besides(left), 3), pool.Name, txt.Plural(pool.Count, "node"))
 	}
 }
 
 // grow goes through the minimum of an autoscaled pool, as Azure ignores its count.
 func (r *Resizing) grow(pool ops.Pool) *Decision {
-	step := line(ops.UpdatePool, "grow", pool.Name, "Grow %s to %s", pool.Name, ops.Plural(r.Peak(), "node"))
+	step := line(ops.UpdatePool, "grow", pool.Name, "Grow %s to %s", pool.Name, txt.Plural(r.Peak(), "node"))
 	switch scaler := pool.Autoscaler; {
 	case capacity(&pool) >= r.Peak():
 		return nil
 	case scaler.On && scaler.Max < r.Peak():
-		return blocked("Raise the maximum.", "the autoscaler of %s (%s) no longer allows %s", pool.Name, scaler, ops.Plural(r.Peak(), "node"))
+		return blocked("Raise the maximum.", "the autoscaler of %s (%s) no longer allows %s", pool.Name, scaler, txt.Plural(r.Peak(), "node"))
 	case scaler.On:
 		scaler.Min = r.Peak()
 		step.Title += ", by raising its autoscaler's minimum"
@@ -112,11 +114,11 @@ func (r *Resizing) grow(pool ops.Pool) *Decision {
 	case pool.Type == ops.VirtualMachines:
 		return update(step, ops.EstimateGrow, pool.Resize(0, r.Peak()))
 	}
-	return update(step, ops.EstimateGrow, ops.Set(ops.Count, r.Peak()))
+	return update(step, ops.EstimateGrow, props.Set(props.Count, r.Peak()))
 }
 
 func (r *Resizing) readyStep() ops.Step {
-	step := line(ops.AwaitNodes, "ready", r.Change.Pool, "Wait for %s of %s to be Ready", ops.Plural(len(r.Change.Nodes), "new node"), r.Change.Pool)
+	step := line(ops.AwaitNodes, "ready", r.Change.Pool, "Wait for %s of %s to be Ready", txt.Plural(len(r.Change.Nodes), "new node"), r.Change.Pool)
 	step.Estimate = ops.EstimateReady
 	return step
 }
@@ -142,7 +144,7 @@ func (r *Resizing) awaitNew(d drain, pool ops.Pool) *Decision {
 	}
 	step := r.readyStep()
 	return &Decision{
-		Verb: Wait, Step: step, Stage: step.Key, Patience: timeout(d.opts), Finished: ready, Total: want,
+		Verb: Wait, Step: step, Stage: step.Key, Timeout: timeout(d.opts), Finished: ready, Total: want,
 		Reason: fmt.Sprintf("the new nodes of %s and their DaemonSets: %d of %d Ready", pool.Name, ready, want), Remedy: "See `akspool why`.",
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // Resizing removes nodes from a pool that is to end at a certain size: a scale-in that drains, or a replacement.
@@ -70,7 +71,7 @@ func (r *Resizing) scaleIn(d drain, pool ops.Pool) *Decision {
 	switch {
 	case decision == nil:
 		return blocked("Going on picks more nodes.", "the picked nodes are gone, but pool %s has %s, not %d: someone may have scaled it meanwhile",
-			pool.Name, ops.Plural(pool.Count, "node"), r.End.Count)
+			pool.Name, txt.Plural(pool.Count, "node"), r.End.Count)
 	case deletes(decision):
 		surplus := r.surplus(pool, d.seen.Proof)
 		if surplus <= 0 {
@@ -99,8 +100,8 @@ func (r *Resizing) giveBack(d drain) *Decision {
 	var changes []ops.NodeChange
 	r.Spared, nodes = r.remaining(d.seen.Proof)
 	for _, n := range nodes {
-		if n.Mark != nil && n.Mark.Owner == manualOwner {
-			changes = append(changes, unmarked(n, n.Cordoned && !n.Mark.Cordoned))
+		if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == manualOwner {
+			changes = append(changes, unmarked(n, n.Cordoned && !n.DrainAnnotation.Cordoned))
 		}
 	}
 	if len(changes) == 0 {
@@ -129,15 +130,15 @@ func (r *Resizing) besides(names []string) []string {
 // Outcome says where the pool has ended.
 func (r *Resizing) Outcome(pool ops.Pool) string {
 	gone := r.besides(r.Spared)
-	text := fmt.Sprintf("pool %s has %s", pool.Name, ops.Plural(pool.Count, "node"))
+	text := fmt.Sprintf("pool %s has %s", pool.Name, txt.Plural(pool.Count, "node"))
 	switch {
 	case r.Change.Replace:
-		return fmt.Sprintf("replaced %s: %s", ops.Enumerate(gone, 3), text)
+		return fmt.Sprintf("replaced %s: %s", txt.Enumerate(gone, 3), text)
 	case len(gone) > 0:
-		text = fmt.Sprintf("removed %s: %s", ops.Enumerate(gone, 3), text)
+		text = fmt.Sprintf("removed %s: %s", txt.Enumerate(gone, 3), text)
 	}
 	if len(r.Spared) > 0 {
-		text += fmt.Sprintf("; kept %s, as someone else has scaled the pool in meanwhile", ops.Enumerate(r.Spared, 3))
+		text += fmt.Sprintf("; kept %s, as someone else has scaled the pool in meanwhile", txt.Enumerate(r.Spared, 3))
 	}
 	return text
 }

@@ -36,7 +36,7 @@ func ignoresCordon(k *ops.Kube, p *ops.Pod) bool {
 
 // returned reports whether a pod ignores the cordon and has come to its node since the drain began. The scheduler
 // likes an empty node best, so evicting it again would only restart it: https://github.com/cilium/cilium/issues/28549
-func returned(k *ops.Kube, p *ops.Pod, mark *ops.Mark) bool {
+func returned(k *ops.Kube, p *ops.Pod, mark *ops.DrainAnnotation) bool {
 	if p.Terminating || !ignoresCordon(k, p) {
 		return false
 	}
@@ -94,7 +94,7 @@ func (d drain) retire(step ops.Step) *Decision {
 	if len(occupied) == 0 {
 		return nil
 	}
-	check := emptiness{step: step, opts: d.opts, accept: d.accept, memory: d.Memory}
+	check := deletionGuard{step: step, opts: d.opts, accept: d.accept, memory: d.Memory}
 	if len(vacant) > 0 {
 		if deletion := check.deleteMachines(d.seen.Proof, names(vacant)); deletion != nil {
 			return deletion
@@ -125,7 +125,7 @@ func (d drain) guardsReturned(n *node) *Decision {
 		switch {
 		case why == unhindered:
 			c.take(p, t)
-		case t.pods > 0 && !n.Mark.Again:
+		case t.pods > 0 && !n.DrainAnnotation.Again:
 			return d.begin(n) // too many have gathered here, and there are now fewer nodes to return to
 		default:
 			return d.decide("drain", d.explain(p, why))

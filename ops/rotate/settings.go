@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // settings are a pool's properties by name, each as canonical JSON, without those that a rotation itself moves.
@@ -19,7 +20,7 @@ func settingsOf(p ops.Pool) settings {
 	all := settings{}
 	for name, value := range gjson.Parse(string(p.Clone())).ForEach {
 		switch text := value.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw; {
-		case slices.Contains([]string{ops.Count.Path, ops.Autoscale.Path, ops.MinCount.Path, ops.MaxCount.Path}, name.Str):
+		case slices.Contains([]string{props.Count.Path, props.Autoscale.Path, props.MinCount.Path, props.MaxCount.Path}, name.Str):
 		case text != "null" && text != "{}" && text != "[]":
 			all[name.Str] = text
 		}

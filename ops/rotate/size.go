@@ -8,6 +8,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // ratio says that from outgoing nodes are replaced by to incoming ones.
@@ -83,11 +85,11 @@ func capacity(p *ops.Pool) int {
 }
 
 // resize goes through the minimum of an autoscaled pool, as Azure ignores its count.
-func resize(p *ops.Pool, count int) ops.Edits {
+func resize(p *ops.Pool, count int) props.Edits {
 	if p.Autoscaler.On {
 		return rescaled(*p, copyOn(p), ops.Autoscaler{On: true, Min: count, Max: max(p.Autoscaler.Max, count)}.Edits())
 	}
-	return ops.Edits{ops.Set(ops.Count, count)}
+	return props.Edits{props.Set(props.Count, count)}
 }
 
 func (m move) grow() *Decision {
@@ -98,7 +100,7 @@ func (m move) grow() *Decision {
 }
 
 func (m move) growTo(count int) *Decision {
-	step := line(ops.UpdatePool, "grow", m.to.Name, "Grow %s to %s", m.to.Name, ops.Plural(max(count, m.ratio.to), "node"))
+	step := line(ops.UpdatePool, "grow", m.to.Name, "Grow %s to %s", m.to.Name, txt.Plural(max(count, m.ratio.to), "node"))
 	if m.in.Drain.Surge > 0 {
 		step.Title += ", batch by batch"
 	}
@@ -167,5 +169,5 @@ func (m move) shed(d drain) *Decision {
 	}
 	step := line(ops.DeleteMachines, "shed", m.from.Name, "Delete the machines of %s as they are drained", m.from.Name)
 	step.Estimate = ops.EstimateDelete
-	return emptiness{step: step, opts: m.in.Drain, accept: m.in.Accept}.deleteMachines(m.seen.Proof, names(drained))
+	return deletionGuard{step: step, opts: m.in.Drain, accept: m.in.Accept}.deleteMachines(m.seen.Proof, names(drained))
 }

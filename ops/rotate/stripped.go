@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // A Terraform apply removes the tags that it does not know. Such a pool is told from a namesake by its nodes, and
@@ -29,8 +30,8 @@ func strippedOriginal(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 	if r.Untagged.Autoscaler.On {
 		original.Scaler = &original.Was.Autoscaler
 	}
-	for _, f := range ops.Fields {
-		if f.Effect == ops.NeedsRotation && !f.Same(r.Untagged.Spec, next.Spec) {
+	for _, f := range props.Fields {
+		if f.Effect == props.NeedsRotation && !f.Same(r.Untagged.Spec, next.Spec) {
 			original.Edits = append(original.Edits, next.Spec.Value(f))
 		}
 	}
@@ -45,7 +46,7 @@ func predates(pool, next ops.Pool, id string, k *ops.Kube) bool {
 	later := k.NodesOf(next.Name)
 	return slices.ContainsFunc(k.NodesOf(pool.Name), func(n *ops.Node) bool {
 		older := !slices.ContainsFunc(later, func(l *ops.Node) bool { return !n.Created.Before(l.Created) })
-		return n.Mark != nil && n.Mark.Owner == id || older && (len(later) > 0 || next.Count > 0)
+		return n.DrainAnnotation != nil && n.DrainAnnotation.Owner == id || older && (len(later) > 0 || next.Count > 0)
 	})
 }
 
@@ -69,9 +70,9 @@ func (m move) regain(pool ops.Pool) *Decision {
 		return nil
 	}
 	want := m.successor(pool.Count)
-	marked := slices.ContainsFunc(m.seen.Kube.Nodes, func(n *ops.Node) bool { return n.Mark != nil && n.Mark.Owner == m.in.ID })
-	differs := slices.ContainsFunc(ops.Fields, func(f *ops.Field) bool {
-		return f.Effect == ops.NeedsRotation && want.Spec.Has(f) && !f.Same(want.Spec, pool.Spec)
+	marked := slices.ContainsFunc(m.seen.Kube.Nodes, func(n *ops.Node) bool { return n.DrainAnnotation != nil && n.DrainAnnotation.Owner == m.in.ID })
+	differs := slices.ContainsFunc(props.Fields, func(f *props.Field) bool {
+		return f.Effect == props.NeedsRotation && want.Spec.Has(f) && !f.Same(want.Spec, pool.Spec)
 	})
 	if !marked || differs {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -28,7 +29,7 @@ func TestLiveRefreshHonoursRetryAfterAndCausesNoThrottling(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				s := open(t, ampleQuota, fortyClusters()...)
 				s.showsClusters(time.Second, 40)
-				run := s.apply(ops.Change{Kind: ops.Scale, Cluster: idOf(0, 0), Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, 5)}})
+				run := s.apply(ops.Change{Kind: ops.Scale, Cluster: idOf(0, 0), Pool: "apps", Edits: props.Edits{props.Set(props.Count, 5)}})
 				s.world.Inject(sim.Fault{Path: subscription(0) + listPath, Status: http.StatusTooManyRequests, RetryAfter: int(wait.Seconds()), Times: 1})
 
 				s.after(15 * time.Second)
@@ -66,7 +67,7 @@ func TestAnHourWithThreeRotationsTakesUnderAQuarterOfEachAllowance(t *testing.T)
 		var runs []string
 		for i := range 3 {
 			runs = append(runs, s.apply(ops.Change{
-				Kind: ops.Rotate, Cluster: idOf(0, i), Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, "Standard_D8s_v5")},
+				Kind: ops.Rotate, Cluster: idOf(0, i), Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, "Standard_D8s_v5")},
 				Drain: ops.DrainOptions{Soak: ops.Duration(15 * time.Minute)},
 			}))
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/watch"
 	"akspool/sim"
 	"akspool/sim/arm"
@@ -33,7 +34,7 @@ func TestNoSubscriptionHoldsUpAnother(t *testing.T) {
 		if !stateOf(fleet, 1).Disabled || len(s.world.Calls(http.MethodGet, subscription(1))) > 0 {
 			t.Errorf("the disabled one: %+v", stateOf(fleet, 1))
 		}
-		if err := stateOf(fleet, 2).Clusters.Err; err == nil || err.Kind != ops.Forbidden {
+		if err := stateOf(fleet, 2).Clusters.Err; err == nil || err.Kind != errs.Forbidden {
 			t.Errorf("the forbidden one: %v", err)
 		}
 		if !stateOf(fleet, 3).Clusters.Loading() {
@@ -167,7 +168,7 @@ func TestALargeEstateComesFromResourceGraphAndItsVisibleRowsFromAKS(t *testing.T
 		if fleet.Cluster(visible[0]).Lagging || !fleet.Cluster(idOf(0, 1)).Lagging {
 			t.Error("only the visible rows should be read from AKS, and Resource Graph should not replace them")
 		}
-		if err := stateOf(fleet, 7).Clusters.Err; err == nil || err.Kind != ops.Forbidden {
+		if err := stateOf(fleet, 7).Clusters.Err; err == nil || err.Kind != errs.Forbidden {
 			t.Errorf("the forbidden subscription: %v", err)
 		}
 

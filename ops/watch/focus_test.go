@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/sim"
 	"akspool/sim/estate"
 )
@@ -48,7 +49,7 @@ func TestOneClusterThatNeedsASignInFreezesNothing(t *testing.T) {
 		lift := s.world.Inject(sim.Fault{API: sim.Login, Method: http.MethodPost, Status: http.StatusBadRequest, Message: "AADSTS50076: you must use multi-factor authentication"})
 
 		s.Focus(idOf(0, 2))
-		if err := s.after(time.Second).Kube.Err; err == nil || err.Kind != ops.SignIn || err.Fix == "" {
+		if err := s.after(time.Second).Kube.Err; err == nil || err.Kind != errs.SignIn || err.Fix == "" {
 			t.Errorf("the third cluster shows %v", err)
 		}
 		s.staysFresh(time.Minute, idOf(0, 2))

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // followSubscriptions starts the lists anew whenever the login gains or loses a subscription.
@@ -65,7 +66,7 @@ func (w *Watcher) followGraph(ctx context.Context, subscriptions []string) {
 				checks.Go(func() { w.listAll(ctx, w.store.empty(subscriptions)) })
 			}
 			cost = time.Duration(requests) * perGraphRequest
-		case cost > 0 && ctx.Err() == nil && (ops.IsKind(err, ops.Transient) || ops.IsKind(err, ops.SignIn)):
+		case cost > 0 && ctx.Err() == nil && (errs.Is(err, errs.Transient) || errs.Is(err, errs.SignIn)):
 			w.store.settle(subscriptions, began, true, err)
 		default:
 			giveUp()
@@ -129,15 +130,15 @@ func (w *Watcher) followCluster(ctx context.Context, id ops.ClusterID) {
 func (w *Watcher) followRows(ctx context.Context) {
 	w.repeat(ctx, w.screenEvery, func() error {
 		var mu sync.Mutex
-		var worst *ops.Error
+		var worst *errs.Error
 		var reads errgroup.Group
 		reads.SetLimit(16)
 		for _, id := range w.neglectedRows() {
 			reads.Go(func() error {
-				failure := ops.AsError(w.reread(ctx, id))
+				failure := errs.From(w.reread(ctx, id))
 				mu.Lock()
 				defer mu.Unlock()
-				if failure != nil && failure.Kind == ops.Transient && (worst == nil || failure.RetryAfter > worst.RetryAfter) {
+				if failure != nil && failure.Kind == errs.Transient && (worst == nil || failure.RetryAfter > worst.RetryAfter) {
 					worst = failure
 				}
 				return nil
@@ -172,13 +173,13 @@ func (w *Watcher) neglectedRows() []ops.ClusterID {
 }
 
 func (w *Watcher) reread(ctx context.Context, id ops.ClusterID) error {
-	cluster, err := Within(ctx, Patience, "cluster "+id.Name, func(ctx context.Context) (ops.Cluster, error) {
+	cluster, err := Within(ctx, Timeout, "cluster "+id.Name, func(ctx context.Context) (ops.Cluster, error) {
 		return w.source.Cluster(ctx, id)
 	})
 	switch {
 	case err == nil:
 		w.Observe(cluster)
-	case ops.IsKind(err, ops.NotFound):
+	case errs.Is(err, errs.NotFound):
 		w.store.remove(id)
 		return nil
 	}

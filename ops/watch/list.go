@@ -8,8 +8,8 @@ import (
 	"akspool/ops"
 )
 
-// graphPatience is how long Resource Graph may take over its first page before plain lists take over.
-const graphPatience = 5 * time.Second
+// graphTimeout is how long Resource Graph may take over its first page before plain lists take over.
+const graphTimeout = 5 * time.Second
 
 // lister reads lists of clusters into a store.
 type lister struct {
@@ -72,7 +72,7 @@ func (l lister) query(ctx context.Context, subscriptions []string) (requests int
 func Query(ctx context.Context, source Source, subscriptions []string, name string, page func([]ops.Cluster)) (requests int, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	first := time.AfterFunc(graphPatience, cancel)
+	first := time.AfterFunc(graphTimeout, cancel)
 	defer first.Stop()
 	return paged(ctx, func(ctx context.Context, page func([]ops.Cluster)) error {
 		return source.GraphClusters(ctx, subscriptions, name, page)

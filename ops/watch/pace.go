@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // AKS refills a subscription's allowance for lists at one request a second, and ARM its allowance for reads at 25.
@@ -31,7 +31,7 @@ const (
 func (w *Watcher) repeat(ctx context.Context, interval func() time.Duration, read func() error) {
 	for failures := 0; ctx.Err() == nil; {
 		began, asked := time.Now(), w.current().refreshes
-		failure := ops.AsError(read())
+		failure := errs.From(read())
 		earliest := began.Add(shortestGap)
 		if failure == nil {
 			failures = 0
@@ -50,11 +50,11 @@ func (w *Watcher) repeat(ctx context.Context, interval func() time.Duration, rea
 	}
 }
 
-func backOff(interval time.Duration, failure *ops.Error, failures int) time.Duration {
+func backOff(interval time.Duration, failure *errs.Error, failures int) time.Duration {
 	switch {
 	case failure == nil:
 		return interval
-	case failure.Kind == ops.Forbidden:
+	case failure.Kind == errs.Forbidden:
 		return forbiddenEvery
 	default:
 		return min(focusEvery<<min(failures, 4), longestBackOff)

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // Within gives a read a time limit. When that passes, the error is Transient and names what did not arrive.
@@ -18,26 +20,26 @@ func Within[T any](ctx context.Context, limit time.Duration, what string, read f
 	return value, err
 }
 
-func late(what string, limit time.Duration) *ops.Error {
-	return ops.Errorf(ops.Transient, "%s did not arrive in %s", what, ops.Brief(limit))
+func late(what string, limit time.Duration) *errs.Error {
+	return errs.Errorf(errs.Transient, "%s did not arrive in %s", what, txt.Brief(limit))
 }
 
 // paged gives each page of a list its own time limit, and counts the requests that the list took.
 func paged(ctx context.Context, list func(context.Context, func([]ops.Cluster)) error, page func([]ops.Cluster)) (requests int, err error) {
 	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
-	timer := time.AfterFunc(Patience, cancel)
+	timer := time.AfterFunc(Timeout, cancel)
 	defer timer.Stop()
 	requests = 1 // AKS ends a list with an empty page
 	err = list(limited, func(clusters []ops.Cluster) {
-		timer.Reset(Patience)
+		timer.Reset(Timeout)
 		if len(clusters) > 0 {
 			requests++
 			page(clusters)
 		}
 	})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		err = late("the list of clusters", Patience)
+		err = late("the list of clusters", Timeout)
 	}
 	return requests, err
 }

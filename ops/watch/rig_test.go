@@ -13,7 +13,7 @@ import (
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/simtest"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 const listPath = "/providers/Microsoft.ContainerService/managedClusters"

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // Source is what the fleet is read from. Errors are *ops.Error.
@@ -23,16 +25,16 @@ const (
 	// GraphFrom is the number of subscriptions from which one Resource Graph query stands in for a list of each.
 	// Below it the lists are as quick, and do not lag.
 	GraphFrom = 20
-	// Patience is how long a reply may take. It outlasts the longest Retry-After that the SDK waits out.
-	Patience = 75 * time.Second
+	// Timeout is how long a reply may take. It outlasts the longest Retry-After that the SDK waits out.
+	Timeout = 75 * time.Second
 	// parallelLists bounds the replies that are in memory at once.
 	parallelLists = 64
 )
 
 // Subscriptions lists those that are wanted, by ID or name, or all if none is named.
 func Subscriptions(ctx context.Context, source Source, wanted []string) ([]ops.Subscription, error) {
-	all, err := Within(ctx, Patience, "the list of subscriptions", source.Subscriptions)
-	if len(wanted) > 0 && (ops.IsKind(err, ops.Forbidden) || ops.IsKind(err, ops.NotFound)) {
+	all, err := Within(ctx, Timeout, "the list of subscriptions", source.Subscriptions)
+	if len(wanted) > 0 && (errs.Is(err, errs.Forbidden) || errs.Is(err, errs.NotFound)) {
 		for _, id := range wanted {
 			all = append(all, ops.Subscription{ID: id, Name: id})
 		}
@@ -62,11 +64,11 @@ func unknownSubscription(name string, all []ops.Subscription) error {
 	for _, s := range all {
 		ids, names = append(ids, s.ID), append(names, s.Name)
 	}
-	fix := ops.Suggest(name, names)
-	if ops.Nearest(name, ids) != "" {
-		fix = ops.Suggest(name, ids)
+	fix := txt.Suggest(name, names)
+	if txt.Nearest(name, ids) != "" {
+		fix = txt.Suggest(name, ids)
 	}
-	return ops.Errorf(ops.Invalid, "this login sees no subscription %q", name).WithFix("%s", fix)
+	return errs.Errorf(errs.Invalid, "this login sees no subscription %q", name).WithFix("%s", fix)
 }
 
 // Enabled are the IDs of the subscriptions that can hold running clusters.

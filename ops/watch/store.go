@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // graphLag is how long a row from AKS itself is preferred to one from Resource Graph.
@@ -19,7 +20,7 @@ type store struct {
 
 	mu            sync.Mutex
 	listed        bool
-	err           *ops.Error
+	err           *errs.Error
 	subscriptions []ops.Subscription
 	shelves       map[string]*shelf // by lower-case subscription ID
 	order         []*row            // nil when a cluster has come or gone
@@ -31,7 +32,7 @@ type shelf struct {
 	name     string
 	rows     map[string]*row // by the ID's Key
 	listedAt time.Time
-	err      *ops.Error
+	err      *errs.Error
 }
 
 type row struct {
@@ -61,7 +62,7 @@ func (s *store) shelf(subscription string) *shelf {
 // subscribe records a reading of the subscriptions. A failure keeps the old ones.
 func (s *store) subscribe(subscriptions []ops.Subscription, err error) {
 	s.edit(func() {
-		if s.err = ops.AsError(err); err != nil {
+		if s.err = errs.From(err); err != nil {
 			return
 		}
 		enabled := Enabled(subscriptions)
@@ -128,10 +129,10 @@ func (s *store) settle(subscriptions []string, began time.Time, lagging bool, er
 	s.edit(func() {
 		for _, id := range subscriptions {
 			shelf := s.shelf(id)
-			if lagging && len(shelf.rows) == 0 && shelf.err != nil && shelf.err.Kind == ops.Forbidden {
+			if lagging && len(shelf.rows) == 0 && shelf.err != nil && shelf.err.Kind == errs.Forbidden {
 				continue
 			}
-			if shelf.err = ops.AsError(err); err != nil {
+			if shelf.err = errs.From(err); err != nil {
 				continue
 			}
 			shelf.listedAt = began
@@ -161,7 +162,7 @@ func (s *store) remove(id ops.ClusterID) {
 
 // report records how the read of one cluster went, as the state of its subscription.
 func (s *store) report(subscription string, err error) {
-	s.edit(func() { s.shelf(subscription).err = ops.AsError(err) })
+	s.edit(func() { s.shelf(subscription).err = errs.From(err) })
 }
 
 func (s *store) cluster(id ops.ClusterID) *ops.Cluster {

@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/diagnose"
+	"akspool/ops/props"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -16,13 +17,13 @@ import (
 
 func TestABudgetIsBypassedForOneWorkloadAndAnOperatorsIsLeftAlone(t *testing.T) {
 	tell(t, scenario(arm.Settings{}, estate.Of(web(2), apps(2))), func(s *story) {
-		running := s.oncall.Start(ops.Change{Kind: ops.Rotate, Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, "Standard_D8s_v5")}}).Reaches("Create")
+		running := s.oncall.Start(ops.Change{Kind: ops.Rotate, Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, "Standard_D8s_v5")}}).Reaches("Create")
 		shut := manifest.MinAvailable("web", 2)
 		s.cluster.Apply(shut)
 		running.Reaches("budget")
 		s.oncall.Pause(running.ID)
 		running.Ends(ops.RunPaused)
-		accepts := func(c ops.Cause) (all ops.Consents) {
+		accepts := func(c diagnose.Cause) (all ops.Consents) {
 			for _, offer := range c.Offers {
 				all = all.With(offer.Change.Accept...)
 			}

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"akspool/ops"
 	"akspool/ops/diagnose"
 	"akspool/sim"
 	"akspool/sim/arm"
@@ -188,7 +187,7 @@ func TestADiagnosisOfAnOpenClusterCostsThreeRoundTrips(t *testing.T) {
 	tell(t, slow, func(s *story) {
 		id := s.why("apps").Cluster
 		began, partial := time.Now(), 0
-		d, err := s.oncall.Diagnose(s.Context(), id, "apps", func(d ops.Diagnosis) { partial += min(len(d.Pending), 1) })
+		d, err := s.oncall.Diagnose(s.Context(), id, "apps", func(d diagnose.Diagnosis) { partial += min(len(d.Pending), 1) })
 		if took := time.Since(began); err != nil || took > 3*trip || partial == 0 || len(d.Causes) == 0 {
 			s.Errorf("it took %v of simulated time, with %d partial results: %+v, %v", took, partial, d, err)
 		}

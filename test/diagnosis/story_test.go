@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/diagnose"
 	"akspool/sim"
 	"akspool/sim/simtest"
 	"akspool/test/operator"
@@ -33,7 +34,7 @@ func tell(t *testing.T, scenario func() *sim.Scenario, told func(*story)) {
 	})
 }
 
-func (s *story) why(pool string) ops.Diagnosis {
+func (s *story) why(pool string) diagnose.Diagnosis {
 	s.Helper()
 	d, err := s.oncall.Diagnose(s.Context(), s.oncall.Cluster().ID, pool, nil)
 	if err != nil {
@@ -43,13 +44,13 @@ func (s *story) why(pool string) ops.Diagnosis {
 }
 
 // leadsWith wants a cause ranked first, with dated evidence, and these texts somewhere in it.
-func (s *story) leadsWith(d ops.Diagnosis, id string, texts ...string) ops.Cause {
+func (s *story) leadsWith(d diagnose.Diagnosis, id string, texts ...string) diagnose.Cause {
 	s.Helper()
 	if len(d.Causes) == 0 || d.Causes[0].ID != id {
 		s.Fatalf("the first cause is not %s:\n%+v", id, d)
 	}
 	cause := d.Causes[0]
-	if len(cause.Evidence) == 0 || cause.Fix == "" || slices.ContainsFunc(cause.Evidence, func(e ops.Evidence) bool { return e.At.IsZero() }) {
+	if len(cause.Evidence) == 0 || cause.Fix == "" || slices.ContainsFunc(cause.Evidence, func(e diagnose.Evidence) bool { return e.At.IsZero() }) {
 		s.Errorf("the cause lacks a fix or dated evidence: %+v", cause)
 	}
 	for _, text := range texts {
@@ -65,7 +66,7 @@ func (s *story) pending() int {
 }
 
 // repairs applies the cause's first offer. The Pending pods must then run.
-func (s *story) repairs(cause ops.Cause) {
+func (s *story) repairs(cause diagnose.Cause) {
 	s.Helper()
 	if len(cause.Offers) == 0 {
 		s.Fatalf("no fix is offered: %+v", cause)

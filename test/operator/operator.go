@@ -8,9 +8,9 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/wire"
 	"akspool/sim/simtest"
-	"akspool/wire"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 // Operator works on the world's first cluster, from a machine that has no local state.

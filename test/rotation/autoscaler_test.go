@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -47,7 +48,7 @@ func TestTheOutgoingPoolDoesNotRegrow(t *testing.T) {
 func TestTheIncomingPoolIsNotShrunkWhileEmpty(t *testing.T) {
 	const size = "Standard_E4s_v5"
 	tell(t, estate.Of(web(16), apps(8, estate.Autoscaled(2, 10))), func(s *story) {
-		running := s.operator().Start(with(rotate, func(c *ops.Change) { c.Edits = ops.Edits{ops.Set(ops.VMSize, size)} })).Reaches("Create")
+		running := s.operator().Start(with(rotate, func(c *ops.Change) { c.Edits = props.Edits{props.Set(props.VMSize, size)} })).Reaches("Create")
 		s.cluster.Apply(manifest.MinAvailable("web", 16))
 		running.Reaches("disruption budget")
 		time.Sleep(25 * time.Minute)
@@ -66,7 +67,7 @@ func TestSurgeStaysWithinAQuotaThatASecondPoolWouldNot(t *testing.T) {
 	const size = "Standard_E4s_v5"
 	settings := sim.Settings{Settings: arm.Settings{Quotas: []arm.Quota{{Name: arm.RegionalQuota, Limit: (3 + 6 + 2) * 4}}}}
 	tellUnder(t, settings, []estate.Cluster{estate.Of(web(12), apps(6))}, func(s *story) {
-		change := with(rotate, func(c *ops.Change) { c.Edits = ops.Edits{ops.Set(ops.VMSize, size)} })
+		change := with(rotate, func(c *ops.Change) { c.Edits = props.Edits{props.Set(props.VMSize, size)} })
 		blockers := s.operator().Plan(change).Blockers()
 		if len(blockers) == 0 || len(blockers[0].Offers) == 0 || blockers[0].Offers[0].Change.Drain.Surge != 2 {
 			s.Fatalf("the plan does not offer a surge of 2: %+v", blockers)
@@ -86,7 +87,7 @@ func TestASmallSurgeReachesEveryZoneOfTheDisks(t *testing.T) {
 	db := manifest.StatefulSet("db", []string{"westeurope-1", "westeurope-1", "westeurope-2", "westeurope-3"})
 	settings := sim.Settings{Settings: arm.Settings{Quotas: []arm.Quota{{Name: arm.RegionalQuota, Limit: (3 + 3 + 1) * 4}}}}
 	tellUnder(t, settings, []estate.Cluster{estate.Of(db, apps(3))}, func(s *story) {
-		s.operator().Does(with(toNext, func(c *ops.Change) { c.Edits, c.Drain.Surge = ops.Edits{ops.Set(ops.VMSize, size)}, 1 }))
+		s.operator().Does(with(toNext, func(c *ops.Change) { c.Edits, c.Drain.Surge = props.Edits{props.Set(props.VMSize, size)}, 1 }))
 		s.isLike("next", "apps", size)
 		s.AssertNoHarm()
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/test/operator"
@@ -26,7 +27,7 @@ func TestALoginThatMayNotDrainIsRefusedBeforeAnyWrite(t *testing.T) {
 	for verb, resource := range map[string]string{"patch": "nodes", "create": "pods/eviction", "update": "leases"} {
 		tell(t, estate.Of(web(6), apps(3)), func(s *story) {
 			s.cluster.Kube().Deny(verb, resource)
-			if _, err := s.operator().Try(rotate); !ops.IsKind(err, ops.Refused) || !strings.Contains(err.Error(), verb+" "+resource) {
+			if _, err := s.operator().Try(rotate); !errs.Is(err, errs.Refused) || !strings.Contains(err.Error(), verb+" "+resource) {
 				s.Errorf("without %s %s: %v", verb, resource, err)
 			}
 			s.AssertNoWrites()

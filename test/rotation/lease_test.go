@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/wire"
 	"akspool/sim/estate"
 	"akspool/test/operator"
-	"akspool/wire"
 )
 
 func TestOnlyTheSameMachineTakesADeadRunnersLeaseAtOnce(t *testing.T) {

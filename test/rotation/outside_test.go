@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/test/operator"
@@ -34,19 +35,19 @@ func (s *story) has(pool, path, want string) {
 // tag adds one to the tags that a pool has, the rotation's among them.
 func (s *story) tag(pool, key, value string) {
 	s.Helper()
-	tags := ops.Spec(s.cluster.Properties(pool)).Pairs(ops.Tags)
+	tags := props.Spec(s.cluster.Properties(pool)).Pairs(props.Tags)
 	tags[key] = value
-	s.edit(pool, string(ops.Edits{ops.Set(ops.Tags, tags)}.Spec()))
+	s.edit(pool, string(props.Edits{props.Set(props.Tags, tags)}.Spec()))
 }
 
 // relabel adds a label to a pool, and to what the pool that stays must be like.
 func (s *story) relabel(pool string) {
 	s.Helper()
 	labels := map[string]string{"edited": "yes"}
-	maps.Copy(labels, ops.Spec(s.cluster.Properties(pool)).Pairs(ops.Labels))
-	edit := ops.Set(ops.Labels, labels)
-	s.edit(pool, string(ops.Edits{edit}.Spec()))
-	s.before["apps"] = string(ops.Spec(s.before["apps"]).With(edit))
+	maps.Copy(labels, props.Spec(s.cluster.Properties(pool)).Pairs(props.Labels))
+	edit := props.Set(props.Labels, labels)
+	s.edit(pool, string(props.Edits{edit}.Spec()))
+	s.before["apps"] = string(props.Spec(s.before["apps"]).With(edit))
 }
 
 func (s *story) stripTags(pool string) { s.edit(pool, `{"tags":{"team":"shop"}}`) }
@@ -122,7 +123,7 @@ func TestAnAutoscalerRangeReachesThePoolThatStays(t *testing.T) {
 }
 
 func TestAnEditThatCannotBeCarriedNeedsConsent(t *testing.T) {
-	relabelling := with(rotate, func(c *ops.Change) { c.Edits = append(c.Edits, ops.Set(ops.Labels, map[string]string{"gen": "2"})) })
+	relabelling := with(rotate, func(c *ops.Change) { c.Edits = append(c.Edits, props.Set(props.Labels, map[string]string{"gen": "2"})) })
 	for name, c := range map[string]struct{ edit, named string }{
 		"an unknown property":      {`{"futureSetting":{"kept":false}}`, "futureSetting"},
 		"what the rotation edits":  {`{"nodeLabels":{"gen":"1","team":"shop"}}`, "Labels (gen=1,team=shop"},
@@ -255,7 +256,7 @@ func TestAFinalPoolThatLostItsTagsGetsThemBack(t *testing.T) {
 }
 
 func TestARunnerThatWakesOverrulesNoLaterDecision(t *testing.T) {
-	other := with(blind, func(c *ops.Change) { c.Edits = ops.Edits{ops.Set(ops.VMSize, "Standard_E4s_v5")} })
+	other := with(blind, func(c *ops.Change) { c.Edits = props.Edits{props.Set(props.VMSize, "Standard_E4s_v5")} })
 	for name, c := range map[string]struct {
 		arrives   bool
 		fault     *sim.Fault

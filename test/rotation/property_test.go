@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -138,7 +139,7 @@ func (d dice) cluster() estate.Cluster {
 
 func (d dice) change(size string) ops.Change {
 	return ops.Change{
-		Kind: ops.Rotate, Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, size)}, NewName: pick(d, "", "", "next"),
+		Kind: ops.Rotate, Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, size)}, NewName: pick(d, "", "", "next"),
 		Accept: ops.Consents{ops.CheckBudget.For("default/broker")},
 		Drain: ops.DrainOptions{
 			Batch: d.batch(),

@@ -3,10 +3,10 @@ package rotation
 import (
 	"testing"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/wire"
 	"akspool/sim/estate"
 	"akspool/test/operator"
-	"akspool/wire"
 )
 
 func TestTheEngineGuardsAProtectedCluster(t *testing.T) {
@@ -14,7 +14,7 @@ func TestTheEngineGuardsAProtectedCluster(t *testing.T) {
 		o := operator.New(s.T, s.World, func(w *wire.Settings) { w.Engine.ProtectedClusters = []string{"aks-*"} })
 		plan := o.Plan(rotate)
 		for _, plan.Typed = range []string{"", "y", "apps", "aks-other/apps"} {
-			if _, err := o.Apply(s.Context(), plan); !ops.IsKind(err, ops.Refused) {
+			if _, err := o.Apply(s.Context(), plan); !errs.Is(err, errs.Refused) {
 				s.Errorf("confirmed with %q, the plan gave %v", plan.Typed, err)
 			}
 		}

@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/wire"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/link"
 	"akspool/test/operator"
-	"akspool/wire"
 )
 
 // testdata/v1 is what commit 4d0508d stored for a rotation with --batch 2 --soak 1m --accept local-data, which was

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -350,7 +351,7 @@ func TestAScaleInTakesAMachineThatNeverJoinedFirst(t *testing.T) {
 func TestAScaleInPicksOnlyWhatLowersTheCount(t *testing.T) {
 	t.Run("the size that is scaled", func(t *testing.T) {
 		tell(t, estate.Of(web(2), estate.MixedPool("apps")), func(s *story) {
-			s.operator().Does(with(drainingTo(0), func(c *ops.Change) { c.Edits = append(c.Edits, ops.Set(ops.VMSize, "Standard_D2s_v5")) }))
+			s.operator().Does(with(drainingTo(0), func(c *ops.Change) { c.Edits = append(c.Edits, props.Set(props.VMSize, "Standard_D2s_v5")) }))
 			if left := s.cluster.Machines("apps"); len(left) != 1 || left[0].Size.Name != oldSize {
 				s.Errorf("apps has %+v", left)
 			}

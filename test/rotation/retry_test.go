@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -14,7 +16,7 @@ import (
 )
 
 func scaleAppsTo(count int) ops.Change {
-	return ops.Change{Kind: ops.Scale, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, count)}}
+	return ops.Change{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, count)}}
 }
 
 func (s *story) removalOfFirstNode() (change ops.Change, node string) {
@@ -89,7 +91,7 @@ func TestAWriteThatWasHeldUpIsProvenAgain(t *testing.T) {
 				s.landsOn(node)
 				run := o.Follow(running.ID, nil)
 				s.sparedTheLatecomer(run)
-				if kind == ops.Stop && (run.Err == nil || run.Err.Kind != ops.Refused || !strings.Contains(run.Err.Error(), "latecomer")) {
+				if kind == ops.Stop && (run.Err == nil || run.Err.Kind != errs.Refused || !strings.Contains(run.Err.Error(), "latecomer")) {
 					s.Errorf("the stop ended with %v", run.Err)
 				}
 			})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -107,7 +108,7 @@ func TestTheReplacementFailsAfterTheOldPoolIsGone(t *testing.T) {
 				run := s.operator().Start(rotate).Ends(ops.RunPaused, "AllocationFailed", "its pods are on appstmp")
 				s.offers(run, ops.Resume, ops.Keep)
 				s.isTidy()
-				if _, err := s.operator().Try(rollback); !ops.IsKind(err, ops.Refused) {
+				if _, err := s.operator().Try(rollback); !errs.Is(err, errs.Refused) {
 					s.Errorf("a rollback gave %v, not a refusal", err)
 				}
 				finish(s)
@@ -179,7 +180,7 @@ func TestEachKindOfLossNeedsItsOwnConsent(t *testing.T) {
 		s.cluster.Apply(manifest.Pod("debug") + manifest.Deployment("cache", 2, manifest.EmptyDir()))
 		running.Ends(ops.RunPaused, "--accept")
 		for _, check := range []ops.Check{ops.CheckBarePod, ops.CheckLocalData} {
-			if _, err := s.operator().Try(accepting(resume, check)); !ops.IsKind(err, ops.Refused) {
+			if _, err := s.operator().Try(accepting(resume, check)); !errs.Is(err, errs.Refused) {
 				s.Errorf("with only %s accepted, resuming gave %v", check, err)
 			}
 		}
@@ -214,8 +215,8 @@ func TestARollbackKeepsSomebodyElsesCordon(t *testing.T) {
 		running.Ends(ops.RunPaused)
 		s.operator().Does(rollback)
 		for _, n := range s.cluster.Kube().Nodes() {
-			if n.Spec.Unschedulable != (n.Name == theirs) || n.Annotations[ops.MarkAnnotation] != "" {
-				s.Errorf("node %s has cordon %t and mark %q", n.Name, n.Spec.Unschedulable, n.Annotations[ops.MarkAnnotation])
+			if n.Spec.Unschedulable != (n.Name == theirs) || n.Annotations[ops.DrainAnnotationKey] != "" {
+				s.Errorf("node %s has cordon %t and mark %q", n.Name, n.Spec.Unschedulable, n.Annotations[ops.DrainAnnotationKey])
 			}
 		}
 	})
@@ -253,7 +254,7 @@ func TestASystemPoolExistsAtEveryMoment(t *testing.T) {
 		s.isLike("system", "system", newSize)
 		s.AssertNoHarm()
 
-		if _, err := s.operator().Try(with(remove, func(c *ops.Change) { c.Pool = "system" })); !ops.IsKind(err, ops.Refused) {
+		if _, err := s.operator().Try(with(remove, func(c *ops.Change) { c.Pool = "system" })); !errs.Is(err, errs.Refused) {
 			s.Errorf("deleting the last System pool gave %v", err)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 )
@@ -85,7 +86,7 @@ func TestAutoEvictsNoMoreThanThereIsRoomFor(t *testing.T) {
 	large := manifest.Requests("2500m", "1Gi")
 	tell(t, estate.Of(manifest.Deployment("one", 3, large)+manifest.Deployment("two", 3, large), apps(6, estate.Autoscaled(6, 8))), func(s *story) {
 		s.operator().Does(with(inBatches(toNext, auto), func(c *ops.Change) {
-			c.Edits = ops.Edits{ops.Set(ops.VMSize, "Standard_E4s_v5"), ops.Set(ops.Count, 3), ops.Set(ops.MinCount, 3)}
+			c.Edits = props.Edits{props.Set(props.VMSize, "Standard_E4s_v5"), props.Set(props.Count, 3), props.Set(props.MinCount, 3)}
 		}))
 		s.AssertNoHarm()
 	})

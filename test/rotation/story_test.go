@@ -13,18 +13,19 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
 	"akspool/test/operator"
-	"akspool/wire"
 )
 
 const newSize = "Standard_D8s_v5"
 
 var (
-	rotate   = ops.Change{Kind: ops.Rotate, Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, newSize)}}
+	rotate   = ops.Change{Kind: ops.Rotate, Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, newSize)}}
 	resume   = ops.Change{Kind: ops.Resume, Pool: "apps"}
 	rollback = ops.Change{Kind: ops.Rollback, Pool: "apps"}
 	keep     = ops.Change{Kind: ops.Keep, Pool: "apps"}
@@ -97,7 +98,7 @@ func (s *story) hasPools(want ...string) {
 // isLike compares a pool with another as it was at the start, but for its size and the properties named.
 func (s *story) isLike(name, model, size string, except ...string) {
 	s.Helper()
-	settings := func(properties ops.Spec) map[string]string {
+	settings := func(properties props.Spec) map[string]string {
 		all := map[string]string{}
 		for key, value := range gjson.Parse(string(properties)).ForEach {
 			if !slices.Contains(append(except, "nodeImageVersion", "count"), key.Str) {
@@ -106,8 +107,8 @@ func (s *story) isLike(name, model, size string, except ...string) {
 		}
 		return all
 	}
-	want := ops.Spec(s.before[model]).With(ops.Set(ops.VMSize, size))
-	if diff := cmp.Diff(settings(want), settings(ops.Spec(s.cluster.Properties(name)))); diff != "" {
+	want := props.Spec(s.before[model]).With(props.Set(props.VMSize, size))
+	if diff := cmp.Diff(settings(want), settings(props.Spec(s.cluster.Properties(name)))); diff != "" {
 		s.Errorf("pool %s (-want +got):\n%s", name, diff)
 	}
 }
@@ -116,8 +117,8 @@ func (s *story) isLike(name, model, size string, except ...string) {
 func (s *story) isTidy() {
 	s.Helper()
 	for _, n := range s.cluster.Kube().Nodes() {
-		if _, excluded := n.Labels[ops.ExcludeLabel]; excluded || n.Spec.Unschedulable || slices.Contains(n.Spec.Taints, ops.AvoidTaint) || n.Annotations[ops.MarkAnnotation] != "" {
-			s.Errorf("node %s is left with cordon %t, exclusion %t and mark %q", n.Name, n.Spec.Unschedulable, excluded, n.Annotations[ops.MarkAnnotation])
+		if _, excluded := n.Labels[ops.ExcludeLabel]; excluded || n.Spec.Unschedulable || slices.Contains(n.Spec.Taints, ops.AvoidTaint) || n.Annotations[ops.DrainAnnotationKey] != "" {
+			s.Errorf("node %s is left with cordon %t, exclusion %t and mark %q", n.Name, n.Spec.Unschedulable, excluded, n.Annotations[ops.DrainAnnotationKey])
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -81,13 +83,13 @@ func TestOfTwoOperatorsOneRuns(t *testing.T) {
 		rival := s.operator()
 		stale := rival.Plan(rotate)
 		running := s.operator().Start(rotate).Reaches("Create")
-		if _, err := rival.Apply(s.Context(), stale); !ops.IsKind(err, ops.Refused) {
+		if _, err := rival.Apply(s.Context(), stale); !errs.Is(err, errs.Refused) {
 			s.Errorf("a second rotation gave %v", err)
 		}
-		if _, err := rival.Try(ops.Change{Kind: ops.Scale, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, 1)}}); !ops.IsKind(err, ops.Refused) {
+		if _, err := rival.Try(ops.Change{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 1)}}); !errs.Is(err, errs.Refused) {
 			s.Errorf("scaling a claimed pool gave %v", err)
 		}
-		if run := rival.Start(rollback).Ends(ops.RunFailed); run.Err.Kind != ops.Refused {
+		if run := rival.Start(rollback).Ends(ops.RunFailed); run.Err.Kind != errs.Refused {
 			s.Errorf("a rollback under a live runner gave %v", run.Err)
 		}
 		running.Ends(ops.RunDone)
@@ -109,7 +111,7 @@ func TestLosingTheTagsStopsTheRunner(t *testing.T) {
 func TestWithoutKubernetesARotationIsRefused(t *testing.T) {
 	tell(t, estate.Of(web(6), apps(3)).With(estate.Private), func(s *story) {
 		for _, change := range []ops.Change{rotate, remove} {
-			if _, err := s.operator().Try(change); !ops.IsKind(err, ops.Refused) || !strings.Contains(err.Error(), "--no-drain") {
+			if _, err := s.operator().Try(change); !errs.Is(err, errs.Refused) || !strings.Contains(err.Error(), "--no-drain") {
 				s.Errorf("%s gave %v", change.Kind, err)
 			}
 		}
@@ -135,7 +137,7 @@ func TestStoppingAChangeThatAzureRefusesDoesNotSayThatItGoesOn(t *testing.T) {
 	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
 		s.Inject(sim.Fault{Method: http.MethodPut, Status: http.StatusConflict, Message: "Another operation is in progress."})
 		o := s.operator()
-		running := o.Start(ops.Change{Kind: ops.Scale, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Count, 4)}}).Reaches("another try")
+		running := o.Start(ops.Change{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 4)}}).Reaches("another try")
 		o.Pause(running.ID)
 		running.Ends(ops.RunFailed, "turning the change away", "Another operation")
 	})

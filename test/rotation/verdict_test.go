@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -14,11 +15,11 @@ import (
 var (
 	upgradeAppsImage = ops.Change{Kind: ops.Upgrade, Pool: "apps"}
 	reconcileApps    = ops.Change{Kind: ops.Reconcile, Pool: "apps"}
-	labelApps        = ops.Change{Kind: ops.Update, Pool: "apps", Edits: ops.Edits{ops.Set(ops.Labels, map[string]string{"tier": "web"})}}
-	addLabelledPool  = ops.Change{Kind: ops.Add, Pool: "extra", Edits: ops.Edits{
-		ops.Set(ops.VMSize, "Standard_D4s_v5"), ops.Set(ops.Count, 1), ops.Set(ops.Labels, map[string]string{"tier": "web"}),
+	labelApps        = ops.Change{Kind: ops.Update, Pool: "apps", Edits: props.Edits{props.Set(props.Labels, map[string]string{"tier": "web"})}}
+	addLabelledPool  = ops.Change{Kind: ops.Add, Pool: "extra", Edits: props.Edits{
+		props.Set(props.VMSize, "Standard_D4s_v5"), props.Set(props.Count, 1), props.Set(props.Labels, map[string]string{"tier": "web"}),
 	}}
-	addSpotPool = with(addLabelledPool, func(c *ops.Change) { c.Edits = append(ops.Edits{ops.Set(ops.Priority, "Spot")}, c.Edits...) })
+	addSpotPool = with(addLabelledPool, func(c *ops.Change) { c.Edits = append(props.Edits{props.Set(props.Priority, "Spot")}, c.Edits...) })
 )
 
 // tellOfAnOldPool has a pool with an old image, which is Failed if the change is to reconcile it.

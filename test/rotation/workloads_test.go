@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/link"
@@ -330,7 +331,7 @@ func TestMachinesWithReturningPodsGoOneAtATime(t *testing.T) {
 func TestTheDrainCountsDataDiskSlots(t *testing.T) {
 	// A D2s_v5 attaches four disks, and the plan sees only those.
 	small := with(toNext, func(c *ops.Change) {
-		c.Edits = ops.Edits{ops.Set(ops.VMSize, "Standard_D2s_v5"), ops.Set(ops.Count, 1)}
+		c.Edits = props.Edits{props.Set(props.VMSize, "Standard_D2s_v5"), props.Set(props.Count, 1)}
 	})
 	tell(t, estate.Of(manifest.StatefulSet("db", make([]string, 4)), apps(1)), func(s *story) {
 		running := s.operator().Start(small).Reaches("Create")

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ui/list"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -73,9 +74,9 @@ func Find(ctx *screen.Context, reference string, fail func(error)) {
 		cluster, err := ctx.Engine.FindToLook(work, reference)
 		post(func() {
 			switch {
-			case ops.IsKind(err, ops.Invalid):
+			case errs.Is(err, errs.Invalid):
 				fail(err)
-			case err != nil && ctx.Snapshot.Fleet.Err == nil && !ops.IsKind(err, ops.SignIn):
+			case err != nil && ctx.Snapshot.Fleet.Err == nil && !errs.Is(err, errs.SignIn):
 				ctx.Toast(theme.Bad, screen.Sentence(err.Error()))
 			case err == nil && ctx.Top() == bottom:
 				ctx.Found = &cluster
@@ -105,7 +106,7 @@ func kubeBanner(kube ops.Reading[*ops.Kube], width int) []widget.Line {
 	switch {
 	case kube.Err == nil:
 		return nil
-	case kube.Err.Kind == ops.SignIn:
+	case kube.Err.Kind == errs.SignIn:
 		return banner(theme.Warn, theme.Alert, "Kubernetes needs a sign-in: "+kube.Err.Error(), width)
 	}
 	return banner(theme.Warn, theme.Alert, "Kubernetes cannot be read: "+kube.Err.Error(), width)

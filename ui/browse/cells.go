@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -86,12 +87,12 @@ func ageColumn[T any](drop int, created func(T) time.Time) widget.Column[T] {
 			if created(row).IsZero() {
 				return nil
 			}
-			return muted(ops.Brief(time.Since(created(row))))
+			return muted(txt.Brief(time.Since(created(row))))
 		}}
 }
 
 func count(n int, noun string) widget.Line {
-	number, rest, _ := strings.Cut(ops.Plural(n, noun), " ")
+	number, rest, _ := strings.Cut(txt.Plural(n, noun), " ")
 	return widget.Line{widget.S(theme.Bold, number), widget.S(theme.Muted, " "+rest)}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -141,7 +142,7 @@ func (s *clusters) View(width, height int) []widget.Line {
 		return append(widget.Indent(2, troubles), widget.Notice(theme.Busy, theme.Working+" Listing clusters", "", width, height-len(troubles))...)
 	}
 	advice := fmt.Sprintf("The login sees %s: press %s to list them. `akspool demo` needs no account.",
-		ops.Plural(len(s.fleet.Subscriptions), "subscription"), s.ctx.KeyOf("details"))
+		txt.Plural(len(s.fleet.Subscriptions), "subscription"), s.ctx.KeyOf("details"))
 	return append(widget.Indent(2, troubles), widget.Notice(theme.Plain, "No AKS cluster was found.", advice, width, height-len(troubles))...)
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -88,11 +89,11 @@ func nodeColumns(kube *ops.Reading[*ops.Kube], bar int) []widget.Column[nodeRow]
 func nodeFacts(n *ops.Node) facts {
 	var fs facts
 	fs.addRequests(n.Requested, n.Allocatable)
-	fs.add("Room for", ops.Plural(n.MaxPods, "pod"))
+	fs.add("Room for", txt.Plural(n.MaxPods, "pod"))
 	fs.add("Zone", n.Zone)
 	fs.add("Version", n.Version)
 	fs.add("Image", n.Image)
-	if n.Mark != nil && n.Mark.Cordoned {
+	if n.DrainAnnotation != nil && n.DrainAnnotation.Cordoned {
 		fs.add("Cordoned by", "akspool")
 	}
 	var taints []string

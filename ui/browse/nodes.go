@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ui/change"
 	"akspool/ui/list"
 	"akspool/ui/screen"
@@ -180,7 +181,7 @@ func (s *nodes) readMachines() {
 	s.stopRead = s.ctx.Go(s, func(work context.Context, post func(func())) {
 		machines, err := s.ctx.Engine.Machines(work, id, pool)
 		post(func() {
-			s.machines = ops.Reading[[]ops.Machine]{Value: machines, Err: ops.AsError(err)}
+			s.machines = ops.Reading[[]ops.Machine]{Value: machines, Err: errs.From(err)}
 			s.load()
 		})
 	})

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -122,7 +123,7 @@ func podFacts(k *ops.Kube, p *ops.Pod) facts {
 	fs.add("Node", p.Node)
 	fs.add("Requests", "CPU "+cores(p.Requests.MilliCPU)+", memory "+bytesize(p.Requests.Memory))
 	for _, b := range k.BudgetsOf(p) {
-		fs.add("Budget", fmt.Sprintf("%s, %s, allows %s now", b.Name, b.Rule, ops.Plural(b.Allowed, "disruption")))
+		fs.add("Budget", fmt.Sprintf("%s, %s, allows %s now", b.Name, b.Rule, txt.Plural(b.Allowed, "disruption")))
 	}
 	fs.add("Local data", p.LocalData...)
 	fs.add("Volume claims", p.Claims...)

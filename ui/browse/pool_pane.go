@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -80,17 +82,17 @@ func (s *pools) notes(r *poolRow, width int) []widget.Line {
 		note(theme.Bad, theme.Cross, text, "why", "why")
 	}
 	if missing := r.Count - r.usage.Nodes; s.kube.Value != nil && missing > 0 && r.State == ops.Succeeded && !r.Stopped && run == nil {
-		note(theme.Warn, theme.Alert, fmt.Sprintf("%d of %s not in Kubernetes.", missing, ops.Plural(r.Count, "machine")), "why", "why")
+		note(theme.Warn, theme.Alert, fmt.Sprintf("%d of %s not in Kubernetes.", missing, txt.Plural(r.Count, "machine")), "why", "why")
 	}
 	if s.pending[r.Name] > 0 {
-		note(theme.Warn, theme.Alert, ops.Plural(s.pending[r.Name], "Pending pod")+" could run here.", "why", "why", "pending", "pods")
+		note(theme.Warn, theme.Alert, txt.Plural(s.pending[r.Name], "Pending pod")+" could run here.", "why", "why", "pending", "pods")
 	}
 	return lines
 }
 
 // summarised are the fields that facts words in its own way.
-var summarised = []*ops.Field{
-	ops.Count, ops.Autoscale, ops.MinCount, ops.MaxCount, ops.Labels, ops.Taints, ops.Tags, ops.Version, ops.RunningVersion, ops.VMScale, ops.Power,
+var summarised = []*props.Field{
+	props.Count, props.Autoscale, props.MinCount, props.MaxCount, props.Labels, props.Taints, props.Tags, props.Version, props.RunningVersion, props.VMScale, props.Power,
 }
 
 func (s *pools) facts(r *poolRow) facts {
@@ -107,12 +109,12 @@ func (s *pools) facts(r *poolRow) facts {
 		fs.addRequests(u.Requested, u.Allocatable)
 	}
 	fs.add("Version", r.Version)
-	fs.add(ops.Labels.Label, ops.Labels.Items(r.Spec)...)
-	fs.add(ops.Taints.Label, ops.Taints.Items(r.Spec)...)
-	fs.add(ops.Tags.Label, pairs(r.OwnTags())...)
-	for _, f := range ops.Fields {
+	fs.add(props.Labels.Label, props.Labels.Items(r.Spec)...)
+	fs.add(props.Taints.Label, props.Taints.Items(r.Spec)...)
+	fs.add(props.Tags.Label, pairs(r.OwnTags())...)
+	for _, f := range props.Fields {
 		if value := f.Format(r.Spec); value != "false" && value != "" && !slices.Contains(summarised, f) {
-			fs.add(f.Label, value+choose(f == ops.DiskSize, " GiB", ""))
+			fs.add(f.Label, value+choose(f == props.DiskSize, " GiB", ""))
 		}
 	}
 	return fs

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -127,7 +128,7 @@ func (s *pools) banners(width int) []widget.Line {
 	return kubeBanner(s.kube, width)
 }
 
-func (s *pools) refreshFailure() *ops.Error {
+func (s *pools) refreshFailure() *errs.Error {
 	for _, sub := range s.fleet.Subscriptions {
 		if strings.EqualFold(sub.ID, s.cluster.ID.Subscription) {
 			return sub.Clusters.Err

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -31,7 +33,7 @@ func (s *clusters) troubles(width int) []widget.Line {
 		}
 	}
 	if len(slow) > 0 {
-		lines = append(lines, widget.Text(theme.Busy, theme.Working+" Still waiting for subscription "+ops.Enumerate(slow, 3)))
+		lines = append(lines, widget.Text(theme.Busy, theme.Working+" Still waiting for subscription "+txt.Enumerate(slow, 3)))
 	}
 	return lines
 }
@@ -40,14 +42,14 @@ func subscriptionStatus(sub ops.Subscription) string {
 	switch err := sub.Clusters.Err; {
 	case sub.Disabled:
 		return "is disabled"
-	case err != nil && err.Kind == ops.Forbidden:
+	case err != nil && err.Kind == errs.Forbidden:
 		return "is forbidden: " + err.Error()
 	case err != nil:
 		return "cannot be listed: " + err.Error()
 	case awaited(sub):
 		return "has not answered yet"
 	}
-	return "has " + ops.Plural(sub.Clusters.Value, "cluster")
+	return "has " + txt.Plural(sub.Clusters.Value, "cluster")
 }
 
 // subscriptions counts them, and names those that are disabled.
@@ -59,7 +61,7 @@ func (s *clusters) subscriptions() widget.Line {
 		}
 	}
 	if len(disabled) == 0 {
-		return muted(ops.Plural(len(s.fleet.Subscriptions), "subscription"))
+		return muted(txt.Plural(len(s.fleet.Subscriptions), "subscription"))
 	}
-	return muted(theme.Halted + " disabled: " + choose(len(disabled) == 1, disabled[0], ops.Plural(len(disabled), "subscription")))
+	return muted(theme.Halted + " disabled: " + choose(len(disabled) == 1, disabled[0], txt.Plural(len(disabled), "subscription")))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // catalogue is the region's VM sizes. A form starts to load them as it opens, so that its picker seldom waits.
@@ -43,8 +45,8 @@ func (f *form) loadSizes(pool string) {
 }
 
 // sizeRow is the VM size, which is chosen in the picker. pool names the pool whose pods the new size has to hold.
-func (f *form) sizeRow(spec ops.Spec, pool func() string) *row {
-	r := fieldRow(ops.VMSize, spec)
+func (f *form) sizeRow(spec props.Spec, pool func() string) *row {
+	r := fieldRow(props.VMSize, spec)
 	r.help = "Type to search the sizes on offer in " + f.cluster.Location + ", with their quota and the nodes needed."
 	r.open = func(typed string) {
 		f.loadSizes(pool())
@@ -62,9 +64,9 @@ func (f *form) sizeRow(spec ops.Spec, pool func() string) *row {
 }
 
 func shape(s ops.Size) string {
-	text := fmt.Sprintf("%s · %g GiB", ops.Plural(cmp.Or(s.UsableVCPUs, s.VCPUs), "vCPU"), s.MemoryGiB)
+	text := fmt.Sprintf("%s · %g GiB", txt.Plural(cmp.Or(s.UsableVCPUs, s.VCPUs), "vCPU"), s.MemoryGiB)
 	if s.GPUs > 0 {
-		text += " · " + ops.Plural(s.GPUs, "GPU")
+		text += " · " + txt.Plural(s.GPUs, "GPU")
 	}
 	return text
 }

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/widget"
 )
@@ -92,7 +93,7 @@ func (f *form) shown() []*row {
 // withMore puts rows behind a button.
 func (f *form) withMore(common, rare []*row) []*row {
 	button := &row{label: "More settings", help: "Disks, network, GPU, security and every other property of the pool.",
-		placeholder: ops.Plural(len(rare), "setting"), when: func() bool { return !f.expanded }}
+		placeholder: txt.Plural(len(rare), "setting"), when: func() bool { return !f.expanded }}
 	button.open = func(string) {
 		f.expanded = true
 		f.focusOn(rare[slices.IndexFunc(rare, (*row).applies)])

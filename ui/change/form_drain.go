@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 const drainFirst = "drain first"
@@ -44,7 +46,7 @@ func drainRows(f *form) (pods, batch, timeout *row) {
 func paceRows(f *form) (batch, timeout *row) {
 	configured := f.ctx.Drain.Batch.String()
 	if nodes := f.ctx.Drain.Batch.Nodes; nodes > 0 {
-		configured = ops.Plural(nodes, "node")
+		configured = txt.Plural(nodes, "node")
 	}
 	batch = &row{label: "Batch", text: f.seed.Drain.Batch.String(), placeholder: cmp.Or(configured, "1 node"),
 		help: "How many nodes are drained together: a number, a share such as 25%, or auto for as many as budgets and room allow.",
@@ -53,7 +55,7 @@ func paceRows(f *form) (batch, timeout *row) {
 				return nil
 			}
 			if c.Drain.Batch, err = ops.ParseBatch(text); err != nil {
-				return ops.Errorf(ops.Invalid, "Batch must be a whole number of nodes, a share such as 25%%, or auto")
+				return errs.Errorf(errs.Invalid, "Batch must be a whole number of nodes, a share such as 25%%, or auto")
 			}
 			return nil
 		}}
@@ -72,5 +74,5 @@ func span(d ops.Duration) string {
 	if d == 0 {
 		return "none"
 	}
-	return ops.Brief(time.Duration(d))
+	return txt.Brief(time.Duration(d))
 }

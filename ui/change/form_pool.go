@@ -5,6 +5,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/plan"
+	"akspool/ops/props"
 )
 
 func addRows(f *form) []*row {
@@ -12,9 +13,9 @@ func addRows(f *form) []*row {
 		f.seed.Pool, func(c *ops.Change) *string { return &c.Pool })
 	like, preset := likeRow(f), presetRow(f)
 	size := f.sizeRow("{}", func() string { return f.change.Like })
-	common := slices.Concat([]*row{size, fieldRow(ops.Count, "{}")}, autoscalerRows("{}"))
-	common = append(common, settable("{}", common, func(field *ops.Field) bool { return field.Common })...)
-	rare := settable("{}", common, func(*ops.Field) bool { return true })
+	common := slices.Concat([]*row{size, fieldRow(props.Count, "{}")}, autoscalerRows("{}"))
+	common = append(common, settable("{}", common, func(field *props.Field) bool { return field.Common })...)
+	rare := settable("{}", common, func(*props.Field) bool { return true })
 
 	fields := slices.Concat(common, rare)
 	rebase := func() {
@@ -31,7 +32,7 @@ func addRows(f *form) []*row {
 	f.validated = func() {
 		spec := plan.Prefill(f.change, f.cluster)
 		for _, r := range fields {
-			if !r.edited() && r != f.focus && r.field != ops.MinCount && r.field != ops.MaxCount {
+			if !r.edited() && r != f.focus && r.field != props.MinCount && r.field != props.MaxCount {
 				r.rebase(spec)
 			}
 		}
@@ -69,8 +70,8 @@ func presetRow(f *form) *row {
 }
 
 func updateRows(f *form) []*row {
-	scaling := []*ops.Field{ops.Count, ops.Autoscale, ops.MinCount, ops.MaxCount}
-	return settable(f.pool.Clone(), nil, func(field *ops.Field) bool {
-		return field.Effect == ops.InPlace && !slices.Contains(scaling, field)
+	scaling := []*props.Field{props.Count, props.Autoscale, props.MinCount, props.MaxCount}
+	return settable(f.pool.Clone(), nil, func(field *props.Field) bool {
+		return field.Effect == props.InPlace && !slices.Contains(scaling, field)
 	})
 }

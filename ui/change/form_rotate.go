@@ -4,15 +4,16 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 func rotateRows(f *form) []*row {
 	spec := f.pool.Clone()
-	count := fieldRow(ops.Count, "{}")
+	count := fieldRow(props.Count, "{}")
 	count.placeholder, count.help = "automatic", "Left empty, the count stays, or rises if smaller nodes need that."
-	nodes := inSection("New nodes", f.sizeRow(spec, func() string { return f.pool.Name }), count, fieldRow(ops.Zones, spec))
+	nodes := inSection("New nodes", f.sizeRow(spec, func() string { return f.pool.Name }), count, fieldRow(props.Zones, spec))
 	rare := autoscalerRows(spec)
-	rare = append(rare, settable(spec, slices.Concat(nodes, rare), func(*ops.Field) bool { return true })...)
+	rare = append(rare, settable(spec, slices.Concat(nodes, rare), func(*props.Field) bool { return true })...)
 
 	pods, batch, timeout := drainRows(f)
 	surge := countRow("Surge", "The most spare nodes at any time, for a subscription without the quota for a whole second pool.",

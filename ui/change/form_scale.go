@@ -7,10 +7,13 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 func scaleRows(f *form) []*row {
-	count := fieldRow(ops.Count, f.pool.Spec.With(ops.Set(ops.Count, f.pool.Count))).required()
+	count := fieldRow(props.Count, f.pool.Spec.With(props.Set(props.Count, f.pool.Count))).required()
 	count.help = "Type a number, or step with ← and →. A User pool can go down to 0."
 	growth := func() int {
 		to, err := strconv.Atoi(strings.TrimSpace(count.text))
@@ -22,9 +25,9 @@ func scaleRows(f *form) []*row {
 	count.aside = func() string {
 		switch by := growth(); {
 		case by > 0:
-			return "adds " + ops.Plural(by, "node")
+			return "adds " + txt.Plural(by, "node")
 		case by < 0:
-			return "removes " + ops.Plural(-by, "node")
+			return "removes " + txt.Plural(-by, "node")
 		}
 		return ""
 	}
@@ -63,8 +66,8 @@ func routeRow(f *form, count *row) *row {
 	choose := r.set
 	r.set = func(c *ops.Change, text string) error {
 		err, asked := choose(c, text), c.Edits.Spec()
-		if c.Route == ops.RaiseMinimum && count.err == nil && asked.Int(ops.Count) < f.pool.Count {
-			return ops.Errorf(ops.Invalid, "a minimum removes no node").WithFix("To go down to %d, switch the autoscaler off.", asked.Int(ops.Count))
+		if c.Route == ops.RaiseMinimum && count.err == nil && asked.Int(props.Count) < f.pool.Count {
+			return errs.Errorf(errs.Invalid, "a minimum removes no node").WithFix("To go down to %d, switch the autoscaler off.", asked.Int(props.Count))
 		}
 		return err
 	}
@@ -76,9 +79,9 @@ func partRow(parts []ops.SizeCount, count *row) *row {
 	var options []option
 	for _, part := range parts {
 		options = append(options, option{name: part.Size, meaning: "The pool has machines of several sizes, each with its own count.",
-			set: func(c *ops.Change) { c.Edits = append(c.Edits, ops.Set(ops.VMSize, part.Size)) }})
+			set: func(c *ops.Change) { c.Edits = append(c.Edits, props.Set(props.VMSize, part.Size)) }})
 	}
-	r := choiceRow(ops.VMSize.Label, options...)
+	r := choiceRow(props.VMSize.Label, options...)
 	r.changed = func() {
 		count.base = strconv.Itoa(parts[slices.Index(r.choices, r.text)].Count)
 		count.text = count.base
@@ -92,7 +95,7 @@ func autoscaleRows(f *form) []*row {
 	rows := autoscalerRows(f.pool.Spec)
 	power, low, high := rows[0], rows[1], rows[2]
 	if !f.pool.Autoscaler.On {
-		power.text, low.text, high.text = on, strconv.Itoa(f.pool.Count), strconv.Itoa(min(max(2*f.pool.Count, 3), ops.MaxPoolNodes))
+		power.text, low.text, high.text = on, strconv.Itoa(f.pool.Count), strconv.Itoa(min(max(2*f.pool.Count, 3), props.MaxPoolNodes))
 	}
 	return rows
 }

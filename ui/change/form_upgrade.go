@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/ui/screen"
 )
 
@@ -13,13 +15,13 @@ func upgradeRows(f *form) []*row {
 	var upgrades ops.Reading[ops.Upgrades]
 	status := "reading the versions…"
 	target := &row{label: "Upgrade", base: image, text: image, choices: []string{image}, aside: func() string { return status }}
-	if f.seed.Edits.Has(ops.Version) {
-		target.text = f.seed.Edits.Spec().Text(ops.Version)
+	if f.seed.Edits.Has(props.Version) {
+		target.text = f.seed.Edits.Spec().Text(props.Version)
 		target.choices = append(target.choices, target.text)
 	}
 	target.set = func(c *ops.Change, text string) error {
 		if text != image {
-			c.Edits = ops.Edits{ops.Set(ops.Version, text)}
+			c.Edits = props.Edits{props.Set(props.Version, text)}
 		}
 		return nil
 	}
@@ -41,7 +43,7 @@ func upgradeRows(f *form) []*row {
 	f.ctx.Go(f, func(ctx context.Context, post func(func())) {
 		found, err := engine.Upgrades(ctx, id, pool)
 		post(func() {
-			upgrades.Value, upgrades.Err, status = found, ops.AsError(err), ""
+			upgrades.Value, upgrades.Err, status = found, errs.From(err), ""
 			switch {
 			case err != nil:
 				status = "versions unknown"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -51,10 +52,10 @@ func (f *form) subject() widget.Line {
 	p, exists := f.cluster.Pool(f.pool.Name)
 	if !exists || f.seed.Kind == ops.Add {
 		return widget.Text(theme.Muted, strings.Join([]string{f.cluster.Location, "Kubernetes " + f.cluster.Version,
-			ops.Plural(len(f.cluster.Pools), "pool"), ops.Plural(f.cluster.Nodes(), "node")}, " · "))
+			txt.Plural(len(f.cluster.Pools), "pool"), txt.Plural(f.cluster.Nodes(), "node")}, " · "))
 	}
 	if nodes := f.seed.Nodes; len(nodes) > 0 {
-		return widget.Text(theme.Muted, fmt.Sprintf("%d of %s: %s", len(nodes), ops.Plural(p.Count, "node"), ops.Enumerate(nodes, 1)))
+		return widget.Text(theme.Muted, fmt.Sprintf("%d of %s: %s", len(nodes), txt.Plural(p.Count, "node"), txt.Enumerate(nodes, 1)))
 	}
 	var facts []string
 	for _, part := range p.Sizes() {

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/ui/screen"
 	"akspool/ui/widget"
 )
@@ -79,11 +80,11 @@ func (p *picker) choice() (name, refusal string) {
 	case typed == "":
 		return "", "Type a full name, such as Standard_D4s_v5."
 	}
-	edit, err := ops.VMSize.Parse(typed)
+	edit, err := props.VMSize.Parse(typed)
 	if err != nil {
 		return "", screen.Sentence(err.Error())
 	}
-	return ops.Edits{edit}.Spec().Text(ops.VMSize), ""
+	return props.Edits{edit}.Spec().Text(props.VMSize), ""
 }
 
 func (p *picker) choose() {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -43,7 +45,7 @@ func (p *picker) source() widget.Line {
 	}
 	text := fmt.Sprintf("%d of %d sizes", len(p.table.Rows()), len(sizes.Value))
 	if age := time.Since(sizes.At); age >= time.Minute && !sizes.At.IsZero() {
-		text += " · list " + ops.Brief(age.Truncate(time.Minute)) + " old"
+		text += " · list " + txt.Brief(age.Truncate(time.Minute)) + " old"
 	}
 	return widget.Text(theme.Muted, text)
 }
@@ -59,10 +61,10 @@ func (p *picker) verdict() widget.Line {
 	}
 	text := o.Name + " has " + shape(o.Size)
 	if o.NodesNeeded > 0 {
-		text = fmt.Sprintf("The pods of %s fit on %s, %s", p.form.sizes.pool, ops.Plural(o.NodesNeeded, "node"), ops.Plural(o.NodesNeeded*o.VCPUs, "vCPU"))
+		text = fmt.Sprintf("The pods of %s fit on %s, %s", p.form.sizes.pool, txt.Plural(o.NodesNeeded, "node"), txt.Plural(o.NodesNeeded*o.VCPUs, "vCPU"))
 	}
 	if o.QuotaLeft >= 0 && o.VCPUs > 0 {
-		text += "; the quota allows " + ops.Plural(o.QuotaLeft/o.VCPUs, "node")
+		text += "; the quota allows " + txt.Plural(o.QuotaLeft/o.VCPUs, "node")
 	}
 	return widget.Text(theme.Muted, text+".")
 }
@@ -79,19 +81,19 @@ func (p *picker) objection(o ops.SizeOption) (brief, detail string) {
 	case len(absent) > 0:
 		return "not in zone " + strings.Join(absent, ","), "The pool is to span zones " + strings.Join(wanted, ",") + ", and the size is offered in " + orNone(strings.Join(o.Zones, ",")) + "."
 	case o.QuotaLeft >= 0 && nodes*o.VCPUs > o.QuotaLeft:
-		return "over quota", fmt.Sprintf("%s × %d vCPUs = %d, and the quota has %d left.", ops.Plural(nodes, "node"), o.VCPUs, nodes*o.VCPUs, o.QuotaLeft)
+		return "over quota", fmt.Sprintf("%s × %d vCPUs = %d, and the quota has %d left.", txt.Plural(nodes, "node"), o.VCPUs, nodes*o.VCPUs, o.QuotaLeft)
 	}
 	return "", ""
 }
 
 // zones are those that the form asks for now.
 func (f *form) zones() []string {
-	r := f.rows[slices.IndexFunc(f.rows, func(r *row) bool { return r.field == ops.Zones })]
-	edit, err := ops.Zones.Parse(r.text)
+	r := f.rows[slices.IndexFunc(f.rows, func(r *row) bool { return r.field == props.Zones })]
+	edit, err := props.Zones.Parse(r.text)
 	if err != nil {
 		return nil
 	}
-	return ops.Edits{edit}.Spec().List(ops.Zones)
+	return props.Edits{edit}.Spec().List(props.Zones)
 }
 
 func (p *picker) columns() []widget.Column[ops.SizeOption] {

@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/ui/impact"
 	"akspool/ui/progress"
 	"akspool/ui/screen"
@@ -24,11 +25,11 @@ type review struct {
 	plan   *ops.Plan // nil until the first arrives
 	stop   context.CancelFunc
 
-	checking bool       // the plan is an interim one, or that of the change before
-	starting bool       // the engine is comparing it with a fresh one
-	stale    bool       // it replaced one that the operator had confirmed
-	failure  *ops.Error // why there is no plan
-	refused  *ops.Error // why it was not started
+	checking bool        // the plan is an interim one, or that of the change before
+	starting bool        // the engine is comparing it with a fresh one
+	stale    bool        // it replaced one that the operator had confirmed
+	failure  *errs.Error // why there is no plan
+	refused  *errs.Error // why it was not started
 
 	selected string // the id of a choice; none at first, so that a stray enter consents to nothing
 	reveal   bool
@@ -111,7 +112,7 @@ func (r *review) replan(change ops.Change, showInterim bool) {
 			})
 		})
 		post(func() {
-			if r.plan, r.checking, r.failure = &plan, false, ops.AsError(err); err != nil {
+			if r.plan, r.checking, r.failure = &plan, false, errs.From(err); err != nil {
 				r.plan = nil
 			}
 		})
@@ -153,7 +154,7 @@ func (r *review) apply() {
 			r.starting = false
 			if stale, is := errors.AsType[*ops.StalePlan](err); is {
 				r.plan, r.stale, r.scroll = &stale.Fresh, true, widget.Scroll{}
-			} else if r.refused = ops.AsError(err); err == nil {
+			} else if r.refused = errs.From(err); err == nil {
 				r.leave()
 				progress.Open(r.ctx, id)
 			}

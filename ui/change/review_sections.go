@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/ui/impact"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -32,8 +33,8 @@ func (r *review) changes(width int) []widget.Line {
 }
 
 // diffLines never cut a value: what does not fit on one line gets a line, or more, for the old and for the new.
-func (r *review) diffLines(d ops.Diff, width int) []widget.Line {
-	field := ops.FieldAt(d.Field)
+func (r *review) diffLines(d props.Diff, width int) []widget.Line {
+	field := props.FieldAt(d.Field)
 	if r.plan.From == nil {
 		return widget.Wrap(theme.Bold, orNone(d.To), width)
 	}
@@ -42,7 +43,7 @@ func (r *review) diffLines(d ops.Diff, width int) []widget.Line {
 		return []widget.Line{line}
 	}
 	from, to := []string{d.From}, []string{d.To}
-	if field != nil && r.plan.To != nil && (field.Kind == ops.ListField || field.Kind == ops.PairsField) {
+	if field != nil && r.plan.To != nil && (field.Kind == props.ListField || field.Kind == props.PairsField) {
 		from, to = field.Items(r.plan.From.Spec), field.Items(r.plan.To.Spec)
 	}
 	var lines []widget.Line

@@ -5,13 +5,13 @@ import (
 	"testing"
 	"time"
 
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
 	"akspool/ui/uitest"
-	"akspool/wire"
 )
 
 // TUI-2

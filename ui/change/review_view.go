@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/txt"
 	"akspool/ui/impact"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -121,7 +122,7 @@ func (r *review) tally() widget.Line {
 	}
 	var parts []widget.Line
 	for _, severity := range []ops.Severity{ops.Blocker, ops.Warning, ops.Unknown} {
-		text := ops.Plural(counts[severity], string(severity))
+		text := txt.Plural(counts[severity], string(severity))
 		if severity == ops.Unknown {
 			text = fmt.Sprint(counts[severity], " unknown")
 		}
@@ -166,7 +167,7 @@ func (r *review) verdict(width int) []widget.Line {
 	switch blocked := len(r.plan.Blockers()) > 0; {
 	case blocked && r.asksConsent():
 		return append(lines, say(theme.Cross, theme.Bad, fmt.Sprintf("Blocked: %s missing. Press %s to select one, and %s to give it.",
-			ops.Plural(len(r.plan.MissingConsents()), "consent"), r.ctx.KeyOf("next"), r.ctx.KeyOf("open")))...)
+			txt.Plural(len(r.plan.MissingConsents()), "consent"), r.ctx.KeyOf("next"), r.ctx.KeyOf("open")))...)
 	case blocked && r.hasChoices():
 		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Press "+r.ctx.KeyOf("next")+" to select a way through.")...)
 	case blocked:
@@ -216,5 +217,5 @@ func rounded(estimate ops.Duration) string {
 	if d >= time.Minute && d < 10*time.Minute { // beyond that Brief drops the seconds, as in the plan's offers
 		d = d.Round(time.Minute)
 	}
-	return ops.Brief(d)
+	return txt.Brief(d)
 }

@@ -5,14 +5,14 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
+	"akspool/test/wiretest"
 	"akspool/ui"
 	"akspool/ui/uitest"
-	"akspool/wire"
-	"akspool/wire/wiretest"
 )
 
 // story is an operator with the pool apps selected. Its zero value has three nodes that run six pods.

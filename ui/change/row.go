@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 )
 
 // row is one line of a form.
@@ -15,7 +17,7 @@ type row struct {
 	section string
 	label   string
 	help    string
-	field   *ops.Field // nil for an option of the operation
+	field   *props.Field // nil for an option of the operation
 	// base is what holds if the row is left alone. A text that differs from it is a change.
 	base, text  string
 	placeholder string
@@ -69,7 +71,7 @@ func (r *row) write(text string) {
 func (r *row) step(by int) {
 	if n := len(r.choices); n > 0 {
 		r.write(r.choices[(max(slices.Index(r.choices, r.text), 0)+by+n)%n])
-	} else if n, err := ops.ParseCount(strings.TrimSpace(r.text), 0, math.MaxInt32); err == nil || r.text == "" {
+	} else if n, err := props.ParseCount(strings.TrimSpace(r.text), 0, math.MaxInt32); err == nil || r.text == "" {
 		r.write(strconv.Itoa(max(0, n+by)))
 	}
 }
@@ -106,9 +108,9 @@ func countRow(label, help, placeholder string, n int, into func(*ops.Change) *in
 		r.text = strconv.Itoa(n)
 	}
 	r.set = func(c *ops.Change, text string) error {
-		n, err := ops.ParseCount(text, 1, math.MaxInt32)
+		n, err := props.ParseCount(text, 1, math.MaxInt32)
 		if text != "" && err != nil {
-			return ops.Errorf(ops.Invalid, "%s must be a whole number of nodes, 1 or more", label)
+			return errs.Errorf(errs.Invalid, "%s must be a whole number of nodes, 1 or more", label)
 		}
 		*into(c) = n
 		return nil
@@ -124,7 +126,7 @@ func durationRow(label, help, placeholder string, d ops.Duration, into func(*ops
 	r.set = func(c *ops.Change, text string) error {
 		d, err := time.ParseDuration(strings.ToLower(text))
 		if text != "" && (err != nil || d < 0) {
-			return ops.Errorf(ops.Invalid, "%s must be a time with its unit, such as 90s, 10m or 1h", label)
+			return errs.Errorf(errs.Invalid, "%s must be a time with its unit, such as 90s, 10m or 1h", label)
 		}
 		if text != "" {
 			d = max(d, time.Second) // zero would stand for the configured time

@@ -6,13 +6,15 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 )
 
 // fieldRow edits a pool property. Left alone, it adds no edit.
-func fieldRow(f *ops.Field, spec ops.Spec) *row {
-	r := &row{label: f.Label, help: screen.Sentence(f.Help), field: f, number: f.Kind == ops.NumberField && f != ops.SpotPrice}
-	if r.placeholder = "default"; f.Kind == ops.ListField || f.Kind == ops.PairsField {
+func fieldRow(f *props.Field, spec props.Spec) *row {
+	r := &row{label: f.Label, help: screen.Sentence(f.Help), field: f, number: f.Kind == props.NumberField && f != props.SpotPrice}
+	if r.placeholder = "default"; f.Kind == props.ListField || f.Kind == props.PairsField {
 		r.placeholder = "none"
 	}
 	r.rebase(spec)
@@ -51,16 +53,16 @@ func (r *row) edit(c *ops.Change, text string) error {
 }
 
 // rebase makes the row start from another pool's value, and keeps what the operator has typed.
-func (r *row) rebase(spec ops.Spec) {
+func (r *row) rebase(spec props.Spec) {
 	typed := r.edited()
 	r.base = format(r.field, spec)
 	if !typed {
 		r.text = r.base
 	}
 	switch r.field.Kind {
-	case ops.ToggleField:
+	case props.ToggleField:
 		r.choices = []string{off, on}
-	case ops.ChoiceField:
+	case props.ChoiceField:
 		r.choices = r.field.Choices
 		// Azure has values that the table does not know, and a field can be unset: both must stay reachable.
 		if !slices.Contains(r.choices, r.base) {
@@ -69,10 +71,10 @@ func (r *row) rebase(spec ops.Spec) {
 	}
 }
 
-func format(f *ops.Field, spec ops.Spec) string {
+func format(f *props.Field, spec props.Spec) string {
 	switch {
-	case f.Kind != ops.ToggleField:
-		return ops.Clean(f.Effective(spec))
+	case f.Kind != props.ToggleField:
+		return txt.Clean(f.Effective(spec))
 	case spec.Bool(f):
 		return on
 	}
@@ -80,23 +82,23 @@ func format(f *ops.Field, spec ops.Spec) string {
 }
 
 // autoscalerRows are the switch and its bounds, which Azure takes only together.
-func autoscalerRows(spec ops.Spec) []*row {
-	power := fieldRow(ops.Autoscale, spec)
-	low, high := fieldRow(ops.MinCount, spec).required(), fieldRow(ops.MaxCount, spec).required()
+func autoscalerRows(spec props.Spec) []*row {
+	power := fieldRow(props.Autoscale, spec)
+	low, high := fieldRow(props.MinCount, spec).required(), fieldRow(props.MaxCount, spec).required()
 	power.help = "The cluster autoscaler sets the node count, between a minimum and a maximum."
 	power.set = func(c *ops.Change, text string) error {
 		switch {
 		case text == on && (power.edited() || low.edited() || high.edited() || c.Kind == ops.SetAutoscaler):
 			return power.edit(c, text)
 		case text == off && (power.edited() || c.Kind == ops.SetAutoscaler):
-			c.Edits = append(c.Edits.Without(ops.Autoscale, ops.MinCount, ops.MaxCount), ops.Autoscaler{}.Edits()...)
+			c.Edits = append(c.Edits.Without(props.Autoscale, props.MinCount, props.MaxCount), ops.Autoscaler{}.Edits()...)
 		}
 		return nil
 	}
 	for _, bound := range []*row{low, high} {
 		set := bound.onlyIf(power.is(on)).set
 		bound.set = func(c *ops.Change, text string) error {
-			if !c.Edits.Has(ops.Autoscale) {
+			if !c.Edits.Has(props.Autoscale) {
 				return nil
 			}
 			return set(c, text)
@@ -106,9 +108,9 @@ func autoscalerRows(spec ops.Spec) []*row {
 }
 
 // settable are the rows of all fields that operators can set and that the form has no row for yet.
-func settable(spec ops.Spec, present []*row, wanted func(*ops.Field) bool) []*row {
+func settable(spec props.Spec, present []*row, wanted func(*props.Field) bool) []*row {
 	var rows []*row
-	for _, f := range ops.Fields {
+	for _, f := range props.Fields {
 		if f.Flag != "" && wanted(f) && !slices.ContainsFunc(present, func(r *row) bool { return r.field == f }) {
 			rows = append(rows, fieldRow(f, spec))
 		}

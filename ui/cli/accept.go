@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/plan"
+	"akspool/ops/txt"
 )
 
 func (r *request) acceptFlag() {
@@ -39,14 +41,14 @@ func parseConsent(text string, checks []string) (ops.Consent, error) {
 	switch {
 	case !slices.Contains(checks, name):
 		fix := "Write each consent as CHECK=NAMESPACE/NAME. The plan lists those that it needs."
-		if nearest := ops.Nearest(name, checks); nearest != "" {
+		if nearest := txt.Nearest(name, checks); nearest != "" {
 			fix = fmt.Sprintf("Did you mean %s=NAMESPACE/NAME?", nearest)
 		}
-		return "", ops.Errorf(ops.Invalid, "there is no check %q", name).WithFix("%s", fix)
+		return "", errs.Errorf(errs.Invalid, "there is no check %q", name).WithFix("%s", fix)
 	case !named:
 		return check.ForAll(), nil
-	case len(parts) > 2 || slices.Contains(parts, "") || strings.ContainsAny(ops.Clean(object), " =\uFFFD"):
-		return "", ops.Errorf(ops.Invalid, "%q names no object", text).WithFix("Write %s=NAMESPACE/NAME, or the name of a node or a pool after the =.", name)
+	case len(parts) > 2 || slices.Contains(parts, "") || strings.ContainsAny(txt.Clean(object), " =\uFFFD"):
+		return "", errs.Errorf(errs.Invalid, "%q names no object", text).WithFix("Write %s=NAMESPACE/NAME, or the name of a node or a pool after the =.", name)
 	}
 	return check.For(object), nil
 }

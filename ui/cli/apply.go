@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/ops/export"
 )
 
@@ -32,7 +33,7 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 		}
 		// A plan that nobody could see is not applied.
 		if err := a.out.flush(); err != nil {
-			return ops.Errorf(ops.Refused, "the plan could not be printed: %v", err)
+			return errs.Errorf(errs.Refused, "the plan could not be printed: %v", err)
 		}
 		// There is nothing to ask where the engine will refuse.
 		if access := e.Access(change.Cluster); access != engine.ReadOnly {
@@ -58,7 +59,7 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 	}
 }
 
-var errInterrupted = ops.Errorf(ops.Refused, "interrupted before anything was written")
+var errInterrupted = errs.Errorf(errs.Refused, "interrupted before anything was written")
 
 var exporters = map[string]func(ops.Plan) string{"az": export.Az, "terraform": export.Terraform}
 
@@ -96,7 +97,7 @@ func withLists(p ops.Plan) ops.Plan {
 type eventJSON struct {
 	ops.Event
 	Plan   *ops.Plan   `json:"plan,omitempty"`
-	Error  *ops.Error  `json:"error,omitempty"`
+	Error  *errs.Error `json:"error,omitempty"`
 	Offers []ops.Offer `json:"offers,omitempty"`
 
 	Impact []ops.ObservedImpact `json:"impact,omitzero"`
@@ -159,13 +160,13 @@ type stoppedRun struct{ offers []ops.Offer }
 
 func (*stoppedRun) Error() string { return "the run stopped" }
 
-func stopped(run ops.Run) *ops.Error {
-	failure := *cmp.Or(run.Err, ops.Errorf(ops.Remote, "the run %s", run.State))
+func stopped(run ops.Run) *errs.Error {
+	failure := *cmp.Or(run.Err, errs.Errorf(errs.Remote, "the run %s", run.State))
 	switch {
 	case run.State == ops.RunPaused:
-		failure.Kind = ops.Paused
-	case failure.Kind != ops.Refused:
-		failure.Kind = ops.Remote
+		failure.Kind = errs.Paused
+	case failure.Kind != errs.Refused:
+		failure.Kind = errs.Remote
 	}
 	failure.Cause = &stoppedRun{run.Offers}
 	return &failure

@@ -9,6 +9,9 @@ import (
 
 	"akspool/config"
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 func (a *app) changes(operations []operation) []*cobra.Command {
@@ -87,13 +90,13 @@ func (r *request) build(targets []string, presets []config.Preset) (ops.Change, 
 		if err != nil {
 			return change, err
 		}
-		change.Edits = slices.DeleteFunc(slices.Clone(preset), func(e ops.Edit) bool { return edits.Has(ops.FieldAt(e.Path)) })
+		change.Edits = slices.DeleteFunc(slices.Clone(preset), func(e props.Edit) bool { return edits.Has(props.FieldAt(e.Path)) })
 	}
 	change.Edits = append(change.Edits, edits...)
 	return change, nil
 }
 
-func findPreset(name string, presets []config.Preset) (ops.Edits, error) {
+func findPreset(name string, presets []config.Preset) (props.Edits, error) {
 	var names []string
 	for _, preset := range presets {
 		if strings.EqualFold(preset.Name, name) {
@@ -101,5 +104,5 @@ func findPreset(name string, presets []config.Preset) (ops.Edits, error) {
 		}
 		names = append(names, preset.Name)
 	}
-	return nil, ops.Errorf(ops.Invalid, "the configuration has no preset %q", name).WithFix("%s", ops.Suggest(name, names))
+	return nil, errs.Errorf(errs.Invalid, "the configuration has no preset %q", name).WithFix("%s", txt.Suggest(name, names))
 }

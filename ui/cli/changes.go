@@ -5,6 +5,7 @@ import (
 
 	"akspool/config"
 	"akspool/ops"
+	"akspool/ops/props"
 )
 
 // operation declares the command of a kind of change.
@@ -26,14 +27,14 @@ In a scale-in Azure picks the nodes that go, unless --drain is given.`,
 			"shop-prod-weu apps --node-count 8 --raise-min --yes",
 		},
 		flags: func(r *request) {
-			r.fields(ops.Count, ops.VMSize)
-			r.command.Flag(ops.VMSize.Flag).Usage = "which size to scale, in a VirtualMachines pool that has several"
+			r.fields(props.Count, props.VMSize)
+			r.command.Flag(props.VMSize.Flag).Usage = "which size to scale, in a VirtualMachines pool that has several"
 			r.toggle(string(ops.RaiseMinimum), "raise the autoscaler's minimum to the count", func() { r.change.Route = ops.RaiseMinimum })
 			r.toggle(string(ops.AutoscalerOff), "switch the autoscaler off first", func() { r.change.Route = ops.AutoscalerOff })
 			r.command.Flags().BoolVar(&r.change.DrainFirst, "drain", false, "in a scale-in, pick the nodes, drain them and delete those machines")
 			r.drainFlags()
 			r.onlyWith("drain", "batch", "drain-timeout")
-			r.required(ops.Count.Flag)
+			r.required(props.Count.Flag)
 			r.exclusive(string(ops.RaiseMinimum), string(ops.AutoscalerOff))
 		},
 	},
@@ -41,11 +42,11 @@ In a scale-in Azure picks the nodes that go, unless --drain is given.`,
 		kind: ops.SetAutoscaler, short: "Switch a pool's autoscaler on or off, or move its bounds",
 		examples: []string{"shop-prod-weu apps --min-count 2 --max-count 10", "shop-prod-weu apps --off"},
 		flags: func(r *request) {
-			r.fields(ops.MinCount, ops.MaxCount)
+			r.fields(props.MinCount, props.MaxCount)
 			r.toggle("off", "switch the autoscaler off; the count stays", func() { r.change.Edits = ops.Autoscaler{}.Edits() })
-			r.required(ops.MinCount.Flag, ops.MaxCount.Flag, "off")
-			r.exclusive("off", ops.MinCount.Flag)
-			r.exclusive("off", ops.MaxCount.Flag)
+			r.required(props.MinCount.Flag, props.MaxCount.Flag, "off")
+			r.exclusive("off", props.MinCount.Flag)
+			r.exclusive("off", props.MaxCount.Flag)
 		},
 	},
 	{
@@ -58,7 +59,7 @@ In a scale-in Azure picks the nodes that go, unless --drain is given.`,
 		flags: func(r *request) {
 			nameFlag(r.command.Flags(), &r.change.Like, "like", "copy the settings of this `POOL`")
 			nameFlag(r.command.Flags(), &r.preset, "preset", "start from the preset with this `NAME` in the configuration")
-			r.fields(ops.Fields...)
+			r.fields(props.Fields...)
 		},
 	},
 	{
@@ -66,9 +67,9 @@ In a scale-in Azure picks the nodes that go, unless --drain is given.`,
 		detail:   "A field that Azure cannot change in place is refused, with the command that rotates the pool instead.",
 		examples: []string{"shop-prod-weu apps --labels team=shop,tier=web", "shop-prod-weu apps --node-taints ''", "shop-prod-weu apps --max-surge 33%"},
 		flags: func(r *request) {
-			r.fields(ops.Fields...)
-			for _, f := range ops.Fields {
-				if f.Flag != "" && f.Effect != ops.InPlace {
+			r.fields(props.Fields...)
+			for _, f := range props.Fields {
+				if f.Flag != "" && f.Effect != props.InPlace {
 					r.command.Flag(f.Flag).Hidden = true
 				}
 			}
@@ -95,7 +96,7 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 			parsedFlag(flags, (*time.Duration)(&r.change.Drain.Soak), config.Wait, "soak", "keep the drained pool for this `DURATION` before deleting it")
 			r.holdFlag()
 			r.noDrainFlag()
-			r.fields(ops.Fields...)
+			r.fields(props.Fields...)
 			r.exclusive("temp-name", "new-name")
 		},
 	},
@@ -111,10 +112,10 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 		kind: ops.Upgrade, short: "Upgrade a pool's Kubernetes version or node image",
 		examples: []string{"shop-prod-weu apps --kubernetes-version 1.33", "shop-prod-weu apps --node-image-only"},
 		flags: func(r *request) {
-			r.fields(ops.Version)
+			r.fields(props.Version)
 			r.toggle("node-image-only", "take the latest node image, at the same version", func() {})
-			r.required(ops.Version.Flag, "node-image-only")
-			r.exclusive(ops.Version.Flag, "node-image-only")
+			r.required(props.Version.Flag, "node-image-only")
+			r.exclusive(props.Version.Flag, "node-image-only")
 		},
 	},
 	{kind: ops.Stop, short: "Stop a user pool's machines", examples: []string{"shop-prod-weu workers --no-drain"}, flags: (*request).noDrainFlag},
@@ -143,8 +144,8 @@ var rotationChanges = []operation{
 }
 
 func rotationFlags(r *request) {
-	r.fields(ops.Count)
-	r.command.Flag(ops.Count.Flag).Usage = "resize the pool that takes the pods"
+	r.fields(props.Count)
+	r.command.Flag(props.Count.Flag).Usage = "resize the pool that takes the pods"
 	r.drainFlags()
 	r.command.Flag("batch").Usage = "from now on drain `N` nodes at a time, a share such as 25%, or auto"
 }

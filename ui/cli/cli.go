@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"akspool/config"
-	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/ui"
 	"akspool/ui/theme"
 )
@@ -53,12 +53,12 @@ func Run(ctx context.Context, host Host, args []string) int {
 	command, err := root.ExecuteContextC(ctx)
 	// A reader such as head has had all that it wanted.
 	if flushed := a.out.flush(); err == nil && flushed != nil && !errors.Is(flushed, syscall.EPIPE) {
-		err = ops.Errorf(ops.Remote, "the output could not be written: %v", flushed)
+		err = errs.Errorf(errs.Remote, "the output could not be written: %v", flushed)
 	}
 	if err == nil {
 		return exitDone
 	}
-	failure, known := errors.AsType[*ops.Error](err)
+	failure, known := errors.AsType[*errs.Error](err)
 	if !known {
 		failure = usageError(command, err)
 	}
@@ -74,10 +74,10 @@ func action(do func(ctx context.Context, args []string) error) runE {
 		switch err := do(command.Context(), args); {
 		case err == nil:
 			return nil
-		case errors.Is(err, context.Canceled) && command.Context().Err() != nil && !ops.IsKind(err, ops.Paused):
-			return ops.Errorf(ops.Remote, "interrupted")
+		case errors.Is(err, context.Canceled) && command.Context().Err() != nil && !errs.Is(err, errs.Paused):
+			return errs.Errorf(errs.Remote, "interrupted")
 		default:
-			return ops.AsError(err)
+			return errs.From(err)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/txt"
 )
 
 // completionWait is as long as a shell may hang on a tab.
@@ -37,7 +38,7 @@ func (a *app) completeArgs(following completer) cobra.CompletionFunc {
 			}
 		}
 		return slices.DeleteFunc(names, func(name string) bool {
-			return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(typed)) || name != ops.Clean(name)
+			return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(typed)) || name != txt.Clean(name)
 		}), cobra.ShellCompDirectiveNoFileComp
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // consent is how far the command line lets a plan go.
@@ -29,9 +30,9 @@ func (a *app) confirm(ctx context.Context, p *ops.Plan, how consent, protected b
 	cluster := p.Change.Cluster.Name
 	switch {
 	case how.confirm != "" && !strings.EqualFold(how.confirm, cluster):
-		return ops.Errorf(ops.Refused, "--confirm says %q, but the cluster is %s", how.confirm, cluster).WithFix("Nothing was written.")
+		return errs.Errorf(errs.Refused, "--confirm says %q, but the cluster is %s", how.confirm, cluster).WithFix("Nothing was written.")
 	case how.yes && protected && how.confirm == "":
-		return ops.Errorf(ops.Refused, "cluster %s is protected", cluster).WithFix("Add --confirm %s.", cluster)
+		return errs.Errorf(errs.Refused, "cluster %s is protected", cluster).WithFix("Add --confirm %s.", cluster)
 	case how.yes:
 		p.Typed = how.confirm
 		return nil
@@ -51,10 +52,10 @@ func (a *app) confirm(ctx context.Context, p *ops.Plan, how consent, protected b
 			return nil
 		}
 	}
-	return ops.Errorf(ops.Refused, "the plan was not confirmed").WithFix("Nothing was written.")
+	return errs.Errorf(errs.Refused, "the plan was not confirmed").WithFix("Nothing was written.")
 }
 
-var errNobodyToAsk = ops.Errorf(ops.Refused, "there is no terminal on which to confirm the plan")
+var errNobodyToAsk = errs.Errorf(errs.Refused, "there is no terminal on which to confirm the plan")
 
 // ask gives up when ctx ends. A read of the terminal cannot be cancelled, and ends with the program.
 func (a *app) ask(ctx context.Context, question string) string {

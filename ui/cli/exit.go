@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // The exit codes.
@@ -16,13 +17,13 @@ const (
 	exitPaused
 )
 
-func exitCode(err *ops.Error) int {
+func exitCode(err *errs.Error) int {
 	switch err.Kind {
-	case ops.Invalid:
+	case errs.Invalid:
 		return exitInvalid
-	case ops.Refused:
+	case errs.Refused:
 		return exitRefused
-	case ops.Paused:
+	case errs.Paused:
 		return exitPaused
 	default:
 		return exitFailed
@@ -30,7 +31,7 @@ func exitCode(err *ops.Error) int {
 }
 
 // report prints an error. The commands that go on from it get lines of their own, from which they can be copied.
-func (a *app) report(err *ops.Error) {
+func (a *app) report(err *errs.Error) {
 	a.err.write(a.err.paint(bad, "akspool: "))
 	a.err.line("%s", fullStop(err.Summary()))
 	fix := err.Fix

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 )
 
@@ -61,7 +62,7 @@ func (p *printer) alike(group []ops.Finding) {
 			objects = append(objects, f.Objects...)
 		}
 		p.wrapped("  ", label, fmt.Sprintf("%s: %d more like these, about %s (-o json lists all)",
-			group[0].Check, len(others), ops.Enumerate(slices.Compact(objects), mostNames)))
+			group[0].Check, len(others), txt.Enumerate(slices.Compact(objects), mostNames)))
 	}
 }
 

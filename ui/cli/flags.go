@@ -12,6 +12,8 @@ import (
 
 	"akspool/config"
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 )
 
 // choiceFlag takes one of some words, in any letter case, and completes them.
@@ -51,12 +53,12 @@ func nameFlag(flags *pflag.FlagSet, into *string, name, usage string) {
 type request struct {
 	command *cobra.Command
 	change  ops.Change
-	typed   map[*ops.Field][]string
+	typed   map[*props.Field][]string
 	preset  string
 }
 
 func newRequest(command *cobra.Command, op operation) *request {
-	r := &request{command: command, change: ops.Change{Kind: op.kind}, typed: map[*ops.Field][]string{}}
+	r := &request{command: command, change: ops.Change{Kind: op.kind}, typed: map[*props.Field][]string{}}
 	if op.flags != nil {
 		op.flags(r)
 	}
@@ -64,10 +66,10 @@ func newRequest(command *cobra.Command, op operation) *request {
 	return r
 }
 
-var azShorthands = map[*ops.Field]string{ops.Count: "c", ops.VMSize: "s", ops.Version: "k", ops.Zones: "z"}
+var azShorthands = map[*props.Field]string{props.Count: "c", props.VMSize: "s", props.Version: "k", props.Zones: "z"}
 
 // fields adds the flags of pool properties.
-func (r *request) fields(fields ...*ops.Field) {
+func (r *request) fields(fields ...*props.Field) {
 	for _, f := range fields {
 		if f.Flag == "" {
 			continue
@@ -76,7 +78,7 @@ func (r *request) fields(fields ...*ops.Field) {
 			r.typed[f] = append(r.typed[f], text)
 			return nil
 		}
-		if f.Kind == ops.ToggleField {
+		if f.Kind == props.ToggleField {
 			r.command.Flags().BoolFunc(f.Flag, f.Help, collect)
 		} else {
 			r.command.Flags().FuncP(f.Flag, azShorthands[f], fieldUsage(f), collect)
@@ -85,21 +87,21 @@ func (r *request) fields(fields ...*ops.Field) {
 	}
 }
 
-func fieldUsage(f *ops.Field) string {
-	if f.Kind == ops.ChoiceField {
+func fieldUsage(f *props.Field) string {
+	if f.Kind == props.ChoiceField {
 		return f.Help + " (" + strings.Join(f.Choices, ", ") + ")"
 	}
 	return f.Help
 }
 
 // edits parses the field flags that were given.
-func (r *request) edits() (ops.Edits, error) {
-	var edits ops.Edits
-	for _, f := range ops.Fields {
+func (r *request) edits() (props.Edits, error) {
+	var edits props.Edits
+	for _, f := range props.Fields {
 		if texts, given := r.typed[f]; given {
 			edit, err := f.Parse(texts...)
 			if err != nil {
-				failure := *ops.AsError(err)
+				failure := *errs.From(err)
 				failure.Message = "--" + f.Flag + strings.TrimPrefix(failure.Message, f.Label)
 				return nil, &failure
 			}
@@ -153,7 +155,7 @@ func (r *request) onlyWith(needed string, flags ...string) {
 func (r *request) requiresAField() {
 	r.demand(func([]string) error {
 		if len(r.typed) == 0 {
-			return fmt.Errorf("%s needs a field to change, such as --%s", r.command.Name(), ops.Labels.Flag)
+			return fmt.Errorf("%s needs a field to change, such as --%s", r.command.Name(), props.Labels.Flag)
 		}
 		return nil
 	}, nil)

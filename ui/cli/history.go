@@ -12,6 +12,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 var historyColumns = []column[ops.Record]{
@@ -22,7 +24,7 @@ var historyColumns = []column[ops.Record]{
 		if r.Ended.IsZero() {
 			return ""
 		}
-		return ops.Brief(r.Ended.Sub(r.Started))
+		return txt.Brief(r.Ended.Sub(r.Started))
 	}},
 	{"OPERATION", func(r ops.Record) string { return r.Title }},
 	{"OUTCOME", func(r ops.Record) string { return r.Outcome }},
@@ -57,7 +59,7 @@ One that shows as running is either still at it, or was killed.`,
 		}),
 	}
 	parsedFlag(command.Flags(), &limit, func(text string) (int, error) {
-		if n, err := ops.ParseCount(text, 1, math.MaxInt32); err == nil {
+		if n, err := props.ParseCount(text, 1, math.MaxInt32); err == nil {
 			return n, nil
 		}
 		return 0, fmt.Errorf("%q is not a whole number above 0", text)

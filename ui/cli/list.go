@@ -5,6 +5,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // column is one column of a table of T.
@@ -53,7 +55,7 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 		return err
 	}
 	missing, answered := 0, 0
-	var failure *ops.Error
+	var failure *errs.Error
 	for _, s := range fleet.Subscriptions {
 		switch err := s.Clusters.Err; {
 		case s.Disabled:
@@ -65,7 +67,7 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 		default:
 			missing++
 			a.warn("subscription " + s.Name + " is left out: " + err.Error())
-			if err.Kind != ops.Forbidden {
+			if err.Kind != errs.Forbidden {
 				failure = err
 			}
 		}
@@ -73,7 +75,7 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 	a.warnOfGaps(fleet.Clusters...)
 	show(fleet.Clusters)
 	if failure != nil || missing > 0 && answered == 0 {
-		return ops.Errorf(ops.Remote, "the list lacks %s", ops.Plural(missing, "subscription"))
+		return errs.Errorf(errs.Remote, "the list lacks %s", txt.Plural(missing, "subscription"))
 	}
 	return nil
 }

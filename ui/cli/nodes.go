@@ -11,6 +11,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/txt"
 )
 
 type nodeRow struct {
@@ -57,7 +58,7 @@ var nodeColumns = []column[nodeRow]{
 	{"CPU", func(n nodeRow) string { return percent(n.cpu) }},
 	{"MEMORY", func(n nodeRow) string { return percent(n.memory) }},
 	{"VERSION", func(n nodeRow) string { return n.Version }},
-	{"AGE", func(n nodeRow) string { return ops.Brief(time.Since(n.Created)) }},
+	{"AGE", func(n nodeRow) string { return txt.Brief(time.Since(n.Created)) }},
 }
 
 func (a *app) nodes() *cobra.Command {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 	"akspool/ui/impact"
 )
 
@@ -56,7 +58,7 @@ func (p *printer) plan(plan ops.Plan) {
 	}
 }
 
-func (p *printer) diffs(diffs []ops.Diff) {
+func (p *printer) diffs(diffs []props.Diff) {
 	if len(diffs) == 0 {
 		return
 	}
@@ -77,7 +79,7 @@ func (p *printer) steps(plan ops.Plan) {
 	}
 	title := "Steps"
 	if estimate := time.Duration(plan.Estimate()); estimate > 0 {
-		title += ", about " + ops.Brief(estimate)
+		title += ", about " + txt.Brief(estimate)
 	}
 	p.heading(title)
 	for i, step := range plan.Steps {

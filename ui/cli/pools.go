@@ -12,6 +12,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/props"
 )
 
 // poolRow has Azure's names for Azure's properties.
@@ -130,7 +132,7 @@ Each filter takes a list of alternatives. A pool must pass every filter that is 
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			for _, mode := range filter.Mode {
-				if _, err := ops.Mode.Parse(mode); err != nil {
+				if _, err := props.Mode.Parse(mode); err != nil {
 					return err
 				}
 			}
@@ -140,7 +142,7 @@ Each filter takes a list of alternatives. A pool must pass every filter that is 
 				columns = columns[1:]
 			}
 			if ready && !one {
-				return ops.Errorf(ops.Invalid, "--ready needs a CLUSTER")
+				return errs.Errorf(errs.Invalid, "--ready needs a CLUSTER")
 			}
 			if ready {
 				columns = append(slices.Clone(columns), readyColumn)
@@ -174,8 +176,8 @@ Each filter takes a list of alternatives. A pool must pass every filter that is 
 	flags.StringSliceVar(&filter.State, "state", nil, "a `STATE` of Azure's, or stopped, busy or rotating")
 	flags.StringVar(&typed, "filter", "", "`TEXT` as typed after / in the terminal UI")
 	flags.BoolVar(&ready, "ready", false, "also ask the cluster's Kubernetes how many nodes are Ready")
-	completeFlag(command, "mode", ops.Mode.Choices)
-	completeFlag(command, "os", ops.OSType.Choices)
+	completeFlag(command, "mode", props.Mode.Choices)
+	completeFlag(command, "os", props.OSType.Choices)
 	completeFlag(command, "state", []string{"succeeded", "failed", "canceled", "stopped", "busy", "rotating"})
 	return command
 }

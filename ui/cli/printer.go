@@ -13,7 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // printer writes to one stream. Everything goes through ops.Clean; only a terminal gets colour and wrapping.
@@ -52,7 +52,7 @@ const (
 )
 
 func (p *printer) paint(t tone, text string) styled {
-	if text = ops.Clean(text); p.colour && t != plain {
+	if text = txt.Clean(text); p.colour && t != plain {
 		return styled("\x1b[" + string(t) + "m" + text + ansi.ResetStyle)
 	}
 	return styled(text)
@@ -77,7 +77,7 @@ func (p *printer) text(lines string) {
 
 // wrapped prints prose after a label, and hangs what does not fit the terminal under its start.
 func (p *printer) wrapped(indent, label styled, prose string) {
-	prose = strings.TrimSpace(ops.Clean(prose))
+	prose = strings.TrimSpace(txt.Clean(prose))
 	margin := ansi.StringWidth(string(indent + label))
 	if room := p.width - margin; room >= 30 {
 		prose = hang(prose, room, margin)
@@ -108,7 +108,7 @@ func (p *printer) table(header []string, rows [][]string) {
 	rows = append([][]string{header}, rows...)
 	for _, row := range rows {
 		for i := range row {
-			if row[i] = ops.Clean(row[i]); row[i] == "" {
+			if row[i] = txt.Clean(row[i]); row[i] == "" {
 				row[i] = "-"
 			}
 			widths[i] = max(widths[i], ansi.StringWidth(row[i]))

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim/demo"
 	"akspool/ui"
 )
@@ -73,13 +74,13 @@ func reference(root *cobra.Command) string {
 		if command.Long != "" && command.Name() != "completion" {
 			about = strings.ReplaceAll(strings.ReplaceAll(command.Long, "Incidents:", "Incidents:\n"), "\n  ", "\n    ")
 		}
-		takesFields := command.Flags().Lookup(ops.Labels.Flag) != nil
+		takesFields := command.Flags().Lookup(props.Labels.Flag) != nil
 		if takesFields {
 			about += "\n\nIt takes the flags of the pool's [fields](fields.md)."
 		}
 		fmt.Fprintf(&out, "\n## %s\n\n`%s`\n\n%s\n", strings.TrimPrefix(command.CommandPath(), "akspool "), strings.TrimSuffix(command.UseLine(), " [flags]"), about)
 		out.WriteString(flagTable(command.Flags(), func(name string) bool {
-			isField := slices.ContainsFunc(ops.Fields, func(f *ops.Field) bool { return f.Flag == name })
+			isField := slices.ContainsFunc(props.Fields, func(f *props.Field) bool { return f.Flag == name })
 			return common.Lookup(name) != nil || root.PersistentFlags().Lookup(name) != nil || takesFields && isField
 		}))
 		fmt.Fprintf(&out, "\n```sh%s\n```\n", strings.ReplaceAll("\n"+command.Example, "\n  ", "\n"))

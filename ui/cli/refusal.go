@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // blocked is the refusal of a plan that has blockers, with the command that gives every consent that they ask for.
@@ -12,9 +14,9 @@ func blocked(p ops.Plan) error {
 	if len(blockers) == 0 {
 		return nil
 	}
-	refusal := ops.Errorf(ops.Refused, "the plan is blocked by %s: %s", blockers[0].Check, blockers[0].Message).WithFix("Nothing was written.")
+	refusal := errs.Errorf(errs.Refused, "the plan is blocked by %s: %s", blockers[0].Check, blockers[0].Message).WithFix("Nothing was written.")
 	if len(blockers) > 1 {
-		refusal = refusal.WithFix("The plan has %s. Nothing was written.", ops.Plural(len(blockers), "blocker"))
+		refusal = refusal.WithFix("The plan has %s. Nothing was written.", txt.Plural(len(blockers), "blocker"))
 	}
 	if missing := p.MissingConsents(); len(missing) > 0 {
 		offer := ops.Offer{Label: "To consent to all that the blockers name", Change: p.Change}

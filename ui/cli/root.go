@@ -10,6 +10,8 @@ import (
 	"akspool/config"
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 	"akspool/ui"
 	"akspool/ui/impact"
 )
@@ -113,7 +115,7 @@ func (a *app) pauseAll(e *engine.Engine) error {
 		}
 	}
 	if paused > 0 {
-		return ops.Errorf(ops.Paused, "%s paused", ops.Plural(paused, "rotation"))
+		return errs.Errorf(errs.Paused, "%s paused", txt.Plural(paused, "rotation"))
 	}
 	return nil
 }
@@ -122,7 +124,7 @@ func (a *app) needTerminal() error {
 	if a.Interactive && a.out.terminal {
 		return nil
 	}
-	return ops.Errorf(ops.Invalid, "the terminal UI needs a terminal").
+	return errs.Errorf(errs.Invalid, "the terminal UI needs a terminal").
 		WithFix("In a script, use a command such as `akspool clusters`; `akspool --help` lists them.")
 }
 

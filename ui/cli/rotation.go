@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/txt"
 )
 
 type rotationRow struct {
@@ -50,7 +51,7 @@ var rotationColumns = []column[rotationRow]{
 	{"GOAL", func(r rotationRow) string { return string(r.Goal) }},
 	{"DIRECTION", func(r rotationRow) string { return string(r.Direction) }},
 	{"POOLS", func(r rotationRow) string { return strings.Join(r.Pools, ",") }},
-	{"AGE", func(r rotationRow) string { return ops.Brief(time.Since(r.Started)) }},
+	{"AGE", func(r rotationRow) string { return txt.Brief(time.Since(r.Started)) }},
 	{"ROLLBACK", func(r rotationRow) string {
 		if r.CanRollBack {
 			return "possible"

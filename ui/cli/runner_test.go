@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/test/operator"
 )
@@ -14,7 +15,7 @@ import (
 func TestALiveRunnerIsNamedAndAnUnreadLeaseIsUnknown(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		colleague := operator.New(t, sh.World)
-		running := colleague.Start(ops.Change{Kind: ops.Rotate, Pool: "apps", Edits: ops.Edits{ops.Set(ops.VMSize, "Standard_D8s_v5")}}).Reaches("Create")
+		running := colleague.Start(ops.Change{Kind: ops.Rotate, Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, "Standard_D8s_v5")}}).Reaches("Create")
 		holder := *sh.Main().Kube().Leases()[0].Spec.HolderIdentity
 		sh.ForgetRequests()
 		sh.run("rotation list").exits(0).prints("RUNNER", holder)

@@ -10,6 +10,7 @@ import (
 	"akspool/config"
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -32,7 +33,7 @@ can be reached. Nothing is changed. The exit code is 1 if a check failed, and 0 
 			}
 			for _, probe := range probes {
 				if probe.Health == ops.Broken {
-					return ops.Errorf(ops.Remote, "the check of %s failed", probe.Subject)
+					return errs.Errorf(errs.Remote, "the check of %s failed", probe.Subject)
 				}
 			}
 			return nil

@@ -18,12 +18,12 @@ import (
 
 	"akspool/config"
 	"akspool/ops/engine"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
-	"akspool/wire"
-	"akspool/wire/wiretest"
+	"akspool/test/wiretest"
 )
 
 // shell runs command lines in process, on a simulated world.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // printed is what a function writes to the two streams of a shell that is no terminal.
@@ -45,7 +46,7 @@ func TestLongListsAreCutInTextButNotInTheCommandThatConsents(t *testing.T) {
 	}
 	r := printed(t, func(a *app) {
 		a.out.plan(plan)
-		a.report(ops.AsError(blocked(plan)))
+		a.report(errs.From(blocked(plan)))
 	})
 	r.prints("  shop/db29  StatefulSet  1         2      loses data\n", "and 5 more: 5 run reduced", "22 more like these, about shop/db08,").
 		lacks("shop/db08 keeps data", "shop/web0").complains("  " + command + "\n")
@@ -61,7 +62,7 @@ func TestForeignNamesAreQuotedInTheCommandThatConsents(t *testing.T) {
 	}, Impact: []ops.Impact{{Workload: "a/\x1b[2J", Effect: ops.Down}}}
 	printed(t, func(a *app) {
 		a.out.plan(plan)
-		a.report(ops.AsError(blocked(plan)))
+		a.report(errs.From(blocked(plan)))
 	}).prints("--accept 'bare-pod=a/$(b)").complains("No consent overrides state", "--accept 'bare-pod=a/$(b)").lacks("\x1b")
 }
 

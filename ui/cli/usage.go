@@ -9,12 +9,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // usageError explains a fault of the command line.
-func usageError(command *cobra.Command, err error) *ops.Error {
-	failure := ops.Errorf(ops.Invalid, "%v", err).WithFix("See `%s --help`.", command.CommandPath())
+func usageError(command *cobra.Command, err error) *errs.Error {
+	failure := errs.Errorf(errs.Invalid, "%v", err).WithFix("See `%s --help`.", command.CommandPath())
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		failure.Message = fmt.Sprintf("--%s: %v", invalid.GetFlag().Name, invalid.Unwrap())
 	}
@@ -39,7 +41,7 @@ func nearestFlag(typed string, flags []string) string {
 	if at := slices.IndexFunc(flags, func(flag string) bool { return flag == "node-"+typed || flag == "node-vm-"+typed }); at >= 0 {
 		return flags[at]
 	}
-	return ops.Nearest(typed, flags)
+	return txt.Nearest(typed, flags)
 }
 
 func commandNames(parent *cobra.Command) []string {
@@ -52,9 +54,9 @@ func commandNames(parent *cobra.Command) []string {
 	return names
 }
 
-func unknownCommand(parent *cobra.Command, typed string) *ops.Error {
-	failure := ops.Errorf(ops.Invalid, "there is no command %q", typed)
-	if nearest := ops.Nearest(typed, commandNames(parent)); nearest != "" {
+func unknownCommand(parent *cobra.Command, typed string) *errs.Error {
+	failure := errs.Errorf(errs.Invalid, "there is no command %q", typed)
+	if nearest := txt.Nearest(typed, commandNames(parent)); nearest != "" {
 		return failure.WithFix("Did you mean `%s %s`?", parent.CommandPath(), nearest)
 	}
 	return failure.WithFix("`%s --help` lists the commands.", parent.CommandPath())
@@ -62,7 +64,7 @@ func unknownCommand(parent *cobra.Command, typed string) *ops.Error {
 
 // commandOrCluster takes a lone word for a cluster, unless the UI cannot open and the word is nearly a command.
 func (a *app) commandOrCluster(root *cobra.Command, args []string) error {
-	if len(args) > 1 || len(args) == 1 && a.needTerminal() != nil && ops.Nearest(args[0], commandNames(root)) != "" {
+	if len(args) > 1 || len(args) == 1 && a.needTerminal() != nil && txt.Nearest(args[0], commandNames(root)) != "" {
 		return unknownCommand(root, args[0])
 	}
 	return nil
@@ -81,15 +83,15 @@ func asInUse(command *cobra.Command, args []string) error {
 	wanted := strings.Fields(command.Use)[1:]
 	for i, name := range wanted {
 		if strings.TrimSpace(optional(args, i)) == "" && (i < len(args) || !strings.HasPrefix(name, "[")) {
-			return ops.Errorf(ops.Invalid, "%s is missing", strings.Trim(name, "[].")).WithFix("Usage: %s", command.UseLine())
+			return errs.Errorf(errs.Invalid, "%s is missing", strings.Trim(name, "[].")).WithFix("Usage: %s", command.UseLine())
 		}
 	}
 	if len(args) > len(wanted) && !strings.HasSuffix(command.Use, "...") {
 		fix := "Usage: " + command.UseLine()
-		if command.Flags().Lookup(ops.Zones.Flag) != nil {
+		if command.Flags().Lookup(props.Zones.Flag) != nil {
 			fix = "Separate a list with commas, as in --zones 1,2, and give a switch its value with =."
 		}
-		return ops.Errorf(ops.Invalid, "%q is one argument too many", args[len(wanted)]).WithFix("%s", fix)
+		return errs.Errorf(errs.Invalid, "%q is one argument too many", args[len(wanted)]).WithFix("%s", fix)
 	}
 	return nil
 }

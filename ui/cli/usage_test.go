@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim/demo"
 )
 
@@ -100,16 +101,16 @@ func TestTheShortFlagsAreThoseOfAz(t *testing.T) {
 }
 
 func TestEveryCommandThatAkspoolPrintsMeansTheSameChange(t *testing.T) {
-	count, minute := ops.Edits{ops.Set(ops.Count, 0)}, ops.Duration(time.Minute)
+	count, minute := props.Edits{props.Set(props.Count, 0)}, ops.Duration(time.Minute)
 	drain := ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Timeout: 90 * minute}
 	byObject := ops.Consents{ops.CheckDeadNode.For("aks-apps-1-vmss000000"), ops.CheckLocalData.For("shop/carts"), ops.CheckLocalData.For("shop/uploads")}
 	for _, change := range []ops.Change{
-		{Kind: ops.Scale, Edits: append(count, ops.Set(ops.VMSize, "Standard_D2s_v5")), Route: ops.RaiseMinimum},
+		{Kind: ops.Scale, Edits: append(count, props.Set(props.VMSize, "Standard_D2s_v5")), Route: ops.RaiseMinimum},
 		{Kind: ops.Scale, Edits: count, Route: ops.AutoscalerOff, Accept: ops.Consents{ops.CheckPodFit.ForAll()}},
 		{Kind: ops.SetAutoscaler, Edits: ops.Autoscaler{On: true, Max: 3}.Edits()},
 		{Kind: ops.SetAutoscaler, Edits: ops.Autoscaler{}.Edits()},
-		{Kind: ops.Add, Like: "auto", Edits: append(ops.Autoscaler{}.Edits(), ops.Set(ops.FIPS, true), ops.Unset(ops.Subnet))},
-		{Kind: ops.Update, Edits: ops.Edits{ops.Set(ops.Tags, map[string]string{"a b": `"x", $y`, "-c": ""}), ops.Set(ops.Taints, []string{})}},
+		{Kind: ops.Add, Like: "auto", Edits: append(ops.Autoscaler{}.Edits(), props.Set(props.FIPS, true), props.Unset(props.Subnet))},
+		{Kind: ops.Update, Edits: props.Edits{props.Set(props.Tags, map[string]string{"a b": `"x", $y`, "-c": ""}), props.Set(props.Taints, []string{})}},
 		{Kind: ops.Rotate, TempName: "t", KeepTemp: true, Drain: ops.DrainOptions{Surge: 2, Soak: minute, Batch: ops.Batch{Nodes: 3}, Timeout: minute}},
 		{Kind: ops.Rotate, NewName: "n", Drain: ops.DrainOptions{None: true}, Accept: ops.Consents{ops.CheckBarePod.ForAll(), ops.CheckSystemRename.ForAll()}},
 		{Kind: ops.Delete, Drain: drain},
@@ -121,7 +122,7 @@ func TestEveryCommandThatAkspoolPrintsMeansTheSameChange(t *testing.T) {
 		{Kind: ops.Resume, Edits: count, Drain: ops.DrainOptions{Timeout: minute}},
 		{Kind: ops.Rollback}, {Kind: ops.Keep}, {Kind: ops.Reconcile}, {Kind: ops.Settle}, {Kind: ops.Abort}, {Kind: ops.ClearBackoff},
 		{Kind: ops.Stop}, {Kind: ops.Stop, Drain: ops.DrainOptions{None: true}}, {Kind: ops.Start},
-		{Kind: ops.Upgrade}, {Kind: ops.Upgrade, Edits: ops.Edits{ops.Set(ops.Version, "1.34")}},
+		{Kind: ops.Upgrade}, {Kind: ops.Upgrade, Edits: props.Edits{props.Set(props.Version, "1.34")}},
 		{Kind: ops.Cordon}, {Kind: ops.Uncordon}, {Kind: ops.DrainNodes, Drain: drain}, {Kind: ops.RemoveNodes, Drain: drain},
 	} {
 		if change.Pool = "apps"; change.Kind.OnNodes() {

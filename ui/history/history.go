@@ -9,6 +9,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -33,7 +36,7 @@ type page struct {
 	ctx    *screen.Context
 	list   list.List[*ops.Record]
 	loaded bool
-	err    *ops.Error
+	err    *errs.Error
 	stop   context.CancelFunc
 	events int // starts and ends of this process's runs, as of the last read
 }
@@ -42,7 +45,7 @@ var keys = screen.Declare("History",
 	screen.Action[*page]{Name: "copy", Keys: []string{"y"}, Label: "copy command", Help: "Copy the command line that repeats the operation.",
 		When: func(p *page) bool { return len(p.list.Rows()) > 0 }, Run: func(p *page) {
 			r, _ := p.list.Selected()
-			p.ctx.Copy("the command", ops.Clean(r.Change.Command()))
+			p.ctx.Copy("the command", txt.Clean(r.Change.Command()))
 		}},
 )
 
@@ -77,7 +80,7 @@ func (p *page) read() {
 			rows[i] = &records[i]
 		}
 		post(func() {
-			p.loaded, p.err = true, ops.AsError(err)
+			p.loaded, p.err = true, errs.From(err)
 			p.list.Set(rows)
 		})
 	})
@@ -108,7 +111,7 @@ func (p *page) columns() []widget.Column[*ops.Record] {
 			if r.Ended.IsZero() {
 				return nil
 			}
-			return widget.Text(theme.Muted, ops.Brief(took(r)))
+			return widget.Text(theme.Muted, txt.Brief(took(r)))
 		}},
 		{Title: "RESULT", Cell: p.result, Compare: list.By(func(r *ops.Record) ops.RunState { return r.State })},
 	}
@@ -123,7 +126,7 @@ func (p *page) View(width, height int) []widget.Line {
 	case len(p.list.All()) == 0:
 		return widget.Notice(theme.Plain, "No operation has been run on this machine.", "Each one is listed here from the moment it starts.", width, height)
 	}
-	summary := widget.Text(theme.Muted, ops.Plural(len(p.list.All()), "operation"))
+	summary := widget.Text(theme.Muted, txt.Plural(len(p.list.All()), "operation"))
 	return p.list.Over(summary, func(height int) []widget.Line { return p.pane(width, height) }, width, height)
 }
 
@@ -140,7 +143,7 @@ func (p *page) pane(width, height int) []widget.Line {
 	for _, d := range r.Diffs {
 		d = d.InWords()
 		name := d.Field
-		if f := ops.FieldAt(d.Field); f != nil {
+		if f := props.FieldAt(d.Field); f != nil {
 			name = f.Label
 		}
 		add(label, name+": "+cmp.Or(d.From, "none")+" → "+cmp.Or(d.To, "none"))

@@ -4,6 +4,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -77,6 +78,6 @@ func (p *page) Update(msg tea.Msg)      { p.list.Update(msg) }
 
 func (p *page) View(width, height int) []widget.Line {
 	p.list.Columns = p.report.tableColumns(width)
-	summary := widget.Line{widget.S(theme.Bold, ops.Plural(len(p.report.Rows), "workload")), widget.Dot, widget.S(theme.Muted, p.report.Tally())}
+	summary := widget.Line{widget.S(theme.Bold, txt.Plural(len(p.report.Rows), "workload")), widget.Dot, widget.S(theme.Muted, p.report.Tally())}
 	return p.list.Alone(summary, width, height)
 }

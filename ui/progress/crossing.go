@@ -2,6 +2,7 @@ package progress
 
 import (
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -21,7 +22,7 @@ func crossing(run ops.Run, width, height int) []widget.Line {
 		return widget.Tall(lines, height)
 	}
 	if len(pods) > 0 {
-		lines[0] = widget.Centre([]widget.Line{widget.Text(theme.Busy, ops.Plural(moves(pods), "pod")+" on the way")}, width, 1)[0]
+		lines[0] = widget.Centre([]widget.Line{widget.Text(theme.Busy, txt.Plural(moves(pods), "pod")+" on the way")}, width, 1)[0]
 	}
 	for _, p := range pods[:min(len(pods), height)] {
 		cell := widget.S(theme.Busy, "  "+podStarting+" ")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -80,9 +81,9 @@ func shortNames(text string) string {
 
 func logText(run ops.Run) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s (%s)\n", ops.Clean(run.Plan.Title), ops.Clean(run.Plan.Change.Cluster.Short()))
+	fmt.Fprintf(&text, "%s (%s)\n", txt.Clean(run.Plan.Title), txt.Clean(run.Plan.Change.Cluster.Short()))
 	for _, e := range run.Events {
-		fmt.Fprintf(&text, "%s %s\n", e.Time.Format(time.RFC3339), ops.Clean(e.Message))
+		fmt.Fprintf(&text, "%s %s\n", e.Time.Format(time.RFC3339), txt.Clean(e.Message))
 	}
 	return text.String()
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -47,7 +48,7 @@ func panel(run ops.Run, pool string, width, height int) []widget.Line {
 	for _, n := range nodes {
 		pods, fullest = pods+len(moving(n)), max(fullest, len(moving(n)))
 	}
-	title := widget.Line{widget.S(theme.Bold, pool), widget.Dot, widget.S(theme.Muted, ops.Plural(len(nodes), "node")), widget.Dot, widget.S(theme.Muted, ops.Plural(pods, "pod"))}
+	title := widget.Line{widget.S(theme.Bold, pool), widget.Dot, widget.S(theme.Muted, txt.Plural(len(nodes), "node")), widget.Dot, widget.S(theme.Muted, txt.Plural(pods, "pod"))}
 	border := theme.Faint
 	if pool == run.To && run.From != "" {
 		border = theme.Accent

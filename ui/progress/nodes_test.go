@@ -37,7 +37,7 @@ func TestALargePoolShowsItsHeldAndDrainingNodesAndCountsTheRest(t *testing.T) {
 			n.Pods = []*ops.Pod{{Namespace: "shop", Ready: true}}
 		}
 		if i >= 70 {
-			n.Mark = &ops.Mark{Began: time.Unix(1, 0)}
+			n.DrainAnnotation = &ops.DrainAnnotation{Began: time.Unix(1, 0)}
 		}
 		if i >= 70 && i < 80 {
 			n.Pods[0].Namespace = "api"

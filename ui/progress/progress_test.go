@@ -12,9 +12,9 @@ import (
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
+	"akspool/test/wiretest"
 	"akspool/ui"
 	"akspool/ui/uitest"
-	"akspool/wire/wiretest"
 )
 
 const (

@@ -69,7 +69,7 @@ func condition(run ops.Run, n *ops.Node) (symbol, word string, style theme.Style
 	switch {
 	case n.Cordoned && len(moving(n)) == 0:
 		return theme.Done, "empty", theme.Muted
-	case n.Cordoned && (upgrading || n.Mark != nil && !n.Mark.Began.IsZero()):
+	case n.Cordoned && (upgrading || n.DrainAnnotation != nil && !n.DrainAnnotation.Began.IsZero()):
 		return theme.Working, draining, theme.Busy
 	case n.Cordoned:
 		return theme.Halted, cordoned, theme.Warn

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -92,9 +93,9 @@ func state(run ops.Run) widget.Line {
 
 func elapsed(started, ended time.Time) string {
 	if ended.IsZero() {
-		return ops.Brief(time.Since(started))
+		return txt.Brief(time.Since(started))
 	}
-	return ops.Brief(ended.Sub(started))
+	return txt.Brief(ended.Sub(started))
 }
 
 func remaining(run ops.Run) widget.Line {
@@ -105,7 +106,7 @@ func remaining(run ops.Run) widget.Line {
 	if run.State != ops.RunActive || left == 0 {
 		return nil
 	}
-	return widget.Text(theme.Muted, "about "+ops.Brief(left)+" left")
+	return widget.Text(theme.Muted, "about "+txt.Brief(left)+" left")
 }
 
 // gate is what has to happen before the run goes on.
@@ -126,9 +127,9 @@ func patience(w ops.Waiting) widget.Line {
 	if w.For == "" {
 		return nil
 	}
-	text := "for " + ops.Brief(time.Since(w.Since))
+	text := "for " + txt.Brief(time.Since(w.Since))
 	if !w.Until.IsZero() {
-		text += ", at most " + ops.Brief(time.Until(w.Until)) + " more"
+		text += ", at most " + txt.Brief(time.Until(w.Until)) + " more"
 	}
 	return widget.Text(theme.Muted, text)
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // Bindings give actions, by name, other keys than they were declared with.
@@ -41,7 +43,7 @@ func ActionNames() []string {
 			names = append(names, k.Name)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return seq.Distinct(names)
 }
 
 var keySyntax = regexp.MustCompile(`^(\S|(ctrl\+)?(alt\+)?(shift\+)?(enter|tab|esc|space|backspace|delete|insert|` +
@@ -53,14 +55,14 @@ func NewBindings(configured map[string][]string) (Bindings, error) {
 	for _, typed := range slices.Sorted(maps.Keys(configured)) {
 		name := strings.ToLower(strings.TrimSpace(typed))
 		if !slices.Contains(names, name) {
-			return nil, ops.Errorf(ops.Invalid, "there is no action %q to bind a key to", typed).WithFix("%s", ops.Suggest(name, names))
+			return nil, errs.Errorf(errs.Invalid, "there is no action %q to bind a key to", typed).WithFix("%s", txt.Suggest(name, names))
 		}
 		for _, key := range configured[typed] {
 			if key = strings.TrimSpace(key); utf8.RuneCountInString(key) > 1 {
 				key = strings.ToLower(strings.ReplaceAll(key, " ", "")) // a lone letter's case tells it from another key
 			}
 			if !keySyntax.MatchString(key) || key == "ctrl+c" {
-				return nil, ops.Errorf(ops.Invalid, "%q is not a key that %s can have", key, name).
+				return nil, errs.Errorf(errs.Invalid, "%q is not a key that %s can have", key, name).
 					WithFix("Write one character, such as s or S, or a name, such as enter, f5 or ctrl+s. ctrl+c always quits.")
 			}
 			b[name] = append(b[name], key)
@@ -93,7 +95,7 @@ func (b Bindings) clash(group, other Group) error {
 				case !configured && slices.Contains(yielding, rival.Name):
 					b[rival.Name] = nil
 				default:
-					return ops.Errorf(ops.Invalid, "the key %s is bound to both %s and %s", key, k.Name, rival.Name).
+					return errs.Errorf(errs.Invalid, "the key %s is bound to both %s and %s", key, k.Name, rival.Name).
 						WithFix("Give one of them another key.")
 				}
 			}

@@ -9,13 +9,14 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/props"
 	"akspool/ui/theme"
 )
 
 // Preset is a named starting point for a new pool.
 type Preset struct {
 	Name  string
-	Edits ops.Edits
+	Edits props.Edits
 }
 
 // Toast is a passing message above the footer.

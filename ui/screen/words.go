@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"akspool/ops"
+	"akspool/ops/txt"
 )
 
 // Sentence gives a message, such as an error's, a capital and a full stop.
@@ -36,7 +37,7 @@ const AgeStep = 5 * time.Second
 // Ago is the age of something, such as "just now" or "35s ago".
 func Ago(at time.Time) string {
 	if age := time.Since(at).Truncate(AgeStep); age > 0 {
-		return ops.Brief(age) + " ago"
+		return txt.Brief(age) + " ago"
 	}
 	return "just now"
 }

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"akspool/ops"
+	"akspool/ops/diagnose"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -42,7 +43,7 @@ func (p *page) head() widget.Line {
 	if p.pool == "" {
 		question = "Why does " + p.cluster.Name + " not grow?"
 	}
-	status := widget.Text(theme.Muted, ops.Plural(len(p.diagnosis.Causes), "cause")+", "+screen.Ago(p.diagnosis.At))
+	status := widget.Text(theme.Muted, txt.Plural(len(p.diagnosis.Causes), "cause")+", "+screen.Ago(p.diagnosis.At))
 	if len(p.diagnosis.Causes) == 0 {
 		status = widget.Text(theme.Muted, screen.Ago(p.diagnosis.At))
 	}
@@ -60,7 +61,7 @@ func (p *page) allClear(width int) []widget.Line {
 }
 
 // appendCause draws a cause as a card. The fix comes before the evidence, so that a short screen shows it.
-func (p *page) appendCause(lines []widget.Line, rank int, c ops.Cause, width int) []widget.Line {
+func (p *page) appendCause(lines []widget.Line, rank int, c diagnose.Cause, width int) []widget.Line {
 	inner := width - 4
 	body := widget.Wrap(theme.Bold, screen.Sentence(c.Summary), inner)
 	for _, effect := range c.Effects {
@@ -86,7 +87,7 @@ func (p *page) appendCause(lines []widget.Line, rank int, c ops.Cause, width int
 }
 
 // abridge leaves out what an earlier source said: one error of Azure's turns up in several.
-func abridge(text string, earlier []ops.Evidence) string {
+func abridge(text string, earlier []diagnose.Evidence) string {
 	const worthIt = 40
 	for _, e := range earlier {
 		if own, repeats := strings.CutSuffix(text, e.Text); repeats && len(e.Text) > worthIt {
@@ -96,7 +97,7 @@ func abridge(text string, earlier []ops.Evidence) string {
 	return text
 }
 
-func evidence(e ops.Evidence, width int) []widget.Line {
+func evidence(e diagnose.Evidence, width int) []widget.Line {
 	const sourceWidth = 30
 	source := widget.Text(theme.Plain, e.Source)
 	if !e.At.IsZero() {

@@ -11,6 +11,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/diagnose"
+	"akspool/ops/errs"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -29,8 +31,8 @@ type page struct {
 	cluster ops.ClusterID
 	pool    string
 
-	diagnosis ops.Diagnosis
-	err       *ops.Error
+	diagnosis diagnose.Diagnosis
+	err       *errs.Error
 	looking   bool
 	stop      context.CancelFunc
 	runs      int // how many runs had ended when it was made
@@ -92,7 +94,7 @@ func (p *page) diagnose() {
 	p.stop()
 	p.looking, p.err, p.runs = true, nil, p.endedRuns()
 	p.stop = p.ctx.Go(p, func(work context.Context, post func(func())) {
-		result, err := p.ctx.Engine.Diagnose(work, p.cluster, p.pool, func(partial ops.Diagnosis) {
+		result, err := p.ctx.Engine.Diagnose(work, p.cluster, p.pool, func(partial diagnose.Diagnosis) {
 			post(func() {
 				if p.looking {
 					p.show(partial)
@@ -100,14 +102,14 @@ func (p *page) diagnose() {
 			})
 		})
 		post(func() {
-			p.looking, p.err = false, ops.AsError(err)
+			p.looking, p.err = false, errs.From(err)
 			p.show(result)
 		})
 	})
 }
 
 // show keeps a fix that the operator has moved to selected while causes arrive above it.
-func (p *page) show(d ops.Diagnosis) {
+func (p *page) show(d diagnose.Diagnosis) {
 	chosen := ""
 	if p.choice > 0 {
 		chosen = p.offers()[p.choice].Label

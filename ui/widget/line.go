@@ -11,7 +11,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"akspool/ops"
+	"akspool/ops/txt"
 	"akspool/ui/theme"
 )
 
@@ -27,7 +27,7 @@ func S(style theme.Style, text string) Span {
 	if strings.IndexFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) < 0 {
 		return Span{text, len(text), style}
 	}
-	text = ops.Clean(text)
+	text = txt.Clean(text)
 	return Span{text, ansi.StringWidth(text), style}
 }
 

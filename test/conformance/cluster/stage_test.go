@@ -200,7 +200,7 @@ func (s *stage) endsWith(want ...string) {
 		return nil
 	})
 	for _, n := range s.nodes() {
-		if n.Spec.Unschedulable || metav1.HasAnnotation(n.ObjectMeta, ops.MarkAnnotation) || metav1.HasLabel(n.ObjectMeta, ops.ExcludeLabel) {
+		if n.Spec.Unschedulable || metav1.HasAnnotation(n.ObjectMeta, ops.DrainAnnotationKey) || metav1.HasLabel(n.ObjectMeta, ops.ExcludeLabel) {
 			left = append(left, "a mark on "+n.Name)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim/link"
 )
 
@@ -40,17 +41,17 @@ type pool struct {
 	labels         map[string]string
 }
 
-func (p pool) edits() ops.Edits {
-	return ops.Edits{
-		ops.Set(ops.VMSize, p.size.Name), ops.Set(ops.Count, p.count), ops.Set(ops.MaxPods, p.maxPods), ops.Set(ops.DiskSize, p.diskGiB),
-		ops.Set(ops.Zones, append([]string{}, p.zones...)), ops.Set(ops.Taints, append([]string{}, p.taints...)), ops.Set(ops.Labels, p.labels),
+func (p pool) edits() props.Edits {
+	return props.Edits{
+		props.Set(props.VMSize, p.size.Name), props.Set(props.Count, p.count), props.Set(props.MaxPods, p.maxPods), props.Set(props.DiskSize, p.diskGiB),
+		props.Set(props.Zones, append([]string{}, p.zones...)), props.Set(props.Taints, append([]string{}, p.taints...)), props.Set(props.Labels, p.labels),
 	}
 }
 
 func (p pool) inAzure() ops.Pool {
-	spec := ops.Spec(`{"provisioningState":"Succeeded","orchestratorVersion":"1.33.5","mode":"User"}`).With(p.edits()...)
+	spec := props.Spec(`{"provisioningState":"Succeeded","orchestratorVersion":"1.33.5","mode":"User"}`).With(p.edits()...)
 	if p.name == "system" {
-		spec = spec.With(ops.Set(ops.Mode, "System"))
+		spec = spec.With(props.Set(props.Mode, "System"))
 	}
 	return ops.NewPool(clusterID, p.name, spec)
 }

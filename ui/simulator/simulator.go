@@ -1,4 +1,5 @@
-package main
+// Package simulator connects the commands demo and sim to the built-in simulator. No other product code imports that.
+package simulator
 
 import (
 	"fmt"
@@ -7,16 +8,17 @@ import (
 	"time"
 
 	"akspool/config"
-	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/demo"
 	"akspool/ui"
 	"akspool/ui/cli"
-	"akspool/wire"
 )
 
-func simulator() cli.Simulator {
+// New is the simulator as the command line uses it.
+func New() cli.Simulator {
 	s := cli.Simulator{DemoSpeed: demo.Speed, Serve: serve, Demo: openDemo}
 	for _, incident := range demo.Incidents {
 		s.Incidents = append(s.Incidents, ui.Scenario{Name: incident.Name, Summary: incident.Summary})
@@ -31,7 +33,7 @@ func start(name string, opts sim.Options) (server *sim.Server, err error) {
 		server, err = sim.Start(scenario, opts)
 	}
 	if err != nil {
-		return nil, ops.Errorf(ops.Invalid, "%v", err)
+		return nil, errs.Errorf(errs.Invalid, "%v", err)
 	}
 	return server, nil
 }
@@ -57,7 +59,7 @@ func openDemo(scenario string, speed float64, cfg config.Config, log *slog.Logge
 		_ = os.RemoveAll(state)
 	}
 	e, err := wire.New(wire.Settings{
-		ARMEndpoint: server.URL, Transport: server.Transport(), Version: version,
+		ARMEndpoint: server.URL, Transport: server.Transport(),
 		Login: &wire.Login{Authority: server.URL, Tenant: sim.Tenant, ClientID: sim.ClientID, Secret: sim.Secret},
 		Engine: engine.Options{
 			ReadOnly: cfg.ReadOnly, Drain: cfg.Drain, StateDir: state, Log: log,

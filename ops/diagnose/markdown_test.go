@@ -1,4 +1,4 @@
-package ops_test
+package diagnose_test
 
 import (
 	"strings"
@@ -6,20 +6,21 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/diagnose"
 )
 
 func TestMarkdownKeepsForeignTextAsText(t *testing.T) {
 	now := time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC)
 	id := ops.ClusterID{Group: "rg", Name: "aks"}
-	got := ops.Diagnosis{
+	got := diagnose.Diagnosis{
 		Cluster: id, Pool: "apps", At: now,
-		Causes: []ops.Cause{{
+		Causes: []diagnose.Cause{{
 			Summary:  "No quota for Standard_D8s_v5",
-			Evidence: []ops.Evidence{{Source: "event", Text: "[x](y) <b>\n# __z__ @here \x1b`", At: now.Add(-5 * time.Minute)}},
+			Evidence: []diagnose.Evidence{{Source: "event", Text: "[x](y) <b>\n# __z__ @here \x1b`", At: now.Add(-5 * time.Minute)}},
 			Fix:      "Ask for more.",
 			Offers:   []ops.Offer{{Label: "Retry", Change: ops.Change{Kind: ops.Reconcile, Cluster: id, Pool: "apps"}}},
 		}},
-		Gaps: []ops.Gap{{Source: "activity log", Reason: "forbidden"}},
+		Gaps: []diagnose.Gap{{Source: "activity log", Reason: "forbidden"}},
 	}.Markdown()
 	for _, want := range []string{
 		"# Diagnosis of pool apps of cluster rg/aks\n",

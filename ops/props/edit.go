@@ -1,4 +1,4 @@
-package ops
+package props
 
 import (
 	"encoding/json"

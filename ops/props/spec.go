@@ -1,4 +1,5 @@
-package ops
+// Package props has a pool's ARM properties: the body as Azure sent it, edits to it, and the table of known fields.
+package props
 
 import (
 	"strings"
@@ -17,15 +18,15 @@ var serviceOwned = []string{
 	"virtualMachineNodesStatus", "localDNSProfile.state",
 }
 
-func (s Spec) at(path string) gjson.Result { return gjson.Get(string(s), path) }
+func (s Spec) At(path string) gjson.Result { return gjson.Get(string(s), path) }
 
 // Has reports whether the field is set.
-func (s Spec) Has(f *Field) bool { return s.at(f.Path).Type != gjson.Null }
+func (s Spec) Has(f *Field) bool { return s.At(f.Path).Type != gjson.Null }
 
 // Text reads a text field.
 // A choice is spelled as the field table has it, since Azure's replies vary its letter case.
 func (s Spec) Text(f *Field) string {
-	text := s.at(f.Path).String()
+	text := s.At(f.Path).String()
 	for _, choice := range f.Choices {
 		if strings.EqualFold(choice, text) {
 			return choice
@@ -35,23 +36,23 @@ func (s Spec) Text(f *Field) string {
 }
 
 // Int reads a number.
-func (s Spec) Int(f *Field) int { return int(s.at(f.Path).Int()) }
+func (s Spec) Int(f *Field) int { return int(s.At(f.Path).Int()) }
 
 // Bool reads a toggle.
-func (s Spec) Bool(f *Field) bool { return s.at(f.Path).Bool() }
+func (s Spec) Bool(f *Field) bool { return s.At(f.Path).Bool() }
 
 // List reads a list field.
-func (s Spec) List(f *Field) []string { return texts(s.at(f.Path)) }
+func (s Spec) List(f *Field) []string { return texts(s.At(f.Path)) }
 
 // Pairs reads labels or tags into a new map.
-func (s Spec) Pairs(f *Field) map[string]string { return pairs(s.at(f.Path)) }
+func (s Spec) Pairs(f *Field) map[string]string { return pairs(s.At(f.Path)) }
 
 // Value is the edit that would set the field to what it is now.
 func (s Spec) Value(f *Field) Edit {
 	if !s.Has(f) {
 		return Unset(f)
 	}
-	return Edit{Path: f.Path, JSON: s.at(f.Path).Raw}
+	return Edit{Path: f.Path, JSON: s.At(f.Path).Raw}
 }
 
 // With lays edits over the spec, in order.

@@ -1,9 +1,12 @@
-package ops
+// Package txt cleans foreign text for the terminal, and words the numbers and lists in messages.
+package txt
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/agext/levenshtein"
@@ -61,4 +64,38 @@ func Plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Brief writes an age or a wait in at most two units: 42s, 3m05s, 25m, 2h10m, 3d.
+func Brief(d time.Duration) string {
+	seconds := int(max(d, 0) / time.Second)
+	switch minutes, hours := seconds/60, seconds/3600; {
+	case minutes == 0:
+		return fmt.Sprintf("%ds", seconds)
+	case minutes < 10 && seconds%60 != 0:
+		return fmt.Sprintf("%dm%02ds", minutes, seconds%60)
+	case hours == 0:
+		return fmt.Sprintf("%dm", minutes)
+	case hours < 10 && minutes%60 != 0:
+		return fmt.Sprintf("%dh%02dm", hours, minutes%60)
+	case hours < 48:
+		return fmt.Sprintf("%dh", hours)
+	default:
+		return fmt.Sprintf("%dd", hours/24)
+	}
+}
+
+// longestMessage is for refusals such as the one that lists every VM size of the region.
+const longestMessage = 500
+
+// secret matches a JWT or a bearer token, which a proxy's error page may quote.
+var secret = regexp.MustCompile(`eyJ[\w-]+\.[\w-]+\.[\w-]*|Bearer [\w.~+/=-]{16,}`)
+
+// Readable makes a server's message one safe line of bounded length, with no token in it.
+func Readable(text string) string {
+	text = strings.Join(strings.Fields(Clean(secret.ReplaceAllString(text, "[token]"))), " ")
+	if runes := []rune(text); len(runes) > longestMessage {
+		return string(runes[:longestMessage]) + "…"
+	}
+	return text
 }

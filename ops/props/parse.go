@@ -1,4 +1,4 @@
-package ops
+package props
 
 import (
 	"bytes"
@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"akspool/ops/errs"
+	"akspool/ops/txt"
 )
 
 // maxValueBytes is above the longest valid value: 50 tags with full keys and values.
@@ -20,8 +23,8 @@ const maxValueBytes = 256 << 10
 func (f *Field) Parse(texts ...string) (Edit, error) {
 	edit, err := f.parse(texts)
 	if err != nil {
-		invalid := *AsError(err)
-		invalid.Kind, invalid.Message = Invalid, f.Label+": "+invalid.Message
+		invalid := *errs.From(err)
+		invalid.Kind, invalid.Message = errs.Invalid, f.Label+": "+invalid.Message
 		return Edit{}, &invalid
 	}
 	return edit, nil
@@ -69,7 +72,7 @@ func (f *Field) parseOne(text string) (Edit, error) {
 	case f.Kind == ObjectField:
 		var compact bytes.Buffer
 		if err := json.Compact(&compact, []byte(text)); err != nil || text[0] != '{' {
-			return Edit{}, Errorf(Invalid, "%.40q is not a JSON object", text).WithFix(`To use a file, pass its content: "$(cat FILE)".`)
+			return Edit{}, errs.Errorf(errs.Invalid, "%.40q is not a JSON object", text).WithFix(`To use a file, pass its content: "$(cat FILE)".`)
 		}
 		return Edit{Path: f.Path, JSON: compact.String()}, nil
 	case f.Kind == NumberField && f.rule == nil:
@@ -89,7 +92,7 @@ func ParseCount(text string, low, high int) (int, error) {
 	if err == nil && int(n) >= low && int(n) <= high {
 		return int(n), nil
 	}
-	invalid := Errorf(Invalid, "%.40q is not a whole number from %d to %d", text, low, high)
+	invalid := errs.Errorf(errs.Invalid, "%.40q is not a whole number from %d to %d", text, low, high)
 	if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") {
 		return 0, invalid.WithFix("Give the number itself, without a sign.")
 	}
@@ -100,8 +103,8 @@ func choose(text string, choices []string) (string, error) {
 	if at := slices.IndexFunc(choices, func(c string) bool { return strings.EqualFold(c, text) }); at >= 0 {
 		return choices[at], nil
 	}
-	err := Errorf(Invalid, "%.40q is not one of %s", text, strings.Join(choices, ", "))
-	if nearest := Nearest(text, choices); nearest != "" {
+	err := errs.Errorf(errs.Invalid, "%.40q is not one of %s", text, strings.Join(choices, ", "))
+	if nearest := txt.Nearest(text, choices); nearest != "" {
 		err = err.WithFix("Did you mean %s?", nearest)
 	}
 	return "", err

@@ -1,4 +1,4 @@
-package ops
+package diagnose
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"akspool/ops/txt"
 )
 
 // Markdown writes the diagnosis for an incident channel.
@@ -40,7 +42,7 @@ func (c Cause) writeMarkdown(out *strings.Builder, rank int, now time.Time) {
 	for _, e := range c.Evidence {
 		age := ""
 		if !e.At.IsZero() {
-			age = ", " + Brief(now.Sub(e.At)) + " ago"
+			age = ", " + txt.Brief(now.Sub(e.At)) + " ago"
 		}
 		fmt.Fprintf(out, "- **%s**%s: %s\n", markdownText(e.Source), age, markdownText(e.Text))
 	}
@@ -50,7 +52,7 @@ func (c Cause) writeMarkdown(out *strings.Builder, rank int, now time.Time) {
 	fmt.Fprintf(out, "\n**Fix:** %s\n", markdownText(c.Fix))
 	for _, offer := range c.Offers {
 		// A command is one line that starts with the program's name, so nothing in it can close the fence.
-		fmt.Fprintf(out, "\n*%s*\n\n```sh\n%s\n```\n", markdownText(offer.Label), Clean(offer.Change.Command()))
+		fmt.Fprintf(out, "\n*%s*\n\n```sh\n%s\n```\n", markdownText(offer.Label), txt.Clean(offer.Change.Command()))
 	}
 }
 
@@ -59,7 +61,7 @@ func (c Cause) writeMarkdown(out *strings.Builder, rank int, now time.Time) {
 var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&#@]|\\b_+|_+\\b")
 
 func markdownText(text string) string {
-	return markup.ReplaceAllStringFunc(Clean(text), func(run string) string {
+	return markup.ReplaceAllStringFunc(txt.Clean(text), func(run string) string {
 		return `\` + strings.Join(strings.Split(run, ""), `\`)
 	})
 }

@@ -1,7 +1,11 @@
-package ops
+package props
 
-// Limits on a pool. https://learn.microsoft.com/azure/aks/quotas-skus-regions
+// Limits on a pool.
+// https://learn.microsoft.com/azure/aks/quotas-skus-regions
+// https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources#limitations
 const (
+	MaxTags      = 50
+	MaxTagValue  = 256
 	MaxPoolNodes = 1000
 	maxDiskGiB   = 2048
 )
@@ -123,7 +127,7 @@ var (
 	Greeting = declare(Field{Path: "messageOfTheDay", Label: "Message of the day", Effect: NeedsRotation, exact: true, Help: "the base64 text of /etc/motd"})
 	Gateway  = declare(Field{Path: "gatewayProfile.publicIPPrefixSize", Label: "Gateway prefix size", Az: "gateway-prefix-size",
 		Effect: NeedsRotation, Kind: NumberField, Help: "the size of a Gateway pool's public prefix"})
-	Backing = declare(Field{Path: "type", Label: "Pool type", Effect: NeedsRotation, Default: string(ScaleSet), Help: "how Azure backs the pool"})
+	Backing = declare(Field{Path: "type", Label: "Pool type", Effect: NeedsRotation, Default: "VirtualMachineScaleSets", Help: "how Azure backs the pool"})
 	VMScale = declare(Field{Path: "virtualMachinesProfile.scale.manual", Label: "Sizes and counts",
 		Effect: InPlace, Kind: ObjectField, Help: "the machines of a VirtualMachines pool"})
 	RunningVersion = declare(Field{Path: "currentOrchestratorVersion", Label: "Running version", Effect: ReadOnly, Help: "the exact Kubernetes version of the nodes"})

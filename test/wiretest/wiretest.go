@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"akspool/ops/engine"
+	"akspool/ops/wire"
 	"akspool/sim/simtest"
-	"akspool/wire"
 )
 
 // Engine talks to the world through the real SDK and client-go, in memory. It has a state folder of its own, as on

@@ -1,4 +1,4 @@
-package ops
+package props
 
 import (
 	"fmt"
@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"akspool/ops/errs"
 )
 
 var (
@@ -111,7 +113,7 @@ func tagRule(text string) (string, error) {
 	key, value, found := strings.Cut(text, "=")
 	switch key = strings.TrimSpace(key); {
 	case !found || key == "":
-		return "", Errorf(Invalid, "%.80q is not of the form key=value", text).
+		return "", errs.Errorf(errs.Invalid, "%.80q is not of the form key=value", text).
 			WithFix(`Put a pair whose value has a comma in double quotes: "teams=red,blue".`)
 	case strings.ContainsFunc(text, unicode.IsControl):
 		return "", fmt.Errorf("%.80q holds a control character", text)

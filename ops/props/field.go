@@ -1,4 +1,4 @@
-package ops
+package props
 
 import (
 	"cmp"
@@ -79,7 +79,7 @@ func FieldAt(path string) *Field {
 
 // Format writes the field's value as an operator would type it. It is empty if the field is not set.
 func (f *Field) Format(s Spec) string {
-	value := s.at(f.Path)
+	value := s.At(f.Path)
 	switch {
 	case value.Type == gjson.Null:
 		return ""
@@ -125,4 +125,21 @@ func Diffs(from, to Spec) []Diff {
 		}
 	}
 	return diffs
+}
+
+// Diff is one field's old and new value, as an operator would type them.
+type Diff struct {
+	Field string `json:"field"` // a Field's Path, or "name"
+	Label string `json:"-"`
+	From  string `json:"from"`
+	To    string `json:"to"`
+}
+
+// InWords is the diff as people read it: a toggle is on or off.
+func (d Diff) InWords() Diff {
+	if field := FieldAt(d.Field); field != nil && field.Kind == ToggleField {
+		words := map[string]string{"true": "on", "false": "off"}
+		d.From, d.To = cmp.Or(words[d.From], d.From), cmp.Or(words[d.To], d.To)
+	}
+	return d
 }

@@ -1,4 +1,5 @@
-package ops
+// Package errs has akspool's error type: a message, its fix, and a kind that says what a caller can do about it.
+package errs
 
 import (
 	"errors"
@@ -7,26 +8,26 @@ import (
 	"time"
 )
 
-// ErrorKind says what a caller can do about an error. The command line's exit code follows from it.
-type ErrorKind int
+// Kind says what a caller can do about an error. The command line's exit code follows from it.
+type Kind int
 
 // The kinds of error.
 const (
-	Remote       ErrorKind = iota // Azure or Kubernetes said no, for good
-	Transient                     // throttling, a 5xx or the network: try again
-	SignIn                        // no login, or an expired one
-	Forbidden                     // the login lacks a right
-	NotFound                      // Azure or Kubernetes has no such thing
-	Conflict                      // the object is busy, or changed since it was read: read it again
-	BudgetDenied                  // a disruption budget refused an eviction
-	Invalid                       // a bad value, or an unknown or ambiguous target
-	Refused                       // akspool wrote nothing: a blocker, a stale plan, read-only mode
-	Paused                        // stopped at a safe step, and can be resumed
+	Remote       Kind = iota // Azure or Kubernetes said no, for good
+	Transient                // throttling, a 5xx or the network: try again
+	SignIn                   // no login, or an expired one
+	Forbidden                // the login lacks a right
+	NotFound                 // Azure or Kubernetes has no such thing
+	Conflict                 // the object is busy, or changed since it was read: read it again
+	BudgetDenied             // a disruption budget refused an eviction
+	Invalid                  // a bad value, or an unknown or ambiguous target
+	Refused                  // akspool wrote nothing: a blocker, a stale plan, read-only mode
+	Paused                   // stopped at a safe step, and can be resumed
 )
 
 // Error is one readable sentence, with the likely fix.
 type Error struct {
-	Kind       ErrorKind     `json:"-"`
+	Kind       Kind          `json:"-"`
 	Message    string        `json:"message"`
 	Fix        string        `json:"fix,omitempty"`
 	Code       string        `json:"code,omitempty"` // Azure's error code
@@ -37,7 +38,7 @@ type Error struct {
 }
 
 // Errorf makes an error of a kind.
-func Errorf(kind ErrorKind, format string, args ...any) *Error {
+func Errorf(kind Kind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
@@ -72,8 +73,8 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// AsError finds the Error in err, or wraps a foreign error as Remote. It is nil for nil.
-func AsError(err error) *Error {
+// From finds the Error in err, or wraps a foreign error as Remote. It is nil for nil.
+func From(err error) *Error {
 	if err == nil {
 		return nil
 	}
@@ -83,5 +84,5 @@ func AsError(err error) *Error {
 	return &Error{Kind: Remote, Message: err.Error(), Cause: err}
 }
 
-// IsKind reports whether err is an Error of this kind.
-func IsKind(err error, kind ErrorKind) bool { return err != nil && AsError(err).Kind == kind }
+// Is reports whether err is an Error of this kind.
+func Is(err error, kind Kind) bool { return err != nil && From(err).Kind == kind }
