@@ -83,7 +83,7 @@ func generation(s ops.Size) int {
 	return n
 }
 
-func (s suspect) otherFamily() []ops.Offer {
+func (s poolInquiry) otherFamily() []ops.Offer {
 	if !s.wanted() && !s.pool.State.Broken() {
 		return nil // a backoff outlasts the need for nodes
 	}

@@ -92,13 +92,13 @@ func (c *inquiry) podFindings() []finding {
 			continue
 		}
 		reported = append(reported, d.name())
-		findings = append(findings, finding{Cause: c.homeless(d), urgent: true})
+		findings = append(findings, finding{Cause: c.unschedulableCause(d), urgent: true})
 	}
 	return findings
 }
 
-// homeless finds which of a pod's needs excludes it, by trying it without each.
-func (c *inquiry) homeless(d demand) Cause {
+// unschedulableCause finds which of a pod's needs excludes it, by trying it without each.
+func (c *inquiry) unschedulableCause(d demand) Cause {
 	pod := d.pods[0]
 	cause := Cause{Effects: []string{d.String()}}
 	if pod.Priority < lowestPriority {

@@ -8,8 +8,8 @@ import (
 	"akspool/ops/txt"
 )
 
-// suspect is one pool under examination.
-type suspect struct {
+// poolInquiry is one pool under examination.
+type poolInquiry struct {
 	*inquiry
 	pool     ops.Pool
 	group    *nodeGroup // nil if the autoscaler's status does not have it
@@ -17,8 +17,8 @@ type suspect struct {
 	demands  []demand // the Pending workloads that a new node of this pool would take
 }
 
-func (c *inquiry) examine(p ops.Pool) suspect {
-	s := suspect{inquiry: c, pool: p}
+func (c *inquiry) examine(p ops.Pool) poolInquiry {
+	s := poolInquiry{inquiry: c, pool: p}
 	if at := slices.IndexFunc(c.status.Groups, func(g nodeGroup) bool { return names(g.Name, p) }); at >= 0 && p.Autoscaler.On {
 		s.group = &c.status.Groups[at]
 	}
@@ -31,18 +31,18 @@ func (c *inquiry) examine(p ops.Pool) suspect {
 	return s
 }
 
-func (s suspect) backingOff() bool { return s.group != nil && s.group.ScaleUp.Status == "Backoff" }
+func (s poolInquiry) backingOff() bool { return s.group != nil && s.group.ScaleUp.Status == "Backoff" }
 
 // wanted reports whether the pool has, or may have, a reason to grow. Without one a limit is not a cause.
-func (s suspect) wanted() bool {
+func (s poolInquiry) wanted() bool {
 	return len(s.demands) > 0 || s.Kube.Err != nil && (s.asked != "" || s.pool.Autoscaler.On)
 }
 
 // troubled reports whether old errors can still matter.
-func (s suspect) troubled() bool { return s.wanted() || s.pool.State.Broken() || s.backingOff() }
+func (s poolInquiry) troubled() bool { return s.wanted() || s.pool.State.Broken() || s.backingOff() }
 
 // obstacles are all the reasons that the pool does not grow.
-func (s suspect) obstacles() []Cause {
+func (s poolInquiry) obstacles() []Cause {
 	var causes []Cause
 	for _, rule := range []func() *Cause{s.quota, s.capacity, s.addresses, s.notJoined, s.throttled} {
 		if cause := rule(); cause != nil {
@@ -59,7 +59,7 @@ func (s suspect) obstacles() []Cause {
 }
 
 // withEffects files a Failed state and a backoff under their root cause. Each is a cause itself only without one.
-func (s suspect) withEffects(roots []Cause) []Cause {
+func (s poolInquiry) withEffects(roots []Cause) []Cause {
 	if s.pool.State.Broken() {
 		offers := []ops.Offer{
 			s.offer(ops.Settle, "Settle %s at the count that it reached", s.pool.Name),
@@ -95,7 +95,7 @@ func (s suspect) withEffects(roots []Cause) []Cause {
 }
 
 func (c *inquiry) poolFindings() []finding {
-	suspects := make([]suspect, len(c.Cluster.Pools))
+	suspects := make([]poolInquiry, len(c.Cluster.Pools))
 	free := map[string]bool{}
 	for i, p := range c.Cluster.Pools {
 		suspects[i] = c.examine(p)
@@ -123,12 +123,12 @@ func (c *inquiry) poolFindings() []finding {
 	return findings
 }
 
-func (s suspect) offer(kind ops.ChangeKind, format string, args ...any) ops.Offer {
+func (s poolInquiry) offer(kind ops.ChangeKind, format string, args ...any) ops.Offer {
 	return ops.Offer{Label: fmt.Sprintf(format, args...), Change: ops.Change{Kind: kind, Cluster: s.Cluster.ID, Pool: s.pool.Name}}
 }
 
 // errors are the pool's recent failures of one cause, if it is in trouble now.
-func (s suspect) errors(cause string) []Evidence {
+func (s poolInquiry) errors(cause string) []Evidence {
 	if !s.troubled() {
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 
 // The rules in this file find what Azure will not give: vCPUs, machines and addresses.
 
-func (s suspect) quota() *Cause {
+func (s poolInquiry) quota() *Cause {
 	found := s.errors(NoQuota)
 	size, known := s.Sizes.Value.Find(s.pool.Size)
 	if known && s.troubled() {
@@ -30,7 +30,7 @@ func (s suspect) quota() *Cause {
 	}
 }
 
-func (s suspect) capacity() *Cause {
+func (s poolInquiry) capacity() *Cause {
 	found := s.errors(NoCapacity)
 	if size, known := s.Sizes.Value.Find(s.pool.Size); known && s.wanted() {
 		zones := s.pool.Zones()
@@ -54,7 +54,7 @@ func (s suspect) capacity() *Cause {
 
 func subnetKey(p ops.Pool) string { return strings.ToLower(p.Spec.Text(props.Subnet)) }
 
-func (s suspect) addresses() *Cause {
+func (s poolInquiry) addresses() *Cause {
 	found := s.errors(NoAddresses)
 	if subnet := s.Subnets[subnetKey(s.pool)]; subnet.Known() && subnet.Value.Limit > 0 && s.wanted() {
 		need := 1
@@ -75,7 +75,7 @@ func (s suspect) addresses() *Cause {
 	return &Cause{ID: NoAddresses, Summary: fmt.Sprintf("The network has no room for another node of pool %s", s.pool.Name), Evidence: found, Fix: fix}
 }
 
-func (s suspect) throttled() *Cause {
+func (s poolInquiry) throttled() *Cause {
 	found := s.errors(Throttled)
 	if len(found) == 0 {
 		return nil

@@ -14,7 +14,7 @@ import (
 // joinTime is the autoscaler's default limit for a new machine to become a Ready node.
 const joinTime = 15 * time.Minute
 
-func (s suspect) nodes() []*ops.Node {
+func (s poolInquiry) nodes() []*ops.Node {
 	if !s.Kube.Known() {
 		return nil
 	}
@@ -31,8 +31,8 @@ func nodeNames(nodes []*ops.Node, wanted func(*ops.Node) bool) []string {
 	return out
 }
 
-// strays are the pool's machines that should be nodes by now, and are not.
-func (s suspect) strays() []string {
+// unjoinedMachines are the pool's machines that should be nodes by now, and are not.
+func (s poolInquiry) unjoinedMachines() []string {
 	// Azure gives no machine's age. While an operation or the autoscaler is adding some, they may only be young.
 	young := s.pool.State.Busy() || s.group != nil && s.group.Health.Counts.LongUnregistered == 0 && !s.backingOff()
 	if young || !s.Kube.Known() {
@@ -48,11 +48,11 @@ func (s suspect) strays() []string {
 	return strays
 }
 
-func (s suspect) notJoined() *Cause {
+func (s poolInquiry) notJoined() *Cause {
 	if s.pool.Stopped {
 		return nil
 	}
-	found, bad := s.errors(NotJoined), s.strays()
+	found, bad := s.errors(NotJoined), s.unjoinedMachines()
 	if len(bad) > 0 {
 		found = append(found, evidence(sourceMachines, s.Machines[s.pool.Name].At, "no node has joined for %s", txt.Enumerate(bad, 6)))
 	}
@@ -84,7 +84,7 @@ func (s suspect) notJoined() *Cause {
 	return cause
 }
 
-func (s suspect) cordoned() *Cause {
+func (s poolInquiry) cordoned() *Cause {
 	closed := nodeNames(s.nodes(), func(n *ops.Node) bool { return n.Cordoned && n.Ready })
 	if len(closed) == 0 || len(s.demands) == 0 || s.pool.Claimed || s.pool.State.Busy() || s.canAutoscale() {
 		return nil

@@ -11,7 +11,7 @@ import (
 
 // The rules in this file find what a pool's own state and settings forbid.
 
-func (s suspect) stopped() *Cause {
+func (s poolInquiry) stopped() *Cause {
 	if !s.pool.Stopped || !s.wanted() && s.asked == "" {
 		return nil
 	}
@@ -21,7 +21,7 @@ func (s suspect) stopped() *Cause {
 	}
 }
 
-func (s suspect) busy() *Cause {
+func (s poolInquiry) busy() *Cause {
 	since, seen := s.Cluster.BusySince[s.pool.Name]
 	slow := seen && s.Now.Sub(since) > ops.BusyTooLong
 	if !s.pool.State.Busy() || s.pool.Claimed || !s.wanted() && s.asked == "" && !slow {
@@ -36,19 +36,19 @@ func (s suspect) busy() *Cause {
 }
 
 // rotation is the unfinished rotation that is moving pods off this pool.
-func (s suspect) rotation() (ops.Rotation, bool) {
+func (s poolInquiry) rotation() (ops.Rotation, bool) {
 	r, found := s.Cluster.RotationOf(s.pool.Name)
 	in, _ := s.pool.Intent()
 	return r, found && in != nil && in.Role == r.Role
 }
 
-func (s suspect) rotationOffer(r ops.Rotation, kind ops.ChangeKind, label string) ops.Offer {
+func (s poolInquiry) rotationOffer(r ops.Rotation, kind ops.ChangeKind, label string) ops.Offer {
 	offer := s.offer(kind, "%s", label)
 	offer.Change.Pool = r.Pool
 	return offer
 }
 
-func (s suspect) waysOn(r ops.Rotation) []ops.Offer {
+func (s poolInquiry) recoveryOptions(r ops.Rotation) []ops.Offer {
 	offers := []ops.Offer{s.rotationOffer(r, ops.Resume, "Resume it")}
 	if r.CanRollBack() {
 		offers = append(offers, s.rotationOffer(r, ops.Rollback, "Roll it back"))
@@ -57,7 +57,7 @@ func (s suspect) waysOn(r ops.Rotation) []ops.Offer {
 }
 
 // withRunner says who is running the rotation. Under a live runner there is nothing to offer, as it would be refused.
-func (s suspect) withRunner(r ops.Rotation, cause *Cause) *Cause {
+func (s poolInquiry) withRunner(r ops.Rotation, cause *Cause) *Cause {
 	switch runner := s.Runners[r.Pool]; {
 	case runner.Value.Live():
 		cause.Runner, cause.Offers = runner.Value.Holder, nil
@@ -72,7 +72,7 @@ func (s suspect) withRunner(r ops.Rotation, cause *Cause) *Cause {
 	return cause
 }
 
-func (s suspect) unfinished() *Cause {
+func (s poolInquiry) unfinished() *Cause {
 	r, found := s.rotation()
 	if !found {
 		return nil
@@ -80,7 +80,7 @@ func (s suspect) unfinished() *Cause {
 	cause := &Cause{
 		ID: Unfinished, Summary: fmt.Sprintf("The %s of pool %s is unfinished", r.Goal.Noun(), r.Pool),
 		Evidence: []Evidence{s.fromAzure("the tags of %s say that it began %s ago", s.pool.Name, txt.Brief(s.Now.Sub(r.Started)))},
-		Fix:      "If nobody is running it, resume it or roll it back.", Offers: s.waysOn(r),
+		Fix:      "If nobody is running it, resume it or roll it back.", Offers: s.recoveryOptions(r),
 	}
 	if runner := s.Runners[r.Pool]; runner.Value.Live() {
 		cause.Summary = fmt.Sprintf("The %s of pool %s is being run by %s", r.Goal.Noun(), r.Pool, runner.Value.Holder)
@@ -98,7 +98,7 @@ func (s suspect) unfinished() *Cause {
 }
 
 // budget finds a budget that refuses evictions although all its pods are healthy, so that waiting cannot help.
-func (s suspect) budget() *Cause {
+func (s poolInquiry) budget() *Cause {
 	r, found := s.rotation()
 	if !found || r.Direction == ops.Back {
 		return nil
@@ -123,11 +123,11 @@ func (s suspect) budget() *Cause {
 	return operated
 }
 
-func (s suspect) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause {
+func (s poolInquiry) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause {
 	cause := &Cause{
 		ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", b, r.Goal.Noun(), r.Pool),
 		Evidence: []Evidence{s.fromKube("it has %s and %d healthy, so pod %s cannot be evicted from %s", b.Rule, b.Healthy, p, p.Node)},
-		Offers:   s.waysOn(r),
+		Offers:   s.recoveryOptions(r),
 	}
 	remedy, risk := "An operator owns this budget, and would undo an edit. Find out why it has not moved the pod, or move it by the operator's own means", ""
 	if !b.Operated {
@@ -142,20 +142,20 @@ func (s suspect) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause {
 	return s.withRunner(r, cause)
 }
 
-func (s suspect) canAutoscale() bool {
+func (s poolInquiry) canAutoscale() bool {
 	return s.pool.Autoscaler.On && s.pool.Count < s.pool.Autoscaler.Max
 }
 
-// onItsWay reports whether nodes are coming that the Pending pods have not seen yet.
-func (s suspect) onItsWay() bool {
+// hasNodesStarting reports whether nodes are coming that the Pending pods have not seen yet.
+func (s poolInquiry) hasNodesStarting() bool {
 	return slices.ContainsFunc(s.nodes(), func(n *ops.Node) bool { return !n.Ready && s.Now.Sub(n.Created) < joinTime })
 }
 
-func (s suspect) limited() bool {
-	return s.wanted() && !s.pool.Claimed && !s.pool.Stopped && !s.onItsWay()
+func (s poolInquiry) limited() bool {
+	return s.wanted() && !s.pool.Claimed && !s.pool.Stopped && !s.hasNodesStarting()
 }
 
-func (s suspect) atMaximum() *Cause {
+func (s poolInquiry) atMaximum() *Cause {
 	scaler := s.pool.Autoscaler
 	if !scaler.On || s.canAutoscale() || !s.limited() {
 		return nil
@@ -173,7 +173,7 @@ func (s suspect) atMaximum() *Cause {
 	}
 }
 
-func (s suspect) autoscalerOff() *Cause {
+func (s poolInquiry) autoscalerOff() *Cause {
 	if s.pool.Autoscaler.On || !s.limited() || s.pool.State != ops.Succeeded {
 		return nil
 	}

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// linger keeps the last connection open, so that a plan, its second look and its run load the pods once.
-	linger = time.Minute
-	// kubePatience is how long a cluster may go without any sign of loading.
-	kubePatience = 45 * time.Second
+	// idleTimeout keeps the last connection open, so that a plan, its second look and its run load the pods once.
+	idleTimeout = time.Minute
+	// loadTimeout is how long a cluster may go without any sign of loading.
+	loadTimeout = 45 * time.Second
 )
 
 // connections shares one Kubernetes connection to each cluster.
@@ -84,7 +84,7 @@ func (cs *connections) leave(c *connection) {
 		if cs.closed || reading.Err != nil {
 			return c
 		}
-		c.expiry = time.AfterFunc(linger, func() { cs.drop(func() *connection { return cs.takeIdle(c) }) })
+		c.expiry = time.AfterFunc(idleTimeout, func() { cs.drop(func() *connection { return cs.takeIdle(c) }) })
 		unwanted, cs.idle = cs.takeIdle(cs.idle), c
 		return unwanted
 	})
@@ -136,7 +136,7 @@ func withKube[T any](ctx context.Context, e *Engine, cluster ops.Cluster, read f
 
 // loaded waits for the complete state, for as long as pods keep arriving.
 func loaded(kube Kube, ctx context.Context) (*ops.Kube, error) { //nolint:revive // the order of a method expression
-	stalled := time.NewTimer(kubePatience)
+	stalled := time.NewTimer(loadTimeout)
 	defer stalled.Stop()
 	for pods := 0; ; {
 		reading, changed := kube.View()
@@ -147,12 +147,12 @@ func loaded(kube Kube, ctx context.Context) (*ops.Kube, error) { //nolint:revive
 			return reading.Value, nil
 		case reading.Value != nil && reading.Value.PodsLoaded > pods:
 			pods = reading.Value.PodsLoaded
-			stalled.Reset(kubePatience)
+			stalled.Reset(loadTimeout)
 		}
 		select {
 		case <-changed:
 		case <-stalled.C:
-			return nil, errs.Errorf(errs.Transient, "the cluster's Kubernetes API has sent nothing for %s", txt.Brief(kubePatience))
+			return nil, errs.Errorf(errs.Transient, "the cluster's Kubernetes API has sent nothing for %s", txt.Brief(loadTimeout))
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// doctorClusters bounds a check-up of a whole fleet, which costs a dozen requests for each cluster.
-	doctorClusters = 25
-	doctorsAtOnce  = 5
+	// mostClusters bounds a check-up of a whole fleet, which costs a dozen requests for each cluster.
+	mostClusters   = 25
+	clustersAtOnce = 5
 )
 
 // Doctor checks the login, the subscriptions, and for the named cluster, or else each one, the rights in Azure,
@@ -58,9 +58,9 @@ func listingProbe(s ops.Subscription) ops.Probe {
 }
 
 func (e *Engine) examineAll(ctx context.Context, clusters []*ops.Cluster) []ops.Probe {
-	results := make([][]ops.Probe, min(len(clusters), doctorClusters))
+	results := make([][]ops.Probe, min(len(clusters), mostClusters))
 	var doctors errgroup.Group
-	doctors.SetLimit(doctorsAtOnce)
+	doctors.SetLimit(clustersAtOnce)
 	for i := range results {
 		doctors.Go(func() error {
 			results[i] = e.examine(ctx, *clusters[i])

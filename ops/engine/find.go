@@ -66,10 +66,10 @@ func (e *Engine) find(ctx context.Context, reference string, grace time.Duration
 	}
 	if cluster = s.found[0]; cluster.Partial {
 		cluster, err = e.read(ctx, cluster.ID)
-		return cluster, s.doubt, err
+		return cluster, s.unanswered, err
 	}
 	cluster.SubscriptionName = e.subscriptionName(ctx, cluster.ID.Subscription)
-	return cluster, s.doubt, nil
+	return cluster, s.unanswered, nil
 }
 
 // parseReference leaves empty the parts that the reference does not give.
@@ -95,11 +95,11 @@ type search struct {
 	subscriptions []string
 	grace         time.Duration
 
-	mu     sync.Mutex
-	found  []ops.Cluster // never Lagging
-	others []string      // the names that a typo may have missed
-	doubt  *errs.Error   // why a subscription could not be searched
-	denied *errs.Error
+	mu         sync.Mutex
+	found      []ops.Cluster // never Lagging
+	others     []string      // the names that a typo may have missed
+	unanswered *errs.Error   // why a subscription could not be searched
+	denied     *errs.Error
 }
 
 func (s *search) wants(id ops.ClusterID) bool {
@@ -139,7 +139,7 @@ func (s *search) list(ctx context.Context) {
 	for _, subscription := range s.subscriptions {
 		places = append(places, ops.ClusterID{Subscription: subscription})
 	}
-	s.doubt, s.denied = nil, nil
+	s.unanswered, s.denied = nil, nil
 	s.each(ctx, places, func(ctx context.Context, id ops.ClusterID, page func([]ops.Cluster)) error {
 		return s.engine.opts.Azure.Clusters(ctx, id.Subscription, page)
 	})
@@ -196,7 +196,7 @@ func (s *search) fail(subscription string, err errs.Error) {
 	err.Message = "subscription " + subscription + " could not be searched: " + err.Message
 	switch err.Kind {
 	case errs.Transient, errs.SignIn:
-		s.doubt = cmp.Or(s.doubt, &err)
+		s.unanswered = cmp.Or(s.unanswered, &err)
 	case errs.NotFound:
 	default:
 		s.denied = cmp.Or(s.denied, &err)
@@ -205,8 +205,8 @@ func (s *search) fail(subscription string, err errs.Error) {
 
 func (s *search) missing(reference string) error {
 	switch {
-	case s.doubt != nil && txt.Nearest(reference, s.others) == "":
-		return s.doubt
+	case s.unanswered != nil && txt.Nearest(reference, s.others) == "":
+		return s.unanswered
 	case s.denied != nil && len(s.others) == 0:
 		return s.denied
 	}

@@ -10,8 +10,8 @@ import (
 	"akspool/ops/watch"
 )
 
-// namePatience is short because a subscription's ID can stand in for its name.
-const namePatience = 3 * time.Second
+// nameTimeout is short because a subscription's ID can stand in for its name.
+const nameTimeout = 3 * time.Second
 
 // Fleet lists every cluster once. Subscriptions that failed are in the result, not in the error.
 func (e *Engine) Fleet(ctx context.Context) (*ops.Fleet, error) {
@@ -38,7 +38,7 @@ func (e *Engine) remember(subscriptions []ops.Subscription) {
 func (e *Engine) subscriptionName(ctx context.Context, id string) string {
 	key := strings.ToLower(id)
 	if _, known := e.names.Load(key); !known {
-		all, _ := watch.Within(ctx, namePatience, "the subscription's name", e.opts.Azure.Subscriptions)
+		all, _ := watch.Within(ctx, nameTimeout, "the subscription's name", e.opts.Azure.Subscriptions)
 		e.remember(all)
 	}
 	if name, known := e.names.Load(key); known {

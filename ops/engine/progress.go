@@ -87,7 +87,7 @@ func (p *progress) log(kind ops.EventKind, message string) {
 	})
 }
 
-func (p *progress) say(kind ops.EventKind, format string, args ...any) {
+func (p *progress) logf(kind ops.EventKind, format string, args ...any) {
 	p.update(func(*ops.Run) { p.log(kind, fmt.Sprintf(format, args...)) })
 }
 

@@ -16,14 +16,14 @@ import (
 // sendTimeout bounds a write, which a pause does not cut short: the operator should know whether it arrived.
 const sendTimeout = 2 * time.Minute
 
-// uninterrupted is the context for one write. Losing the Lease still ends it.
-func (r *runner) uninterrupted() (context.Context, context.CancelFunc) {
+// writeContext is the context for one write. Losing the Lease still ends it.
+func (r *runner) writeContext() (context.Context, context.CancelFunc) {
 	late := &errs.Error{Kind: errs.Transient, Message: "a write was not answered in time", Cause: context.DeadlineExceeded}
-	return context.WithTimeoutCause(once.Provided(cmp.Or(r.held, context.Background()), r.stillSees), sendTimeout, late)
+	return context.WithTimeoutCause(once.Provided(cmp.Or(r.held, context.Background()), r.checkWatch), sendTimeout, late)
 }
 
-// stillSees withholds a write to Kubernetes that was decided before the Lease lapsed or the watch broke.
-func (r *runner) stillSees() error {
+// checkWatch withholds a write to Kubernetes that was decided before the Lease lapsed or the watch broke.
+func (r *runner) checkWatch() error {
 	if r.kube != nil {
 		if reading, _ := r.kube.View(); reading.Err != nil {
 			return reading.Err
@@ -42,7 +42,7 @@ func (r *runner) send(step ops.Step) (ops.AzureOperation, error) {
 	if !exists && step.Kind != ops.CreatePool {
 		return nil, errs.Errorf(errs.NotFound, "pool %s no longer exists", step.Pool)
 	}
-	ctx, cancel := r.uninterrupted()
+	ctx, cancel := r.writeContext()
 	defer cancel()
 	op, err := r.request(once.Provided(ctx, r.fresh.check), step, pool)
 	r.wrote = r.wrote || !errors.Is(err, errOldRead)
@@ -82,7 +82,7 @@ func (r *runner) awaitPoll(step ops.Step, began time.Time, retryAfter time.Durat
 		return errs.Errorf(errs.Remote, "waited %s for Azure's operation on pool %s", txt.Brief(rotate.AzureTimeout), step.Pool).
 			WithFix("Let that operation end, or abort it.")
 	}
-	return r.sleep(cmp.Or(min(retryAfter, outage), r.pollDelay(began)), nil)
+	return r.sleep(cmp.Or(min(retryAfter, retryLimit), r.pollDelay(began)), nil)
 }
 
 // follow streams an operation's status to its end. An error means that it could not be followed, not that it failed.
@@ -93,7 +93,7 @@ func (r *runner) follow(step ops.Step, op ops.AzureOperation) (ops.OperationStat
 		return ops.OperationStatus{}, err
 	}
 	for began := time.Now(); ; {
-		status, err := persist(r, func() (ops.OperationStatus, error) { return op.Poll(r.ctx) })
+		status, err := retryRead(r, func() (ops.OperationStatus, error) { return op.Poll(r.ctx) })
 		if errs.Is(err, errs.NotFound) || errs.Is(err, errs.Forbidden) {
 			return r.followPool(step) // the status address has expired, or is not ours to read
 		}

@@ -11,15 +11,15 @@ import (
 	"akspool/ops/props"
 )
 
-// deliver gets a step accepted, and follows it. Each try rests on a read of its own, which also shows whether an
+// sendWithRetry gets a step accepted, and follows it. Each try rests on a read of its own, which also shows whether an
 // earlier one arrived after all.
-func (r *runner) deliver(step ops.Step) (ops.OperationStatus, error) {
-	d := delivery{runner: r, step: step}
+func (r *runner) sendWithRetry(step ops.Step) (ops.OperationStatus, error) {
+	d := writeAttempts{runner: r, step: step}
 	d.before, d.existed = r.cluster.Pool(step.Pool)
 	var since time.Time
 	for old := r.fresh.age() > freshRead; ; old = true { // a plan's checks can take long
 		if old {
-			if status, settled, err := d.judge(); settled || err != nil {
+			if status, settled, err := d.checkOutcome(); settled || err != nil {
 				return status, err
 			}
 		}
@@ -32,39 +32,39 @@ func (r *runner) deliver(step ops.Step) (ops.OperationStatus, error) {
 		}
 		since = cmp.Or(since, time.Now())
 		if err := r.backOff(refusal, since, errs.Conflict); err != nil {
-			r.turnedAway = errs.From(refusal)
+			r.lastRefusal = errs.From(refusal)
 			return ops.OperationStatus{}, err
 		}
 	}
 }
 
-// delivery is the tries at one step.
-type delivery struct {
+// writeAttempts is the tries at one step.
+type writeAttempts struct {
 	*runner
-	step    ops.Step
-	before  ops.Pool
-	existed bool
-	unheard bool // a try may have arrived
+	step           ops.Step
+	before         ops.Pool
+	existed        bool
+	mayHaveArrived bool // a try may have arrived
 }
 
-func (d *delivery) try() (ops.AzureOperation, error) {
+func (d *writeAttempts) try() (ops.AzureOperation, error) {
 	if pool, _ := d.cluster.Pool(d.step.Pool); d.plan.Change.Kind == ops.Stop && !d.plan.Change.Drain.None && pool.Count > 0 {
 		if err := d.proveEmpty(); err != nil {
 			return nil, err
 		}
 	}
 	op, err := d.send(d.step)
-	d.unheard = d.unheard || unheard(err)
+	d.mayHaveArrived = d.mayHaveArrived || mayHaveArrived(err)
 	return op, err
 }
 
-// unheard reports whether a write that failed may still have arrived.
-func unheard(err error) bool {
+// mayHaveArrived reports whether a write that failed may still have arrived.
+func mayHaveArrived(err error) bool {
 	return errs.Is(err, errs.Transient) && errs.From(err).RetryAfter == 0
 }
 
 // proveEmpty guards a stop, which kills pods without evicting them. Those that are ending are waited for.
-func (d *delivery) proveEmpty() error {
+func (d *writeAttempts) proveEmpty() error {
 	const anyway = "--no-drain stops it all the same."
 	if d.kube == nil {
 		return errs.Errorf(errs.Refused, "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", d.step.Pool).WithFix(anyway)
@@ -84,19 +84,19 @@ func (d *delivery) proveEmpty() error {
 	return err
 }
 
-// judge reads the pool. The step is settled unless the pool is as the plan saw it, and can take another try.
-func (d *delivery) judge() (status ops.OperationStatus, settled bool, err error) {
+// checkOutcome reads the pool. The step is settled unless the pool is as the plan saw it, and can take another try.
+func (d *writeAttempts) checkOutcome() (status ops.OperationStatus, settled bool, err error) {
 	if err := d.readPools(); err != nil {
 		return status, false, err
 	}
 	now, exists := d.cluster.Pool(d.step.Pool)
 	moved := now.State != d.before.State
 	// An image shows only at the end, so until then any operation may be this one.
-	mayShow := d.step.Kind == ops.UpgradeImage && moved && (d.unheard || sameSettings(d.before, now))
+	mayShow := d.step.Kind == ops.UpgradeImage && moved && (d.mayHaveArrived || sameSettings(d.before, now))
 	switch {
-	case exists && (mayShow || d.shown(now)):
+	case exists && (mayShow || d.writeIsVisible(now)):
 	case exists != d.existed || moved && now.State.Busy() || !sameSettings(d.before, now):
-		return status, true, d.overtaken()
+		return status, true, d.changedByOthersError()
 	default:
 		return status, false, nil
 	}
@@ -107,21 +107,21 @@ func (d *delivery) judge() (status ops.OperationStatus, settled bool, err error)
 	if err = d.readPools(); err != nil {
 		return status, true, err
 	}
-	if now, exists = d.cluster.Pool(d.step.Pool); !exists || !d.shown(now) {
-		err = d.overtaken()
+	if now, exists = d.cluster.Pool(d.step.Pool); !exists || !d.writeIsVisible(now) {
+		err = d.changedByOthersError()
 	}
 	return status, true, err
 }
 
-func (d *delivery) overtaken() error {
-	if d.unheard {
+func (d *writeAttempts) changedByOthersError() error {
+	if d.mayHaveArrived {
 		return errs.Errorf(errs.Remote, "someone else changed pool %s meanwhile, and it does not show this change", d.step.Pool).WithFix("Plan it again.")
 	}
 	return errs.Errorf(errs.Refused, "someone else changed pool %s first, so this change was not made", d.step.Pool).WithFix("Plan it again.")
 }
 
-// shown reports whether the pool has all that the step asks for, or has taken it as its target.
-func (d *delivery) shown(now ops.Pool) bool {
+// writeIsVisible reports whether the pool has all that the step asks for, or has taken it as its target.
+func (d *writeAttempts) writeIsVisible(now ops.Pool) bool {
 	step, before := d.step, d.before
 	switch {
 	case step.Kind == ops.CreatePool:
@@ -141,7 +141,7 @@ func (d *delivery) shown(now ops.Pool) bool {
 		!slices.ContainsFunc(props.Fields, func(f *props.Field) bool { return step.Edits.Has(f) && !f.Same(now.Spec, want.Spec) })
 }
 
-func (d *delivery) hasLatestImage(now ops.Pool) bool {
+func (d *writeAttempts) hasLatestImage(now ops.Pool) bool {
 	upgrades, err := d.engine.Upgrades(d.ctx, d.cluster.ID, now.Name)
 	if err != nil || upgrades.LatestImage == "" {
 		return now.NodeImage() != d.before.NodeImage()

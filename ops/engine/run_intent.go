@@ -24,7 +24,7 @@ func (r *runner) runIntent() result {
 		r.update(func(run *ops.Run) { run.CanRollBack = found && rotation.CanRollBack() && in.Direction != ops.Back })
 		return rotate.Next(in, seen)
 	}
-	err := l.driveAlone(in.Pool, !in.Drain.None && in.Goal != ops.RestartAutoscaler)
+	err := l.runWithLease(in.Pool, !in.Drain.None && in.Goal != ops.RestartAutoscaler)
 	// Going back to a pool that was Failed leaves it Failed.
 	if err == nil && l.failed != nil && in.Direction != ops.Back {
 		err = l.failed
@@ -32,13 +32,13 @@ func (r *runner) runIntent() result {
 	if err != nil {
 		return l.interrupted(in, err)
 	}
-	return result{state: ops.RunDone, outcome: r.withHarm(r.achieved(in))}
+	return result{state: ops.RunDone, outcome: r.withHarm(r.describeOutcome(in))}
 }
 
-// driveAlone connects to Kubernetes if the run uses it, and holds the named pool's Lease throughout.
-func (l *loop) driveAlone(leased string, usesKube bool) error {
+// runWithLease connects to Kubernetes if the run uses it, and holds the named pool's Lease throughout.
+func (l *loop) runWithLease(leased string, usesKube bool) error {
 	if !usesKube {
-		return l.drive()
+		return l.runToEnd()
 	}
 	disconnect, err := l.connect()
 	if err != nil {
@@ -58,5 +58,5 @@ func (l *loop) driveAlone(leased string, usesKube bool) error {
 		l.seen.Sizes = l.engine.sizes(l.ctx, l.cluster, "").Value // the plan has said if they cannot be read
 	}
 	defer l.update(func(run *ops.Run) { run.Impact = l.seen.Memory.Impact(l.plan.Impact) })
-	return l.drive()
+	return l.runToEnd()
 }

@@ -16,7 +16,7 @@ import (
 // time waiting for the view that shows it, so more at once also means fewer views.
 const parallelWrites = 32
 
-func each[T any](l *loop, items []T, write func(context.Context, T) error) error {
+func writeInParallel[T any](l *loop, items []T, write func(context.Context, T) error) error {
 	l.wrote = true
 	var group errgroup.Group
 	group.SetLimit(parallelWrites)
@@ -25,7 +25,7 @@ func each[T any](l *loop, items []T, write func(context.Context, T) error) error
 			if stop := context.Cause(l.ctx); stop != nil {
 				return stop
 			}
-			ctx, cancel := l.uninterrupted()
+			ctx, cancel := l.writeContext()
 			defer cancel()
 			return write(ctx, item)
 		})
@@ -36,7 +36,7 @@ func each[T any](l *loop, items []T, write func(context.Context, T) error) error
 func (l *loop) changeNodes(changes []ops.NodeChange) error {
 	l.waiting(ops.Waiting{})
 	var remembering sync.Mutex
-	return each(l, changes, func(ctx context.Context, change ops.NodeChange) error {
+	return writeInParallel(l, changes, func(ctx context.Context, change ops.NodeChange) error {
 		err := l.kube.ChangeNode(ctx, change)
 		if err == nil {
 			remembering.Lock()
@@ -50,7 +50,7 @@ func (l *loop) changeNodes(changes []ops.NodeChange) error {
 // evict goes on past refusals. When to ask again is for the next decisions to say.
 func (l *loop) evict(d rotate.Decision) error {
 	var remembering sync.Mutex
-	return each(l, d.Pods, func(ctx context.Context, pod *ops.Pod) error {
+	return writeInParallel(l, d.Pods, func(ctx context.Context, pod *ops.Pod) error {
 		err, verb := l.kube.Evict(ctx, pod), "evicted"
 		if d.Bypass && errs.Is(err, errs.BudgetDenied) {
 			err, verb = l.kube.DeletePod(ctx, pod), "bypassed its budget and deleted"
@@ -65,7 +65,7 @@ func (l *loop) evict(d rotate.Decision) error {
 		default:
 			l.seen.Memory.Evicted(pod)
 			l.waiting(ops.Waiting{})
-			l.say(ops.EventProgress, "%s pod %s from %s", verb, pod, pod.Node)
+			l.logf(ops.EventProgress, "%s pod %s from %s", verb, pod, pod.Node)
 		}
 		return nil
 	})

@@ -22,16 +22,16 @@ type loop struct {
 	// confirmed means that the pools were read for this very decision.
 	confirmed bool
 
-	clock    stopwatch
-	repeats  repeats
-	troubled time.Time // since when writes have been turned away
+	clock        stopwatch
+	repeats      repeats
+	failingSince time.Time // since when writes have been turned away
 	// failed is the last write, if its operation failed. Whether that matters is for the next decision to show.
 	failed    *errs.Error
 	failedKey string
 	needs     ops.Consents // those of the decision that the run stopped at
 }
 
-func (l *loop) drive() error {
+func (l *loop) runToEnd() error {
 	for {
 		d, err := l.decide()
 		if err != nil {
@@ -40,7 +40,7 @@ func (l *loop) drive() error {
 		if d.Verb == rotate.Done {
 			return nil
 		}
-		if err := l.obstacle(d); err != nil {
+		if err := l.reasonToStop(d); err != nil {
 			return err
 		}
 		if err := l.act(d); err != nil {
@@ -90,9 +90,9 @@ func (l *loop) prove(pool string) error {
 	}
 	var proof rotate.Proof
 	var err error
-	proof.Machines, err = persist(l.runner, func() ([]ops.Machine, error) { return l.engine.opts.Azure.Machines(l.ctx, l.cluster.ID, pool) })
+	proof.Machines, err = retryRead(l.runner, func() ([]ops.Machine, error) { return l.engine.opts.Azure.Machines(l.ctx, l.cluster.ID, pool) })
 	if err == nil && l.kube != nil {
-		proof.Nodes, err = persist(l.runner, func() ([]*ops.Node, error) { return l.kube.ReadNodes(l.ctx, pool) })
+		proof.Nodes, err = retryRead(l.runner, func() ([]*ops.Node, error) { return l.kube.ReadNodes(l.ctx, pool) })
 	}
 	l.seen.Proof, l.confirmed = &proof, true
 	return err
@@ -107,8 +107,8 @@ func (l *loop) show(d rotate.Decision) {
 	})
 }
 
-// obstacle is why the run cannot go on with this decision. A timeout pauses; it never forces.
-func (l *loop) obstacle(d rotate.Decision) error {
+// reasonToStop is why the run cannot go on with this decision. A timeout pauses; it never forces.
+func (l *loop) reasonToStop(d rotate.Decision) error {
 	l.clock.enter(d.Stage)
 	switch {
 	case l.failed != nil && (d.Verb == rotate.Blocked || d.Verb == rotate.Write && d.Step.Key == l.failedKey):
@@ -120,7 +120,7 @@ func (l *loop) obstacle(d rotate.Decision) error {
 		l.needs = d.Needs
 		return errs.Errorf(errs.Remote, "waited %s for %s", txt.Brief(d.Timeout), d.Reason).WithFix("%s", d.Remedy)
 	case l.failed != nil && d.Verb != rotate.Wait:
-		l.say(ops.EventWarning, "the write took effect, although its operation failed: %s", l.failed.Summary())
+		l.logf(ops.EventWarning, "the write took effect, although its operation failed: %s", l.failed.Summary())
 		l.failed = nil
 	}
 	return nil
@@ -132,7 +132,7 @@ func (l *loop) act(d rotate.Decision) error {
 		l.report(fmt.Sprintf("%d of %s drained", d.Finished, txt.Plural(d.Total, "node")), d.Finished, d.Total)
 	}
 	if d.Warning != "" {
-		l.say(ops.EventWarning, "%s", d.Warning)
+		l.logf(ops.EventWarning, "%s", d.Warning)
 	}
 	var err error
 	switch d.Verb {
@@ -149,16 +149,16 @@ func (l *loop) act(d rotate.Decision) error {
 		return l.wait(d, d.Reason, l.changed)
 	}
 	if err == nil {
-		l.troubled = time.Time{}
+		l.failingSince = time.Time{}
 		return l.repeats.note(d, l.seen.Kube)
 	}
 	// Whatever turned the write away, and whether or not it arrived, the next observation tells.
-	if l.troubled.IsZero() {
-		if l.troubled = time.Now(); errs.Is(err, errs.Conflict) {
+	if l.failingSince.IsZero() {
+		if l.failingSince = time.Now(); errs.Is(err, errs.Conflict) {
 			return nil
 		}
 	}
-	return l.backOff(err, l.troubled, errs.Conflict)
+	return l.backOff(err, l.failingSince, errs.Conflict)
 }
 
 func (l *loop) wait(d rotate.Decision, reason string, wake <-chan struct{}) error {
@@ -179,7 +179,7 @@ func (l *loop) write(d rotate.Decision) error {
 	}
 	sent := time.Now()
 	op, err := l.send(d.Step)
-	if pool, _ := l.cluster.Pool(d.Step.Pool); d.Orders && (err == nil || unheard(err)) {
+	if pool, _ := l.cluster.Pool(d.Step.Pool); d.Orders && (err == nil || mayHaveArrived(err)) {
 		l.seen.Attempt = rotate.Attempt{Accepted: err == nil, Unheard: sent, ETag: pool.ETag}
 	}
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 func (r *runner) runNodes() result {
 	change := r.plan.Change
 	l := &loop{runner: r, next: func(seen rotate.Observed) rotate.Decision { return rotate.NextForNodes(change, seen) }}
-	if err := l.driveAlone("", !change.Drain.None); err != nil {
+	if err := l.runWithLease("", !change.Drain.None); err != nil {
 		return l.leftUnfinished(err, "")
 	}
 	verb := map[ops.ChangeKind]string{ops.Cordon: "cordoned", ops.Uncordon: "uncordoned", ops.DrainNodes: "drained", ops.RemoveNodes: "removed"}
@@ -24,19 +24,19 @@ func (r *runner) runNodes() result {
 func (r *runner) runResizing() result {
 	resizing := &rotate.Resizing{Change: r.plan.Change, End: ops.PoolSize{Count: r.plan.To.Count, Autoscaler: r.plan.To.Autoscaler}}
 	l := &loop{runner: r, next: resizing.Next, seen: rotate.Observed{Shown: r.plan.Steps}}
-	err := l.driveAlone("", true)
+	err := l.runWithLease("", true)
 	pool, exists := r.cluster.Pool(r.plan.Change.Pool)
 	switch {
 	case err == nil:
 		return result{state: ops.RunDone, outcome: r.withHarm(resizing.Outcome(pool))}
 	case exists:
-		return l.leftUnfinished(err, r.resized(pool))
+		return l.leftUnfinished(err, r.describeResize(pool))
 	}
 	return l.leftUnfinished(err, "")
 }
 
-// resized says what an unfinished run has made of the pool, as an uncordon does not undo that.
-func (r *runner) resized(pool ops.Pool) string {
+// describeResize says what an unfinished run has made of the pool, as an uncordon does not undo that.
+func (r *runner) describeResize(pool ops.Pool) string {
 	end := r.plan.To
 	switch {
 	case r.plan.From.Autoscaler.On && !pool.Autoscaler.On:
@@ -57,12 +57,12 @@ func (l *loop) leftUnfinished(cause error, standing string) result {
 	}
 	change.Accept = l.plan.NamedConsents()
 	offers := l.withConsents(ops.Offer{Label: "Go on", Change: change})
-	if l.cordoned() != "" {
+	if l.describeCordoned() != "" {
 		uncordon := l.offer(ops.Uncordon, "Uncordon")
 		uncordon.Change.Nodes = change.Nodes
 		offers = append(offers, uncordon)
 	}
 	stop.Kind = errs.Paused
-	stop.Fix = sentences(stop.Fix, standing, l.cordoned(), "Go on with: "+change.Command())
+	stop.Fix = sentences(stop.Fix, standing, l.describeCordoned(), "Go on with: "+change.Command())
 	return result{state: ops.RunPaused, err: &stop, offers: offers}
 }

@@ -12,8 +12,8 @@ import (
 	"akspool/ops/txt"
 )
 
-// achieved is the outcome of an intent that has reached its end.
-func (r *runner) achieved(in ops.Intent) string {
+// describeOutcome is the outcome of an intent that has reached its end.
+func (r *runner) describeOutcome(in ops.Intent) string {
 	pool, _ := r.cluster.Pool(rotate.Survivor(in))
 	standing := fmt.Sprintf("%s has %d x %s, autoscaler %s", pool.Name, pool.Count, pool.Size, pool.Autoscaler)
 	if pool.State.Broken() {
@@ -60,19 +60,19 @@ func (l *loop) interrupted(in ops.Intent, cause error) result {
 		return result{state: ops.RunFailed, err: &err}
 	case !found && !mayBeClaimed && err.Kind != errs.Paused:
 		err.Fix = sentences(err.Fix, l.podCounts(in))
-		return result{state: ops.RunFailed, err: &err, offers: l.waysWithoutTags(in)}
+		return result{state: ops.RunFailed, err: &err, offers: l.optionsWithoutTags(in)}
 	}
 	if err.Kind == errs.SignIn || err.Kind == errs.Transient || slices.ContainsFunc(l.cluster.Pools, func(p ops.Pool) bool { return p.Claimed && p.State.Busy() }) {
 		err.Fix = sentences(err.Fix, "Azure may still be working on the last step.")
 	}
-	offers := l.waysOn(in, rotation)
+	offers := l.recoveryOptions(in, rotation)
 	err.Kind = errs.Paused
-	err.Fix = sentences(err.Fix, l.whereabouts(rotation), l.cordoned(), "Resume with: "+offers[0].Change.Command())
+	err.Fix = sentences(err.Fix, l.describePodLocation(rotation), l.describeCordoned(), "Resume with: "+offers[0].Change.Command())
 	return result{state: ops.RunPaused, err: &err, offers: offers}
 }
 
-// waysOn are what can be done with a paused intent. Resuming comes first.
-func (l *loop) waysOn(in ops.Intent, rotation ops.Rotation) []ops.Offer {
+// recoveryOptions are what can be done with a paused intent. Resuming comes first.
+func (l *loop) recoveryOptions(in ops.Intent, rotation ops.Rotation) []ops.Offer {
 	offers := []ops.Offer{l.offer(ops.Resume, "Resume")}
 	if l.seen.Phase == rotate.Amending {
 		offers[0].Change = l.plan.Change // the tags do not have its orders yet
@@ -93,8 +93,8 @@ func (l *loop) waysOn(in ops.Intent, rotation ops.Rotation) []ops.Offer {
 	return offers
 }
 
-// waysWithoutTags are for a rotation whose tags are gone from both pools, while nodes still have its mark.
-func (l *loop) waysWithoutTags(in ops.Intent) []ops.Offer {
+// optionsWithoutTags are for a rotation whose tags are gone from both pools, while nodes still have its mark.
+func (l *loop) optionsWithoutTags(in ops.Intent) []ops.Offer {
 	if l.seen.Kube == nil {
 		return nil
 	}
@@ -137,7 +137,7 @@ func (l *loop) podCounts(in ops.Intent) string {
 	return "Pool " + strings.Join(counts, ", and ") + "."
 }
 
-func (l *loop) whereabouts(r ops.Rotation) string {
+func (l *loop) describePodLocation(r ops.Rotation) string {
 	if _, exists := l.cluster.Pool(r.Via); r.Untagged != nil || exists && r.TemporaryPool == nil && r.FinalPool == nil {
 		return l.podCounts(r.Intent)
 	}
@@ -150,8 +150,8 @@ func (l *loop) whereabouts(r ops.Rotation) string {
 	return fmt.Sprintf("The original pool is gone, and pods are moving from %s to the new %s.", r.Via, r.Pool)
 }
 
-// cordoned says what a pause leaves closed.
-func (r *runner) cordoned() string {
+// describeCordoned says what a pause leaves closed.
+func (r *runner) describeCordoned() string {
 	run := r.snapshot()
 	if run.Kube == nil {
 		return ""

@@ -52,7 +52,7 @@ func (r *repeats) note(d rotate.Decision, kube *ops.Kube) error {
 		writes = append(writes, change.Node.Name)
 	}
 	for _, pod := range d.Pods {
-		if r.newcomer(pod, kube) && r.again(d, pod.Node+"/"+pod.Owner.String()) {
+		if r.isNewPod(pod, kube) && r.again(d, pod.Node+"/"+pod.Owner.String()) {
 			return errs.Errorf(errs.Remote, "pods such as %s keep coming back to node %s", pod, pod.Node).
 				WithFix("Look for a nodeName in their template, or an operator that pins them.")
 		}
@@ -71,8 +71,8 @@ func (r *repeats) again(d rotate.Decision, write string) (tooOften bool) {
 	return r.times[d.Step.Key+" "+write] >= mostRepeats
 }
 
-// newcomer is true once for each pod that was not on its node at the first eviction from there.
-func (r *repeats) newcomer(pod *ops.Pod, kube *ops.Kube) bool {
+// isNewPod is true once for each pod that was not on its node at the first eviction from there.
+func (r *repeats) isNewPod(pod *ops.Pod, kube *ops.Kube) bool {
 	if !r.met[pod.Node] {
 		r.met[pod.Node] = true
 		if at := slices.IndexFunc(kube.Nodes, func(n *ops.Node) bool { return n.Name == pod.Node }); at >= 0 {

@@ -28,14 +28,14 @@ func (r *runner) runSteps() result {
 			return r.stopped(err)
 		}
 	}
-	return result{state: ops.RunDone, outcome: r.standing()}
+	return result{state: ops.RunDone, outcome: r.describePool()}
 }
 
 // watchNodes connects if it can. These changes need Azure alone: Kubernetes only adds to their progress.
 func (r *runner) watchNodes() (release func()) {
 	kube, release, err := r.engine.connect(r.ctx, r.cluster)
 	if err != nil {
-		r.say(ops.EventWarning, "nodes will not be shown: %s", errs.From(err).Summary())
+		r.logf(ops.EventWarning, "nodes will not be shown: %s", errs.From(err).Summary())
 		return func() {}
 	}
 	r.kube = kube
@@ -49,7 +49,7 @@ func (r *runner) writeStep(step ops.Step, first bool) error {
 			return err
 		}
 	}
-	status, err := r.deliver(step)
+	status, err := r.sendWithRetry(step)
 	if err != nil {
 		return err
 	}
@@ -87,8 +87,8 @@ func (r *runner) awaitMachines(pool string) {
 	}
 }
 
-// standing says what the pool is now, as read and not as asked for.
-func (r *runner) standing() string {
+// describePool says what the pool is now, as read and not as asked for.
+func (r *runner) describePool() string {
 	pool, exists := r.cluster.Pool(r.plan.Change.Pool)
 	if !exists {
 		return fmt.Sprintf("pool %s does not exist", r.plan.Change.Pool)
@@ -113,8 +113,8 @@ func (r *runner) stopped(cause error) result {
 	switch {
 	case err.Kind == errs.Paused && !r.wrote:
 		return result{state: ops.RunFailed, err: errs.Errorf(errs.Refused, "stopped before anything was written")}
-	case err.Kind == errs.Paused && r.turnedAway != nil:
-		return result{state: ops.RunFailed, err: errs.Errorf(errs.Remote, "stopped while Azure was turning the change away: %s", r.turnedAway.Message).
+	case err.Kind == errs.Paused && r.lastRefusal != nil:
+		return result{state: ops.RunFailed, err: errs.Errorf(errs.Remote, "stopped while Azure was turning the change away: %s", r.lastRefusal.Message).
 			WithFix("`akspool pools` shows the pool as it is.")}
 	case err.Kind == errs.Paused:
 		return result{state: ops.RunPaused, err: errs.Errorf(errs.Paused, "no longer following the change, which goes on in Azure").
@@ -122,14 +122,14 @@ func (r *runner) stopped(cause error) result {
 	case exists && pool.State.Busy() && (err.Kind == errs.SignIn || err.Kind == errs.Transient):
 		err.Message += "; Azure may still be working on the change"
 	case exists && pool.State.Broken() && err.Kind == errs.Remote:
-		err.Message = r.standing() + ". " + err.Message
-		return result{state: ops.RunFailed, err: &err, offers: r.recoveries(pool)}
+		err.Message = r.describePool() + ". " + err.Message
+		return result{state: ops.RunFailed, err: &err, offers: r.brokenPoolOptions(pool)}
 	}
 	return result{state: ops.RunFailed, err: &err}
 }
 
-// recoveries are the ways on from a pool that stopped short of its target.
-func (r *runner) recoveries(pool ops.Pool) []ops.Offer {
+// brokenPoolOptions are the ways on from a pool that stopped short of its target.
+func (r *runner) brokenPoolOptions(pool ops.Pool) []ops.Offer {
 	another := r.offer(ops.Add, "Add a pool of another size")
 	another.Change.Pool, another.Change.Like = "", pool.Name
 	return []ops.Offer{r.offer(ops.Settle, "Settle at the count that it reached"), r.offer(ops.Reconcile, "Try again"), another}

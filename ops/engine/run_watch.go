@@ -56,7 +56,7 @@ func (r *runner) awaitNodes(step ops.Step) error {
 		case known && ready >= want:
 			return r.readCluster()
 		case !known && time.Since(since) > time.Minute:
-			r.say(ops.EventWarning, "Kubernetes cannot be read, so whether the nodes are Ready is unknown")
+			r.logf(ops.EventWarning, "Kubernetes cannot be read, so whether the nodes are Ready is unknown")
 			return nil
 		case time.Since(since) > limit:
 			return errs.Errorf(errs.Remote, "Azure is done, but the nodes are not all Ready after %s", txt.Brief(limit)).

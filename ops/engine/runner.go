@@ -14,8 +14,8 @@ import (
 	"akspool/ops/txt"
 )
 
-// outage is how long throttling, server errors and a broken network are ridden out before a run stops.
-const outage = 10 * time.Minute
+// retryLimit is how long throttling, server errors and a broken network are ridden out before a run stops.
+const retryLimit = 10 * time.Minute
 
 // runner carries out one plan.
 type runner struct {
@@ -34,8 +34,8 @@ type runner struct {
 	kube    Kube           // nil unless the run has connected
 	memory  *rotate.Memory // nil unless the run drains
 	wrote   bool           // a write may have arrived
-	// turnedAway is Azure's answer to a write that is waiting for another try.
-	turnedAway *errs.Error
+	// lastRefusal is Azure's answer to a write that is waiting for another try.
+	lastRefusal *errs.Error
 }
 
 func newRunner(e *Engine, plan ops.Plan, cluster ops.Cluster) *runner {
@@ -71,7 +71,7 @@ func (r *runner) run() {
 func (r *runner) record(run ops.Run) {
 	r.engine.opts.Log.Info("run", "id", run.ID, "title", run.Plan.Title, "state", run.State, "outcome", run.Outcome)
 	if err := history(r.engine.opts.StateDir).append(run); err != nil {
-		r.say(ops.EventWarning, "the history could not be written: %v", err)
+		r.logf(ops.EventWarning, "the history could not be written: %v", err)
 	}
 }
 
@@ -97,23 +97,23 @@ func (r *runner) backOff(err error, since time.Time, kinds ...errs.Kind) error {
 		return stop
 	}
 	failure := errs.From(err)
-	left := outage - time.Since(since)
+	left := retryLimit - time.Since(since)
 	switch {
 	case failure.Kind != errs.Transient && !slices.Contains(kinds, failure.Kind):
 		return err
 	case failure.RetryAfter > max(left, 0):
 		return failure.WithFix("The server asks for a wait that would pass akspool's limit of %s. Try again in %s, after %s.",
-			txt.Brief(outage), txt.Brief(failure.RetryAfter), time.Now().Add(failure.RetryAfter).Format(time.TimeOnly))
+			txt.Brief(retryLimit), txt.Brief(failure.RetryAfter), time.Now().Add(failure.RetryAfter).Format(time.TimeOnly))
 	case left <= 0:
 		return err
 	}
 	wait := min(max(failure.RetryAfter, r.poll(), time.Since(since)/4), left)
-	r.waiting(ops.Waiting{For: "another try in " + txt.Brief(max(wait, time.Second)) + ", as " + failure.Message, Since: since, Until: since.Add(outage)})
+	r.waiting(ops.Waiting{For: "another try in " + txt.Brief(max(wait, time.Second)) + ", as " + failure.Message, Since: since, Until: since.Add(retryLimit)})
 	return r.sleep(wait, nil)
 }
 
-// persist repeats a read through an outage.
-func persist[T any](r *runner, read func() (T, error)) (T, error) {
+// retryRead repeats a read through an outage.
+func retryRead[T any](r *runner, read func() (T, error)) (T, error) {
 	var since time.Time
 	for {
 		value, err := read()
@@ -132,7 +132,7 @@ func persist[T any](r *runner, read func() (T, error)) (T, error) {
 
 // readCluster costs one request, and none of the subscription's shared allowance.
 func (r *runner) readCluster() error {
-	cluster, err := persist(r, func() (ops.Cluster, error) { return r.engine.opts.Azure.Cluster(r.ctx, r.cluster.ID) })
+	cluster, err := retryRead(r, func() (ops.Cluster, error) { return r.engine.opts.Azure.Cluster(r.ctx, r.cluster.ID) })
 	if err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (r *runner) refresh() error {
 // readPools reads the pool resources, on which a write or a verdict can rest.
 func (r *runner) readPools() error {
 	var began time.Time
-	pools, err := persist(r, func() ([]ops.Pool, error) {
+	pools, err := retryRead(r, func() ([]ops.Pool, error) {
 		began = time.Now()
 		return r.engine.opts.Azure.Pools(r.ctx, r.cluster.ID)
 	})
@@ -174,7 +174,7 @@ func (r *runner) observe(cluster ops.Cluster) {
 }
 
 func (r *runner) connect() (release func(), err error) {
-	r.kube, err = persist(r, func() (kube Kube, err error) {
+	r.kube, err = retryRead(r, func() (kube Kube, err error) {
 		kube, release, err = r.engine.connect(r.ctx, r.cluster)
 		return kube, err
 	})
@@ -191,8 +191,8 @@ func (r *runner) view() (*ops.Kube, <-chan struct{}, error) {
 			return reading.Value, changed, nil
 		case reading.Err != nil:
 			err = r.backOff(reading.Err, since)
-		case time.Since(since) > outage:
-			err = errs.Errorf(errs.Transient, "the cluster's pods have not loaded in %s", txt.Brief(outage))
+		case time.Since(since) > retryLimit:
+			err = errs.Errorf(errs.Transient, "the cluster's pods have not loaded in %s", txt.Brief(retryLimit))
 		default:
 			err = r.sleep(r.poll(), changed)
 		}

@@ -6,9 +6,9 @@ import (
 )
 
 func (d *draft) add() {
-	pool := d.spelled(added(d.change, d.cluster))
+	pool := d.withCatalogueSpelling(added(d.change, d.cluster))
 	d.plan.Diffs = append(d.plan.Diffs, nameDiff("", pool.Name))
-	d.become(marked(pool))
+	d.setResultingPool(withSpotLabelAndTaint(pool))
 	for i := range d.plan.Diffs {
 		d.plan.Diffs[i].From = ""
 	}
@@ -20,7 +20,7 @@ func (d *draft) add() {
 	if like, exists := d.cluster.Pool(d.change.Like); exists {
 		d.noteClone(like)
 	}
-	d.plan.WayBack = new(d.another(ops.Delete, "Delete "+pool.Name))
+	d.plan.WayBack = new(d.offerOther(ops.Delete, "Delete "+pool.Name))
 }
 
 func nameDiff(from, to string) props.Diff {

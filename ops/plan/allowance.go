@@ -11,34 +11,34 @@ import (
 	"akspool/ops/txt"
 )
 
-// allowance is something finite that pools take a share of: vCPUs, addresses, ports.
-type allowance struct {
+// resourceLimit is something finite that pools take a share of: vCPUs, addresses, ports.
+type resourceLimit struct {
 	name        string
 	used, limit int
-	share       func(ops.Pool) int
+	usedBy      func(ops.Pool) int
 }
 
-func (a allowance) total(pools []ops.Pool) int {
+func (a resourceLimit) total(pools []ops.Pool) int {
 	sum := 0
 	for _, p := range pools {
-		sum += a.share(p)
+		sum += a.usedBy(p)
 	}
 	return sum
 }
 
-func (a allowance) free() int { return max(0, a.limit-a.used) }
+func (a resourceLimit) free() int { return max(0, a.limit-a.used) }
 
 // peak is the state that takes the most.
-func (a allowance) peak(states [][]ops.Pool) []ops.Pool {
+func (a resourceLimit) peak(states [][]ops.Pool) []ops.Pool {
 	return slices.MaxFunc(states, func(x, y []ops.Pool) int { return a.total(x) - a.total(y) })
 }
 
 // needed is what the peak takes beyond what is taken now.
-func (a allowance) needed(states [][]ops.Pool) int {
+func (a resourceLimit) needed(states [][]ops.Pool) int {
 	return a.total(a.peak(states)) - a.total(states[0])
 }
 
-func (a allowance) holds(states [][]ops.Pool) bool { return a.needed(states) <= a.free() }
+func (a resourceLimit) holds(states [][]ops.Pool) bool { return a.needed(states) <= a.free() }
 
 // grows reports whether the change asks for machines, now or by way of an autoscaler.
 func grows(s *subject) bool {
@@ -54,18 +54,18 @@ func grows(s *subject) bool {
 // fits reports whether a course stays within all that is known, so that an offer does not lead to the next blocker.
 func (s *subject) fits(states [][]ops.Pool) bool {
 	all := slices.Concat(s.quotas(), s.subnets(), s.podRange(), s.outboundPorts(), s.nodeLimits())
-	return !slices.ContainsFunc(all, func(a allowance) bool { return !a.holds(states) })
+	return !slices.ContainsFunc(all, func(a resourceLimit) bool { return !a.holds(states) })
 }
 
-// reachable is the largest count of the changed pool, up to most, that a test allows. It is -1 if none does.
-func (s *subject) reachable(most int, allows func([][]ops.Pool) bool) int {
+// largestCount is the largest count of the changed pool, up to most, that a test allows. It is -1 if none does.
+func (s *subject) largestCount(most int, allows func([][]ops.Pool) bool) int {
 	return sort.Search(most+1, func(count int) bool {
-		return !allows([][]ops.Pool{s.states[0], with(s.states[len(s.states)-1], grown(*s.to, count-s.to.Count))})
+		return !allows([][]ops.Pool{s.states[0], withPool(s.states[len(s.states)-1], grown(*s.to, count-s.to.Count))})
 	}) - 1
 }
 
 // shortfall completes the blocker of an allowance with the most that the operator can have instead.
-func (s *subject) shortfall(a allowance, f ops.Finding) ops.Finding {
+func (s *subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 	switch {
 	case s.is(ops.Rotate):
 		f.Message += fmt.Sprintf("; the peak is %d, the end %d", a.used+a.needed(s.states), a.used+a.total(s.states[len(s.states)-1])-a.total(s.states[0]))
@@ -75,9 +75,9 @@ func (s *subject) shortfall(a allowance, f ops.Finding) ops.Finding {
 	case s.change.Replace:
 		f.Offers = []ops.Offer{s.replacing(false)}
 	case s.is(ops.Reconcile):
-		f.Offers = []ops.Offer{s.another(ops.Settle, "Settle at the count that it reached")}
+		f.Offers = []ops.Offer{s.offerOther(ops.Settle, "Settle at the count that it reached")}
 	case s.intent == nil:
-		f.Message += fmt.Sprintf("; %s reachable", txt.Plural(max(0, s.reachable(s.to.Count, a.holds)), "node"))
+		f.Message += fmt.Sprintf("; %s reachable", txt.Plural(max(0, s.largestCount(s.to.Count, a.holds)), "node"))
 		f.Offers = s.smallerCount()
 	}
 	for _, offer := range f.Offers {
@@ -87,7 +87,7 @@ func (s *subject) shortfall(a allowance, f ops.Finding) ops.Finding {
 }
 
 func (s *subject) smallerCount() []ops.Offer {
-	count := s.reachable(s.to.Count, s.fits)
+	count := s.largestCount(s.to.Count, s.fits)
 	if count < 1 || s.from != nil && count <= s.from.Count || len(s.to.Sizes()) > 1 {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (s *subject) smallerCount() []ops.Offer {
 	if !s.is(ops.Scale) && s.to.Autoscaler.Min > count {
 		edits = append(edits, props.Set(props.MinCount, count))
 	}
-	return []ops.Offer{s.amended("Ask for "+txt.Plural(count, "node"), edits...)}
+	return []ops.Offer{s.offerWith("Ask for "+txt.Plural(count, "node"), edits...)}
 }
 
 // smallerRotations offers the largest surge that fits.
@@ -116,18 +116,18 @@ func (s *subject) smallerRotations() []ops.Offer {
 	if *s.largestSurge == 0 {
 		return nil
 	}
-	offer := s.amended(fmt.Sprintf("Rotate a few nodes at a time, with --surge %d", *s.largestSurge))
+	offer := s.offerWith(fmt.Sprintf("Rotate a few nodes at a time, with --surge %d", *s.largestSurge))
 	offer.Change.Drain.Surge = *s.largestSurge
 	return []ops.Offer{offer}
 }
 
-// ceiling warns if the change gives an autoscaler a maximum that the allowance does not let it reach.
-func (s *subject) ceiling(a allowance, fix string) []ops.Finding {
+// unreachableMaximum warns if the change gives an autoscaler a maximum that the allowance does not let it reach.
+func (s *subject) unreachableMaximum(a resourceLimit, fix string) []ops.Finding {
 	if s.to == nil || !s.to.Autoscaler.On || s.from != nil && s.intent == nil && s.to.Autoscaler.Max <= s.from.Autoscaler.Max {
 		return nil
 	}
 	most := s.to.Autoscaler.Max
-	if count := s.reachable(most, a.holds); count < most {
+	if count := s.largestCount(most, a.holds); count < most {
 		return []ops.Finding{warning(fix, "%s lets %s grow to %s, short of its maximum of %d", a.name, s.to.Name, txt.Plural(max(count, 0), "node"), most)}
 	}
 	return nil

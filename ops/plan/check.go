@@ -12,13 +12,13 @@ import (
 // check is one row of docs/checks.md.
 type check struct {
 	name ops.Check
-	// reads must all be known before judge is called. While one is loading the check is pending, and if one
+	// needs must all be known before judge is called. While one is loading the check is pending, and if one
 	// failed the check is unknown.
-	reads Source
-	// awaits also keep the check pending while they load, but it is judged without them if they fail.
-	awaits Source
+	needs Source
+	// alsoReads also keep the check pending while they load, but it is judged without them if they fail.
+	alsoReads Source
 	// about and blind are sentences for the manual: what the check finds, and what it cannot know.
-	about, blind string
+	about, cannotKnow string
 	// applies says whether the change gives the check anything to look at. It must not need the sources.
 	applies func(*subject) bool
 	// judge finds nothing if the check passes. A finding with no Check gets this one's name.
@@ -51,8 +51,8 @@ type subject struct {
 	nodes []*ops.Node
 
 	// These are worked out when first asked for.
-	headcounts map[ops.WorkloadID]*headcount
-	budgets    budgetIndex
+	counts  map[ops.WorkloadID]*podCount
+	budgets budgetIndex
 }
 
 func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kinds, s.change.Kind) }
@@ -60,13 +60,13 @@ func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kind
 // size looks a pool's VM size up, if the catalogue is known.
 func (s *subject) size(p ops.Pool) (ops.Size, bool) { return s.facts.Sizes.Value.Find(p.Size) }
 
-// predicted is a blocker that gives way to a consent for each of its objects.
-func predicted(fix, format string, args ...any) ops.Finding {
+// overridableBlocker is a blocker that gives way to a consent for each of its objects.
+func overridableBlocker(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Blocker, Overridable: true, Message: fmt.Sprintf(format, args...), Fix: fix}
 }
 
-// refusal is a blocker that nothing overrides.
-func refusal(fix, format string, args ...any) ops.Finding {
+// blocker is a blocker that nothing overrides.
+func blocker(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Blocker, Message: fmt.Sprintf(format, args...), Fix: fix}
 }
 

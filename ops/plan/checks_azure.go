@@ -11,75 +11,75 @@ import (
 // azureChecks predict Azure's answer. Those that count are judged at the peak of the change.
 var azureChecks = []check{
 	{
-		name: "quota", reads: Sizes | Quotas, awaits: Machines, applies: grows, judge: judgeQuota,
-		about: "The family's and the region's vCPU quota hold the peak; for a spot pool, the spot quota. Offers the largest count or `--surge` that fits, and warns of an autoscaler maximum that is out of reach.",
-		blind: "Whether Azure has the machines, and what others take meanwhile. A pool that failed during a rotation is counted as if it had all its machines.",
+		name: "quota", needs: Sizes | Quotas, alsoReads: Machines, applies: grows, judge: judgeQuota,
+		about:      "The family's and the region's vCPU quota hold the peak; for a spot pool, the spot quota. Offers the largest count or `--surge` that fits, and warns of an autoscaler maximum that is out of reach.",
+		cannotKnow: "Whether Azure has the machines, and what others take meanwhile. A pool that failed during a rotation is counted as if it had all its machines.",
 	},
 	{
-		name: "size", reads: Sizes, applies: creates, judge: judgeSize,
-		about: "A new pool's VM size is offered to this subscription in the region, and in each of its zones.",
-		blind: "Sizes that AKS or an Azure Policy rules out, and changes since the catalogue was cached.",
+		name: "size", needs: Sizes, applies: creates, judge: judgeSize,
+		about:      "A new pool's VM size is offered to this subscription in the region, and in each of its zones.",
+		cannotKnow: "Sizes that AKS or an Azure Policy rules out, and changes since the catalogue was cached.",
 	},
 	{
-		name: "subnet", awaits: Subnets | Machines, applies: grows, judge: judgeSubnets,
-		about: "The pool's subnets have the addresses: 1 a node, plus max pods with flat Azure CNI. A pod subnet gives each node 16, or with static blocks enough for max pods.",
-		blind: "What pods draw from a pod subnet after their node's first 16, and what others take meanwhile.",
+		name: "subnet", alsoReads: Subnets | Machines, applies: grows, judge: judgeSubnets,
+		about:      "The pool's subnets have the addresses: 1 a node, plus max pods with flat Azure CNI. A pod subnet gives each node 16, or with static blocks enough for max pods.",
+		cannotKnow: "What pods draw from a pod subnet after their node's first 16, and what others take meanwhile.",
 	},
 	{
 		name: "pod-range", applies: func(s *subject) bool { return s.hasPodRange() && grows(s) }, judge: judgePodRange,
-		about: "With overlay or kubenet, the pod range has a /24 for each node. With overlay an autoscaled pool counts at its maximum.",
-		blind: "IPv6 ranges, and nodes outside the pools.",
+		about:      "With overlay or kubenet, the pod range has a /24 for each node. With overlay an autoscaled pool counts at its maximum.",
+		cannotKnow: "IPv6 ranges, and nodes outside the pools.",
 	},
 	{
 		name: "outbound-ports", applies: func(s *subject) bool { return s.usesOutboundRules() && grows(s) }, judge: judgePorts,
-		about: "With a fixed number of outbound ports a node, the load balancer's 64,000 an address cover every node. Warns if they do not also cover the pools' upgrade surge.",
-		blind: "How many ports the workloads use, and the size of an outbound prefix.",
+		about:      "With a fixed number of outbound ports a node, the load balancer's 64,000 an address cover every node. Warns if they do not also cover the pools' upgrade surge.",
+		cannotKnow: "How many ports the workloads use, and the size of an outbound prefix.",
 	},
 	{
 		name: "limits", applies: func(s *subject) bool { return grows(s) || creates(s) }, judge: judgeLimits,
-		about: "The cluster stays within its number of pools and of nodes: 5,000, or 1,000 in the Free tier, or 400 with kubenet.",
-		blind: "Limits that Azure support has raised, and nodes outside the pools.",
+		about:      "The cluster stays within its number of pools and of nodes: 5,000, or 1,000 in the Free tier, or 400 with kubenet.",
+		cannotKnow: "Limits that Azure support has raised, and nodes outside the pools.",
 	},
 	{
 		name: "version", judge: judgeVersion,
-		applies: func(s *subject) bool { return creates(s) || s.is(ops.Upgrade) && s.change.Edits.Has(props.Version) },
-		about:   "The pool is not newer than the control plane, nor more than three minor versions older.",
-		blind:   "Whether Azure still creates pools at a retired patch version.",
+		applies:    func(s *subject) bool { return creates(s) || s.is(ops.Upgrade) && s.change.Edits.Has(props.Version) },
+		about:      "The pool is not newer than the control plane, nor more than three minor versions older.",
+		cannotKnow: "Whether Azure still creates pools at a retired patch version.",
 	},
 	{
-		name: "upgrade", reads: Upgrades, applies: func(s *subject) bool { return s.is(ops.Upgrade) }, judge: judgeUpgrade,
-		about: "Azure offers the version for this pool.",
-		blind: "APIs that the new version removes.",
+		name: "upgrade", needs: Upgrades, applies: func(s *subject) bool { return s.is(ops.Upgrade) }, judge: judgeUpgrade,
+		about:      "Azure offers the version for this pool.",
+		cannotKnow: "APIs that the new version removes.",
 	},
 	{
-		name: "os-disk", reads: Sizes, judge: withSize(judgeDisk),
-		applies: func(s *subject) bool { return creates(s) && s.created.Spec.Text(props.DiskType) == "Ephemeral" },
-		about:   "An ephemeral OS disk fits the size's local disk. The disk's type is never changed unasked.",
-		blind:   "Whether the disk's size was chosen or was the old size's default.",
+		name: "os-disk", needs: Sizes, judge: withSize(judgeDisk),
+		applies:    func(s *subject) bool { return creates(s) && s.created.Spec.Text(props.DiskType) == "Ephemeral" },
+		about:      "An ephemeral OS disk fits the size's local disk. The disk's type is never changed unasked.",
+		cannotKnow: "Whether the disk's size was chosen or was the old size's default.",
 	},
 	{
-		name: "architecture", reads: Sizes, applies: creates, judge: withSize(judgeArchitecture),
-		about: "A change between amd64 and Arm64 is acknowledged.",
-		blind: "What the images are built for.",
+		name: "architecture", needs: Sizes, applies: creates, judge: withSize(judgeArchitecture),
+		about:      "A change between amd64 and Arm64 is acknowledged.",
+		cannotKnow: "What the images are built for.",
 	},
 	{
-		name: "gpu-profile", reads: Sizes, applies: func(s *subject) bool { return creates(s) && hasGPUProfile(*s.created) }, judge: withSize(judgeGPU),
-		about: "A pool with a GPU profile gets a size with GPUs, and one with an instance profile a size whose GPUs can be split.",
-		blind: "GPU models newer than the A100, H100, H200 and B200.",
+		name: "gpu-profile", needs: Sizes, applies: func(s *subject) bool { return creates(s) && hasGPUProfile(*s.created) }, judge: withSize(judgeGPU),
+		about:      "A pool with a GPU profile gets a size with GPUs, and one with an instance profile a size whose GPUs can be split.",
+		cannotKnow: "GPU models newer than the A100, H100, H200 and B200.",
 	},
 	{
-		name: "encryption-at-host", reads: Sizes, judge: withSize(judgeEncryption),
-		applies: func(s *subject) bool { return creates(s) && s.created.Spec.Bool(props.EncryptionAtHost) },
-		about:   "The size supports encryption at host.",
-		blind:   "Whether the subscription has the feature registered.",
+		name: "encryption-at-host", needs: Sizes, judge: withSize(judgeEncryption),
+		applies:    func(s *subject) bool { return creates(s) && s.created.Spec.Bool(props.EncryptionAtHost) },
+		about:      "The size supports encryption at host.",
+		cannotKnow: "Whether the subscription has the feature registered.",
 	},
 	{
-		name: "system-size", awaits: Sizes, judge: judgeSystemSize,
+		name: "system-size", alsoReads: Sizes, judge: judgeSystemSize,
 		applies: func(s *subject) bool {
 			return s.to != nil && s.to.System() && (creates(s) || !s.from.System() || s.to.Count < s.from.Count)
 		},
-		about: "Warns of a System pool with a B-series size, under 4 vCPUs or 4 GiB, or a single node.",
-		blind: "Which of these Azure enforces.",
+		about:      "Warns of a System pool with a B-series size, under 4 vCPUs or 4 GiB, or a single node.",
+		cannotKnow: "Which of these Azure enforces.",
 	},
 }
 
@@ -98,10 +98,10 @@ func judgeVersion(s *subject) []ops.Finding {
 	case len(ours) < 2 || len(theirs) < 2:
 		return []ops.Finding{unknown("", "not checked, as %q and the control plane's %q cannot be compared", version, plane)}
 	case olderThan(plane, version):
-		return []ops.Finding{refusal("Upgrade the control plane first, with `az aks upgrade --control-plane-only`.", "version %s is newer than the control plane's %s", version, plane)}
+		return []ops.Finding{blocker("Upgrade the control plane first, with `az aks upgrade --control-plane-only`.", "version %s is newer than the control plane's %s", version, plane)}
 	case theirs[1]-ours[1] > maxSkew:
-		f := predicted("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
-		return []ops.Finding{s.offering(f, "Use "+plane, props.Set(props.Version, plane))}
+		f := overridableBlocker("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
+		return []ops.Finding{s.withOffer(f, "Use "+plane, props.Set(props.Version, plane))}
 	}
 	return nil
 }
@@ -116,5 +116,5 @@ func judgeUpgrade(s *subject) []ops.Finding {
 	if len(offered) > 0 {
 		fix = "It offers " + txt.Enumerate(offered, 8) + "."
 	}
-	return []ops.Finding{predicted(fix, "Azure does not offer %s for pool %s, which runs %s", version, s.from.Name, s.from.Version)}
+	return []ops.Finding{overridableBlocker(fix, "Azure does not offer %s for pool %s, which runs %s", version, s.from.Name, s.from.Version)}
 }

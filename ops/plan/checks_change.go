@@ -15,55 +15,55 @@ import (
 var changeChecks = []check{
 	{
 		name: checkState, applies: func(s *subject) bool { return !s.is(ops.Cordon, ops.Uncordon, ops.DrainNodes) }, judge: judgeState,
-		about: "The pool and the cluster can take this kind of change: not busy, stopped, claimed by a rotation, of a type that cannot do it, or the last System pool. Warns if either is Failed.",
-		blind: "Resource locks, Azure Policy and the login's rights.",
+		about:      "The pool and the cluster can take this kind of change: not busy, stopped, claimed by a rotation, of a type that cannot do it, or the last System pool. Warns if either is Failed.",
+		cannotKnow: "Resource locks, Azure Policy and the login's rights.",
 	},
 	{
-		name:  checkAutoscaler,
-		about: "An autoscaled pool is scaled only with `--raise-min` or `--autoscaler-off`. Warns of a maximum below the count.",
-		blind: "When the autoscaler removes nodes.", judge: judgeRange,
+		name:       checkAutoscaler,
+		about:      "An autoscaled pool is scaled only with `--raise-min` or `--autoscaler-off`. Warns of a maximum below the count.",
+		cannotKnow: "When the autoscaler removes nodes.", judge: judgeRange,
 		applies: func(s *subject) bool {
 			return s.is(ops.Scale, ops.SetAutoscaler, ops.Update) && s.to.Autoscaler != s.from.Autoscaler
 		},
 	},
 	{
 		name: checkInPlace, applies: func(s *subject) bool { return s.is(ops.Rotate) }, judge: judgeInPlace,
-		about: "An update changes only what Azure can change in place. Warns of a rotation that an update could replace.",
-		blind: "In-place changes that only preview APIs have.",
+		about:      "An update changes only what Azure can change in place. Warns of a rotation that an update could replace.",
+		cannotKnow: "In-place changes that only preview APIs have.",
 	},
 	{
 		name: checkCourse, applies: func(s *subject) bool { return s.intent != nil }, judge: judgeCourse,
-		about: "A rotation or deletion can reach its end: its names are free, its state fits in the pool's 50 tags, and its labels suit a pool of another name.",
-		blind: "How many of a scale set's tags AKS takes for itself.",
+		about:      "A rotation or deletion can reach its end: its names are free, its state fits in the pool's 50 tags, and its labels suit a pool of another name.",
+		cannotKnow: "How many of a scale set's tags AKS takes for itself.",
 	},
 	{
-		name: checkKubernetes, awaits: Kubernetes | rights, judge: unreachable,
+		name: checkKubernetes, alsoReads: Kubernetes | rights, judge: judgeKubernetes,
 		applies: func(s *subject) bool {
 			return s.is(ops.RemoveNodes) || s.picks() || s.intent != nil && s.intent.Goal != ops.RestartAutoscaler
 		},
-		about: "A change that drains needs the cluster's Kubernetes API, and the rights to drain. `--no-drain` does without, and the plan then warns that pods may be killed.",
-		blind: "Whether the connection lasts, and whether an admission webhook refuses a cordon or an eviction.",
+		about:      "A change that drains needs the cluster's Kubernetes API, and the rights to drain. `--no-drain` does without, and the plan then warns that pods may be killed.",
+		cannotKnow: "Whether the connection lasts, and whether an admission webhook refuses a cordon or an eviction.",
 	},
 	{
-		name: "occupied", awaits: Kubernetes, judge: judgeOccupied,
-		applies: func(s *subject) bool { return s.is(ops.Stop) && !s.change.Drain.None && s.from.Count > 0 },
-		about:   "A pool is stopped only once its nodes are drained, or with `--no-drain`.",
-		blind:   "Pods that arrive on nodes which are empty but not cordoned.",
+		name: "occupied", alsoReads: Kubernetes, judge: judgeOccupied,
+		applies:    func(s *subject) bool { return s.is(ops.Stop) && !s.change.Drain.None && s.from.Count > 0 },
+		about:      "A pool is stopped only once its nodes are drained, or with `--no-drain`.",
+		cannotKnow: "Pods that arrive on nodes which are empty but not cordoned.",
 	},
 	{
 		name: ops.CheckSystemRename, applies: replacesSystemPool, judge: judgeRename,
-		about: "A System pool ends under another name only with consent, as Terraform may then replace the whole cluster.",
-		blind: "Whether Terraform manages the cluster.",
+		about:      "A System pool ends under another name only with consent, as Terraform may then replace the whole cluster.",
+		cannotKnow: "Whether Terraform manages the cluster.",
 	},
 	{
 		name: "terraform", applies: replacesSystemPool, judge: judgeTerraform,
-		about: "Warns to freeze Terraform applies while a System pool is replaced or deleted.",
-		blind: "Whether the pool is a `default_node_pool`.",
+		about:      "Warns to freeze Terraform applies while a System pool is replaced or deleted.",
+		cannotKnow: "Whether the pool is a `default_node_pool`.",
 	},
 	{
 		name: "leftover", applies: func(s *subject) bool { return s.is(ops.Rotate, ops.Add, ops.Delete, ops.Reconcile) }, judge: judgeLeftovers,
-		about: "Warns of a pool that looks like the temporary pool of an interrupted Terraform rotation. akspool never uses or deletes it unasked.",
-		blind: "Terraform marks nothing, so this goes by names with `tmp`, `temp` or `rot` in them.",
+		about:      "Warns of a pool that looks like the temporary pool of an interrupted Terraform rotation. akspool never uses or deletes it unasked.",
+		cannotKnow: "Terraform marks nothing, so this goes by names with `tmp`, `temp` or `rot` in them.",
 	},
 }
 
@@ -74,7 +74,7 @@ func judgeState(s *subject) []ops.Finding {
 	}
 	if s.is(ops.Update, ops.SetAutoscaler, ops.ClearBackoff, ops.Stop, ops.Upgrade) && s.from.State.Broken() {
 		f := warning("Remove the cause, or settle the pool first.", "pool %s is %s, and any write makes Azure retry the change that stopped short", s.from.Name, s.from.State)
-		f.Offers = []ops.Offer{s.another(ops.Settle, "Settle at the count that it reached")}
+		f.Offers = []ops.Offer{s.offerOther(ops.Settle, "Settle at the count that it reached")}
 		findings = append(findings, f)
 	}
 	return findings
@@ -100,13 +100,13 @@ func judgeInPlace(s *subject) []ops.Finding {
 		return nil
 	}
 	f := warning("`akspool update` moves no pod.", "%s can change in place, without a rotation", labelsOf(edits))
-	f.Offers = []ops.Offer{s.another(ops.Update, "Update in place", edits...)}
+	f.Offers = []ops.Offer{s.offerOther(ops.Update, "Update in place", edits...)}
 	return []ops.Finding{f}
 }
 
 func judgeCourse(s *subject) []ops.Finding {
 	if s.blocked != nil {
-		f := refusal(s.blocked.Fix, "%s", s.blocked.Message)
+		f := blocker(s.blocked.Fix, "%s", s.blocked.Message)
 		for _, consent := range s.needs {
 			check, object := consent.Parts()
 			f.Check, f.Objects, f.Overridable = check, append(f.Objects, object), true
@@ -114,11 +114,11 @@ func judgeCourse(s *subject) []ops.Finding {
 		return []ops.Finding{f}
 	}
 	if r, promised := s.cluster.RotationOf(s.intent.Via); s.intent.Via != "" && promised && r.ID != s.intent.ID {
-		return []ops.Finding{refusal("Choose another name.", "the unfinished rotation of %s needs the name %s", r.Pool, s.intent.Via)}
+		return []ops.Finding{blocker("Choose another name.", "the unfinished rotation of %s needs the name %s", r.Pool, s.intent.Via)}
 	}
 	for _, p := range slices.Concat(s.states[1:]...) {
 		if all, own := len(p.Spec.Pairs(props.Tags)), len(p.OwnTags()); p.Claimed && all > props.MaxTags {
-			return []ops.Finding{refusal(fmt.Sprintf("Remove %s for the time being.", txt.Plural(all-props.MaxTags, "tag")),
+			return []ops.Finding{blocker(fmt.Sprintf("Remove %s for the time being.", txt.Plural(all-props.MaxTags, "tag")),
 				"pool %s has %d tags and akspool needs %d for its state, but Azure allows %d", p.Name, own, all-own, props.MaxTags)}
 		}
 	}
@@ -128,9 +128,9 @@ func judgeCourse(s *subject) []ops.Finding {
 	labels := s.created.Spec.Pairs(props.Labels)
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if reservedLabel(key) {
-			f := predicted("Give --labels without it.", "pool %s has the reserved label %s, which Azure refuses on a new pool", s.from.Name, key)
+			f := overridableBlocker("Give --labels without it.", "pool %s has the reserved label %s, which Azure refuses on a new pool", s.from.Name, key)
 			delete(labels, key)
-			return []ops.Finding{s.offering(f, "Drop the label", props.Set(props.Labels, labels))}
+			return []ops.Finding{s.withOffer(f, "Drop the label", props.Set(props.Labels, labels))}
 		}
 	}
 	return nil
@@ -142,7 +142,7 @@ func replacesSystemPool(s *subject) bool {
 
 func judgeRename(s *subject) []ops.Finding {
 	if name := rotate.Survivor(*s.intent); name != s.intent.Pool {
-		return []ops.Finding{predicted("Keep the name, or edit default_node_pool before the next apply.",
+		return []ops.Finding{overridableBlocker("Keep the name, or edit default_node_pool before the next apply.",
 			"System pool %s would end as %s, and a Terraform apply that misses its default_node_pool can replace the whole cluster", s.intent.Pool, name)}
 	}
 	return nil
@@ -166,7 +166,7 @@ func judgeLeftovers(s *subject) []ops.Finding {
 	return findings
 }
 
-func unreachable(s *subject) []ops.Finding {
+func judgeKubernetes(s *subject) []ops.Finding {
 	if s.change.Drain.None {
 		return []ops.Finding{warning("Leave --no-drain out to have them evicted first.",
 			"the nodes are deleted without a drain, so their pods may be killed, whatever their disruption budgets say")}
@@ -174,19 +174,19 @@ func unreachable(s *subject) []ops.Finding {
 	var f ops.Finding
 	switch err, missing := s.facts.Kube.Err, s.facts.MissingToDrain.Value; {
 	case err != nil:
-		f = refusal(err.Fix, "this change needs Kubernetes, which could not be read: %s", err.Summary())
+		f = blocker(err.Fix, "this change needs Kubernetes, which could not be read: %s", err.Summary())
 	case len(missing) > 0:
-		f = refusal("Ask for the Kubernetes roles in docs/rbac.yaml.", "this change drains nodes, and the login may not %s", txt.Enumerate(missing, 6))
+		f = blocker("Ask for the Kubernetes roles in docs/rbac.yaml.", "this change drains nodes, and the login may not %s", txt.Enumerate(missing, 6))
 	default:
 		return s.unread(rights)
 	}
 	f.Check = checkKubernetes
 	if s.is(ops.Scale) {
-		f = s.leavingItToAzure(f)
+		f = s.withOfferToLetAzurePick(f)
 	}
 	if s.is(ops.Rotate, ops.Delete, ops.RemoveNodes) {
 		f.Fix = sentences(f.Fix, "--no-drain goes on without it, and pods may then be killed.")
-		offer := s.amended("Go on without draining")
+		offer := s.offerWith("Go on without draining")
 		offer.Change.Drain.None, offer.Change.Drain.Surge, offer.Change.Replace = true, 0, false
 		f.Offers = []ops.Offer{offer}
 	}

@@ -34,11 +34,11 @@ func addressesPerNode(p ops.Pool, network ops.Network, subnet string) int {
 	return taken
 }
 
-func (s *subject) subnets() []allowance {
-	var all []allowance
+func (s *subject) subnets() []resourceLimit {
+	var all []resourceLimit
 	for _, id := range SubnetIDs(s.change, s.cluster) {
 		if usage := s.facts.Subnets[id]; usage.Known() {
-			all = append(all, allowance{name: subnetName(id), used: usage.Value.Used, limit: usage.Value.Limit, share: func(p ops.Pool) int {
+			all = append(all, resourceLimit{name: subnetName(id), used: usage.Value.Used, limit: usage.Value.Limit, usedBy: func(p ops.Pool) int {
 				return p.Count * addressesPerNode(p, s.cluster.Network, id)
 			}})
 		}
@@ -51,12 +51,12 @@ func judgeSubnets(s *subject) []ops.Finding {
 	var findings []ops.Finding
 	for _, a := range s.subnets() {
 		if a.holds(s.states) {
-			findings = append(findings, s.ceiling(a, fix)...)
+			findings = append(findings, s.unreachableMaximum(a, fix)...)
 			continue
 		}
 		pool := cmp.Or(s.created, s.to, s.from)
-		perNode := a.share(*pool) / max(1, pool.Count)
-		findings = append(findings, s.shortfall(a, predicted(fix, "%s is too small: %d addresses needed at %d a node, %d free (%d of %d in use)",
+		perNode := a.usedBy(*pool) / max(1, pool.Count)
+		findings = append(findings, s.shortfall(a, overridableBlocker(fix, "%s is too small: %d addresses needed at %d a node, %d free (%d of %d in use)",
 			a.name, a.needed(s.states), perNode, a.free(), a.used, a.limit)))
 	}
 	// One unreadable subnet does not hide what the other says.
@@ -69,12 +69,12 @@ func (s *subject) hasPodRange() bool {
 
 // podRange counts blocks of /24, one a node. With overlay, Azure counts an autoscaled pool at its maximum.
 // https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-overlay#ip-address-planning
-func (s *subject) podRange() []allowance {
+func (s *subject) podRange() []resourceLimit {
 	prefix, err := netip.ParsePrefix(s.cluster.Network.PodCIDR)
 	if !s.hasPodRange() || err != nil || !prefix.Addr().Is4() || prefix.Bits() > 24 {
 		return nil
 	}
-	return []allowance{s.counted("the pod range "+prefix.String(), 1<<(24-prefix.Bits()), func(p ops.Pool) int {
+	return []resourceLimit{s.counted("the pod range "+prefix.String(), 1<<(24-prefix.Bits()), func(p ops.Pool) int {
 		if s.cluster.Network.Overlay {
 			return max(p.Count, p.Autoscaler.Max)
 		}
@@ -93,20 +93,20 @@ func judgePodRange(s *subject) []ops.Finding {
 	}
 	var shares []string
 	for _, p := range a.peak(s.states) {
-		share := fmt.Sprintf("%s %d", p.Name, a.share(p))
-		if a.share(p) > p.Count {
+		share := fmt.Sprintf("%s %d", p.Name, a.usedBy(p))
+		if a.usedBy(p) > p.Count {
 			share += " (its maximum)"
 		}
 		shares = append(shares, share)
 	}
 	needed := a.used + a.needed(s.states)
-	f := predicted("Lower a pool's maximum or count, or expand the pod range.", "%s is too small: at least %d blocks of /24 needed of %d, with %d in use. Each pool's share: %s",
+	f := overridableBlocker("Lower a pool's maximum or count, or expand the pod range.", "%s is too small: at least %d blocks of /24 needed of %d, with %d in use. Each pool's share: %s",
 		a.name, needed, a.limit, s.cluster.Nodes(), txt.Enumerate(shares, 12))
 	if s.is(ops.Rotate) {
 		f.Offers = s.smallerRotations()
 	} else if s.intent == nil && s.to.Autoscaler.On && !s.is(ops.Scale) {
 		if most := s.to.Autoscaler.Max - (needed - a.limit); most >= max(s.to.Count, s.to.Autoscaler.Min, 1) {
-			f.Offers = []ops.Offer{s.amended(fmt.Sprintf("Lower the maximum to %d", most), props.Set(props.MaxCount, most))}
+			f.Offers = []ops.Offer{s.offerWith(fmt.Sprintf("Lower the maximum to %d", most), props.Set(props.MaxCount, most))}
 		}
 	}
 	return []ops.Finding{f}
@@ -119,12 +119,12 @@ func (s *subject) usesOutboundRules() bool {
 	return strings.EqualFold(cmp.Or(s.cluster.Network.OutboundType, "loadBalancer"), "loadBalancer")
 }
 
-func (s *subject) outboundPorts() []allowance {
+func (s *subject) outboundPorts() []resourceLimit {
 	network := s.cluster.Network
 	if !s.usesOutboundRules() || network.PortsPerNode == 0 || network.OutboundIPs == 0 {
 		return nil
 	}
-	return []allowance{s.counted("the number of outbound ports", network.OutboundIPs*portsPerAddress, func(p ops.Pool) int { return p.Count * network.PortsPerNode })}
+	return []resourceLimit{s.counted("the number of outbound ports", network.OutboundIPs*portsPerAddress, func(p ops.Pool) int { return p.Count * network.PortsPerNode })}
 }
 
 func judgePorts(s *subject) []ops.Finding {
@@ -147,9 +147,9 @@ func judgePorts(s *subject) []ops.Finding {
 		txt.Plural(nodes, "node"), nodes*perNode, perNode, txt.Plural(surge, "node"), surge*perNode, a.limit)
 	switch {
 	case !a.holds(s.states):
-		return []ops.Finding{s.shortfall(a, predicted(fix, "%s", arithmetic))}
+		return []ops.Finding{s.shortfall(a, overridableBlocker(fix, "%s", arithmetic))}
 	case withSurge > a.limit && !s.is(ops.Upgrade):
 		return []ops.Finding{warning(fix, "%s, so Azure may refuse this change or the next upgrade", arithmetic)}
 	}
-	return s.ceiling(a, "Add an outbound address, or lower the maximum.")
+	return s.unreachableMaximum(a, "Add an outbound address, or lower the maximum.")
 }

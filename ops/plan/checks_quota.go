@@ -20,8 +20,8 @@ func quotaNames(size ops.Size, spot bool) []string {
 	return []string{strings.ToLower(size.Family), ops.RegionalQuota}
 }
 
-// drawnOn names the quotas of the pool that gets the machines, and the sizes of it that the catalogue lacks.
-func (s *subject) drawnOn() (names, unlisted []string) {
+// quotaNames names the quotas of the pool that gets the machines, and the sizes of it that the catalogue lacks.
+func (s *subject) quotaNames() (names, unlisted []string) {
 	if s.to == nil {
 		return nil, nil
 	}
@@ -37,9 +37,9 @@ func (s *subject) drawnOn() (names, unlisted []string) {
 	return slices.Compact(names), unlisted
 }
 
-func (s *subject) quotas() []allowance {
-	var all []allowance
-	names, _ := s.drawnOn()
+func (s *subject) quotas() []resourceLimit {
+	var all []resourceLimit
+	names, _ := s.quotaNames()
 	sizes := map[string]ops.Size{} // the catalogue is long, and a course has many states
 	for _, name := range names {
 		quota, listed := s.facts.Quotas.Value.Find(name)
@@ -47,7 +47,7 @@ func (s *subject) quotas() []allowance {
 			continue
 		}
 		label := fmt.Sprintf("the quota %s in %s", cmp.Or(quota.Label, quota.Name), s.cluster.Location)
-		all = append(all, allowance{name: label, used: quota.Used, limit: quota.Limit, share: func(p ops.Pool) int {
+		all = append(all, resourceLimit{name: label, used: quota.Used, limit: quota.Limit, usedBy: func(p ops.Pool) int {
 			vCPUs := 0
 			for _, part := range p.Sizes() {
 				if _, seen := sizes[part.Size]; !seen {
@@ -65,7 +65,7 @@ func (s *subject) quotas() []allowance {
 
 func judgeQuota(s *subject) []ops.Finding {
 	findings := s.unread(Machines)
-	names, unlisted := s.drawnOn()
+	names, unlisted := s.quotaNames()
 	for _, size := range unlisted {
 		findings = append(findings, unknown("", "not checked, as the vCPUs of %s are not known in %s", size, s.cluster.Location))
 	}
@@ -76,18 +76,18 @@ func judgeQuota(s *subject) []ops.Finding {
 	}
 	for _, a := range s.quotas() {
 		if a.holds(s.states) {
-			findings = append(findings, s.ceiling(a, "Request more quota, or lower the maximum.")...)
+			findings = append(findings, s.unreachableMaximum(a, "Request more quota, or lower the maximum.")...)
 			continue
 		}
 		needed := a.needed(s.states)
-		findings = append(findings, s.shortfall(a, predicted(fmt.Sprintf("Request a limit of %d.", a.used+needed),
+		findings = append(findings, s.shortfall(a, overridableBlocker(fmt.Sprintf("Request a limit of %d.", a.used+needed),
 			"%s is too small: %d vCPUs needed, %d free (%d of %d in use)", a.name, needed, a.free(), a.used, a.limit)))
 	}
 	return findings
 }
 
 // https://learn.microsoft.com/azure/aks/quotas-skus-regions#service-quotas-and-limits
-func (s *subject) nodeLimits() []allowance {
+func (s *subject) nodeLimits() []resourceLimit {
 	name, limit := "an AKS cluster", 5000
 	switch {
 	case s.cluster.Network.Plugin == "kubenet":
@@ -95,12 +95,12 @@ func (s *subject) nodeLimits() []allowance {
 	case strings.EqualFold(s.cluster.Tier, "Free"):
 		name, limit = "a cluster of the Free tier", 1000
 	}
-	return []allowance{s.counted(name, limit, func(p ops.Pool) int { return p.Count })}
+	return []resourceLimit{s.counted(name, limit, func(p ops.Pool) int { return p.Count })}
 }
 
 // counted is an allowance that only this cluster's pools draw on.
-func (s *subject) counted(name string, limit int, share func(ops.Pool) int) allowance {
-	a := allowance{name: name, limit: limit, share: share}
+func (s *subject) counted(name string, limit int, share func(ops.Pool) int) resourceLimit {
+	a := resourceLimit{name: name, limit: limit, usedBy: share}
 	a.used = a.total(s.states[0])
 	return a
 }
@@ -108,15 +108,15 @@ func (s *subject) counted(name string, limit int, share func(ops.Pool) int) allo
 func judgeLimits(s *subject) []ops.Finding {
 	var findings []ops.Finding
 	if a := s.nodeLimits()[0]; !a.holds(s.states) {
-		findings = append(findings, s.shortfall(a, predicted("Make this or another pool smaller.",
+		findings = append(findings, s.shortfall(a, overridableBlocker("Make this or another pool smaller.",
 			"%s may have %d nodes, and this one would have %d", a.name, a.limit, a.used+a.needed(s.states))))
 	}
 	if a := s.counted("", s.cluster.MaxPools, func(ops.Pool) int { return 1 }); a.limit > 0 && !a.holds(s.states) {
-		findings = append(findings, predicted("Delete a pool first.",
+		findings = append(findings, overridableBlocker("Delete a pool first.",
 			"cluster %s may have %s, and would have %d", s.cluster.ID.Name, txt.Plural(a.limit, "pool"), a.used+a.needed(s.states)))
 	}
 	if s.to != nil && s.to.Count > props.MaxPoolNodes {
-		findings = append(findings, refusal("Spread the nodes over several pools.", "a pool may have %d nodes, and %s would have %d", props.MaxPoolNodes, s.to.Name, s.to.Count))
+		findings = append(findings, blocker("Spread the nodes over several pools.", "a pool may have %d nodes, and %s would have %d", props.MaxPoolNodes, s.to.Name, s.to.Count))
 	}
 	return findings
 }

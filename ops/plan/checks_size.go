@@ -23,10 +23,10 @@ func withSize(judge func(*subject, ops.Pool, ops.Size) []ops.Finding) func(*subj
 	}
 }
 
-// offering adds a way out to a finding, unless the change is a rotation whose settings are stored already.
-func (s *subject) offering(f ops.Finding, label string, edits ...props.Edit) ops.Finding {
+// withOffer adds a way out to a finding, unless the change is a rotation whose settings are stored already.
+func (s *subject) withOffer(f ops.Finding, label string, edits ...props.Edit) ops.Finding {
 	if !s.change.Kind.OnRotation() {
-		f.Offers = append(f.Offers, s.amended(label, edits...))
+		f.Offers = append(f.Offers, s.offerWith(label, edits...))
 	}
 	return f
 }
@@ -42,24 +42,24 @@ func judgeSize(s *subject) []ops.Finding {
 		for _, other := range s.facts.Sizes.Value {
 			names = append(names, other.Name)
 		}
-		f := predicted("Choose another size.", "%s is not offered in %s", pool.Size, region)
+		f := overridableBlocker("Choose another size.", "%s is not offered in %s", pool.Size, region)
 		if nearest := txt.Nearest(pool.Size, names); nearest != "" {
 			f.Fix = "Did you mean " + nearest + "?"
-			f = s.offering(f, "Use "+nearest, props.Set(props.VMSize, nearest))
+			f = s.withOffer(f, "Use "+nearest, props.Set(props.VMSize, nearest))
 		}
 		return []ops.Finding{f}
 	case size.Restricted:
-		return []ops.Finding{predicted("Choose another size.", "%s is not offered to this subscription in %s", size.Name, region)}
+		return []ops.Finding{overridableBlocker("Choose another size.", "%s is not offered to this subscription in %s", size.Name, region)}
 	}
 	missing := slices.DeleteFunc(pool.Zones(), func(zone string) bool { return slices.Contains(size.Zones, zone) })
 	if len(missing) == 0 {
 		return nil
 	}
-	f := predicted("Choose another size, or no zones.", "%s is not offered to this subscription in zone %s of %s", size.Name, strings.Join(missing, ", "), region)
+	f := overridableBlocker("Choose another size, or no zones.", "%s is not offered to this subscription in zone %s of %s", size.Name, strings.Join(missing, ", "), region)
 	if usable := slices.DeleteFunc(pool.Zones(), func(zone string) bool { return slices.Contains(missing, zone) }); len(usable) > 0 {
 		zones := strings.Join(usable, ",")
 		f.Fix = "Use --zones " + zones + ", or another size."
-		f = s.offering(f, "Use zones "+zones, props.Set(props.Zones, usable))
+		f = s.withOffer(f, "Use zones "+zones, props.Set(props.Zones, usable))
 	} else if len(size.Zones) > 0 {
 		f.Fix = "It is offered in zone " + strings.Join(size.Zones, ", ") + "."
 	}
@@ -73,13 +73,13 @@ func judgeDisk(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	if asked <= size.EphemeralGiB {
 		return nil
 	}
-	f := predicted("Use --node-osdisk-type Managed.", "%s has no local disk for an ephemeral OS disk of %d GiB", size.Name, asked)
+	f := overridableBlocker("Use --node-osdisk-type Managed.", "%s has no local disk for an ephemeral OS disk of %d GiB", size.Name, asked)
 	if size.EphemeralGiB >= smallest {
-		f = predicted(fmt.Sprintf("Use --node-osdisk-size %d, or --node-osdisk-type Managed.", size.EphemeralGiB),
+		f = overridableBlocker(fmt.Sprintf("Use --node-osdisk-size %d, or --node-osdisk-type Managed.", size.EphemeralGiB),
 			"an ephemeral OS disk of %d GiB does not fit the %d GiB of %s", asked, size.EphemeralGiB, size.Name)
-		f = s.offering(f, fmt.Sprintf("Use an ephemeral disk of %d GiB", size.EphemeralGiB), props.Set(props.DiskSize, size.EphemeralGiB))
+		f = s.withOffer(f, fmt.Sprintf("Use an ephemeral disk of %d GiB", size.EphemeralGiB), props.Set(props.DiskSize, size.EphemeralGiB))
 	}
-	return []ops.Finding{s.offering(f, "Use a managed disk", props.Set(props.DiskType, "Managed"))}
+	return []ops.Finding{s.withOffer(f, "Use a managed disk", props.Set(props.DiskType, "Managed"))}
 }
 
 func architecture(size ops.Size) string {
@@ -92,7 +92,7 @@ func architecture(size ops.Size) string {
 // https://learn.microsoft.com/azure/aks/use-arm64-vms
 func judgeArchitecture(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	if size.Arm64 && pool.Windows() {
-		return []ops.Finding{predicted("Choose another size.", "%s is an Arm64 size, and AKS runs no Windows on those", size.Name)}
+		return []ops.Finding{overridableBlocker("Choose another size.", "%s is an Arm64 size, and AKS runs no Windows on those", size.Name)}
 	}
 	model := s.from
 	if like, exists := s.cluster.Pool(s.change.Like); exists {
@@ -108,7 +108,7 @@ func judgeArchitecture(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	if was.Arm64 == size.Arm64 {
 		return nil
 	}
-	return []ops.Finding{predicted(fmt.Sprintf("Make sure that every image is built for %s too.", architecture(size)),
+	return []ops.Finding{overridableBlocker(fmt.Sprintf("Make sure that every image is built for %s too.", architecture(size)),
 		"the architecture changes from %s (%s) to %s (%s)", architecture(was), was.Name, architecture(size), size.Name)}
 }
 
@@ -121,11 +121,11 @@ func judgeGPU(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	splits := slices.ContainsFunc([]string{"A100", "ND96asr", "H100", "H200", "B200"}, func(model string) bool { return strings.Contains(size.Name, model) })
 	switch {
 	case size.GPUs == 0:
-		f := predicted(`Drop it with --gpu-instance-profile "" --gpu-driver "", or choose a GPU size.`, "the pool has a GPU profile, and %s has no GPU", size.Name)
-		return []ops.Finding{s.offering(f, "Drop the GPU profile", props.Unset(props.GPUInstance), props.Unset(props.GPUDriver))}
+		f := overridableBlocker(`Drop it with --gpu-instance-profile "" --gpu-driver "", or choose a GPU size.`, "the pool has a GPU profile, and %s has no GPU", size.Name)
+		return []ops.Finding{s.withOffer(f, "Drop the GPU profile", props.Unset(props.GPUInstance), props.Unset(props.GPUDriver))}
 	case pool.Spec.Has(props.GPUInstance) && !splits:
-		f := predicted(`Drop it with --gpu-instance-profile "".`, "the GPUs of %s cannot be split into %s instances", size.Name, pool.Spec.Text(props.GPUInstance))
-		return []ops.Finding{s.offering(f, "Use whole GPUs", props.Unset(props.GPUInstance))}
+		f := overridableBlocker(`Drop it with --gpu-instance-profile "".`, "the GPUs of %s cannot be split into %s instances", size.Name, pool.Spec.Text(props.GPUInstance))
+		return []ops.Finding{s.withOffer(f, "Use whole GPUs", props.Unset(props.GPUInstance))}
 	}
 	return nil
 }
@@ -134,7 +134,7 @@ func judgeEncryption(_ *subject, _ ops.Pool, size ops.Size) []ops.Finding {
 	if size.EncryptionAtHost {
 		return nil
 	}
-	return []ops.Finding{predicted("Choose another size, or give --enable-encryption-at-host=false.", "%s does not support encryption at host", size.Name)}
+	return []ops.Finding{overridableBlocker("Choose another size, or give --enable-encryption-at-host=false.", "%s does not support encryption at host", size.Name)}
 }
 
 // judgeSystemSize only warns: the documentation disagrees with itself, and Azure has accepted smaller pools.

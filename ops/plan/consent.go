@@ -57,7 +57,7 @@ func (s *subject) bypasses(workload string) bool {
 func (d *draft) reviewConsents() {
 	for _, consent := range d.change.Accept {
 		if check, object := consent.Parts(); object == "" {
-			d.report(d.blanket(check))
+			d.report(d.bareConsentWarning(check))
 		}
 	}
 	// Those that a rotation has stored were reviewed when they were given, and may have done their work.
@@ -89,7 +89,7 @@ func (d *draft) narrowOffers() {
 	}
 }
 
-func (d *draft) blanket(check ops.Check) ops.Finding {
+func (d *draft) bareConsentWarning(check ops.Check) ops.Finding {
 	f := warning("Leave it out: akspool names each object that needs it.",
 		"the consent %s names no object, so it covers any that turns up later; nothing in this plan asks for it", check)
 	if objects := d.plan.Answered(check); len(objects) > 0 {
@@ -150,7 +150,7 @@ func (s *subject) mayNeed(check ops.Check) (objects []string, known bool) {
 	if s.kube == nil {
 		return nil, false
 	}
-	for id, w := range s.census() {
+	for id, w := range s.podCounts() {
 		if concerns(w.sample) {
 			objects = append(objects, id.String())
 		}

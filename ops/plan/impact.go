@@ -10,27 +10,27 @@ import (
 	"akspool/ops/seq"
 )
 
-// headcount is the pods of one workload in the whole cluster.
-type headcount struct {
+// podCount is the pods of one workload in the whole cluster.
+type podCount struct {
 	sample          *ops.Pod
 	replicas, ready int
 	broken          bool // some are failing or have no node
-	homeless        int  // how many a check has found no place for
+	unplaced        int  // how many a check has found no place for
 }
 
-func (s *subject) census() map[ops.WorkloadID]*headcount {
-	if s.headcounts != nil {
-		return s.headcounts
+func (s *subject) podCounts() map[ops.WorkloadID]*podCount {
+	if s.counts != nil {
+		return s.counts
 	}
-	s.headcounts = map[ops.WorkloadID]*headcount{}
+	s.counts = map[ops.WorkloadID]*podCount{}
 	for p := range s.kube.Pods {
 		if p.Terminating {
 			continue
 		}
-		h := s.headcounts[p.Workload()]
+		h := s.counts[p.Workload()]
 		if h == nil {
-			h = &headcount{sample: p}
-			s.headcounts[p.Workload()] = h
+			h = &podCount{sample: p}
+			s.counts[p.Workload()] = h
 		}
 		if h.replicas++; p.Ready {
 			h.ready++
@@ -38,18 +38,18 @@ func (s *subject) census() map[ops.WorkloadID]*headcount {
 		h.broken = h.broken || p.Failing || p.Unschedulable != ""
 	}
 	for id, w := range s.kube.Workloads {
-		if h := s.headcounts[id]; h != nil && id.Kind != "CronJob" {
+		if h := s.counts[id]; h != nil && id.Kind != "CronJob" {
 			h.replicas = w.Wanted
 		}
 	}
-	return s.headcounts
+	return s.counts
 }
 
-// strand notes pods that have nowhere to go, for the impact.
-func (s *subject) strand(verdicts []fit.Verdict) {
+// noteUnplaced notes pods that have nowhere to go, for the impact.
+func (s *subject) noteUnplaced(verdicts []fit.Verdict) {
 	for _, alike := range seq.Group(verdicts, func(v fit.Verdict) ops.WorkloadID { return v.Pod.Workload() }) {
-		if h := s.census()[alike[0].Pod.Workload()]; h != nil {
-			h.homeless = max(h.homeless, len(alike))
+		if h := s.podCounts()[alike[0].Pod.Workload()]; h != nil {
+			h.unplaced = max(h.unplaced, len(alike))
 		}
 	}
 }
@@ -67,10 +67,10 @@ func (d *draft) assessImpact() {
 		return
 	}
 	s.kube = d.facts.Kube.Value // a resume reads it, even if its rotation does not drain
-	for _, pods := range byWorkload(s.evictees()) {
+	for _, pods := range byWorkload(s.podsToEvict()) {
 		id := pods[0].Workload()
 		d.plan.Impact = append(d.plan.Impact, ops.Impact{
-			Workload: id.String(), Kind: id.Kind, Replicas: s.census()[id].replicas, ReadyBefore: s.census()[id].ready,
+			Workload: id.String(), Kind: id.Kind, Replicas: s.podCounts()[id].replicas, ReadyBefore: s.podCounts()[id].ready,
 			Moves: s.evictions(pods), Effect: s.effect(pods),
 		})
 	}
@@ -120,7 +120,7 @@ func onBusiest(pods []*ops.Pod, nodes int) (most int) {
 
 // effect is the worst that happens to the workload whose evictees these are.
 func (s *subject) effect(pods []*ops.Pod) ops.Disruption {
-	p, h := pods[0], s.census()[pods[0].Workload()]
+	p, h := pods[0], s.podCounts()[pods[0].Workload()]
 	serving := seq.Filter(pods, func(p *ops.Pod) bool { return p.Ready })
 	switch {
 	case slices.ContainsFunc(pods, func(p *ops.Pod) bool { return len(p.LocalData) > 0 }):
@@ -131,7 +131,7 @@ func (s *subject) effect(pods []*ops.Pod) ops.Disruption {
 		return ops.Down
 	case len(serving) == 0:
 		return ops.Whole
-	case s.takenAtOnce(serving) >= h.ready, len(serving) == h.ready && h.homeless >= h.ready:
+	case s.takenAtOnce(serving) >= h.ready, len(serving) == h.ready && h.unplaced >= h.ready:
 		return ops.Down
 	}
 	return ops.Reduced

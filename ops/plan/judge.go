@@ -56,10 +56,10 @@ func (d *draft) runChecks() {
 
 func (d *draft) run(c check) {
 	var findings []ops.Finding
-	switch what, err := d.failed(c.reads); {
+	switch what, err := d.failed(c.needs); {
 	case err != nil:
 		findings = []ops.Finding{notChecked(what, err)}
-	case d.loading(c.reads | c.awaits):
+	case d.loading(c.needs | c.alsoReads):
 		d.plan.Pending = append(d.plan.Pending, c.name)
 		return
 	default:

@@ -77,10 +77,10 @@ func (d *draft) onNodes() {
 		d.plan.Pending = append(d.plan.Pending, checkKubernetes)
 		return
 	case err != nil:
-		d.refuse(checkState, refusal(err.Fix, "%s could not be read: %s", what, err.Summary()))
+		d.refuse(checkState, blocker(err.Fix, "%s could not be read: %s", what, err.Summary()))
 		return
 	case d.kube == nil && !d.change.Drain.None:
-		d.report(unreachable(&d.subject)[0])
+		d.report(judgeKubernetes(&d.subject)[0])
 		return
 	case d.is(ops.RemoveNodes):
 		d.removeNodes()
@@ -100,9 +100,9 @@ func (d *draft) onNodes() {
 	}
 	d.plan.Steps = rotate.NodeSteps(d.change)
 	if len(flipped) > 0 {
-		back := d.another(ops.Cordon, "Cordon again")
+		back := d.offerOther(ops.Cordon, "Cordon again")
 		if closing {
-			back = d.another(ops.Uncordon, "Uncordon")
+			back = d.offerOther(ops.Uncordon, "Uncordon")
 		}
 		back.Change.Nodes = flipped
 		d.plan.WayBack = &back
@@ -118,7 +118,7 @@ func openness(cordoned bool) string {
 
 func (d *draft) removeNodes() {
 	if d.from == nil {
-		d.refuse(checkState, refusal("Remove it with whatever created it.", "node %s belongs to no pool", d.change.Nodes[0]))
+		d.refuse(checkState, blocker("Remove it with whatever created it.", "node %s belongs to no pool", d.change.Nodes[0]))
 		return
 	}
 	if d.change.Replace {
@@ -127,10 +127,10 @@ func (d *draft) removeNodes() {
 	}
 	after := grown(*d.from, -len(d.change.Nodes))
 	if err := systemCount(after, d.cluster); err != nil {
-		d.refuse(checkState, refusal("Scale it up first.", "%s", err.Message), d.replacements()...)
+		d.refuse(checkState, blocker("Scale it up first.", "%s", err.Message), d.replacements()...)
 		return
 	}
-	d.become(after)
+	d.setResultingPool(after)
 	d.plan.Offers = d.replacements()
 	d.plan.Steps = rotate.NodeSteps(d.change)
 	if d.kube != nil && len(d.nodes) == 0 {
@@ -142,6 +142,6 @@ func (d *draft) removeNodes() {
 	if after.Autoscaler.On {
 		d.note("The autoscaler (%s) adds nodes again if it needs them.", after.Autoscaler)
 	} else if after.Type == ops.ScaleSet {
-		d.plan.WayBack = new(d.another(ops.Scale, "Scale back", props.Set(props.Count, d.from.Count)))
+		d.plan.WayBack = new(d.offerOther(ops.Scale, "Scale back", props.Set(props.Count, d.from.Count)))
 	}
 }

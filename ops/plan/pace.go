@@ -25,7 +25,7 @@ func (d *draft) estimateDrains() {
 			continue
 		}
 		nodes := seq.Filter(d.outgoing(), func(n *ops.Node) bool { return n.Pool == step.Pool })
-		pods := append(evicteesOn(nodes), carried...)
+		pods := append(podsToEvictOn(nodes), carried...)
 		carried = seq.Filter(pods, d.movesAgain)
 		budgeted, free := d.rounds(pods)
 		auto := ops.EstimateBatch * ops.Duration(max(budgeted, free, d.surges(step.Pool)))
@@ -36,7 +36,7 @@ func (d *draft) estimateDrains() {
 	}
 	// A rotation keeps the batch that it began with.
 	if total := d.plan.Estimate(); saving > worthOffering && !d.change.Kind.OnRotation() {
-		offer := d.amended(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", txt.Brief(time.Duration(total-saving)), txt.Brief(time.Duration(total))))
+		offer := d.offerWith(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", txt.Brief(time.Duration(total-saving)), txt.Brief(time.Duration(total))))
 		offer.Change.Drain.Batch = ops.Batch{Auto: true}
 		d.plan.Offers = append(d.plan.Offers, offer)
 	}
@@ -56,7 +56,7 @@ func (s *subject) rounds(pods []*ops.Pod) (budgeted, free int) {
 			}
 		}
 		if free = max(free, 1); alike[0].Replaced() {
-			free = max(free, ceilDiv(unguarded, max(1, ceilDiv(s.census()[alike[0].Workload()].replicas, 4))))
+			free = max(free, ceilDiv(unguarded, max(1, ceilDiv(s.podCounts()[alike[0].Workload()].replicas, 4))))
 		}
 	}
 	for b, count := range under {

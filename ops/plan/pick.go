@@ -86,7 +86,7 @@ func (c cost) compare(o cost) int {
 }
 
 func (s *subject) costOf(n *ops.Node) cost {
-	pods := evicteesOn([]*ops.Node{n})
+	pods := podsToEvictOn([]*ops.Node{n})
 	c := cost{pods: len(pods), milliCPU: n.Requested.MilliCPU, name: n.Name}
 	if n.Ready && !n.Cordoned {
 		c.service = 1

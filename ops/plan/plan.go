@@ -22,7 +22,7 @@ type draft struct {
 var builders = map[ops.ChangeKind]func(*draft){
 	ops.Scale: (*draft).scale, ops.SetAutoscaler: (*draft).update, ops.Update: (*draft).update, ops.Add: (*draft).add,
 	ops.Rotate: (*draft).rotate, ops.Delete: (*draft).delete, ops.ClearBackoff: (*draft).clearBackoff,
-	ops.Resume: (*draft).goOn, ops.Rollback: (*draft).goOn, ops.Keep: (*draft).goOn,
+	ops.Resume: (*draft).continueRotation, ops.Rollback: (*draft).continueRotation, ops.Keep: (*draft).continueRotation,
 	ops.Reconcile: (*draft).reconcile, ops.Settle: (*draft).settle, ops.Abort: (*draft).abort,
 	ops.Stop: (*draft).stop, ops.Start: (*draft).start, ops.Upgrade: (*draft).upgrade,
 	ops.Cordon: (*draft).onNodes, ops.Uncordon: (*draft).onNodes, ops.DrainNodes: (*draft).onNodes, ops.RemoveNodes: (*draft).onNodes,
@@ -60,7 +60,7 @@ func Make(change ops.Change, facts ops.Facts) (ops.Plan, error) {
 
 func (d *draft) build() {
 	if obstacle := ops.Obstacle(d.change.Kind, d.cluster, d.change.Pool); obstacle != nil {
-		d.refuse(checkState, refusal(obstacle.Fix, "%s", obstacle.Message), d.waysOn()...)
+		d.refuse(checkState, blocker(obstacle.Fix, "%s", obstacle.Message), d.unblockingOffers()...)
 		return
 	}
 	if reason := ops.Needless(d.change.Kind, d.cluster, d.change.Pool); reason != "" {
@@ -80,8 +80,8 @@ func (d *draft) build() {
 	}
 }
 
-// waysOn are the changes that would take an obstacle away.
-func (d *draft) waysOn() []ops.Offer {
+// unblockingOffers are the changes that would take an obstacle away.
+func (d *draft) unblockingOffers() []ops.Offer {
 	if d.cluster.Stopped || d.change.Kind.OnRotation() {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (d *draft) waysOn() []ops.Offer {
 		return []ops.Offer{{Label: "Resume the " + r.Goal.Noun(), Change: ops.Change{Kind: ops.Resume, Cluster: d.cluster.ID, Pool: r.Pool}}}
 	}
 	if d.from != nil && d.from.Stopped && !d.from.State.Busy() {
-		return []ops.Offer{d.another(ops.Start, "Start "+d.from.Name)}
+		return []ops.Offer{d.offerOther(ops.Start, "Start "+d.from.Name)}
 	}
 	return nil
 }
@@ -122,10 +122,10 @@ func (d *draft) step(step ops.Step, format string, args ...any) {
 	d.plan.Steps = append(d.plan.Steps, step)
 }
 
-// become makes the pool the outcome of a change that takes no detour.
-func (d *draft) become(pool ops.Pool) {
+// setResultingPool makes the pool the outcome of a change that takes no detour.
+func (d *draft) setResultingPool(pool ops.Pool) {
 	d.to = &pool
-	d.states = append(d.states, with(d.cluster.Pools, pool))
+	d.states = append(d.states, withPool(d.cluster.Pools, pool))
 	before := props.Spec("{}")
 	if d.from != nil {
 		before = d.from.Spec
@@ -140,18 +140,18 @@ func (d *draft) awaitNodes() {
 	}
 }
 
-// with is the pools with one of them replaced or added.
-func with(pools []ops.Pool, pool ops.Pool) []ops.Pool {
+// withPool is the pools with one of them replaced or added.
+func withPool(pools []ops.Pool, pool ops.Pool) []ops.Pool {
 	return append(slices.DeleteFunc(slices.Clone(pools), func(p ops.Pool) bool { return p.Name == pool.Name }), pool)
 }
 
-// another offers a different change to the same pool.
-func (s *subject) another(kind ops.ChangeKind, label string, edits ...props.Edit) ops.Offer {
+// offerOther offers a different change to the same pool.
+func (s *subject) offerOther(kind ops.ChangeKind, label string, edits ...props.Edit) ops.Offer {
 	return ops.Offer{Label: label, Change: ops.Change{Kind: kind, Cluster: s.cluster.ID, Pool: s.change.Pool, Edits: edits}}
 }
 
-// amended offers this change with other values for some fields.
-func (s *subject) amended(label string, edits ...props.Edit) ops.Offer {
+// offerWith offers this change with other values for some fields.
+func (s *subject) offerWith(label string, edits ...props.Edit) ops.Offer {
 	offer := ops.Offer{Label: label, Change: s.change}
 	for _, e := range edits {
 		offer.Change.Edits = append(offer.Change.Edits.Without(props.FieldAt(e.Path)), e)

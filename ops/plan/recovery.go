@@ -12,18 +12,18 @@ import (
 	"akspool/ops/txt"
 )
 
-// startFromDelivered counts a broken pool by its machines, since those that it lacks take no quota yet.
-func (d *draft) startFromDelivered() {
+// countExistingMachines counts a broken pool by its machines, since those that it lacks take no quota yet.
+func (d *draft) countExistingMachines() {
 	machines := d.facts.Machines[d.from.Name]
 	if d.from.State.Broken() && machines.Known() && len(machines.Value) < d.from.Count {
-		d.states[0] = with(d.cluster.Pools, grown(*d.from, len(machines.Value)-d.from.Count))
+		d.states[0] = withPool(d.cluster.Pools, grown(*d.from, len(machines.Value)-d.from.Count))
 	}
 }
 
 func (d *draft) reconcile() {
 	pool := *d.from
-	d.startFromDelivered()
-	d.become(pool)
+	d.countExistingMachines()
+	d.setResultingPool(pool)
 	d.step(ops.Step{Kind: ops.UpdatePool, Estimate: ops.EstimateGrow}, "Retry the change that left %s %s, towards %s", pool.Name, pool.State, txt.Plural(pool.Count, "node"))
 	if pool.Count > 0 && !pool.Stopped {
 		d.awaitNodes()
@@ -55,17 +55,17 @@ func (d *draft) settle() {
 		d.plan.Pending = append(d.plan.Pending, checkState)
 		return
 	case err != nil && d.kube == nil:
-		d.refuse(checkState, refusal("Scale it to a count of your choice.", "the count that %s reached is unknown, as %s could not be read: %s", pool.Name, what, err.Summary()))
+		d.refuse(checkState, blocker("Scale it to a count of your choice.", "the count that %s reached is unknown, as %s could not be read: %s", pool.Name, what, err.Summary()))
 		return
 	case len(pool.Sizes()) > 1:
-		d.refuse(checkState, refusal("Scale the size that failed.", "pool %s has several sizes, so it has no one count to settle at", pool.Name))
+		d.refuse(checkState, blocker("Scale the size that failed.", "pool %s has several sizes, so it has no one count to settle at", pool.Name))
 		return
 	}
 	count := min(d.reached(), pool.Count)
 	if pool.System() {
 		count = max(count, 1)
 	}
-	d.startFromDelivered()
+	d.countExistingMachines()
 	edits := props.Edits{resized(pool, "", count)}
 	after, scaler := pool.With(edits...), pool.Autoscaler
 	if !scaler.On {
@@ -79,7 +79,7 @@ func (d *draft) settle() {
 		d.step(ops.Step{Kind: ops.UpdatePool, Edits: scaler.Edits(), Estimate: ops.EstimateUpdate}, "Set the autoscaler of %s to %s", pool.Name, scaler)
 		d.plan.WayBack = d.restoreAutoscaler()
 	}
-	d.become(after)
+	d.setResultingPool(after)
 	if spare := len(d.facts.Machines[pool.Name].Value) - count; spare > 0 {
 		d.plan.Steps[0].Disrupts = true
 		d.note("Azure picks the %s to remove, and may pick one that works. To choose yourself, use `akspool remove-node`.", txt.Plural(spare, "machine"))
@@ -91,28 +91,28 @@ func (d *draft) abort() {
 	d.step(ops.Step{Kind: ops.AbortOperation, Estimate: ops.EstimateUpdate}, "Abort the operation that is running on %s: %s", pool.Name, pool.State)
 	d.note("Nothing is rolled back: %s is left Canceled, to be reconciled or settled.", pool.Name)
 	d.note("Azure aborts the pool's latest operation, whoever started it.")
-	d.plan.WayBack = new(d.another(ops.Reconcile, "Take the operation up again"))
+	d.plan.WayBack = new(d.offerOther(ops.Reconcile, "Take the operation up again"))
 }
 
 func (d *draft) stop() {
 	edit := props.Set(props.Power, "Stopped")
-	d.become(d.from.With(edit))
-	d.states[1] = with(d.cluster.Pools, grown(*d.to, -d.to.Count))
+	d.setResultingPool(d.from.With(edit))
+	d.states[1] = withPool(d.cluster.Pools, grown(*d.to, -d.to.Count))
 	d.moves = []rotate.Move{{From: d.from}}
 	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Disrupts: true, Estimate: ops.EstimateStop}, "Stop %s", d.from.Name)
 	if d.change.Drain.None {
 		d.note("The nodes are not drained: their pods are killed, whatever their disruption budgets say.")
 	}
-	d.plan.WayBack = new(d.another(ops.Start, "Start it again"))
+	d.plan.WayBack = new(d.offerOther(ops.Start, "Start it again"))
 }
 
 func (d *draft) start() {
 	edit := props.Set(props.Power, "Running")
-	d.become(d.from.With(edit))
+	d.setResultingPool(d.from.With(edit))
 	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateStart}, "Start %s", d.from.Name)
 	d.awaitNodes()
 	d.note("Azure restores the nodes that the pool had. It does not say how many those are, so they are not counted here.")
-	d.plan.WayBack = new(d.another(ops.Stop, "Stop it again"))
+	d.plan.WayBack = new(d.offerOther(ops.Stop, "Stop it again"))
 }
 
 func (d *draft) upgrade() {
@@ -135,8 +135,8 @@ func (d *draft) upgrade() {
 		d.plan.Diffs = append(d.plan.Diffs, props.Diff{Field: props.Image.Path, Label: props.Image.Label, From: pool.NodeImage(), To: cmp.Or(latest, "the latest")})
 		d.step(step, "Upgrade the node image of %s, node by node", pool.Name)
 	}
-	d.states = append(d.states, with(d.cluster.Pools, grown(pool, surge)))
-	d.become(pool.With(step.Edits...))
+	d.states = append(d.states, withPool(d.cluster.Pools, grown(pool, surge)))
+	d.setResultingPool(pool.With(step.Edits...))
 	d.note("Azure drains and reimages every node, with %s meanwhile.", txt.Plural(surge, "extra node"))
 }
 

@@ -37,7 +37,7 @@ func code(text string) string {
 func sourcesOf(c check) string {
 	names := []string{"cluster"}
 	for i, name := range []string{"Kubernetes", "VM sizes", "quota", "subnets", "machines", "upgrades", "the login's rights"} {
-		if (c.reads | c.awaits).Has(1 << i) {
+		if (c.needs | c.alsoReads).Has(1 << i) {
 			names = append(names, name)
 		}
 	}
@@ -103,11 +103,11 @@ func TestChecksReference(t *testing.T) {
 	}{{"The change", changeChecks}, {"Azure", azureChecks}, {"Workloads", workloadChecks}} {
 		page += "\n## " + part.title + "\n\n" + row("check", "what it makes sure of", "reads", "what it cannot know") + row("---", "---", "---", "---")
 		for _, c := range part.checks {
-			if c.about == "" || c.blind == "" || slices.Contains(documented, c.name) {
+			if c.about == "" || c.cannotKnow == "" || slices.Contains(documented, c.name) {
 				t.Errorf("check %s is undocumented or declared twice", c.name)
 			}
 			documented = append(documented, c.name)
-			page += row(code(string(c.name)), c.about, sourcesOf(c), c.blind)
+			page += row(code(string(c.name)), c.about, sourcesOf(c), c.cannotKnow)
 		}
 	}
 	var running []string

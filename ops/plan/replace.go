@@ -28,30 +28,30 @@ func (d *draft) replaceNodes() {
 	r := rotate.Replacement(d.change, pool, d.nodes)
 	switch scaler := pool.Autoscaler; {
 	case len(d.nodes) == 0:
-		d.refuse(checkState, refusal("Remove it without --replace, then scale the pool back.",
+		d.refuse(checkState, blocker("Remove it without --replace, then scale the pool back.",
 			"%s never joined the cluster, and --replace needs a node on which to note how far it has come", txt.Enumerate(d.change.Nodes, 2)), d.replacing(false))
 	case len(pool.Sizes()) > 1:
-		d.refuse(checkState, refusal("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no one count to end at", pool.Name))
+		d.refuse(checkState, blocker("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no one count to end at", pool.Name))
 	case scaler.On && scaler.Max < r.Peak():
 		scaler.Max = r.Peak()
-		raise := d.another(ops.SetAutoscaler, fmt.Sprint("Raise the maximum to ", scaler.Max), scaler.Edits()...)
+		raise := d.offerOther(ops.SetAutoscaler, fmt.Sprint("Raise the maximum to ", scaler.Max), scaler.Edits()...)
 		fix := fmt.Sprintf("Raise it first with `%s`. Or leave --replace out: the autoscaler then adds a node if pods need one.", raise.Change.Command())
-		d.refuse(checkAutoscaler, refusal(fix, "replacing takes %s for a while, and the autoscaler of %s has a maximum of %d",
+		d.refuse(checkAutoscaler, blocker(fix, "replacing takes %s for a while, and the autoscaler of %s has a maximum of %d",
 			txt.Plural(r.Peak(), "node"), pool.Name, pool.Autoscaler.Max), raise, d.replacing(false))
 	default:
-		d.states = append(d.states, with(d.cluster.Pools, grown(pool, r.Peak()-pool.Count)))
+		d.states = append(d.states, withPool(d.cluster.Pools, grown(pool, r.Peak()-pool.Count)))
 		end := grown(pool, r.End.Count-pool.Count)
 		if scaler.On {
 			end = end.With(r.End.Autoscaler.Edits()...)
 		}
-		d.become(end)
+		d.setResultingPool(end)
 		d.plan.Steps = r.Steps(pool)
 		d.noteCapacity()
 	}
 }
 
 func (s *subject) replacing(replace bool) ops.Offer {
-	offer := s.amended("Remove without a replacement")
+	offer := s.offerWith("Remove without a replacement")
 	if offer.Change.Replace = replace; replace {
 		offer.Label = fmt.Sprintf("Stay at %s, with --replace", txt.Plural(s.from.Count, "node"))
 	}

@@ -13,20 +13,20 @@ import (
 
 func (d *draft) rotate() {
 	pool := *d.from
-	asked := completed(pool, d.change.Edits)
-	after := marked(d.spelled(pool.With(asked...)))
+	asked := withImpliedEdits(pool, d.change.Edits)
+	after := withSpotLabelAndTaint(d.withCatalogueSpelling(pool.With(asked...)))
 	request := rotate.Request{Goal: ops.KeepName, Pool: pool, Via: cmp.Or(d.change.NewName, d.change.TempName, d.tempName(after))}
 	if d.change.NewName != "" {
 		request.Goal = ops.NewName
 	}
 	renamed := request.Goal == ops.NewName || d.change.KeepTemp
-	if len(asked) > 0 && len(changing(pool.Spec, after.Spec, asked)) == 0 && !renamed && !pool.State.Broken() {
+	if len(asked) > 0 && len(effectiveEdits(pool.Spec, after.Spec, asked)) == 0 && !renamed && !pool.State.Broken() {
 		d.note("Nothing to do: %s already has these settings. With no field given, a rotation replaces its nodes all the same.", pool.Name)
 		return
 	}
 	after = d.rightSized(after)
 	clone := ops.NewPool(pool.Cluster, pool.Name, after.Clone())
-	request.Edits = changing(pool.Clone(), clone.Spec, asked.Without(props.Count).Without(autoscalerFields...))
+	request.Edits = effectiveEdits(pool.Clone(), clone.Spec, asked.Without(props.Count).Without(autoscalerFields...))
 	request.Count, request.Autoscaler = after.Count, after.Autoscaler
 	if renamed {
 		after.Name = request.Via
@@ -34,14 +34,14 @@ func (d *draft) rotate() {
 	}
 	d.plan.Diffs = append(d.plan.Diffs, props.Diffs(pool.Spec, after.Spec)...)
 	d.to = &after
-	d.follow(d.begin(request))
+	d.planIntent(d.begin(request))
 
 	if len(d.moves) > 1 && !d.change.Drain.None {
 		d.note("Every pod moves twice: to %s, then to the new %s. With --new-name each moves once.", request.Via, pool.Name)
 	}
 	d.noteClone(pool)
 	d.noteCapacity()
-	d.plan.WayBack = new(d.another(ops.Rollback, "Roll back, until "+pool.Name+" is deleted"))
+	d.plan.WayBack = new(d.offerOther(ops.Rollback, "Roll back, until "+pool.Name+" is deleted"))
 }
 
 func (d *draft) begin(r rotate.Request) ops.Intent {
@@ -123,15 +123,15 @@ func (d *draft) shrinkage(after ops.Pool) float64 {
 	return factor
 }
 
-// follow takes the steps from the code that will run them.
-func (d *draft) follow(in ops.Intent) {
+// planIntent takes the steps from the code that will run them.
+func (d *draft) planIntent(in ops.Intent) {
 	outline := rotate.Preview(in, d.cluster, d.kube, d.facts.Now)
 	d.intent, d.plan.Intent = &in, &in
 	d.plan.Steps = append(d.plan.Steps, outline.Steps...)
 	d.states, d.moves = outline.States, outline.Moves
 	for _, m := range d.moves {
 		if m.To != nil {
-			*m.To = marked(*m.To)
+			*m.To = withSpotLabelAndTaint(*m.To)
 		}
 	}
 	if d.blocked, d.needs = outline.Blocked, outline.Needs; d.blocked != nil && len(outline.Steps) == 0 {
@@ -148,17 +148,17 @@ func (d *draft) follow(in ops.Intent) {
 func (d *draft) delete() {
 	d.to = nil
 	d.plan.Diffs = append(d.plan.Diffs, nameDiff(d.from.Name, ""))
-	d.follow(d.begin(rotate.Request{Goal: ops.DeleteGoal, Pool: *d.from}))
+	d.planIntent(d.begin(rotate.Request{Goal: ops.DeleteGoal, Pool: *d.from}))
 }
 
 func (d *draft) clearBackoff() {
-	d.follow(d.begin(rotate.Request{Goal: ops.RestartAutoscaler, Pool: *d.from, Count: d.from.Count, Autoscaler: d.from.Autoscaler}))
+	d.planIntent(d.begin(rotate.Request{Goal: ops.RestartAutoscaler, Pool: *d.from, Count: d.from.Count, Autoscaler: d.from.Autoscaler}))
 	d.note("The backoff returns unless its cause is gone.")
 	d.note("If akspool dies between the two writes, the pool shows as unfinished, and a resume switches the autoscaler on.")
 }
 
-// goOn plans a Resume, Rollback or Keep.
-func (d *draft) goOn() {
+// continueRotation plans a Resume, Rollback or Keep.
+func (d *draft) continueRotation() {
 	r, _ := d.cluster.RotationOf(d.change.Pool)
 	in := rotate.Amend(r, d.change)
 	d.change.Pool, d.plan.Change.Pool = in.Pool, in.Pool
@@ -170,9 +170,9 @@ func (d *draft) goOn() {
 		d.plan.Title = title(ops.Change{Kind: d.change.Kind, Pool: "the " + in.Goal.Noun() + " of " + in.Pool})
 	}
 	d.from, d.to = cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), nil
-	d.follow(in)
+	d.planIntent(in)
 	if end, stays := (ops.Cluster{Pools: d.states[len(d.states)-1]}).Pool(rotate.Survivor(in)); stays {
-		d.to = new(marked(end))
+		d.to = new(withSpotLabelAndTaint(end))
 		if end.Name != d.from.Name {
 			d.plan.Diffs = append(d.plan.Diffs, nameDiff(d.from.Name, end.Name))
 		}
@@ -180,6 +180,6 @@ func (d *draft) goOn() {
 		d.plan.Diffs = append(d.plan.Diffs, props.Diffs(untagged(d.from), untagged(d.to))...)
 	}
 	if r.CanRollBack() && in.Direction != ops.Back && in.Goal != ops.RestartAutoscaler {
-		d.plan.WayBack = new(d.another(ops.Rollback, "Roll back, until "+in.Pool+" is deleted"))
+		d.plan.WayBack = new(d.offerOther(ops.Rollback, "Roll back, until "+in.Pool+" is deleted"))
 	}
 }

@@ -24,10 +24,10 @@ func (d *draft) scale() {
 	case after.Count == pool.Count && (!pool.Autoscaler.On || d.change.Route == ""):
 		d.note("Nothing to do: %s already asks for %s.", pool.Name, txt.Plural(pool.Count, "node"))
 	case !pool.Autoscaler.On:
-		if d.startFromDelivered(); !drains || !d.scaleInByDraining(after, shown) {
+		if d.countExistingMachines(); !drains || !d.scaleInByDraining(after, shown) {
 			d.setCount(after, edit)
 		}
-		back := d.amended("Scale back", props.Set(props.Count, pool.Sizes()[max(0, sizeIndex(pool, asked.Text(props.VMSize)))].Count))
+		back := d.offerWith("Scale back", props.Set(props.Count, pool.Sizes()[max(0, sizeIndex(pool, asked.Text(props.VMSize)))].Count))
 		back.Change.Accept, back.Change.Nodes, back.Change.DrainFirst, back.Change.Drain = nil, nil, false, ops.DrainOptions{}
 		d.plan.WayBack = &back
 	case d.change.Route == ops.AutoscalerOff:
@@ -46,7 +46,7 @@ func (d *draft) scale() {
 }
 
 func (d *draft) setCount(after ops.Pool, edit props.Edit) {
-	d.become(after)
+	d.setResultingPool(after)
 	step := ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateGrow}
 	if after.Count < d.from.Count {
 		step.Estimate, step.Disrupts = ops.EstimateShrink, true
@@ -72,12 +72,12 @@ func (d *draft) restoreAutoscaler() *ops.Offer {
 	if d.from.Autoscaler.On {
 		label = "Restore the range " + d.from.Autoscaler.String()
 	}
-	return new(d.another(ops.SetAutoscaler, label, d.from.Autoscaler.Edits()...))
+	return new(d.offerOther(ops.SetAutoscaler, label, d.from.Autoscaler.Edits()...))
 }
 
 func (d *draft) chooseRoute(count int) {
 	route := func(route ops.ScaleRoute, format string) ops.Offer {
-		offer := d.amended(fmt.Sprintf(format, count))
+		offer := d.offerWith(fmt.Sprintf(format, count))
 		offer.Change.Route = route
 		return offer
 	}
@@ -87,5 +87,5 @@ func (d *draft) chooseRoute(count int) {
 		offers, flags = append([]ops.Offer{route(ops.RaiseMinimum, "Raise the minimum to %d")}, offers...), "--raise-min or "+flags
 	}
 	fix := fmt.Sprintf("Add %s. Afterwards `%s` restores %s.", flags, d.restoreAutoscaler().Change.Command(), d.from.Autoscaler)
-	d.refuse(checkAutoscaler, refusal(fix, "the autoscaler (%s) sets the count of %s, so Azure would ignore a request for %d", d.from.Autoscaler, d.from.Name, count), offers...)
+	d.refuse(checkAutoscaler, blocker(fix, "the autoscaler (%s) sets the count of %s, so Azure would ignore a request for %d", d.from.Autoscaler, d.from.Name, count), offers...)
 }

@@ -19,17 +19,17 @@ func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 	going := min(pool.Count, len(machines)) - after.Count
 	switch what, err := d.failed(Kubernetes | Machines); {
 	case pool.Type == ops.AvailabilitySet:
-		d.refuseToPick(checkState, refusal("", "pool %s is an AvailabilitySet pool, and deleting a chosen machine needs scale sets", pool.Name))
+		d.refuseToPick(checkState, blocker("", "pool %s is an AvailabilitySet pool, and deleting a chosen machine needs scale sets", pool.Name))
 	case err != nil && d.facts.Kube.Err != nil:
-		d.report(unreachable(&d.subject)[0])
+		d.report(judgeKubernetes(&d.subject)[0])
 	case err != nil:
-		d.refuseToPick(checkState, refusal(err.Fix, "%s could not be read: %s", what, err.Summary()))
+		d.refuseToPick(checkState, blocker(err.Fix, "%s could not be read: %s", what, err.Summary()))
 	case d.loading(Kubernetes | Machines):
 		d.plan.Pending = append(d.plan.Pending, checkKubernetes)
 	case going <= 0:
 		return false
 	case d.pick(going, shown):
-		d.become(after)
+		d.setResultingPool(after)
 		d.plan.Steps = (&rotate.Resizing{Change: d.change}).Steps(pool)
 		if pool.Spec.Text(props.ScaleDownMode) == "Deallocate" {
 			d.note("--drain deletes the machines, although the scale-down mode of %s is Deallocate.", pool.Name)
@@ -38,15 +38,15 @@ func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 	return true
 }
 
-func (s *subject) leavingItToAzure(f ops.Finding) ops.Finding {
-	offer := s.amended("Let Azure pick the nodes")
+func (s *subject) withOfferToLetAzurePick(f ops.Finding) ops.Finding {
+	offer := s.offerWith("Let Azure pick the nodes")
 	offer.Change.DrainFirst, offer.Change.Nodes, offer.Change.Drain = false, nil, ops.DrainOptions{}
 	f.Fix, f.Offers = sentences(f.Fix, "Without --drain, Azure picks the nodes and drains them."), []ops.Offer{offer}
 	return f
 }
 
 func (d *draft) refuseToPick(name ops.Check, f ops.Finding) {
-	f = d.leavingItToAzure(f)
+	f = d.withOfferToLetAzurePick(f)
 	d.refuse(name, f, f.Offers...)
 }
 
@@ -57,7 +57,7 @@ func (d *draft) pick(count int, shown []string) bool {
 	names := seq.Filter(seq.Distinct(shown), func(name string) bool { return slices.Contains(all, name) })
 	switch {
 	case len(all) < count:
-		d.refuseToPick(checkState, refusal("", "%d nodes have to go, and only %d of those of %s are known to be running", count, len(all), d.from.Name))
+		d.refuseToPick(checkState, blocker("", "%d nodes have to go, and only %d of those of %s are known to be running", count, len(all), d.from.Name))
 		return false
 	case len(names) != count:
 		// Those that an earlier try has begun with are not weighed again, or they would be left cordoned.
@@ -70,7 +70,7 @@ func (d *draft) pick(count int, shown []string) bool {
 	d.change.Nodes, d.plan.Change.Nodes = names, names
 	d.nodes = seq.Filter(nodes, func(n *ops.Node) bool { return slices.Contains(names, n.Name) })
 	if blind := seq.Filter(unjoined, func(name string) bool { return slices.Contains(names, name) }); len(blind) > 0 {
-		f := predicted("Check that it never joined.", "%s has no node in Kubernetes, so nothing shows that it is empty", txt.Enumerate(blind, 3))
+		f := overridableBlocker("Check that it never joined.", "%s has no node in Kubernetes, so nothing shows that it is empty", txt.Enumerate(blind, 3))
 		for _, name := range blind {
 			f.Objects = append(f.Objects, strings.ToLower(name))
 		}
@@ -108,7 +108,7 @@ func (s *subject) scaledNodes() []*ops.Node {
 
 func (d *draft) offerToDrain() {
 	if d.kube != nil && !d.change.DrainFirst && d.from.Type != ops.AvailabilitySet {
-		offer := d.amended("Let akspool pick the nodes and drain them, with --drain")
+		offer := d.offerWith("Let akspool pick the nodes and drain them, with --drain")
 		offer.Change.DrainFirst = true
 		d.plan.Offers = append(d.plan.Offers, offer)
 	}

@@ -33,7 +33,7 @@ func modelOf(change ops.Change, cluster ops.Cluster) props.Spec {
 // added is the pool that an Add asks for.
 func added(change ops.Change, cluster ops.Cluster) ops.Pool {
 	model := ops.NewPool(cluster.ID, strings.ToLower(change.Pool), modelOf(change, cluster))
-	pool := model.With(completed(model, change.Edits)...)
+	pool := model.With(withImpliedEdits(model, change.Edits)...)
 	if scaler := pool.Autoscaler; scaler.On && !change.Edits.Has(props.Count) {
 		pool = pool.With(props.Set(props.Count, scaler.Min))
 	}
@@ -41,8 +41,8 @@ func added(change ops.Change, cluster ops.Cluster) ops.Pool {
 	return pool
 }
 
-// completed adds the edits that follow from the operator's.
-func completed(pool ops.Pool, edits props.Edits) props.Edits {
+// withImpliedEdits adds the edits that follow from the operator's.
+func withImpliedEdits(pool ops.Pool, edits props.Edits) props.Edits {
 	edits = slices.Clone(edits)
 	imply := func(implied ...props.Edit) {
 		for _, e := range implied {
@@ -70,8 +70,8 @@ func completed(pool ops.Pool, edits props.Edits) props.Edits {
 	return edits
 }
 
-// changing leaves out the edits that would change nothing.
-func changing(from, to props.Spec, edits props.Edits) props.Edits {
+// effectiveEdits leaves out the edits that would change nothing.
+func effectiveEdits(from, to props.Spec, edits props.Edits) props.Edits {
 	var kept props.Edits
 	for _, f := range props.Fields {
 		if edits.Has(f) && !f.Same(from, to) {
@@ -81,8 +81,8 @@ func changing(from, to props.Spec, edits props.Edits) props.Edits {
 	return kept
 }
 
-// marked is the pool with the label and the taint of a spot pool if it is one, and without them if not.
-func marked(pool ops.Pool) ops.Pool {
+// withSpotLabelAndTaint is the pool with the label and the taint of a spot pool if it is one, and without them if not.
+func withSpotLabelAndTaint(pool ops.Pool) ops.Pool {
 	labels, taints := pool.Spec.Pairs(props.Labels), pool.Spec.List(props.Taints)
 	if _, has := labels[ops.SpotLabel]; has != pool.Spot {
 		if delete(labels, ops.SpotLabel); pool.Spot {
@@ -99,8 +99,8 @@ func marked(pool ops.Pool) ops.Pool {
 	return pool
 }
 
-// spelled writes the VM size as the region's catalogue does, as Terraform compares it letter by letter.
-func (s *subject) spelled(pool ops.Pool) ops.Pool {
+// withCatalogueSpelling writes the VM size as the region's catalogue does, as Terraform compares it letter by letter.
+func (s *subject) withCatalogueSpelling(pool ops.Pool) ops.Pool {
 	if size, listed := s.size(pool); listed && s.change.Edits.Has(props.VMSize) {
 		return pool.With(props.Set(props.VMSize, size.Name))
 	}

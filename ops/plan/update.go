@@ -11,16 +11,16 @@ import (
 
 var autoscalerFields = []*props.Field{props.Autoscale, props.MinCount, props.MaxCount}
 
-func (d *draft) update() { d.edit(completed(*d.from, d.change.Edits)) }
+func (d *draft) update() { d.edit(withImpliedEdits(*d.from, d.change.Edits)) }
 
 // edit plans one write in place. It never carries a count: the run takes that from a fresh read.
 func (d *draft) edit(asked props.Edits) {
 	pool := *d.from
 	after := pool.With(asked...)
 	if pool.Spot {
-		after = marked(after)
+		after = withSpotLabelAndTaint(after)
 	}
-	edits := changing(pool.Spec, after.Spec, asked)
+	edits := effectiveEdits(pool.Spec, after.Spec, asked)
 	if d.refuseReplacement(edits) {
 		return
 	}
@@ -39,7 +39,7 @@ func (d *draft) edit(asked props.Edits) {
 	if missing > 0 {
 		after = grown(after, missing)
 	}
-	d.become(after)
+	d.setResultingPool(after)
 
 	step := ops.Step{Kind: ops.UpdatePool, Edits: edits, Estimate: ops.EstimateUpdate}
 	switch {
@@ -86,7 +86,7 @@ func (d *draft) undo(edits props.Edits) *ops.Offer {
 		}
 		old = append(old, value)
 	}
-	return new(d.another(ops.Update, "Restore the old values", old...))
+	return new(d.offerOther(ops.Update, "Restore the old values", old...))
 }
 
 // refuseReplacement names the operation that can make the edits which an update cannot.
@@ -100,11 +100,11 @@ func (d *draft) refuseReplacement(edits props.Edits) bool {
 	var offer ops.Offer
 	switch {
 	case len(fixed) > 0:
-		offer = d.another(ops.Rotate, "Rotate "+d.from.Name, d.change.Edits...)
-		d.refuse(checkInPlace, refusal("Run `"+offer.Change.Command()+"`.", "%s cannot change in place: it needs a rotation", labelsOf(fixed)), offer)
+		offer = d.offerOther(ops.Rotate, "Rotate "+d.from.Name, d.change.Edits...)
+		d.refuse(checkInPlace, blocker("Run `"+offer.Change.Command()+"`.", "%s cannot change in place: it needs a rotation", labelsOf(fixed)), offer)
 	case edits.Has(props.Version):
-		offer = d.another(ops.Upgrade, "Upgrade "+d.from.Name, edits.Spec().Value(props.Version))
-		d.refuse(checkInPlace, refusal("Run `"+offer.Change.Command()+"`.", "a new Kubernetes version reimages every node: it needs an upgrade"), offer)
+		offer = d.offerOther(ops.Upgrade, "Upgrade "+d.from.Name, edits.Spec().Value(props.Version))
+		d.refuse(checkInPlace, blocker("Run `"+offer.Change.Command()+"`.", "a new Kubernetes version reimages every node: it needs an upgrade"), offer)
 	default:
 		return false
 	}

@@ -157,7 +157,7 @@ func validScale(change ops.Change, pool ops.Pool) *errs.Error {
 }
 
 func validEdit(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
-	after := pool.With(completed(pool, change.Edits)...)
+	after := pool.With(withImpliedEdits(pool, change.Edits)...)
 	switch {
 	case change.Kind == ops.SetAutoscaler && len(change.Edits) == 0:
 		return invalid("Give --min-count and --max-count, or --off.", "no autoscaler setting is given")
@@ -170,7 +170,7 @@ func validEdit(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Erro
 }
 
 func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
-	after := pool.With(completed(pool, change.Edits)...)
+	after := pool.With(withImpliedEdits(pool, change.Edits)...)
 	after = after.With(props.Set(props.Count, max(after.Count, after.Autoscaler.Min)))
 	switch {
 	case change.NewName != "" && (change.TempName != "" || change.KeepTemp):
@@ -183,7 +183,7 @@ func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.
 			return err
 		}
 	}
-	return cmp.Or(validCount(change, pool.With(completed(pool, change.Edits)...)), brokenRule(&pool, after, cluster), validSpot(change, after))
+	return cmp.Or(validCount(change, pool.With(withImpliedEdits(pool, change.Edits)...)), brokenRule(&pool, after, cluster), validSpot(change, after))
 }
 
 func validCount(change ops.Change, pool ops.Pool) *errs.Error {

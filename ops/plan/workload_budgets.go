@@ -19,7 +19,7 @@ func blockingBudgets(s *subject) []ops.Finding {
 	held := map[*ops.Budget][]*ops.Pod{}
 	var twice []*ops.Pod
 	// The API server lets a pod that has not started go, whatever its budgets say.
-	for _, p := range seq.Filter(s.evictees(), func(p *ops.Pod) bool { return p.Running }) {
+	for _, p := range seq.Filter(s.podsToEvict(), func(p *ops.Pod) bool { return p.Running }) {
 		switch budgets := s.budgetsOf(p); {
 		case len(budgets) > 1:
 			twice = append(twice, p)
@@ -86,7 +86,7 @@ func (s *subject) overlapFinding(budgets []*ops.Budget, pods []*ops.Pod) ops.Fin
 
 // refusedEviction blocks, unless Azure may pick other nodes.
 func (s *subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format string, args ...any) ops.Finding {
-	f := about(pods, predicted(fix, format, args...))
+	f := about(pods, overridableBlocker(fix, format, args...))
 	switch bypassed := seq.Filter(f.Objects, s.bypasses); {
 	case s.azurePicks():
 		return about(pods, warning(fix, "%s; the scale-in can fail if Azure picks such a node", f.Message))

@@ -19,7 +19,7 @@ func missingDaemons(s *subject) []ops.Finding {
 	if len(daemons) == 0 {
 		return nil
 	}
-	takers, ended := s.takers(), s.endedDaemons()
+	takers, ended := s.receivingPools(), s.endedDaemons()
 	var findings []ops.Finding
 	for _, w := range daemons {
 		var lacking []string
@@ -67,9 +67,9 @@ func (s *subject) endedDaemons() []*ops.Workload {
 	if len(confined) == 0 || !s.change.Replace && !slices.ContainsFunc(s.moves, func(m rotate.Move) bool { return m.To != nil }) {
 		return confined
 	}
-	takers := s.takers()
+	takers := s.receivingPools()
 	return seq.Filter(confined, func(w *ops.Workload) bool {
-		return !s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(takers, func(t taker) bool { return !slices.Contains(t.daemons, w.ID) })
+		return !s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(takers, func(t receivingPool) bool { return !slices.Contains(t.daemons, w.ID) })
 	})
 }
 
@@ -93,15 +93,15 @@ func (s *subject) outgoingDaemons() []*ops.Workload {
 	return daemons
 }
 
-// taker is a pool that takes pods, with one of its nodes.
-type taker struct {
+// receivingPool is a pool that takes pods, with one of its nodes.
+type receivingPool struct {
 	name    string
 	node    *ops.Node
 	daemons []ops.WorkloadID
 }
 
-func (s *subject) takerOf(name string, nodes []*ops.Node) taker {
-	t := taker{name: name, node: nodes[0]}
+func (s *subject) receivingPoolOf(name string, nodes []*ops.Node) receivingPool {
+	t := receivingPool{name: name, node: nodes[0]}
 	for _, inZone := range seq.Group(nodes, func(n *ops.Node) string { return n.Zone }) {
 		t.daemons = append(t.daemons, fit.Daemons(s.kube, inZone[0])...)
 	}
@@ -115,8 +115,8 @@ func (s *subject) takerOf(name string, nodes []*ops.Node) taker {
 	return t
 }
 
-func (s *subject) takers() []taker {
-	var takers []taker
+func (s *subject) receivingPools() []receivingPool {
+	var takers []receivingPool
 	for _, r := range s.relocations() {
 		if r.incoming == nil {
 			return r.otherPools()
@@ -127,22 +127,22 @@ func (s *subject) takers() []taker {
 		} else if r.incoming.Pool.Name == s.from.Name && r.live == 0 {
 			name = "the new " + name
 		}
-		takers = append(takers, s.takerOf(name, slices.Concat(r.kubeWith(r.nodes).NodesOf(r.incoming.Pool.Name), r.added(max(r.count, 1), 0))))
+		takers = append(takers, s.receivingPoolOf(name, slices.Concat(r.kubeWith(r.nodes).NodesOf(r.incoming.Pool.Name), r.added(max(r.count, 1), 0))))
 	}
 	return takers
 }
 
 // otherPools are those that admit some of the pods, once their own pool has no node left for them.
-func (r relocation) otherPools() []taker {
+func (r relocation) otherPools() []receivingPool {
 	if len(r.closed) < len(r.kube.NodesOf(r.from.Name)) {
 		return nil
 	}
 	shapes := seq.Group(r.pods, func(p *ops.Pod) *ops.PodShape { return p.PodShape })
 	open := seq.Filter(r.nodes, func(n *ops.Node) bool { return n.Pool != "" && n.Pool != r.from.Name && n.Ready && !n.Cordoned })
-	var takers []taker
+	var takers []receivingPool
 	for _, nodes := range seq.Group(open, func(n *ops.Node) string { return n.Pool }) {
 		if slices.ContainsFunc(shapes, func(alike []*ops.Pod) bool { return keptOff(alike[0], nodes[0]).Reason == "" }) {
-			takers = append(takers, r.takerOf("pool "+nodes[0].Pool, nodes))
+			takers = append(takers, r.receivingPoolOf("pool "+nodes[0].Pool, nodes))
 		}
 	}
 	return takers

@@ -18,7 +18,7 @@ import (
 // eachWorkload has a finding for each workload that has such evictees.
 func (s *subject) eachWorkload(such func(*ops.Pod) bool, judge func([]*ops.Pod) ops.Finding) []ops.Finding {
 	var findings []ops.Finding
-	for _, pods := range byWorkload(seq.Filter(s.evictees(), such)) {
+	for _, pods := range byWorkload(seq.Filter(s.podsToEvict(), such)) {
 		findings = append(findings, judge(pods))
 	}
 	return findings
@@ -37,7 +37,7 @@ func localData(s *subject) []ops.Finding {
 }
 
 func scratchVolumes(s *subject) []ops.Finding {
-	pods := seq.Filter(s.evictees(), func(p *ops.Pod) bool { return len(p.Scratch) > 0 })
+	pods := seq.Filter(s.podsToEvict(), func(p *ops.Pod) bool { return len(p.Scratch) > 0 })
 	if len(pods) == 0 {
 		return nil
 	}
@@ -70,7 +70,7 @@ func runningJobs(s *subject) []ops.Finding {
 
 // holdsGate reports whether the pod is the last Ready one of a workload that is not going to have a second.
 func (s *subject) holdsGate(p *ops.Pod) bool {
-	h := s.census()[p.Workload()]
+	h := s.podCounts()[p.Workload()]
 	return p.Ready && p.Replaced() && h.broken && h.replicas > 1 && h.ready == 1
 }
 
@@ -78,7 +78,7 @@ func lastReadyPods(s *subject) []ops.Finding {
 	return s.eachWorkload(s.holdsGate, func(pods []*ops.Pod) ops.Finding {
 		return asking(about(pods, warning("Repair it first. Without consent the run pauses at that pod.",
 			"%s is already broken, with 1 of %d pods Ready, and would be down once pod %s leaves %s",
-			ownerOf(pods[0]), s.census()[pods[0].Workload()].replicas, pods[0].Name, pods[0].Node)), ops.CheckHealthGate)
+			ownerOf(pods[0]), s.podCounts()[pods[0].Workload()].replicas, pods[0].Name, pods[0].Node)), ops.CheckHealthGate)
 	})
 }
 
@@ -116,27 +116,27 @@ func (s *subject) ifPicked() string {
 // loss needs consent where akspool evicts. Where Azure does, it is a warning.
 func (s *subject) loss(fix, format string, args ...any) ops.Finding {
 	if s.drains() {
-		return predicted(fix, format, args...)
+		return overridableBlocker(fix, format, args...)
 	}
 	return warning(fix, s.ifPicked()+format, args...)
 }
 
 // judgeOccupied guards a stop, as Azure's documentation does not say that it drains.
 func judgeOccupied(s *subject) []ops.Finding {
-	anyway := s.another(ops.Stop, "Stop without draining")
+	anyway := s.offerOther(ops.Stop, "Stop without draining")
 	anyway.Change.Drain.None = true
 	if s.kube == nil {
-		f := refusal("--no-drain stops it all the same.", "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", s.from.Name)
+		f := blocker("--no-drain stops it all the same.", "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", s.from.Name)
 		f.Offers = []ops.Offer{anyway}
 		return []ops.Finding{f}
 	}
-	pods := s.evictees()
+	pods := s.podsToEvict()
 	if len(pods) == 0 {
 		return nil
 	}
-	drain := s.another(ops.DrainNodes, "Drain its nodes first")
+	drain := s.offerOther(ops.DrainNodes, "Drain its nodes first")
 	drain.Change.Nodes = nodeNames(s.outgoing())
-	f := refusal("Drain its nodes, then stop it. --no-drain stops it all the same.", "stopping %s would kill %s", s.from.Name, txt.Plural(len(pods), "pod"))
+	f := blocker("Drain its nodes, then stop it. --no-drain stops it all the same.", "stopping %s would kill %s", s.from.Name, txt.Plural(len(pods), "pod"))
 	f.Offers = []ops.Offer{drain, anyway}
 	return []ops.Finding{about(pods, f)}
 }

@@ -19,14 +19,14 @@ func podFit(s *subject) []ops.Finding {
 	// What is wrong on the first move is mostly wrong on the second too, and is said once.
 	said := map[string]bool{}
 	for _, r := range s.relocations() {
-		for _, o := range r.objections() {
+		for _, o := range r.findings() {
 			if key := o.topic + string(o.Severity); !said[key] {
 				said[key] = true
 				findings = append(findings, o.Finding)
 			}
 		}
 	}
-	return append(findings, s.unreadForFit(s.evictees())...)
+	return append(findings, s.unreadForFit(s.podsToEvict())...)
 }
 
 // unreadForFit names the pods that were placed without something that decides where they can go.
@@ -68,17 +68,17 @@ type objection struct {
 	topic string
 }
 
-func (r relocation) objections() []objection {
+func (r relocation) findings() []objection {
 	var found []objection
 	for _, alike := range alikeVerdicts(r.pinned) {
-		f := predicted(remedyFor(alike[0], false), "%s would have no node %s: %s", podsOfVerdicts(alike), r.occasion(), alike[0].Reason)
+		f := overridableBlocker(remedyFor(alike[0], false), "%s would have no node %s: %s", podsOfVerdicts(alike), r.describeWhen(), alike[0].Reason)
 		found = append(found, objection{aboutVerdicts(alike, f), verdictKey(alike[0])})
 	}
-	if r.strand(r.pinned); len(r.pods) == 0 {
+	if r.noteUnplaced(r.pinned); len(r.pods) == 0 {
 		return found
 	}
 	result := r.place(r.count)
-	if r.blindToSize() {
+	if r.sizeIsUnknown() {
 		found = append(found, objection{unknown("Plan again when the VM sizes can be read.",
 			"whether the pods have room on %s is not known, as its vCPUs and memory are not", r.incoming.Pool.Size), "size"})
 		result.Tight, result.Unplaced = nil, slices.DeleteFunc(result.Unplaced, func(v fit.Verdict) bool { return v.Cause == fit.Room })
@@ -99,17 +99,17 @@ func (r relocation) objections() []objection {
 		f.Offers = r.moreNodes(enough)
 		return append(found, objection{f, "growth"})
 	}
-	if r.strand(result.Unplaced); len(result.Unplaced) == 0 {
+	if r.noteUnplaced(result.Unplaced); len(result.Unplaced) == 0 {
 		left = left[:1] // which pod is left over is chance
 	}
 	for i, alike := range alikeVerdicts(left) {
 		v := alike[0]
-		f := predicted(r.remedy(v, enough), "%s would have no node %s: %s%s", podsOfVerdicts(alike), r.occasion(), v.Reason, r.zoneShortfall(v)+r.crowding(v))
+		f := overridableBlocker(r.remedy(v, enough), "%s would have no node %s: %s%s", podsOfVerdicts(alike), r.describeWhen(), v.Reason, r.zoneShortfall(v)+r.crowding(v))
 		topic := verdictKey(v)
 		if len(result.Unplaced) == 0 {
 			topic = "tight"
 			f = warning(f.Fix, "the pods fit %s only if they are scheduled in a lucky order; otherwise %s is left over: %s%s",
-				r.occasion(), podsOfVerdicts(alike), v.Reason, r.zoneShortfall(v))
+				r.describeWhen(), podsOfVerdicts(alike), v.Reason, r.zoneShortfall(v))
 		}
 		if i == 0 {
 			f.Offers = r.moreNodes(enough)
@@ -119,7 +119,7 @@ func (r relocation) objections() []objection {
 	return found
 }
 
-func (r relocation) blindToSize() bool {
+func (r relocation) sizeIsUnknown() bool {
 	return r.incoming != nil && !r.change.Replace && r.count > r.live && r.incoming.Size.Name == "" && !strings.EqualFold(r.incoming.Pool.Size, r.moves[0].From.Size)
 }
 
@@ -146,7 +146,7 @@ func judged(verdicts []fit.Verdict) []*ops.Pod {
 	return pods
 }
 
-func (r relocation) occasion() string {
+func (r relocation) describeWhen() string {
 	switch {
 	case r.change.Replace:
 		return "after the replacement of " + txt.Enumerate(r.closed, 2)
@@ -175,7 +175,7 @@ func (r relocation) crowding(v fit.Verdict) string {
 	if v.Cause != fit.Room {
 		return ""
 	}
-	if pending := rivals(r.kubeWith(r.nodes), r.closed, r.added(r.count, 0)); len(pending) > 0 {
+	if pending := competingPendingPods(r.kubeWith(r.nodes), r.closed, r.added(r.count, 0)); len(pending) > 0 {
 		return fmt.Sprintf("; %s would take room first", txt.Plural(len(pending), "Pending pod"))
 	}
 	return ""
@@ -189,7 +189,7 @@ func (r relocation) moreNodes(count int) []ops.Offer {
 	if r.exceedsMaximum(count) {
 		edits = append(edits, props.Set(props.MaxCount, count))
 	}
-	return []ops.Offer{r.amended(fmt.Sprintf("Use %d nodes", count), edits...)}
+	return []ops.Offer{r.offerWith(fmt.Sprintf("Use %d nodes", count), edits...)}
 }
 
 func (r relocation) exceedsMaximum(count int) bool {

@@ -32,7 +32,7 @@ func idleSelectors(s *subject) []ops.Finding {
 		before = s.blueprint(*s.from).Nodes(s.kube, s.cluster, max(1, len(s.from.Zones())))
 	}
 	busy := map[ops.WorkloadID]bool{}
-	for _, p := range s.evictees() {
+	for _, p := range s.podsToEvict() {
 		busy[p.Owner] = true
 	}
 	if !s.relabels() {
@@ -100,7 +100,7 @@ func setByHand(s *subject) []ops.Finding {
 		f.Objects = on
 		// A System pool takes hardly any taint.
 		if _, err := field.Parse(text); err == nil && (field == props.Labels || !s.to.System()) {
-			f.Offers = []ops.Offer{s.amended("Give the pool the "+what+" "+text, edit)}
+			f.Offers = []ops.Offer{s.offerWith("Give the pool the "+what+" "+text, edit)}
 		}
 		return f
 	}

@@ -155,7 +155,7 @@ func (r relocation) place(count int) fit.Result {
 	var best, worst fit.Result
 	for way := range ways {
 		added := r.added(count, way)
-		result := fit.Drain(k, slices.Concat(r.pods, rivals(k, r.closed, added)), r.closed, added, r.change.Drain.Batch.Of(len(r.closed)))
+		result := fit.Drain(k, slices.Concat(r.pods, competingPendingPods(k, r.closed, added)), r.closed, added, r.change.Drain.Batch.Of(len(r.closed)))
 		if way == 0 || len(result.Unplaced) < len(best.Unplaced) {
 			best = result
 		}
@@ -169,8 +169,8 @@ func (r relocation) place(count int) fit.Result {
 	return best
 }
 
-// rivals are the Pending pods that would take room before the first eviction.
-func rivals(k *ops.Kube, closed []string, added []*ops.Node) []*ops.Pod {
+// competingPendingPods are the Pending pods that would take room before the first eviction.
+func competingPendingPods(k *ops.Kube, closed []string, added []*ops.Node) []*ops.Pod {
 	pods := slices.DeleteFunc(slices.Clone(k.Unbound), func(p *ops.Pod) bool { return p.Terminating || !p.Moves() || p.Unmodelled != "" })
 	if len(pods) == 0 {
 		return nil

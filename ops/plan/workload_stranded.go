@@ -28,8 +28,8 @@ func strandedPods(s *subject) []ops.Finding {
 	if s.is(ops.Scale) {
 		going = min(going, s.from.Count-s.to.Count)
 	}
-	best, unread := s.bestChoice(nil, pool, going), s.unreadForFit(s.evictees())
-	s.strand(best.Unplaced)
+	best, unread := s.bestChoice(nil, pool, going), s.unreadForFit(s.podsToEvict())
+	s.noteUnplaced(best.Unplaced)
 	switch {
 	case len(best.Unplaced) > 0 && s.is(ops.Scale): // a stop is refused while there are pods
 		return slices.Concat([]ops.Finding{s.noChoice(best, pool)}, undecided(best.Result), unread)
@@ -40,7 +40,7 @@ func strandedPods(s *subject) []ops.Finding {
 	for _, picked := range worstChoices(pool, going) {
 		c := s.without(picked)
 		if !c.Fits() {
-			s.strand(c.Unplaced)
+			s.noteUnplaced(c.Unplaced)
 			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", txt.Plural(going, "node"), txt.Enumerate(nodeNames(picked), 2)),
 				"Have akspool pick with --drain, name the nodes with `akspool remove-node`, or add room first.", s.removingIdle(pool, going)...), unread...)
 		}
@@ -67,12 +67,12 @@ func (s *subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
 		occasion = fmt.Sprintf("the pods fit under no choice of %s to remove: at best,", txt.Plural(count, "node"))
 		for _, picked := range worstChoices(pool, count) {
 			unplaced := s.without(picked).Unplaced
-			s.strand(unplaced)
+			s.noteUnplaced(unplaced)
 			left = slices.Concat(left, unplaced)
 		}
 	}
 	first := alikeVerdicts(best.Unplaced)[0]
-	f := aboutVerdicts(left, predicted("Keep more nodes. "+remedyFor(first[0], false), "%s %s would be left Pending: %s", occasion, podsOfVerdicts(first), first[0].Reason))
+	f := aboutVerdicts(left, overridableBlocker("Keep more nodes. "+remedyFor(first[0], false), "%s %s would be left Pending: %s", occasion, podsOfVerdicts(first), first[0].Reason))
 	if len(f.Objects) > 1 {
 		f.Message += "; so may pods of " + txt.Enumerate(f.Objects[1:], 6)
 	}
@@ -95,7 +95,7 @@ func (s *subject) removingIdle(pool []*ops.Node, count int) []ops.Offer {
 	if len(idle) < count {
 		return nil
 	}
-	offer := s.another(ops.RemoveNodes, "Remove the empty "+txt.Enumerate(idle[:count], 2)+" instead")
+	offer := s.offerOther(ops.RemoveNodes, "Remove the empty "+txt.Enumerate(idle[:count], 2)+" instead")
 	offer.Change.Nodes = idle[:count]
 	return []ops.Offer{offer}
 }
