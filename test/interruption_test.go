@@ -18,7 +18,7 @@ import (
 
 const toLargerNodes = " apps --node-vm-size Standard_D8s_v5 --yes"
 
-// ROT-2, with a real kill -9. Most of its time is the wait for the dead runner's Lease.
+// The runner is ended by a real kill -9. Most of the test is the wait for the dead runner's Lease.
 func TestAKilledRotationIsResumedFromAnotherMachine(t *testing.T) {
 	t.Parallel()
 	sim := startSimulator(t)
@@ -52,7 +52,6 @@ func TestASignalPausesARotationAndPrintsHowToGoOn(t *testing.T) {
 	operator.start("history").exits(0).says("paused", "done")
 }
 
-// TGT-2
 func TestTheTargetCannotChangeInMidOperation(t *testing.T) {
 	t.Parallel()
 	const production, test = "00000000-0000-0000-0000-000000000001", "00000000-0000-0000-0000-000000000002"

@@ -98,7 +98,6 @@ func throttled(wait string) reply {
 	return reply{status: http.StatusTooManyRequests, body: `{"code":"Throttled","message":"limit"}`, headers: []string{"Retry-After", wait}}
 }
 
-// THR-1
 func TestAThrottledCallIsNotRepeatedEarlyByAnyone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, s := play(t, throttled("30"), ok(`{"value":[]}`))

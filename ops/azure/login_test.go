@@ -152,7 +152,7 @@ func TestAllSubscriptionsShareOneSignIn(t *testing.T) {
 	}
 }
 
-// ATH-1, TGT-2
+// A token is renewed before it expires, and always for the identity that signed in first.
 func TestRenewal(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, _ := play(t)

@@ -90,7 +90,6 @@ func TestFindExplainsWhatItCannotFind(t *testing.T) {
 	})
 }
 
-// TGT-1, the half that needs Azure alone
 func TestASharedNameIsRefusedAndTheFullNameTouchesOnlyItsCluster(t *testing.T) {
 	clusters := []estate.Cluster{clusterIn(0, "rg-prod", "aks-main"), clusterIn(0, "rg-test", "aks-main")}
 	settings := sim.Settings{Settings: arm.Settings{Subscriptions: []arm.Subscription{{ID: nthSubscription(0), Name: "Shop"}}}}

@@ -84,7 +84,7 @@ func TestChecksFillInAsTheirSourcesAnswer(t *testing.T) {
 	})
 }
 
-// TUI-4, the engine's half. The benchmarks have the full size.
+// The benchmarks repeat this on a cluster of full size.
 func TestPoolsDoNotWaitForPodsAndNoCheckPassesWithoutThem(t *testing.T) {
 	pools := []estate.Props{threeApps}
 	for i := range 28 {

@@ -49,7 +49,6 @@ func (r *rig) useKubeconfig(text string) (path string) {
 	return path
 }
 
-// ATH-1
 func TestEntraTokensAreRenewed(t *testing.T) {
 	for _, own := range []bool{false, true} {
 		story(t, "", func(t *testing.T, r *rig) {
@@ -105,7 +104,6 @@ func TestRefusedCredentialIsFetchedAgainButNotOften(t *testing.T) {
 	})
 }
 
-// TGT-1
 func TestAnotherClustersKubeconfigGetsNoWrite(t *testing.T) {
 	for name, change := range map[string]func(*rig){
 		"leads to another cluster": func(r *rig) { r.opts.Cluster.NodeGroup = "MC_rg" },
@@ -131,7 +129,6 @@ func TestAnotherClustersKubeconfigGetsNoWrite(t *testing.T) {
 	}
 }
 
-// TGT-2
 func TestKubeconfigIsReadOnce(t *testing.T) {
 	story(t, "", func(t *testing.T, r *rig) {
 		path, switched := r.useKubeconfig(kubeconfig("https://127.0.0.1", `{"token": "test"}`)), kubeconfig("https://127.0.0.2", `{"token": "production"}`)
@@ -178,7 +175,6 @@ func withPlugin(t *testing.T, script string) *kube.Conn {
 	return r.connect()
 }
 
-// ATH-2
 func TestPluginsGetNoTerminal(t *testing.T) {
 	t.Run("answers", func(t *testing.T) {
 		conn := withPlugin(t, `read -r typed && exit 1

@@ -20,7 +20,6 @@ func familyQuota(limit int) arm.Settings {
 	return arm.Settings{Quotas: []arm.Quota{{Name: "standardDSv5Family", Limit: limit}}}
 }
 
-// CAP-1
 func TestQuotaIsShownAsArithmetic(t *testing.T) {
 	eleven := pools(otherSystem, estate.Pool("apps", "D8s_v5", 11))
 	story(t, "scale", familyQuota(100), eleven, func(o operator) {
@@ -77,7 +76,6 @@ func TestTheLargestSurgeThatFitsIsOffered(t *testing.T) {
 	}
 }
 
-// CAP-2
 func TestASizeThatIsNotOffered(t *testing.T) {
 	azure := arm.Settings{Restrictions: []arm.Restriction{{Size: "Standard_NC4as_T4_v3", Zones: []string{"3"}}, {Size: "Standard_E8s_v5"}}}
 	story(t, "in a zone", azure, pools(), func(o operator) {
@@ -98,7 +96,6 @@ func TestASizeThatIsNotOffered(t *testing.T) {
 	})
 }
 
-// CAP-3
 func TestAFullSubnet(t *testing.T) {
 	flat := pools(estate.Pool("system", "D4s_v5", 2, estate.System, estate.InSubnet("nodes"))).With(estate.FlatNetwork)
 	small := arm.Settings{Subnets: []arm.Subnet{{Name: "nodes", Addresses: 251}}}
@@ -115,7 +112,6 @@ func TestAFullSubnet(t *testing.T) {
 	})
 }
 
-// CAP-3
 func TestWhatCannotBeReadIsUnknownAndStopsNothing(t *testing.T) {
 	for path, check := range map[string]ops.Check{"Microsoft.Network": "subnet", "westeurope/usages": "quota", "/skus": "size"} {
 		story(t, string(check), ample, pools(), func(o operator) {
@@ -130,7 +126,6 @@ func TestWhatCannotBeReadIsUnknownAndStopsNothing(t *testing.T) {
 	}
 }
 
-// CAP-4
 func TestTheOverlayRangeCountsMaximums(t *testing.T) {
 	story(t, "add", ample, autoscaled(4).With(estate.Network(estate.Props{"podCidr": "10.244.0.0/20"})), func(o operator) {
 		change := ask(ops.Add, "more", "min-count=1", "max-count=6")
@@ -140,7 +135,6 @@ func TestTheOverlayRangeCountsMaximums(t *testing.T) {
 	})
 }
 
-// CAP-5
 func TestOutboundPortsLimitTheNodeCount(t *testing.T) {
 	ports := func(perNode int) estate.Cluster {
 		balancer := estate.Props{"managedOutboundIPs": estate.Props{"count": 1}, "allocatedOutboundPorts": perNode}

@@ -12,7 +12,6 @@ import (
 	"akspool/sim/kubeapi/manifest"
 )
 
-// CLN-1
 func TestSubnetsAreCarriedOver(t *testing.T) {
 	cluster := pools(
 		estate.Pool("system", "D4s_v5", 2, estate.System, estate.InSubnet("snet-sys"), estate.Props{"podSubnetID": estate.SubnetID("snet-sys")}),
@@ -39,7 +38,6 @@ func TestSubnetsAreCarriedOver(t *testing.T) {
 	}
 }
 
-// CLN-5
 func TestACopiedSettingThatTheNewSizeCannotHold(t *testing.T) {
 	ephemeral := pools(estate.Pool("apps", "D8ds_v5", 3, estate.Ephemeral(200)))
 	story(t, "a smaller local disk", ample, ephemeral, func(o operator) {
@@ -71,7 +69,7 @@ func TestACopiedSettingThatTheNewSizeCannotHold(t *testing.T) {
 	})
 }
 
-// RUL-2
+// AKS restricts what a Spot pool can be, and the plan applies those rules.
 func TestSpotPools(t *testing.T) {
 	spot := pools(estate.Pool("spot1", "D8s_v5", 4, estate.Spot, estate.Props{"scaleSetEvictionPolicy": "Delete", "spotMaxPrice": -1}))
 	quota := func(free int) arm.Settings {
@@ -97,7 +95,6 @@ func TestSpotPools(t *testing.T) {
 	})
 }
 
-// RUL-3
 func TestASystemPoolExistsAtEveryMoment(t *testing.T) {
 	story(t, "rotation", ample, pools(), func(o operator) {
 		p := o.plan(ask(ops.Rotate, "system", "node-vm-size=D8s_v5"))
@@ -127,7 +124,6 @@ func TestASystemPoolExistsAtEveryMoment(t *testing.T) {
 	})
 }
 
-// RUL-4
 func TestPoolTypesThatCannotDoTheOperation(t *testing.T) {
 	story(t, "AvailabilitySet", ample, pools(estate.Pool("old", "DS2_v2", 3, estate.System, estate.AvailabilitySet)).With(estate.Legacy), func(o operator) {
 		for _, change := range []ops.Change{ask(ops.SetAutoscaler, "old", "min-count=1", "max-count=4"), ask(ops.Add, "new"), ask(ops.Rotate, "old", "node-vm-size=D4s_v5")} {

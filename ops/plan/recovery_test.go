@@ -32,7 +32,6 @@ func (o operator) fails(change ops.Change) ops.Run {
 
 func (o operator) restoreCapacity() { o.world.Azure.Set(func(s *arm.Settings) { s.Capacity = nil }) }
 
-// CAP-6
 func TestAllocationFailsPartWay(t *testing.T) {
 	seven, toThirty := pools(estate.Pool("apps", "D4s_v5", 7)), ask(ops.Scale, "apps", "node-count=30")
 	story(t, "settle", capacity(5), seven, func(o operator) {
@@ -72,7 +71,6 @@ func TestSettleAnAutoscaledPool(t *testing.T) {
 	}
 }
 
-// HID-1
 func TestFailedIsNeverNothingToDo(t *testing.T) {
 	story(t, "the same count", capacity(0), pools(threeApps), func(o operator) {
 		change := ask(ops.Scale, "apps", "node-count=5")

@@ -52,7 +52,6 @@ func TestScale(t *testing.T) {
 	})
 }
 
-// AUT-1
 func TestAStaleCountIsNeverWrittenBack(t *testing.T) {
 	for name, change := range map[string]ops.Change{
 		"a higher maximum": ask(ops.SetAutoscaler, "apps", "max-count=15"),
@@ -74,7 +73,6 @@ func TestAStaleCountIsNeverWrittenBack(t *testing.T) {
 	}
 }
 
-// AUT-2
 func TestARangeThatExcludesTheCount(t *testing.T) {
 	story(t, "above", ample, autoscaled(4), func(o operator) {
 		p := o.plan(ask(ops.SetAutoscaler, "apps", "min-count=6", "max-count=10"))
@@ -89,7 +87,6 @@ func TestARangeThatExcludesTheCount(t *testing.T) {
 	})
 }
 
-// AUT-3
 func TestScaleOnAnAutoscaledPoolOffersAWayThrough(t *testing.T) {
 	for route, want := range map[string]string{"Raise the minimum to 8": "minCount=8", "autoscaler off": "enableAutoScaling=false"} {
 		story(t, route, arm.Settings{Readings: arm.Readings{DisablingIgnoresCount: true}}, autoscaled(3), func(o operator) {
@@ -104,7 +101,6 @@ func TestScaleOnAnAutoscaledPoolOffersAWayThrough(t *testing.T) {
 	}
 }
 
-// UNI-1
 func TestASmallUpdateChangesNothingElse(t *testing.T) {
 	old := estate.Props{"orchestratorVersion": "1.32", "currentOrchestratorVersion": "1.32.4", "nodeImageVersion": "AKSUbuntu-2204gen2containerd-202501.05.0"}
 	story(t, "autoscaler on", ample, estate.Of(manifest.Deployment("web", 6), threeApps.With(old)), func(o operator) {
@@ -147,7 +143,6 @@ func TestUpdate(t *testing.T) {
 	})
 }
 
-// THR-2
 func TestSomebodyElseIsChangingThePool(t *testing.T) {
 	four, toFive := estate.Pool("apps", "D4s_v5", 4), ask(ops.Scale, "apps", "node-count=5")
 	story(t, "before the plan", ample, pools(four.With(estate.InState("Upgrading"))), func(o operator) {

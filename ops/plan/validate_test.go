@@ -25,7 +25,6 @@ func clusterAtHand() ops.Cluster {
 	return c
 }
 
-// RUL-2 and RUL-3 are among these.
 func TestAnInvalidChangeIsRefusedWithItsRule(t *testing.T) {
 	surging := ask(ops.Rotate, "apps", "no-drain")
 	surging.Drain.Surge = 1

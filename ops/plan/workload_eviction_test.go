@@ -16,7 +16,6 @@ import (
 	"akspool/sim/link"
 )
 
-// DRN-1, the plan
 func TestBudgetsThatAllowNoEviction(t *testing.T) {
 	apps := estate.Pool("apps", "D4s_v5", 3)
 	ledger := func(replicas int, budgets string) estate.Cluster {

@@ -18,7 +18,6 @@ import (
 	"akspool/sim/link"
 )
 
-// CLN-3
 func TestGPUPodsNeedGPUs(t *testing.T) {
 	cluster := estate.Of(manifest.Deployment("ml/train", 2, manifest.GPUs(1)),
 		estate.Pool("gpu", "NC24ads_A100_v4", 2, estate.Props{"gpuInstanceProfile": "MIG1g", "gpuProfile": estate.Props{"driver": "None"}}))
@@ -43,7 +42,7 @@ func TestGPUPodsNeedGPUs(t *testing.T) {
 	})
 }
 
-// CLN-4
+// New nodes lack the labels and taints that were set with kubectl, which affects where pods can run.
 func TestLabelsAndTaintsSetByHand(t *testing.T) {
 	const byHand = `{"apiVersion":"v1","kind":"Node","metadata":{"name":"apps/0","labels":{"license":"cad"}},` +
 		`"spec":{"taints":[{"key":"dongle","value":"usb","effect":"NoSchedule"},{"key":"akspool/drain","effect":"PreferNoSchedule"}]}}`
@@ -64,7 +63,7 @@ func TestLabelsAndTaintsSetByHand(t *testing.T) {
 	})
 }
 
-// DRN-2
+// A pod with a zonal disk needs a new node in the zone of that disk.
 func TestZonalDisks(t *testing.T) {
 	data := estate.Pool("data", "E4s_v5", 3, estate.Zonal)
 	lrs := estate.Of(manifest.StatefulSet("db", []string{"westeurope-1", "westeurope-2", "westeurope-3"}), data)
@@ -86,7 +85,7 @@ func TestZonalDisks(t *testing.T) {
 	withWorkloads(t, "ZRS on two nodes", zrs, func(r workloadRig) { r.succeeds(r.plan(r.rotation("E8s_v5", twoNodes))) })
 }
 
-// DRN-3
+// A pod that selects the pool by its name cannot move to a pool of another name.
 func TestSelectorsOnThePool(t *testing.T) {
 	nightly := manifest.CronJob("report", func(t *corev1.PodTemplateSpec) {
 		in := corev1.NodeSelectorRequirement{Key: link.PoolLabel, Operator: corev1.NodeSelectorOpIn, Values: []string{"apps"}}
@@ -176,7 +175,6 @@ func TestPodsThatCannotBeJudged(t *testing.T) {
 	})
 }
 
-// DRN-5
 func TestScaleInThatStrandsPods(t *testing.T) {
 	const cordoned = `{"apiVersion":"v1","kind":"Node","metadata":{"name":"apps/0"},"spec":{"unschedulable":true}}`
 	asking := func(cpu string) estate.Cluster {

@@ -22,7 +22,6 @@ func fortyClusters() []estate.Cluster {
 
 var ampleQuota = sim.Settings{Settings: arm.Settings{Quotas: []arm.Quota{{Limit: 10000}, {Name: arm.RegionalQuota, Limit: 10000}}}}
 
-// THR-1
 func TestLiveRefreshHonoursRetryAfterAndCausesNoThrottling(t *testing.T) {
 	for _, wait := range []time.Duration{30 * time.Second, 2 * time.Minute} { // the SDK itself waits out only the first
 		t.Run(wait.String(), func(t *testing.T) {

@@ -39,7 +39,6 @@ func TestOnlyTheOpenClusterIsWatchedAndTheRestSlowsDown(t *testing.T) {
 	})
 }
 
-// ATH-2
 func TestOneClusterThatNeedsASignInFreezesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		clusters := fleetOf(1, 3, apps)

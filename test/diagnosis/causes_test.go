@@ -93,7 +93,6 @@ func TestAHealthyClusterHasNoCauses(t *testing.T) {
 	})
 }
 
-// HID-3
 func TestAnAllocationFailureLeadsWithOrWithoutBackoff(t *testing.T) {
 	for _, text := range []bool{false, true} {
 		for _, backoff := range []bool{true, false} {
@@ -150,7 +149,6 @@ NodeGroups:
 	return fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"namespace":"kube-system","name":"cluster-autoscaler-status"},"data":{"status":%q}}`, status)
 }
 
-// HID-4
 func TestMachinesThatNeverJoinedAreNamed(t *testing.T) {
 	tell(t, scenario(twoUnjoined, estate.Of(web(3), apps(5))), func(s *story) {
 		time.Sleep(25 * time.Minute)

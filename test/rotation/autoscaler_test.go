@@ -12,7 +12,6 @@ import (
 	"akspool/sim/kubeapi/manifest"
 )
 
-// AUT-4
 func TestTheOutgoingPoolDoesNotRegrow(t *testing.T) {
 	for _, back := range []bool{false, true} {
 		tell(t, estate.Of(web(10), apps(5, estate.Autoscaled(3, 12))), func(s *story) {
@@ -44,7 +43,6 @@ func TestTheOutgoingPoolDoesNotRegrow(t *testing.T) {
 	}
 }
 
-// AUT-5
 func TestTheIncomingPoolIsNotShrunkWhileEmpty(t *testing.T) {
 	const size = "Standard_E4s_v5"
 	tell(t, estate.Of(web(16), apps(8, estate.Autoscaled(2, 10))), func(s *story) {

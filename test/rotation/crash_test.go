@@ -76,7 +76,6 @@ var variants = []variant{
 	{name: "back from delete", prelude: remove, until: "evicted", change: rollback, survivor: "apps", size: oldSize},
 }
 
-// ROT-2
 func TestACrashAtAnyWriteIsRecoverable(t *testing.T) {
 	stride := 11 // make test takes a sample, and make proof every moment
 	if soakRuns(t) > 0 {

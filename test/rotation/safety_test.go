@@ -17,7 +17,6 @@ import (
 	"akspool/sim/link"
 )
 
-// ROT-5
 func TestServiceStaysUpThroughARotation(t *testing.T) {
 	settings := sim.Settings{Settings: arm.Settings{NodesReady: 3 * time.Minute}}
 	tellUnder(t, settings, []estate.Cluster{estate.Of(web(6), apps(3))}, func(s *story) {
@@ -62,7 +61,6 @@ func TestTheHarmAccountTripsWithoutADrain(t *testing.T) {
 
 const ledger = "shop/ledger"
 
-// ROT-1
 func TestALeftoverTemporaryPoolIsFoundAndFinished(t *testing.T) {
 	tell(t, estate.Of(web(6)+manifest.Deployment(ledger, 1), apps(3)), func(s *story) {
 		first := s.operator().Start(rotate).Reaches("Create the new pool apps")
@@ -86,7 +84,6 @@ func TestALeftoverTemporaryPoolIsFoundAndFinished(t *testing.T) {
 	})
 }
 
-// ROT-3
 func TestTheReplacementFailsAfterTheOldPoolIsGone(t *testing.T) {
 	for name, finish := range map[string]func(*story){
 		"retry": func(s *story) {
@@ -147,7 +144,6 @@ func TestAPoolThatTakesTheTemporaryNameIsLeftAlone(t *testing.T) {
 	})
 }
 
-// DRN-1, the second run
 func TestABudgetThatAppearsInMidDrainPausesIt(t *testing.T) {
 	objects := web(6) + manifest.Deployment(ledger, 1)
 	tell(t, estate.Of(objects, apps(3)), func(s *story) {
@@ -235,7 +231,6 @@ func TestADeadNodeIsDeletedOnlyWithConsent(t *testing.T) {
 	})
 }
 
-// RUL-3
 func TestASystemPoolExistsAtEveryMoment(t *testing.T) {
 	dns := manifest.Deployment("kube-system/coredns", 2, manifest.Tolerates("CriticalAddonsOnly")) + manifest.MinAvailable("kube-system/coredns", 1)
 	tell(t, estate.Of(dns), func(s *story) {

@@ -18,7 +18,6 @@ import (
 
 var longRotation = with(rotate, func(c *ops.Change) { c.Drain.Soak = ops.Duration(40 * time.Minute) })
 
-// ATH-1
 func TestTokensAreRenewedUnattended(t *testing.T) {
 	tell(t, estate.Of(web(6), apps(3)).With(estate.EntraID), func(s *story) {
 		if run := s.operator().Does(longRotation); run.Ended.Sub(run.Started) < 90*time.Minute {
@@ -28,7 +27,6 @@ func TestTokensAreRenewedUnattended(t *testing.T) {
 	})
 }
 
-// ATH-1
 func TestASignInThatCannotBeRenewedPauses(t *testing.T) {
 	tell(t, estate.Of(web(6), apps(3)).With(estate.EntraID), func(s *story) {
 		running := s.operator().Start(with(rotate, func(c *ops.Change) { c.Drain.Soak = ops.Duration(70 * time.Minute) }))
@@ -119,7 +117,6 @@ func TestWithoutKubernetesARotationIsRefused(t *testing.T) {
 	})
 }
 
-// TGT-1
 func TestANamesakeGetsNoWrite(t *testing.T) {
 	cluster := estate.Of(web(6), apps(3))
 	tellUnder(t, sim.Settings{}, []estate.Cluster{cluster.Named("rg-test", "aks-main"), cluster.Named("rg-prod", "aks-main")}, func(s *story) {

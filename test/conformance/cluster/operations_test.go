@@ -39,7 +39,6 @@ func TestBlockingBudgetPausesAndRollsBack(t *testing.T) {
 	s.endsWith("apps D4s_v5 3")
 }
 
-// ROT-2
 func TestKilledRotationIsResumed(t *testing.T) {
 	s := newStage(t, allRoles, apps)
 	first := s.start(rotate + " --new-name next --surge 3")
