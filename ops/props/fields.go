@@ -1,5 +1,7 @@
 package props
 
+import "regexp"
+
 // Limits on a pool.
 // https://learn.microsoft.com/azure/aks/quotas-skus-regions
 // https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources#limitations
@@ -8,6 +10,16 @@ const (
 	MaxTagValue  = 256
 	MaxPoolNodes = 1000
 	maxDiskGiB   = 2048
+)
+
+// Go initialises a variable only after those that it uses, so the table keeps its order only if these come before it.
+var (
+	sizePattern    = regexp.MustCompile(`^(?i:standard_)?([A-Za-z]+[0-9][\w-]{0,40})$`)
+	zonePattern    = regexp.MustCompile(`^[1-9]$`)
+	versionPattern = regexp.MustCompile(`^[vV]?(1\.[0-9]{1,3}(?:\.[0-9]{1,3})?)$`)
+	pricePattern   = regexp.MustCompile(`^-?[0-9]{0,6}(\.[0-9]{1,5})?$`)
+	sharePattern   = regexp.MustCompile(`^([0-9]{1,4}) ?(%?)$`)
+	subnetRule     = resourceRule("Microsoft.Network/virtualNetworks/VNET/subnets")
 )
 
 // The field table.

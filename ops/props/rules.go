@@ -14,15 +14,6 @@ import (
 	"akspool/ops/errs"
 )
 
-var (
-	sizePattern    = regexp.MustCompile(`^(?i:standard_)?([A-Za-z]+[0-9][\w-]{0,40})$`)
-	zonePattern    = regexp.MustCompile(`^[1-9]$`)
-	versionPattern = regexp.MustCompile(`^[vV]?(1\.[0-9]{1,3}(?:\.[0-9]{1,3})?)$`)
-	pricePattern   = regexp.MustCompile(`^-?[0-9]{0,6}(\.[0-9]{1,5})?$`)
-	sharePattern   = regexp.MustCompile(`^([0-9]{1,4}) ?(%?)$`)
-	subnetRule     = resourceRule("Microsoft.Network/virtualNetworks/VNET/subnets")
-)
-
 // sizeRule leaves the letter case to the plan, which has the region's catalogue.
 func sizeRule(text string) (string, error) {
 	match := sizePattern.FindStringSubmatch(text)
