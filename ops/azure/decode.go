@@ -12,8 +12,8 @@ import (
 	"akspool/ops/txt"
 )
 
-// decodeCluster reads a managed cluster. Its ID is zero if the object is something else. Each object is walked once,
-// as a fleet's list is megabytes.
+// decodeCluster reads a managed cluster, and leaves the ID zero if the object is something else. It walks the raw JSON
+// once, because a list of clusters is megabytes long and the SDK's models would lose the pools' unknown properties.
 func decodeCluster(doc gjson.Result) ops.Cluster {
 	cluster := ops.Cluster{ReadAt: time.Now(), Partial: true}
 	var properties gjson.Result

@@ -13,8 +13,9 @@ import (
 	"akspool/ops/txt"
 )
 
-// operation follows a write by ARM's protocol. The SDK's poller hides the status text, and ends at a word such as
-// "Completed". https://learn.microsoft.com/azure/azure-resource-manager/management/async-operations
+// operation polls a write by ARM's protocol. The SDK's poller is not used, because it hides the status text that akspool
+// shows as progress, and stops at a word such as "Completed".
+// https://learn.microsoft.com/azure/azure-resource-manager/management/async-operations
 type operation struct {
 	client    *Client
 	status    string // the address of a status document

@@ -14,6 +14,7 @@ import (
 var errEndless = errs.Errorf(errs.Remote, "Azure's list leads back to a page that was already read")
 
 // pages hands over the items of each page, from the first to the last. Any page may be empty.
+// The SDK's pagers are not used here, because they return only decoded models, and pools and clusters must stay raw.
 func (c *Client) pages(ctx context.Context, first gjson.Result, each func(items []gjson.Result)) error {
 	seen := map[string]bool{}
 	for page := first; ; {
@@ -41,7 +42,7 @@ func (c *Client) pages(ctx context.Context, first gjson.Result, each func(items 
 	}
 }
 
-// all is every item of a list, or none: a part could be taken for the whole.
+// all returns every item of a list or an error, because a caller could mistake a part of the list for the whole.
 func (c *Client) all(ctx context.Context, first gjson.Result, err error) ([]gjson.Result, error) {
 	if err != nil {
 		return nil, err
@@ -56,12 +57,6 @@ func (c *Client) all(ctx context.Context, first gjson.Result, err error) ([]gjso
 // list reads a whole list at a path.
 func (c *Client) list(ctx context.Context, path, version, filter string) ([]gjson.Result, error) {
 	first, err := object(c.send(ctx, http.MethodGet, c.address(path, version, filter), nil))
-	return c.all(ctx, first, err)
-}
-
-// listAKS reads a whole list that the SDK begins.
-func (c *Client) listAKS(ctx context.Context, subscription string, call sdkCall) ([]gjson.Result, error) {
-	first, err := c.read(ctx, subscription, call)
 	return c.all(ctx, first, err)
 }
 

@@ -6,49 +6,27 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/to"
 	aks "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
-	"github.com/tidwall/gjson"
 
 	"akspool/ops"
-	"akspool/ops/seq"
 )
 
-// Pools reads the pool resources themselves, the only base for a write.
+// Pools reads the pool resources themselves. A write may start from these only, not from a cluster's summary of them.
 func (c *Client) Pools(ctx context.Context, id ops.ClusterID) ([]ops.Pool, error) {
-	items, err := c.listAKS(ctx, id.Subscription, func(ctx context.Context, f *aks.ClientFactory) (any, error) {
+	first, err := c.read(ctx, id.Subscription, func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewAgentPoolsClient().NewListPager(id.Group, id.Name, nil).NextPage(ctx)
 	})
+	items, err := c.all(ctx, first, err)
 	var pools []ops.Pool
 	for _, item := range items {
 		switch name, properties := item.Get("name"), item.Get("properties"); {
 		case name.Str != "" && len(properties.Map()) > 0:
 			pools = append(pools, decodePool(id, name, properties))
 		case name.Str != "" || item.Get("id").Str != "" || len(properties.Map()) > 0:
-			// Left out, it would pass for deleted. Kept, a write would wipe its settings.
+			// Leaving the pool out would make it look deleted, and writing it back would wipe its settings.
 			return nil, lacking("a pool of cluster " + id.Name)
 		}
 	}
 	return pools, err
-}
-
-// Machines lists a pool's VMs, including those that never joined.
-func (c *Client) Machines(ctx context.Context, id ops.ClusterID, pool string) ([]ops.Machine, error) {
-	items, err := c.listAKS(ctx, id.Subscription, func(ctx context.Context, f *aks.ClientFactory) (any, error) {
-		return f.NewMachinesClient().NewListPager(id.Group, id.Name, pool, nil).NextPage(ctx)
-	})
-	return seq.Map(items, func(m gjson.Result) ops.Machine {
-		return ops.Machine{Name: text(m.Get("name")), ResourceID: text(m.Get("properties.resourceId"))}
-	}), err
-}
-
-// Upgrades lists what a pool can be upgraded to.
-func (c *Client) Upgrades(ctx context.Context, id ops.ClusterID, pool string) (ops.Upgrades, error) {
-	doc, err := c.read(ctx, id.Subscription, func(ctx context.Context, f *aks.ClientFactory) (any, error) {
-		return f.NewAgentPoolsClient().GetUpgradeProfile(ctx, id.Group, id.Name, pool, nil)
-	})
-	return ops.Upgrades{
-		Versions:    seq.Map(doc.Get("properties.upgrades.#.kubernetesVersion").Array(), text),
-		LatestImage: text(doc.Get("properties.latestNodeImageVersion")),
-	}, err
 }
 
 // CreatePool fails with a Conflict if the name is taken.

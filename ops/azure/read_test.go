@@ -149,3 +149,24 @@ func TestMissingActions(t *testing.T) {
 	must(t, err)
 	same(t, missing, []string{pools + "delete", "Microsoft.Network/x/join/action"})
 }
+
+func TestAnUnreadableListOfMachinesIsNotAnEmptyOne(t *testing.T) {
+	for body, kind := range map[string]errs.Kind{"": errs.Transient, "null": errs.Transient, "<html>": errs.Transient, `{"value":7}`: errs.Remote} {
+		client, _ := play(t, ok(body))
+		_, err := client.Machines(t.Context(), testCluster, "apps")
+		wantError(t, err, kind)
+	}
+}
+
+func TestMachinesAndUpgradesMayLackProperties(t *testing.T) {
+	client, _ := play(t, page(armHost+"/2", `{"name":"vm0\u001b"}`), page("", `{"name":"vm1","properties":{"resourceId":"/vm/1","new":1}}`),
+		ok(`{"properties":{"latestNodeImageVersion":"image","upgrades":[{"kubernetesVersion":"1.33.5"},null,{}]}}`), ok(`{}`))
+	machines, err := client.Machines(t.Context(), testCluster, "apps")
+	must(t, err)
+	same(t, machines, []ops.Machine{{Name: "vm0\ufffd"}, {Name: "vm1", ResourceID: "/vm/1"}})
+	for _, want := range []ops.Upgrades{{Versions: []string{"1.33.5"}, LatestImage: "image"}, {}} {
+		upgrades, err := client.Upgrades(t.Context(), testCluster, "apps")
+		must(t, err)
+		same(t, upgrades, want)
+	}
+}

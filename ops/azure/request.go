@@ -20,8 +20,8 @@ type policyFunc func(*policy.Request) (*http.Response, error)
 
 func (f policyFunc) Do(req *policy.Request) (*http.Response, error) { return f(req) }
 
-// exchange carries JSON past the SDK's models, which drop the properties that they do not know and are eight
-// times slower to decode.
+// exchange carries raw JSON past the SDK's models. Pools and clusters need that, because the models drop the
+// properties that they do not know, which a write must preserve, and take eight times as long to decode.
 type exchange struct {
 	body  string // replaces the request's, unless empty
 	reply *http.Response
