@@ -2,7 +2,6 @@ package yamlfile
 
 import (
 	"cmp"
-	"encoding"
 	"reflect"
 	"strings"
 	"time"
@@ -11,8 +10,8 @@ import (
 )
 
 // Decode reads a YAML document into the struct that into points to, by its yaml tags. Keys match in any letter
-// case, with or without - and _. One value stands for a list of one. A text field with the tag oneof:"a b" takes
-// those words, in any letter case. What the document leaves out keeps its value. The error is an *Error.
+// case, with or without - and _. One value stands for a list of one. What the document leaves out keeps its value.
+// The error is an *Error.
 func Decode(name string, data []byte, into any) error {
 	root, err := parse(data)
 	if err == nil && root != nil {
@@ -38,15 +37,11 @@ func (l *Located[T]) locate(line int) reflect.Value {
 
 // place is where a node is decoded to.
 type place struct {
-	value   reflect.Value
-	path    string // of keys, for messages
-	choices []string
+	value reflect.Value
+	path  string // of keys, for messages
 }
 
-func (p place) with(value reflect.Value) place {
-	p.value = value
-	return p
-}
+func (p place) with(value reflect.Value) place { return place{value, p.path} }
 
 func (p place) fault(node *yaml.Node, format string, args ...any) *Error {
 	err := faultAt(node, format, args...)
@@ -63,20 +58,11 @@ func (p place) decode(node *yaml.Node) *Error {
 	switch target := p.value.Addr().Interface().(type) {
 	case interface{ locate(int) reflect.Value }:
 		return p.with(target.locate(node.Line)).decode(node)
-	case yaml.Unmarshaler, *yaml.Node, *any:
-		if err := node.Decode(target); err != nil {
-			return p.fault(node, "%v", err)
-		}
+	case *yaml.Node:
+		*target = *node
 		return nil
-	case encoding.TextUnmarshaler:
-		return p.decodeScalar(node)
 	}
 	switch p.value.Kind() {
-	case reflect.Pointer:
-		if p.value.IsNil() {
-			p.value.Set(reflect.New(p.value.Type().Elem()))
-		}
-		return p.with(p.value.Elem()).decode(node)
 	case reflect.Struct:
 		return p.decodeStruct(node)
 	case reflect.Map:
@@ -110,30 +96,18 @@ func (p place) decodeScalar(node *yaml.Node) *Error {
 		return p.fault(node, "this takes %s, not a list or keys", p.wanted())
 	}
 	text := strings.TrimSpace(node.Value)
-	if len(p.choices) > 0 {
-		choice, found := match(text, p.choices)
-		if !found {
-			return p.fault(node, "%.60q is not valid. %s", text, suggest(text, p.choices))
-		}
-		text = choice
-	}
-	switch target, parses := p.value.Addr().Interface().(encoding.TextUnmarshaler); {
-	case parses:
-		if err := target.UnmarshalText([]byte(text)); err != nil {
-			return p.fault(node, "%v", err)
-		}
-	case p.value.Kind() == reflect.String:
+	if p.value.Kind() == reflect.String {
 		p.value.SetString(text)
-	default:
-		// Without its quotes and its tag, "5" is a number. The library would cut 2.5 down to a whole one.
-		bare := yaml.Node{Kind: yaml.ScalarNode, Value: cmp.Or(strings.ToLower(text), "''")}
-		if p.value.Type() == durationType {
-			bare.Value, bare.Tag = strings.ReplaceAll(bare.Value, " ", ""), "!!str"
-		}
-		fraction := bare.ShortTag() == "!!float" && !p.value.CanFloat()
-		if fraction || bare.Decode(p.value.Addr().Interface()) != nil {
-			return p.fault(node, "%.60q is not %s", text, p.wanted())
-		}
+		return nil
+	}
+	// Without its quotes and its tag, "5" is a number. The library would cut 2.5 down to a whole one.
+	bare := yaml.Node{Kind: yaml.ScalarNode, Value: cmp.Or(strings.ToLower(text), "''")}
+	if p.value.Type() == durationType {
+		bare.Value, bare.Tag = strings.ReplaceAll(bare.Value, " ", ""), "!!str"
+	}
+	fraction := bare.ShortTag() == "!!float" && !p.value.CanFloat()
+	if fraction || bare.Decode(p.value.Addr().Interface()) != nil {
+		return p.fault(node, "%.60q is not %s", text, p.wanted())
 	}
 	return nil
 }

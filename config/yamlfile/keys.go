@@ -54,11 +54,11 @@ func (p place) decodeStruct(node *yaml.Node) *Error {
 	fields := p.fields()
 	names := slices.Sorted(maps.Keys(fields))
 	for _, e := range entries {
-		name, found := match(e.key.Value, names)
-		if !found {
+		at := slices.IndexFunc(names, func(name string) bool { return Same(name, e.key.Value) })
+		if at < 0 {
 			return p.fault(e.key, "unknown key %.60q. %s", e.key.Value, suggest(e.key.Value, names))
 		}
-		if err := fields[name].decode(e.value); err != nil {
+		if err := fields[names[at]].decode(e.value); err != nil {
 			return err
 		}
 	}
@@ -73,7 +73,7 @@ func (p place) fields() map[string]place {
 			maps.Copy(fields, p.with(value).fields())
 		case field.IsExported() && name != "-":
 			name = cmp.Or(name, strings.ToLower(field.Name))
-			fields[name] = place{value, p.below(name), strings.Fields(field.Tag.Get("oneof"))}
+			fields[name] = place{value, p.below(name)}
 		}
 	}
 	return fields
@@ -90,7 +90,7 @@ func (p place) decodeMap(node *yaml.Node) *Error {
 	}
 	for _, e := range entries {
 		key, value := reflect.New(kind.Key()).Elem(), reflect.New(kind.Elem()).Elem()
-		err := cmp.Or(place{value: key, path: p.path}.decode(e.key), place{value, p.below(e.key.Value), p.choices}.decode(e.value))
+		err := cmp.Or(p.with(key).decode(e.key), place{value, p.below(e.key.Value)}.decode(e.value))
 		if err != nil {
 			return err
 		}
@@ -107,13 +107,6 @@ func fold(word string) string { return separators.Replace(strings.ToLower(word))
 
 // Same reports whether two spellings are one key to Decode.
 func Same(a, b string) bool { return fold(a) == fold(b) }
-
-func match(typed string, words []string) (string, bool) {
-	if at := slices.IndexFunc(words, func(word string) bool { return Same(word, typed) }); at >= 0 {
-		return words[at], true
-	}
-	return "", false
-}
 
 func suggest(typed string, words []string) string {
 	typed = fold(typed[:min(len(typed), 100)])

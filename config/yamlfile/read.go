@@ -1,4 +1,7 @@
 // Package yamlfile reads files that people write by hand, and says where and why one is wrong.
+//
+// yaml/v3 does the parsing. The decoding is done here, because existing files rely on keys in any letter case and
+// with or without - and _, which yaml/v3 does not accept.
 package yamlfile
 
 import (

@@ -14,10 +14,10 @@ import (
 
 type sample struct {
 	Name    string            `yaml:"name"`
-	Mode    string            `yaml:"mode" oneof:"User System"`
+	Mode    string            `yaml:"mode"`
 	MaxPods Located[int]      `yaml:"maxPods"`
 	Wait    time.Duration     `yaml:"wait"`
-	On      *bool             `yaml:"on"`
+	On      bool              `yaml:"on"`
 	Zones   []string          `yaml:"zones"`
 	Labels  map[string]string `yaml:"labels"`
 	Parts   []sample          `yaml:"parts"`
@@ -42,7 +42,7 @@ func load(t *testing.T, content string) (sample, error) {
 func TestFilesAsPeopleSaveThemReadAsACleanOne(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	want := sample{
-		Name: "café", Mode: "User", MaxPods: Located[int]{30, 3}, Wait: 90 * time.Second, On: new(true),
+		Name: "café", Mode: "User", MaxPods: Located[int]{30, 3}, Wait: 90 * time.Second, On: true,
 		Zones: []string{"1"}, Labels: map[string]string{"Team": "1.10"},
 	}
 	for name, content := range map[string]string{
@@ -51,7 +51,7 @@ func TestFilesAsPeopleSaveThemReadAsACleanOne(t *testing.T) {
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":          utf16,
 		"closing ---":     clean + "---\n",
-		"loosely typed":   "NAME: ' café '\nMode: user\nmax_pods: \"30\"\nwait: 1M 30s\non: YES\nzones: 1\nlabels: {Team: '1.10'}",
+		"loosely typed":   "NAME: ' café '\nMode: User\nmax_pods: \"30\"\nwait: 1M 30s\non: YES\nzones: 1\nlabels: {Team: '1.10'}",
 		"merged":          "<<: {name: other, mode: User}\nname: café\n" + clean[strings.Index(clean, "maxPods"):],
 	} {
 		got, err := load(t, content)
@@ -69,7 +69,6 @@ func TestAFaultNamesItsLineAndCause(t *testing.T) {
 	for content, want := range map[string]string{
 		"name: a\nmaxPod: 3":          `f.yaml:2: unknown key "maxPod". Did you mean maxPods?`,
 		"parts:\n- colour: red":       `f.yaml:2: parts: unknown key "colour". Choose from labels, maxPods,`,
-		"mode: Sistem":                `f.yaml:1: mode: "Sistem" is not valid. Did you mean System?`,
 		"maxPods: 2.5":                `maxPods: "2.5" is not a whole number`,
 		"maxPods: ''":                 `maxPods: "" is not a whole number`,
 		"wait: 30":                    `wait: "30" is not a duration with its unit`,
