@@ -16,7 +16,6 @@ type Request struct {
 	Status int             `json:"status"`
 	Body   json.RawMessage `json:"body,omitempty"` // of a write, if it is JSON
 
-	Query  string      `json:"-"`
 	Header http.Header `json:"-"`
 }
 
@@ -41,7 +40,7 @@ func newRecorder(w http.ResponseWriter, api API, r *http.Request, body []byte, r
 	if report == nil {
 		return w
 	}
-	request := Request{Time: time.Now(), API: api, Method: r.Method, Path: r.URL.Path, Query: r.URL.RawQuery, Header: r.Header}
+	request := Request{Time: time.Now(), API: api, Method: r.Method, Path: r.URL.Path, Header: r.Header}
 	if request.Writes() && json.Valid(body) {
 		request.Body = body
 	}

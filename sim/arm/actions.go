@@ -66,12 +66,10 @@ func deleteMachines(p *pool, r *request) (reply, *refusal) {
 		return reply{}, badRequest("OperationNotAllowed", "A system agent pool must keep at least one machine.")
 	}
 	return p.start(Scale, "DeletingMachines", func(op *operation) *link.Error {
-		err := op.wait(deleteMachinesTime)
-		if err == nil {
+		return op.after(deleteMachinesTime, func() {
 			p.remove(body.MachineNames)
 			p.recount()
-		}
-		return err
+		})
 	}).accepted(r, http.StatusAccepted, nil), nil
 }
 

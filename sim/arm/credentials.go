@@ -24,7 +24,7 @@ const (
 )
 
 func listCredentials(c *cluster, _ *request) (reply, *refusal) {
-	config, err := c.kubeconfig(KubePath)
+	config, err := c.kubeconfig()
 	if err != nil {
 		return reply{}, refuse(http.StatusInternalServerError, "InternalOperationError", "%v", err)
 	}
@@ -43,17 +43,17 @@ users:
 - {name: clusterUser, user: %[4]s}
 `
 
-func (c *cluster) kubeconfig(way string) ([]byte, error) {
+func (c *cluster) kubeconfig() ([]byte, error) {
 	kube, err := c.kubernetes()
 	if err != nil {
 		return nil, err
 	}
 	cfg, at := c.azure.cfg, kube.Endpoint()
 	if at.Handler != nil {
-		at = link.Endpoint{Server: cfg.URL + way + strings.ToLower(c.subscription+"/"+c.group+"/"+c.name), CA: cfg.CA, Token: c.token()}
+		at = link.Endpoint{Server: cfg.URL + KubePath + strings.ToLower(c.subscription+"/"+c.group+"/"+c.name), CA: cfg.CA, Token: c.token()}
 	}
 	user := object{"token": encode(at.Token)}.json()
-	if c.spec.AADProfile != nil && way == KubePath && kube.Endpoint().Handler != nil {
+	if c.spec.AADProfile != nil && kube.Endpoint().Handler != nil {
 		user = fmt.Appendf(nil, `{"exec":{"apiVersion":"client.authentication.k8s.io/v1beta1","command":"kubelogin","args":%s}}`, encode([]string{
 			"get-token", "--environment", "AzurePublicCloud", "--server-id", ServerApplication,
 			"--client-id", "80faf920-1908-4b52-b5ef-a8e7bedfc67a", "--tenant-id", cfg.Tenant, "--login", "devicecode",

@@ -45,12 +45,6 @@ func (h Handle) Kubernetes() (link.Kubernetes, error) {
 	return h.c.kubernetes()
 }
 
-// Kubeconfig leads to the cluster through a tunnel, with a token.
-func (h Handle) Kubeconfig() ([]byte, error) {
-	defer h.lock()()
-	return h.c.kubeconfig(TunnelPath)
-}
-
 // Pools are the names of the pools, sorted.
 func (h Handle) Pools() (names []string) {
 	defer h.lock()()

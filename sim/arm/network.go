@@ -43,19 +43,12 @@ func (c *cluster) addresses(s poolSpec, nodes int) map[string]int {
 	return taken
 }
 
-func (p *pool) heldNodes() (nodes int) {
-	for _, g := range p.held() {
-		nodes += g.Count
-	}
-	return nodes
-}
-
 func (a *Azure) addressesInUse(subscription string) map[string]int {
 	used := map[string]int{}
 	for _, c := range a.clusters {
 		if matches(subscription, c.subscription) {
 			for _, p := range c.pools {
-				for subnet, n := range c.addresses(p.spec, p.heldNodes()) {
+				for subnet, n := range c.addresses(p.spec, countOf(p.held())) {
 					used[subnet] += n
 				}
 			}

@@ -97,10 +97,17 @@ func (op *operation) end(status string, failure *link.Error) {
 
 // wait lets go of the lock for a simulated duration.
 func (op *operation) wait(d time.Duration) *link.Error {
-	timer := time.NewTimer(op.pool.cluster.azure.wall(d))
-	defer timer.Stop()
-	_, interrupted := await(op, timer.C)
+	_, interrupted := await(op, time.After(op.pool.cluster.azure.wall(d)))
 	return interrupted
+}
+
+// after waits for a simulated duration and then acts, unless the operation was interrupted.
+func (op *operation) after(d time.Duration, act func()) *link.Error {
+	err := op.wait(d)
+	if err == nil {
+		act()
+	}
+	return err
 }
 
 func await[T any](op *operation, event <-chan T) (value T, interrupted *link.Error) {

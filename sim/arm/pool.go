@@ -99,8 +99,10 @@ func (s poolSpec) groups() []group {
 	return []group{{s.VMSize, s.Count}}
 }
 
-func (s poolSpec) nodes() (total int) {
-	for _, g := range s.groups() {
+func (s poolSpec) nodes() int { return countOf(s.groups()) }
+
+func countOf(groups []group) (total int) {
+	for _, g := range groups {
 		total += g.Count
 	}
 	return total

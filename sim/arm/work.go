@@ -42,11 +42,7 @@ func (op *operation) converge(label string, growTime time.Duration) *link.Error 
 	}
 	// https://learn.microsoft.com/azure/aks/scale-cluster
 	return op.drained(surplus, op.drainTimeout(), "ScaleVMSSAgentPoolFailed", func() *link.Error {
-		err := op.wait(removeTime)
-		if err == nil {
-			p.retire(surplus)
-		}
-		return err
+		return op.after(removeTime, func() { p.retire(surplus) })
 	})
 }
 
@@ -96,13 +92,7 @@ func (op *operation) drained(nodes []string, timeout time.Duration, code string,
 // clear removes every machine, draining them first only under that reading.
 func (op *operation) clear(d time.Duration, drain bool) *link.Error {
 	p := op.pool
-	remove := func() *link.Error {
-		err := op.wait(d)
-		if err == nil {
-			p.remove(p.machineNames())
-		}
-		return err
-	}
+	remove := func() *link.Error { return op.after(d, func() { p.remove(p.machineNames()) }) }
 	if drain && p.cluster.azure.settings.Readings.DeleteDrains {
 		return op.drained(p.machineNames(), 10*time.Minute, "DeleteVMSSAgentPoolFailed", remove)
 	}

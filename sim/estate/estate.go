@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -95,9 +96,7 @@ type Props map[string]any
 func (p Props) With(overrides ...Props) Props {
 	merged := Props{}
 	for _, o := range append([]Props{p}, overrides...) {
-		for key, value := range o {
-			merged[key] = value
-		}
+		maps.Copy(merged, o)
 	}
 	return merged
 }

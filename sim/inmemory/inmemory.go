@@ -7,6 +7,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"sync"
 	"testing"
 )
 
@@ -15,14 +16,11 @@ func Serve(t testing.TB, handler http.Handler) http.RoundTripper {
 	listener := pipes{make(chan net.Conn), make(chan struct{})}
 	server := &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}
 	transport := &http.Transport{DialTLSContext: listener.dial, MaxIdleConnsPerHost: 16}
-	served := make(chan struct{})
-	go func() {
-		defer close(served)
-		_ = server.Serve(listener) // it ends only by Close
-	}()
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = server.Serve(listener) }) // it ends only by Close
 	t.Cleanup(func() {
 		_ = server.Close() // pipes close without fail
-		<-served
+		serving.Wait()
 		transport.CloseIdleConnections()
 	})
 	return transport

@@ -29,9 +29,7 @@ const (
 type Move struct {
 	Time     time.Time
 	Action   Action
-	Pod      string // namespace/name
 	Workload string // namespace/name; empty for a bare pod
-	Node     string
 	Pool     string
 }
 
@@ -78,16 +76,11 @@ func (c *Cluster) logMove(action Action, p *pod) {
 	if c.booting || p.daemon() || p.node == nil {
 		return
 	}
-	move := Move{Time: time.Now(), Action: action, Pod: keyOf(p.obj), Node: p.node.machine.Name, Pool: p.node.pool.Name}
-	if p.owner != nil {
-		move.Workload = p.owner.key
-	} else if p.flock != nil {
-		move.Workload = p.flock.key
-	}
+	workload, _ := p.availability()
 	if len(c.moves) == 2*movesLimit {
 		c.moves = slices.Clone(c.moves[movesLimit:])
 	}
-	c.moves = append(c.moves, move)
+	c.moves = append(c.moves, Move{Time: time.Now(), Action: action, Workload: workload, Pool: p.node.pool.Name})
 }
 
 // accountStop books what is lost with a pod that is about to stop. A pod whose node was already

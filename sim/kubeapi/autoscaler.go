@@ -72,9 +72,6 @@ func (c *Cluster) scanAt(since time.Time, d time.Duration) {
 	if _, planned := c.scans[when]; planned || !when.After(time.Now()) {
 		return
 	}
-	if c.scans == nil {
-		c.scans = set[time.Time]{}
-	}
 	c.scans[when] = struct{}{}
 	c.at(when, func() {
 		delete(c.scans, when)

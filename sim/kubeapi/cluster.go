@@ -7,6 +7,7 @@ package kubeapi
 
 import (
 	"container/heap"
+	"context"
 	"fmt"
 	"sync"
 	"time"
@@ -21,8 +22,9 @@ type Cluster struct {
 	cfg link.Cluster
 
 	mu      sync.Mutex
-	booting bool // what exists at the start has long been running
-	closed  chan struct{}
+	booting bool            // what exists at the start has long been running
+	life    context.Context // ends with Close
+	stop    context.CancelFunc
 	tasks   agenda
 	timer   *time.Timer
 	outbox  []func() // calls into Azure, made without the lock
@@ -51,17 +53,18 @@ func New(cfg link.Cluster) (*Cluster, error) {
 	c := &Cluster{
 		cfg:           cfg,
 		booting:       true,
-		closed:        make(chan struct{}),
 		store:         newStore(),
 		faults:        faults{denied: map[right]bool{}, slow: map[string]time.Duration{}, dropped: make(chan struct{})},
 		fleet:         fleet{nodes: map[string]*node{}},
 		scheduler:     scheduler{classes: map[string]*class{}, repellers: map[*shape]set[*pod]{}},
+		autoscaler:    autoscaler{scans: set[time.Time]{}},
 		podIndex:      podIndex{pods: map[string]*pod{}, labelled: map[podLabel]set[*pod]{}},
 		budgetIndex:   budgetIndex{budgets: map[string][]*budget{}},
 		balancerIndex: balancerIndex{balancers: map[string]*balancer{}},
 		flocks:        map[flockID]*flock{},
 		workloads:     map[workloadID]*workload{},
 	}
+	c.life, c.stop = context.WithCancel(context.Background())
 	for _, name := range []string{corev1.NamespaceDefault, "kube-system", "kube-public", corev1.NamespaceNodeLease} {
 		c.ensureNamespace(name)
 	}
@@ -84,23 +87,12 @@ func (c *Cluster) Endpoint() link.Endpoint { return link.Endpoint{Handler: c} }
 // Close stops the clock and ends every watch.
 func (c *Cluster) Close() {
 	c.mu.Lock()
-	if !c.isClosed() {
-		close(c.closed)
-	}
+	c.stop()
 	if c.timer != nil {
 		c.timer.Stop()
 	}
 	c.mu.Unlock()
 	c.calling.Wait()
-}
-
-func (c *Cluster) isClosed() bool {
-	select {
-	case <-c.closed:
-		return true
-	default:
-		return false
-	}
 }
 
 // do runs fn on an up-to-date cluster, and then lets the controllers react.
@@ -163,7 +155,7 @@ func (c *Cluster) next() uint64 {
 func (c *Cluster) arm() {
 	var wait time.Duration
 	switch {
-	case c.isClosed(), len(c.outbox) == 0 && len(c.tasks) == 0:
+	case c.life.Err() != nil, len(c.outbox) == 0 && len(c.tasks) == 0:
 		return
 	case len(c.outbox) == 0:
 		wait = time.Until(c.tasks[0].at)
@@ -178,7 +170,7 @@ func (c *Cluster) arm() {
 func (c *Cluster) tick() {
 	var calls []func()
 	c.do(func() {
-		if !c.isClosed() {
+		if c.life.Err() == nil {
 			calls, c.outbox = c.outbox, nil
 			c.calling.Add(len(calls))
 		}

@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // reconcile makes a workload's pods match its specification.
@@ -136,7 +137,7 @@ func (c *Cluster) tidyOrdinals(w *workload, sts *appsv1.StatefulSet) {
 
 func (c *Cluster) newStatefulPod(w *workload, sts *appsv1.StatefulSet, name string) *pod {
 	p := c.newPod(w, name)
-	p.obj.Labels = merged(p.obj.Labels, map[string]string{appsv1.StatefulSetPodNameLabel: name})
+	p.obj.Labels = labels.Merge(p.obj.Labels, map[string]string{appsv1.StatefulSetPodNameLabel: name})
 	p.obj.Spec.Volumes = slices.Clone(p.obj.Spec.Volumes)
 	for _, template := range sts.Spec.VolumeClaimTemplates {
 		claim := template.DeepCopy()

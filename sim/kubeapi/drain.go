@@ -90,10 +90,7 @@ func (c *Cluster) emptyNode(d *drain, n *node) error {
 		if cause, ok := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause); ok {
 			err = fmt.Errorf("%w %s", err, cause.Message)
 		}
-		switch {
-		case err != nil && d.IgnoreBudgets:
-			c.deletePod(p, false, d.by)
-		case err != nil:
+		if err != nil {
 			refused = cmp.Or(refused, fmt.Errorf("drain of node %s failed when evicting pod %s: %w", n.machine.Name, keyOf(p.obj), err))
 		}
 		if !p.gone && n.ready {

@@ -2,7 +2,6 @@ package kubeapi
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 	"strings"
 
@@ -10,8 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	"k8s.io/apimachinery/pkg/runtime/serializer/streaming"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes/scheme"
+	restwatch "k8s.io/client-go/rest/watch"
 )
 
 // Lists and watches are in protobuf for a client that prefers it. All else is JSON, which every client accepts.
@@ -59,18 +60,9 @@ func startWatch(w http.ResponseWriter, r call) eventWriter {
 	}
 	w.Header().Set("Content-Type", runtime.ContentTypeProtobuf+";stream=watch")
 	w.WriteHeader(http.StatusOK)
-	frames := protobuf.LengthDelimitedFramer.NewFrameWriter(w)
-	return func(action watch.EventType, obj runtime.Object) { _ = writeFrame(frames, action, obj) }
-}
-
-func writeFrame(frames io.Writer, action watch.EventType, obj runtime.Object) error {
-	raw, err := runtime.Encode(protobufCodec, obj)
-	if err != nil {
-		return err
+	frames := streaming.NewEncoder(protobuf.LengthDelimitedFramer.NewFrameWriter(w), protobuf.NewRawSerializer(scheme.Scheme, scheme.Scheme))
+	out := restwatch.NewEncoder(frames, protobufCodec)
+	return func(action watch.EventType, obj runtime.Object) {
+		_ = out.Encode(&watch.Event{Type: action, Object: obj})
 	}
-	frame, err := (&metav1.WatchEvent{Type: string(action), Object: runtime.RawExtension{Raw: raw}}).Marshal()
-	if err == nil {
-		_, err = frames.Write(frame)
-	}
-	return err
 }

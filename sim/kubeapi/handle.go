@@ -65,14 +65,11 @@ func all[T object](c *Cluster, k *kind) []T {
 	return typed
 }
 
-// Nodes lists the nodes by name. Like Pods, Events and Leases, it gives objects that must not be modified.
+// Nodes lists the nodes by name. Like Pods and Leases, it gives objects that must not be modified.
 func (c *Cluster) Nodes() []*corev1.Node { return all[*corev1.Node](c, nodes) }
 
 // Pods lists the pods of all namespaces.
 func (c *Cluster) Pods() []*corev1.Pod { return all[*corev1.Pod](c, pods) }
-
-// Events lists the events of all namespaces.
-func (c *Cluster) Events() []*corev1.Event { return all[*corev1.Event](c, events) }
 
 // Leases lists the Leases of all namespaces.
 func (c *Cluster) Leases() []*coordinationv1.Lease { return all[*coordinationv1.Lease](c, leases) }
@@ -141,14 +138,9 @@ func (c *Cluster) withNode(name string, act func(*node)) error {
 }
 
 // KillNode silences a node's kubelet. It is an accident, so it counts as no harm.
-func (c *Cluster) KillNode(name string) error { return c.setKilled(name, true) }
-
-// ReviveNode undoes KillNode.
-func (c *Cluster) ReviveNode(name string) error { return c.setKilled(name, false) }
-
-func (c *Cluster) setKilled(name string, dead bool) error {
+func (c *Cluster) KillNode(name string) error {
 	return c.withNode(name, func(n *node) {
-		n.killed = dead
+		n.killed = true
 		c.refreshNode(n, nil)
 	})
 }

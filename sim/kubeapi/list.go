@@ -211,7 +211,7 @@ func (c *Cluster) dawdle(r call, page, total int) bool {
 	}
 	select {
 	case <-time.After(wait * time.Duration(max(page, 1)) / time.Duration(max(total, 1))):
-	case <-c.closed:
+	case <-c.life.Done():
 	case <-r.Context().Done():
 	}
 	return r.Context().Err() == nil

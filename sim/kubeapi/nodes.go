@@ -2,7 +2,6 @@ package kubeapi
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -10,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"akspool/sim/link"
 )
@@ -213,7 +213,7 @@ func layOver(obj, was, own *corev1.Node) {
 	for name := range was.Labels {
 		delete(obj.Labels, name)
 	}
-	obj.Labels = merged(obj.Labels, own.Labels)
+	obj.Labels = labels.Merge(obj.Labels, own.Labels)
 	obj.Spec.ProviderID, obj.Status = own.Spec.ProviderID, own.Status
 	byHand := slices.DeleteFunc(obj.Spec.Taints, func(t corev1.Taint) bool {
 		return hasTaint(was.Spec.Taints, t) || hasTaint(own.Spec.Taints, t) || followsCondition(t)
@@ -263,13 +263,6 @@ var cordonTaint = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev
 
 func hasTaint(taints []corev1.Taint, taint corev1.Taint) bool {
 	return slices.ContainsFunc(taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
-}
-
-func merged(under, over map[string]string) map[string]string {
-	both := make(map[string]string, len(under)+len(over))
-	maps.Copy(both, under)
-	maps.Copy(both, over)
-	return both
 }
 
 // unregister removes a node, and its pods with it, as the pod garbage collector does.

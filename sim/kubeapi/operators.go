@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"akspool/sim/kubeapi/manifest"
 )
@@ -167,7 +168,7 @@ func (c *Cluster) nextAct(f *flock) func() {
 }
 
 func (c *Cluster) setLabel(p *pod, name, value string) {
-	s := p.shape.relabelled(merged(p.obj.Labels, map[string]string{name: value}))
+	s := p.shape.relabelled(labels.Merge(p.obj.Labels, map[string]string{name: value}))
 	c.reshape(p, s, p.obj.Annotations)
 }
 
@@ -183,7 +184,7 @@ func (p *pod) marked() bool { return p.obj.Annotations[restartMark] == "true" }
 func (c *Cluster) admitEviction(p *pod, dryRun bool) error {
 	if p.watched() && !p.marked() && !dryRun {
 		c.editPod(p, func(obj *corev1.Pod) {
-			obj.Annotations = merged(obj.Annotations, map[string]string{restartMark: "true"})
+			obj.Annotations = labels.Merge(obj.Annotations, map[string]string{restartMark: "true"})
 		})
 	}
 	if p.shape.operator.conduct != manifest.DenyEviction {

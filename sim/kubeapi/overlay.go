@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // overlayNode adds a manifest's labels, annotations, taints, cordon and readiness to a machine's node.
@@ -25,8 +26,8 @@ func (c *Cluster) overlayNode(overlay *corev1.Node) error {
 }
 
 func mergeNode(obj, overlay *corev1.Node) {
-	obj.Labels = merged(obj.Labels, overlay.Labels)
-	obj.Annotations = merged(obj.Annotations, overlay.Annotations)
+	obj.Labels = labels.Merge(obj.Labels, overlay.Labels)
+	obj.Annotations = labels.Merge(obj.Annotations, overlay.Annotations)
 	obj.Spec.Unschedulable = obj.Spec.Unschedulable || overlay.Spec.Unschedulable
 	for _, taint := range overlay.Spec.Taints {
 		if !hasTaint(obj.Spec.Taints, taint) {

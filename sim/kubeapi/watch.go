@@ -68,7 +68,7 @@ func (c *Cluster) serveWatch(w http.ResponseWriter, r call) error {
 			continue
 		case <-ctx.Done():
 		case <-dropped:
-		case <-c.closed:
+		case <-c.life.Done():
 		}
 		return nil
 	}

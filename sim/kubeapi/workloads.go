@@ -13,6 +13,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/utils/ptr"
 
@@ -215,7 +216,7 @@ func podTemplate(k *kind, obj object) (template *corev1.PodTemplateSpec, revisio
 		added[appsv1.ControllerRevisionHashLabelKey] = revision
 		template.Spec.Tolerations = append(template.Spec.Tolerations, daemonTolerations...)
 	}
-	template.Labels = merged(template.Labels, added)
+	template.Labels = labels.Merge(template.Labels, added)
 	return template, revision
 }
 
@@ -244,7 +245,7 @@ func (c *Cluster) adopt(p *pod) {
 	}
 	if w := p.owner; w != nil {
 		w.tidied = 0
-		p.revision, p.obj.OwnerReferences, p.obj.Labels = w.revision, w.owners, merged(p.obj.Labels, w.template.Labels)
+		p.revision, p.obj.OwnerReferences, p.obj.Labels = w.revision, w.owners, labels.Merge(p.obj.Labels, w.template.Labels)
 	}
 }
 

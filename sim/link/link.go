@@ -43,9 +43,8 @@ type Kubernetes interface {
 
 // Drain is a request to empty nodes. Names that are not registered count as empty.
 type Drain struct {
-	Nodes         []string
-	IgnoreBudgets bool
-	Timeout       time.Duration // simulated time, not yet divided by the speed; zero waits for ever
+	Nodes   []string
+	Timeout time.Duration // simulated time, not yet divided by the speed; zero waits for ever
 	// Done is called at most once: with nil when the nodes are empty, or at the timeout with an
 	// error that names the pod and the budget in the way. It may race with cancel.
 	Done func(error)

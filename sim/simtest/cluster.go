@@ -53,12 +53,6 @@ func (c Cluster) Apply(objects string) {
 	c.must(c.Kube().Apply(objects))
 }
 
-// Scale sets a workload's replicas.
-func (c Cluster) Scale(workload string, replicas int) {
-	c.t.Helper()
-	c.must(c.Kube().Scale(workload, replicas))
-}
-
 func (c Cluster) must(err error) {
 	c.t.Helper()
 	if err != nil {

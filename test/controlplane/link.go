@@ -132,7 +132,7 @@ func (l *linked) Drain(d link.Drain) (cancel func()) {
 			}
 		}
 		err := l.kubectl(ctx, present, "drain", "--ignore-daemonsets", "--delete-emptydir-data", "--force",
-			fmt.Sprint("--disable-eviction=", d.IgnoreBudgets), fmt.Sprint("--timeout=", l.cluster.Scale(d.Timeout)))
+			fmt.Sprint("--timeout=", l.cluster.Scale(d.Timeout)))
 		if ctx.Err() == nil && d.Done != nil {
 			d.Done(err)
 		}

@@ -12,13 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// AddNodes registers nodes with their status, such as link.Cluster.Node makes, and waits until the Ready ones take pods.
-func (p *Plane) AddNodes(nodes ...*corev1.Node) {
-	p.t.Helper()
-	p.must(inParallel(nodes, p.register))
-	p.Await("Ready nodes to lose their taint", p.nodesOpen)
-}
-
 // RemoveNodes deletes nodes, and at once whatever ran on them.
 func (p *Plane) RemoveNodes(names ...string) {
 	p.t.Helper()
