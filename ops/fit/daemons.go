@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 )
 
 // daemon is the pod that a DaemonSet makes.
@@ -20,11 +21,7 @@ type daemons []daemon
 
 // Daemons are the DaemonSets that should run on a node.
 func Daemons(k *ops.Kube, n *ops.Node) []ops.WorkloadID {
-	var ids []ops.WorkloadID
-	for _, p := range daemonsOf(k).podsOn(n) {
-		ids = append(ids, p.Owner)
-	}
-	return ids
+	return seq.Map(daemonsOf(k).podsOn(n), func(p *ops.Pod) ops.WorkloadID { return p.Owner })
 }
 
 func daemonsOf(k *ops.Kube) daemons {

@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // Demand is the pods of one pool, ready to be tried on many sizes. It is safe for concurrent use.
@@ -47,10 +48,7 @@ func DemandOf(k *ops.Kube, c ops.Cluster, pool string) *Demand {
 	if slices.ContainsFunc(d.pods, func(p *ops.Pod) bool { return len(affinityTerms(p)) > 0 }) {
 		nodes = k.Nodes
 	}
-	d.kube = withNodes(k, nodes)
-	for _, n := range nodes {
-		d.closed = append(d.closed, n.Name)
-	}
+	d.kube, d.closed = withNodes(k, nodes), seq.Map(nodes, func(n *ops.Node) string { return n.Name })
 	d.bySize = slices.ContainsFunc(d.pods, func(p *ops.Pod) bool { return SelectsOn(p.PodShape, SizeLabels...) }) ||
 		slices.ContainsFunc(daemonsOf(k), func(d daemon) bool { return SelectsOn(d.pod.PodShape, SizeLabels...) })
 	return d

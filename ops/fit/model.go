@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"akspool/ops"
 )
@@ -134,17 +135,14 @@ func (m *model) inBatches(size int) *model {
 }
 
 func (m *model) addNodes(nodes []*ops.Node, closed []string) {
-	shut := make(map[string]bool, len(closed))
-	for _, name := range closed {
-		shut[name] = true
-	}
+	shut := sets.New(closed...)
 	m.nodes = make([]node, len(nodes))
 	for i, n := range nodes {
 		m.nodes[i] = node{
 			cpu: n.Allocatable.MilliCPU, memory: n.Allocatable.Memory, storage: n.Allocatable.Storage, pods: n.MaxPods, disks: n.MaxDisks,
-			open: n.Ready && !n.Cordoned && !shut[n.Name], Node: n, api: apiNode(n), taints: n.Taints,
+			open: n.Ready && !n.Cordoned && !shut.Has(n.Name), Node: n, api: apiNode(n), taints: n.Taints,
 		}
-		if n.Cordoned || shut[n.Name] {
+		if n.Cordoned || shut.Has(n.Name) {
 			m.nodes[i].taints = append(slices.Clip(n.Taints), corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 		}
 	}
@@ -240,12 +238,7 @@ func (n *node) takenPort(wanted []corev1.ContainerPort) (corev1.ContainerPort, b
 	return corev1.ContainerPort{}, false
 }
 
-func protocol(p corev1.ContainerPort) corev1.Protocol {
-	if p.Protocol == "" {
-		return corev1.ProtocolTCP
-	}
-	return p.Protocol
-}
+func protocol(p corev1.ContainerPort) corev1.Protocol { return cmp.Or(p.Protocol, corev1.ProtocolTCP) }
 
 // obstacle is the first rule that keeps the pod off node i, which its class's filter admits.
 func (m *model) obstacle(mv *mover, i int) Cause {

@@ -19,9 +19,8 @@ func Unplaced(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node) 
 // FitOn reports whether the pods are sure of room on a few of the cluster's nodes, which costs far less than to look
 // at all. The caller has to know that no pod on another node RepelsAfar. False says nothing about the other nodes.
 func FitOn(k *ops.Kube, pods []*ops.Pod, nodes []*ops.Node) bool {
-	hard := func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable != corev1.ScheduleAnyway }
 	looksAfar := func(p *ops.Pod) bool {
-		return RepelsAfar(p) || len(affinityTerms(p)) > 0 || slices.ContainsFunc(p.Spread, hard)
+		return RepelsAfar(p) || len(affinityTerms(p)) > 0 || slices.ContainsFunc(p.Spread, isHard)
 	}
 	return !slices.ContainsFunc(pods, looksAfar) && len(newModel(withNodes(k, nodes), pods, nil, nil, everyPod).try(hardestFirst, false)) == 0
 }

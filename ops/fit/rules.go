@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 )
 
 // rules are a pod's required relations to other pods.
@@ -25,10 +27,7 @@ type spreadRule struct {
 func (t *topology) rulesOf(p *ops.Pod, f *filter) rules {
 	var r rules
 	// A neighbour counts only if it matches all the affinity terms at once.
-	var neighbours []podSet
-	for _, term := range affinityTerms(p) {
-		neighbours = append(neighbours, setOf(p, term))
-	}
+	neighbours := seq.Map(affinityTerms(p), func(term corev1.PodAffinityTerm) podSet { return setOf(p, term) })
 	for _, term := range affinityTerms(p) {
 		r.near = append(r.near, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), false, neighbours...))
 	}
@@ -36,11 +35,8 @@ func (t *topology) rulesOf(p *ops.Pod, f *filter) rules {
 		r.apart = append(r.apart, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), false, setOf(p, term)))
 	}
 	t.repellersOf(p)
-	hard := slices.DeleteFunc(slices.Clone(p.Spread), func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable == corev1.ScheduleAnyway })
-	var keys []string
-	for _, c := range hard {
-		keys = append(keys, c.TopologyKey)
-	}
+	hard := seq.Filter(p.Spread, isHard)
+	keys := seq.Map(hard, func(c corev1.TopologySpreadConstraint) string { return c.TopologyKey })
 	for _, c := range hard {
 		scope := domainsKey{label: c.TopologyKey}
 		if c.NodeAffinityPolicy == nil || *c.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor {
@@ -53,13 +49,13 @@ func (t *topology) rulesOf(p *ops.Pod, f *filter) rules {
 		if set.selector.Empty() {
 			set.selector = selector(nil) // the scheduler counts no pod for an empty selector
 		}
-		rule := spreadRule{tally: t.tallyOf(t.domainsOf(scope, keys...), false, set), maxSkew: c.MaxSkew}
-		if c.MinDomains != nil {
-			rule.minDomains = int(*c.MinDomains)
-		}
-		r.spread = append(r.spread, rule)
+		r.spread = append(r.spread, spreadRule{t.tallyOf(t.domainsOf(scope, keys...), false, set), c.MaxSkew, int(ptr.Deref(c.MinDomains, 0))})
 	}
 	return r
+}
+
+func isHard(c corev1.TopologySpreadConstraint) bool {
+	return c.WhenUnsatisfiable != corev1.ScheduleAnyway
 }
 
 // brokenRule is the first relation that the pod would break on node i.

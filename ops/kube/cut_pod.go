@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
 
@@ -157,12 +158,8 @@ func unmodelled(spec *corev1.PodSpec) string {
 	return ""
 }
 
-func (c *cutter) shareLabels(labels map[string]string) map[string]string {
-	var spelling strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		spelling.WriteString(name + "=" + labels[name] + ",")
-	}
-	return c.labels.share(spelling.String(), labels)
+func (c *cutter) shareLabels(set labels.Set) map[string]string {
+	return c.labels.share(set.String(), set)
 }
 
 // sharedLimit bounds a table that would otherwise grow with every rollout. Starting again loses little,

@@ -3,6 +3,7 @@ package kube
 import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"akspool/ops"
 )
@@ -32,7 +33,7 @@ type kind struct {
 	// keep cuts an object down to what is read, and gives the way to store that. It runs outside the store's lock.
 	keep func(*cutter, key, runtime.Object) func(*store)
 	drop func(*store, key)
-	keys func(*store) []key
+	keys func(*store) sets.Set[key]
 }
 
 // kinds start with the nodes, which are listed before the rest.
@@ -66,7 +67,7 @@ func watched[O runtime.Object, T any](k kind, cut func(*cutter, O) T, in func(*s
 		return func(s *store) { in(s).put(at, kept) }
 	}
 	k.drop = func(s *store, at key) { in(s).drop(at) }
-	k.keys = func(s *store) []key { return in(s).keys() }
+	k.keys = func(s *store) sets.Set[key] { return sets.KeySet(in(s).items) }
 	return &k
 }
 

@@ -47,8 +47,6 @@ func (t *table[T]) drop(at key) {
 	}
 }
 
-func (t *table[T]) keys() []key { return slices.Collect(maps.Keys(t.items)) }
-
 // clean reports whether the table had changed, and forgets that.
 func (t *table[T]) clean() (wasDirty bool) {
 	wasDirty, t.dirty = t.dirty, false

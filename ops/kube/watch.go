@@ -5,12 +5,14 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 
@@ -79,17 +81,14 @@ type follower struct {
 	listed  func()
 }
 
+// watchAll starts the other kinds once the nodes are listed, so that the nodes show first.
 func (c *Conn) watchAll() {
-	started := false
-	(&follower{Conn: c, kind: kinds[0], listed: func() {
-		if started {
-			return
-		}
-		started = true
+	watchOthers := sync.OnceFunc(func() {
 		for _, k := range kinds[1:] {
 			c.workers.Go((&follower{Conn: c, kind: k, listed: func() {}}).run)
 		}
-	}}).run()
+	})
+	(&follower{Conn: c, kind: kinds[0], listed: watchOthers}).run()
 }
 
 func (f *follower) run() {
@@ -135,12 +134,8 @@ func (f *follower) catchUp() error {
 func keyOf(obj metav1.Object) key { return key{obj.GetNamespace(), obj.GetName()} }
 
 func (f *follower) relist() (err error) {
-	stale := map[key]bool{}
-	f.views.edit(func(s *store) {
-		for _, at := range f.kind.keys(s) {
-			stale[at] = true
-		}
-	})
+	var stale sets.Set[key]
+	f.views.edit(func(s *store) { stale = f.kind.keys(s) })
 	f.version, err = f.api.list(f.ctx, selection{resource: f.kind.resource, fields: f.kind.fields}, func(page []runtime.Object) {
 		puts := make([]func(*store), 0, len(page))
 		for _, obj := range page {

@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
 )
 
 // census is a view of Kubernetes, counted by node and by workload. Views share the nodes that have not changed, so
@@ -279,18 +280,6 @@ func (c *census) budgetsOf(p *pod) []int {
 	return p.budgets
 }
 
-func names(nodes []*node) []string {
-	out := make([]string, len(nodes))
-	for i, n := range nodes {
-		out[i] = n.Name
-	}
-	return out
-}
+func names(nodes []*node) []string { return seq.Map(nodes, func(n *node) string { return n.Name }) }
 
-func plain(pods []*pod) []*ops.Pod {
-	out := make([]*ops.Pod, len(pods))
-	for i, p := range pods {
-		out[i] = p.Pod
-	}
-	return out
-}
+func plain(pods []*pod) []*ops.Pod { return seq.Map(pods, func(p *pod) *ops.Pod { return p.Pod }) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -131,14 +132,8 @@ func (d drain) cordon() *Decision {
 	if len(d.open) == 0 {
 		return nil
 	}
-	decision := &Decision{Verb: ChangeNodes, Step: cordonStep(d.scope.pool, d.subject)}
-	var reopened []string
-	for _, n := range d.open {
-		if decision.Changes = append(decision.Changes, d.closed(n)); d.reopened(n) {
-			reopened = append(reopened, n.Name)
-		}
-	}
-	if reopened != nil {
+	decision := &Decision{Verb: ChangeNodes, Step: cordonStep(d.scope.pool, d.subject), Changes: seq.Map(d.open, d.closed)}
+	if reopened := names(seq.Filter(d.open, d.reopened)); reopened != nil {
 		decision.Warning = fmt.Sprintf("someone has uncordoned %s, so akspool cordons it again", txt.Enumerate(reopened, 3))
 	}
 	return cmp.Or(d.calledOff(), decision)

@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // forecast is a world in which every decision works. Its nodes are bare, each either empty or with one pod that
@@ -34,9 +35,7 @@ func newForecast(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Ti
 			f.occupy(name)
 			continue
 		}
-		for _, n := range kube.NodesOf(name) {
-			f.Kube.Nodes = append(f.Kube.Nodes, sketch(n))
-		}
+		f.Kube.Nodes = append(f.Kube.Nodes, seq.Map(kube.NodesOf(name), sketch)...)
 	}
 	return f
 }
@@ -102,10 +101,8 @@ func (f *forecast) apply(d Decision) {
 		})
 		f.occupy(d.To)
 	case Verify:
-		f.Proof = &Proof{Nodes: f.Kube.NodesOf(d.Step.Pool)}
-		for _, n := range f.Proof.Nodes {
-			f.Proof.Machines = append(f.Proof.Machines, ops.Machine{Name: n.Name})
-		}
+		nodes := f.Kube.NodesOf(d.Step.Pool)
+		f.Proof = &Proof{Nodes: nodes, Machines: seq.Map(nodes, func(n *ops.Node) ops.Machine { return ops.Machine{Name: n.Name} })}
 	case Wait:
 		f.wait(d)
 	}

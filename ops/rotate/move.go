@@ -218,18 +218,16 @@ func (m move) soak() *Decision {
 		return nil
 	}
 	soak := time.Duration(m.in.Drain.Soak)
+	step := line(ops.Soak, "soak", m.from.Name, "Soak for %s while %s can still take the pods back", txt.Brief(soak), m.from.Name)
 	if in := m.in; in.SoakUntil.IsZero() {
 		in.SoakUntil = m.seen.Now.Add(soak).UTC()
-		d := record(in, *m.from, "soak", "Soak for %s while %s can still take the pods back", txt.Brief(soak), m.from.Name)
+		d := record(in, *m.from, "soak", "%s", step.Title)
 		d.Step.Estimate = 0
 		return d
 	}
-	left := m.in.SoakUntil.Sub(m.seen.Now)
-	if left <= 0 {
+	if step.Estimate = ops.Duration(m.in.SoakUntil.Sub(m.seen.Now)); step.Estimate <= 0 {
 		return nil
 	}
-	step := line(ops.Soak, "soak", m.from.Name, "Soak for %s while %s can still take the pods back", txt.Brief(soak), m.from.Name)
-	step.Estimate = ops.Duration(left)
 	return &Decision{Verb: Wait, Step: step, Stage: step.Key, Until: m.in.SoakUntil, Reason: "the soak to end"}
 }
 
@@ -258,8 +256,8 @@ func (m move) handOver() *Decision {
 	if m.back || m.to == nil {
 		return nil
 	}
-	if stored, _ := m.to.Intent(); !hasOrders(*stored, m.in) {
-		return record(withOrders(*stored, m.in), *m.to, "hand-over", "Copy the rotation's state to %s", m.to.Name)
+	if stored := copyOn(m.to); !hasOrders(stored, m.in) {
+		return record(withOrders(stored, m.in), *m.to, "hand-over", "Copy the rotation's state to %s", m.to.Name)
 	}
 	return nil
 }

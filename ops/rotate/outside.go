@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -169,10 +170,9 @@ func describe(property string, edited, other ops.Pool) string {
 	if len(diffs) == 0 {
 		diffs = []props.Diff{{Label: property, From: settingsOf(other)[property], To: settingsOf(edited)[property]}}
 	}
-	var parts []string
-	for _, d := range diffs {
-		parts = append(parts, fmt.Sprintf("%s (%s, and %s on %s)", d.Label, cmp.Or(d.To, "none"), cmp.Or(d.From, "none"), other.Name))
-	}
+	parts := seq.Map(diffs, func(d props.Diff) string {
+		return fmt.Sprintf("%s (%s, and %s on %s)", d.Label, cmp.Or(d.To, "none"), cmp.Or(d.From, "none"), other.Name)
+	})
 	return txt.Clean(strings.Join(parts, "; "))
 }
 

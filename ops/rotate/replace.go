@@ -7,6 +7,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/fit"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -125,15 +126,13 @@ func (r *Resizing) readyStep() ops.Step {
 
 // awaitNew asks only the newest nodes to be Ready: others may be as sick as those that are being replaced.
 func (r *Resizing) awaitNew(d drain, pool ops.Pool) *Decision {
-	staying := slices.DeleteFunc(slices.Clone(d.pools[pool.Name]), func(n *node) bool { return n.outgoing })
+	staying := seq.Filter(d.pools[pool.Name], func(n *node) bool { return !n.outgoing })
 	slices.SortStableFunc(staying, func(a, b *node) int { return b.Created.Compare(a.Created) })
-	want, ready := len(r.Change.Nodes), 0
+	want := len(r.Change.Nodes)
 	joined := min(max(0, want-(r.End.Count-len(staying))), want, len(staying))
-	for _, n := range staying[:joined] {
-		if n.Ready && !opening(n.Node) && !slices.ContainsFunc(fit.Daemons(d.kube, n.Node), func(id ops.WorkloadID) bool { return d.starting(id, n) }) {
-			ready++
-		}
-	}
+	ready := seq.Count(staying[:joined], func(n *node) bool {
+		return n.working && !slices.ContainsFunc(fit.Daemons(d.kube, n.Node), func(id ops.WorkloadID) bool { return d.starting(id, n) })
+	})
 	switch {
 	case ready == want:
 		return nil

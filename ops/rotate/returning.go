@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
 )
 
 var cordonTaint = []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}
@@ -77,7 +78,7 @@ func (d drain) retire(step ops.Step) *Decision {
 		return nil
 	}
 	pool, _ := d.seen.Cluster.Pool(d.scope.pool)
-	if ready := slices.DeleteFunc(slices.Clone(d.pools[pool.Name]), func(n *node) bool { return !n.Ready }); len(ready) > pool.Count {
+	if seq.Count(d.pools[pool.Name], func(n *node) bool { return n.Ready }) > pool.Count {
 		// The pods of a machine that is gone count as Ready until its node does not.
 		return d.decide("drain", Decision{Verb: Wait, Reason: "the nodes of deleted machines to go", Remedy: "Delete them with `kubectl delete node`."})
 	}

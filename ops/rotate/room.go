@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
 )
 
 // shortage is a placement that leaves pods over.
@@ -45,7 +46,7 @@ func (d drain) shortage(leaving []*pod) shortage {
 
 // fitAtAGlance tries the pods on a few roomy nodes, which in a large cluster nearly always settles the question.
 func (d drain) fitAtAGlance(pods []*ops.Pod) bool {
-	pods = slices.Concat(pods, slices.DeleteFunc(slices.Clone(d.kube.Unbound), func(p *ops.Pod) bool { return p.Unschedulable != "" }))
+	pods = slices.Concat(pods, seq.Filter(d.kube.Unbound, func(p *ops.Pod) bool { return p.Unschedulable == "" }))
 	var least ops.Resources
 	for _, p := range pods {
 		least.MilliCPU, least.Memory = max(least.MilliCPU, p.Requests.MilliCPU), max(least.Memory, p.Requests.Memory)

@@ -11,6 +11,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // settings are a pool's properties by name, each as canonical JSON, without those that a rotation itself moves.
@@ -38,11 +39,7 @@ func (s settings) print(name string) string {
 
 // fingerprint is short enough for a tag, and still tells which of the settings has changed.
 func (s settings) fingerprint() string {
-	var prints strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(s)) {
-		prints.WriteString(s.print(name))
-	}
-	return prints.String()
+	return strings.Join(seq.Map(slices.Sorted(maps.Keys(s)), s.print), "")
 }
 
 // in reports whether a fingerprint was taken when a setting had its present value.

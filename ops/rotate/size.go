@@ -9,6 +9,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/fit"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -29,10 +30,8 @@ func (m *move) size() {
 		m.ratio = ratio{m.ratio.to, m.ratio.from}
 	}
 	switch {
-	case (m.back || m.from == nil) && m.to != nil && (m.to.Autoscaler.On && m.from == nil || m.to.Stopped):
-		m.ratio.to = m.to.Count
-	case m.back && m.to != nil && m.to.Autoscaler.On:
-		m.ratio.to = m.to.Count // never held, so never drained
+	case (m.back || m.from == nil) && m.to != nil && (m.to.Autoscaler.On || m.to.Stopped):
+		m.ratio.to = m.to.Count // on the way back, an autoscaler that is still on shows that the pool was never drained
 	case !m.back && m.from != nil && m.toName != "" && m.from.Count > m.ratio.from:
 		grown := m.ratio.covering(m.from.Count)
 		if m.ending.Autoscaler.On {
@@ -129,10 +128,7 @@ func (m move) makeRoom(s shortage) *Decision {
 // twins are empty copies of the nodes, standing for what a larger pool would offer. Under --surge that includes
 // zones which the pool has not reached yet.
 func twins(nodes []*ops.Node, zones []string) []*ops.Node {
-	var copies []*ops.Node
-	for _, n := range nodes {
-		copies = append(copies, twin(n, n.Zone))
-	}
+	copies := seq.Map(nodes, func(n *ops.Node) *ops.Node { return twin(n, n.Zone) })
 	region, _, _ := strings.Cut(nodes[0].Zone, "-")
 	for _, number := range zones {
 		if zone := region + "-" + number; !slices.ContainsFunc(nodes, func(n *ops.Node) bool { return n.Zone == zone }) {
@@ -161,7 +157,7 @@ func (m move) shed(d drain) *Decision {
 	if m.in.Drain.Surge == 0 || m.to == nil {
 		return nil
 	}
-	drained := slices.DeleteFunc(slices.Clone(d.outgoing), func(n *node) bool { return !n.begun || !d.empty(n) || len(n.returned) > 0 })
+	drained := seq.Filter(d.outgoing, func(n *node) bool { return n.begun && d.empty(n) && len(n.returned) == 0 })
 	left := len(d.outgoing) - len(drained)
 	// Nodes outlive their machines for a moment, so the pool's count says whether any is still to be deleted.
 	if len(drained) == 0 || left == 0 || left >= m.from.Count {

@@ -12,6 +12,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 )
 
 // followSubscriptions starts the lists anew whenever the login gains or loses a subscription.
@@ -165,11 +166,7 @@ func (w *Watcher) neglectedRows() []ops.ClusterID {
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b *ops.Cluster) int { return a.ReadAt.Compare(b.ReadAt) })
-	var ids []ops.ClusterID
-	for _, c := range rows[:min(len(rows), rowsPerRound)] {
-		ids = append(ids, c.ID)
-	}
-	return ids
+	return seq.Map(rows[:min(len(rows), rowsPerRound)], func(c *ops.Cluster) ops.ClusterID { return c.ID })
 }
 
 func (w *Watcher) reread(ctx context.Context, id ops.ClusterID) error {

@@ -63,10 +63,8 @@ func backOff(interval time.Duration, failure *errs.Error, failures int) time.Dur
 
 // sleep reports whether all of the time has passed.
 func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 		return true
 	case <-wake:
 	case <-ctx.Done():

@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -35,9 +36,7 @@ const (
 func Subscriptions(ctx context.Context, source Source, wanted []string) ([]ops.Subscription, error) {
 	all, err := Within(ctx, Timeout, "the list of subscriptions", source.Subscriptions)
 	if len(wanted) > 0 && (errs.Is(err, errs.Forbidden) || errs.Is(err, errs.NotFound)) {
-		for _, id := range wanted {
-			all = append(all, ops.Subscription{ID: id, Name: id})
-		}
+		all = seq.Map(wanted, func(id string) ops.Subscription { return ops.Subscription{ID: id, Name: id} })
 	} else if err != nil {
 		return nil, err
 	}
@@ -60,10 +59,8 @@ func goesBy(s ops.Subscription, name string) bool {
 }
 
 func unknownSubscription(name string, all []ops.Subscription) error {
-	var ids, names []string
-	for _, s := range all {
-		ids, names = append(ids, s.ID), append(names, s.Name)
-	}
+	ids := seq.Map(all, func(s ops.Subscription) string { return s.ID })
+	names := seq.Map(all, func(s ops.Subscription) string { return s.Name })
 	fix := txt.Suggest(name, names)
 	if txt.Nearest(name, ids) != "" {
 		fix = txt.Suggest(name, ids)
@@ -73,11 +70,6 @@ func unknownSubscription(name string, all []ops.Subscription) error {
 
 // Enabled are the IDs of the subscriptions that can hold running clusters.
 func Enabled(subscriptions []ops.Subscription) []string {
-	var ids []string
-	for _, s := range subscriptions {
-		if !s.Disabled {
-			ids = append(ids, s.ID)
-		}
-	}
-	return ids
+	enabled := seq.Filter(subscriptions, func(s ops.Subscription) bool { return !s.Disabled })
+	return seq.Map(enabled, func(s ops.Subscription) string { return s.ID })
 }
