@@ -179,3 +179,12 @@ func (r Rotation) CanKeep() bool {
 	}
 	return r.Goal == KeepName && r.Role != Final && (r.TemporaryPool == nil || r.TemporaryPool.State != Deleting)
 }
+
+// Runner is the process that holds a rotation's Lease. The zero value is nobody.
+type Runner struct {
+	Holder  string // host, process and run
+	Renewed time.Time
+}
+
+// Live reports whether there is one.
+func (r Runner) Live() bool { return r.Holder != "" }

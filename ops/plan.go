@@ -28,8 +28,6 @@ type Plan struct {
 	Offers []Offer `json:"offers,omitempty"`
 	// TypeToConfirm is the name that the operator must type, if a key is not enough.
 	TypeToConfirm string `json:"-"`
-	// Typed is what the operator confirmed with. On a protected cluster it must be TypeToConfirm or the cluster's name.
-	Typed string `json:"-"`
 
 	From   *Pool   `json:"-"` // the pool that the plan was made from; nil for a new one
 	To     *Pool   `json:"-"` // the pool as it will be; nil if deleted
@@ -121,15 +119,15 @@ func (p Plan) Estimate() Duration {
 	return total
 }
 
-// StalePlan is the cause of the refusal to apply a plan whose pool has changed since.
-type StalePlan struct{ Fresh Plan }
-
-func (*StalePlan) Error() string { return "the plan is stale" }
-
 // Upgraded reports whether a node has been through the plan's upgrade.
 func (p Plan) Upgraded(n *Node) bool {
 	if p.Change.Edits.Has(props.Version) {
 		return n.Ready && strings.TrimPrefix(n.Version, "v") != p.From.Version
 	}
 	return n.Ready && n.Image != p.From.NodeImage()
+}
+
+// Has reports whether the plan has a step of this kind.
+func (p Plan) Has(kind StepKind) bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Kind == kind })
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"akspool/ops/errs"
-	"akspool/ops/props"
 )
 
 // RunState is where a run, or one of its steps, stands.
@@ -85,17 +84,4 @@ type Event struct {
 	Kind    EventKind `json:"event"`
 	Step    int       `json:"step,omitempty"` // from 1
 	Message string    `json:"message"`
-}
-
-// Record is one operation in the local history.
-type Record struct {
-	Version int          `json:"version"`
-	ID      string       `json:"id"`
-	Title   string       `json:"title"`
-	Change  Change       `json:"request"`
-	Diffs   []props.Diff `json:"changes,omitempty"`
-	State   RunState     `json:"state"` // RunActive: akspool did not live to see the end, or is still at it
-	Started time.Time    `json:"started"`
-	Ended   time.Time    `json:"ended,omitzero"`
-	Outcome string       `json:"outcome,omitempty"`
 }

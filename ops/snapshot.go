@@ -1,6 +1,10 @@
 package ops
 
-import "akspool/ops/errs"
+import (
+	"time"
+
+	"akspool/ops/errs"
+)
 
 // Snapshot is everything that the screen shows, at one moment.
 type Snapshot struct {
@@ -33,4 +37,34 @@ func (f *Fleet) Cluster(id ClusterID) *Cluster {
 		}
 	}
 	return nil
+}
+
+// Reading is data with its age, or the reason that there is none. The zero value is still loading.
+// A failed refresh keeps the old Value and At beside Err.
+type Reading[T any] struct {
+	Value T
+	At    time.Time
+	Err   *errs.Error
+}
+
+// Known reports whether the last read succeeded.
+func (r Reading[T]) Known() bool { return r.Err == nil && !r.At.IsZero() }
+
+// Loading reports whether there is no answer yet.
+func (r Reading[T]) Loading() bool { return r.Err == nil && r.At.IsZero() }
+
+// ReadingOf is the outcome of a read that has just ended.
+func ReadingOf[T any](value T, err error) Reading[T] {
+	if err != nil {
+		return Reading[T]{Err: errs.From(err)}
+	}
+	return Reading[T]{Value: value, At: time.Now()}
+}
+
+// Result reverses ReadingOf.
+func (r Reading[T]) Result() (T, error) {
+	if r.Err != nil {
+		return r.Value, r.Err
+	}
+	return r.Value, nil
 }

@@ -18,8 +18,7 @@ import (
 )
 
 var (
-	_ engine.AzureReader = (*Client)(nil)
-	_ engine.AzureWriter = (*Client)(nil)
+	_ engine.Azure = (*Client)(nil)
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
-	"akspool/ops/txt"
+	"akspool/ops/facts"
 )
 
 // The causes.
@@ -55,7 +55,14 @@ const (
 
 // inquiry is one diagnosis in the making.
 type inquiry struct {
-	ops.Facts
+	*facts.Set
+	Kube     ops.Reading[*ops.Kube]
+	Sizes    ops.Reading[ops.Sizes]
+	Quotas   ops.Reading[ops.Quotas]
+	Activity ops.Reading[[]ops.Activity]
+	Events   ops.Reading[[]ops.KubeEvent]
+	Machines map[string]ops.Reading[[]ops.Machine] // of the pools that lack nodes
+
 	asked   string // the pool that the operator asked about, if any
 	status  autoscalerStatus
 	demands []demand
@@ -76,17 +83,24 @@ func (f finding) place() int {
 
 // Run diagnoses a pool, or with an empty name the whole cluster. Sources that are missing make it say less,
 // never something else.
-func Run(facts ops.Facts, pool string) Diagnosis {
-	c := &inquiry{Facts: facts, asked: pool}
-	result := Diagnosis{Cluster: facts.Cluster.ID, Pool: pool, At: facts.Now, Causes: []Cause{}}
+func Run(set *facts.Set, pool string) (Diagnosis, error) {
+	c, pools := &inquiry{Set: set}, set.Cluster.Pools
+	if pool != "" {
+		asked, err := set.Cluster.FindPool(pool)
+		if err != nil {
+			return Diagnosis{}, err
+		}
+		c.asked, pools = asked.Name, []ops.Pool{asked}
+	}
+	result := Diagnosis{Cluster: set.Cluster.ID, Pool: c.asked, At: set.Now, Causes: []Cause{}}
 	if c.Cluster.Stopped {
 		result.Causes = append(result.Causes, Cause{
 			ID: Stopped, Summary: fmt.Sprintf("Cluster %s is stopped", c.Cluster.ID.Name),
 			Evidence: []Evidence{c.fromAzure("its power state is Stopped")}, Fix: "Start it with `az aks start`.",
 		})
-		return result
+		return result, nil
 	}
-	c.account(&result)
+	c.read(&result, pools)
 	c.demands = c.pendingWorkloads()
 	findings := slices.Concat(c.clusterFindings(), c.poolFindings(), c.podFindings())
 	slices.SortStableFunc(findings, func(a, b finding) int {
@@ -95,56 +109,7 @@ func Run(facts ops.Facts, pool string) Diagnosis {
 	for _, f := range findings {
 		result.Causes = append(result.Causes, f.Cause)
 	}
-	return result
-}
-
-// account notes each source that has not answered or could not be read, and reads the autoscaler's status.
-func (c *inquiry) account(d *Diagnosis) {
-	note(d, sourceKube, c.Kube)
-	note(d, sourceQuota, c.Quotas)
-	note(d, sourceSizes, c.Sizes)
-	note(d, sourceActivity, c.Activity)
-	for _, p := range c.Cluster.Pools {
-		if reading, asked := c.Machines[p.Name]; asked {
-			note(d, sourceMachines, reading)
-		}
-		if reading, asked := c.Subnets[subnetKey(p)]; asked {
-			note(d, sourceSubnet, reading)
-		}
-	}
-	if c.Kube.Err != nil {
-		return // its events and ConfigMap are missing for the same reason
-	}
-	note(d, sourceEvents, c.Events)
-	for _, runner := range c.Runners {
-		if runner.Loading() { // one that cannot be read is told with its rotation
-			note(d, sourceLease, runner)
-		}
-	}
-	if !slices.ContainsFunc(c.Cluster.Pools, func(p ops.Pool) bool { return p.Autoscaler.On }) {
-		return
-	}
-	if note(d, sourceStatus, c.AutoscalerStatus); !c.AutoscalerStatus.Known() {
-		return
-	}
-	status, err := parseStatus(c.AutoscalerStatus.Value)
-	switch age := c.Now.Sub(status.At); {
-	case err != nil:
-		d.Gaps = append(d.Gaps, Gap{Source: sourceStatus, Reason: err.Error()})
-	case age > staleAfter:
-		d.Gaps = append(d.Gaps, Gap{Source: sourceStatus, Reason: "it was last written " + txt.Brief(age) + " ago"})
-	default:
-		c.status = status
-	}
-}
-
-func note[T any](d *Diagnosis, source string, reading ops.Reading[T]) {
-	switch {
-	case reading.Loading() && !slices.Contains(d.Pending, source):
-		d.Pending = append(d.Pending, source)
-	case reading.Err != nil && !slices.ContainsFunc(d.Gaps, func(g Gap) bool { return g.Source == source }):
-		d.Gaps = append(d.Gaps, Gap{Source: source, Reason: reading.Err.Error()})
-	}
+	return result, nil
 }
 
 func (c *inquiry) clusterFindings() []finding {

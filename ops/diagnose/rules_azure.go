@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 )
 
@@ -52,11 +53,9 @@ func (s poolInquiry) capacity() *Cause {
 	}
 }
 
-func subnetKey(p ops.Pool) string { return strings.ToLower(p.Spec.Text(props.Subnet)) }
-
 func (s poolInquiry) addresses() *Cause {
 	found := s.errors(NoAddresses)
-	if subnet := s.Subnets[subnetKey(s.pool)]; subnet.Known() && subnet.Value.Limit > 0 && s.wanted() {
+	if subnet := s.subnet(); subnet.Known() && subnet.Value.Limit > 0 && s.wanted() {
 		need := 1
 		if net := s.Cluster.Network; net.Plugin == "azure" && !net.Overlay && !s.pool.Spec.Has(props.PodSubnet) {
 			need += s.pool.Spec.Int(props.MaxPods)
@@ -84,4 +83,12 @@ func (s poolInquiry) throttled() *Cause {
 		ID: Throttled, Summary: fmt.Sprintf("Azure is throttling the requests that would grow pool %s", s.pool.Name), Evidence: found,
 		Fix: "Wait, and slow down whatever else calls Azure in this subscription.",
 	}
+}
+
+// subnet is not read for a pool that the operator did not ask about.
+func (s poolInquiry) subnet() (usage ops.Reading[ops.SubnetUsage]) {
+	if s.asked == "" || s.asked == s.pool.Name {
+		usage = facts.Subnets.At(s.Set, facts.NodeSubnet(s.pool))
+	}
+	return usage
 }

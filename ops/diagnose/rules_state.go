@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/txt"
 )
@@ -58,7 +59,7 @@ func (s poolInquiry) recoveryOptions(r ops.Rotation) []ops.Offer {
 
 // withRunner says who is running the rotation. Under a live runner there is nothing to offer, as it would be refused.
 func (s poolInquiry) withRunner(r ops.Rotation, cause *Cause) *Cause {
-	switch runner := s.Runners[r.Pool]; {
+	switch runner := facts.Lease.At(s.Set, r.Pool); {
 	case runner.Value.Live():
 		cause.Runner, cause.Offers = runner.Value.Holder, nil
 		cause.Evidence = append(cause.Evidence, evidence(sourceLease, runner.Value.Renewed, "akspool is running it, as %s", cause.Runner))
@@ -82,7 +83,7 @@ func (s poolInquiry) unfinished() *Cause {
 		Evidence: []Evidence{s.fromAzure("the tags of %s say that it began %s ago", s.pool.Name, txt.Brief(s.Now.Sub(r.Started)))},
 		Fix:      "If nobody is running it, resume it or roll it back.", Offers: s.recoveryOptions(r),
 	}
-	if runner := s.Runners[r.Pool]; runner.Value.Live() {
+	if runner := facts.Lease.At(s.Set, r.Pool); runner.Value.Live() {
 		cause.Summary = fmt.Sprintf("The %s of pool %s is being run by %s", r.Goal.Noun(), r.Pool, runner.Value.Holder)
 		cause.Fix = "Wait for it to end, or pause it there."
 	} else if runner.Known() {
@@ -136,7 +137,7 @@ func (s poolInquiry) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause
 		bypass.Change.Accept = ops.Consents{ops.CheckBypassBudget.For(p.Workload().String())}
 		cause.Offers = append(cause.Offers[1:], bypass)
 	}
-	if cause.Fix = remedy + ", then resume." + risk; s.Runners[r.Pool].Value.Live() {
+	if cause.Fix = remedy + ", then resume." + risk; facts.Lease.At(s.Set, r.Pool).Value.Live() {
 		cause.Fix = remedy + ", and the runner goes on. To do anything else, first pause it there."
 	}
 	return s.withRunner(r, cause)

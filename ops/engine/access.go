@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 )
 
 // Access is what the operator may do to a cluster.
@@ -39,4 +40,16 @@ func matches(patterns []string, id ops.ClusterID) bool {
 		}
 	}
 	return false
+}
+
+// checkAccess goes by the cluster's own name, and so trusts nothing that a plan says has to be typed.
+func (e *Engine) checkAccess(id ops.ClusterID, typedName string) error {
+	switch typedCluster, _, _ := strings.Cut(typedName, "/"); {
+	case e.Access(id) == ReadOnly:
+		return errs.Errorf(errs.Refused, "cluster %s is open read-only", id.Name).
+			WithFix("Run it without --read-only; `akspool config` shows where the setting comes from.")
+	case e.Access(id) == Protected && !strings.EqualFold(typedCluster, id.Name):
+		return errs.Errorf(errs.Refused, "cluster %s is protected, and the plan was not confirmed with its name", id.Name).WithFix("Nothing was written.")
+	}
+	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/approval"
+	"akspool/ops/azure"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/wire"
@@ -17,7 +19,7 @@ func TestPatternsMatchEverySpellingOfACluster(t *testing.T) {
 		"AKS-*": engine.Protected, "rg-main/*": engine.Protected, mainCluster.Subscription + "/*/*": engine.Protected,
 		mainCluster.String(): engine.Protected, "malformed[": engine.Protected, "main": engine.Writable, "rg-prod/*": engine.Writable,
 	} {
-		if got := engine.New(engine.Options{ProtectedClusters: []string{pattern}}).Access(mainCluster); got != want {
+		if got := engine.New(engine.Options{Azure: &azure.Client{}, ProtectedClusters: []string{pattern}}).Access(mainCluster); got != want {
 			t.Errorf("%q gives %d, want %d", pattern, got, want)
 		}
 	}
@@ -31,7 +33,7 @@ func TestReadOnlyModeLooksAtEverythingAndWritesNothing(t *testing.T) {
 			e.Focus(mainCluster)
 			cordon := ops.Change{Kind: ops.Cordon, Cluster: mainCluster, Nodes: []string{w.Main().Kube().Nodes()[0].Name}}
 			for _, change := range []ops.Change{toFive, toLarger, cordon, {Kind: ops.Delete, Cluster: mainCluster, Pool: "apps"}} {
-				_, err := e.Apply(t.Context(), planned(t, e, change))
+				_, err := e.Apply(t.Context(), approval.Of(planned(t, e, change), ""))
 				wantError(t, err, errs.Refused, "read-only")
 			}
 			if _, err := e.Diagnose(t.Context(), mainCluster, "", nil); err != nil {

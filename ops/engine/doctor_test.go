@@ -10,8 +10,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"akspool/ops"
+	"akspool/ops/approval"
+	"akspool/ops/doctor"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -19,17 +22,17 @@ import (
 )
 
 // wantGaps compares the probes that are not healthy, as "subject: check: health", and returns them.
-func wantGaps(t *testing.T, e *engine.Engine, reference string, want ...string) []ops.Probe {
+func wantGaps(t *testing.T, e *engine.Engine, reference string, want ...string) []doctor.Probe {
 	t.Helper()
 	probes, err := e.Doctor(t.Context(), reference)
 	if err != nil || len(probes) == 0 {
 		t.Fatalf("got %v, %v", probes, err)
 	}
-	gaps := slices.DeleteFunc(probes, func(p ops.Probe) bool { return p.Health == ops.Healthy })
+	gaps := slices.DeleteFunc(probes, func(p doctor.Probe) bool { return p.Health == doctor.Healthy })
 	var got []string
 	for _, p := range gaps {
 		got = append(got, fmt.Sprintf("%s: %s: %s", p.Subject, p.Check, p.Health))
-		if p.Detail == "" || p.Fix == "" || p.Costs == "" && p.Health != ops.Unproven {
+		if p.Detail == "" || p.Fix == "" || p.Costs == "" && p.Health != doctor.Unproven {
 			t.Errorf("this gap is not explained: %+v", p)
 		}
 	}
@@ -39,9 +42,9 @@ func wantGaps(t *testing.T, e *engine.Engine, reference string, want ...string) 
 	return gaps
 }
 
-func roleOf(keep func(engine.Right) bool) sim.Settings {
+func roleOf(keep func(facts.Right) bool) sim.Settings {
 	var settings sim.Settings
-	for _, right := range engine.Rights {
+	for _, right := range facts.Rights() {
 		if keep(right) {
 			settings.Actions = append(settings.Actions, right.Action)
 		}
@@ -50,11 +53,11 @@ func roleOf(keep func(engine.Right) bool) sim.Settings {
 }
 
 func TestTheDocumentedRoleIsEnoughToRotate(t *testing.T) {
-	inWorld(t, roleOf(func(engine.Right) bool { return true }), oneCluster("", threeApps), func(t *testing.T, w *simtest.World, e *engine.Engine) {
+	inWorld(t, roleOf(func(facts.Right) bool { return true }), oneCluster("", threeApps), func(t *testing.T, w *simtest.World, e *engine.Engine) {
 		wantGaps(t, e, "")
 		change := toLarger
 		change.Drain.Surge = 1
-		run, err := e.Apply(t.Context(), planned(t, e, change))
+		run, err := e.Apply(t.Context(), approval.Of(planned(t, e, change), ""))
 		if err != nil || e.Follow(run, nil).State != ops.RunDone {
 			t.Errorf("the rotation failed: %v", err)
 		}
@@ -67,7 +70,7 @@ func TestTheDocumentedRoleIsEnoughToRotate(t *testing.T) {
 }
 
 func TestTheDoctorNamesEachMissingRightAndWhatItCosts(t *testing.T) {
-	role := roleOf(func(r engine.Right) bool { return !r.Writes && !strings.HasSuffix(r.Action, "locations/usages/read") })
+	role := roleOf(func(r facts.Right) bool { return !r.Writes && !strings.HasSuffix(r.Action, "locations/usages/read") })
 	inWorld(t, role, oneCluster(""), func(t *testing.T, w *simtest.World, e *engine.Engine) {
 		w.Main().Kube().Deny("patch", "nodes")
 		gaps := wantGaps(t, e, estate.Name, "rg-main/aks-main: Azure rights to change: limited", "rg-main/aks-main: quota: limited",

@@ -1,5 +1,5 @@
-// Package engine is the one door between the user interfaces and the outside world. It gathers facts for plans,
-// enforces read-only mode, refuses stale plans, runs operations and keeps their history.
+// Package engine is all that the user interfaces call. It reads the facts for plans, enforces read-only mode and
+// protected clusters, refuses stale plans, and starts runs.
 package engine
 
 import (
@@ -9,20 +9,27 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/connect"
+	"akspool/ops/doctor"
+	"akspool/ops/facts"
+	"akspool/ops/fleet"
+	"akspool/ops/gather"
+	"akspool/ops/run"
 	"akspool/ops/watch"
 )
 
-// Azure is all that the engine needs of Azure.
+// Azure is all that the engine needs of Azure. Its errors are *errs.Error.
 type Azure interface {
-	AzureReader
-	AzureWriter
+	doctor.Azure
+	run.Azure
+	ProvideFacts(*gather.Gatherer)
 }
 
 // Options wire an engine up.
 type Options struct {
 	Azure Azure
 	// Connect opens a cluster's Kubernetes API.
-	Connect func(ctx context.Context, cluster ops.Cluster) (Kube, error)
+	Connect func(ctx context.Context, cluster ops.Cluster) (connect.Kube, error)
 	// ReadLease reads one Lease of a cluster, without such a connection.
 	ReadLease func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error)
 
@@ -39,13 +46,13 @@ type Options struct {
 	Log      *slog.Logger
 }
 
-// Engine is safe for concurrent use. Methods without a context never wait for I/O.
+// Engine is safe for concurrent use. Methods without a context never wait for the network.
 type Engine struct {
+	*fleet.Finder
 	opts        Options
-	runs        runs
-	connections connections
-	catalogues  catalogues
-	names       sync.Map // of subscriptions, by lower-case ID
+	facts       *gather.Gatherer
+	connections *connect.Connections
+	runs        *run.Runs
 
 	watcher *watch.Watcher
 	dirty   chan struct{} // holds a token while the last snapshot is out of date
@@ -58,16 +65,26 @@ func New(opts Options) *Engine {
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.DiscardHandler)
 	}
-	e := &Engine{opts: opts, dirty: make(chan struct{}, 1), unwatch: func() {}}
-	e.watcher = watch.New(watch.Options{Source: opts.Azure, Subscriptions: e.subscriptions, Refresh: opts.Refresh, Changed: e.publish})
+	e := &Engine{
+		Finder: fleet.NewFinder(opts.Azure, opts.Subscriptions), opts: opts, facts: gather.New(opts.CacheDir, opts.Log),
+		connections: &connect.Connections{Dial: opts.Connect}, dirty: make(chan struct{}, 1), unwatch: func() {},
+	}
+	e.watcher = watch.New(watch.Options{Source: opts.Azure, Subscriptions: e.Subscriptions, Refresh: opts.Refresh, Changed: e.publish})
+	e.runs = &run.Runs{Options: run.Options{
+		Azure: opts.Azure, Facts: e.facts, Connections: e.connections, ReadLease: opts.ReadLease,
+		Poll: opts.Poll, StateDir: opts.StateDir, Log: opts.Log, Changed: e.publish, Observed: e.watcher.Observe,
+	}}
+	opts.Azure.ProvideFacts(e.facts)
+	e.connections.ProvideFacts(e.facts)
+	gather.Provide(e.facts, facts.Lease, e.runs.ReadRunner)
 	return e
 }
 
 // Close pauses the runs, waits for them, and ends all watching.
 func (e *Engine) Close() {
-	e.stopRuns()
+	e.runs.Close()
 	e.watchMu.Lock()
 	e.unwatch()
 	e.watchMu.Unlock()
-	e.connections.close()
+	e.connections.Close()
 }

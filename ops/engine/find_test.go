@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/props"
@@ -107,7 +108,7 @@ func TestASharedNameIsRefusedAndTheFullNameTouchesOnlyItsCluster(t *testing.T) {
 		if plan.SubscriptionName != "Shop" || plan.Change.Cluster.Short() != "rg-test/aks-main" {
 			t.Errorf("the plan is for %s in %s", plan.Change.Cluster, plan.SubscriptionName)
 		}
-		run, err := e.Apply(t.Context(), plan)
+		run, err := e.Apply(t.Context(), approval.Of(plan, ""))
 		if err != nil || e.Follow(run, nil).State != ops.RunDone {
 			t.Fatalf("the rotation failed: %v", err)
 		}

@@ -3,12 +3,14 @@ package engine_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
 	"akspool/ops/diagnose"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -53,5 +55,16 @@ func TestADiagnosisSaysWhatItCouldNotRead(t *testing.T) {
 		}
 		_, err = e.Diagnose(t.Context(), mainCluster, "aps", nil)
 		wantError(t, err, errs.Invalid, "Did you mean apps?")
+	})
+}
+
+func TestEverySourceHasAReader(t *testing.T) {
+	inWorld(t, sim.Settings{}, oneCluster("", threeApps), func(t *testing.T, _ *simtest.World, e *engine.Engine) {
+		cluster, _ := e.Find(t.Context(), estate.Name)
+		for _, source := range facts.Sources {
+			if err := e.Gatherer().ReadAny(t.Context(), source, facts.Request{Cluster: cluster, Key: "apps"}).Err; err != nil && strings.Contains(err.Message, "no reader") {
+				t.Error(err)
+			}
+		}
 	})
 }

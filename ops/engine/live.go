@@ -51,9 +51,6 @@ func (e *Engine) publish() {
 	}
 }
 
-// touched tells the watcher that this cluster has just been read.
-func (e *Engine) touched(cluster ops.Cluster) { e.watcher.Observe(cluster) }
-
 func (e *Engine) send(ctx context.Context, snapshots chan *ops.Snapshot) {
 	open := &openCluster{stop: func() {}}
 	defer func() { open.stop() }()
@@ -117,8 +114,8 @@ func (e *Engine) reopen(ctx context.Context, open *openCluster, cluster *ops.Clu
 }
 
 func (e *Engine) followKube(ctx context.Context, cluster ops.Cluster, show func(ops.Reading[*ops.Kube])) {
-	kube, release, err := e.connect(ctx, cluster)
-	for ; err != nil; kube, release, err = e.connect(ctx, cluster) {
+	kube, release, err := e.connections.Open(ctx, cluster)
+	for ; err != nil; kube, release, err = e.connections.Open(ctx, cluster) {
 		show(ops.Reading[*ops.Kube]{Err: errs.From(err)})
 		select {
 		case <-time.After(reconnectAfter):

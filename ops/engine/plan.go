@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"strings"
 	"sync"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/facts"
+	"akspool/ops/gather"
 	"akspool/ops/plan"
-	"akspool/ops/props"
 	"akspool/ops/watch"
 )
 
@@ -35,31 +35,8 @@ func (e *Engine) plan(ctx context.Context, change ops.Change, progress func(ops.
 	if err != nil {
 		return ops.Plan{}, cluster, err
 	}
-	g := e.gather(ctx, cluster)
-	needs := plan.Needs(change)
-	if needs.Has(plan.Kubernetes) {
-		g.kube(nil)
-	}
-	if plan.Drains(change) {
-		g.drainRights()
-	}
-	if needs.Has(plan.Sizes) {
-		g.sizes(props.Spec("{}").With(change.Edits...).Text(props.VMSize))
-	}
-	if needs.Has(plan.Quotas) {
-		g.quotas()
-	}
-	if needs.Has(plan.Upgrades) {
-		g.upgrades(strings.ToLower(change.Pool))
-	}
-	for _, id := range plan.SubnetIDs(change, cluster) {
-		g.subnet(id)
-	}
-	for _, pool := range plan.MachinePools(change, cluster) {
-		g.machines(pool)
-	}
-	made, err := conclude(g, func(facts ops.Facts) (ops.Plan, error) {
-		made, err := plan.Make(change, facts)
+	made, err := gather.Evaluate(ctx, e.facts, facts.Request{Cluster: cluster, Change: change}, func(set *facts.Set) (ops.Plan, error) {
+		made, err := plan.Make(change, set)
 		if e.Access(cluster.ID) == Protected {
 			made.TypeToConfirm = path.Join(cluster.ID.Name, made.TypeToConfirm)
 		}
@@ -75,13 +52,13 @@ func (e *Engine) readWithPools(ctx context.Context, id ops.ClusterID) (ops.Clust
 	var reading sync.WaitGroup
 	began := time.Now()
 	reading.Go(func() { pools, poolsErr = e.pools(ctx, id) })
-	cluster, err := e.read(ctx, id)
+	cluster, err := e.Read(ctx, id)
 	reading.Wait()
 	if err = cmp.Or(err, poolsErr); err != nil {
 		return ops.Cluster{}, err
 	}
 	cluster.Pools, cluster.ReadAt = pools, began
-	e.touched(cluster)
+	e.watcher.Observe(cluster)
 	return cluster, nil
 }
 

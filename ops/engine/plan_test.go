@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/diagnose"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/estate"
@@ -73,7 +75,7 @@ func TestChecksFillInAsTheirSourcesAnswer(t *testing.T) {
 		if len(first.Diffs) == 0 || !slices.Contains(first.Pending, "size") || !slices.Equal(last.Pending, []ops.Check{"quota"}) {
 			t.Errorf("pending at first %v, and at last %v", first.Pending, last.Pending)
 		}
-		_, err = e.Apply(t.Context(), last)
+		_, err = e.Apply(t.Context(), approval.Of(last, ""))
 		wantError(t, err, errs.Refused, "not finished")
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
@@ -140,7 +142,7 @@ func TestAPlanItsSecondLookAndItsRunShareOneConnection(t *testing.T) {
 		connections := func() int { return len(w.Calls(http.MethodPost, "listClusterUserCredential")) }
 		plan := planned(t, e, toFive)
 		time.Sleep(30 * time.Second)
-		run, err := e.Apply(t.Context(), plan)
+		run, err := e.Apply(t.Context(), approval.Of(plan, ""))
 		if err != nil || e.Follow(run, nil).State != ops.RunDone || connections() != 1 {
 			t.Fatalf("%d connections, %v", connections(), err)
 		}
@@ -169,4 +171,31 @@ func TestConfiguredDrainOptionsFillOnlyWhatIsNotGiven(t *testing.T) {
 			t.Errorf("a scale got %+v", got)
 		}
 	})
+}
+
+func TestNoCheckPassesOnASourceThatItCouldNotRead(t *testing.T) {
+	toTwo := ops.Change{Kind: ops.Scale, Cluster: mainCluster, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 2)}}
+	toSystem := ops.Change{Kind: ops.Update, Cluster: mainCluster, Pool: "apps", Edits: props.Edits{props.Set(props.Mode, "System")}}
+	for _, c := range []struct {
+		change ops.Change
+		check  ops.Check
+		path   string
+	}{
+		{toLarger, "kubernetes", "selfsubjectaccessreviews"},
+		{toLarger, ops.CheckPodFit, "/skus"},
+		{toTwo, "stranded-pods", "/skus"},
+		{toSystem, "system-size", "/skus"},
+		{ops.Change{Kind: ops.Upgrade, Cluster: mainCluster, Pool: "apps"}, "upgrade", "/upgradeProfiles"},
+	} {
+		inWorld(t, sim.Settings{}, oneCluster(manifest.Deployment("web", 3), threeApps), func(t *testing.T, w *simtest.World, e *engine.Engine) {
+			if plan := planned(t, wiretest.Engine(t, w), c.change); !slices.Contains(plan.Passed, c.check) {
+				t.Fatalf("%s does not pass with all its facts: %+v", c.check, plan.Findings)
+			}
+			w.Inject(sim.Fault{Path: c.path, Status: http.StatusForbidden})
+			w.Inject(sim.Fault{API: sim.Kube, Path: c.path, Status: http.StatusForbidden})
+			if plan := planned(t, e, c.change); severityOf(plan, c.check) != ops.Unknown || slices.Contains(plan.Passed, c.check) {
+				t.Errorf("without %s, %s gives %+v", c.path, c.check, plan.Findings)
+			}
+		})
+	}
 }

@@ -4,6 +4,8 @@ package errs
 import (
 	"errors"
 	"fmt"
+	"log/slog"
+	"runtime/debug"
 	"strings"
 	"time"
 )
@@ -23,6 +25,7 @@ const (
 	Invalid                  // a bad value, or an unknown or ambiguous target
 	Refused                  // akspool wrote nothing: a blocker, a stale plan, read-only mode
 	Paused                   // stopped at a safe step, and can be resumed
+	Bug                      // akspool itself has failed
 )
 
 // Error is one readable sentence, with the likely fix.
@@ -86,3 +89,11 @@ func From(err error) *Error {
 
 // Is reports whether err is an Error of this kind.
 func Is(err error, kind Kind) bool { return err != nil && From(err).Kind == kind }
+
+// Recover, when deferred, turns a panic into an error of the kind Bug, and logs its stack.
+func Recover(log *slog.Logger, err *error) {
+	if cause := recover(); cause != nil {
+		log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+		*err = Errorf(Bug, "akspool has a bug: %v", cause).WithFix("The details are in akspool.log, in the state folder that `akspool config` shows.")
+	}
+}

@@ -15,6 +15,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/export"
+	"akspool/ops/facts"
 	"akspool/ops/plan"
 	"akspool/ops/props"
 )
@@ -29,7 +30,7 @@ func planned(t *testing.T, change ops.Change) ops.Plan {
 		ops.NewPool(shop, "apps", `{"count":4,"enableAutoScaling":true,"minCount":2,"maxCount":10,"tags":{"team":"shop"},"upgradeSettings":{"maxSurge":"10%"},`+common+`}`),
 		ops.NewPool(shop, "batch", `{"count":3,`+common+`}`),
 	}}
-	p, err := plan.Make(change, ops.Facts{Now: time.Now(), Cluster: cluster})
+	p, err := plan.Make(change, &facts.Set{Now: time.Now(), Cluster: cluster})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/export"
+	"akspool/ops/facts"
 	"akspool/ops/plan"
 	"akspool/ops/props"
 )
@@ -21,10 +22,10 @@ func plannedOnNodes(t *testing.T, change ops.Change, autoscaler ops.Autoscaler) 
 	pool := ops.NewPool(shop, "apps", `{"count":2,"type":"VirtualMachineScaleSets","vmSize":"Standard_D4s_v5","provisioningState":"Succeeded"}`).With(autoscaler.Edits()...)
 	kube := &ops.Kube{Complete: true, Nodes: []*ops.Node{{Name: "a", Pool: "apps", Ready: true}, {Name: "b", Pool: "apps", Ready: true}}}
 	change.Pool = "apps"
-	p, err := plan.Make(change, ops.Facts{
-		Now: now, Cluster: ops.Cluster{ID: shop, State: ops.Succeeded, Pools: []ops.Pool{pool}}, Kube: ops.Reading[*ops.Kube]{At: now, Value: kube},
-		Machines: map[string]ops.Reading[[]ops.Machine]{"apps": {At: now, Value: []ops.Machine{{Name: "a"}, {Name: "b"}}}},
-	})
+	set := &facts.Set{Now: now, Cluster: ops.Cluster{ID: shop, State: ops.Succeeded, Pools: []ops.Pool{pool}}}
+	facts.Kubernetes.Put(set, "", ops.ReadingOf(kube, nil))
+	facts.Machines.Put(set, "apps", ops.ReadingOf([]ops.Machine{{Name: "a"}, {Name: "b"}}, nil))
+	p, err := plan.Make(change, set)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"akspool/ops"
-	"akspool/ops/engine"
+	"akspool/ops/connect"
 	"akspool/ops/errs"
 	"akspool/ops/kube"
 	"akspool/sim/inmemory"
@@ -22,7 +22,7 @@ import (
 	"akspool/sim/link"
 )
 
-var _ engine.Kube = (*kube.Conn)(nil)
+var _ connect.Kube = (*kube.Conn)(nil)
 
 var target = ops.Cluster{ID: ops.ClusterID{Subscription: "sub", Group: "rg-test", Name: "aks-main"}, NodeGroup: "MC_rg-test"}
 

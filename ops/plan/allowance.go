@@ -53,7 +53,9 @@ func grows(s *subject) bool {
 
 // fits reports whether a course stays within all that is known, so that an offer does not lead to the next blocker.
 func (s *subject) fits(states [][]ops.Pool) bool {
-	all := slices.Concat(s.quotas(), s.subnets(), s.podRange(), s.outboundPorts(), s.nodeLimits())
+	var all []resourceLimit
+	// The check that makes the offer does not depend on the other limits.
+	s.facts.Track(func() { all = slices.Concat(s.quotas(), s.subnets(), s.podRange(), s.outboundPorts(), s.nodeLimits()) })
 	return !slices.ContainsFunc(all, func(a resourceLimit) bool { return !a.holds(states) })
 }
 
@@ -71,7 +73,7 @@ func (s *subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 		f.Message += fmt.Sprintf("; the peak is %d, the end %d", a.used+a.needed(s.states), a.used+a.total(s.states[len(s.states)-1])-a.total(s.states[0]))
 		f.Offers = s.smallerRotations()
 	case s.is(ops.Upgrade):
-		f.Fix = sentences(f.Fix, "A lower --max-surge on the pool needs less.")
+		f.Fix = txt.Sentences(f.Fix, "A lower --max-surge on the pool needs less.")
 	case s.change.Replace:
 		f.Offers = []ops.Offer{s.replacing(false)}
 	case s.is(ops.Reconcile):
@@ -81,7 +83,7 @@ func (s *subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 		f.Offers = s.smallerCount()
 	}
 	for _, offer := range f.Offers {
-		f.Fix = sentences(f.Fix, "Or: "+offer.Label+".")
+		f.Fix = txt.Sentences(f.Fix, "Or: "+offer.Label+".")
 	}
 	return f
 }
@@ -110,7 +112,7 @@ func (s *subject) smallerRotations() []ops.Offer {
 		in := *s.intent
 		s.largestSurge = new(sort.Search(in.To, func(i int) bool {
 			in.Drain.Surge = i + 1
-			return !s.fits(rotate.Preview(in, s.cluster, s.kube, s.facts.Now).States)
+			return !s.fits(rotate.Preview(in, s.cluster, s.kube(), s.facts.Now).States)
 		}))
 	}
 	if *s.largestSurge == 0 {
@@ -131,4 +133,11 @@ func (s *subject) unreachableMaximum(a resourceLimit, fix string) []ops.Finding 
 		return []ops.Finding{warning(fix, "%s lets %s grow to %s, short of its maximum of %d", a.name, s.to.Name, txt.Plural(max(count, 0), "node"), most)}
 	}
 	return nil
+}
+
+// dependOnCount keeps a check from passing if the count that it starts from should have come from an unread list of machines.
+func (s *subject) dependOnCount() {
+	if s.countsMachines {
+		s.machines()
+	}
 }

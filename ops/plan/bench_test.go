@@ -8,13 +8,14 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/plan"
 	"akspool/ops/props"
 	"akspool/sim/estate"
 )
 
 // busyPool has 30 pods on each node. There are as many Deployments as nodes, all in one namespace and each with a budget.
-func busyPool(nodes int) ops.Facts {
+func busyPool(nodes int) *facts.Set {
 	const replicas = 30
 	k := &ops.Kube{Complete: true, Workloads: map[ops.WorkloadID]*ops.Workload{}}
 	var machines []ops.Machine
@@ -39,13 +40,16 @@ func busyPool(nodes int) ops.Facts {
 			n.Pods = append(n.Pods, &p)
 		}
 	}
-	now := time.Now()
-	return ops.Facts{
-		Now: now, Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", props.Spec(estate.Pool("apps", "D4s_v5", nodes).JSON()))}},
-		Machines: map[string]ops.Reading[[]ops.Machine]{"apps": {At: now, Value: machines}},
-		Kube:     ops.Reading[*ops.Kube]{At: now, Value: k},
-		Sizes:    ops.Reading[ops.Sizes]{At: now, Value: ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}}},
-	}
+	set := onePool(nodes)
+	facts.Machines.Put(set, "apps", ops.ReadingOf(machines, nil))
+	facts.Kubernetes.Put(set, "", ops.ReadingOf(k, nil))
+	return set
+}
+
+func onePool(nodes int) *facts.Set {
+	set := &facts.Set{Now: time.Now(), Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", props.Spec(estate.Pool("apps", "D4s_v5", nodes).JSON()))}}}
+	facts.Sizes.Put(set, "", ops.ReadingOf(ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}}, nil))
+	return set
 }
 
 // BenchmarkPlan shows how the time grows with ten times the nodes and pods.
@@ -73,9 +77,9 @@ func BenchmarkPlan(b *testing.B) {
 	} {
 		for _, nodes := range []int{100, 1000} {
 			b.Run(fmt.Sprintf("%s/%d", c.name, nodes), func(b *testing.B) {
-				facts, change := busyPool(nodes), c.change(nodes)
+				set, change := busyPool(nodes), c.change(nodes)
 				for b.Loop() {
-					if p, err := plan.Make(change, facts); err != nil || len(p.Impact) < nodes/10 {
+					if p, err := plan.Make(change, set); err != nil || len(p.Impact) < nodes/10 {
 						b.Fatal(err, len(p.Impact))
 					}
 				}

@@ -6,17 +6,17 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/rotate"
 )
 
 // check is one row of docs/checks.md.
 type check struct {
 	name ops.Check
-	// needs must all be known before judge is called. While one is loading the check is pending, and if one
-	// failed the check is unknown.
-	needs Source
-	// alsoReads also keep the check pending while they load, but it is judged without them if they fail.
-	alsoReads Source
+	// judge is called only once all that the check needs is known. It may also read other facts. Either way, the check
+	// is pending while a fact that it uses is loading, and cannot pass if one could not be read.
+	needs     []facts.AnySource
+	alsoReads []facts.AnySource // for the manual
 	// about and blind are sentences for the manual: what the check finds, and what it cannot know.
 	about, cannotKnow string
 	// applies says whether the change gives the check anything to look at. It must not need the sources.
@@ -28,9 +28,12 @@ type check struct {
 // subject is what the checks look at.
 type subject struct {
 	change  ops.Change // for a Resume, Rollback or Keep, with the stored Accept and Drain
-	facts   ops.Facts
+	facts   *facts.Set
 	cluster ops.Cluster
-	kube    *ops.Kube // nil unless known
+	// withoutKube is set if the change does not use Kubernetes.
+	withoutKube bool
+	// countsMachines is set if the first state counts the pool by the machines that it has.
+	countsMachines bool
 	// from is the pool now (nil for Add) and to the pool at the end (nil for Delete). In a scale-in to.Count is
 	// less than from.Count; in an update they differ in labels or taints.
 	from, to *ops.Pool
@@ -57,8 +60,26 @@ type subject struct {
 
 func (s *subject) is(kinds ...ops.ChangeKind) bool { return slices.Contains(kinds, s.change.Kind) }
 
+// kubeReading is the zero reading if the change does not use Kubernetes.
+func (s *subject) kubeReading() (reading ops.Reading[*ops.Kube]) {
+	if !s.withoutKube {
+		reading = facts.Kubernetes.Get(s.facts)
+	}
+	return reading
+}
+
+// kube is nil unless it is known.
+func (s *subject) kube() *ops.Kube { return s.kubeReading().Value }
+
+func (s *subject) sizes() ops.Sizes { return facts.Sizes.Get(s.facts).Value }
+
 // size looks a pool's VM size up, if the catalogue is known.
-func (s *subject) size(p ops.Pool) (ops.Size, bool) { return s.facts.Sizes.Value.Find(p.Size) }
+func (s *subject) size(p ops.Pool) (ops.Size, bool) { return s.sizes().Find(p.Size) }
+
+// machines are those of the pool that is changed.
+func (s *subject) machines() ops.Reading[[]ops.Machine] {
+	return facts.Machines.At(s.facts, s.from.Name)
+}
 
 // overridableBlocker is a blocker that gives way to a consent for each of its objects.
 func overridableBlocker(fix, format string, args ...any) ops.Finding {

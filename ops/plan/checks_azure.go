@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/txt"
 )
@@ -11,17 +12,17 @@ import (
 // azureChecks predict Azure's answer. Those that count are judged at the peak of the change.
 var azureChecks = []check{
 	{
-		name: "quota", needs: Sizes | Quotas, alsoReads: Machines, applies: grows, judge: judgeQuota,
+		name: "quota", needs: sources(facts.Sizes, facts.Quotas), alsoReads: sources(facts.Machines), applies: grows, judge: judgeQuota,
 		about:      "The family's and the region's vCPU quota hold the peak; for a spot pool, the spot quota. Offers the largest count or `--surge` that fits, and warns of an autoscaler maximum that is out of reach.",
 		cannotKnow: "Whether Azure has the machines, and what others take meanwhile. A pool that failed during a rotation is counted as if it had all its machines.",
 	},
 	{
-		name: "size", needs: Sizes, applies: creates, judge: judgeSize,
+		name: "size", needs: sources(facts.Sizes), applies: creates, judge: judgeSize,
 		about:      "A new pool's VM size is offered to this subscription in the region, and in each of its zones.",
 		cannotKnow: "Sizes that AKS or an Azure Policy rules out, and changes since the catalogue was cached.",
 	},
 	{
-		name: "subnet", alsoReads: Subnets | Machines, applies: grows, judge: judgeSubnets,
+		name: "subnet", alsoReads: sources(facts.Subnets, facts.Machines), applies: grows, judge: judgeSubnets,
 		about:      "The pool's subnets have the addresses: 1 a node, plus max pods with flat Azure CNI. A pod subnet gives each node 16, or with static blocks enough for max pods.",
 		cannotKnow: "What pods draw from a pod subnet after their node's first 16, and what others take meanwhile.",
 	},
@@ -47,34 +48,34 @@ var azureChecks = []check{
 		cannotKnow: "Whether Azure still creates pools at a retired patch version.",
 	},
 	{
-		name: "upgrade", needs: Upgrades, applies: func(s *subject) bool { return s.is(ops.Upgrade) }, judge: judgeUpgrade,
+		name: "upgrade", alsoReads: sources(facts.Upgrades), applies: func(s *subject) bool { return s.is(ops.Upgrade) }, judge: judgeUpgrade,
 		about:      "Azure offers the version for this pool.",
 		cannotKnow: "APIs that the new version removes.",
 	},
 	{
-		name: "os-disk", needs: Sizes, judge: withSize(judgeDisk),
+		name: "os-disk", needs: sources(facts.Sizes), judge: withSize(judgeDisk),
 		applies:    func(s *subject) bool { return creates(s) && s.created.Spec.Text(props.DiskType) == "Ephemeral" },
 		about:      "An ephemeral OS disk fits the size's local disk. The disk's type is never changed unasked.",
 		cannotKnow: "Whether the disk's size was chosen or was the old size's default.",
 	},
 	{
-		name: "architecture", needs: Sizes, applies: creates, judge: withSize(judgeArchitecture),
+		name: "architecture", needs: sources(facts.Sizes), applies: creates, judge: withSize(judgeArchitecture),
 		about:      "A change between amd64 and Arm64 is acknowledged.",
 		cannotKnow: "What the images are built for.",
 	},
 	{
-		name: "gpu-profile", needs: Sizes, applies: func(s *subject) bool { return creates(s) && hasGPUProfile(*s.created) }, judge: withSize(judgeGPU),
+		name: "gpu-profile", needs: sources(facts.Sizes), applies: func(s *subject) bool { return creates(s) && hasGPUProfile(*s.created) }, judge: withSize(judgeGPU),
 		about:      "A pool with a GPU profile gets a size with GPUs, and one with an instance profile a size whose GPUs can be split.",
 		cannotKnow: "GPU models newer than the A100, H100, H200 and B200.",
 	},
 	{
-		name: "encryption-at-host", needs: Sizes, judge: withSize(judgeEncryption),
+		name: "encryption-at-host", needs: sources(facts.Sizes), judge: withSize(judgeEncryption),
 		applies:    func(s *subject) bool { return creates(s) && s.created.Spec.Bool(props.EncryptionAtHost) },
 		about:      "The size supports encryption at host.",
 		cannotKnow: "Whether the subscription has the feature registered.",
 	},
 	{
-		name: "system-size", alsoReads: Sizes, judge: judgeSystemSize,
+		name: "system-size", alsoReads: sources(facts.Sizes), judge: judgeSystemSize,
 		applies: func(s *subject) bool {
 			return s.to != nil && s.to.System() && (creates(s) || !s.from.System() || s.to.Count < s.from.Count)
 		},
@@ -107,9 +108,10 @@ func judgeVersion(s *subject) []ops.Finding {
 }
 
 func judgeUpgrade(s *subject) []ops.Finding {
-	version, offered := s.change.Edits.Spec().Text(props.Version), s.facts.Upgrades.Value.Versions
+	upgrades := facts.Upgrades.At(s.facts, s.from.Name)
+	version, offered := s.change.Edits.Spec().Text(props.Version), upgrades.Value.Versions
 	matches := func(other string) bool { return !olderThan(version, other) && !olderThan(other, version) }
-	if version == "" || matches(s.from.Version) || slices.ContainsFunc(offered, matches) {
+	if !upgrades.Known() || version == "" || matches(s.from.Version) || slices.ContainsFunc(offered, matches) {
 		return nil
 	}
 	fix := "It offers no later version."

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/txt"
@@ -37,7 +38,7 @@ var changeChecks = []check{
 		cannotKnow: "How many of a scale set's tags AKS takes for itself.",
 	},
 	{
-		name: checkKubernetes, alsoReads: Kubernetes | rights, judge: judgeKubernetes,
+		name: checkKubernetes, alsoReads: sources(facts.Kubernetes, facts.MissingDrainRights), judge: judgeKubernetes,
 		applies: func(s *subject) bool {
 			return s.is(ops.RemoveNodes) || s.picks() || s.intent != nil && s.intent.Goal != ops.RestartAutoscaler
 		},
@@ -45,7 +46,7 @@ var changeChecks = []check{
 		cannotKnow: "Whether the connection lasts, and whether an admission webhook refuses a cordon or an eviction.",
 	},
 	{
-		name: "occupied", alsoReads: Kubernetes, judge: judgeOccupied,
+		name: "occupied", alsoReads: sources(facts.Kubernetes), judge: judgeOccupied,
 		applies:    func(s *subject) bool { return s.is(ops.Stop) && !s.change.Drain.None && s.from.Count > 0 },
 		about:      "A pool is stopped only once its nodes are drained, or with `--no-drain`.",
 		cannotKnow: "Pods that arrive on nodes which are empty but not cordoned.",
@@ -172,30 +173,22 @@ func judgeKubernetes(s *subject) []ops.Finding {
 			"the nodes are deleted without a drain, so their pods may be killed, whatever their disruption budgets say")}
 	}
 	var f ops.Finding
-	switch err, missing := s.facts.Kube.Err, s.facts.MissingToDrain.Value; {
-	case err != nil:
+	if err := s.kubeReading().Err; err != nil {
 		f = blocker(err.Fix, "this change needs Kubernetes, which could not be read: %s", err.Summary())
-	case len(missing) > 0:
+	} else if missing := facts.MissingDrainRights.Get(s.facts).Value; len(missing) > 0 {
 		f = blocker("Ask for the Kubernetes roles in docs/rbac.yaml.", "this change drains nodes, and the login may not %s", txt.Enumerate(missing, 6))
-	default:
-		return s.unread(rights)
+	} else {
+		return nil
 	}
 	f.Check = checkKubernetes
 	if s.is(ops.Scale) {
 		f = s.withOfferToLetAzurePick(f)
 	}
 	if s.is(ops.Rotate, ops.Delete, ops.RemoveNodes) {
-		f.Fix = sentences(f.Fix, "--no-drain goes on without it, and pods may then be killed.")
+		f.Fix = txt.Sentences(f.Fix, "--no-drain goes on without it, and pods may then be killed.")
 		offer := s.offerWith("Go on without draining")
 		offer.Change.Drain.None, offer.Change.Drain.Surge, offer.Change.Replace = true, 0, false
 		f.Offers = []ops.Offer{offer}
 	}
 	return []ops.Finding{f}
-}
-
-func sentences(first, second string) string {
-	if first == "" {
-		return second
-	}
-	return first + " " + second
 }

@@ -7,7 +7,10 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
+	"akspool/ops/rotate"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -34,11 +37,18 @@ func addressesPerNode(p ops.Pool, network ops.Network, subnet string) int {
 	return taken
 }
 
+// subnets are those of the pools that get machines. One that could not be read does not hide what another says.
 func (s *subject) subnets() []resourceLimit {
+	var ids []string
+	for _, p := range append(seq.Map(s.moves, func(m rotate.Move) *ops.Pool { return m.To }), s.to, s.created) {
+		if p != nil {
+			ids = append(ids, facts.NodeSubnet(*p), cmp.Or(strings.ToLower(p.Spec.Text(props.PodSubnet)), facts.NodeSubnet(*p)))
+		}
+	}
 	var all []resourceLimit
-	for _, id := range SubnetIDs(s.change, s.cluster) {
-		if usage := s.facts.Subnets[id]; usage.Known() {
-			all = append(all, resourceLimit{name: subnetName(id), used: usage.Value.Used, limit: usage.Value.Limit, usedBy: func(p ops.Pool) int {
+	for _, id := range seq.Distinct(ids) {
+		if usage := facts.Subnets.At(s.facts, id); usage.Known() {
+			all = append(all, resourceLimit{name: facts.Subnets.Phrase(id), used: usage.Value.Used, limit: usage.Value.Limit, usedBy: func(p ops.Pool) int {
 				return p.Count * addressesPerNode(p, s.cluster.Network, id)
 			}})
 		}
@@ -49,6 +59,7 @@ func (s *subject) subnets() []resourceLimit {
 func judgeSubnets(s *subject) []ops.Finding {
 	const fix = "Enlarge the subnet, or put a new pool in another."
 	var findings []ops.Finding
+	s.dependOnCount()
 	for _, a := range s.subnets() {
 		if a.holds(s.states) {
 			findings = append(findings, s.unreachableMaximum(a, fix)...)
@@ -59,8 +70,7 @@ func judgeSubnets(s *subject) []ops.Finding {
 		findings = append(findings, s.shortfall(a, overridableBlocker(fix, "%s is too small: %d addresses needed at %d a node, %d free (%d of %d in use)",
 			a.name, a.needed(s.states), perNode, a.free(), a.used, a.limit)))
 	}
-	// One unreadable subnet does not hide what the other says.
-	return append(findings, s.unread(Subnets|Machines)...)
+	return findings
 }
 
 func (s *subject) hasPodRange() bool {

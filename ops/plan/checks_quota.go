@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/txt"
 )
@@ -26,7 +27,7 @@ func (s *subject) quotaNames() (names, unlisted []string) {
 		return nil, nil
 	}
 	for _, part := range s.to.Sizes() {
-		if size, listed := s.facts.Sizes.Value.Find(part.Size); listed {
+		if size, listed := s.sizes().Find(part.Size); listed {
 			names = append(names, quotaNames(size, s.to.Spot)...)
 		} else {
 			unlisted = append(unlisted, part.Size)
@@ -42,7 +43,7 @@ func (s *subject) quotas() []resourceLimit {
 	names, _ := s.quotaNames()
 	sizes := map[string]ops.Size{} // the catalogue is long, and a course has many states
 	for _, name := range names {
-		quota, listed := s.facts.Quotas.Value.Find(name)
+		quota, listed := facts.Quotas.Get(s.facts).Value.Find(name)
 		if !listed {
 			continue
 		}
@@ -51,7 +52,7 @@ func (s *subject) quotas() []resourceLimit {
 			vCPUs := 0
 			for _, part := range p.Sizes() {
 				if _, seen := sizes[part.Size]; !seen {
-					sizes[part.Size], _ = s.facts.Sizes.Value.Find(part.Size)
+					sizes[part.Size], _ = s.sizes().Find(part.Size)
 				}
 				if size := sizes[part.Size]; slices.Contains(quotaNames(size, p.Spot), name) {
 					vCPUs += part.Count * size.VCPUs
@@ -64,13 +65,14 @@ func (s *subject) quotas() []resourceLimit {
 }
 
 func judgeQuota(s *subject) []ops.Finding {
-	findings := s.unread(Machines)
+	var findings []ops.Finding
+	s.dependOnCount()
 	names, unlisted := s.quotaNames()
 	for _, size := range unlisted {
 		findings = append(findings, unknown("", "not checked, as the vCPUs of %s are not known in %s", size, s.cluster.Location))
 	}
 	for _, name := range names {
-		if _, listed := s.facts.Quotas.Value.Find(name); !listed {
+		if _, listed := facts.Quotas.Get(s.facts).Value.Find(name); !listed {
 			findings = append(findings, unknown("", "not checked, as Azure lists no quota %q in %s", name, s.cluster.Location))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/txt"
 )
@@ -35,11 +36,11 @@ func judgeSize(s *subject) []ops.Finding {
 	pool, region := *s.created, s.cluster.Location
 	size, listed := s.size(pool)
 	switch {
-	case len(s.facts.Sizes.Value) == 0:
+	case len(s.sizes()) == 0:
 		return []ops.Finding{unknown("", "not checked, as Azure lists no VM sizes in %s", region)}
 	case !listed:
 		var names []string
-		for _, other := range s.facts.Sizes.Value {
+		for _, other := range s.sizes() {
 			names = append(names, other.Name)
 		}
 		f := overridableBlocker("Choose another size.", "%s is not offered in %s", pool.Size, region)
@@ -142,18 +143,25 @@ func judgeEncryption(_ *subject, _ ops.Pool, size ops.Size) []ops.Finding {
 func judgeSystemSize(s *subject) []ops.Finding {
 	var findings []ops.Finding
 	pool, becomes := *s.to, creates(s) || !s.from.System()
-	switch size, listed := s.size(pool); {
-	case becomes && strings.HasPrefix(strings.ToLower(pool.Size), "standard_b"):
+	switch {
+	case !becomes:
+	case strings.HasPrefix(strings.ToLower(pool.Size), "standard_b"):
 		findings = append(findings, warning("Choose a size of the D series.", "the documentation rules B-series sizes such as %s out for a System pool", pool.Size))
-	case becomes && s.facts.Sizes.Err != nil:
-		findings = append(findings, notChecked("the VM sizes", s.facts.Sizes.Err))
-	case becomes && !listed:
-		findings = append(findings, unknown("", "not checked, as %s is not listed in %s", pool.Size, s.cluster.Location))
-	case becomes && (size.UsableVCPUs < 4 || size.MemoryGiB < 4):
-		findings = append(findings, warning("Choose a larger size.", "the documentation asks 4 vCPUs and 4 GiB of a System pool's nodes, and %s has %d and %g", size.Name, size.UsableVCPUs, size.MemoryGiB))
+	case facts.Sizes.Get(s.facts).Known():
+		findings = judgeSystemNode(s, pool)
 	}
 	if pool.Count < 2 && (becomes || pool.Count < s.from.Count) {
 		findings = append(findings, warning("Give it two or more.", "System pool %s would have a single node, and the documentation asks for two", pool.Name))
 	}
 	return findings
+}
+
+func judgeSystemNode(s *subject, pool ops.Pool) []ops.Finding {
+	switch size, listed := s.size(pool); {
+	case !listed:
+		return []ops.Finding{unknown("", "not checked, as %s is not listed in %s", pool.Size, s.cluster.Location)}
+	case size.UsableVCPUs < 4 || size.MemoryGiB < 4:
+		return []ops.Finding{warning("Choose a larger size.", "the documentation asks 4 vCPUs and 4 GiB of a System pool's nodes, and %s has %d and %g", size.Name, size.UsableVCPUs, size.MemoryGiB)}
+	}
+	return nil
 }

@@ -132,10 +132,10 @@ func (s *subject) mayNeed(check ops.Check) (objects []string, known bool) {
 	case ops.CheckUnjoined:
 		return nil, false // only the run lists the machines
 	case ops.CheckDeadNode:
-		if s.kube != nil {
-			objects = nodeNames(s.kube.Nodes)
+		if s.kube() != nil {
+			objects = nodeNames(s.kube().Nodes)
 		}
-		return objects, s.kube != nil
+		return objects, s.kube() != nil
 	case ops.CheckBarePod:
 		concerns = (*ops.Pod).Bare
 	case ops.CheckLocalData:
@@ -147,7 +147,7 @@ func (s *subject) mayNeed(check ops.Check) (objects []string, known bool) {
 	default:
 		return nil, true
 	}
-	if s.kube == nil {
+	if s.kube() == nil {
 		return nil, false
 	}
 	for id, w := range s.podCounts() {
@@ -155,7 +155,7 @@ func (s *subject) mayNeed(check ops.Check) (objects []string, known bool) {
 			objects = append(objects, id.String())
 		}
 	}
-	for id, w := range s.kube.Workloads {
+	for id, w := range s.kube().Workloads {
 		if w.Template != nil && concerns(w.Template) {
 			objects = append(objects, id.String())
 		}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/sim/estate"
@@ -77,8 +78,8 @@ func TestConsentIsByObject(t *testing.T) {
 		shown := accepting(r, "local-data=default/carts", "local-data=default/uploads")
 		r.world.Main().Apply(manifest.Deployment("ledger", 1, manifest.EmptyDir()))
 		r.pending()
-		_, err := r.engine.Apply(r.Context(), shown)
-		if stale, is := errors.AsType[*ops.StalePlan](err); !is || !slices.Equal(stale.Fresh.MissingConsents(), ops.Consents{"local-data=default/ledger"}) {
+		_, err := r.engine.Apply(r.Context(), approval.Of(shown, ""))
+		if stale, is := errors.AsType[*approval.Stale](err); !is || !slices.Equal(stale.Fresh.MissingConsents(), ops.Consents{"local-data=default/ledger"}) {
 			r.Errorf("the apply gives %v", err)
 		}
 		r.world.AssertNoWrites()

@@ -8,12 +8,16 @@ func (d *draft) measure() {
 	if in := d.plan.Intent; in != nil {
 		touched[in.Pool], touched[in.Via] = true, true
 	}
+	var sizes ops.Sizes
+	if d.needsSizes() {
+		sizes = d.sizes()
+	}
 	known := true
 	for i, pools := range d.states {
 		var f ops.Footprint
 		for _, p := range pools {
 			if touched[p.Name] {
-				known = addPool(&f, p, d.facts.Sizes.Value) && known
+				known = addPool(&f, p, sizes) && known
 			}
 		}
 		if i == 0 {

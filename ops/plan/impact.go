@@ -23,7 +23,7 @@ func (s *subject) podCounts() map[ops.WorkloadID]*podCount {
 		return s.counts
 	}
 	s.counts = map[ops.WorkloadID]*podCount{}
-	for p := range s.kube.Pods {
+	for p := range s.kube().Pods {
 		if p.Terminating {
 			continue
 		}
@@ -37,7 +37,7 @@ func (s *subject) podCounts() map[ops.WorkloadID]*podCount {
 		}
 		h.broken = h.broken || p.Failing || p.Unschedulable != ""
 	}
-	for id, w := range s.kube.Workloads {
+	for id, w := range s.kube().Workloads {
 		if h := s.counts[id]; h != nil && id.Kind != "CronJob" {
 			h.replicas = w.Wanted
 		}
@@ -60,13 +60,13 @@ func (d *draft) assessImpact() {
 		return
 	}
 	s := d.subject
-	if !d.facts.Kube.Known() {
+	s.withoutKube = d.plan.Change.Drain.None // a resume reads it, even if its rotation does not drain
+	if s.kube() == nil {
 		if d.change.Drain.None {
 			d.note("The impact on workloads is not known, as Kubernetes is not read under --no-drain.")
 		}
 		return
 	}
-	s.kube = d.facts.Kube.Value // a resume reads it, even if its rotation does not drain
 	for _, pods := range byWorkload(s.podsToEvict()) {
 		id := pods[0].Workload()
 		d.plan.Impact = append(d.plan.Impact, ops.Impact{
@@ -101,8 +101,8 @@ func (s *subject) movesAgain(p *ops.Pod) bool {
 	if len(s.moves) < 2 || !p.Replaced() && !p.OfJob() || s.pinnedTo(p) != "" {
 		return false
 	}
-	at, found := slices.BinarySearchFunc(s.kube.Nodes, p.Node, func(n *ops.Node, name string) int { return cmp.Compare(n.Name, name) })
-	return found && s.kube.Nodes[at].Pool == s.moves[0].From.Name
+	at, found := slices.BinarySearchFunc(s.kube().Nodes, p.Node, func(n *ops.Node, name string) int { return cmp.Compare(n.Name, name) })
+	return found && s.kube().Nodes[at].Pool == s.moves[0].From.Name
 }
 
 // onBusiest is the most of these pods that a number of nodes hold.

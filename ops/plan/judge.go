@@ -3,10 +3,9 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"akspool/ops"
-	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/seq"
 )
 
@@ -56,14 +55,25 @@ func (d *draft) runChecks() {
 
 func (d *draft) run(c check) {
 	var findings []ops.Finding
-	switch what, err := d.failed(c.needs); {
-	case err != nil:
-		findings = []ops.Finding{notChecked(what, err)}
-	case d.loading(c.needs | c.alsoReads):
+	misses := d.facts.Track(func() {
+		for _, source := range c.needs {
+			source.Ask(d.facts)
+		}
+	})
+	if failed := misses.Failed(); len(failed) > 0 {
+		misses = failed[:1] // the others no longer matter
+	} else if len(misses) == 0 {
+		misses = d.facts.Track(func() { findings = c.judge(&d.subject) })
+	}
+	if misses.Loading() {
 		d.plan.Pending = append(d.plan.Pending, c.name)
 		return
-	default:
-		findings = c.judge(&d.subject)
+	}
+	// A check that says itself what is unknown, or that refuses for want of the fact, needs no second finding.
+	if !slices.ContainsFunc(findings, func(f ops.Finding) bool {
+		return f.Severity == ops.Unknown || f.Severity == ops.Blocker && !f.Overridable
+	}) {
+		findings = append(findings, seq.Map(misses, notChecked)...)
 	}
 	if len(findings) == 0 {
 		d.plan.Passed = append(d.plan.Passed, c.name)
@@ -74,69 +84,8 @@ func (d *draft) run(c check) {
 	}
 }
 
-func notChecked(what string, err *errs.Error) ops.Finding {
-	return unknown(err.Fix, "not checked, as %s could not be read: %s", what, err.Summary())
+func notChecked(miss facts.Miss) ops.Finding {
+	return unknown(miss.Err.Fix, "not checked, as %s", miss)
 }
 
-// read is how far one request for a source has come.
-type read struct {
-	what    string
-	loading bool
-	err     *errs.Error
-}
-
-func readOf[T any](what string, r ops.Reading[T]) read { return read{what, r.Loading(), r.Err} }
-
-// reads leaves out the sources that are not fetched for this change, as they would never arrive.
-func (s *subject) reads(sources Source) []read {
-	var reads []read
-	sources &= Needs(s.change)
-	add := func(source Source, r read) {
-		if sources.Has(source) {
-			reads = append(reads, r)
-		}
-	}
-	add(Kubernetes, readOf("Kubernetes", s.facts.Kube))
-	add(rights, readOf("the login's rights", s.facts.MissingToDrain))
-	add(Sizes, readOf("the VM sizes", s.facts.Sizes))
-	add(Quotas, readOf("the quota", s.facts.Quotas))
-	add(Upgrades, readOf("the available upgrades", s.facts.Upgrades))
-	for _, id := range SubnetIDs(s.change, s.cluster) {
-		add(Subnets, readOf(subnetName(id), s.facts.Subnets[id]))
-	}
-	for _, pool := range MachinePools(s.change, s.cluster) {
-		add(Machines, readOf("the machines of "+pool, s.facts.Machines[pool]))
-	}
-	return reads
-}
-
-func (s *subject) loading(sources Source) bool {
-	return slices.ContainsFunc(s.reads(sources), func(r read) bool { return r.loading })
-}
-
-func (s *subject) failed(sources Source) (what string, err *errs.Error) {
-	for _, r := range s.reads(sources) {
-		if r.err != nil {
-			return r.what, r.err
-		}
-	}
-	return "", nil
-}
-
-// unread has a finding for each of the sources that a check was judged without.
-func (s *subject) unread(sources Source) []ops.Finding {
-	var findings []ops.Finding
-	for _, r := range s.reads(sources) {
-		if r.err != nil {
-			findings = append(findings, notChecked(r.what, r.err))
-		}
-	}
-	return findings
-}
-
-func subnetName(id string) string {
-	if id == "" {
-		return "the cluster's subnet"
-	}
-	return "subnet " + id[strings.LastIndex(id, "/")+1:]
-}
+func sources(all ...facts.AnySource) []facts.AnySource { return all }

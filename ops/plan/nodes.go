@@ -1,11 +1,11 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/seq"
@@ -21,14 +21,14 @@ type member struct {
 func (d *draft) members() []member {
 	var members []member
 	var nodes []*ops.Node
-	if d.kube != nil {
-		nodes = d.kube.Nodes
+	if d.kube() != nil {
+		nodes = d.kube().Nodes
 	}
 	for _, n := range nodes {
 		members = append(members, member{n.Name, n.Pool, n})
 	}
-	for _, pool := range slices.Sorted(maps.Keys(d.facts.Machines)) {
-		machines := d.facts.Machines[pool].Value
+	for _, pool := range d.poolsToSearch() {
+		machines := facts.Machines.At(d.facts, pool).Value
 		for i, n := range rotate.NodesOf(machines, nodes) {
 			members = append(members, member{machines[i].Name, pool, n})
 		}
@@ -38,10 +38,10 @@ func (d *draft) members() []member {
 
 // findNodes gives the change the nodes' exact names and their pool, once what they are looked up in has arrived.
 func (d *draft) findNodes() error {
-	if _, err := d.failed(Kubernetes | Machines); err != nil || d.loading(Kubernetes|Machines) {
-		return nil //nolint:nilerr // onNodes reports it as a finding
+	var members []member
+	if d.lookup = d.facts.Track(func() { members = d.members() }); len(d.lookup) > 0 {
+		return nil // onNodes reports that
 	}
-	members := d.members()
 	var names []string
 	for _, typed := range d.change.Nodes {
 		at := slices.IndexFunc(members, func(m member) bool { return strings.EqualFold(m.name, typed) })
@@ -71,15 +71,14 @@ func (d *draft) findNodes() error {
 }
 
 func (d *draft) onNodes() {
-	what, err := d.failed(Machines)
-	switch {
-	case d.loading(Kubernetes | Machines):
+	switch failed := d.lookup.Failed(); {
+	case d.lookup.Loading():
 		d.plan.Pending = append(d.plan.Pending, checkKubernetes)
 		return
-	case err != nil:
-		d.refuse(checkState, blocker(err.Fix, "%s could not be read: %s", what, err.Summary()))
+	case len(failed) > 0 && failed[len(failed)-1].Source == facts.Machines:
+		d.refuse(checkState, unreadable(failed[len(failed)-1]))
 		return
-	case d.kube == nil && !d.change.Drain.None:
+	case d.kube() == nil && !d.change.Drain.None:
 		d.report(judgeKubernetes(&d.subject)[0])
 		return
 	case d.is(ops.RemoveNodes):
@@ -133,10 +132,10 @@ func (d *draft) removeNodes() {
 	d.setResultingPool(after)
 	d.plan.Offers = d.replacements()
 	d.plan.Steps = rotate.NodeSteps(d.change)
-	if d.kube != nil && len(d.nodes) == 0 {
+	if d.kube() != nil && len(d.nodes) == 0 {
 		d.plan.Steps = d.plan.Steps[len(d.plan.Steps)-1:] // there is no node to cordon or drain
 	}
-	if unjoined := len(d.change.Nodes) - len(d.nodes); d.kube != nil && unjoined > 0 {
+	if unjoined := len(d.change.Nodes) - len(d.nodes); d.kube() != nil && unjoined > 0 {
 		d.note("%s never joined the cluster, and so can hold no pods.", txt.Plural(unjoined, "machine"))
 	}
 	if after.Autoscaler.On {
@@ -144,4 +143,27 @@ func (d *draft) removeNodes() {
 	} else if after.Type == ops.ScaleSet {
 		d.plan.WayBack = new(d.offerOther(ops.Scale, "Scale back", props.Set(props.Count, d.from.Count)))
 	}
+}
+
+func unreadable(miss facts.Miss) ops.Finding { return blocker(miss.Err.Fix, "%s", miss) }
+
+// poolsToSearch are those among whose machines a name may be. Only a removal takes a machine that has no node.
+func (d *draft) poolsToSearch() []string {
+	if !d.is(ops.RemoveNodes) {
+		return nil
+	}
+	likely := seq.Filter(d.cluster.Pools, func(p ops.Pool) bool {
+		return p.Name == d.change.Pool || d.change.Pool == "" && slices.ContainsFunc(d.change.Nodes, func(node string) bool { return namedAfter(node, p) })
+	})
+	if len(likely) == 0 {
+		likely = d.cluster.Pools
+	}
+	return seq.Distinct(seq.Map(likely, func(p ops.Pool) string { return p.Name }))
+}
+
+// namedAfter only saves requests: a node belongs to the pool that its label or Azure's list of machines says.
+// https://learn.microsoft.com/azure/aks/node-access
+func namedAfter(node string, p ops.Pool) bool {
+	node = strings.ToLower(node)
+	return strings.HasPrefix(node, "aks-"+p.Name+"-") || p.Windows() && strings.HasPrefix(node, "aks"+p.Name)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/props"
@@ -92,7 +93,7 @@ func (o operator) plan(change ops.Change) ops.Plan {
 
 func (o operator) start(p ops.Plan) string {
 	o.Helper()
-	id, err := o.engine.Apply(o.Context(), p)
+	id, err := o.engine.Apply(o.Context(), approval.Of(p, ""))
 	if err != nil {
 		o.Fatalf("%s: %v", p.Change.Command(), err)
 	}
@@ -145,7 +146,7 @@ func (o operator) blocked(change ops.Change, check ops.Check, words ...string) o
 	o.world.ForgetRequests()
 	p := o.plan(change)
 	f := o.finding(p, check, ops.Blocker, words...)
-	if _, err := o.engine.Apply(o.Context(), p); !errs.Is(err, errs.Refused) {
+	if _, err := o.engine.Apply(o.Context(), approval.Of(p, "")); !errs.Is(err, errs.Refused) {
 		o.Errorf("applying a blocked plan gave %v", err)
 	}
 	o.world.AssertNoWrites()

@@ -14,7 +14,7 @@ const worthOffering = ops.Duration(10 * time.Minute)
 
 // estimateDrains holds each drain's estimate to what the budgets allow, and offers --batch auto if that is faster.
 func (d *draft) estimateDrains() {
-	if d.kube == nil || !d.drains() {
+	if d.kube() == nil || !d.drains() {
 		return
 	}
 	var saving ops.Duration

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/txt"
 )
@@ -16,6 +17,8 @@ import (
 type draft struct {
 	subject
 	plan ops.Plan
+	// lookup are the misses of the search for the nodes that the change names.
+	lookup facts.Misses
 }
 
 // builders fill in what is particular to each kind of change.
@@ -29,16 +32,15 @@ var builders = map[ops.ChangeKind]func(*draft){
 }
 
 // Make plans a change. A source that is still loading leaves its checks Pending.
-func Make(change ops.Change, facts ops.Facts) (ops.Plan, error) {
-	cluster := facts.Cluster
+func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
+	cluster := set.Cluster
 	if err := Validate(change, cluster); err != nil {
 		return ops.Plan{}, err
 	}
 	change.Cluster, change.Pool = cluster.ID, strings.ToLower(change.Pool)
-	d := &draft{subject: subject{change: change, facts: facts, cluster: cluster, states: [][]ops.Pool{cluster.Pools}}}
-	if facts.Kube.Known() && !change.Drain.None {
-		d.kube = facts.Kube.Value
-	}
+	d := &draft{subject: subject{change: change, facts: set, cluster: cluster, states: [][]ops.Pool{cluster.Pools}}}
+	d.withoutKube = change.Drain.None || !d.needsSizes()
+	d.kubeReading()
 	if change.Kind.OnNodes() {
 		if err := d.findNodes(); err != nil {
 			return ops.Plan{}, err
@@ -135,7 +137,7 @@ func (d *draft) setResultingPool(pool ops.Pool) {
 
 // awaitNodes is left out when Kubernetes cannot be read, as the change itself needs Azure alone.
 func (d *draft) awaitNodes() {
-	if d.facts.Kube.Err == nil {
+	if d.kubeReading().Err == nil {
 		d.step(ops.Step{Kind: ops.AwaitNodes, Estimate: ops.EstimateReady}, "Wait for the nodes of %s to be Ready", d.change.Pool)
 	}
 }
@@ -158,3 +160,5 @@ func (s *subject) offerWith(label string, edits ...props.Edit) ops.Offer {
 	}
 	return offer
 }
+
+func (d *draft) needsSizes() bool { return !d.is(ops.Abort, ops.ClearBackoff) }

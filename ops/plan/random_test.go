@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -8,8 +9,10 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/errs"
 	"akspool/ops/export"
+	"akspool/ops/facts"
 	"akspool/ops/plan"
 	"akspool/ops/props"
 	"akspool/sim/arm"
@@ -66,7 +69,7 @@ func someReading[T any](r *rand.Rand, value T) ops.Reading[T] {
 	return pick(r, known, known, known, ops.Reading[T]{}, ops.Reading[T]{Err: errs.Errorf(errs.Forbidden, "no")})
 }
 
-func oddFacts(r *rand.Rand) ops.Facts {
+func oddFacts(r *rand.Rand) *facts.Set {
 	cluster := clusterAtHand()
 	cluster.Network = pick(r, ops.Network{}, ops.Network{Overlay: true, PodCIDR: "10.0.0.0/21", PortsPerNode: 8000, OutboundIPs: 1})
 	kube := &ops.Kube{Complete: true, Nodes: []*ops.Node{{Name: "loose", Ready: true}}}
@@ -87,23 +90,22 @@ func oddFacts(r *rand.Rand) ops.Facts {
 		}
 		cluster.Pools[2] = cluster.Pools[2].With(in.TagEdit(cluster.Pools[2]))
 	}
-	facts := ops.Facts{
-		Now: time.Unix(1, 0), Cluster: cluster, Kube: someReading(r, kube), Upgrades: someReading(r, ops.Upgrades{}),
-		Sizes:    someReading(r, ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}, {Name: "Standard_D2s_v5", VCPUs: 2, UsableVCPUs: 2}}),
-		Quotas:   someReading(r, ops.Quotas{{Name: "D", Limit: r.IntN(20)}}),
-		Subnets:  map[string]ops.Reading[ops.SubnetUsage]{"": someReading(r, ops.SubnetUsage{Limit: r.IntN(5)})},
-		Machines: map[string]ops.Reading[[]ops.Machine]{},
-	}
+	set := &facts.Set{Now: time.Unix(1, 0), Cluster: cluster}
+	facts.Kubernetes.Put(set, "", someReading(r, kube))
+	facts.Sizes.Put(set, "", someReading(r, ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4, UsableVCPUs: 4, MemoryGiB: 16}, {Name: "Standard_D2s_v5", VCPUs: 2, UsableVCPUs: 2}}))
+	facts.Quotas.Put(set, "", someReading(r, ops.Quotas{{Name: "D", Limit: r.IntN(20)}}))
+	facts.Subnets.Put(set, "", someReading(r, ops.SubnetUsage{Limit: r.IntN(5)}))
 	for _, p := range cluster.Pools {
-		facts.Machines[p.Name] = someReading(r, []ops.Machine{{Name: p.Name + "0"}, {Name: p.Name + "1"}})
+		facts.Upgrades.Put(set, p.Name, someReading(r, ops.Upgrades{}))
+		facts.Machines.Put(set, p.Name, someReading(r, []ops.Machine{{Name: p.Name + "0"}, {Name: p.Name + "1"}}))
 	}
-	return facts
+	return set
 }
 
 func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 	for seed := range uint64(3000) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		facts, pool := oddFacts(r), pick(r, "apps", "apps", "apps", "system", "mixed", "spot", "odd")
+		set, pool := oddFacts(r), pick(r, "apps", "apps", "apps", "system", "mixed", "spot", "odd")
 		size, count := "node-vm-size="+pick(r, "D2s_v5", "D4s_v5", "X1"), fmt.Sprint("node-count=", r.IntN(9))
 		node := "node=" + pick(r, pool+"0", pool+"1", "loose")
 		change := pick(r,
@@ -115,7 +117,7 @@ func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 			ask(pick(r, ops.Cordon, ops.Uncordon, ops.DrainNodes, ops.RemoveNodes), "", node), ask(ops.RemoveNodes, "", node, "no-drain"))
 		change.Route = pick(r, "", ops.RaiseMinimum, ops.AutoscalerOff)
 		change.DrainFirst, change.Replace = change.Kind == ops.Scale && r.IntN(2) == 0, change.Kind == ops.RemoveNodes && r.IntN(2) == 0
-		p, err := plan.Make(change, facts)
+		p, err := plan.Make(change, set)
 		if err != nil {
 			if !errs.Is(err, errs.Invalid) {
 				t.Errorf("seed %d: %v", seed, err)
@@ -126,22 +128,23 @@ func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 			t.Errorf("seed %d: %s says nothing", seed, change.Command())
 		}
 		wellFormed(t, p)
-		if again, _ := plan.Make(p.Change, facts); plan.Differs(p, again) {
-			t.Errorf("seed %d: %s is stale at once", seed, change.Command())
+		var saved approval.Approval
+		encoded, _ := json.Marshal(approval.Of(p, ""))
+		if err := json.Unmarshal(encoded, &saved); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		if again, _ := plan.Make(saved.Shown.Change, set); saved.Covers(again) != nil {
+			t.Errorf("seed %d: the saved approval of %s is stale at once: %v", seed, change.Command(), saved.Covers(again))
 		}
 	}
 }
 
 // The largest pool that Azure allows, with quota for a tenth more, so that the largest surge is searched for.
 func BenchmarkPlanARotationOf1000Nodes(b *testing.B) {
-	now := time.Now()
-	facts := ops.Facts{
-		Now: now, Cluster: ops.Cluster{ID: mainID, Pools: []ops.Pool{ops.NewPool(mainID, "apps", props.Spec(estate.Pool("apps", "D4s_v5", 1000).JSON()))}},
-		Sizes:  ops.Reading[ops.Sizes]{At: now, Value: ops.Sizes{{Name: "Standard_D4s_v5", Family: "D", VCPUs: 4}}},
-		Quotas: ops.Reading[ops.Quotas]{At: now, Value: ops.Quotas{{Name: "D", Used: 4000, Limit: 4400}}},
-	}
+	set := onePool(1000)
+	facts.Quotas.Put(set, "", ops.ReadingOf(ops.Quotas{{Name: "D", Used: 4000, Limit: 4400}}, nil))
 	for b.Loop() {
-		p, err := plan.Make(ask(ops.Rotate, "apps", "max-pods=50", "node-count=1000"), facts)
+		p, err := plan.Make(ask(ops.Rotate, "apps", "max-pods=50", "node-count=1000"), set)
 		if err != nil || p.Blockers()[0].Offers[0].Change.Drain.Surge != 100 {
 			b.Fatal(err, p.Findings)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/txt"
@@ -14,8 +15,10 @@ import (
 
 // countExistingMachines counts a broken pool by its machines, since those that it lacks take no quota yet.
 func (d *draft) countExistingMachines() {
-	machines := d.facts.Machines[d.from.Name]
-	if d.from.State.Broken() && machines.Known() && len(machines.Value) < d.from.Count {
+	if d.countsMachines = d.from.State.Broken(); !d.countsMachines {
+		return
+	}
+	if machines := d.machines(); machines.Known() && len(machines.Value) < d.from.Count {
 		d.states[0] = withPool(d.cluster.Pools, grown(*d.from, len(machines.Value)-d.from.Count))
 	}
 }
@@ -35,11 +38,11 @@ func (d *draft) reconcile() {
 
 // reached counts the machines that work: those with a node or, without Kubernetes, all that Azure lists.
 func (s *subject) reached() int {
-	machines := s.facts.Machines[s.from.Name]
-	if s.kube == nil {
+	machines := s.machines()
+	if s.kube() == nil {
 		return len(machines.Value)
 	}
-	nodes := s.kube.NodesOf(s.from.Name)
+	nodes := s.kube().NodesOf(s.from.Name)
 	if machines.Known() {
 		nodes = slices.DeleteFunc(nodes, func(n *ops.Node) bool {
 			return !slices.ContainsFunc(machines.Value, func(m ops.Machine) bool { return m.Is(n) })
@@ -50,18 +53,19 @@ func (s *subject) reached() int {
 
 func (d *draft) settle() {
 	pool := *d.from
-	switch what, err := d.failed(Machines); {
-	case d.loading(Machines | Kubernetes):
+	var reached int
+	switch misses := d.facts.Track(func() { reached = d.reached() }); {
+	case misses.Loading():
 		d.plan.Pending = append(d.plan.Pending, checkState)
 		return
-	case err != nil && d.kube == nil:
-		d.refuse(checkState, blocker("Scale it to a count of your choice.", "the count that %s reached is unknown, as %s could not be read: %s", pool.Name, what, err.Summary()))
+	case d.machines().Err != nil && d.kube() == nil:
+		d.refuse(checkState, blocker("Scale it to a count of your choice.", "the count that %s reached is unknown, as %s", pool.Name, misses[0]))
 		return
 	case len(pool.Sizes()) > 1:
 		d.refuse(checkState, blocker("Scale the size that failed.", "pool %s has several sizes, so it has no one count to settle at", pool.Name))
 		return
 	}
-	count := min(d.reached(), pool.Count)
+	count := min(reached, pool.Count)
 	if pool.System() {
 		count = max(count, 1)
 	}
@@ -80,7 +84,7 @@ func (d *draft) settle() {
 		d.plan.WayBack = d.restoreAutoscaler()
 	}
 	d.setResultingPool(after)
-	if spare := len(d.facts.Machines[pool.Name].Value) - count; spare > 0 {
+	if spare := len(d.machines().Value) - count; spare > 0 {
 		d.plan.Steps[0].Disrupts = true
 		d.note("Azure picks the %s to remove, and may pick one that works. To choose yourself, use `akspool remove-node`.", txt.Plural(spare, "machine"))
 	}
@@ -119,7 +123,7 @@ func (d *draft) upgrade() {
 	pool := *d.from
 	surge := surgeOf(pool)
 	step := ops.Step{Disrupts: true, NoReturn: true, Estimate: ops.EstimateReimage * ops.Duration(max(1, ceilDiv(pool.Count, max(surge, 1))))}
-	version, latest := d.change.Edits.Spec().Text(props.Version), d.facts.Upgrades.Value.LatestImage
+	version, latest := d.change.Edits.Spec().Text(props.Version), facts.Upgrades.At(d.facts, pool.Name).Value.LatestImage
 	switch {
 	case version != "" && !pool.State.Broken() && (version == pool.Version || version == pool.Spec.Text(props.Version)):
 		d.note("Nothing to do: %s already runs %s.", pool.Name, pool.Version)

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/sim/arm"
@@ -104,7 +105,7 @@ func TestAbort(t *testing.T) {
 		if err := o.cluster.Delete("apps"); err != nil {
 			o.Fatal(err)
 		}
-		if _, err := o.engine.Apply(o.Context(), p); !errs.Is(err, errs.Refused) {
+		if _, err := o.engine.Apply(o.Context(), approval.Of(p, "")); !errs.Is(err, errs.Refused) {
 			o.Errorf("got %v", err)
 		}
 		o.world.AssertNoWrites()

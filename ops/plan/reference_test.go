@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 func matchesPage(t *testing.T, name, want string) {
@@ -35,13 +37,8 @@ func code(text string) string {
 }
 
 func sourcesOf(c check) string {
-	names := []string{"cluster"}
-	for i, name := range []string{"Kubernetes", "VM sizes", "quota", "subnets", "machines", "upgrades", "the login's rights"} {
-		if (c.needs | c.alsoReads).Has(1 << i) {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ", ")
+	names := seq.Map(slices.Concat(c.needs, c.alsoReads), func(s facts.AnySource) string { return s.Info().Name })
+	return strings.Join(append([]string{"cluster"}, names...), ", ")
 }
 
 const checksIntro = `# Checks

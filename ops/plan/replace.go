@@ -13,7 +13,7 @@ import (
 func (d *draft) replaceNodes() {
 	pool := *d.from
 	// A node outlives its machine for a moment, and must not be replaced again.
-	backed := rotate.NodesOf(d.facts.Machines[pool.Name].Value, d.kube.Nodes)
+	backed := rotate.NodesOf(d.machines().Value, d.kube().Nodes)
 	for _, n := range d.nodes {
 		if !slices.Contains(backed, n) {
 			d.nodes = seq.Filter(d.nodes, func(other *ops.Node) bool { return other != n })

@@ -3,10 +3,10 @@ package plan
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 
 	"akspool/ops"
+	"akspool/ops/fit"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 )
@@ -74,12 +74,11 @@ func (d *draft) rightSized(after ops.Pool) ops.Pool {
 			scaler.Max = scaled(scaler.Max)
 		}
 		if !given(props.Count) {
-			size, _ := d.size(after)
-			needed, known := 0, false
-			if d.kube != nil {
-				needed, known = nodesForPods(d.facts, *d.from, after, size)
+			needed := 0 // also if some pod fits no such node
+			if size, listed := d.size(after); listed && d.kube() != nil {
+				needed = fit.DemandOf(d.kube(), d.cluster, d.from.Name).Nodes(after, size)
 			}
-			if !known {
+			if needed <= 0 {
 				needed = scaled(count)
 			}
 			if needed > count {
@@ -125,7 +124,7 @@ func (d *draft) shrinkage(after ops.Pool) float64 {
 
 // planIntent takes the steps from the code that will run them.
 func (d *draft) planIntent(in ops.Intent) {
-	outline := rotate.Preview(in, d.cluster, d.kube, d.facts.Now)
+	outline := rotate.Preview(in, d.cluster, d.kube(), d.facts.Now)
 	d.intent, d.plan.Intent = &in, &in
 	d.plan.Steps = append(d.plan.Steps, outline.Steps...)
 	d.states, d.moves = outline.States, outline.Moves
@@ -137,10 +136,10 @@ func (d *draft) planIntent(in ops.Intent) {
 	if d.blocked, d.needs = outline.Blocked, outline.Needs; d.blocked != nil && len(outline.Steps) == 0 {
 		d.refuse(checkCourse, judgeCourse(&d.subject)[0])
 	}
-	if holds(d.plan) && in.Drain.Surge > 0 && in.Via != "" {
+	if d.plan.Has(ops.Hold) && in.Drain.Surge > 0 && in.Via != "" {
 		d.note("--surge deletes the machines of %s as they are drained, so a rollback from the hold has to make new ones.", in.Pool)
 	}
-	if slices.ContainsFunc(outline.Steps, func(s ops.Step) bool { return s.Kind == ops.DeletePool }) {
+	if d.plan.Has(ops.DeletePool) {
 		d.plan.TypeToConfirm = in.Pool
 	}
 }
@@ -163,9 +162,7 @@ func (d *draft) continueRotation() {
 	in := rotate.Amend(r, d.change)
 	d.change.Pool, d.plan.Change.Pool = in.Pool, in.Pool
 	d.change.Accept, d.change.Drain = in.Accept, in.Drain
-	if in.Drain.None {
-		d.kube = nil
-	}
+	d.withoutKube = in.Drain.None
 	if !d.is(ops.Keep) {
 		d.plan.Title = title(ops.Change{Kind: d.change.Kind, Pool: "the " + in.Goal.Noun() + " of " + in.Pool})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 )
 
@@ -137,7 +138,7 @@ func oneNetwork(p ops.Pool, c ops.Cluster) *errs.Error {
 	for _, f := range []*props.Field{props.Subnet, props.PodSubnet} {
 		for _, other := range c.Pools {
 			if ours, theirs := network(p.Spec.Text(f)), network(other.Spec.Text(props.Subnet)); ours != "" && theirs != "" && ours != theirs {
-				return invalid("Choose a subnet of "+theirs+".", "all pools share one virtual network, and %s is in another", subnetName(p.Spec.Text(f)))
+				return invalid("Choose a subnet of "+theirs+".", "all pools share one virtual network, and %s is in another", facts.Subnets.Phrase(p.Spec.Text(f)))
 			}
 		}
 	}

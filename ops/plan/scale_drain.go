@@ -15,16 +15,19 @@ import (
 
 // scaleInByDraining is false if there is no machine to delete, so that setting the count is all it takes.
 func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
-	pool, machines := *d.from, d.facts.Machines[d.from.Name].Value
-	going := min(pool.Count, len(machines)) - after.Count
-	switch what, err := d.failed(Kubernetes | Machines); {
+	pool, going := *d.from, 0
+	misses := d.facts.Track(func() {
+		d.kubeReading()
+		going = min(pool.Count, len(d.machines().Value)) - after.Count
+	})
+	switch failed := misses.Failed(); {
 	case pool.Type == ops.AvailabilitySet:
 		d.refuseToPick(checkState, blocker("", "pool %s is an AvailabilitySet pool, and deleting a chosen machine needs scale sets", pool.Name))
-	case err != nil && d.facts.Kube.Err != nil:
+	case d.kubeReading().Err != nil:
 		d.report(judgeKubernetes(&d.subject)[0])
-	case err != nil:
-		d.refuseToPick(checkState, blocker(err.Fix, "%s could not be read: %s", what, err.Summary()))
-	case d.loading(Kubernetes | Machines):
+	case len(failed) > 0:
+		d.refuseToPick(checkState, unreadable(failed[0]))
+	case misses.Loading():
 		d.plan.Pending = append(d.plan.Pending, checkKubernetes)
 	case going <= 0:
 		return false
@@ -41,7 +44,7 @@ func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 func (s *subject) withOfferToLetAzurePick(f ops.Finding) ops.Finding {
 	offer := s.offerWith("Let Azure pick the nodes")
 	offer.Change.DrainFirst, offer.Change.Nodes, offer.Change.Drain = false, nil, ops.DrainOptions{}
-	f.Fix, f.Offers = sentences(f.Fix, "Without --drain, Azure picks the nodes and drains them."), []ops.Offer{offer}
+	f.Fix, f.Offers = txt.Sentences(f.Fix, "Without --drain, Azure picks the nodes and drains them."), []ops.Offer{offer}
 	return f
 }
 
@@ -84,7 +87,7 @@ func drainBegun(n *ops.Node) bool { return n.DrainAnnotation != nil }
 
 // removable are the nodes whose deletion lowers the count, and the machines that have no node.
 func (s *subject) removable() (nodes []*ops.Node, unjoined []string) {
-	machines, pool := s.facts.Machines[s.from.Name].Value, s.scaledNodes()
+	machines, pool := s.machines().Value, s.scaledNodes()
 	// Machines beyond the count are deallocated ones, whose nodes are not Ready.
 	parked := len(machines) > s.from.Count
 	for i, n := range rotate.NodesOf(machines, pool) {
@@ -101,13 +104,13 @@ func (s *subject) removable() (nodes []*ops.Node, unjoined []string) {
 // scaledNodes are the pool's nodes or, if it has several sizes, those of the size that is scaled.
 func (s *subject) scaledNodes() []*ops.Node {
 	size := s.change.Edits.Spec().Text(props.VMSize)
-	return seq.Filter(s.kube.NodesOf(s.from.Name), func(n *ops.Node) bool {
+	return seq.Filter(s.kube().NodesOf(s.from.Name), func(n *ops.Node) bool {
 		return size == "" || len(s.from.Sizes()) == 1 || strings.EqualFold(n.Labels[corev1.LabelInstanceTypeStable], size)
 	})
 }
 
 func (d *draft) offerToDrain() {
-	if d.kube != nil && !d.change.DrainFirst && d.from.Type != ops.AvailabilitySet {
+	if d.kube() != nil && !d.change.DrainFirst && d.from.Type != ops.AvailabilitySet {
 		offer := d.offerWith("Let akspool pick the nodes and drain them, with --drain")
 		offer.Change.DrainFirst = true
 		d.plan.Offers = append(d.plan.Offers, offer)
@@ -116,7 +119,7 @@ func (d *draft) offerToDrain() {
 
 // noteLeftCordoned speaks of the nodes that an earlier try began with, and that no longer have to go.
 func (d *draft) noteLeftCordoned() {
-	if d.kube == nil || !d.change.DrainFirst {
+	if d.kube() == nil || !d.change.DrainFirst {
 		return
 	}
 	nodes, _ := d.removable()

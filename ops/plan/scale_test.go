@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/sim/arm"
@@ -153,8 +154,8 @@ func TestSomebodyElseIsChangingThePool(t *testing.T) {
 		o.cluster.Change("apps", estate.Props{"count": 6})
 		for _, wait := range []time.Duration{time.Second, 5 * time.Minute} {
 			o.wait(wait)
-			_, err := o.engine.Apply(o.Context(), p)
-			if _, stale := errors.AsType[*ops.StalePlan](err); !stale {
+			_, err := o.engine.Apply(o.Context(), approval.Of(p, ""))
+			if _, stale := errors.AsType[*approval.Stale](err); !stale {
 				o.Errorf("got %v", err)
 			}
 		}
@@ -165,7 +166,7 @@ func TestSomebodyElseIsChangingThePool(t *testing.T) {
 		p := o.plan(ask(ops.Add, "more", "like=apps"))
 		o.cluster.Change("apps", estate.Labelled("a", "b"))
 		o.wait(time.Minute)
-		if _, err := o.engine.Apply(o.Context(), p); !errs.Is(err, errs.Refused) {
+		if _, err := o.engine.Apply(o.Context(), approval.Of(p, "")); !errs.Is(err, errs.Refused) {
 			o.Errorf("got %v", err)
 		}
 	})

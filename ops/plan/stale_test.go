@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 )
@@ -15,8 +16,8 @@ func (r workloadRig) isStale(shown ops.Plan) ops.Plan {
 	r.Helper()
 	r.pending()
 	r.world.ForgetRequests()
-	_, err := r.engine.Apply(r.Context(), shown)
-	stale, is := errors.AsType[*ops.StalePlan](err)
+	_, err := r.engine.Apply(r.Context(), approval.Of(shown, ""))
+	stale, is := errors.AsType[*approval.Stale](err)
 	if !is {
 		r.Fatalf("the apply gives %v", err)
 	}
@@ -29,7 +30,7 @@ func TestAPlanGoesStale(t *testing.T) {
 	withWorkloads(t, "when another runner has used up its hold", cluster, func(r workloadRig) {
 		change := r.renaming("D8s_v5")
 		change.Drain.Hold = true
-		id, err := r.engine.Apply(r.Context(), r.plan(change))
+		id, err := r.engine.Apply(r.Context(), approval.Of(r.plan(change), ""))
 		if err != nil {
 			r.Fatal(err)
 		}

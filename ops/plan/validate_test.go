@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/plan"
 	"akspool/ops/props"
 	"akspool/sim/estate"
@@ -80,7 +81,7 @@ func TestARuleThatAPoolAlreadyBreaksStopsNoOtherChange(t *testing.T) {
 }
 
 func TestChecksWaitForTheirData(t *testing.T) {
-	p, err := plan.Make(ask(ops.Rotate, "apps", "node-vm-size=D8s_v5"), ops.Facts{Now: time.Now(), Cluster: clusterAtHand()})
+	p, err := plan.Make(ask(ops.Rotate, "apps", "node-vm-size=D8s_v5"), &facts.Set{Now: time.Now(), Cluster: clusterAtHand()})
 	if err != nil || len(p.Steps) == 0 {
 		t.Fatalf("%v, %+v", err, p)
 	}

@@ -28,7 +28,7 @@ func blockingBudgets(s *subject) []ops.Finding {
 		}
 	}
 	var findings []ops.Finding
-	for _, b := range s.kube.Budgets {
+	for _, b := range s.kube().Budgets {
 		if len(held[b]) > 0 {
 			findings = append(findings, s.budgetFinding(b, held[b]))
 		}

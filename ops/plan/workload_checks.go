@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
-	"akspool/ops/fit"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/seq"
 )
@@ -22,7 +22,7 @@ const CheckScratch ops.Check = "scratch-volumes"
 // workloadChecks are the checks that look at pods. None is run under --no-drain.
 var workloadChecks = []check{
 	{
-		name: ops.CheckPodFit, needs: Kubernetes, alsoReads: Sizes, applies: (*subject).drains, judge: podFit,
+		name: ops.CheckPodFit, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), applies: (*subject).drains, judge: podFit,
 		about: "Every pod that is evicted has a node to go to, on each move, the temporary pool included. It counts allocatable less DaemonSets, " +
 			"extended resources, selectors, affinity and anti-affinity, topology spread, taints, host ports, volume zones, data disk slots and a template's `nodeName`. " +
 			"Pods that fit in some orders of scheduling and not in others are a warning.",
@@ -30,85 +30,75 @@ var workloadChecks = []check{
 			"A pod with a constraint that is not modelled, such as another scheduler or a resource claim, is unknown.",
 	},
 	{
-		name: checkStranded, needs: Kubernetes, alsoReads: Sizes, judge: strandedPods,
+		name: checkStranded, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: strandedPods,
 		applies:    func(s *subject) bool { return s.shrinks() || s.relabels() },
 		about:      "A scale-in, a stop, a new taint or a lost label leaves every pod a node that suits it. A scale-in is blocked if the pods fit under no choice of nodes, and warned of if that depends on Azure's pick.",
 		cannotKnow: "Which nodes Azure removes. It tries the cheapest to drain and the busiest, and in a small pool every choice.",
 	},
 	{
-		name: ops.CheckBudget, needs: Kubernetes, applies: (*subject).evicts, judge: blockingBudgets,
+		name: ops.CheckBudget, needs: sources(facts.Kubernetes), applies: (*subject).evicts, judge: blockingBudgets,
 		about:      "No pod that has to move is under a disruption budget that allows no eviction, or under two budgets. With consent the drain starts and waits, which gives an operator that owns the budget its signal and time to act.",
 		cannotKnow: "Budgets that appear or tighten later, and admission webhooks that refuse evictions.",
 	},
 	{
-		name: ops.CheckBarePod, needs: Kubernetes, applies: (*subject).evicts, judge: barePods,
+		name: ops.CheckBarePod, needs: sources(facts.Kubernetes), applies: (*subject).evicts, judge: barePods,
 		about:      "Every pod that has to move has a controller that makes it again.",
 		cannotKnow: "Whether a controller that akspool does not know really does so.",
 	},
 	{
-		name: ops.CheckLocalData, needs: Kubernetes, applies: (*subject).evicts, judge: localData,
+		name: ops.CheckLocalData, needs: sources(facts.Kubernetes), applies: (*subject).evicts, judge: localData,
 		about:      "No pod that has to move keeps data in a generic ephemeral volume, or in an emptyDir that is not scratch.",
 		cannotKnow: "Whether the data matters, and what pods have written to hostPath volumes or to their containers.",
 	},
 	{
-		name: CheckScratch, needs: Kubernetes, applies: (*subject).evicts, judge: scratchVolumes,
+		name: CheckScratch, needs: sources(facts.Kubernetes), applies: (*subject).evicts, judge: scratchVolumes,
 		about:      "Lists, in one warning, the emptyDir volumes that are taken for scratch and so need no consent.",
 		cannotKnow: "What they really hold: it goes by their mount paths, names and medium, and by the autoscaler's `safe-to-evict` annotations.",
 	},
 	{
-		name: ops.CheckDoNotEvict, needs: Kubernetes, applies: (*subject).evicts, judge: protectedPods,
+		name: ops.CheckDoNotEvict, needs: sources(facts.Kubernetes), applies: (*subject).evicts, judge: protectedPods,
 		about:      "No pod that has to move has `cluster-autoscaler.kubernetes.io/safe-to-evict: \"false\"`, `karpenter.sh/do-not-disrupt` or `karpenter.sh/do-not-evict`.",
 		cannotKnow: "Why its owner asked for that.",
 	},
 	{
-		name: "running-job", needs: Kubernetes, applies: (*subject).evicts, judge: runningJobs,
+		name: "running-job", needs: sources(facts.Kubernetes), applies: (*subject).evicts, judge: runningJobs,
 		about:      "Warns of pods that run once, a Job's or any other owner's, and would be interrupted.",
 		cannotKnow: "Whether the pod ends before its node's turn, and whether its work can be taken up again.",
 	},
 	{
-		name: ops.CheckHealthGate, needs: Kubernetes, applies: (*subject).drains, judge: lastReadyPods,
+		name: ops.CheckHealthGate, needs: sources(facts.Kubernetes), applies: (*subject).drains, judge: lastReadyPods,
 		about:      "Warns of a broken workload of several replicas whose only Ready pod has to move. The run pauses at that pod without consent.",
 		cannotKnow: "Workloads that break later, or that do not recover on the new nodes.",
 	},
 	{
-		name: ops.CheckReturningPod, needs: Kubernetes, applies: (*subject).drains, judge: returningPods,
+		name: ops.CheckReturningPod, needs: sources(facts.Kubernetes), applies: (*subject).drains, judge: returningPods,
 		about:      "Warns of pods that tolerate both the cordon and the soft taint `" + ops.AvoidTaint.Key + "`, and so may come back to a drained node. The run pauses if one does.",
 		cannotKnow: "Where the scheduler really puts them.",
 	},
 	{
-		name: ops.CheckDeadNode, needs: Kubernetes, applies: (*subject).drains, judge: deadNodes,
+		name: ops.CheckDeadNode, needs: sources(facts.Kubernetes), applies: (*subject).drains, judge: deadNodes,
 		about:      "Warns of a node that is not Ready and has pods, which cannot finish terminating there. The run pauses at it without consent.",
 		cannotKnow: "Whether the pods are still running, or the node recovers first.",
 	},
 	{
-		name: "daemonset", needs: Kubernetes, alsoReads: Sizes, judge: missingDaemons,
+		name: "daemonset", needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: missingDaemons,
 		applies: func(s *subject) bool { return s.drains() || s.shrinks() && !s.azurePicks() },
 		about: "When a pool is emptied, each DaemonSet that runs on it also runs on the pools that take its pods, the temporary one included. " +
 			"It is a warning, and a blocker for one that backs a Service of type LoadBalancer and would have no node left.",
 		cannotKnow: "Whether the pods need it, labels that an agent of yours gives to new nodes, and Services that the login may not list.",
 	},
 	{
-		name: checkIdleSelector, needs: Kubernetes, alsoReads: Sizes, judge: idleSelectors,
+		name: checkIdleSelector, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: idleSelectors,
 		applies:    func(s *subject) bool { return s.intent != nil && len(s.moves) > 0 || s.relabels() },
 		about:      "CronJobs, DaemonSets and workloads with no pod at present, if they select the pool's name, size or labels, still match a node afterwards.",
 		cannotKnow: "Pods that an operator or a pipeline makes from a template outside these kinds.",
 	},
 	{
-		name: checkSetByHand, needs: Kubernetes, judge: setByHand,
+		name: checkSetByHand, needs: sources(facts.Kubernetes), judge: setByHand,
 		applies:    func(s *subject) bool { return s.is(ops.Rotate) },
 		about:      "The outgoing nodes have no label or taint that their pool lacks, and that the new nodes would therefore lack too.",
 		cannotKnow: "Whether an agent of yours sets it again on new nodes.",
 	},
-}
-
-// nodesForPods is the number of nodes of pool to, whose VM size is size, that the pods of pool from need.
-// It is false if that cannot be told, or if some pod fits no such node.
-func nodesForPods(facts ops.Facts, from, to ops.Pool, size ops.Size) (int, bool) {
-	if !facts.Kube.Known() || size.Name == "" {
-		return 0, false
-	}
-	nodes := fit.DemandOf(facts.Kube.Value, facts.Cluster, from.Name).Nodes(to, size)
-	return nodes, nodes > 0
 }
 
 // drains reports whether akspool itself evicts pods, and so will ask for the same consents as the plan.
@@ -139,11 +129,11 @@ func (s *subject) outgoing() []*ops.Node {
 		return s.nodes
 	}
 	if len(s.moves) == 0 {
-		return s.kube.NodesOf(s.from.Name)
+		return s.kube().NodesOf(s.from.Name)
 	}
 	var nodes []*ops.Node
 	for _, m := range s.moves {
-		nodes = append(nodes, s.kube.NodesOf(m.From.Name)...)
+		nodes = append(nodes, s.kube().NodesOf(m.From.Name)...)
 	}
 	return nodes
 }

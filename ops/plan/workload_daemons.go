@@ -30,13 +30,13 @@ func missingDaemons(s *subject) []ops.Finding {
 			}
 		}
 		f := warning(remedyFor(why, false), "DaemonSet %s would not run on %s, so the pods would run there without it: %s", w.ID, strings.Join(lacking, " or "), why.Reason)
-		serving := slices.IndexFunc(s.kube.Balancers, func(b *ops.Balancer) bool { return b.Serves(w.Template) })
+		serving := slices.IndexFunc(s.kube().Balancers, func(b *ops.Balancer) bool { return b.Serves(w.Template) })
 		switch {
 		case s.guessesLabelsFor(w.Template.PodShape):
 			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, as its architecture and GPUs are not", w.ID, s.to.Size)
 		case serving >= 0 && slices.Contains(ended, w):
 			f = s.loss("Let it run on nodes that stay, and on the new ones.", "DaemonSet %s would have no node left, which cuts off the load balancer of Service %s",
-				w.ID, s.kube.Balancers[serving].Name)
+				w.ID, s.kube().Balancers[serving].Name)
 			if why.Reason != "" {
 				f.Message, f.Fix = f.Message+": "+why.Reason, remedyFor(why, false)
 			}
@@ -58,7 +58,7 @@ func (s *subject) endedDaemons() []*ops.Workload {
 		outgoing[n.Name] = true
 	}
 	elsewhere := map[ops.WorkloadID]bool{}
-	for p := range s.kube.Pods {
+	for p := range s.kube().Pods {
 		if !p.Moves() && p.Ready && !outgoing[p.Node] {
 			elsewhere[p.Owner] = true
 		}
@@ -77,7 +77,7 @@ func (s *subject) endedDaemons() []*ops.Workload {
 func (s *subject) outgoingDaemons() []*ops.Workload {
 	nodes := s.outgoing()
 	if len(s.moves) > 0 {
-		nodes = s.kube.NodesOf(s.moves[0].From.Name)
+		nodes = s.kube().NodesOf(s.moves[0].From.Name)
 	}
 	var daemons []*ops.Workload
 	for _, n := range nodes {
@@ -85,7 +85,7 @@ func (s *subject) outgoingDaemons() []*ops.Workload {
 			if p.Owner.Kind != "DaemonSet" {
 				continue
 			}
-			if w := s.kube.Workloads[p.Owner]; w != nil && w.Template != nil && !slices.Contains(daemons, w) {
+			if w := s.kube().Workloads[p.Owner]; w != nil && w.Template != nil && !slices.Contains(daemons, w) {
 				daemons = append(daemons, w)
 			}
 		}
@@ -103,7 +103,7 @@ type receivingPool struct {
 func (s *subject) receivingPoolOf(name string, nodes []*ops.Node) receivingPool {
 	t := receivingPool{name: name, node: nodes[0]}
 	for _, inZone := range seq.Group(nodes, func(n *ops.Node) string { return n.Zone }) {
-		t.daemons = append(t.daemons, fit.Daemons(s.kube, inZone[0])...)
+		t.daemons = append(t.daemons, fit.Daemons(s.kube(), inZone[0])...)
 	}
 	for _, n := range nodes {
 		for _, p := range n.Pods {
@@ -134,7 +134,7 @@ func (s *subject) receivingPools() []receivingPool {
 
 // otherPools are those that admit some of the pods, once their own pool has no node left for them.
 func (r relocation) otherPools() []receivingPool {
-	if len(r.closed) < len(r.kube.NodesOf(r.from.Name)) {
+	if len(r.closed) < len(r.kube().NodesOf(r.from.Name)) {
 		return nil
 	}
 	shapes := seq.Group(r.pods, func(p *ops.Pod) *ops.PodShape { return p.PodShape })

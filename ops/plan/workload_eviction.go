@@ -125,7 +125,7 @@ func (s *subject) loss(fix, format string, args ...any) ops.Finding {
 func judgeOccupied(s *subject) []ops.Finding {
 	anyway := s.offerOther(ops.Stop, "Stop without draining")
 	anyway.Change.Drain.None = true
-	if s.kube == nil {
+	if s.kube() == nil {
 		f := blocker("--no-drain stops it all the same.", "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", s.from.Name)
 		f.Offers = []ops.Offer{anyway}
 		return []ops.Finding{f}

@@ -29,27 +29,15 @@ func podFit(s *subject) []ops.Finding {
 	return append(findings, s.unreadForFit(s.podsToEvict())...)
 }
 
-// unreadForFit names the pods that were placed without something that decides where they can go.
+// unreadForFit names the pods that were placed without the labels of the namespaces that they select.
 func (s *subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
-	var findings []ops.Finding
-	lacking := func(unread bool, fix, what string, such func(*ops.Pod) bool) {
-		if !unread {
-			return
-		}
-		if blind := seq.Filter(pods, such); len(blind) > 0 {
-			f := about(blind, unknown(fix, ""))
-			f.Message = fmt.Sprintf("whether the pods of %s fit is not known, as %s could not be read", txt.Enumerate(seq.Distinct(f.Objects), 3), what)
-			findings = append(findings, f)
-		}
+	selecting := seq.Filter(pods, selectsNamespaces)
+	if len(selecting) == 0 || !slices.Contains(s.kube().Unread, "namespaces") {
+		return nil
 	}
-	lacking(s.facts.Sizes.Err != nil, "Plan again when the VM sizes can be read.", "the number of data disks that a node takes", func(p *ops.Pod) bool {
-		return slices.ContainsFunc(p.Claims, func(name string) bool {
-			claim := s.kube.Claims[p.Namespace+"/"+name]
-			return claim != nil && claim.AzureDisk
-		})
-	})
-	lacking(slices.Contains(s.kube.Unread, "namespaces"), "Get the right to list namespaces.", "the namespaces' labels", selectsNamespaces)
-	return findings
+	f := about(selecting, unknown("Get the right to list namespaces.", ""))
+	f.Message = fmt.Sprintf("whether the pods of %s fit is not known, as the namespaces' labels could not be read", txt.Enumerate(seq.Distinct(f.Objects), 3))
+	return []ops.Finding{f}
 }
 
 func selectsNamespaces(p *ops.Pod) bool {
@@ -207,7 +195,7 @@ func (r relocation) remedy(v fit.Verdict, enough int) string {
 		for _, pool := range r.cluster.Pools {
 			size, _ := r.size(pool)
 			stays := r.change.Kind.OnNodes() || pool.Name != r.from.Name
-			if stays && pool.Autoscaler.On && pool.Count < pool.Autoscaler.Max && fit.WhyNot(r.kube, r.cluster, pool, size, v.Pod) == "" {
+			if stays && pool.Autoscaler.On && pool.Count < pool.Autoscaler.Max && fit.WhyNot(r.kube(), r.cluster, pool, size, v.Pod) == "" {
 				return fmt.Sprintf("Scale %s up first. With consent the pods are Pending until its autoscaler has done so.", pool.Name)
 			}
 		}

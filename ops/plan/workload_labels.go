@@ -15,11 +15,11 @@ import (
 // idleSelectors finds the workloads that pod fit cannot see, as they have no pod to move.
 func idleSelectors(s *subject) []ops.Finding {
 	outgoing := s.outgoing()
-	after := slices.DeleteFunc(slices.Clone(s.kube.Nodes), func(n *ops.Node) bool { return slices.Contains(outgoing, n) })
+	after := slices.DeleteFunc(slices.Clone(s.kube().Nodes), func(n *ops.Node) bool { return slices.Contains(outgoing, n) })
 	// A pool that has scaled to zero still offers its labels.
 	for _, pool := range s.states[len(s.states)-1] {
 		if pool.Count > 0 || pool.Autoscaler.On {
-			after = append(after, s.blueprint(pool).Nodes(s.kube, s.cluster, max(1, len(pool.Zones())))...)
+			after = append(after, s.blueprint(pool).Nodes(s.kube(), s.cluster, max(1, len(pool.Zones())))...)
 		}
 	}
 	before := outgoing
@@ -29,7 +29,7 @@ func idleSelectors(s *subject) []ops.Finding {
 		}
 	}
 	if len(before) == 0 {
-		before = s.blueprint(*s.from).Nodes(s.kube, s.cluster, max(1, len(s.from.Zones())))
+		before = s.blueprint(*s.from).Nodes(s.kube(), s.cluster, max(1, len(s.from.Zones())))
 	}
 	busy := map[ops.WorkloadID]bool{}
 	for _, p := range s.podsToEvict() {
@@ -41,7 +41,7 @@ func idleSelectors(s *subject) []ops.Finding {
 		}
 	}
 	var findings []ops.Finding
-	for id, w := range s.kube.Workloads {
+	for id, w := range s.kube().Workloads {
 		// A DaemonSet that served only a deleted pool has nothing left to serve.
 		if busy[id] && id.Kind != "CronJob" || w.Template == nil || id.Kind == "DaemonSet" && s.to == nil {
 			continue
@@ -60,20 +60,20 @@ func idleSelectors(s *subject) []ops.Finding {
 		}
 		nearest := &ops.Node{}
 		if s.to != nil {
-			nearest = s.blueprint(*s.to).Nodes(s.kube, s.cluster, 1)[0]
+			nearest = s.blueprint(*s.to).Nodes(s.kube(), s.cluster, 1)[0]
 		}
 		add(warning(remedyFor(fit.Verdict{Pod: w.Template, Cause: fit.Selector}, false),
 			"%s %s selects %s, which no node will match afterwards", id.Kind, id, fit.DescribeSelector(w.Template.PodShape, nearest)))
 	}
 	slices.SortFunc(findings, func(a, b ops.Finding) int { return cmp.Compare(a.Message, b.Message) })
-	if slices.Contains(s.kube.Unread, "cronjobs") {
+	if slices.Contains(s.kube().Unread, "cronjobs") {
 		findings = append(findings, unknown("Get the right to list cronjobs.", "the selectors of CronJobs were not checked, as they could not be read"))
 	}
 	return findings
 }
 
 func setByHand(s *subject) []ops.Finding {
-	nodes := s.kube.NodesOf(s.from.Name)
+	nodes := s.kube().NodesOf(s.from.Name)
 	was, will := s.from.Spec.Pairs(props.Labels), s.to.Spec.Pairs(props.Labels)
 	ofPools := slices.Concat(fit.TaintsOf(*s.from), fit.TaintsOf(*s.to))
 	labels, taints := map[[2]string][]string{}, map[string][]string{}

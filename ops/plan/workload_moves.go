@@ -30,7 +30,7 @@ func (s *subject) relocations() []relocation {
 	if len(s.moves) == 0 {
 		r := s.relocationFrom(nodes, s.outgoing())
 		if s.change.Replace {
-			r.incoming, r.live, r.count = new(s.blueprint(*s.from)), len(s.kube.NodesOf(s.from.Name)), s.to.Count+len(s.change.Nodes)
+			r.incoming, r.live, r.count = new(s.blueprint(*s.from)), len(s.kube().NodesOf(s.from.Name)), s.to.Count+len(s.change.Nodes)
 		}
 		return []relocation{r}
 	}
@@ -67,7 +67,7 @@ func (s *subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verd
 		switch node := s.pinnedTo(p); {
 		case node != "":
 			named := func(n *ops.Node) bool { return n.Name == node }
-			if slices.ContainsFunc(nodes, named) || !slices.ContainsFunc(s.kube.Nodes, named) {
+			if slices.ContainsFunc(nodes, named) || !slices.ContainsFunc(s.kube().Nodes, named) {
 				pinned = append(pinned, fit.Verdict{Pod: p, Cause: pinnedByName, Reason: "its template sets nodeName to " + node})
 			}
 		case !p.NodeBound:
@@ -79,7 +79,7 @@ func (s *subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verd
 
 // pinnedTo is the node that the template of the pod's workload names, if it names one.
 func (s *subject) pinnedTo(p *ops.Pod) string {
-	if w := s.kube.Workloads[p.Owner]; w != nil && w.Template != nil {
+	if w := s.kube().Workloads[p.Owner]; w != nil && w.Template != nil {
 		return w.Template.Node
 	}
 	return ""
@@ -117,11 +117,11 @@ func (s *subject) blueprint(pool ops.Pool) fit.Blueprint {
 }
 
 func (s *subject) nodesWithDiskLimits() []*ops.Node {
-	return fit.WithDiskLimits(s.kube.Nodes, s.facts.Sizes.Value)
+	return fit.WithDiskLimits(s.kube().Nodes, s.sizes())
 }
 
 func (s *subject) kubeWith(nodes []*ops.Node) *ops.Kube {
-	k := *s.kube
+	k := *s.kube()
 	k.Nodes = nodes
 	return &k
 }
@@ -140,7 +140,7 @@ func (r relocation) added(count, firstZone int) []*ops.Node {
 	}
 	b := *r.incoming
 	b.FirstZone = firstZone
-	return b.Nodes(r.kube, r.cluster, count-r.live)
+	return b.Nodes(r.kube(), r.cluster, count-r.live)
 }
 
 // place tries each way in which Azure might share the odd nodes out among the zones.

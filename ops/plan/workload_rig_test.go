@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/engine"
 	"akspool/ops/props"
 	"akspool/sim"
@@ -121,7 +122,7 @@ func (r workloadRig) passes(p ops.Plan, checks ...ops.Check) {
 
 func (r workloadRig) run(p ops.Plan) ops.Run {
 	r.Helper()
-	id, err := r.engine.Apply(r.Context(), p)
+	id, err := r.engine.Apply(r.Context(), approval.Of(p, ""))
 	if err != nil {
 		r.Fatal(err)
 	}

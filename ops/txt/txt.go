@@ -99,3 +99,8 @@ func Readable(text string) string {
 	}
 	return text
 }
+
+// Sentences joins those that are not empty.
+func Sentences(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " ")
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/engine"
 	"akspool/sim"
 	"akspool/sim/estate"
@@ -73,7 +74,7 @@ func (s *screen) apply(change ops.Change) string {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	run, err := s.Apply(s.t.Context(), plan)
+	run, err := s.Apply(s.t.Context(), approval.Of(plan, ""))
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/azure"
+	"akspool/ops/connect"
 	"akspool/ops/engine"
 	"akspool/ops/kube"
 )
@@ -60,7 +61,7 @@ func New(s Settings) (*engine.Engine, error) {
 			UserAgent:  userAgent,
 		}
 	}
-	s.Engine.Connect = func(_ context.Context, cluster ops.Cluster) (engine.Kube, error) {
+	s.Engine.Connect = func(_ context.Context, cluster ops.Cluster) (connect.Kube, error) {
 		return kube.Connect(reach(cluster)), nil
 	}
 	s.Engine.ReadLease = func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/engine"
 	"akspool/ops/wire"
 	"akspool/sim/simtest"
@@ -72,7 +73,7 @@ func (o *Operator) Try(change ops.Change) (ops.Run, error) {
 	if err != nil {
 		return ops.Run{}, err
 	}
-	id, err := o.Apply(o.t.Context(), plan)
+	id, err := o.Apply(o.t.Context(), approval.Of(plan, ""))
 	if err != nil {
 		return ops.Run{}, err
 	}
@@ -82,7 +83,7 @@ func (o *Operator) Try(change ops.Change) (ops.Run, error) {
 // Start plans a change and applies it.
 func (o *Operator) Start(change ops.Change) Running {
 	o.t.Helper()
-	id, err := o.Apply(o.t.Context(), o.Plan(change))
+	id, err := o.Apply(o.t.Context(), approval.Of(o.Plan(change), ""))
 	if err != nil {
 		o.t.Fatalf("applying %s: %v", change.Kind, err)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -113,7 +114,7 @@ func TestADelayedWriteCarriesAFreshCount(t *testing.T) {
 						s.Error(err)
 					}
 				})
-				id, err := o.Apply(s.Context(), shown)
+				id, err := o.Apply(s.Context(), approval.Of(shown, ""))
 				if err != nil {
 					s.Fatal(err)
 				}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/journal"
 	"akspool/ops/wire"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -68,7 +69,7 @@ func TestAHistoryOfVersion1IsReadWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	tell(t, estate.Of("", apps(1)), func(s *story) {
-		records, err := operator.New(s.T, s.World, func(w *wire.Settings) { w.Engine.StateDir = dir }).History(s.Context())
+		records, err := operator.New(s.T, s.World, func(w *wire.Settings) { w.Engine.StateDir = dir }).History(journal.Query{})
 		if err != nil || len(records) != 2 {
 			s.Fatalf("the history is %+v: %v", records, err)
 		}

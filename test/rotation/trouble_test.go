@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/sim"
@@ -81,7 +82,7 @@ func TestOfTwoOperatorsOneRuns(t *testing.T) {
 		rival := s.operator()
 		stale := rival.Plan(rotate)
 		running := s.operator().Start(rotate).Reaches("Create")
-		if _, err := rival.Apply(s.Context(), stale); !errs.Is(err, errs.Refused) {
+		if _, err := rival.Apply(s.Context(), approval.Of(stale, "")); !errs.Is(err, errs.Refused) {
 			s.Errorf("a second rotation gave %v", err)
 		}
 		if _, err := rival.Try(ops.Change{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 1)}}); !errs.Is(err, errs.Refused) {

@@ -23,8 +23,7 @@ var confirmKeys = screen.Declare("Confirmation",
 	screen.Action[*confirmation]{Name: "confirm", Keys: []string{"enter"}, Label: "apply", Help: "Apply the plan, once the name is typed.",
 		Writes: true, Refusal: (*confirmation).whyNot, Run: func(c *confirmation) {
 			c.review.ctx.Close(c)
-			c.review.plan.Typed = strings.TrimSpace(c.input.Value())
-			c.review.apply()
+			c.review.apply(strings.TrimSpace(c.input.Value()))
 		}},
 )
 

@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"akspool/ops"
+	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ui/screen"
 )
@@ -39,9 +41,9 @@ func upgradeRows(f *form) []*row {
 			return f.pool.NodeImage() + " → " + latest
 		}
 	}
-	engine, id, pool := f.ctx.Engine, f.cluster.ID, f.pool.Name
+	e, cluster, pool := f.ctx.Engine, f.cluster, f.pool.Name
 	f.ctx.Go(f, func(ctx context.Context, post func(func())) {
-		found, err := engine.Upgrades(ctx, id, pool)
+		found, err := engine.Read(ctx, e, facts.Upgrades, cluster, pool).Result()
 		post(func() {
 			upgrades.Value, upgrades.Err, status = found, errs.From(err), ""
 			switch {

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ui/impact"
@@ -139,20 +140,20 @@ func (r *review) whyNot() string {
 
 func (r *review) confirm() {
 	if r.plan.TypeToConfirm == "" {
-		r.apply()
+		r.apply("")
 		return
 	}
 	r.ctx.Push(&confirmation{review: r, input: widget.NewInput("")})
 }
 
-func (r *review) apply() {
+func (r *review) apply(typedName string) {
 	r.starting, r.stale, r.refused = true, false, nil
-	e, shown := r.ctx.Engine, *r.plan
+	e, approved := r.ctx.Engine, approval.Of(*r.plan, typedName)
 	r.ctx.Go(r, func(ctx context.Context, post func(func())) {
-		id, err := e.Apply(ctx, shown)
+		id, err := e.Apply(ctx, approved)
 		post(func() {
 			r.starting = false
-			if stale, is := errors.AsType[*ops.StalePlan](err); is {
+			if stale, is := errors.AsType[*approval.Stale](err); is {
 				r.plan, r.stale, r.scroll = &stale.Fresh, true, widget.Scroll{}
 			} else if r.refused = errs.From(err); err == nil {
 				r.leave()

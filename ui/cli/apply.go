@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/approval"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/export"
@@ -35,14 +36,15 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 		if err := a.out.flush(); err != nil {
 			return errs.Errorf(errs.Refused, "the plan could not be printed: %v", err)
 		}
+		var typed string
 		// There is nothing to ask where the engine will refuse.
 		if access := e.Access(change.Cluster); access != engine.ReadOnly {
-			if err := a.confirm(ctx, &shown, how, access == engine.Protected); err != nil {
+			if typed, err = a.confirm(ctx, shown, how, access == engine.Protected); err != nil {
 				return err
 			}
 		}
-		id, err := e.Apply(ctx, shown)
-		stale, isStale := errors.AsType[*ops.StalePlan](err)
+		id, err := e.Apply(ctx, approval.Of(shown, typed))
+		stale, isStale := errors.AsType[*approval.Stale](err)
 		switch {
 		case err == nil:
 			return a.follow(ctx, e, id, shown)

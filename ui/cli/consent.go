@@ -25,21 +25,20 @@ func (c *consent) addFlags(command *cobra.Command) {
 	flags.StringVar(&c.confirm, "confirm", "", "the cluster's `NAME`, which a protected cluster needs besides --yes")
 }
 
-// confirm gets consent, and puts the name with which it was given in the plan.
-func (a *app) confirm(ctx context.Context, p *ops.Plan, how consent, protected bool) error {
+// confirm gets consent, and returns the name that was typed for it.
+func (a *app) confirm(ctx context.Context, p ops.Plan, how consent, protected bool) (string, error) {
 	cluster := p.Change.Cluster.Name
 	switch {
 	case how.confirm != "" && !strings.EqualFold(how.confirm, cluster):
-		return errs.Errorf(errs.Refused, "--confirm says %q, but the cluster is %s", how.confirm, cluster).WithFix("Nothing was written.")
+		return "", errs.Errorf(errs.Refused, "--confirm says %q, but the cluster is %s", how.confirm, cluster).WithFix("Nothing was written.")
 	case how.yes && protected && how.confirm == "":
-		return errs.Errorf(errs.Refused, "cluster %s is protected", cluster).WithFix("Add --confirm %s.", cluster)
+		return "", errs.Errorf(errs.Refused, "cluster %s is protected", cluster).WithFix("Add --confirm %s.", cluster)
 	case how.yes:
-		p.Typed = how.confirm
-		return nil
+		return how.confirm, nil
 	case !a.Interactive && protected:
-		return errNobodyToAsk.WithFix("Add --yes --confirm %s to apply it, or --dry-run to only see it.", cluster)
+		return "", errNobodyToAsk.WithFix("Add --yes --confirm %s to apply it, or --dry-run to only see it.", cluster)
 	case !a.Interactive:
-		return errNobodyToAsk.WithFix("Add --yes to apply it, or --dry-run to only see it.")
+		return "", errNobodyToAsk.WithFix("Add --yes to apply it, or --dry-run to only see it.")
 	}
 	question, answers := "Apply this plan? [y/N] ", []string{"y", "yes"}
 	if p.TypeToConfirm != "" {
@@ -48,11 +47,10 @@ func (a *app) confirm(ctx context.Context, p *ops.Plan, how consent, protected b
 	typed := a.ask(ctx, question)
 	for _, answer := range answers {
 		if strings.EqualFold(typed, answer) {
-			p.Typed = typed
-			return nil
+			return typed, nil
 		}
 	}
-	return errs.Errorf(errs.Refused, "the plan was not confirmed").WithFix("Nothing was written.")
+	return "", errs.Errorf(errs.Refused, "the plan was not confirmed").WithFix("Nothing was written.")
 }
 
 var errNobodyToAsk = errs.Errorf(errs.Refused, "there is no terminal on which to confirm the plan")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"akspool/ops"
+	"akspool/ops/doctor"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -119,7 +119,7 @@ func TestWhatCannotBeReadGoesToStandardError(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.Inject(sim.Fault{API: sim.Kube, Status: http.StatusForbidden})
 		sh.run("why shop -o json").exits(0).json("@this", "[]").complains("could not read")
-		sh.run("doctor shop").exits(0).prints(string(ops.Limited), "Costs:")
+		sh.run("doctor shop").exits(0).prints(string(doctor.Limited), "Costs:")
 		sh.run("nodes shop").exits(1)
 		sh.Inject(sim.Fault{API: sim.Login, Status: http.StatusBadRequest})
 		sh.run("doctor").exits(1).prints("az login")

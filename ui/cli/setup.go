@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/config"
-	"akspool/ops"
+	"akspool/ops/doctor"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 )
@@ -32,7 +32,7 @@ can be reached. Nothing is changed. The exit code is 1 if a check failed, and 0 
 				a.out.probes(probes)
 			}
 			for _, probe := range probes {
-				if probe.Health == ops.Broken {
+				if probe.Health == doctor.Broken {
 					return errs.Errorf(errs.Remote, "the check of %s failed", probe.Subject)
 				}
 			}
@@ -41,9 +41,9 @@ can be reached. Nothing is changed. The exit code is 1 if a check failed, and 0 
 	}
 }
 
-var healthTones = map[ops.Health]tone{ops.Healthy: good, ops.Limited: caution, ops.Broken: bad, ops.Unproven: strong}
+var healthTones = map[doctor.Health]tone{doctor.Healthy: good, doctor.Limited: caution, doctor.Broken: bad, doctor.Unproven: strong}
 
-func (p *printer) probes(probes []ops.Probe) {
+func (p *printer) probes(probes []doctor.Probe) {
 	const under = "           "
 	for i, probe := range probes {
 		if i == 0 || probe.Subject != probes[i-1].Subject {

@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/journal"
 	"akspool/ops/props"
 	"akspool/ops/txt"
 	"akspool/ui/list"
@@ -18,13 +19,16 @@ import (
 	"akspool/ui/widget"
 )
 
+// mostRecords bounds the memory that a long history takes. `akspool history` lists all.
+const mostRecords = 1000
+
 // Open shows the history, newest first.
 func Open(ctx *screen.Context) {
 	p := &page{ctx: ctx, stop: func() {}}
 	p.list.Columns = p.columns()
-	p.list.Same = func(a, b *ops.Record) bool { return a.ID == b.ID }
+	p.list.Same = func(a, b *journal.Record) bool { return a.ID == b.ID }
 	p.list.Example = "cluster, pool, operation or result"
-	p.list.Matcher = list.Words(func(r *ops.Record) string {
+	p.list.Matcher = list.Words(func(r *journal.Record) string {
 		return list.Text(r.Title, r.Change.Cluster.Name, r.Change.Pool, string(r.Change.Kind), p.result(r).String())
 	})
 	ctx.Push(p)
@@ -34,7 +38,7 @@ func Open(ctx *screen.Context) {
 type page struct {
 	screen.Base
 	ctx    *screen.Context
-	list   list.List[*ops.Record]
+	list   list.List[*journal.Record]
 	loaded bool
 	err    *errs.Error
 	stop   context.CancelFunc
@@ -74,8 +78,8 @@ func (p *page) read() {
 	p.stop()
 	p.events = p.countEvents()
 	p.stop = p.ctx.Go(p, func(work context.Context, post func(func())) {
-		records, err := p.ctx.Engine.History(work)
-		rows := make([]*ops.Record, len(records))
+		records, err := p.ctx.Engine.History(journal.Query{Limit: mostRecords})
+		rows := make([]*journal.Record, len(records))
 		for i := range records {
 			rows[i] = &records[i]
 		}
@@ -87,7 +91,7 @@ func (p *page) read() {
 }
 
 // result does not call a record running unless this process runs it: its own may have been killed.
-func (p *page) result(r *ops.Record) widget.Line {
+func (p *page) result(r *journal.Record) widget.Line {
 	run, ours := p.ctx.Run(r.ID)
 	if !ours {
 		if run.State = r.State; r.State == ops.RunActive {
@@ -98,22 +102,22 @@ func (p *page) result(r *ops.Record) widget.Line {
 	return widget.Text(style, symbol+" "+word)
 }
 
-func (p *page) columns() []widget.Column[*ops.Record] {
-	took := func(r *ops.Record) time.Duration { return max(r.Ended.Sub(r.Started), 0) }
-	return []widget.Column[*ops.Record]{
-		{Title: "STARTED", Compare: func(a, b *ops.Record) int { return a.Started.Compare(b.Started) },
-			Cell: func(r *ops.Record) widget.Line {
+func (p *page) columns() []widget.Column[*journal.Record] {
+	took := func(r *journal.Record) time.Duration { return max(r.Ended.Sub(r.Started), 0) }
+	return []widget.Column[*journal.Record]{
+		{Title: "STARTED", Compare: func(a, b *journal.Record) int { return a.Started.Compare(b.Started) },
+			Cell: func(r *journal.Record) widget.Line {
 				return widget.Text(theme.Muted, screen.Ago(r.Started))
 			}},
-		list.TextColumn("CLUSTER", theme.Plain, 14, 1, func(r *ops.Record) string { return r.Change.Cluster.Name }),
-		list.TextColumn("OPERATION", theme.Plain, 22, 0, func(r *ops.Record) string { return r.Title }),
-		{Title: "TOOK", Right: true, Drop: 2, Compare: list.By(took), Cell: func(r *ops.Record) widget.Line {
+		list.TextColumn("CLUSTER", theme.Plain, 14, 1, func(r *journal.Record) string { return r.Change.Cluster.Name }),
+		list.TextColumn("OPERATION", theme.Plain, 22, 0, func(r *journal.Record) string { return r.Title }),
+		{Title: "TOOK", Right: true, Drop: 2, Compare: list.By(took), Cell: func(r *journal.Record) widget.Line {
 			if r.Ended.IsZero() {
 				return nil
 			}
 			return widget.Text(theme.Muted, txt.Brief(took(r)))
 		}},
-		{Title: "RESULT", Cell: p.result, Compare: list.By(func(r *ops.Record) ops.RunState { return r.State })},
+		{Title: "RESULT", Cell: p.result, Compare: list.By(func(r *journal.Record) ops.RunState { return r.State })},
 	}
 }
 

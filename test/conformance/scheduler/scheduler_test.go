@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/kube"
 	"akspool/ops/plan"
 )
@@ -117,12 +118,14 @@ func (s *stage) connect(sc scenario) *kube.Conn {
 
 // predict plans from what akspool's own watch has seen.
 func (s *stage) predict(conn *kube.Conn, sc scenario, pods map[string]*corev1.Pod) (verdict, string) {
-	facts := ops.Facts{Now: time.Now(), Cluster: sc.cluster(), Sizes: ops.Reading[ops.Sizes]{Value: catalogue, At: time.Now()}}
+	set := &facts.Set{Now: time.Now(), Cluster: sc.cluster()}
+	facts.Sizes.Put(set, "", ops.ReadingOf(catalogue, nil))
 	s.until("akspool to see the scenario", func() bool {
-		facts.Kube, _ = conn.View()
-		return facts.Kube.Known() && s.shownBy(facts.Kube.Value, pods)
+		seen, _ := conn.View()
+		facts.Kubernetes.Put(set, "", seen)
+		return seen.Known() && s.shownBy(seen.Value, pods)
 	})
-	p, err := plan.Make(sc.change, facts)
+	p, err := plan.Make(sc.change, set)
 	if err != nil {
 		s.t.Fatalf("seed %d: %v", sc.seed, err)
 	}

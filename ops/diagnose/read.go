@@ -1,0 +1,68 @@
+package diagnose
+
+import (
+	"slices"
+
+	"akspool/ops"
+	"akspool/ops/facts"
+	"akspool/ops/txt"
+)
+
+// mostMachineLists bounds the requests that one diagnosis takes from the subscription's shared limit.
+const mostMachineLists = 6
+
+// read asks for the facts about some pools, and notes each source that has not answered or could not be read.
+func (c *inquiry) read(d *Diagnosis, pools []ops.Pool) {
+	// The copy of a pool inside its cluster may lack the cause of its failure.
+	if slices.ContainsFunc(pools, func(p ops.Pool) bool { return p.State == ops.Failed && p.LastError() == nil }) {
+		if listed := facts.Pools.Get(c.Set); listed.Known() {
+			c.Cluster.Pools = listed.Value
+		}
+	}
+	var status ops.Reading[string]
+	misses := c.Track(func() {
+		c.Kube, c.Quotas, c.Sizes = facts.Kubernetes.Get(c.Set), facts.Quotas.Get(c.Set), facts.Sizes.Get(c.Set)
+		c.Activity, c.Machines = facts.Activity.Get(c.Set), map[string]ops.Reading[[]ops.Machine]{}
+		for _, p := range pools {
+			// Machines say something only beside their nodes.
+			if c.Kube.Known() && len(c.Machines) < mostMachineLists && (len(pools) == 1 || c.Kube.Value.UsageOf(p.Name).Ready != p.Count || p.State.Broken()) {
+				c.Machines[p.Name] = facts.Machines.At(c.Set, p.Name)
+			}
+			facts.Subnets.At(c.Set, facts.NodeSubnet(p))
+		}
+		if c.Kube.Err != nil {
+			return // its events and ConfigMap are missing for the same reason
+		}
+		c.Events = facts.Events.Get(c.Set)
+		for _, r := range c.Cluster.Rotations() {
+			facts.Lease.At(c.Set, r.Pool)
+		}
+		if slices.ContainsFunc(c.Cluster.Pools, func(p ops.Pool) bool { return p.Autoscaler.On }) {
+			status = facts.AutoscalerStatus.Get(c.Set)
+		}
+	})
+	for _, miss := range misses {
+		switch source := miss.Source.Info().Name; {
+		case miss.Err == nil && !slices.Contains(d.Pending, source):
+			d.Pending = append(d.Pending, source)
+		case miss.Source == facts.Lease: // that is told with its rotation
+		case miss.Err != nil && !slices.ContainsFunc(d.Gaps, func(g Gap) bool { return g.Source == source }):
+			d.Gaps = append(d.Gaps, Gap{Source: source, Reason: miss.Err.Error()})
+		}
+	}
+	if status.Known() {
+		c.readStatus(d, status.Value)
+	}
+}
+
+func (c *inquiry) readStatus(d *Diagnosis, text string) {
+	status, err := parseStatus(text)
+	switch age := c.Now.Sub(status.At); {
+	case err != nil:
+		d.Gaps = append(d.Gaps, Gap{Source: sourceStatus, Reason: err.Error()})
+	case age > staleAfter:
+		d.Gaps = append(d.Gaps, Gap{Source: sourceStatus, Reason: "it was last written " + txt.Brief(age) + " ago"})
+	default:
+		c.status = status
+	}
+}

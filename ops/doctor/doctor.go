@@ -1,0 +1,97 @@
+// Package doctor checks what a login can read and change, and says what each gap costs.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"akspool/ops"
+	"akspool/ops/connect"
+	"akspool/ops/errs"
+	"akspool/ops/fleet"
+	"akspool/ops/gather"
+	"akspool/ops/txt"
+	"akspool/ops/watch"
+)
+
+const (
+	// mostClusters bounds a check-up of a whole fleet, which costs a dozen requests for each cluster.
+	mostClusters   = 25
+	clustersAtOnce = 5
+)
+
+// Azure is what the doctor needs of Azure, besides the sources of facts.
+type Azure interface {
+	watch.Source
+	// MissingActions lists those of the actions that the login may not do on the cluster.
+	MissingActions(ctx context.Context, id ops.ClusterID, actions []string) ([]string, error)
+}
+
+// Doctor writes nothing.
+type Doctor struct {
+	Azure       Azure
+	Finder      *fleet.Finder
+	Facts       *gather.Gatherer
+	Connections *connect.Connections
+}
+
+// Run checks the login, the subscriptions, and for the named cluster, or else each one, the rights in Azure,
+// the reach of its API and the rights there. Gaps are in the probes; the error is for a cluster that is not found.
+func (d Doctor) Run(ctx context.Context, reference string) ([]Probe, error) {
+	subscriptions, err := d.Finder.Subscriptions(ctx)
+	if err != nil {
+		return []Probe{gap("login", "sign-in", Broken, "everything", err)}, ctx.Err()
+	}
+	probes := []Probe{healthy("login", "sign-in", "signed in, with %s", txt.Plural(len(subscriptions), "subscription"))}
+	if len(watch.Enabled(subscriptions)) == 0 {
+		probes = append(probes, gap("login", "subscriptions", Broken, "everything",
+			errs.Errorf(errs.Forbidden, "the login sees no enabled subscription").
+				WithFix("Sign in to another tenant with `az login --tenant`, or ask for a role: see docs/permissions.md.")))
+	}
+	if reference != "" {
+		cluster, err := d.Finder.FindToLook(ctx, reference)
+		if err != nil {
+			return probes, err
+		}
+		return append(probes, d.examine(ctx, cluster)...), ctx.Err()
+	}
+	listed := watch.List(ctx, d.Azure, subscriptions)
+	for _, s := range listed.Subscriptions {
+		probes = append(probes, listingProbe(s))
+	}
+	return append(probes, d.examineAll(ctx, listed.Clusters)...), ctx.Err()
+}
+
+func listingProbe(s ops.Subscription) Probe {
+	switch {
+	case s.Disabled:
+		return gap(s.Name, "clusters", Limited, "its clusters",
+			errs.Errorf(errs.Remote, "the subscription is disabled").WithFix("Have it enabled again, if it is still wanted."))
+	case s.Clusters.Err != nil:
+		return gap(s.Name, "clusters", healthOf(s.Clusters.Err), "its clusters", s.Clusters.Err)
+	}
+	return healthy(s.Name, "clusters", "%s", txt.Plural(s.Clusters.Value, "cluster"))
+}
+
+func (d Doctor) examineAll(ctx context.Context, clusters []*ops.Cluster) []Probe {
+	results := make([][]Probe, min(len(clusters), mostClusters))
+	var examining errgroup.Group
+	examining.SetLimit(clustersAtOnce)
+	for i := range results {
+		examining.Go(func() error {
+			results[i] = d.examine(ctx, *clusters[i])
+			return nil
+		})
+	}
+	_ = examining.Wait() // gaps are in the probes
+	if rest := len(clusters) - len(results); rest > 0 {
+		results = append(results, []Probe{{
+			Subject: "other clusters", Check: "rights", Health: Unproven,
+			Detail: fmt.Sprintf("%d of %d were not examined", rest, len(clusters)), Fix: "Name one: `akspool doctor CLUSTER`.",
+		}})
+	}
+	return slices.Concat(results...)
+}

@@ -1,0 +1,19 @@
+package facts
+
+import "akspool/ops"
+
+var (
+	// Kubernetes is the cluster's nodes, pods and workloads. It is known only once it is complete.
+	Kubernetes = declare(Source[*ops.Kube]{
+		Name: "Kubernetes", Phrase: func(string) string { return "Kubernetes" }, Timeout: NoTimeout,
+		Lost: "nodes and pods, the workload checks, and draining",
+	})
+	// MissingDrainRights are the Kubernetes rights that a drain needs and the login lacks.
+	MissingDrainRights = declare(Source[[]string]{Name: "login's rights"})
+	// Events are those of the scheduler and the cluster autoscaler.
+	Events = declare(Source[[]ops.KubeEvent]{Name: "events"})
+	// AutoscalerStatus is the text of the autoscaler's status ConfigMap, and empty if there is none.
+	AutoscalerStatus = declare(Source[string]{Name: "autoscaler status"})
+	// Lease says who is running the rotation of the pool that is the key.
+	Lease = declare(Source[ops.Runner]{Name: "Lease"})
+)

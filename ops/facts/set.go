@@ -1,0 +1,67 @@
+package facts
+
+import (
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/seq"
+)
+
+// Set is the facts of one plan or diagnosis. It is for one goroutine.
+type Set struct {
+	Now     time.Time
+	Cluster ops.Cluster
+
+	readings map[ID]ops.Reading[any]
+	wanted   []ID
+	misses   Misses
+}
+
+// ID names one fact.
+type ID struct {
+	Source AnySource
+	Key    string
+}
+
+// Put stores the outcome of a read.
+func (s *Set) Put(id ID, reading ops.Reading[any]) {
+	if s.readings == nil {
+		s.readings = map[ID]ops.Reading[any]{}
+	}
+	s.readings[id] = reading
+}
+
+// TakeWanted gives the facts that have been asked for since it was last called, and so have to be read.
+func (s *Set) TakeWanted() []ID {
+	wanted := s.wanted
+	s.wanted = nil
+	return wanted
+}
+
+// Track gives the misses of a function. A Track around this one does not see them.
+func (s *Set) Track(use func()) Misses {
+	outer := s.misses
+	defer func() { s.misses = outer }()
+	s.misses = nil
+	use()
+	return s.misses
+}
+
+// Miss is a fact that was not known when it was used.
+type Miss struct {
+	ID
+	Phrase string
+	Err    *errs.Error // nil while it is loading
+}
+
+func (m Miss) String() string { return m.Phrase + " could not be read: " + m.Err.Summary() }
+
+// Misses are in the order of their first use.
+type Misses []Miss
+
+// Loading reports whether any of them has no answer yet.
+func (ms Misses) Loading() bool { return len(ms.Failed()) < len(ms) }
+
+// Failed are those that could not be read.
+func (ms Misses) Failed() Misses { return seq.Filter(ms, func(m Miss) bool { return m.Err != nil }) }

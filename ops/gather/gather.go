@@ -1,0 +1,112 @@
+// Package gather reads the facts that plans and diagnoses ask for, concurrently and within each source's time limit.
+package gather
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/facts"
+	"akspool/ops/watch"
+)
+
+// Gatherer is safe for concurrent use once every source has its reader.
+type Gatherer struct {
+	cacheDir string
+	log      *slog.Logger
+	readers  map[facts.AnySource]func(context.Context, facts.Request) ops.Reading[any]
+}
+
+// New makes a gatherer without readers. With an empty cacheDir, caches are kept in memory only.
+func New(cacheDir string, log *slog.Logger) *Gatherer {
+	return &Gatherer{cacheDir, log, map[facts.AnySource]func(context.Context, facts.Request) ops.Reading[any]{}}
+}
+
+// Provide gives a source its reader.
+func Provide[V any](g *Gatherer, source *facts.Source[V], reader func(context.Context, facts.Request) (V, error)) {
+	read := func(ctx context.Context, r facts.Request) ops.Reading[V] {
+		return ops.ReadingOf(watch.Within(ctx, source.Timeout, source.Phrase(r.Key), func(ctx context.Context) (_ V, err error) {
+			defer errs.Recover(g.log, &err)
+			return reader(ctx, r)
+		}))
+	}
+	if source.Cache != nil {
+		read = (&cache[V]{Gatherer: g, Cache: source.Cache, fetch: read}).read
+	}
+	g.readers[source] = func(ctx context.Context, r facts.Request) ops.Reading[any] { return facts.Untyped(read(ctx, r)) }
+}
+
+// Read reads one fact.
+func Read[V any](ctx context.Context, g *Gatherer, source *facts.Source[V], r facts.Request) ops.Reading[V] {
+	return facts.Typed[V](g.ReadAny(ctx, source, r))
+}
+
+// ReadAny is Read for a source of any type.
+func (g *Gatherer) ReadAny(ctx context.Context, source facts.AnySource, r facts.Request) ops.Reading[any] {
+	read, provided := g.readers[source]
+	if !provided {
+		return ops.Reading[any]{Err: errs.Errorf(errs.Remote, "akspool has no reader for the source %q", source.Info().Name)}
+	}
+	return read(ctx, r)
+}
+
+// Evaluate calls a function of the facts and reads what it asked for, until it has been called with an answer to
+// all of them. If progress is not nil, it gets an interim result whenever a fact arrives.
+func Evaluate[T any](ctx context.Context, g *Gatherer, about facts.Request, evaluate func(*facts.Set) (T, error), progress func(T)) (result T, err error) {
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	set, arrivals, awaited := &facts.Set{Cluster: about.Cluster}, make(chan arrival), 0
+	for ctx.Err() == nil {
+		if awaited == 0 || progress != nil {
+			set.Now = time.Now()
+			result, err = evaluate(set)
+			wanted := set.TakeWanted()
+			if awaited += len(wanted); err != nil || awaited == 0 {
+				return result, err
+			}
+			for _, id := range wanted {
+				readers.Go(func() {
+					reading := g.ReadAny(ctx, id.Source, facts.Request{Cluster: about.Cluster, Change: about.Change, Key: id.Key})
+					select {
+					case arrivals <- arrival{id, reading}:
+					case <-ctx.Done():
+					}
+				})
+			}
+			if progress != nil {
+				progress(result)
+			}
+		}
+		awaited -= receive(ctx, arrivals, set)
+	}
+	return result, ctx.Err()
+}
+
+type arrival struct {
+	id      facts.ID
+	reading ops.Reading[any]
+}
+
+// receive waits for one fact, and takes all others that are ready with it.
+func receive(ctx context.Context, arrivals <-chan arrival, set *facts.Set) (count int) {
+	select {
+	case next := <-arrivals:
+		for {
+			count++
+			set.Put(next.id, next.reading)
+			select {
+			case next = <-arrivals:
+			default:
+				return count
+			}
+		}
+	case <-ctx.Done():
+		return 0
+	}
+}

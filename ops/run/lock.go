@@ -1,0 +1,105 @@
+package run
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+)
+
+// poolLock keeps a second run on this machine off a pool. The operating system drops it when the process dies.
+type poolLock struct {
+	path    string // empty if no file is locked
+	release func()
+}
+
+func (rs *Runs) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
+	key := cluster.Key() + "/" + pool
+	taken := errs.Errorf(errs.Refused, "akspool is already changing pool %s on this machine", pool).
+		WithFix("Wait for that operation to end, or pause it.")
+	if _, held := rs.locked.LoadOrStore(key, true); held {
+		return poolLock{}, taken
+	}
+	inProcess := poolLock{release: func() { rs.locked.Delete(key) }}
+	if rs.StateDir == "" {
+		return inProcess, nil
+	}
+	file := flock.New(rs.lockPath(cluster, pool))
+	got, err := false, os.MkdirAll(filepath.Dir(file.Path()), 0o700)
+	if err == nil {
+		got, err = file.TryLock()
+	}
+	switch {
+	case err != nil:
+		// A full or read-only disk must not stop an operation. The Lease and the ETags still guard it.
+		rs.Log.Warn("no local lock", "error", err)
+		return inProcess, nil
+	case !got:
+		inProcess.release()
+		return poolLock{}, taken
+	}
+	return poolLock{path: file.Path(), release: func() {
+		_ = file.Close()
+		inProcess.release()
+	}}, nil
+}
+
+func (rs *Runs) lockPath(cluster ops.ClusterID, pool string) string {
+	return filepath.Join(rs.StateDir, "locks", fmt.Sprintf("%x.lock", sha256.Sum256([]byte(cluster.Key()+"/"+pool))))
+}
+
+// diedHere reports whether a Lease's holder ran on this machine, and has let go of the lock.
+func (rs *Runs) diedHere(runner ops.Runner, cluster ops.ClusterID, pool string) bool {
+	if rs.StateDir == "" || (poolLock{path: rs.lockPath(cluster, pool)}).lastHolder() != runner.Holder {
+		return false
+	}
+	lock, err := rs.lock(cluster, pool)
+	if err != nil {
+		return false
+	}
+	defer lock.release()
+	return lock.path != ""
+}
+
+// The lock's file names the last runner that held both it and the Lease. Whoever has the lock now knows that runner
+// to be dead, which neither a host name nor a process ID would prove.
+const (
+	noteOffset = 1 // Windows lets only the locking handle touch the first byte
+	noteLength = 4096
+)
+
+// place tells the file from a copy, or from itself as another host sees it, where its lock may mean nothing.
+func (l poolLock) place() string {
+	host, _ := os.Hostname() // the path is left
+	return host + "\n" + l.path + "\n"
+}
+
+// noteHolder only saves the next runner a wait, so it may fail.
+func (l poolLock) noteHolder(holder string) {
+	if file, err := os.OpenFile(l.path, os.O_WRONLY, 0); err == nil {
+		defer file.Close()
+		_, _ = file.WriteAt([]byte(l.place()+holder+"\n"), noteOffset)
+	}
+}
+
+// lastHolder is empty if none is known.
+func (l poolLock) lastHolder() string {
+	file, err := os.Open(l.path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	note, _ := io.ReadAll(io.NewSectionReader(file, noteOffset, noteLength)) // a part names nobody
+	rest, here := strings.CutPrefix(string(note), l.place())
+	if holder, _, whole := strings.Cut(rest, "\n"); here && whole {
+		return holder
+	}
+	return ""
+}

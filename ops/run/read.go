@@ -1,0 +1,101 @@
+package run
+
+import (
+	"cmp"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/connect"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
+)
+
+// retryRead repeats a read through an outage.
+func retryRead[T any](r *runner, read func() (T, error)) (T, error) {
+	var since time.Time
+	for {
+		value, err := read()
+		if err == nil {
+			if !since.IsZero() {
+				r.waiting(ops.Waiting{})
+			}
+			return value, nil
+		}
+		since = cmp.Or(since, time.Now())
+		if err = r.backOff(err, since); err != nil {
+			return value, err
+		}
+	}
+}
+
+// readCluster costs one request, and none of the subscription's shared allowance.
+func (r *runner) readCluster() error {
+	cluster, err := retryRead(r, func() (ops.Cluster, error) { return r.opts.Azure.Cluster(r.ctx, r.cluster.ID) })
+	if err != nil {
+		return err
+	}
+	if cluster.Partial { // a pool that is left out would pass for deleted
+		return r.readPools()
+	}
+	cluster.SubscriptionName = r.cluster.SubscriptionName
+	r.observe(cluster)
+	r.fresh.began = time.Time{}
+	return nil
+}
+
+// refresh rereads the cluster if what is known of it is more than a poll old.
+func (r *runner) refresh() error {
+	if time.Since(r.readAt) < r.poll() {
+		return nil
+	}
+	return r.readCluster()
+}
+
+// readPools reads the pool resources, on which a write or a verdict can rest.
+func (r *runner) readPools() error {
+	var began time.Time
+	pools, err := retryRead(r, func() ([]ops.Pool, error) {
+		began = time.Now()
+		return r.opts.Azure.Pools(r.ctx, r.cluster.ID)
+	})
+	if err == nil {
+		cluster := r.cluster
+		cluster.Pools, cluster.ReadAt, r.fresh.began = pools, began, began
+		r.observe(cluster)
+	}
+	return err
+}
+
+func (r *runner) observe(cluster ops.Cluster) {
+	r.cluster, r.readAt = cluster, time.Now()
+	r.opts.Observed(cluster)
+}
+
+func (r *runner) connect() (release func(), err error) {
+	r.kube, err = retryRead(r, func() (kube connect.Kube, err error) {
+		kube, release, err = r.opts.Connections.Open(r.ctx, r.cluster)
+		return kube, err
+	})
+	return release, err
+}
+
+// view is the complete state of Kubernetes, and a channel that closes when it changes.
+func (r *runner) view() (*ops.Kube, <-chan struct{}, error) {
+	for since := time.Now(); ; {
+		reading, changed := r.kube.View()
+		var err error
+		switch {
+		case reading.Known() && reading.Value.Complete:
+			return reading.Value, changed, nil
+		case reading.Err != nil:
+			err = r.backOff(reading.Err, since)
+		case time.Since(since) > retryLimit:
+			err = errs.Errorf(errs.Transient, "the cluster's pods have not loaded in %s", txt.Brief(retryLimit))
+		default:
+			err = r.sleep(r.poll(), changed)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+}

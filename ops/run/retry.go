@@ -1,0 +1,177 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/facts"
+	"akspool/ops/gather"
+	"akspool/ops/props"
+)
+
+// sendWithRetry gets a step accepted, and follows it. Each try rests on a read of its own, which also shows whether an
+// earlier one arrived after all.
+func (r *runner) sendWithRetry(step ops.Step) (ops.OperationStatus, error) {
+	d := writeAttempts{runner: r, step: step}
+	d.before, d.existed = r.cluster.Pool(step.Pool)
+	var since time.Time
+	for old := r.fresh.age() > freshRead; ; old = true { // a plan's checks can take long
+		if old {
+			if status, settled, err := d.checkOutcome(); settled || err != nil {
+				return status, err
+			}
+		}
+		op, refusal := d.try()
+		switch {
+		case refusal == nil:
+			return r.follow(step, op)
+		case step.Kind == ops.AbortOperation && errs.Is(refusal, errs.Conflict) && !errors.Is(refusal, errOldRead):
+			return r.followPool(step) // it had ended already, and a second abort could hit another operation
+		}
+		since = cmp.Or(since, time.Now())
+		if err := r.backOff(refusal, since, errs.Conflict); err != nil {
+			r.lastRefusal = errs.From(refusal)
+			return ops.OperationStatus{}, err
+		}
+	}
+}
+
+// writeAttempts is the tries at one step.
+type writeAttempts struct {
+	*runner
+	step           ops.Step
+	before         ops.Pool
+	existed        bool
+	mayHaveArrived bool // a try may have arrived
+}
+
+func (d *writeAttempts) try() (ops.AzureOperation, error) {
+	if pool, _ := d.cluster.Pool(d.step.Pool); d.plan.Change.Kind == ops.Stop && !d.plan.Change.Drain.None && pool.Count > 0 {
+		if err := d.proveEmpty(); err != nil {
+			return nil, err
+		}
+	}
+	op, err := d.send(d.step)
+	d.mayHaveArrived = d.mayHaveArrived || mayHaveArrived(err)
+	return op, err
+}
+
+// mayHaveArrived reports whether a write that failed may still have arrived.
+func mayHaveArrived(err error) bool {
+	return errs.Is(err, errs.Transient) && errs.From(err).RetryAfter == 0
+}
+
+// proveEmpty guards a stop, which kills pods without evicting them. Those that are ending are waited for.
+func (d *writeAttempts) proveEmpty() error {
+	const anyway = "--no-drain stops it all the same."
+	if d.kube == nil {
+		return errs.Errorf(errs.Refused, "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", d.step.Pool).WithFix(anyway)
+	}
+	nodes, err := d.kube.ReadNodes(d.ctx, d.step.Pool)
+	for _, n := range nodes {
+		for _, p := range n.Pods {
+			switch {
+			case p.Moves() && p.Terminating:
+				err = errs.Errorf(errs.Conflict, "pod %s is still ending on node %s", p, n.Name).WithFix("Let it end. " + anyway)
+			case p.Moves():
+				return errs.Errorf(errs.Refused, "pool %s was not stopped, as that would kill pod %s on node %s", d.step.Pool, p, n.Name).
+					WithFix("Drain its nodes, then stop it. " + anyway)
+			}
+		}
+	}
+	return err
+}
+
+// checkOutcome reads the pool. The step is settled unless the pool is as the plan saw it, and can take another try.
+func (d *writeAttempts) checkOutcome() (status ops.OperationStatus, settled bool, err error) {
+	if err := d.readPools(); err != nil {
+		return status, false, err
+	}
+	now, exists := d.cluster.Pool(d.step.Pool)
+	moved := now.State != d.before.State
+	// An image shows only at the end, so until then any operation may be this one.
+	mayShow := d.step.Kind == ops.UpgradeImage && moved && (d.mayHaveArrived || sameSettings(d.before, now))
+	switch {
+	case exists && (mayShow || d.writeIsVisible(now)):
+	case exists != d.existed || moved && now.State.Busy() || !sameSettings(d.before, now):
+		return status, true, d.changedByOthersError()
+	default:
+		return status, false, nil
+	}
+	d.waiting(ops.Waiting{})
+	if status, err = d.followPool(d.step); err != nil || status.State.Broken() {
+		return status, true, err
+	}
+	if err = d.readPools(); err != nil {
+		return status, true, err
+	}
+	if now, exists = d.cluster.Pool(d.step.Pool); !exists || !d.writeIsVisible(now) {
+		err = d.changedByOthersError()
+	}
+	return status, true, err
+}
+
+func (d *writeAttempts) changedByOthersError() error {
+	if d.mayHaveArrived {
+		return errs.Errorf(errs.Remote, "someone else changed pool %s meanwhile, and it does not show this change", d.step.Pool).WithFix("Plan it again.")
+	}
+	return errs.Errorf(errs.Refused, "someone else changed pool %s first, so this change was not made", d.step.Pool).WithFix("Plan it again.")
+}
+
+// writeIsVisible reports whether the pool has all that the step asks for, or has taken it as its target.
+func (d *writeAttempts) writeIsVisible(now ops.Pool) bool {
+	step, before := d.step, d.before
+	switch {
+	case step.Kind == ops.CreatePool:
+		return created(now, step.Spec.Writable())
+	case step.Kind == ops.AbortOperation:
+		return !now.State.Busy() || now.State == "Canceling"
+	case now.State.Broken() && before.State.Broken() && sameSettings(before, now):
+		return false // it failed at these very settings
+	case step.Kind == ops.UpgradeImage:
+		return d.hasLatestImage(now)
+	case len(step.Edits) == 0:
+		return sameSettings(before, now)
+	}
+	want := before.With(step.Edits...)
+	counts := step.Edits.Has(props.Count) || step.Edits.Has(props.VMScale)
+	return (!counts || now.Autoscaler.On == want.Autoscaler.On) &&
+		!slices.ContainsFunc(props.Fields, func(f *props.Field) bool { return step.Edits.Has(f) && !f.Same(now.Spec, want.Spec) })
+}
+
+func (d *writeAttempts) hasLatestImage(now ops.Pool) bool {
+	latest := gather.Read(d.ctx, d.opts.Facts, facts.Upgrades, facts.Request{Cluster: d.cluster, Key: now.Name}).Value.LatestImage
+	if latest == "" {
+		return now.NodeImage() != d.before.NodeImage()
+	}
+	return now.NodeImage() == latest
+}
+
+// created allows for what others add: the autoscaler's count, a spot pool's label and taint, and a policy's tags.
+func created(now ops.Pool, asked props.Spec) bool {
+	return !slices.ContainsFunc(props.Fields, func(f *props.Field) bool {
+		switch {
+		case !asked.Has(f), f == props.Count && now.Autoscaler.On && asked.Bool(props.Autoscale):
+			return false
+		case f == props.Tags, now.Spot && (f == props.Labels || f == props.Taints):
+			has := f.Items(now.Spec)
+			return slices.ContainsFunc(f.Items(asked), func(item string) bool { return !slices.Contains(has, item) })
+		}
+		return !f.Same(now.Spec, asked)
+	})
+}
+
+// sameSettings reports whether a conflict left the pool as the plan saw it.
+func sameSettings(before, now ops.Pool) bool {
+	settings := func(p ops.Pool) props.Spec {
+		if p.Autoscaler.On {
+			return p.Spec.Writable().With(props.Unset(props.Count))
+		}
+		return p.Spec.Writable()
+	}
+	return settings(before) == settings(now)
+}

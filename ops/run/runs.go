@@ -1,0 +1,151 @@
+// Package run carries out plans, and keeps each run's progress. Only the engine starts a run.
+package run
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/connect"
+	"akspool/ops/errs"
+	"akspool/ops/gather"
+	"akspool/ops/seq"
+)
+
+// Azure is what a run needs of Azure. Errors are *errs.Error, of a kind that says whether to try again.
+type Azure interface {
+	// Cluster reads a cluster, with its pools, in one request.
+	Cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster, error)
+	// Pools reads the pool resources themselves, the only base for a write.
+	Pools(ctx context.Context, id ops.ClusterID) ([]ops.Pool, error)
+	Machines(ctx context.Context, id ops.ClusterID, pool string) ([]ops.Machine, error)
+
+	// CreatePool sends pool.Spec.Writable() under If-None-Match: *.
+	CreatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	// UpdatePool sends pool.Spec.Writable() under If-Match: pool.ETag, or * if there is none.
+	UpdatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	// DeletePool deletes under If-Match, if there is an ETag.
+	DeletePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	DeleteMachines(ctx context.Context, pool ops.Pool, names []string) (ops.AzureOperation, error)
+	Abort(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	UpgradeImage(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+}
+
+// Options are what runs work with.
+type Options struct {
+	Azure       Azure
+	Facts       *gather.Gatherer
+	Connections *connect.Connections
+	// ReadLease reads one Lease of a cluster, without a connection that watches its pods.
+	ReadLease func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error)
+	Poll      time.Duration // of operations and health gates; 0 for the default
+	StateDir  string        // for the history and the locks; empty keeps none
+	Log       *slog.Logger
+	// Changed is called when any run's progress changes, and Observed when a run has read its cluster.
+	Changed  func()
+	Observed func(ops.Cluster)
+}
+
+// Runs are the runs of this process. They are safe for concurrent use.
+type Runs struct {
+	Options
+	locked sync.Map // the pools that have a run
+	active sync.WaitGroup
+
+	mu     sync.Mutex
+	all    []*progress
+	closed bool
+}
+
+// keptRuns bounds the finished runs that stay on screen. The history has the rest.
+const keptRuns = 50
+
+// Start takes the named lock of a cluster, has the plan made while it holds that, and runs the plan.
+func (rs *Runs) Start(id ops.ClusterID, lockName string, makePlan func() (ops.Plan, ops.Cluster, error)) (string, error) {
+	lock, err := rs.lock(id, lockName)
+	if err != nil {
+		return "", err
+	}
+	plan, cluster, err := makePlan()
+
+	// Close takes the same mutex, so it pauses and awaits every run that gets past here.
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if err == nil && rs.closed {
+		err = errs.Errorf(errs.Refused, "akspool is shutting down").WithFix("Nothing was written.")
+	}
+	if err != nil {
+		lock.release()
+		return "", err
+	}
+	if oldest := slices.IndexFunc(rs.all, (*progress).ended); oldest >= 0 && len(rs.all) >= keptRuns {
+		rs.all = slices.Delete(rs.all, oldest, oldest+1)
+	}
+	r := newRunner(&rs.Options, plan, cluster, lock)
+	rs.all = append(rs.all, r.progress)
+	rs.active.Go(r.run)
+	return r.id, nil
+}
+
+// Close pauses the runs and waits for them. None starts afterwards.
+func (rs *Runs) Close() {
+	rs.mu.Lock()
+	rs.closed = true
+	rs.mu.Unlock()
+	for _, p := range rs.list() {
+		p.pause()
+	}
+	rs.active.Wait()
+}
+
+func (rs *Runs) list() []*progress {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return slices.Clone(rs.all)
+}
+
+func (rs *Runs) find(id string) *progress {
+	for _, p := range rs.list() {
+		if p.id == id {
+			return p
+		}
+	}
+	return nil
+}
+
+// Follow calls each with the events of a run, in order, and returns the run once it has ended. A caller that falls
+// far behind gets a warning in the place of the oldest events.
+func (rs *Runs) Follow(id string, each func(ops.Event)) ops.Run {
+	p := rs.find(id)
+	if p == nil {
+		return ops.Run{ID: id, State: ops.RunFailed, Err: errs.Errorf(errs.Invalid, "there is no run %s", id)}
+	}
+	for seen := 0; ; {
+		run, events, changed := p.since(seen)
+		for _, event := range events {
+			if each != nil {
+				each(event)
+			}
+		}
+		if len(events) > 0 {
+			seen = events[len(events)-1].Seq
+		}
+		if run.State != ops.RunActive {
+			return run
+		}
+		<-changed
+	}
+}
+
+// Pause asks a run to stop at a safe step. An operation that Azure has accepted goes on there.
+func (rs *Runs) Pause(id string) {
+	if p := rs.find(id); p != nil {
+		p.pause()
+	}
+}
+
+// List gives the runs, oldest first.
+func (rs *Runs) List() []ops.Run { return seq.Map(rs.list(), (*progress).snapshot) }

@@ -1,0 +1,136 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
+// runSteps carries out a plan that is a fixed list of writes.
+func (r *runner) runSteps() result {
+	if slices.ContainsFunc(r.plan.Steps, func(s ops.Step) bool { return s.Kind == ops.AwaitNodes || s.Disrupts }) && !r.plan.Change.Drain.None {
+		defer r.watchNodes()()
+	}
+	for i, step := range r.plan.Steps {
+		r.enter(step, true)
+		var err error
+		if step.Kind == ops.AwaitNodes {
+			err = r.awaitNodes(step)
+		} else {
+			err = r.writeStep(step, i == 0)
+		}
+		if err != nil {
+			return r.stopped(err)
+		}
+	}
+	return result{state: ops.RunDone, outcome: r.describePool()}
+}
+
+// watchNodes connects if it can. These changes need Azure alone: Kubernetes only adds to their progress.
+func (r *runner) watchNodes() (release func()) {
+	kube, release, err := r.opts.Connections.Open(r.ctx, r.cluster)
+	if err != nil {
+		r.logf(ops.EventWarning, "nodes will not be shown: %s", errs.From(err).Summary())
+		return func() {}
+	}
+	r.kube = kube
+	return release
+}
+
+// writeStep sends a step and follows it. The first step rests on the read that its plan was made from.
+func (r *runner) writeStep(step ops.Step, first bool) error {
+	if !first {
+		if err := r.readPools(); err != nil {
+			return err
+		}
+	}
+	status, err := r.sendWithRetry(step)
+	if err != nil {
+		return err
+	}
+	if err := r.readPools(); err != nil {
+		return err
+	}
+	failed := failure(status)
+	switch {
+	case failed == nil:
+		if nodes, _, _ := r.nodes(step.Pool); r.plan.Change.Kind == ops.Scale && seq.Count(nodes, isReady) > r.plan.To.Count {
+			r.awaitMachines(step.Pool)
+		}
+		return nil
+	case status.State == ops.Failed && step.Twice:
+		step.Twice = false
+		return r.writeStep(step, true)
+	case status.State == ops.Failed:
+		r.awaitMachines(step.Pool)
+	}
+	return failed
+}
+
+// awaitMachines gives Kubernetes a moment to show the machines that came or went, so that the outcome counts them.
+func (r *runner) awaitMachines(pool string) {
+	if r.kube == nil {
+		return
+	}
+	machines, err := r.opts.Azure.Machines(r.ctx, r.cluster.ID, pool)
+	for deadline := time.Now().Add(max(12*r.poll(), 2*time.Second)); err == nil && time.Now().Before(deadline); {
+		nodes, changed, known := r.nodes(pool)
+		if !known || seq.Count(nodes, isReady) == len(machines) {
+			return
+		}
+		err = r.sleep(r.poll(), changed)
+	}
+}
+
+// describePool says what the pool is now, as read and not as asked for.
+func (r *runner) describePool() string {
+	pool, exists := r.cluster.Pool(r.plan.Change.Pool)
+	if !exists {
+		return fmt.Sprintf("pool %s does not exist", r.plan.Change.Pool)
+	}
+	if pool.Stopped {
+		return fmt.Sprintf("pool %s is stopped", pool.Name)
+	}
+	text := fmt.Sprintf("pool %s is %s: %s requested", pool.Name, pool.State, txt.Plural(pool.Count, "node"))
+	if nodes, _, known := r.nodes(pool.Name); known {
+		text += fmt.Sprintf(", %d Ready", seq.Count(nodes, isReady))
+	}
+	if pool.Autoscaler.On {
+		text += ", autoscaler " + pool.Autoscaler.String()
+	}
+	return text
+}
+
+// stopped is the result of a list of steps that did not reach its end.
+func (r *runner) stopped(cause error) result {
+	err := *r.explain(cause)
+	pool, exists := r.cluster.Pool(r.plan.Change.Pool)
+	switch {
+	case err.Kind == errs.Paused && !r.wrote:
+		return result{state: ops.RunFailed, err: errs.Errorf(errs.Refused, "stopped before anything was written")}
+	case err.Kind == errs.Paused && r.lastRefusal != nil:
+		return result{state: ops.RunFailed, err: errs.Errorf(errs.Remote, "stopped while Azure was turning the change away: %s", r.lastRefusal.Message).
+			WithFix("`akspool pools` shows the pool as it is.")}
+	case err.Kind == errs.Paused:
+		return result{state: ops.RunPaused, err: errs.Errorf(errs.Paused, "no longer following the change, which goes on in Azure").
+			WithFix("`akspool pools` shows how it ends.")}
+	case exists && pool.State.Busy() && (err.Kind == errs.SignIn || err.Kind == errs.Transient):
+		err.Message += "; Azure may still be working on the change"
+	case exists && pool.State.Broken() && err.Kind == errs.Remote:
+		err.Message = r.describePool() + ". " + err.Message
+		return result{state: ops.RunFailed, err: &err, offers: r.brokenPoolOptions(pool)}
+	}
+	return result{state: ops.RunFailed, err: &err}
+}
+
+// brokenPoolOptions are the ways on from a pool that stopped short of its target.
+func (r *runner) brokenPoolOptions(pool ops.Pool) []ops.Offer {
+	another := r.offer(ops.Add, "Add a pool of another size")
+	another.Change.Pool, another.Change.Like = "", pool.Name
+	return []ops.Offer{r.offer(ops.Settle, "Settle at the count that it reached"), r.offer(ops.Reconcile, "Try again"), another}
+}
