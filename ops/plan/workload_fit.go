@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/fit"
 	"akspool/ops/props"
 	"akspool/ops/seq"
@@ -29,15 +30,27 @@ func podFit(s *subject) []ops.Finding {
 	return append(findings, s.unreadForFit(s.podsToEvict())...)
 }
 
-// unreadForFit names the pods that were placed without the labels of the namespaces that they select.
+// unreadForFit names the pods that were placed without something that decides where they can go.
 func (s *subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
-	selecting := seq.Filter(pods, selectsNamespaces)
-	if len(selecting) == 0 || !slices.Contains(s.kube().Unread, "namespaces") {
-		return nil
+	var findings []ops.Finding
+	lacking := func(unread bool, fix, what string, such func(*ops.Pod) bool) {
+		if !unread {
+			return
+		}
+		if blind := seq.Filter(pods, such); len(blind) > 0 {
+			f := about(blind, unknown(fix, ""))
+			f.Message = fmt.Sprintf("whether the pods of %s fit is not known, as %s could not be read", txt.Enumerate(seq.Distinct(f.Objects), 3), what)
+			findings = append(findings, f)
+		}
 	}
-	f := about(selecting, unknown("Get the right to list namespaces.", ""))
-	f.Message = fmt.Sprintf("whether the pods of %s fit is not known, as the namespaces' labels could not be read", txt.Enumerate(seq.Distinct(f.Objects), 3))
-	return []ops.Finding{f}
+	lacking(facts.Sizes.Get(s.facts).Err != nil, "Plan again when the VM sizes can be read.", "the number of data disks that a node takes", func(p *ops.Pod) bool {
+		return slices.ContainsFunc(p.Claims, func(name string) bool {
+			claim := s.kube().Claims[p.Namespace+"/"+name]
+			return claim != nil && claim.AzureDisk
+		})
+	})
+	lacking(slices.Contains(s.kube().Unread, "namespaces"), "Get the right to list namespaces.", "the namespaces' labels", selectsNamespaces)
+	return findings
 }
 
 func selectsNamespaces(p *ops.Pod) bool {

@@ -259,7 +259,7 @@ func TestACheckThatLackedAnInputIsUnknown(t *testing.T) {
 	})
 	withWorkloads(t, "the sizes", estate.Of(objects, threeApps), func(r workloadRig) {
 		r.world.Inject(sim.Fault{Path: "/skus", Status: 403})
-		r.names(r.finds(r.plan(scaleTo(2)), "stranded-pods", ops.Unknown, "VM sizes"), "default/db")
+		r.names(r.finds(r.plan(scaleTo(2)), "stranded-pods", ops.Unknown, "data disks"), "default/db")
 		r.names(r.finds(r.plan(r.rotation("D4s_v5", props.Set(props.MaxPods, 50))), ops.CheckPodFit, ops.Unknown, "data disks"), "default/db")
 		r.names(r.finds(r.plan(r.rotation("D4pds_v5")), "daemonset", ops.Unknown, "architecture"), "default/agent")
 	})
