@@ -119,7 +119,7 @@ func (l *loader) readFile() error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && len(named) == 0:
 		l.note("file", l.path+" (absent)", "default")
-		return l.misnamed()
+		return l.rejectYML()
 	case err != nil:
 		return fmt.Errorf("the configuration cannot be read: %w", err)
 	}
@@ -138,8 +138,8 @@ func (l *loader) readFile() error {
 	return yamlfile.Decode(l.path, data, &l.file)
 }
 
-// misnamed finds a config.yml, which would leave its protected clusters unprotected without a word.
-func (l *loader) misnamed() error {
+// rejectYML finds a config.yml, which would leave its protected clusters unprotected without a word.
+func (l *loader) rejectYML() error {
 	other := strings.TrimSuffix(l.path, "yaml") + "yml"
 	if _, err := yamlfile.Read(other); err == nil && l.path != "" {
 		return errs.Errorf(errs.Invalid, "%s is not read", other).WithFix("Rename it to config.yaml.")
@@ -164,8 +164,8 @@ func (l *loader) note(key, value, source string) {
 	l.Settings = append(l.Settings, Setting{key, value, source})
 }
 
-// placed puts the place of a bad value before its error.
-func placed(place string, err error) error {
+// withPlace puts the place of a bad value before its error.
+func withPlace(place string, err error) error {
 	located := *errs.From(err)
 	located.Message = place + ": " + located.Message
 	return &located

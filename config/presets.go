@@ -34,7 +34,7 @@ func (l *loader) readPresets() error {
 				err = errors.New(field.Flag + " is set twice")
 			}
 			if err != nil {
-				return placed(place+": presets."+name, err)
+				return withPlace(place+": presets."+name, err)
 			}
 			preset.Edits = append(preset.Edits, edit)
 			l.note("presets."+name+"."+field.Flag, field.Format(preset.Edits.Spec()), place)

@@ -48,13 +48,13 @@ func (l *loader) readSettings() (err error) {
 		if s.inFile.Line > 0 {
 			source = l.at(s.inFile.Line)
 			if value, err = s.parse(s.inFile.Value); err != nil {
-				return placed(source+": "+s.key, err)
+				return withPlace(source+": "+s.key, err)
 			}
 		}
 		if texts, from := l.override(s.variable, s.flag); from != "" {
 			source = from
 			if value, err = s.parse(texts); err != nil {
-				return placed(source, err)
+				return withPlace(source, err)
 			}
 		}
 		l.note(s.key, cmp.Or(value, s.unset), source)
@@ -82,8 +82,8 @@ func (l *loader) readKeys() error {
 		others := maps.Clone(l.Keys)
 		delete(others, action)
 		if fmt.Sprint(l.CheckKeys(others)) != whole.Error() && strings.Contains(strings.ToLower(errs.From(whole).Message), strings.ToLower(action)) {
-			return placed(l.at(l.file.Keys[action].Line)+": keys", whole)
+			return withPlace(l.at(l.file.Keys[action].Line)+": keys", whole)
 		}
 	}
-	return placed(l.path+": keys", whole)
+	return withPlace(l.path+": keys", whole)
 }

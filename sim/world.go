@@ -122,7 +122,7 @@ func (w *World) serve(api API, out http.ResponseWriter, r *http.Request) {
 	case api == Login:
 		w.Login.ServeHTTP(out, r)
 	case api == Kube:
-		door, open := w.Azure.Door(r.URL.Path)
+		door, open := w.Azure.KubeAccess(r.URL.Path)
 		switch {
 		case !open:
 			panic(http.ErrAbortHandler)

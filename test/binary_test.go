@@ -19,8 +19,8 @@ import (
 	_ "akspool/ui/simulator"
 )
 
-// patience is for a loaded machine. No test waits this long unless it fails.
-const patience = 3 * time.Minute
+// awaitTimeout is for a loaded machine. No test waits this long unless it fails.
+const awaitTimeout = 3 * time.Minute
 
 var binary string
 
@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 
 func eventually(t *testing.T, what string, holds func() bool, seen func() string) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(awaitTimeout); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("still waiting for %s:\n%s", what, seen())
 		}

@@ -15,7 +15,7 @@ import (
 func Decode(name string, data []byte, into any) error {
 	root, err := parse(data)
 	if err == nil && root != nil {
-		err = place{value: reflect.ValueOf(into).Elem()}.decode(root)
+		err = destination{value: reflect.ValueOf(into).Elem()}.decode(root)
 	}
 	if err != nil {
 		err.File = name
@@ -35,15 +35,15 @@ func (l *Located[T]) locate(line int) reflect.Value {
 	return reflect.ValueOf(&l.Value).Elem()
 }
 
-// place is where a node is decoded to.
-type place struct {
+// destination is where a node is decoded to.
+type destination struct {
 	value reflect.Value
 	path  string // of keys, for messages
 }
 
-func (p place) with(value reflect.Value) place { return place{value, p.path} }
+func (p destination) with(value reflect.Value) destination { return destination{value, p.path} }
 
-func (p place) fault(node *yaml.Node, format string, args ...any) *Error {
+func (p destination) fault(node *yaml.Node, format string, args ...any) *Error {
 	err := faultAt(node, format, args...)
 	if p.path != "" {
 		err.Message = p.path + ": " + err.Message
@@ -51,7 +51,7 @@ func (p place) fault(node *yaml.Node, format string, args ...any) *Error {
 	return err
 }
 
-func (p place) decode(node *yaml.Node) *Error {
+func (p destination) decode(node *yaml.Node) *Error {
 	if node = resolve(node); isNull(node) {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (p place) decode(node *yaml.Node) *Error {
 	}
 }
 
-func (p place) decodeList(node *yaml.Node) *Error {
+func (p destination) decodeList(node *yaml.Node) *Error {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{node}
@@ -91,7 +91,7 @@ func (p place) decodeList(node *yaml.Node) *Error {
 	return nil
 }
 
-func (p place) decodeScalar(node *yaml.Node) *Error {
+func (p destination) decodeScalar(node *yaml.Node) *Error {
 	if node.Kind != yaml.ScalarNode {
 		return p.fault(node, "this takes %s, not a list or keys", p.wanted())
 	}
@@ -114,7 +114,7 @@ func (p place) decodeScalar(node *yaml.Node) *Error {
 
 var durationType = reflect.TypeFor[time.Duration]()
 
-func (p place) wanted() string {
+func (p destination) wanted() string {
 	switch {
 	case p.value.Type() == durationType:
 		return "a duration with its unit, such as 30s or 10m"

@@ -15,7 +15,7 @@ import (
 type entry struct{ key, value *yaml.Node }
 
 // entries lists a mapping. What << merges in comes first, so that the mapping's own keys replace it.
-func (p place) entries(node *yaml.Node, identity func(string) string) ([]entry, *Error) {
+func (p destination) entries(node *yaml.Node, identity func(string) string) ([]entry, *Error) {
 	if node.Kind != yaml.MappingNode {
 		return nil, p.fault(node, "this takes lines of the form `key: value`, with a space after the colon")
 	}
@@ -46,7 +46,7 @@ func (p place) entries(node *yaml.Node, identity func(string) string) ([]entry, 
 	return append(merged, own...), nil
 }
 
-func (p place) decodeStruct(node *yaml.Node) *Error {
+func (p destination) decodeStruct(node *yaml.Node) *Error {
 	entries, err := p.entries(node, fold)
 	if err != nil {
 		return err
@@ -65,21 +65,21 @@ func (p place) decodeStruct(node *yaml.Node) *Error {
 	return nil
 }
 
-func (p place) fields() map[string]place {
-	fields := map[string]place{}
+func (p destination) fields() map[string]destination {
+	fields := map[string]destination{}
 	for field, value := range p.value.Fields() {
 		switch name, options, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
 		case strings.Contains(options, "inline"):
 			maps.Copy(fields, p.with(value).fields())
 		case field.IsExported() && name != "-":
 			name = cmp.Or(name, strings.ToLower(field.Name))
-			fields[name] = place{value, p.below(name)}
+			fields[name] = destination{value, p.below(name)}
 		}
 	}
 	return fields
 }
 
-func (p place) decodeMap(node *yaml.Node) *Error {
+func (p destination) decodeMap(node *yaml.Node) *Error {
 	entries, err := p.entries(node, strings.TrimSpace)
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func (p place) decodeMap(node *yaml.Node) *Error {
 	}
 	for _, e := range entries {
 		key, value := reflect.New(kind.Key()).Elem(), reflect.New(kind.Elem()).Elem()
-		err := cmp.Or(p.with(key).decode(e.key), place{value, p.below(e.key.Value)}.decode(e.value))
+		err := cmp.Or(p.with(key).decode(e.key), destination{value, p.below(e.key.Value)}.decode(e.value))
 		if err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (p place) decodeMap(node *yaml.Node) *Error {
 	return nil
 }
 
-func (p place) below(key string) string { return strings.TrimPrefix(p.path+"."+key, ".") }
+func (p destination) below(key string) string { return strings.TrimPrefix(p.path+"."+key, ".") }
 
 var separators = strings.NewReplacer("-", "", "_", "", " ", "", "\u00a0", "")
 

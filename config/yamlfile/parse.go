@@ -37,15 +37,15 @@ func parse(data []byte) (*yaml.Node, *Error) {
 			return nil, faultAt(&document, "a second document starts here. Remove the line with ---.")
 		default:
 			root = document.Content[0]
-			if err := measure(root, 1, new(int)); err != nil {
+			if err := checkLimits(root, 1, new(int)); err != nil {
 				return nil, err
 			}
 		}
 	}
 }
 
-// measure follows aliases, so one that contains itself ends at the depth limit.
-func measure(node *yaml.Node, depth int, values *int) *Error {
+// checkLimits follows aliases, so one that contains itself ends at the depth limit.
+func checkLimits(node *yaml.Node, depth int, values *int) *Error {
 	if *values++; *values > MaxValues {
 		return faultAt(node, "there are more than %d values, with aliases written out", MaxValues)
 	}
@@ -53,7 +53,7 @@ func measure(node *yaml.Node, depth int, values *int) *Error {
 		return faultAt(node, "values are nested more than %d deep", MaxDepth)
 	}
 	for _, child := range resolve(node).Content {
-		if err := measure(child, depth+1, values); err != nil {
+		if err := checkLimits(child, depth+1, values); err != nil {
 			return err
 		}
 	}
@@ -62,8 +62,8 @@ func measure(node *yaml.Node, depth int, values *int) *Error {
 
 var parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
-// slips are usual causes of a syntax error, which the parser reports in other terms and often on another line.
-var slips = []struct{ pattern, message string }{
+// commonMistakes are usual causes of a syntax error, which the parser reports in other terms and often on another line.
+var commonMistakes = []struct{ pattern, message string }{
 	{`(?m)^ *\t\s*[^#\s]`, "the line is indented with a tab. YAML takes only spaces."},
 	{`(?m)^[ -]*(?:[^#\s:]*:)?\x{a0}`, "the line has a non-breaking space, as text from a web page can. Type a plain one."},
 	{"(?m)^```", "the line is Markdown's, not YAML. Remove it."},
@@ -72,7 +72,7 @@ var slips = []struct{ pattern, message string }{
 func syntaxError(err error, data []byte) *Error {
 	parts := parserMessage.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
-	for _, slip := range slips {
+	for _, slip := range commonMistakes {
 		if at := regexp.MustCompile(slip.pattern).FindIndex(data); at != nil {
 			return &Error{Line: 1 + bytes.Count(data[:at[0]], []byte("\n")), Message: slip.message}
 		}

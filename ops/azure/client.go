@@ -62,7 +62,7 @@ func New(opts Options) (*Client, error) {
 			ActiveDirectoryAuthorityHost: known.ActiveDirectoryAuthorityHost,
 			Services:                     map[cloud.ServiceName]cloud.ServiceConfiguration{cloud.ResourceManager: service},
 		},
-		Transport: ownBodies{httpClient(opts.Transport)},
+		Transport: bodyCopier{httpClient(opts.Transport)},
 		Retry:     retries,
 		Telemetry: policy.TelemetryOptions{ApplicationID: opts.UserAgent},
 	}
@@ -93,10 +93,10 @@ func findCloud(name string) (cloud.Configuration, error) {
 	return cloud.Configuration{}, errs.Errorf(errs.Invalid, "there is no cloud %q", name).WithFix("%s", txt.Suggest(name, Clouds))
 }
 
-// ownBodies gives each try a copy of the body. The SDK rewinds it for a retry, while net/http may still be reading it.
-type ownBodies struct{ client *http.Client }
+// bodyCopier gives each try a copy of the body. The SDK rewinds it for a retry, while net/http may still be reading it.
+type bodyCopier struct{ client *http.Client }
 
-func (o ownBodies) Do(req *http.Request) (*http.Response, error) {
+func (o bodyCopier) Do(req *http.Request) (*http.Response, error) {
 	if req.Body == nil {
 		return o.client.Do(req)
 	}

@@ -37,10 +37,10 @@ func (c *Client) Clusters(ctx context.Context, subscription string, page func([]
 	if err != nil {
 		return err
 	}
-	return c.pages(ctx, first, func(items []gjson.Result) { c.handOver(ctx, items, false, page) })
+	return c.pages(ctx, first, func(items []gjson.Result) { c.decodePage(ctx, items, false, page) })
 }
 
-func (c *Client) handOver(ctx context.Context, items []gjson.Result, lagging bool, page func([]ops.Cluster)) {
+func (c *Client) decodePage(ctx context.Context, items []gjson.Result, lagging bool, page func([]ops.Cluster)) {
 	clusters := make([]ops.Cluster, 0, len(items))
 	for _, item := range items {
 		if cluster := decodeCluster(item); !cluster.ID.IsZero() {
@@ -49,13 +49,13 @@ func (c *Client) handOver(ctx context.Context, items []gjson.Result, lagging boo
 		}
 	}
 	if len(clusters) > 0 {
-		c.complete(ctx, clusters)
+		c.rereadPartial(ctx, clusters)
 		page(clusters)
 	}
 }
 
-// complete reads again each cluster that a list gave only in part. One that is slow or fails stays marked as Partial.
-func (c *Client) complete(ctx context.Context, clusters []ops.Cluster) {
+// rereadPartial reads again each cluster that a list gave only in part. One that is slow or fails stays marked as Partial.
+func (c *Client) rereadPartial(ctx context.Context, clusters []ops.Cluster) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	var reads errgroup.Group
@@ -106,7 +106,7 @@ func (c *Client) GraphClusters(ctx context.Context, subscriptions []string, name
 		if err != nil {
 			return err
 		}
-		c.handOver(ctx, doc.Get("data").Array(), true, page)
+		c.decodePage(ctx, doc.Get("data").Array(), true, page)
 		// https://learn.microsoft.com/azure/governance/resource-graph/concepts/paging-results
 		if doc.Get("resultTruncated").Bool() && doc.Get("$skipToken").Str == "" {
 			return errs.Errorf(errs.Remote, "Resource Graph cut its list short")
@@ -115,7 +115,7 @@ func (c *Client) GraphClusters(ctx context.Context, subscriptions []string, name
 			return nil
 		}
 	}
-	return errEndless
+	return errPageLoop
 }
 
 // Cluster reads a cluster, with its pools, in one request.
@@ -131,12 +131,12 @@ func (c *Client) Cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster, er
 		return ops.Cluster{}, errs.Errorf(errs.Remote, "Azure's reply is not about cluster %s", txt.Clean(id.Short()))
 	}
 	if cluster.Partial && cluster.State == "" && len(cluster.Pools) == 0 {
-		return ops.Cluster{}, lacking("cluster " + id.Name)
+		return ops.Cluster{}, missingProperties("cluster " + id.Name)
 	}
 	return cluster, nil
 }
 
-func lacking(what string) *errs.Error {
+func missingProperties(what string) *errs.Error {
 	return errs.Errorf(errs.Transient, "Azure's reply lacks the properties of %s", txt.Clean(what)).WithFix("The fault is on Azure's side. Try again.")
 }
 

@@ -18,14 +18,14 @@ func (c *Client) Sizes(ctx context.Context, subscription, region string) (ops.Si
 	items, err := c.list(ctx, "/subscriptions/"+subscription+"/providers/Microsoft.Compute/skus", "2021-07-01", "location eq "+odata(region))
 	var sizes ops.Sizes
 	for _, sku := range items {
-		if sku.Get("resourceType").Str == "virtualMachines" && mentions(sku.Get("locations"), region) {
+		if sku.Get("resourceType").Str == "virtualMachines" && containsFold(sku.Get("locations"), region) {
 			sizes = append(sizes, decodeSize(sku))
 		}
 	}
 	return sizes, err
 }
 
-func mentions(list gjson.Result, name string) bool {
+func containsFold(list gjson.Result, name string) bool {
 	return slices.ContainsFunc(list.Array(), func(item gjson.Result) bool { return strings.EqualFold(item.Str, name) })
 }
 

@@ -58,7 +58,7 @@ func responseError(resp *http.Response) *errs.Error {
 	if wrapped := doc.Get("error"); wrapped.IsObject() {
 		doc = wrapped
 	}
-	e := describe(doc)
+	e := decodeError(doc)
 	e.Message = cmp.Or(e.Message, strings.TrimSpace(fmt.Sprintf("Azure answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))))
 	e.RequestID, e.RetryAfter = requestID(resp), retryAfter(resp)
 	var usual string
@@ -79,16 +79,16 @@ func responseError(resp *http.Response) *errs.Error {
 		e.Kind, usual = errs.Conflict, busyFix
 	case status == http.StatusTooManyRequests:
 		e.Kind, usual = errs.Transient, throttledFix(e.RetryAfter)
-	case passing(status):
+	case isTransient(status):
 		e.Kind, usual = errs.Transient, "The fault is on Azure's side. Try again."
 	}
 	e.Fix = cmp.Or(e.Fix, usual)
 	return e
 }
 
-// describe reads an error object, of a reply or of an operation.
-func describe(doc gjson.Result) *errs.Error {
-	code, message := txt.Clean(doc.Get("code").Str), explain(doc)
+// decodeError reads an error object, of a reply or of an operation.
+func decodeError(doc gjson.Result) *errs.Error {
+	code, message := txt.Clean(doc.Get("code").Str), messageWithDetails(doc)
 	e := &errs.Error{Kind: errs.Remote, Code: code, Message: txt.Readable(message)}
 	for _, f := range fixes {
 		if regexp.MustCompile("(?i)" + f.pattern).MatchString(code + " " + message) {
@@ -99,11 +99,11 @@ func describe(doc gjson.Result) *errs.Error {
 	return e
 }
 
-// explain adds the details to the message, which may say no more than that something failed.
-func explain(doc gjson.Result) string {
+// messageWithDetails adds the details to the message, which may say no more than that something failed.
+func messageWithDetails(doc gjson.Result) string {
 	message := doc.Get("message").Str
 	for _, detail := range doc.Get("details").Array() {
-		code, more := detail.Get("code").Str, explain(detail)
+		code, more := detail.Get("code").Str, messageWithDetails(detail)
 		if code != "" && code != "Unspecified" && !strings.Contains(message, more) {
 			message = strings.TrimRight(message, ". ") + ". " + code + ": " + more
 		}

@@ -71,7 +71,7 @@ func loginError(err error) *errs.Error {
 		body, _ := runtime.Payload(failed.RawResponse) // an unreadable body leaves the status
 		reason = cmp.Or(gjson.GetBytes(body, "error_description").Str, failed.RawResponse.Status)
 		status := failed.RawResponse.StatusCode
-		outage, wait = passing(status) || status < http.StatusBadRequest, retryAfter(failed.RawResponse)
+		outage, wait = isTransient(status) || status < http.StatusBadRequest, retryAfter(failed.RawResponse)
 	}
 	reason = txt.Readable(loginNoise.ReplaceAllString(reason, ""))
 	switch {

@@ -25,7 +25,7 @@ type operation struct {
 }
 
 func (c *Client) begin(ctx context.Context, pool ops.Pool, body string, call sdkCall) (ops.AzureOperation, error) {
-	resp, err := c.issue(asWrite(ctx), pool.Cluster.Subscription, body, call)
+	resp, err := c.sendRaw(asWrite(ctx), pool.Cluster.Subscription, body, call)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (o *operation) Poll(ctx context.Context) (ops.OperationStatus, error) {
 	}
 	// Running and successful operations carry errors too, which mean nothing.
 	if status.State.Broken() {
-		status.Err = describe(doc.Get("error"))
+		status.Err = decodeError(doc.Get("error"))
 		status.Err.Message = cmp.Or(status.Err.Message, "Azure gave no reason")
 		status.Err.Operation, status.Err.RequestID = o.ID(), o.requestID
 	}

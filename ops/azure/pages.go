@@ -11,7 +11,7 @@ import (
 	"akspool/ops/txt"
 )
 
-var errEndless = errs.Errorf(errs.Remote, "Azure's list leads back to a page that was already read")
+var errPageLoop = errs.Errorf(errs.Remote, "Azure's list leads back to a page that was already read")
 
 // pages hands over the items of each page, from the first to the last. Any page may be empty.
 // The SDK's pagers are not used here, because they return only decoded models, and pools and clusters must stay raw.
@@ -31,7 +31,7 @@ func (c *Client) pages(ctx context.Context, first gjson.Result, each func(items 
 			return nil
 		}
 		if seen[next] {
-			return errEndless
+			return errPageLoop
 		}
 		seen[next] = true
 		var err error

@@ -23,7 +23,7 @@ func (c *Client) Pools(ctx context.Context, id ops.ClusterID) ([]ops.Pool, error
 			pools = append(pools, decodePool(id, name, properties))
 		case name.Str != "" || item.Get("id").Str != "" || len(properties.Map()) > 0:
 			// Leaving the pool out would make it look deleted, and writing it back would wipe its settings.
-			return nil, lacking("a pool of cluster " + id.Name)
+			return nil, missingProperties("a pool of cluster " + id.Name)
 		}
 	}
 	return pools, err

@@ -20,9 +20,9 @@ type policyFunc func(*policy.Request) (*http.Response, error)
 
 func (f policyFunc) Do(req *policy.Request) (*http.Response, error) { return f(req) }
 
-// exchange carries raw JSON past the SDK's models. Pools and clusters need that, because the models drop the
+// rawExchange carries raw JSON past the SDK's models. Pools and clusters need that, because the models drop the
 // properties that they do not know, which a write must preserve, and take eight times as long to decode.
-type exchange struct {
+type rawExchange struct {
 	body  string // replaces the request's, unless empty
 	reply *http.Response
 }
@@ -32,7 +32,7 @@ type exchangeKey struct{}
 var errKept = errors.New("the reply is kept undecoded")
 
 func keepRaw(req *policy.Request) (*http.Response, error) {
-	x, wanted := req.Raw().Context().Value(exchangeKey{}).(*exchange)
+	x, wanted := req.Raw().Context().Value(exchangeKey{}).(*rawExchange)
 	if !wanted {
 		return req.Next()
 	}
@@ -52,9 +52,9 @@ func keepRaw(req *policy.Request) (*http.Response, error) {
 // sdkCall is one call of an SDK client, whose decoded result is not wanted.
 type sdkCall func(context.Context, *aks.ClientFactory) (any, error)
 
-// issue has the SDK make a request of AKS, and returns the reply undecoded.
-func (c *Client) issue(ctx context.Context, subscription, body string, call sdkCall) (*http.Response, error) {
-	x := &exchange{body: body}
+// sendRaw has the SDK make a request of AKS, and returns the reply undecoded.
+func (c *Client) sendRaw(ctx context.Context, subscription, body string, call sdkCall) (*http.Response, error) {
+	x := &rawExchange{body: body}
 	clients, err := aks.NewClientFactory(subscription, nil, c.options)
 	if err == nil {
 		_, err = call(context.WithValue(ctx, exchangeKey{}, x), clients)
@@ -67,7 +67,7 @@ func (c *Client) issue(ctx context.Context, subscription, body string, call sdkC
 
 // read is issue for a reply that is a JSON object.
 func (c *Client) read(ctx context.Context, subscription string, call sdkCall) (gjson.Result, error) {
-	return object(c.issue(ctx, subscription, "", call))
+	return object(c.sendRaw(ctx, subscription, "", call))
 }
 
 // send makes a request for which akspool links no SDK client.

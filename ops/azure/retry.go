@@ -15,17 +15,17 @@ import (
 	"akspool/ops/errs"
 )
 
-// patience is the longest Retry-After that a call waits out by itself. A longer one is the caller's to wait.
-const patience = time.Minute
+// maxRetryWait is the longest Retry-After that a call waits out by itself. A longer one is the caller's to wait.
+const maxRetryWait = time.Minute
 
 // retries are for reads.
 var retries = policy.RetryOptions{
 	RetryDelay:    300 * time.Millisecond,
-	MaxRetryDelay: patience,
+	MaxRetryDelay: maxRetryWait,
 	TryTimeout:    90 * time.Second, // a region's size catalogue is megabytes
 	ShouldRetry: func(resp *http.Response, err error) bool {
 		if err == nil {
-			return passing(resp.StatusCode) && canWait(resp.Request, retryAfter(resp))
+			return isTransient(resp.StatusCode) && canWait(resp.Request, retryAfter(resp))
 		}
 		_, judged := errors.AsType[*errs.Error](err)
 		return !judged && !untrusted(err)
@@ -39,11 +39,11 @@ func canWait(req *http.Request, wait time.Duration) bool {
 		return false
 	}
 	deadline, limited := req.Context().Deadline()
-	return wait <= patience && (!limited || wait < time.Until(deadline))
+	return wait <= maxRetryWait && (!limited || wait < time.Until(deadline))
 }
 
-// passing reports whether the same request may succeed later.
-func passing(status int) bool {
+// isTransient reports whether the same request may succeed later.
+func isTransient(status int) bool {
 	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
 		status >= http.StatusInternalServerError && status != http.StatusNotImplemented
 }

@@ -27,21 +27,21 @@ const (
 // tokenCache keeps one token for each scope. The Azure CLI takes a second to hand one out, and caches nothing here.
 type tokenCache struct {
 	credential azcore.TokenCredential
-	turn       chan struct{} // held while signing in
+	signInLock chan struct{} // held while signing in
 	tenant     string        // of the first token; guarded by turn
 
 	mu   sync.Mutex
-	last map[string]*grant
+	last map[string]*signInResult
 }
 
-// grant is the outcome of one sign-in.
-type grant struct {
+// signInResult is the outcome of one sign-in.
+type signInResult struct {
 	azcore.AccessToken
 	err error
 }
 
 func newTokenCache(credential azcore.TokenCredential) *tokenCache {
-	return &tokenCache{credential: credential, turn: make(chan struct{}, 1), last: map[string]*grant{}}
+	return &tokenCache{credential: credential, signInLock: make(chan struct{}, 1), last: map[string]*signInResult{}}
 }
 
 // Token is the login's access token for a scope, such as that of a cluster's Kubernetes API.
@@ -56,8 +56,8 @@ func (t *tokenCache) get(ctx context.Context, scope string) (azcore.AccessToken,
 		return seen.AccessToken, nil
 	}
 	select {
-	case t.turn <- struct{}{}:
-		defer func() { <-t.turn }()
+	case t.signInLock <- struct{}{}:
+		defer func() { <-t.signInLock }()
 	case <-ctx.Done():
 		return azcore.AccessToken{}, transportError(ctx.Err())
 	}
@@ -67,7 +67,7 @@ func (t *tokenCache) get(ctx context.Context, scope string) (azcore.AccessToken,
 	}
 	token, err := t.signIn(ctx, scope)
 	token.ExpiresOn = token.ExpiresOn.Round(0) // a token also ages while a laptop sleeps, which only the wall clock shows
-	next := &grant{AccessToken: token}
+	next := &signInResult{AccessToken: token}
 	switch {
 	case err == nil:
 		next.RefreshOn = token.ExpiresOn.Add(-min(renewMargin, time.Until(token.ExpiresOn)/2))
@@ -85,7 +85,7 @@ func (t *tokenCache) get(ctx context.Context, scope string) (azcore.AccessToken,
 	return next.AccessToken, next.err
 }
 
-func (t *tokenCache) lookUp(scope string) *grant {
+func (t *tokenCache) lookUp(scope string) *signInResult {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.last[scope]

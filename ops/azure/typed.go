@@ -34,7 +34,7 @@ func (c *Client) Machines(ctx context.Context, id ops.ClusterID, pool string) ([
 		}
 		next := valueOf(page.NextLink)
 		if followed[next] {
-			return nil, errEndless
+			return nil, errPageLoop
 		}
 		followed[next] = true
 		machines = append(machines, seq.Map(page.Value, func(m *aks.Machine) ops.Machine {

@@ -21,7 +21,7 @@ type Demand struct {
 	answers sync.Map // by question: most sizes of a region differ in nothing that pods notice
 }
 
-type question struct {
+type demandKey struct {
 	pool, settings, size     string
 	cores, gpus, disks       int
 	memoryGiB                float64
@@ -60,7 +60,7 @@ func (d *Demand) Nodes(pool ops.Pool, size ops.Size) int {
 		return 1
 	}
 	b := Blueprint{Pool: pool, Size: size, Like: d.pool}
-	q := question{
+	q := demandKey{
 		pool: pool.Name, settings: string(pool.Spec.With(props.Unset(props.VMSize))), cores: size.UsableVCPUs, gpus: size.GPUs,
 		disks: size.MaxDataDisks, memoryGiB: size.MemoryGiB, arm64: size.Arm64, sameAsTheLiveNode: slices.ContainsFunc(d.kube.Nodes, b.sameSize),
 	}

@@ -17,7 +17,7 @@ import (
 
 // explain gives the obstacle on the node that comes closest to taking the pod. If nodes were added it looks at
 // those only, as they were meant for it.
-func (m *model) explain(mv *mover) Verdict {
+func (m *model) explain(mv *movingPod) Verdict {
 	first := 0
 	if m.firstAdded < len(m.nodes) {
 		first = m.firstAdded
@@ -44,7 +44,7 @@ func (m *model) explain(mv *mover) Verdict {
 	return Verdict{Cause: cause, Reason: m.reason(mv, cause, closest)}
 }
 
-func (m *model) reason(mv *mover, cause Cause, i int) string {
+func (m *model) reason(mv *movingPod, cause Cause, i int) string {
 	n := &m.nodes[i]
 	switch cause {
 	case Selector:

@@ -17,8 +17,8 @@ type model struct {
 	kube       *ops.Kube
 	nodes      []node
 	firstAdded int
-	movers     []*mover
-	batches    [][]*mover // the movers, in the order in which they leave
+	toPlace    []*movingPod
+	batches    [][]*movingPod // the movers, in the order in which they leave
 	unknown    []Verdict
 
 	classes  map[classKey]*class
@@ -50,8 +50,8 @@ type classKey struct {
 	namespace, variant string
 }
 
-// mover is a pod to be placed.
-type mover struct {
+// movingPod is a pod to be placed.
+type movingPod struct {
 	pod *ops.Pod
 	*class
 	volumes []volume
@@ -69,7 +69,7 @@ func newModel(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node, 
 	moving := make(map[*ops.Pod]bool, len(pods))
 	for _, p := range pods {
 		if !moving[p] && counts(p) {
-			m.addMover(p)
+			m.addMovingPod(p)
 		}
 		moving[p] = true
 	}
@@ -86,12 +86,12 @@ func newModel(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node, 
 		for _, p := range all {
 			if !moving[p] && !p.Terminating && counts(p) {
 				residents[i] = append(residents[i], p)
-				m.topology.repellersOf(p)
+				m.topology.antiAffinityTallies(p)
 			}
 		}
 	}
 	// Only now is every selector known that a pod could match.
-	for _, mv := range m.movers {
+	for _, mv := range m.toPlace {
 		mv.membership = m.topology.membershipOf(mv.pod)
 	}
 	for i, pods := range residents {
@@ -100,7 +100,7 @@ func newModel(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node, 
 			m.topology.membershipOf(p).count(i, 1)
 		}
 	}
-	m.batches = [][]*mover{m.movers}
+	m.batches = [][]*movingPod{m.toPlace}
 	return m
 }
 
@@ -113,9 +113,9 @@ func (m *model) inBatches(size int) *model {
 	for i, n := range m.nodes {
 		index[n.Name] = i
 	}
-	m.batches = [][]*mover{nil}
-	leaving := map[int][]*mover{}
-	for _, mv := range m.movers {
+	m.batches = [][]*movingPod{nil}
+	leaving := map[int][]*movingPod{}
+	for _, mv := range m.toPlace {
 		if i, bound := index[mv.pod.Node]; bound {
 			mv.origin, leaving[i] = i, append(leaving[i], mv)
 			mv.count(i, 1)
@@ -125,7 +125,7 @@ func (m *model) inBatches(size int) *model {
 	}
 	order := slices.SortedFunc(maps.Keys(leaving), func(a, b int) int { return cmp.Or(len(m.nodes[a].Pods)-len(m.nodes[b].Pods), a-b) })
 	for nodes := range slices.Chunk(order, size) {
-		var batch []*mover
+		var batch []*movingPod
 		for _, i := range nodes {
 			batch = append(batch, leaving[i]...)
 		}
@@ -148,7 +148,7 @@ func (m *model) addNodes(nodes []*ops.Node, closed []string) {
 	}
 }
 
-func (m *model) addMover(p *ops.Pod) {
+func (m *model) addMovingPod(p *ops.Pod) {
 	key := classKey{p.PodShape, p.Namespace, variantOf(p)}
 	c := m.classes[key]
 	if c == nil {
@@ -156,7 +156,7 @@ func (m *model) addMover(p *ops.Pod) {
 		c.rules = m.topology.rulesOf(p, c.filter)
 		m.classes[key] = c
 	}
-	mv := &mover{pod: p, class: c, disks: m.disksOf(p), origin: -1}
+	mv := &movingPod{pod: p, class: c, disks: m.disksOf(p), origin: -1}
 	doubt := p.Unmodelled
 	for _, name := range p.Claims {
 		switch claim := m.kube.Claims[p.Namespace+"/"+name]; {
@@ -169,7 +169,7 @@ func (m *model) addMover(p *ops.Pod) {
 	if mv.unknown = doubt != ""; mv.unknown {
 		m.unknown = append(m.unknown, Verdict{p, Unmodelled, "akspool cannot judge " + doubt})
 	}
-	m.movers = append(m.movers, mv)
+	m.toPlace = append(m.toPlace, mv)
 }
 
 func (m *model) disksOf(p *ops.Pod) int {
@@ -241,7 +241,7 @@ func (n *node) takenPort(wanted []corev1.ContainerPort) (corev1.ContainerPort, b
 func protocol(p corev1.ContainerPort) corev1.Protocol { return cmp.Or(p.Protocol, corev1.ProtocolTCP) }
 
 // obstacle is the first rule that keeps the pod off node i, which its class's filter admits.
-func (m *model) obstacle(mv *mover, i int) Cause {
+func (m *model) obstacle(mv *movingPod, i int) Cause {
 	for _, v := range mv.volumes {
 		if !v.filter.selects[i] {
 			return Volume

@@ -17,16 +17,16 @@ func Unplaced(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node) 
 }
 
 // FitOn reports whether the pods are sure of room on a few of the cluster's nodes, which costs far less than to look
-// at all. The caller has to know that no pod on another node RepelsAfar. False says nothing about the other nodes.
+// at all. The caller has to know that no pod on another node HasWideAntiAffinity. False says nothing about the other nodes.
 func FitOn(k *ops.Kube, pods []*ops.Pod, nodes []*ops.Node) bool {
 	looksAfar := func(p *ops.Pod) bool {
-		return RepelsAfar(p) || len(affinityTerms(p)) > 0 || slices.ContainsFunc(p.Spread, isHard)
+		return HasWideAntiAffinity(p) || len(affinityTerms(p)) > 0 || slices.ContainsFunc(p.Spread, isHard)
 	}
 	return !slices.ContainsFunc(pods, looksAfar) && len(newModel(withNodes(k, nodes), pods, nil, nil, everyPod).try(hardestFirst, false)) == 0
 }
 
-// RepelsAfar reports whether the pod keeps others off more nodes than its own.
-func RepelsAfar(p *ops.Pod) bool {
+// HasWideAntiAffinity reports whether the pod keeps others off more nodes than its own.
+func HasWideAntiAffinity(p *ops.Pod) bool {
 	return slices.ContainsFunc(antiAffinityTerms(p), func(t corev1.PodAffinityTerm) bool { return t.TopologyKey != corev1.LabelHostname })
 }
 

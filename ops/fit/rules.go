@@ -14,8 +14,8 @@ import (
 // https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#inter-pod-affinity-and-anti-affinity
 // https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
 type rules struct {
-	near, apart []*tally
-	spread      []spreadRule
+	affinity, antiAffinity []*tally
+	spread                 []spreadRule
 }
 
 type spreadRule struct {
@@ -29,12 +29,12 @@ func (t *topology) rulesOf(p *ops.Pod, f *filter) rules {
 	// A neighbour counts only if it matches all the affinity terms at once.
 	neighbours := seq.Map(affinityTerms(p), func(term corev1.PodAffinityTerm) podSet { return setOf(p, term) })
 	for _, term := range affinityTerms(p) {
-		r.near = append(r.near, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), false, neighbours...))
+		r.affinity = append(r.affinity, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), false, neighbours...))
 	}
 	for _, term := range antiAffinityTerms(p) {
-		r.apart = append(r.apart, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), false, setOf(p, term)))
+		r.antiAffinity = append(r.antiAffinity, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), false, setOf(p, term)))
 	}
-	t.repellersOf(p)
+	t.antiAffinityTallies(p)
 	hard := seq.Filter(p.Spread, isHard)
 	keys := seq.Map(hard, func(c corev1.TopologySpreadConstraint) string { return c.TopologyKey })
 	for _, c := range hard {
@@ -59,13 +59,13 @@ func isHard(c corev1.TopologySpreadConstraint) bool {
 }
 
 // brokenRule is the first relation that the pod would break on node i.
-func (mv *mover) brokenRule(i int) (Cause, *tally) {
-	for _, t := range mv.near {
+func (mv *movingPod) brokenRule(i int) (Cause, *tally) {
+	for _, t := range mv.affinity {
 		if t.of[i] < 0 || t.at(i) == 0 && !mv.firstOfItsKind() {
 			return Affinity, t
 		}
 	}
-	for _, tallies := range [...][]*tally{mv.apart, mv.repelledBy} {
+	for _, tallies := range [...][]*tally{mv.antiAffinity, mv.excludedBy} {
 		for _, t := range tallies {
 			if t.at(i) > 0 {
 				return AntiAffinity, t
@@ -81,11 +81,11 @@ func (mv *mover) brokenRule(i int) (Cause, *tally) {
 }
 
 // firstOfItsKind lets a group of pods that attract each other start somewhere.
-func (mv *mover) firstOfItsKind() bool {
-	return !slices.ContainsFunc(mv.near, func(t *tally) bool { return t.total > 0 || !slices.Contains(mv.countedIn, t) })
+func (mv *movingPod) firstOfItsKind() bool {
+	return !slices.ContainsFunc(mv.affinity, func(t *tally) bool { return t.total > 0 || !slices.Contains(mv.countedIn, t) })
 }
 
-func (mv *mover) skew(s spreadRule, i int) int32 {
+func (mv *movingPod) skew(s spreadRule, i int) int32 {
 	pods := s.at(i)
 	if slices.Contains(mv.countedIn, s.tally) {
 		pods++

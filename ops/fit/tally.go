@@ -65,7 +65,7 @@ func (t *tally) add(node int, sign int32) {
 // membership is how a pod bears on the rules of other pods, and they on it.
 type membership struct {
 	countedIn  []*tally
-	repelledBy []*tally // of pods whose anti-affinity selects this one
+	excludedBy []*tally // of pods whose anti-affinity selects this one
 }
 
 func (m membership) count(node int, sign int32) {

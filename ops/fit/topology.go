@@ -14,13 +14,13 @@ import (
 
 // topology holds the tallies behind every rule that relates pods to each other.
 type topology struct {
-	nodes      []node
-	namespaces map[string]map[string]string
-	domains    map[domainsKey]*domains
-	tallies    map[tallyKey]*tally
-	repellers  map[classKey][]*tally
+	nodes        []node
+	namespaces   map[string]map[string]string
+	domains      map[domainsKey]*domains
+	tallies      map[tallyKey]*tally
+	antiAffinity map[classKey][]*tally
 	// A watch is filed under a label that its pods must have, so that a pod is tested against few of them.
-	watches map[watchKey][]watch
+	matchers map[matcherKey][]matcher
 }
 
 type domainsKey struct {
@@ -34,11 +34,11 @@ type tallyKey struct {
 	repeller bool
 }
 
-// watchKey is zero in the parts that a watch does not fix.
-type watchKey struct{ namespace, label, value string }
+// matcherKey is zero in the parts that a watch does not fix.
+type matcherKey struct{ namespace, label, value string }
 
-// watch ties a tally to the pods that all its sets hold: they are counted in it, or repelled by it.
-type watch struct {
+// matcher ties a tally to the pods that all its sets hold: they are counted in it, or repelled by it.
+type matcher struct {
 	sets     []podSet
 	tally    *tally
 	repeller bool
@@ -54,7 +54,7 @@ type podSet struct {
 func newTopology(nodes []node, namespaces map[string]map[string]string) topology {
 	return topology{
 		nodes: nodes, namespaces: namespaces, domains: map[domainsKey]*domains{}, tallies: map[tallyKey]*tally{},
-		repellers: map[classKey][]*tally{}, watches: map[watchKey][]watch{},
+		antiAffinity: map[classKey][]*tally{}, matchers: map[matcherKey][]matcher{},
 	}
 }
 
@@ -80,14 +80,14 @@ func (t *topology) tallyOf(d *domains, repeller bool, sets ...podSet) *tally {
 	}
 	if t.tallies[key] == nil {
 		t.tallies[key] = newTally(d, sets[0].selector.String())
-		filed := sets[0].watchKey()
-		t.watches[filed] = append(t.watches[filed], watch{sets, t.tallies[key], repeller})
+		filed := sets[0].matcherKey()
+		t.matchers[filed] = append(t.matchers[filed], matcher{sets, t.tallies[key], repeller})
 	}
 	return t.tallies[key]
 }
 
-func (s podSet) watchKey() watchKey {
-	var key watchKey
+func (s podSet) matcherKey() matcherKey {
+	var key matcherKey
 	if len(s.namespaces) == 1 && s.namespaceSelector == nil {
 		key.namespace = s.namespaces[0]
 	}
@@ -111,33 +111,33 @@ func (t *topology) holds(sets []podSet, p *ops.Pod) bool {
 	return true
 }
 
-// repellersOf are the tallies in which a pod is counted because it has anti-affinity.
-func (t *topology) repellersOf(p *ops.Pod) []*tally {
+// antiAffinityTallies are the tallies in which a pod is counted because it has anti-affinity.
+func (t *topology) antiAffinityTallies(p *ops.Pod) []*tally {
 	terms := antiAffinityTerms(p)
 	if len(terms) == 0 {
 		return nil
 	}
 	key := classKey{p.PodShape, p.Namespace, variantOf(p)}
-	if t.repellers[key] == nil {
+	if t.antiAffinity[key] == nil {
 		for _, term := range terms {
-			t.repellers[key] = append(t.repellers[key], t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), true, setOf(p, term)))
+			t.antiAffinity[key] = append(t.antiAffinity[key], t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), true, setOf(p, term)))
 		}
 	}
-	return slices.Clip(t.repellers[key])
+	return slices.Clip(t.antiAffinity[key])
 }
 
 func (t *topology) membershipOf(p *ops.Pod) membership {
-	m := membership{countedIn: t.repellersOf(p)}
-	if len(t.watches) == 0 {
+	m := membership{countedIn: t.antiAffinityTallies(p)}
+	if len(t.matchers) == 0 {
 		return m
 	}
 	try := func(label, value string) {
 		for _, namespace := range [...]string{p.Namespace, ""} {
-			for _, w := range t.watches[watchKey{namespace, label, value}] {
+			for _, w := range t.matchers[matcherKey{namespace, label, value}] {
 				switch {
 				case !t.holds(w.sets, p):
 				case w.repeller:
-					m.repelledBy = append(m.repelledBy, w.tally)
+					m.excludedBy = append(m.excludedBy, w.tally)
 				default:
 					m.countedIn = append(m.countedIn, w.tally)
 				}

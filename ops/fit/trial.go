@@ -26,7 +26,7 @@ const (
 )
 
 func (m *model) trials(most effort) int {
-	return min(int(most), max(2, placementsPerJudgement/max(1, len(m.movers))))
+	return min(int(most), max(2, placementsPerJudgement/max(1, len(m.toPlace))))
 }
 
 // fits is judge without the reasons, so it can stop at the first failure.
@@ -41,7 +41,7 @@ func (m *model) fits(most effort) bool {
 
 func (m *model) judge(most effort) Result {
 	result := Result{Unknown: m.unknown}
-	best, fewest, failed := 0, len(m.movers)+1, -1
+	best, fewest, failed := 0, len(m.toPlace)+1, -1
 	for number := range m.trials(most) {
 		left := len(m.try(number, false))
 		if left < fewest {
@@ -65,7 +65,7 @@ func (m *model) judge(most effort) Result {
 type trial struct {
 	*model
 	random *rand.Rand
-	whim   float64 // how far the scheduler's other preferences outweigh free room
+	jitter float64 // how far the scheduler's other preferences outweigh free room
 	cursor int
 	placed []placement
 	// stuck are the kinds of pod for which the last search failed, with the number of changes at the time.
@@ -75,7 +75,7 @@ type trial struct {
 }
 
 type placement struct {
-	*mover
+	*movingPod
 	node int
 }
 
@@ -84,13 +84,13 @@ type kind struct {
 	class  *class
 	volume *filter
 	disks  int
-	alone  *mover
+	alone  *movingPod
 }
 
-func (mv *mover) kind() kind {
+func (mv *movingPod) kind() kind {
 	k := kind{class: mv.class, disks: mv.disks}
 	switch {
-	case len(mv.volumes) > 1 || len(mv.repelledBy) > len(mv.apart):
+	case len(mv.volumes) > 1 || len(mv.excludedBy) > len(mv.antiAffinity):
 		k.alone = mv
 	case len(mv.volumes) == 1:
 		k.volume = mv.volumes[0].filter
@@ -100,7 +100,7 @@ func (mv *mover) kind() kind {
 
 // try places the pods and puts them back again. It returns those that were left over.
 func (m *model) try(number int, explained bool) []Verdict {
-	t := trial{model: m, random: rand.New(rand.NewPCG(uint64(number), 0)), stuck: map[kind]int{}, placed: make([]placement, 0, len(m.movers))}
+	t := trial{model: m, random: rand.New(rand.NewPCG(uint64(number), 0)), stuck: map[kind]int{}, placed: make([]placement, 0, len(m.toPlace))}
 	if explained {
 		t.reasons = map[kind]Verdict{}
 	}
@@ -122,7 +122,7 @@ func (m *model) try(number int, explained bool) []Verdict {
 	for _, p := range slices.Backward(t.placed) {
 		t.put(p, -1)
 	}
-	t.countAtOrigins(m.movers, 1)
+	t.countAtOrigins(m.toPlace, 1)
 	if explained {
 		slices.SortFunc(left, func(a, b Verdict) int {
 			return cmp.Or(cmp.Compare(a.Pod.Namespace, b.Pod.Namespace), cmp.Compare(a.Pod.Name, b.Pod.Name))
@@ -131,22 +131,22 @@ func (m *model) try(number int, explained bool) []Verdict {
 	return left
 }
 
-func (t *trial) ordered(batch []*mover, number int) []*mover {
+func (t *trial) ordered(batch []*movingPod, number int) []*movingPod {
 	pods := slices.Clone(batch)
 	switch number {
 	case hardestLast:
 		slices.SortFunc(pods, byDifficulty)
 	case hardestFirst:
-		slices.SortFunc(pods, func(a, b *mover) int { return byDifficulty(b, a) })
+		slices.SortFunc(pods, func(a, b *movingPod) int { return byDifficulty(b, a) })
 	case asGiven:
 	default:
 		t.random.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
-		t.whim = [...]float64{0.05, 0.3, 1, 4}[number%4]
+		t.jitter = [...]float64{0.05, 0.3, 1, 4}[number%4]
 	}
 	return pods
 }
 
-func (t *trial) countAtOrigins(pods []*mover, sign int32) {
+func (t *trial) countAtOrigins(pods []*movingPod, sign int32) {
 	t.changes++
 	for _, mv := range pods {
 		if mv.origin >= 0 {
@@ -155,24 +155,24 @@ func (t *trial) countAtOrigins(pods []*mover, sign int32) {
 	}
 }
 
-func byDifficulty(a, b *mover) int {
+func byDifficulty(a, b *movingPod) int {
 	if a.class == b.class {
 		return len(a.volumes) - len(b.volumes)
 	}
-	return cmp.Or(len(b.filter.admitted)-len(a.filter.admitted), a.ties()-b.ties(), cmp.Compare(a.bulk(), b.bulk()))
+	return cmp.Or(len(b.filter.admitted)-len(a.filter.admitted), a.constraintCount()-b.constraintCount(), cmp.Compare(a.weight(), b.weight()))
 }
 
-func (mv *mover) ties() int {
-	return len(mv.volumes) + len(mv.HostPorts) + len(mv.near) + len(mv.apart) + len(mv.spread) + len(mv.Requests.Extended)
+func (mv *movingPod) constraintCount() int {
+	return len(mv.volumes) + len(mv.HostPorts) + len(mv.affinity) + len(mv.antiAffinity) + len(mv.spread) + len(mv.Requests.Extended)
 }
 
-// bulk weighs a vCPU like 4 GiB, as general-purpose sizes do.
-func (mv *mover) bulk() int64 { return mv.Requests.MilliCPU + mv.Requests.Memory>>22 }
+// weight weighs a vCPU like 4 GiB, as general-purpose sizes do.
+func (mv *movingPod) weight() int64 { return mv.Requests.MilliCPU + mv.Requests.Memory>>22 }
 
-func (t *trial) place(mv *mover) bool {
+func (t *trial) place(mv *movingPod) bool {
 	kind := mv.kind()
 	// Room only ever shrinks, but a relation to other pods can come right.
-	if at, stuck := t.stuck[kind]; stuck && (at == t.changes || len(mv.near)+len(mv.apart)+len(mv.repelledBy)+len(mv.spread) == 0) {
+	if at, stuck := t.stuck[kind]; stuck && (at == t.changes || len(mv.affinity)+len(mv.antiAffinity)+len(mv.excludedBy)+len(mv.spread) == 0) {
 		return false
 	}
 	nodes := mv.filter.admitted
@@ -203,13 +203,13 @@ func (t *trial) place(mv *mover) bool {
 }
 
 // score prefers the node that would have the largest share of its CPU and memory left, as the scheduler does.
-func (t *trial) score(mv *mover, n *node) float64 {
+func (t *trial) score(mv *movingPod, n *node) float64 {
 	cpu := float64(n.cpu-mv.Requests.MilliCPU) / float64(max(1, n.Allocatable.MilliCPU))
 	memory := float64(n.memory-mv.Requests.Memory) / float64(max(1, n.Allocatable.Memory))
-	if t.whim == 0 {
+	if t.jitter == 0 {
 		return (cpu + memory) / 2
 	}
-	return (cpu+memory)/2 + t.whim*t.random.Float64()
+	return (cpu+memory)/2 + t.jitter*t.random.Float64()
 }
 
 func (t *trial) put(p placement, sign int) {
@@ -218,7 +218,7 @@ func (t *trial) put(p placement, sign int) {
 	p.count(p.node, int32(sign))
 }
 
-func (t *trial) verdict(mv *mover) Verdict {
+func (t *trial) verdict(mv *movingPod) Verdict {
 	key := mv.kind()
 	if len(mv.volumes) > 0 {
 		key.alone = mv // the reason names its claim

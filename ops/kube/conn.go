@@ -30,15 +30,15 @@ type Conn struct {
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 
-	api   *client
-	cut   *cutter
-	views *views
+	api     *client
+	convert *converter
+	views   *views
 }
 
 // Connect starts to watch a cluster, and returns at once.
 func Connect(opts Options) *Conn {
 	ctx, stop := context.WithCancel(context.Background())
-	c := &Conn{ctx: ctx, stop: stop, api: newClient(ctx, opts), cut: &cutter{}, views: newViews()}
+	c := &Conn{ctx: ctx, stop: stop, api: newClient(ctx, opts), convert: &converter{}, views: newViews()}
 	c.workers.Go(c.watchAll)
 	return c
 }

@@ -61,7 +61,7 @@ func (c *client) recovering() bool {
 
 func (c *client) unreachable(err error) *errs.Error {
 	c.noteLoss()
-	c.proven.Store(false) // a tunnel that comes back may lead elsewhere
+	c.verified.Store(false) // a tunnel that comes back may lead elsewhere
 	cluster, reason := c.opts.Cluster, err.Error()
 	if inner, ok := errors.AsType[*url.Error](err); ok {
 		reason = inner.Err.Error()
@@ -70,7 +70,7 @@ func (c *client) unreachable(err error) *errs.Error {
 		reason = "no answer"
 	}
 	if errors.Is(err, io.EOF) || strings.HasPrefix(reason, "stream error:") { // net/http does not export HTTP/2's error
-		reason = errHungUp.Error()
+		reason = errConnectionClosed.Error()
 	}
 	e := &errs.Error{Kind: errs.Transient, Message: fmt.Sprintf("cannot reach the Kubernetes API of %s: %s", cluster.ID.Name, txt.Readable(reason)), Cause: err}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)

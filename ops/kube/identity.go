@@ -11,9 +11,9 @@ import (
 	"akspool/ops/errs"
 )
 
-// prove checks that the operator's kubeconfig leads to this cluster. Names prove nothing, and a tunnel hides the
+// verifyCluster checks that the operator's kubeconfig leads to this cluster. Names prove nothing, and a tunnel hides the
 // address; but a node's provider ID names its machine's resource group, which belongs to one cluster only.
-func (c *client) prove(ctx context.Context, s *session) error {
+func (c *client) verifyCluster(ctx context.Context, s *session) error {
 	var sample corev1.NodeList
 	err := s.request(http.MethodGet, nodes).Param("labelSelector", poolLabel).Param("limit", "20").Do(ctx).Into(&sample)
 	if apierrors.IsUnauthorized(err) {

@@ -55,7 +55,7 @@ func LoadKubeconfig(path, context string) (*Kubeconfig, error) {
 		advice := txt.Suggest(context, slices.Sorted(maps.Keys(file.Contexts)))
 		return nil, missing.WithFix("%s", strings.TrimSpace("Name one with --context. "+txt.Clean(advice)))
 	}
-	k, err := choose(file, context)
+	k, err := loadContext(file, context)
 	if err == nil {
 		err = rest.LoadTLSFiles(k.config)
 	}
@@ -83,7 +83,7 @@ func parseCredential(text []byte) (*Kubeconfig, error) {
 	for _, cluster := range file.Clusters {
 		cluster.CertificateAuthority = ""
 	}
-	k, err := choose(file, file.CurrentContext)
+	k, err := loadContext(file, file.CurrentContext)
 	if err != nil {
 		return nil, unusable
 	}
@@ -91,7 +91,7 @@ func parseCredential(text []byte) (*Kubeconfig, error) {
 	return k, nil
 }
 
-func choose(file *clientcmdapi.Config, context string) (*Kubeconfig, error) {
+func loadContext(file *clientcmdapi.Config, context string) (*Kubeconfig, error) {
 	config, err := clientcmd.NewNonInteractiveClientConfig(*file, context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("it names no server")

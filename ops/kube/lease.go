@@ -18,10 +18,10 @@ import (
 
 const (
 	leaseDuration = 30 * time.Second
-	// leaseSure ends before any rival's wait does.
-	leaseSure  = leaseDuration - 5*time.Second
-	leaseRenew = 10 * time.Second
-	leaseRetry = 2 * time.Second
+	// leaseSafeFor ends before any rival's wait does.
+	leaseSafeFor = leaseDuration - 5*time.Second
+	leaseRenew   = 10 * time.Second
+	leaseRetry   = 2 * time.Second
 	// leaseOutage is how long renewal may fail. View has an error meanwhile, so that the holder does nothing.
 	leaseOutage = 10 * time.Minute
 )
@@ -49,7 +49,7 @@ func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting fun
 	c.workers.Go(func() {
 		defer close(kept)
 		defer c.views.setLease(name, time.Time{})
-		if err := l.keep(keeping); err != nil {
+		if err := l.keepRenewed(keeping); err != nil {
 			lose(err)
 		} else if c.ctx.Err() != nil {
 			lose(errs.Errorf(errs.Remote, "the connection to Kubernetes is closed"))
@@ -139,13 +139,13 @@ func (l *lease) write(ctx context.Context) error {
 	})
 	if err == nil {
 		l.last, l.renewed = written, now.Time
-		l.views.setLease(l.name, now.Add(leaseSure))
+		l.views.setLease(l.name, now.Add(leaseSafeFor))
 	}
 	return err
 }
 
-// keep renews until ctx ends, which is no error, or the Lease is lost.
-func (l *lease) keep(ctx context.Context) error {
+// keepRenewed renews until ctx ends, which is no error, or the Lease is lost.
+func (l *lease) keepRenewed(ctx context.Context) error {
 	for pause := leaseRenew; sleep(ctx, pause); {
 		err := l.write(ctx)
 		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) { // a rival, or a renewal whose answer was lost

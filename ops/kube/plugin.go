@@ -17,14 +17,14 @@ import (
 	"akspool/ops/txt"
 )
 
-// pluginPatience tells a plugin that is slow from one that waits for a person.
-const pluginPatience = 15 * time.Second
+// pluginTimeout tells a plugin that is slow from one that waits for a person.
+const pluginTimeout = 15 * time.Second
 
 // runPlugin puts a credential plugin's answer into config. client-go's own runner is of no use here: it gives the
 // plugin the terminal, and cannot be cancelled. The plugin's output may hold secrets, so none of it is passed on.
 // https://kubernetes.io/docs/reference/access-authn-authz/authentication/#client-go-credential-plugins
 func (k *Kubeconfig) runPlugin(ctx context.Context, config *rest.Config) (expires time.Time, err error) {
-	ctx, cancel := context.WithTimeout(ctx, pluginPatience)
+	ctx, cancel := context.WithTimeout(ctx, pluginTimeout)
 	defer cancel()
 	failed := func(how string) error {
 		return errs.Errorf(errs.SignIn, "sign-in is needed for context %q: its credential plugin %q %s", k.context, filepath.Base(k.plugin.Command), how).

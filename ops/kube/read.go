@@ -23,8 +23,8 @@ const (
 	manyNodes = 50
 )
 
-// each lists the objects of one type.
-func each[O runtime.Object](ctx context.Context, c *client, q selection, take func(O)) error {
+// listEach lists the objects of one type.
+func listEach[O runtime.Object](ctx context.Context, c *client, q selection, take func(O)) error {
 	_, err := c.list(ctx, q, func(page []runtime.Object) {
 		for _, obj := range page {
 			if typed, ok := obj.(O); ok {
@@ -38,7 +38,7 @@ func each[O runtime.Object](ctx context.Context, c *client, q selection, take fu
 // ReadNodes reads a pool's nodes, with their pods, past every cache.
 func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) {
 	var found []*ops.Node
-	err := each(ctx, c.api, selection{resource: nodes, labels: poolLabel + "=" + pool}, func(n *corev1.Node) { found = append(found, c.cut.node(n)) })
+	err := listEach(ctx, c.api, selection{resource: nodes, labels: poolLabel + "=" + pool}, func(n *corev1.Node) { found = append(found, c.convert.node(n)) })
 	if err != nil {
 		return nil, err
 	}
@@ -56,11 +56,11 @@ func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) 
 	group.SetLimit(parallelReads)
 	for _, fields := range selectors {
 		group.Go(func() error {
-			return each(ctx, c.api, selection{resource: pods, fields: fields}, func(p *corev1.Pod) {
+			return listEach(ctx, c.api, selection{resource: pods, fields: fields}, func(p *corev1.Pod) {
 				if at, ok := findNode(found, p.Spec.NodeName); ok {
 					mu.Lock()
 					defer mu.Unlock()
-					podsOn[at] = append(podsOn[at], c.cut.pod(p))
+					podsOn[at] = append(podsOn[at], c.convert.pod(p))
 				}
 			})
 		})
@@ -70,7 +70,7 @@ func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) 
 	}
 	c.views.edit(func(s *store) {
 		for i, n := range found {
-			found[i] = withPods(n, s.show(slices.Values(podsOn[i])))
+			found[i] = withPods(n, s.sortedPods(slices.Values(podsOn[i])))
 		}
 	})
 	return found, nil
@@ -80,7 +80,7 @@ func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) 
 func (c *Conn) Events(ctx context.Context) ([]ops.KubeEvent, error) {
 	var found []ops.KubeEvent
 	for _, fields := range []string{"source=cluster-autoscaler", "reason=FailedScheduling"} {
-		err := each(ctx, c.api, selection{resource: events, fields: fields}, func(e *corev1.Event) {
+		err := listEach(ctx, c.api, selection{resource: events, fields: fields}, func(e *corev1.Event) {
 			about := e.InvolvedObject
 			found = append(found, ops.KubeEvent{
 				At: lastSeen(e), Kind: txt.Clean(about.Kind), Namespace: txt.Clean(about.Namespace), Name: txt.Clean(about.Name),

@@ -23,8 +23,8 @@ func leaseRight(verb string) right {
 	return right{Verb: verb, Group: coordination.Group, Resource: leases.name, Namespace: systemNamespace}
 }
 
-// lookRights are those without which a view is never complete.
-func lookRights() (rights []right) {
+// viewRights are those without which a view is never complete.
+func viewRights() (rights []right) {
 	for _, k := range kinds {
 		if !k.optional {
 			rights = append(rights, right{Verb: "list", Group: k.group.Group, Resource: k.name}, right{Verb: "watch", Group: k.group.Group, Resource: k.name})
@@ -35,7 +35,7 @@ func lookRights() (rights []right) {
 
 // MissingRights lists what the login may not do, as "verb resource": to look, and to drain.
 func (c *Conn) MissingRights(ctx context.Context) (look, drain []string, err error) {
-	rights := slices.Concat(drainRights, lookRights())
+	rights := slices.Concat(drainRights, viewRights())
 	answers := make([]authorizationv1.SelfSubjectAccessReview, len(rights))
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range rights {

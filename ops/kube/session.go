@@ -32,8 +32,8 @@ const (
 	renewEarly     = 2 * time.Minute
 	// shortestSession keeps a credential that is always refused from being fetched for every request.
 	shortestSession = 30 * time.Second
-	// failureMemory lets callers that queued behind a failed sign-in share its answer.
-	failureMemory = time.Second
+	// failureCacheTime lets callers that queued behind a failed sign-in share its answer.
+	failureCacheTime = time.Second
 )
 
 var (
@@ -66,7 +66,7 @@ func (s *session) request(verb string, r resource) *rest.Request {
 	return s.groups[r.group].Verb(verb).Resource(r.name).MaxRetries(0)
 }
 
-func (s *session) spent() bool {
+func (s *session) needsRenewal() bool {
 	if !s.expires.IsZero() && time.Now().After(s.expires) {
 		return true
 	}
@@ -75,15 +75,15 @@ func (s *session) spent() bool {
 
 // client makes requests, signing in when it has to.
 type client struct {
-	opts   Options
-	life   context.Context
-	dialer *connrotation.Dialer
-	proven atomic.Bool
-	lostAt atomic.Pointer[time.Time] // when a connection last ended or failed
+	opts     Options
+	life     context.Context
+	dialer   *connrotation.Dialer
+	verified atomic.Bool
+	lostAt   atomic.Pointer[time.Time] // when a connection last ended or failed
 	// firstRefused is the session since which every write has been answered with 401.
 	firstRefused atomic.Pointer[session]
 
-	turn     chan struct{} // guards the rest; a channel, so that waiting for it can be cancelled
+	lock     chan struct{} // guards the rest; a channel, so that waiting for it can be cancelled
 	source   *Kubeconfig
 	current  *session
 	failure  error
@@ -92,7 +92,7 @@ type client struct {
 
 func newClient(life context.Context, opts Options) *client {
 	dialer := connrotation.NewDialer((&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext)
-	return &client{opts: opts, life: life, dialer: dialer, turn: make(chan struct{}, 1), source: opts.Kubeconfig}
+	return &client{opts: opts, life: life, dialer: dialer, lock: make(chan struct{}, 1), source: opts.Kubeconfig}
 }
 
 // call runs a request that ends with ctx or the connection, and repeats a read once if a new credential may help.
@@ -130,12 +130,12 @@ func (c *client) call(ctx context.Context, doing string, send func(context.Conte
 
 func (c *client) session(ctx context.Context) (*session, error) {
 	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
+	case c.lock <- struct{}{}:
+		defer func() { <-c.lock }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if time.Since(c.failedAt) < failureMemory {
+	if time.Since(c.failedAt) < failureCacheTime {
 		return nil, c.failure
 	}
 	err := c.prepare(ctx)
@@ -146,7 +146,7 @@ func (c *client) session(ctx context.Context) (*session, error) {
 }
 
 func (c *client) prepare(ctx context.Context) error {
-	if c.current == nil || c.current.spent() {
+	if c.current == nil || c.current.needsRenewal() {
 		if c.source == nil || c.opts.Kubeconfig == nil && !c.source.entraID {
 			text, err := c.opts.Credential(ctx)
 			if err != nil {
@@ -162,11 +162,11 @@ func (c *client) prepare(ctx context.Context) error {
 		}
 		c.current = fresh
 	}
-	if c.opts.Kubeconfig == nil || c.proven.Load() {
+	if c.opts.Kubeconfig == nil || c.verified.Load() {
 		return nil
 	}
-	err := c.prove(ctx, c.current)
-	c.proven.Store(err == nil)
+	err := c.verifyCluster(ctx, c.current)
+	c.verified.Store(err == nil)
 	return err
 }
 

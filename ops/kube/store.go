@@ -20,8 +20,8 @@ type table[T any] struct {
 	items map[key]T
 	dirty bool
 	// All of these may be nil.
-	same        func(old, item T) bool
-	came, going func(T)
+	same            func(old, item T) bool
+	onAdd, onRemove func(T)
 }
 
 func (t *table[T]) put(at key, item T) {
@@ -33,22 +33,22 @@ func (t *table[T]) put(at key, item T) {
 		t.items = map[key]T{}
 	}
 	t.items[at], t.dirty = item, true
-	if t.came != nil {
-		t.came(item)
+	if t.onAdd != nil {
+		t.onAdd(item)
 	}
 }
 
 func (t *table[T]) drop(at key) {
 	if old, had := t.items[at]; had {
 		delete(t.items, at)
-		if t.dirty = true; t.going != nil {
-			t.going(old)
+		if t.dirty = true; t.onRemove != nil {
+			t.onRemove(old)
 		}
 	}
 }
 
-// clean reports whether the table had changed, and forgets that.
-func (t *table[T]) clean() (wasDirty bool) {
+// resetDirty reports whether the table had changed, and forgets that.
+func (t *table[T]) resetDirty() (wasDirty bool) {
 	wasDirty, t.dirty = t.dirty, false
 	return wasDirty
 }
@@ -81,14 +81,14 @@ func newStore() *store {
 		allWorkloads: map[ops.WorkloadID]*ops.Workload{},
 	}
 	for _, t := range s.workloads {
-		t.came, t.going = s.addWorkload, s.removeWorkload
+		t.onAdd, t.onRemove = s.addWorkload, s.removeWorkload
 	}
-	s.replicaSets.came = func(r replicas) { s.addWorkload(r.alone) }
-	s.replicaSets.going = func(r replicas) { s.removeWorkload(r.alone) }
-	s.budgets.came, s.budgets.going = s.addBudget, s.removeBudget
-	s.nodes.came = func(n *ops.Node) { s.staleNodes[n.Name] = true }
-	s.nodes.going = s.nodes.came
-	s.pods.came, s.pods.going, s.pods.same = s.place, s.displace, samePod
+	s.replicaSets.onAdd = func(r replicas) { s.addWorkload(r.standalone) }
+	s.replicaSets.onRemove = func(r replicas) { s.removeWorkload(r.standalone) }
+	s.budgets.onAdd, s.budgets.onRemove = s.addBudget, s.removeBudget
+	s.nodes.onAdd = func(n *ops.Node) { s.staleNodes[n.Name] = true }
+	s.nodes.onRemove = s.nodes.onAdd
+	s.pods.onAdd, s.pods.onRemove, s.pods.same = s.indexPod, s.unindexPod, samePod
 	return s
 }
 
@@ -118,7 +118,7 @@ func compareBudgets(a, b *ops.Budget) int {
 	return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
 }
 
-func (s *store) place(p *pod) {
+func (s *store) indexPod(p *pod) {
 	if s.podsOn[p.Node] == nil {
 		s.podsOn[p.Node] = map[*pod]struct{}{}
 	}
@@ -126,7 +126,7 @@ func (s *store) place(p *pod) {
 	s.podsOn[p.Node][p], s.staleNodes[p.Node] = struct{}{}, true
 }
 
-func (s *store) displace(p *pod) {
+func (s *store) unindexPod(p *pod) {
 	s.staleNodes[p.Node] = true
 	if delete(s.podsOn[p.Node], p); len(s.podsOn[p.Node]) == 0 {
 		delete(s.podsOn, p.Node)
@@ -153,21 +153,21 @@ func (s *store) dirty() bool {
 }
 
 func (s *store) view() *ops.Kube {
-	workloadsChanged := s.replicaSets.clean()
+	workloadsChanged := s.replicaSets.resetDirty()
 	if workloadsChanged {
-		s.findAdopted()
+		s.markNewOwners()
 	}
 	for _, t := range s.workloads {
-		workloadsChanged = t.clean() || workloadsChanged
+		workloadsChanged = t.resetDirty() || workloadsChanged
 	}
 	if workloadsChanged {
 		s.last.Workloads = maps.Clone(s.allWorkloads)
 	}
 	s.rebuildNodes()
-	if s.budgets.clean() {
+	if s.budgets.resetDirty() {
 		s.last.Budgets = slices.Clone(s.sortedBudgets)
 	}
-	if claims, volumes := s.claims.clean(), s.volumes.clean(); claims || volumes {
+	if claims, volumes := s.claims.resetDirty(), s.volumes.resetDirty(); claims || volumes {
 		s.last.Claims = make(map[string]*ops.Claim, len(s.claims.items))
 		for at, name := range s.claims.items {
 			claim := s.volumes.items[key{name: name}]
@@ -175,13 +175,13 @@ func (s *store) view() *ops.Kube {
 			s.last.Claims[at.namespace+"/"+at.name] = &claim
 		}
 	}
-	if s.namespaces.clean() {
+	if s.namespaces.resetDirty() {
 		s.last.Namespaces = make(map[string]map[string]string, len(s.namespaces.items))
 		for at, labels := range s.namespaces.items {
 			s.last.Namespaces[at.name] = labels
 		}
 	}
-	if s.services.clean() {
+	if s.services.resetDirty() {
 		s.last.Balancers = slices.DeleteFunc(slices.Collect(maps.Values(s.services.items)), func(b *ops.Balancer) bool { return b == nil })
 		slices.SortFunc(s.last.Balancers, func(a, b *ops.Balancer) int {
 			return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
@@ -202,8 +202,8 @@ func (s *store) ownerOf(p *pod) ops.WorkloadID {
 	return ops.WorkloadID{Kind: replicaSet, Namespace: p.Namespace, Name: p.replicaSet}
 }
 
-// findAdopted marks the nodes of pods whose ReplicaSet has arrived, or changed hands, since they were shown.
-func (s *store) findAdopted() {
+// markNewOwners marks the nodes of pods whose ReplicaSet has arrived, or changed hands, since they were shown.
+func (s *store) markNewOwners() {
 	for _, p := range s.pods.items {
 		if s.ownerOf(p) != p.Owner {
 			s.staleNodes[p.Node] = true
@@ -213,7 +213,7 @@ func (s *store) findAdopted() {
 
 func (s *store) rebuildNodes() {
 	if s.staleNodes[""] {
-		s.last.Unbound = s.show(maps.Keys(s.podsOn[""]))
+		s.last.Unbound = s.sortedPods(maps.Keys(s.podsOn[""]))
 	}
 	all := slices.Clone(s.last.Nodes)
 	for _, name := range slices.Sorted(maps.Keys(s.staleNodes)) {
@@ -222,17 +222,17 @@ func (s *store) rebuildNodes() {
 		case n == nil && shown:
 			all = slices.Delete(all, at, at+1)
 		case n != nil && shown:
-			all[at] = withPods(n, s.show(maps.Keys(s.podsOn[name])))
+			all[at] = withPods(n, s.sortedPods(maps.Keys(s.podsOn[name])))
 		case n != nil:
-			all = slices.Insert(all, at, withPods(n, s.show(maps.Keys(s.podsOn[name]))))
+			all = slices.Insert(all, at, withPods(n, s.sortedPods(maps.Keys(s.podsOn[name]))))
 		}
 	}
 	s.last.Nodes = all
 	clear(s.staleNodes)
 }
 
-// show gives pods in order, each with its top controller.
-func (s *store) show(pods iter.Seq[*pod]) []*ops.Pod {
+// sortedPods gives pods in order, each with its top controller.
+func (s *store) sortedPods(pods iter.Seq[*pod]) []*ops.Pod {
 	var shown []*ops.Pod
 	for p := range pods {
 		if owner := s.ownerOf(p); owner != p.Owner {

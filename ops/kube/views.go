@@ -12,20 +12,20 @@ import (
 
 const (
 	// Changes are gathered for a moment, longer in a big cluster, so that a burst makes one view.
-	gather       = 20 * time.Millisecond
-	gatherPerPod = 3 * time.Microsecond
-	// echoPatience is how long a write waits for the watch to show it.
-	echoPatience = 3 * time.Second
+	publishDelay       = 20 * time.Millisecond
+	publishDelayPerPod = 3 * time.Microsecond
+	// viewTimeout is how long a write waits for the watch to show it.
+	viewTimeout = 3 * time.Second
 )
 
 // views turns the store's changes into immutable readings.
 type views struct {
-	mu      sync.Mutex
-	store   *store
-	listed  map[*kind]bool
-	trouble map[*kind]*errs.Error
-	// sureUntil is, for each Lease held, when a rival could take it. Past that, no view is fit to act on.
-	sureUntil map[string]time.Time
+	mu       sync.Mutex
+	store    *store
+	listed   map[*kind]bool
+	failures map[*kind]*errs.Error
+	// leaseSafeUntil is, for each Lease held, when a rival could take it. Past that, no view is fit to act on.
+	leaseSafeUntil map[string]time.Time
 
 	reading ops.Reading[*ops.Kube]
 	changed chan struct{}
@@ -35,8 +35,8 @@ type views struct {
 
 func newViews() *views {
 	return &views{
-		store: newStore(), listed: map[*kind]bool{}, trouble: map[*kind]*errs.Error{},
-		sureUntil: map[string]time.Time{}, changed: make(chan struct{}),
+		store: newStore(), listed: map[*kind]bool{}, failures: map[*kind]*errs.Error{},
+		leaseSafeUntil: map[string]time.Time{}, changed: make(chan struct{}),
 	}
 }
 
@@ -46,7 +46,7 @@ func (v *views) read() (ops.Reading[*ops.Kube], <-chan struct{}) {
 	reading := v.reading
 	if reading.Known() {
 		reading.At = time.Now() // a watch that is up has missed nothing
-		for name, until := range v.sureUntil {
+		for name, until := range v.leaseSafeUntil {
 			if reading.At.After(until) {
 				reading.Err = errs.Errorf(errs.Transient, "the Lease %s/%s could not be renewed in time", systemNamespace, name)
 			}
@@ -71,7 +71,7 @@ func (v *views) setListed(k *kind) {
 	defer v.mu.Unlock()
 	first := !v.listed[k]
 	if v.listed[k] = true; first && (k == kinds[0] || len(v.listed) == len(kinds)) {
-		delete(v.trouble, k)
+		delete(v.failures, k)
 		v.publish() // neither the first rows nor the last wait for anything
 		return
 	}
@@ -81,8 +81,8 @@ func (v *views) setListed(k *kind) {
 func (v *views) setHealth(k *kind, trouble *errs.Error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	was := v.trouble[k]
-	if v.trouble[k] = trouble; (was == nil) != (trouble == nil) || was != nil && (was.Message != trouble.Message || was.Kind != trouble.Kind) {
+	was := v.failures[k]
+	if v.failures[k] = trouble; (was == nil) != (trouble == nil) || was != nil && (was.Message != trouble.Message || was.Kind != trouble.Kind) {
 		v.publishSoon()
 	}
 }
@@ -91,12 +91,12 @@ func (v *views) setHealth(k *kind, trouble *errs.Error) {
 func (v *views) setLease(name string, until time.Time) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if was, held := v.sureUntil[name]; held && time.Now().After(was) {
+	if was, held := v.leaseSafeUntil[name]; held && time.Now().After(was) {
 		v.publishSoon()
 	}
 	// By the wall clock, which alone goes on while a laptop sleeps.
-	if v.sureUntil[name] = until.Round(0); until.IsZero() {
-		delete(v.sureUntil, name)
+	if v.leaseSafeUntil[name] = until.Round(0); until.IsZero() {
+		delete(v.leaseSafeUntil, name)
 	}
 }
 
@@ -104,11 +104,11 @@ func (v *views) publishSoon() {
 	if v.due != nil || v.closed {
 		return
 	}
-	wait := gatherPerPod * time.Duration(len(v.store.pods.items))
+	wait := publishDelayPerPod * time.Duration(len(v.store.pods.items))
 	if last := v.reading.Value; last != nil && !last.Complete {
 		wait *= 4 // each page of pods touches every node
 	}
-	v.due = time.AfterFunc(gather+wait, func() {
+	v.due = time.AfterFunc(publishDelay+wait, func() {
 		v.mu.Lock()
 		defer v.mu.Unlock()
 		if v.due = nil; !v.closed {
@@ -122,7 +122,7 @@ func (v *views) publish() {
 	var unread []string
 	complete := true
 	for _, k := range kinds {
-		switch err := v.trouble[k]; {
+		switch err := v.failures[k]; {
 		case err != nil && k.optional && (err.Kind == errs.Forbidden || err.Kind == errs.NotFound):
 			unread = append(unread, k.name)
 			continue
@@ -148,7 +148,7 @@ func (v *views) publish() {
 
 // await reports whether a view that satisfies shows came within a few seconds.
 func (v *views) await(ctx context.Context, shows func(*ops.Kube) bool) bool {
-	ctx, cancel := context.WithTimeout(ctx, echoPatience)
+	ctx, cancel := context.WithTimeout(ctx, viewTimeout)
 	defer cancel()
 	for {
 		reading, changed := v.read()

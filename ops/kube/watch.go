@@ -22,15 +22,15 @@ import (
 // An informer would hide whether its watch is up, and would show nothing until its whole list is in. So this is the
 // loop of https://kubernetes.io/docs/reference/using-api/api-concepts/#efficient-detection-of-changes
 const (
-	pageSize  = 500
-	watchSpan = 30 * time.Minute
+	pageSize     = 500
+	watchTimeout = 30 * time.Minute
 
-	firstRetry     = 500 * time.Millisecond
-	slowestRetry   = 10 * time.Second
-	slowestRefusal = time.Minute
+	firstRetry            = 500 * time.Millisecond
+	slowestRetry          = 10 * time.Second
+	slowestRetryIfRefused = time.Minute
 )
 
-var errHungUp = errors.New("the connection was closed")
+var errConnectionClosed = errors.New("the connection was closed")
 
 // selection is part of a resource.
 type selection struct {
@@ -73,8 +73,8 @@ func (c *client) list(ctx context.Context, q selection, take func([]runtime.Obje
 	}
 }
 
-// follower keeps one kind in the store up to date.
-type follower struct {
+// kindWatcher keeps one kind in the store up to date.
+type kindWatcher struct {
 	*Conn
 	kind    *kind
 	version string // empty when a list is due
@@ -85,13 +85,13 @@ type follower struct {
 func (c *Conn) watchAll() {
 	watchOthers := sync.OnceFunc(func() {
 		for _, k := range kinds[1:] {
-			c.workers.Go((&follower{Conn: c, kind: k, listed: func() {}}).run)
+			c.workers.Go((&kindWatcher{Conn: c, kind: k, listed: func() {}}).run)
 		}
 	})
-	(&follower{Conn: c, kind: kinds[0], listed: watchOthers}).run()
+	(&kindWatcher{Conn: c, kind: kinds[0], listed: watchOthers}).run()
 }
 
-func (f *follower) run() {
+func (f *kindWatcher) run() {
 	for pause := time.Duration(0); sleep(f.ctx, pause); {
 		began := time.Now()
 		err := f.catchUp()
@@ -109,20 +109,20 @@ func (f *follower) run() {
 		case apierrors.IsResourceExpired(err), apierrors.IsGone(err), apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge):
 			f.version, trouble = "", errs.Errorf(errs.Transient, "the watch of %s fell behind, and is catching up", f.kind.name)
 		case trouble.Kind != errs.Transient && trouble.Kind != errs.SignIn:
-			slowest = slowestRefusal
+			slowest = slowestRetryIfRefused
 		}
-		if time.Since(began) > slowestRefusal {
+		if time.Since(began) > slowestRetryIfRefused {
 			pause = 0
 		}
 		pause = min(max(2*pause, firstRetry), slowest)
 		if trouble != nil {
-			pause = max(pause, min(trouble.RetryAfter, slowestRefusal))
+			pause = max(pause, min(trouble.RetryAfter, slowestRetryIfRefused))
 			f.views.setHealth(f.kind, trouble)
 		}
 	}
 }
 
-func (f *follower) catchUp() error {
+func (f *kindWatcher) catchUp() error {
 	if f.version == "" {
 		if err := f.relist(); err != nil {
 			return err
@@ -133,7 +133,7 @@ func (f *follower) catchUp() error {
 
 func keyOf(obj metav1.Object) key { return key{obj.GetNamespace(), obj.GetName()} }
 
-func (f *follower) relist() (err error) {
+func (f *kindWatcher) relist() (err error) {
 	var stale sets.Set[key]
 	f.views.edit(func(s *store) { stale = f.kind.keys(s) })
 	f.version, err = f.api.list(f.ctx, selection{resource: f.kind.resource, fields: f.kind.fields}, func(page []runtime.Object) {
@@ -141,7 +141,7 @@ func (f *follower) relist() (err error) {
 		for _, obj := range page {
 			if named, ok := obj.(metav1.Object); ok {
 				delete(stale, keyOf(named))
-				puts = append(puts, f.kind.keep(f.cut, keyOf(named), obj))
+				puts = append(puts, f.kind.convert(f.convert, keyOf(named), obj))
 			}
 		}
 		f.views.edit(puts...)
@@ -160,17 +160,17 @@ func (f *follower) relist() (err error) {
 }
 
 // watch follows changes until the server hangs up, which is no error.
-func (f *follower) watch() error {
-	ctx, cancel := context.WithTimeout(f.ctx, watchSpan+requestTimeout)
+func (f *kindWatcher) watch() error {
+	ctx, cancel := context.WithTimeout(f.ctx, watchTimeout+requestTimeout)
 	defer cancel()
 	doing, q := "watch "+f.kind.name, selection{resource: f.kind.resource, fields: f.kind.fields}
 	var stream watch.Interface
 	err := f.api.call(f.ctx, doing, func(opening context.Context, s *session) (err error) {
 		defer context.AfterFunc(opening, cancel)() // only the opening is held to a request's time limit
 		stream, err = q.get(s, "watch", "true", "allowWatchBookmarks", "true", "resourceVersion", f.version,
-			"timeoutSeconds", strconv.Itoa(int(watchSpan.Seconds()))).Watch(ctx)
+			"timeoutSeconds", strconv.Itoa(int(watchTimeout.Seconds()))).Watch(ctx)
 		if _, open := stream.(*watch.StreamWatcher); err == nil && !open {
-			return errHungUp // client-go passes a broken connection off as an empty watch
+			return errConnectionClosed // client-go passes a broken connection off as an empty watch
 		}
 		return err
 	})
@@ -186,11 +186,11 @@ func (f *follower) watch() error {
 			if err := apierrors.FromObject(event.Object); !apierrors.HasStatusCause(err, "ClientWatchDecoding") {
 				return f.api.explain(doing, err)
 			}
-			return f.api.explain(doing, errHungUp)
+			return f.api.explain(doing, errConnectionClosed)
 		}
 		switch f.version = obj.GetResourceVersion(); event.Type {
 		case watch.Added, watch.Modified:
-			f.views.edit(f.kind.keep(f.cut, keyOf(obj), event.Object))
+			f.views.edit(f.kind.convert(f.convert, keyOf(obj), event.Object))
 		case watch.Deleted:
 			f.views.edit(func(s *store) { f.kind.drop(s, keyOf(obj)) })
 		}

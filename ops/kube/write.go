@@ -87,8 +87,8 @@ func nodeIn(k *ops.Kube, name string) *ops.Node {
 	return nil
 }
 
-// only keeps a write off a later pod of the same name, as a StatefulSet makes.
-func only(p *ops.Pod) *metav1.DeleteOptions {
+// sameUID keeps a write off a later pod of the same name, as a StatefulSet makes.
+func sameUID(p *ops.Pod) *metav1.DeleteOptions {
 	return &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(p.UID)}
 }
 
@@ -96,7 +96,7 @@ func only(p *ops.Pod) *metav1.DeleteOptions {
 func (c *Conn) Evict(ctx context.Context, p *ops.Pod) error {
 	eviction := &policyv1.Eviction{
 		TypeMeta:   metav1.TypeMeta{APIVersion: policy.String(), Kind: "Eviction"},
-		ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name}, DeleteOptions: only(p),
+		ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name}, DeleteOptions: sameUID(p),
 	}
 	return c.removePod(ctx, p, "evict", func(ctx context.Context, s *session) error {
 		err := s.request(http.MethodPost, pods).Namespace(p.Namespace).Name(p.Name).SubResource("eviction").Body(eviction).Do(ctx).Error()
@@ -126,7 +126,7 @@ func refusalReason(err error) string {
 // DeletePod deletes a pod with its own grace period, whatever its budget says.
 func (c *Conn) DeletePod(ctx context.Context, p *ops.Pod) error {
 	return c.removePod(ctx, p, "delete", func(ctx context.Context, s *session) error {
-		return s.request(http.MethodDelete, pods).Namespace(p.Namespace).Name(p.Name).Body(only(p)).Do(ctx).Error()
+		return s.request(http.MethodDelete, pods).Namespace(p.Namespace).Name(p.Name).Body(sameUID(p)).Do(ctx).Error()
 	})
 }
 

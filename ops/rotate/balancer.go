@@ -6,9 +6,9 @@ import "akspool/ops"
 // with externalTrafficPolicy Local is served only by the nodes that have its pods, and any workload may have one.
 // https://kubernetes.io/docs/reference/networking/virtual-ips/#external-traffic-policy
 
-// spared reports whether every Ready pod of a node has a stand-in on a node that stays in the load balancer. If so it
+// canLeaveBalancer reports whether every Ready pod of a node has a stand-in on a node that stays in the load balancer. If so it
 // adds the pods to those that are leaving.
-func spared(n *node, leaving map[*workload]int) bool {
+func canLeaveBalancer(n *node, leaving map[*workload]int) bool {
 	here := map[*workload]int{}
 	for _, p := range n.pods {
 		if !p.Ready || p.Terminating || p.Mirror || p.NodeBound {
@@ -16,7 +16,7 @@ func spared(n *node, leaving map[*workload]int) bool {
 		}
 		// A broker or a database instance can have a Service to itself.
 		alike := !p.Moves() || p.Owner.Kind == "Deployment" || p.Owner.Kind == "ReplicaSet"
-		if here[p.workload]++; !alike || p.returned || p.workload.serving-leaving[p.workload] <= here[p.workload] {
+		if here[p.workload]++; !alike || p.returned || p.workload.inBalancer-leaving[p.workload] <= here[p.workload] {
 			return false
 		}
 	}
@@ -26,14 +26,14 @@ func spared(n *node, leaving map[*workload]int) bool {
 	return true
 }
 
-// balance takes the drained nodes out of the load balancer that could not leave it sooner, and puts back those that
+// updateBalancer takes the drained nodes out of the load balancer that could not leave it sooner, and puts back those that
 // a pod has returned to.
-func (d drain) balance() *Decision {
+func (d drain) updateBalancer() *Decision {
 	var changes []ops.NodeChange
 	leaving := map[*workload]int{}
-	for _, n := range d.unsure {
-		if n.DrainAnnotation.Excluded || !n.Excluded() && spared(n, leaving) {
-			change := d.closed(n)
+	for _, n := range d.balancerPending {
+		if n.DrainAnnotation.Excluded || !n.Excluded() && canLeaveBalancer(n, leaving) {
+			change := d.cordonChange(n)
 			change.Excluded, change.DrainAnnotation.Excluded = !n.DrainAnnotation.Excluded, !n.DrainAnnotation.Excluded
 			changes = append(changes, change)
 		}

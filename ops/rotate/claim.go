@@ -16,17 +16,17 @@ type Attempt struct {
 	ETag    string
 }
 
-// undone reports whether an attempt has, or may have, taken effect and been overruled by now.
-func (a Attempt) undone(p ops.Pool, now time.Time) bool {
+// overwritten reports whether an attempt has, or may have, taken effect and been overruled by now.
+func (a Attempt) overwritten(p ops.Pool, now time.Time) bool {
 	return a.Accepted || !a.Unheard.IsZero() && (p.ETag != a.ETag || p.ETag == "" && now.Round(0).Sub(a.Unheard.Round(0)) > time.Minute)
 }
 
-func (d *Decision) ordering() Decision {
+func (d *Decision) storingIntent() Decision {
 	d.Orders = d.Verb == Write
 	return *d
 }
 
-func overruled(pool string) *Decision {
+func changedSincePlan(pool string) *Decision {
 	return blocked("Nothing more was written. Look at the pool, and plan again.", "someone else has changed pool %s since the plan was made", pool)
 }
 
@@ -43,9 +43,9 @@ func claim(in ops.Intent, seen Observed) *Decision {
 		return blocked("See `akspool rotation list`.", "someone else has just claimed pool %s", in.Pool)
 	case pool.State.Busy():
 		return poolInTheWay(&pool)
-	case seen.Attempt.undone(pool, seen.Now), !maps.Equal(settingsOf(basis), settingsOf(pool)), scalerOf(basis) != scalerOf(pool),
+	case seen.Attempt.overwritten(pool, seen.Now), !maps.Equal(settingsOf(basis), settingsOf(pool)), autoscalerOf(basis) != autoscalerOf(pool),
 		basis.Count != pool.Count && !pool.Autoscaler.On:
-		return overruled(in.Pool)
+		return changedSincePlan(in.Pool)
 	case in.Goal == ops.DeleteGoal && nothingToDrain(pool, seen) && !in.Drain.Hold:
 		return newMove(ops.Rotation{Intent: in, OriginalPool: &pool}, seen).remove()
 	case in.Goal == ops.RestartAutoscaler:
@@ -55,8 +55,8 @@ func claim(in ops.Intent, seen Observed) *Decision {
 	if _, taken := seen.Cluster.Pool(in.Via); taken {
 		return blocked("Choose another name.", "pool %s exists but is not this rotation's, so akspool will not touch it", in.Via)
 	}
-	in.Scaler = new(scalerOf(pool))
-	return record(in, pool, "claim", "Claim %s: store the plan in its tags, so that anyone can resume", pool.Name)
+	in.Scaler = new(autoscalerOf(pool))
+	return storeIntent(in, pool, "claim", "Claim %s: store the plan in its tags, so that anyone can resume", pool.Name)
 }
 
 // nothingToDrain spares such a pool its claim, a write that would make Azure retry whatever it failed at.
@@ -82,10 +82,10 @@ func amend(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 	if in.Direction != r.Direction {
 		what = "the new course"
 	}
-	return record(withOrders(r.Intent, in), *ruling, "amend", "Store %s in the tags of %s", what, ruling.Name)
+	return storeIntent(withOrders(r.Intent, in), *ruling, "amend", "Store %s in the tags of %s", what, ruling.Name)
 }
 
-func record(in ops.Intent, on ops.Pool, name, format string, args ...any) *Decision {
+func storeIntent(in ops.Intent, on ops.Pool, name, format string, args ...any) *Decision {
 	step := line(ops.UpdatePool, name, on.Name, format, args...)
 	step.Bookkeeping = true
 	return update(step, ops.EstimateUpdate, in.TagEdit(on))

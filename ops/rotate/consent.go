@@ -7,8 +7,8 @@ import (
 	"akspool/ops"
 )
 
-// asking gives a decision its remedy, and the consents that would do instead.
-func (d Decision) asking(remedy string, consents ...ops.Consent) Decision {
+// withRemedy gives a decision its remedy, and the consents that would do instead.
+func (d Decision) withRemedy(remedy string, consents ...ops.Consent) Decision {
 	d.Needs = ops.Consents{}.With(consents...)
 	d.Remedy = fmt.Sprintf("%s, or go on with %s.", remedy, d.Needs.Flags())
 	return d
@@ -42,5 +42,5 @@ func needsConsent(pods []*pod, accept ops.Consents) *Decision {
 	if missing == nil {
 		return nil
 	}
-	return new(Decision{Verb: Blocked, Reason: reason}.asking(remedy, missing...))
+	return new(Decision{Verb: Blocked, Reason: reason}.withRemedy(remedy, missing...))
 }

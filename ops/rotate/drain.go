@@ -29,24 +29,24 @@ type drain struct {
 
 // progress sorts the outgoing nodes by how far they are.
 type progress struct {
-	open      []*node // not yet cordoned, or tainted
-	active    []*node // begun, with pods still to go
-	unsure    []*node // drained, and perhaps on the wrong side of the load balancer
-	waiting   int     // nodes that have not begun
-	drained   int     // nodes
-	emptied   int     // those of them that had workloads
-	returns   bool    // a pod has come back to one of them
-	remaining int     // pods
+	toCordon           []*node // not yet cordoned, or tainted
+	active             []*node // begun, with pods still to go
+	balancerPending    []*node // drained, and perhaps on the wrong side of the load balancer
+	waiting            int     // nodes that have not begun
+	drained            int     // nodes
+	drainedOfWorkloads int     // those of them that had workloads
+	returns            bool    // a pod has come back to one of them
+	remaining          int     // pods
 }
 
 // surveyed is the drain, ready to decide.
 func (d drain) surveyed() drain {
 	d.Memory = d.seen.Memory
 	for _, n := range d.outgoing {
-		if !n.cordoned || d.steerable > 0 && !n.avoided {
-			d.open = append(d.open, n)
+		if !n.cordoned || d.needAvoidTaint > 0 && !n.avoided {
+			d.toCordon = append(d.toCordon, n)
 		}
-		d.remaining += len(n.occupants)
+		d.remaining += len(n.toEvict)
 		switch {
 		case !n.begun:
 			d.waiting++
@@ -55,11 +55,11 @@ func (d drain) surveyed() drain {
 			d.active = append(d.active, n)
 			continue
 		case d.leaving && n.leftBalancer == (len(n.returned) > 0):
-			d.unsure = append(d.unsure, n)
+			d.balancerPending = append(d.balancerPending, n)
 		}
 		d.drained, d.returns = d.drained+1, d.returns || len(n.returned) > 0
 		if n.hadWorkloads {
-			d.emptied++
+			d.drainedOfWorkloads++
 		}
 	}
 	return d
@@ -67,15 +67,15 @@ func (d drain) surveyed() drain {
 
 // next is nil once every node is drained and every workload has recovered. between is asked after each batch.
 func (d drain) next(between ...func() *Decision) *Decision {
-	if decision := first(d.cordon, d.balance); decision != nil {
+	if decision := first(d.cordon, d.updateBalancer); decision != nil {
 		return decision
 	}
-	if d.flowing() {
+	if d.continuous() {
 		evict := func() *Decision {
 			decision, _ := d.evict()
 			return decision
 		}
-		return first(d.stall, d.beginAll, evict, d.gate)
+		return first(d.stopIfStalled, d.beginAll, evict, d.gate)
 	}
 	eviction, stuck := d.evict()
 	if eviction != nil && !stuck {
@@ -96,18 +96,18 @@ func (d drain) next(between ...func() *Decision) *Decision {
 
 func (d drain) automatic() bool { return d.opts.Batch.Auto && d.opts.Surge == 0 && !d.seen.predicted }
 
-// flowing reports whether --batch auto is under way. It takes one node at a time until a pod has been Ready on the
+// continuous reports whether --batch auto is under way. It takes one node at a time until a pod has been Ready on the
 // new pool, so that a pool on which nothing runs does not take a share of every workload.
-func (d drain) flowing() bool {
+func (d drain) continuous() bool {
 	if !d.automatic() {
 		return false
 	}
-	return d.incoming == "" || d.emptied+len(d.active) > 1 || slices.ContainsFunc(d.pools[d.incoming], func(n *node) bool { return n.serves })
+	return d.incoming == "" || d.drainedOfWorkloads+len(d.active) > 1 || slices.ContainsFunc(d.pools[d.incoming], func(n *node) bool { return n.runsReadyPod })
 }
 
 func (d drain) empty(n *node) bool {
-	return len(n.occupants) == 0 || !n.Ready && d.accept.Covers(ops.CheckDeadNode, n.Name) &&
-		!slices.ContainsFunc(n.occupants, func(p *pod) bool { return !p.Terminating })
+	return len(n.toEvict) == 0 || !n.Ready && d.accept.Covers(ops.CheckDeadNode, n.Name) &&
+		!slices.ContainsFunc(n.toEvict, func(p *pod) bool { return !p.Terminating })
 }
 
 // unmarked removes akspool's annotation and taint, and its label if it was akspool that set it.
@@ -115,8 +115,8 @@ func unmarked(n *ops.Node, cordoned bool) ops.NodeChange {
 	return ops.NodeChange{Node: n, Cordoned: cordoned, Excluded: n.Excluded() && (n.DrainAnnotation == nil || !n.DrainAnnotation.Excluded)}
 }
 
-// closed is the write that cordons a node under this drain's mark, and leaves all else as it is.
-func (d drain) closed(n *node) ops.NodeChange {
+// cordonChange is the write that cordons a node under this drain's mark, and leaves all else as it is.
+func (d drain) cordonChange(n *node) ops.NodeChange {
 	mark := ops.DrainAnnotation{Version: ops.DrainAnnotationVersion, Owner: d.scope.owner}
 	if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == mark.Owner {
 		mark = *n.DrainAnnotation
@@ -124,34 +124,34 @@ func (d drain) closed(n *node) ops.NodeChange {
 		mark.Excluded = n.DrainAnnotation.Excluded
 	}
 	mark.Cordoned = mark.Cordoned || !n.Cordoned
-	return ops.NodeChange{Node: n.Node, Cordoned: true, Excluded: n.Excluded(), Avoided: n.Avoided() || d.steerable > 0, DrainAnnotation: &mark}
+	return ops.NodeChange{Node: n.Node, Cordoned: true, Excluded: n.Excluded(), Avoided: n.Avoided() || d.needAvoidTaint > 0, DrainAnnotation: &mark}
 }
 
 // cordon closes all the nodes before any is drained, or a pod could move twice.
 func (d drain) cordon() *Decision {
-	if len(d.open) == 0 {
+	if len(d.toCordon) == 0 {
 		return nil
 	}
-	decision := &Decision{Verb: ChangeNodes, Step: cordonStep(d.scope.pool, d.subject), Changes: seq.Map(d.open, d.closed)}
-	if reopened := names(seq.Filter(d.open, d.reopened)); reopened != nil {
+	decision := &Decision{Verb: ChangeNodes, Step: cordonStep(d.scope.pool, d.subject), Changes: seq.Map(d.toCordon, d.cordonChange)}
+	if reopened := names(seq.Filter(d.toCordon, d.uncordonedByOthers)); reopened != nil {
 		decision.Warning = fmt.Sprintf("someone has uncordoned %s, so akspool cordons it again", txt.Enumerate(reopened, 3))
 	}
-	return cmp.Or(d.calledOff(), decision)
+	return cmp.Or(d.stopIfUncordoned(), decision)
 }
 
-// reopened reports whether someone has undone the cordon. A view may not show akspool's own write yet.
-func (d drain) reopened(n *node) bool {
-	before, marked := d.marked[identify(n.Node)]
+// uncordonedByOthers reports whether someone has undone the cordon. A view may not show akspool's own write yet.
+func (d drain) uncordonedByOthers(n *node) bool {
+	before, marked := d.annotated[idOf(n.Node)]
 	return !n.cordoned && marked && n.ResourceVersion != before
 }
 
-// calledOff stops a drain of named nodes once `akspool uncordon`, which alone removes the mark too, has given one back.
-func (d drain) calledOff() *Decision {
-	at := slices.IndexFunc(d.open, func(n *node) bool { return d.reopened(n) && n.DrainAnnotation == nil })
+// stopIfUncordoned stops a drain of named nodes once `akspool uncordon`, which alone removes the mark too, has given one back.
+func (d drain) stopIfUncordoned() *Decision {
+	at := slices.IndexFunc(d.toCordon, func(n *node) bool { return d.uncordonedByOthers(n) && n.DrainAnnotation == nil })
 	if at < 0 || d.scope.owner != manualOwner {
 		return nil
 	}
-	return blocked("Find out why. Going on cordons it again.", "someone has uncordoned %s meanwhile", d.open[at].Name)
+	return blocked("Find out why. Going on cordons it again.", "someone has uncordoned %s meanwhile", d.toCordon[at].Name)
 }
 
 func cordonStep(pool, subject string) ops.Step {
@@ -168,15 +168,15 @@ func drainStep(pool, subject string, opts ops.DrainOptions, batch int) ops.Step 
 	return step
 }
 
-// briefStage is of the waits that end by themselves, and so need no timeout.
-const briefStage = "brief"
+// untimedStage is of the waits that end by themselves, and so need no timeout.
+const untimedStage = "brief"
 
 // decide files a decision under the drain's line of the plan. The timeout starts again with each pod that has gone.
 func (d drain) decide(stage string, decision Decision) *Decision {
 	decision.Step = drainStep(d.scope.pool, d.subject, d.opts, d.batch)
 	decision.Finished, decision.Total = d.drained, len(d.outgoing)
 	decision.Stage = fmt.Sprintf("%s:%s:%d:%d", stage, d.scope.pool, d.waiting, d.remaining)
-	if stage != briefStage {
+	if stage != untimedStage {
 		decision.Timeout = timeout(d.opts)
 	}
 	return &decision
@@ -204,7 +204,7 @@ func (d drain) beginAll() *Decision {
 		return nil
 	}
 	nodes := d.notBegun()
-	return cmp.Or(needsConsent(occupantsOf(nodes), d.accept), d.begin(nodes...))
+	return cmp.Or(needsConsent(podsToEvict(nodes), d.accept), d.begin(nodes...))
 }
 
 // begin notes on the nodes how available their workloads are, and which pods they have that could come back.
@@ -212,7 +212,7 @@ func (d drain) begin(nodes ...*node) *Decision {
 	changes := make([]ops.NodeChange, len(nodes))
 	leaving := map[*workload]int{}
 	for i, n := range nodes {
-		changes[i] = d.closed(n)
+		changes[i] = d.cordonChange(n)
 		mark := changes[i].DrainAnnotation
 		mark.Version, mark.Began, mark.Again, mark.Found = ops.DrainAnnotationVersion, d.seen.Now.UTC().Truncate(time.Second), n.begun, nil
 		mark.Workloads = slices.Clone(mark.Workloads)
@@ -226,22 +226,22 @@ func (d drain) begin(nodes ...*node) *Decision {
 			}
 		}
 		// Under --batch auto, all of a pool would leave the load balancer long before its pods have.
-		if d.leaving && !n.Excluded() && !n.begun && (!d.flowing() || d.empty(n)) && spared(n, leaving) {
+		if d.leaving && !n.Excluded() && !n.begun && (!d.continuous() || d.empty(n)) && canLeaveBalancer(n, leaving) {
 			changes[i].Excluded, mark.Excluded = true, true
 		}
 	}
 	return d.decide("drain", Decision{Verb: ChangeNodes, Changes: changes, Reason: "the drain of " + txt.Enumerate(names(nodes), 3) + " to begin"})
 }
 
-func occupantsOf(nodes []*node) (pods []*pod) {
+func podsToEvict(nodes []*node) (pods []*pod) {
 	for _, n := range nodes {
-		pods = append(pods, n.occupants...)
+		pods = append(pods, n.toEvict...)
 	}
 	return pods
 }
 
 func (d drain) obstacle(batch ...*node) *Decision {
-	pods := occupantsOf(batch)
+	pods := podsToEvict(batch)
 	return first(func() *Decision { return needsConsent(pods, d.accept) }, func() *Decision { return d.needsRoom(d.shortage(pods)) })
 }
 

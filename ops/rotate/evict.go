@@ -8,15 +8,15 @@ import (
 	"akspool/ops"
 )
 
-// mostEvictions bounds one decision, so that the next ones rest on a fresh view.
-const mostEvictions = 200
+// maxEvictions bounds one decision, so that the next ones rest on a fresh view.
+const maxEvictions = 200
 
 // evict takes from the begun nodes every pod that can go now. It is stuck if those that are left are not waiting
 // for anything that the drain has set going.
 func (d drain) evict() (decision *Decision, stuck bool) {
 	var living, ending []*pod
 	for _, n := range d.active {
-		for _, p := range n.occupants {
+		for _, p := range n.toEvict {
 			if !p.Terminating {
 				living = append(living, p)
 			} else if n.Ready || !d.accept.Covers(ops.CheckDeadNode, n.Name) {
@@ -25,7 +25,7 @@ func (d drain) evict() (decision *Decision, stuck bool) {
 		}
 	}
 	if len(living) == 0 {
-		return d.awaitEnd(ending), false
+		return d.awaitTermination(ending), false
 	}
 	if obstacle := needsConsent(living, d.accept); obstacle != nil {
 		return obstacle, false
@@ -36,8 +36,8 @@ func (d drain) evict() (decision *Decision, stuck bool) {
 	}
 	// Asked again for each eviction: a budget can hold a batch up for long enough to fill the room.
 	var obstacle *Decision
-	if d.flowing() {
-		c.chosen, obstacle = d.withRoom(c.chosen, ending)
+	if d.continuous() {
+		c.chosen, obstacle = d.thoseThatFit(c.chosen, ending)
 	} else {
 		obstacle = d.needsRoom(d.shortage(slices.Concat(living, ending)))
 	}
@@ -48,147 +48,147 @@ func (d drain) evict() (decision *Decision, stuck bool) {
 	if _, again := d.refusals[c.chosen[0].UID]; again {
 		eviction = d.explain(c.chosen[0], byBudget)
 	}
-	eviction.Verb, eviction.Pods, eviction.Bypass = Evict, plain(c.chosen), c.bypass
+	eviction.Verb, eviction.Pods, eviction.Bypass = Evict, opsPods(c.chosen), c.bypass
 	return d.decide("drain", eviction), false
 }
 
 // evictSiblings is for a drain that is stuck and has no room for another whole node. An operator can promote only a
 // replica that has moved, so the pods go ahead that share a workload with a held pod, and not its budget.
 func (d drain) evictSiblings() *Decision {
-	held := occupantsOf(d.active)
+	held := podsToEvict(d.active)
 	if len(held) == 0 {
 		return nil
 	}
-	siblings := slices.DeleteFunc(occupantsOf(d.notBegun()), func(p *pod) bool {
+	siblings := slices.DeleteFunc(podsToEvict(d.notBegun()), func(p *pod) bool {
 		at := slices.IndexFunc(held, func(h *pod) bool { return h.workload == p.workload })
 		return at < 0 || p.Terminating || slices.Equal(d.budgetsOf(held[at]), d.budgetsOf(p))
 	})
 	if needsConsent(siblings, d.accept) != nil {
 		return nil
 	}
-	chosen, _ := d.withRoom(d.choose(siblings, false).chosen, nil)
+	chosen, _ := d.thoseThatFit(d.choose(siblings, false).chosen, nil)
 	if len(chosen) == 0 {
 		return nil
 	}
-	return d.decide("drain", Decision{Verb: Evict, Pods: plain(chosen), Reason: fmt.Sprintf("the eviction of pod %s", chosen[0])})
+	return d.decide("drain", Decision{Verb: Evict, Pods: opsPods(chosen), Reason: fmt.Sprintf("the eviction of pod %s", chosen[0])})
 }
 
-func (d drain) awaitEnd(ending []*pod) *Decision {
+func (d drain) awaitTermination(ending []*pod) *Decision {
 	if len(ending) == 0 {
 		return nil
 	}
 	if at := slices.IndexFunc(ending, func(p *pod) bool { return !p.node.Ready }); at >= 0 {
 		dead := ending[at].Node
 		wait := Decision{Verb: Wait, Reason: fmt.Sprintf("the pods of %s to terminate, which they cannot while it is not Ready", dead)}
-		return d.decide("drain", wait.asking("Repair the node", ops.CheckDeadNode.For(dead)))
+		return d.decide("drain", wait.withRemedy("Repair the node", ops.CheckDeadNode.For(dead)))
 	}
 	return d.decide("drain", Decision{Verb: Wait, Reason: fmt.Sprintf("pod %s to terminate", ending[0]), Remedy: "Look at its finalizers and its grace period."})
 }
 
-// hindrance is why a pod stays for now. Of several, the last in this order is the one to tell of.
-type hindrance int
+// holdReason is why a pod stays for now. Of several, the last in this order is the one to tell of.
+type holdReason int
 
 const (
-	unhindered hindrance = iota
-	byBalancer           // it is the last in the load balancer, and a pod outside it goes first
-	byShare              // a quarter of its workload is down, and it has no budget to say that more may be
-	byFailure            // its workload was broken, and has not recovered from the last eviction
-	byLastPod            // it is its workload's last Ready pod
-	byBudget             // or by a webhook
-	byRecovery           // it may go although its workload is short of pods, but they are still starting
+	notHeld    holdReason = iota
+	byBalancer            // it is the last in the load balancer, and a pod outside it goes first
+	byShare               // a quarter of its workload is down, and it has no budget to say that more may be
+	byFailure             // its workload was broken, and has not recovered from the last eviction
+	byLastPod             // it is its workload's last Ready pod
+	byBudget              // or by a webhook
+	byRecovery            // it may go although its workload is short of pods, but they are still starting
 )
 
-// choice is one round of evictions.
-type choice struct {
+// evictionRound is one round of evictions.
+type evictionRound struct {
 	drain
 	chosen []*pod
 	bypass bool
 	held   *pod // the one to tell of
-	why    hindrance
+	why    holdReason
 	stuck  bool
 
-	takenOf  map[*workload]*taking
-	spentNow map[*ops.Budget]int
-	asking   map[*workload][]*pod // the pods that their operator has just been asked to move
+	states           map[*workload]*workloadState
+	spentNow         map[*ops.Budget]int
+	awaitingOperator map[*workload][]*pod // the pods that their operator has just been asked to move
 }
 
-// taking is a workload's standing, less the pods that are chosen.
-type taking struct {
-	have, need, serving, pods int
-	recovering, excused       bool
+// workloadState is a workload's standing, less the pods that are chosen.
+type workloadState struct {
+	have, need, inBalancer, pods int
+	recovering, mayStayDown      bool
 }
 
-func (c *choice) stage() string {
+func (c *evictionRound) stage() string {
 	if c.why == byRecovery {
-		return briefStage
+		return untimedStage
 	}
 	return "drain"
 }
 
 // choose spends what the budgets allow. It also keeps one Ready pod of each replicated workload, budget or not.
-func (d drain) choose(pods []*pod, noneEnding bool) *choice {
-	c := &choice{drain: d, stuck: true, takenOf: map[*workload]*taking{}, spentNow: map[*ops.Budget]int{}, asking: map[*workload][]*pod{}}
+func (d drain) choose(pods []*pod, noneEnding bool) *evictionRound {
+	c := &evictionRound{drain: d, stuck: true, states: map[*workload]*workloadState{}, spentNow: map[*ops.Budget]int{}, awaitingOperator: map[*workload][]*pod{}}
 	for _, p := range pods {
 		if r, refused := d.refusals[p.UID]; refused && d.now.Sub(r.since) < min(2*time.Minute, timeout(d.opts)/4) {
-			c.asking[p.workload] = append(c.asking[p.workload], p)
+			c.awaitingOperator[p.workload] = append(c.awaitingOperator[p.workload], p)
 		}
 	}
 	for _, p := range pods {
-		t := c.taking(p.workload)
-		why := c.ofWorkload(p, t, d.automatic())
-		if why == unhindered {
+		t := c.stateOf(p.workload)
+		why := c.workloadHolds(p, t, d.automatic())
+		if why == notHeld {
 			if noneEnding && len(c.chosen) == 0 && c.mayBypass(p) {
 				c.chosen, c.bypass = []*pod{p}, true
 				return c
 			}
-			why = c.ofBudget(p, t)
+			why = c.budgetHolds(p, t)
 		}
-		if why != unhindered {
+		if why != notHeld {
 			c.hold(p, why)
-		} else if c.take(p, t); len(c.chosen) == mostEvictions && !d.seen.predicted {
+		} else if c.take(p, t); len(c.chosen) == maxEvictions && !d.seen.predicted {
 			break
 		}
 	}
 	return c
 }
 
-func (c *choice) taking(w *workload) *taking {
-	if c.takenOf[w] == nil {
-		t := &taking{serving: w.serving, excused: c.excused(w)}
-		t.have, t.need = c.standing(w)
+func (c *evictionRound) stateOf(w *workload) *workloadState {
+	if c.states[w] == nil {
+		t := &workloadState{inBalancer: w.inBalancer, mayStayDown: c.mayStayDown(w)}
+		t.have, t.need = c.haveAndNeed(w)
 		t.recovering = c.recovering(w, t.need, timeout(c.opts))
-		c.takenOf[w] = t
+		c.states[w] = t
 	}
-	return c.takenOf[w]
+	return c.states[w]
 }
 
-func (c *choice) ofWorkload(p *pod, t *taking, byShares bool) hindrance {
+func (c *evictionRound) workloadHolds(p *pod, t *workloadState, byShares bool) holdReason {
 	if !p.Ready || !p.Replaced() {
-		return unhindered
+		return notHeld
 	}
 	w, short := p.workload, t.need-t.have
 	last := t.have <= 1 && c.wanted(w, t.need) > 1
 	overShare := byShares && short >= ceilDiv(t.need, 4) && short > 0 && len(c.budgetsOf(p)) == 0
 	switch {
-	case t.excused && (last || overShare) && (t.recovering || t.pods > 0):
+	case t.mayStayDown && (last || overShare) && (t.recovering || t.pods > 0):
 		return byRecovery
-	case t.excused:
-		return unhindered
+	case t.mayStayDown:
+		return notHeld
 	case last:
 		return byLastPod
 	case w.broken > 0 && short > 0 && !t.recovering && t.pods == 0:
 		return byFailure
 	case overShare:
 		return byShare
-	case t.serving <= 1 && w.cutOff > 0 && !p.node.Excluded():
+	case t.inBalancer <= 1 && w.outOfBalancer > 0 && !p.node.Excluded():
 		return byBalancer
 	}
-	return unhindered
+	return notHeld
 }
 
-// closed predicts the API server's answer, to spare it requests that it would refuse. The server still judges every
+// budgetRefuses predicts the API server's answer, to spare it requests that it would refuse. The server still judges every
 // eviction, and alone those of pods that are not Ready.
-func (c *choice) closed(p *pod) bool {
+func (c *evictionRound) budgetRefuses(p *pod) bool {
 	budgets := c.budgetsOf(p)
 	if len(budgets) != 1 {
 		return len(budgets) > 1 && p.Running
@@ -197,53 +197,53 @@ func (c *choice) closed(p *pod) bool {
 	return p.Ready && c.spent[b]+c.spentNow[b] >= b.Allowed
 }
 
-func (c *choice) mayBypass(p *pod) bool {
+func (c *evictionRound) mayBypass(p *pod) bool {
 	// Whether a budget lets a crashing pod go is for the server to say, and a bypass asks it first.
-	guarded := c.closed(p) || len(c.budgetsOf(p)) > 0 && p.Running && !p.Ready
+	guarded := c.budgetRefuses(p) || len(c.budgetsOf(p)) > 0 && p.Running && !p.Ready
 	return guarded && c.accept.Covers(ops.CheckBypassBudget, p.workload.id.String()) && c.gate() == nil
 }
 
-// ofBudget lets an eviction be sent against a budget that no recovery will open, as operators take the request for
+// budgetHolds lets an eviction be sent against a budget that no recovery will open, as operators take the request for
 // their signal to move the pod: https://github.com/strimzi/drain-cleaner#how-does-it-work
-func (c *choice) ofBudget(p *pod, t *taking) hindrance {
-	budgets, closed := c.budgetsOf(p), c.closed(p)
+func (c *evictionRound) budgetHolds(p *pod, t *workloadState) holdReason {
+	budgets, closed := c.budgetsOf(p), c.budgetRefuses(p)
 	r, refused := c.refusals[p.UID]
 	sameBudgets := func(other *pod) bool { return slices.Equal(c.budgetsOf(other), budgets) }
 	switch {
-	case closed && (len(budgets) > 1 || t.have < t.need || !c.lasting(p)):
+	case closed && (len(budgets) > 1 || t.have < t.need || !c.heldForLong(p)):
 		return byBudget
 	case refused && c.now.Before(r.next) && (closed || len(budgets) == 0 || r.budget == c.budgets[budgets[0]]):
 		return byBudget
-	case !refused && p.Ready && slices.ContainsFunc(c.asking[p.workload], sameBudgets):
+	case !refused && p.Ready && slices.ContainsFunc(c.awaitingOperator[p.workload], sameBudgets):
 		return byBudget // one at a time, whatever the operator would do with more
 	case closed:
-		c.asking[p.workload] = append(c.asking[p.workload], p)
+		c.awaitingOperator[p.workload] = append(c.awaitingOperator[p.workload], p)
 	}
-	return unhindered
+	return notHeld
 }
 
-// lasting reports whether what holds a pod is more than the moment that a controller takes to count its pods.
-func (c *choice) lasting(p *pod) bool {
+// heldForLong reports whether what holds a pod is more than the moment that a controller takes to count its pods.
+func (c *evictionRound) heldForLong(p *pod) bool {
 	_, refused := c.refusals[p.UID]
 	shut := slices.ContainsFunc(c.budgetsOf(p), func(at int) bool { return c.budgets[at].Shut() })
 	return refused || shut || c.now.Sub(p.workload.changed) >= min(30*time.Second, timeout(c.opts)/4)
 }
 
-func (c *choice) hold(p *pod, why hindrance) {
+func (c *evictionRound) hold(p *pod, why holdReason) {
 	_, refused := c.refusals[p.UID]
 	if why > c.why || why == c.why && refused {
 		c.held, c.why = p, why
 	}
-	c.stuck = c.stuck && why != byRecovery && (len(c.asking[p.workload]) > 0 || c.lasting(p))
+	c.stuck = c.stuck && why != byRecovery && (len(c.awaitingOperator[p.workload]) > 0 || c.heldForLong(p))
 }
 
-func (c *choice) take(p *pod, t *taking) {
+func (c *evictionRound) take(p *pod, t *workloadState) {
 	c.chosen, t.pods = append(c.chosen, p), t.pods+1
 	if !p.Ready {
 		return
 	}
 	if t.have--; !p.node.Excluded() {
-		t.serving--
+		t.inBalancer--
 	}
 	for _, at := range c.budgetsOf(p) {
 		c.spentNow[c.budgets[at]]++
@@ -251,21 +251,21 @@ func (c *choice) take(p *pod, t *taking) {
 }
 
 // explain is the wait for a pod that is held.
-func (d drain) explain(p *pod, why hindrance) Decision {
+func (d drain) explain(p *pod, why holdReason) Decision {
 	w := p.workload
 	wait := func(format string, args ...any) Decision {
 		return Decision{Verb: Wait, Reason: fmt.Sprintf(format, args...)}
 	}
 	switch budgets := d.budgetsOf(p); {
 	case why == byLastPod:
-		return wait("a second Ready pod of %s %s before its last one goes", w.id.Kind, w.id).asking("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
+		return wait("a second Ready pod of %s %s before its last one goes", w.id.Kind, w.id).withRemedy("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
 	case why == byBalancer:
-		return wait("another pod of %s %s to be Ready in the load balancer", w.id.Kind, w.id).asking("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
+		return wait("another pod of %s %s to be Ready in the load balancer", w.id.Kind, w.id).withRemedy("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
 	case why != byBudget:
 		return d.awaitRecovery(w)
 	case len(budgets) > 1:
 		return wait("pod %s to be under one disruption budget only: Kubernetes evicts none under both %s and %s", p, d.budgets[budgets[0]], d.budgets[budgets[1]]).
-			asking("Delete one of the budgets", ops.CheckBypassBudget.For(w.id.String()))
+			withRemedy("Delete one of the budgets", ops.CheckBypassBudget.For(w.id.String()))
 	case len(budgets) == 0 || p.Ready && d.budgets[budgets[0]].Allowed > 0 && d.refusals[p.UID].reason != "":
 		decision := wait("an eviction to be allowed: %s", d.refusals[p.UID].reason)
 		decision.Remedy = "Look at the log of the webhook, or of the operator that it belongs to."
@@ -281,7 +281,7 @@ func (d drain) explain(p *pod, why hindrance) Decision {
 		return decision
 	}
 	if b.Healthy < b.Expected {
-		return decision.asking("Repair the workload or relax the budget", ops.CheckBypassBudget.For(w.id.String()))
+		return decision.withRemedy("Repair the workload or relax the budget", ops.CheckBypassBudget.For(w.id.String()))
 	}
-	return decision.asking("Add a replica or relax the budget", ops.CheckBypassBudget.For(w.id.String()))
+	return decision.withRemedy("Add a replica or relax the budget", ops.CheckBypassBudget.For(w.id.String()))
 }

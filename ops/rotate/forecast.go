@@ -14,10 +14,10 @@ import (
 // stands for all: whether the real pods fit is for the plan's checks to say.
 type forecast struct {
 	Observed
-	born int
+	nodesAdded int
 }
 
-var standIn = []*ops.Pod{{Owner: ops.WorkloadID{Kind: "Job"}, PodShape: &ops.PodShape{}}}
+var placeholderPods = []*ops.Pod{{Owner: ops.WorkloadID{Kind: "Job"}, PodShape: &ops.PodShape{}}}
 
 func newForecast(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Time) *forecast {
 	f := &forecast{Observed: Observed{Now: now, Cluster: cluster, Basis: cluster, Memory: &Memory{}, Retry: true, predicted: true}}
@@ -35,12 +35,12 @@ func newForecast(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Ti
 			f.occupy(name)
 			continue
 		}
-		f.Kube.Nodes = append(f.Kube.Nodes, seq.Map(kube.NodesOf(name), sketch)...)
+		f.Kube.Nodes = append(f.Kube.Nodes, seq.Map(kube.NodesOf(name), simplifiedNode)...)
 	}
 	return f
 }
 
-func sketch(n *ops.Node) *ops.Node {
+func simplifiedNode(n *ops.Node) *ops.Node {
 	bare := &ops.Node{Name: n.Name, Pool: n.Pool, Created: n.Created, Ready: n.Ready, Cordoned: n.Cordoned}
 	if n.DrainAnnotation != nil {
 		mark := *n.DrainAnnotation
@@ -48,15 +48,15 @@ func sketch(n *ops.Node) *ops.Node {
 		bare.DrainAnnotation = &mark
 	}
 	if slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) {
-		bare.Pods = standIn
+		bare.Pods = placeholderPods
 	}
 	return bare
 }
 
 func (f *forecast) addNodes(pool ops.Pool, ready bool) {
 	for range pool.Count - len(f.Kube.NodesOf(pool.Name)) {
-		f.born++
-		f.Kube.Nodes = append(f.Kube.Nodes, &ops.Node{Name: fmt.Sprint("node-", f.born), Created: f.Now, Pool: pool.Name, Ready: ready})
+		f.nodesAdded++
+		f.Kube.Nodes = append(f.Kube.Nodes, &ops.Node{Name: fmt.Sprint("node-", f.nodesAdded), Created: f.Now, Pool: pool.Name, Ready: ready})
 	}
 }
 
@@ -75,7 +75,7 @@ func (f *forecast) edit(pool string, edit func(*ops.Node) bool) {
 
 func (f *forecast) occupy(pool string) {
 	f.edit(pool, func(n *ops.Node) (changed bool) {
-		changed, n.Pods = n.Pods == nil, standIn
+		changed, n.Pods = n.Pods == nil, placeholderPods
 		return changed
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 // available is a workload's number of available pods. A controller's status lags behind an eviction, and the pods
 // know nothing of minReadySeconds, so the lower of the two counts.
-func (c *census) available(w *workload) int {
+func (c *clusterIndex) available(w *workload) int {
 	if status := c.kube.Workloads[w.id]; status != nil {
 		return min(w.ready, status.Available)
 	}
@@ -18,7 +18,7 @@ func (c *census) available(w *workload) int {
 }
 
 // wanted is the number of pods that a workload asks for. akspool cannot read that of an operator's own kind.
-func (c *census) wanted(w *workload, otherwise int) int {
+func (c *clusterIndex) wanted(w *workload, otherwise int) int {
 	if status := c.kube.Workloads[w.id]; status != nil && w.id.Kind != "CronJob" {
 		return status.Wanted
 	}
@@ -29,7 +29,7 @@ func (c *census) wanted(w *workload, otherwise int) int {
 }
 
 // baseline is how a workload was before the drain: as the marks have it, or as it is now if none does.
-func (c *census) baseline(w *workload) ops.Availability {
+func (c *clusterIndex) baseline(w *workload) ops.Availability {
 	was := ops.Availability{WorkloadID: w.id, Available: c.available(w), Broken: w.broken > 0}
 	if len(w.baselines) == 0 {
 		was.Broken = w.failing+w.unschedulable > 0
@@ -40,8 +40,8 @@ func (c *census) baseline(w *workload) ops.Availability {
 	return was
 }
 
-// standing is how many pods a workload has available, and how many it has to get back to.
-func (c *census) standing(w *workload) (have, need int) {
+// haveAndNeed is how many pods a workload has available, and how many it has to get back to.
+func (c *clusterIndex) haveAndNeed(w *workload) (have, need int) {
 	was := c.baseline(w).Available
 	return c.available(w), min(was, c.wanted(w, was))
 }
@@ -50,15 +50,15 @@ func (c *census) standing(w *workload) (have, need int) {
 const replacementDelay = time.Minute
 
 // recovering reports whether waiting may yet give a workload more available pods.
-func (c *census) recovering(w *workload, need int, patience time.Duration) bool {
+func (c *clusterIndex) recovering(w *workload, need int, limit time.Duration) bool {
 	quiet := c.now.Sub(w.changed)
 	starting := w.starting > 0 || w.ready > c.available(w)
-	return quiet < patience &&
-		(w.terminating > 0 || starting && c.now.Sub(w.youngest) < patience || w.pods < need && quiet < replacementDelay)
+	return quiet < limit &&
+		(w.terminating > 0 || starting && c.now.Sub(w.youngest) < limit || w.pods < need && quiet < replacementDelay)
 }
 
-// excused reports whether the operator has agreed that a workload may not recover.
-func (d drain) excused(w *workload) bool {
+// mayStayDown reports whether the operator has agreed that a workload may not recover.
+func (d drain) mayStayDown(w *workload) bool {
 	name := w.id.String()
 	// A bare pod-fit has never opened the gate.
 	homeless := w.unschedulable > 0 && !d.accept.CoversAll(ops.CheckPodFit) && d.accept.Covers(ops.CheckPodFit, name)
@@ -69,33 +69,33 @@ func (d drain) excused(w *workload) bool {
 // It covers every batch so far, and so also guards the soak and the deletion. One that was broken before, or is
 // excused, is waited for only while it is recovering.
 func (d drain) gate() *Decision {
-	if w := d.lagging(func(w *workload, _ bool) bool { return w.broken == 0 && !d.excused(w) }); w != nil {
+	if w := d.firstUnrecovered(func(w *workload, _ bool) bool { return w.broken == 0 && !d.mayStayDown(w) }); w != nil {
 		return d.decide("gate", d.awaitRecovery(w))
 	}
-	if w := d.lagging(func(_ *workload, recovering bool) bool { return recovering }); w != nil {
-		return d.decide(briefStage, d.awaitRecovery(w))
+	if w := d.firstUnrecovered(func(_ *workload, recovering bool) bool { return recovering }); w != nil {
+		return d.decide(untimedStage, d.awaitRecovery(w))
 	}
 	return nil
 }
 
-// stall is the gate of --batch auto, which stops all evictions once one workload shows that it does not recover.
-func (d drain) stall() *Decision {
+// stopIfStalled is the gate of --batch auto, which stops all evictions once one workload shows that it does not recover.
+func (d drain) stopIfStalled() *Decision {
 	stalled := func(w *workload, recovering bool) bool {
-		return (!recovering || w.failing > 0) && w.broken == 0 && !d.excused(w)
+		return (!recovering || w.failing > 0) && w.broken == 0 && !d.mayStayDown(w)
 	}
-	if w := d.lagging(stalled); w != nil {
+	if w := d.firstUnrecovered(stalled); w != nil {
 		return d.decide("gate", d.awaitRecovery(w))
 	}
 	return nil
 }
 
-// lagging is the first by name of the workloads that are below their baseline and meet a test, or nil.
-func (d drain) lagging(test func(w *workload, recovering bool) bool) (first *workload) {
-	for w := range d.unsettled {
-		have, need := d.standing(w)
+// firstUnrecovered is the first by name of the workloads that are below their baseline and meet a test, or nil.
+func (d drain) firstUnrecovered(test func(w *workload, recovering bool) bool) (first *workload) {
+	for w := range d.belowBaseline {
+		have, need := d.haveAndNeed(w)
 		earlier := first == nil || w.id.Namespace < first.id.Namespace || w.id.Namespace == first.id.Namespace && w.id.Name < first.id.Name
 		if have >= need {
-			delete(d.unsettled, w)
+			delete(d.belowBaseline, w)
 		} else if earlier && test(w, d.recovering(w, need, timeout(d.opts))) {
 			first = w
 		}
@@ -104,7 +104,7 @@ func (d drain) lagging(test func(w *workload, recovering bool) bool) (first *wor
 }
 
 func (d drain) awaitRecovery(w *workload) Decision {
-	have, need := d.standing(w)
+	have, need := d.haveAndNeed(w)
 	reason := fmt.Sprintf("%s %s to recover: %d of %d available", w.id.Kind, w.id, have, need)
-	return Decision{Verb: Wait, Reason: reason}.asking("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
+	return Decision{Verb: Wait, Reason: reason}.withRemedy("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
 }

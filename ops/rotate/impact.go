@@ -9,8 +9,8 @@ import (
 	"akspool/ops"
 )
 
-// tally is what has happened to a workload since the first of its pods was moved.
-type tally struct {
+// impactCounts is what has happened to a workload since the first of its pods was moved.
+type impactCounts struct {
 	moved          map[string]bool // UIDs
 	before, lowest int             // Ready pods
 	highest        int             // Ready pods, also before that

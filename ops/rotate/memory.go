@@ -10,13 +10,13 @@ import (
 // Memory is what a runner carries from one decision to the next: its counts of the cluster, and the answers to its
 // evictions. A runner that starts without it takes the same steps, and asks again what it has forgotten.
 type Memory struct {
-	census
+	clusterIndex
 	refusals map[string]refusal // by the pod's UID
 	// spent counts the evictions that a budget's status does not show yet. A new status is a new key.
 	spent map[*ops.Budget]int
 
-	printed     props.Spec
-	fingerprint string // of printed
+	fingerprinted props.Spec
+	fingerprint   string // of printed
 }
 
 // refusal is the API server's last answer to the eviction of a pod.
@@ -26,22 +26,22 @@ type refusal struct {
 	budget      *ops.Budget // as it was then, if the pod has one
 }
 
-// knocksPerPoll limits how many refused evictions are asked for again in one poll interval.
-const knocksPerPoll = 8
+// retriesPerPoll limits how many refused evictions are asked for again in one poll interval.
+const retriesPerPoll = 8
 
-// lastingRefusalPause is what the pause between two requests grows to, however short the poll interval.
+// maxRetryPause is what the pause between two requests grows to, however short the poll interval.
 // It is that of kubectl drain.
-const lastingRefusalPause = 5 * time.Second
+const maxRetryPause = 5 * time.Second
 
 // Changed takes in that a node of the last decision has been written to.
 func (m *Memory) Changed(change ops.NodeChange) {
-	if m.marked[identify(change.Node)] = change.Node.ResourceVersion; change.DrainAnnotation == nil {
-		delete(m.marked, identify(change.Node))
+	if m.annotated[idOf(change.Node)] = change.Node.ResourceVersion; change.DrainAnnotation == nil {
+		delete(m.annotated, idOf(change.Node))
 	}
 }
 
 // Watch takes in a view between two decisions, so that pods which end with their machine are not missed.
-func (m *Memory) Watch(k *ops.Kube, now time.Time) { m.take(k, m.scope, now) }
+func (m *Memory) Watch(k *ops.Kube, now time.Time) { m.update(k, m.scope, now) }
 
 // Evicted takes in that a pod of the last decision is on its way.
 func (m *Memory) Evicted(evicted *ops.Pod) {
@@ -71,7 +71,7 @@ func (m *Memory) Refused(refused *ops.Pod, reason string, now time.Time, poll ti
 	if !before {
 		r.since = now
 	}
-	pause := max(poll*time.Duration(1+len(m.refusals)/knocksPerPoll), min(now.Sub(r.since)/4, lastingRefusalPause))
+	pause := max(poll*time.Duration(1+len(m.refusals)/retriesPerPoll), min(now.Sub(r.since)/4, maxRetryPause))
 	r.reason, r.budget, r.next = reason, m.budgetOf(refused), now.Add(pause)
 	m.refusals[refused.UID] = r
 }
@@ -87,8 +87,8 @@ func (m *Memory) fingerprintOf(p ops.Pool) string {
 	if m == nil {
 		return settingsOf(p).fingerprint()
 	}
-	if m.printed != p.Spec {
-		m.printed, m.fingerprint = p.Spec, settingsOf(p).fingerprint()
+	if m.fingerprinted != p.Spec {
+		m.fingerprinted, m.fingerprint = p.Spec, settingsOf(p).fingerprint()
 	}
 	return m.fingerprint
 }
@@ -101,6 +101,6 @@ func (seen Observed) counted(s scope) Observed {
 	if seen.Memory == nil {
 		seen.Memory = &Memory{}
 	}
-	seen.Memory.take(seen.Kube, s, seen.Now)
+	seen.Memory.update(seen.Kube, s, seen.Now)
 	return seen
 }

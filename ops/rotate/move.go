@@ -16,22 +16,22 @@ type move struct {
 	in   ops.Intent
 	seen Observed
 
-	ruling *ops.Pool // its copy of the intent is in
-	from   *ops.Pool // nil once only the last write is left
-	to     *ops.Pool // nil until it is created, and in a deletion
-	toName string
-	toRole ops.Role
-	ratio  ratio
-	ending ops.Settings // of the pool that stays
-	back   bool         // towards a pool that had the pods before
+	stateHolder   *ops.Pool // its copy of the intent is in
+	from          *ops.Pool // nil once only the last write is left
+	to            *ops.Pool // nil until it is created, and in a deletion
+	toName        string
+	toRole        ops.Role
+	ratio         ratio
+	finalSettings ops.Settings // of the pool that stays
+	back          bool         // towards a pool that had the pods before
 }
 
 func newMove(r ops.Rotation, seen Observed) move {
-	m := move{in: r.Intent, seen: seen, ruling: cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), ratio: ratio{r.From, r.To}, ending: r.Will}
+	m := move{in: r.Intent, seen: seen, stateHolder: cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), ratio: ratio{r.From, r.To}, finalSettings: r.Will}
 	switch {
 	case r.Direction == ops.Back || r.Goal == ops.RestartAutoscaler:
 		m.from, m.to, m.toRole = cmp.Or(r.TemporaryPool, r.FinalPool), r.OriginalPool, ops.Original
-		m.back, m.ending = true, r.Was
+		m.back, m.finalSettings = true, r.Was
 	case r.OriginalPool != nil && r.Goal == ops.KeepName:
 		m.from, m.to, m.toRole = r.OriginalPool, r.TemporaryPool, ops.Temporary
 	case reversed(r.Intent):
@@ -42,7 +42,7 @@ func newMove(r ops.Rotation, seen Observed) move {
 	if m.back || r.Goal != ops.DeleteGoal {
 		m.toName = r.NameOf(m.toRole)
 	}
-	m.size()
+	m.adjustRatio()
 	outgoing := scope{owner: r.ID}
 	if m.from != nil {
 		outgoing.pool = m.from.Name
@@ -52,11 +52,11 @@ func newMove(r ops.Rotation, seen Observed) move {
 }
 
 func (m move) next() *Decision {
-	return first(m.inTheWay, m.keepRange, m.create, m.retry, m.uncordon, m.grow, m.finish, m.carry, m.awaitNodes, m.freeze, m.drain,
-		m.soak, m.hold, m.handOver, m.retire, m.remove)
+	return first(m.checkPools, m.keepRange, m.create, m.retry, m.uncordon, m.grow, m.finish, m.copyOutsideEdits, m.awaitNodes, m.stopRegrowth, m.drain,
+		m.soak, m.hold, m.copyState, m.retire, m.remove)
 }
 
-func (m move) inTheWay() *Decision {
+func (m move) checkPools() *Decision {
 	if d := cmp.Or(poolInTheWay(m.from), poolInTheWay(m.to)); d != nil {
 		return d
 	}
@@ -79,7 +79,7 @@ func (m move) create() *Decision {
 	if pool, taken := m.seen.Cluster.Pool(m.toName); taken {
 		return m.nameTaken(pool)
 	}
-	pool := m.successor(m.wanted())
+	pool := m.newPool(m.wanted())
 	step := line(ops.CreatePool, "create", pool.Name, "Create %s%s: %d x %s", m.describeTo(), pool.Name, pool.Count, pool.Size)
 	step.Spec, step.Estimate = pool.Spec, pool.CreateEstimate()
 	return &Decision{Verb: Write, Step: step}
@@ -92,14 +92,14 @@ func (m move) describeTo() string {
 	return "the new pool "
 }
 
-// successor is the pool to create. Its minimum is pinned to its count, or the autoscaler would remove the nodes
+// newPool is the pool to create. Its minimum is pinned to its count, or the autoscaler would remove the nodes
 // while they are still empty.
-func (m move) successor(count int) ops.Pool {
+func (m move) newPool(count int) ops.Pool {
 	spec := m.from.Clone()
 	if m.from.Version != "" {
 		spec = spec.With(props.Set(props.Version, m.from.Version))
 	}
-	scaler := m.ending.Autoscaler
+	scaler := m.finalSettings.Autoscaler
 	scaler.Min, scaler.Max = count, max(scaler.Max, count)
 	spec = spec.With(m.in.Edits...).With(scaler.Edits()...).With(props.Set(props.Count, count))
 	pool := ops.NewPool(m.from.Cluster, m.toName, spec)
@@ -108,7 +108,7 @@ func (m move) successor(count int) ops.Pool {
 	in.Role, in.Edits, in.SoakUntil = m.toRole, nil, time.Time{}
 	in.From, in.To = m.ratio.to, m.ratio.to
 	in.Drain.Hold, in.Held = false, false
-	in.Source, in.Scaler = settingsOf(*m.from).fingerprint(), new(scalerOf(pool))
+	in.Source, in.Scaler = settingsOf(*m.from).fingerprint(), new(autoscalerOf(pool))
 	return pool.With(in.TagEdit(pool))
 }
 
@@ -169,8 +169,8 @@ func (m move) poolExists(name string) bool {
 	return exists
 }
 
-// freeze keeps the outgoing pool from regrowing, and stores the size that it has grown to.
-func (m move) freeze() *Decision {
+// stopRegrowth keeps the outgoing pool from regrowing, and stores the size that it has grown to.
+func (m move) stopRegrowth() *Decision {
 	if m.back && m.from.State.Broken() && m.in.Drain.Surge == 0 {
 		return nil // a write would make Azure retry the creation that failed
 	}
@@ -178,18 +178,18 @@ func (m move) freeze() *Decision {
 	if !grown && !m.from.Autoscaler.On {
 		return nil
 	}
-	in := copyOn(m.from)
+	in := intentOn(m.from)
 	if grown {
 		in.From, in.To = m.ratio.from, m.ratio.to
 	}
 	if !m.from.Autoscaler.On {
-		return record(in, *m.from, "recount", "Store that %s has grown to %s", m.from.Name, txt.Plural(in.From, "node"))
+		return storeIntent(in, *m.from, "recount", "Store that %s has grown to %s", m.from.Name, txt.Plural(in.From, "node"))
 	}
 	return update(line(ops.UpdatePool, "freeze", m.from.Name, "Switch the autoscaler of %s off, so that it does not regrow", m.from.Name),
-		ops.EstimateUpdate, rescaled(*m.from, in, ops.Autoscaler{}.Edits())...)
+		ops.EstimateUpdate, withAutoscalerNote(*m.from, in, ops.Autoscaler{}.Edits())...)
 }
 
-func (m move) draining() drain {
+func (m move) newDrain() drain {
 	return drain{
 		seen: m.seen, subject: m.from.Name, incoming: m.toName, opts: m.in.Drain, accept: m.in.Accept,
 		leaving: true, batch: m.batch(), makeRoom: m.makeRoom,
@@ -200,8 +200,8 @@ func (m move) drain() *Decision {
 	if m.seen.Kube == nil {
 		return nil
 	}
-	d := m.draining()
-	return first(func() *Decision { return d.next(func() *Decision { return m.shed(d) }) }, d.leftBehind)
+	d := m.newDrain()
+	return first(func() *Decision { return d.next(func() *Decision { return m.deleteDrainedMachines(d) }) }, d.leftBehind)
 }
 
 func (m move) retire() *Decision {
@@ -210,7 +210,7 @@ func (m move) retire() *Decision {
 	}
 	step := line(ops.DeleteMachines, "retire", m.from.Name, "Delete the machines of %s one at a time, as pods have come back to them", m.from.Name)
 	step.Estimate, step.Disrupts = ops.EstimateDelete, true
-	return m.draining().retire(step)
+	return m.newDrain().retire(step)
 }
 
 func (m move) soak() *Decision {
@@ -221,7 +221,7 @@ func (m move) soak() *Decision {
 	step := line(ops.Soak, "soak", m.from.Name, "Soak for %s while %s can still take the pods back", txt.Brief(soak), m.from.Name)
 	if in := m.in; in.SoakUntil.IsZero() {
 		in.SoakUntil = m.seen.Now.Add(soak).UTC()
-		d := record(in, *m.from, "soak", "%s", step.Title)
+		d := storeIntent(in, *m.from, "soak", "%s", step.Title)
 		d.Step.Estimate = 0
 		return d
 	}
@@ -242,7 +242,7 @@ func (m move) hold() *Decision {
 	}
 	if in := m.in; !in.Held {
 		in.Held = true
-		return record(in, *m.from, "hold", "%s", step.Title)
+		return storeIntent(in, *m.from, "hold", "%s", step.Title)
 	}
 	state := "drained and still there"
 	if m.seen.Kube == nil {
@@ -251,13 +251,13 @@ func (m move) hold() *Decision {
 	return blocked("A resume deletes it, and a rollback returns to it.", "paused as --hold-before-delete asks: pool %s is %s", m.from.Name, state)
 }
 
-// handOver brings the copy that is about to rule up to date.
-func (m move) handOver() *Decision {
+// copyState brings the copy that is about to rule up to date.
+func (m move) copyState() *Decision {
 	if m.back || m.to == nil {
 		return nil
 	}
-	if stored := copyOn(m.to); !hasOrders(stored, m.in) {
-		return record(withOrders(stored, m.in), *m.to, "hand-over", "Copy the rotation's state to %s", m.to.Name)
+	if stored := intentOn(m.to); !hasOrders(stored, m.in) {
+		return storeIntent(withOrders(stored, m.in), *m.to, "hand-over", "Copy the rotation's state to %s", m.to.Name)
 	}
 	return nil
 }
@@ -269,7 +269,7 @@ func (m move) remove() *Decision {
 	}
 	step := line(ops.DeletePool, "delete", m.from.Name, "Delete %s %s", what, m.from.Name)
 	step.Estimate, step.NoReturn = ops.EstimateDelete, m.in.Role == ops.Original && !m.back
-	if lost := m.editsLostOnTheWayBack(); lost != nil {
+	if lost := m.editsLostByRollback(); lost != nil {
 		step.Title += ", with what someone has changed on it: " + strings.Join(lost, "; ")
 	}
 	if m.seen.Kube == nil {
@@ -292,12 +292,12 @@ func (m move) finish() *Decision {
 	}
 	edits := props.Edits{props.Set(props.Tags, m.to.OwnTags())}
 	title := "remove the rotation's tags"
-	if scaler := m.ending.Autoscaler; scaler != m.to.Autoscaler {
+	if scaler := m.finalSettings.Autoscaler; scaler != m.to.Autoscaler {
 		edits = append(edits, scaler.Edits()...)
 		title = fmt.Sprintf("set the autoscaler to %s and %s", scaler, title)
 	}
 	// Only a shorter spelling of the running version: any other would be an upgrade.
-	if spelling := m.ending.Version; spelling != m.to.Spec.Text(props.Version) && strings.HasPrefix(m.to.Version, spelling+".") {
+	if spelling := m.finalSettings.Version; spelling != m.to.Spec.Text(props.Version) && strings.HasPrefix(m.to.Version, spelling+".") {
 		edits = append(edits, props.Set(props.Version, spelling))
 	}
 	d := update(line(ops.UpdatePool, "finish", m.to.Name, "Finish %s: %s", m.to.Name, title), ops.EstimateUpdate, edits...)

@@ -17,16 +17,16 @@ func Next(in ops.Intent, seen Observed) Decision {
 	r, found := Find(in, seen.Cluster)
 	switch {
 	case !found && seen.Phase == Unclaimed:
-		return claim(in, seen).ordering()
+		return claim(in, seen).storingIntent()
 	case !found:
 		seen.counted(scope{})
 		return *untagged(in, seen)
 	}
-	switch stripped := cmp.Or(strippedOriginal(in, r, seen), strippedSuccessor(r, seen)); {
+	switch stripped := cmp.Or(originalLostTags(in, r, seen), newPoolLostTags(r, seen)); {
 	case stripped != nil:
 		return *stripped
 	case seen.Phase == Amending:
-		return amend(in, r, seen).ordering()
+		return amend(in, r, seen).storingIntent()
 	case r.Direction != in.Direction:
 		return *blocked("Look at it again before you go on.", "someone else has changed the course of this rotation")
 	}

@@ -33,7 +33,7 @@ func (e deletionGuard) ofPool(proof *Proof) *Decision {
 		name := proof.Machines[i].Name
 		if listed[n] = true; n == nil && !e.accept.Covers(ops.CheckUnjoined, name) {
 			wait := e.wait("", "machine %s to appear as a node, which would show that it is empty", name)
-			return new(wait.asking("Check that it never joined", ops.CheckUnjoined.For(strings.ToLower(name))))
+			return new(wait.withRemedy("Check that it never joined", ops.CheckUnjoined.For(strings.ToLower(name))))
 		}
 	}
 	for _, n := range proof.Nodes {

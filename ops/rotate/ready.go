@@ -26,7 +26,7 @@ func (m move) awaitNodes() *Decision {
 	var daemon ops.WorkloadID
 	excused := sync.OnceValue(m.excusedDaemons)
 	for _, n := range m.seen.Memory.pools[m.to.Name] {
-		if !n.working || n.cordoned && !m.back {
+		if !n.usable || n.cordoned && !m.back {
 			continue
 		}
 		awaited := func(id ops.WorkloadID) bool {
@@ -50,14 +50,14 @@ func (m move) awaitNodes() *Decision {
 	}
 	if late != nil {
 		wait.Reason += fmt.Sprintf("; DaemonSet %s is not yet running on %s", daemon, late.Name)
-		wait = wait.asking("Repair the DaemonSet", ops.CheckHealthGate.For(daemon.String()))
+		wait = wait.withRemedy("Repair the DaemonSet", ops.CheckHealthGate.For(daemon.String()))
 	}
 	return &wait
 }
 
-// opening reports whether a node still has a taint that a controller lifts a moment after it is Ready or uncordoned.
+// hasStartupTaint reports whether a node still has a taint that a controller lifts a moment after it is Ready or uncordoned.
 // https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/#taint-nodes-by-condition
-func opening(n *ops.Node) bool {
+func hasStartupTaint(n *ops.Node) bool {
 	return slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool {
 		switch t.Key {
 		case corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, corev1.TaintNodeNetworkUnavailable, "node.cloudprovider.kubernetes.io/uninitialized":

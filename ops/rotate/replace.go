@@ -43,7 +43,7 @@ func (r *Resizing) replacementSteps(pool ops.Pool) []ops.Step {
 		steps, pool = append(steps, grow.Step), pool.With(grow.Step.Edits...)
 	}
 	steps = append(steps, r.readyStep())
-	if lower := r.lower(pool); lower != nil {
+	if lower := r.restoreMinimum(pool); lower != nil {
 		steps = append(steps, lower.Step)
 	}
 	return steps
@@ -51,8 +51,8 @@ func (r *Resizing) replacementSteps(pool ops.Pool) []ops.Step {
 
 func (r *Resizing) replace(d drain, pool ops.Pool) *Decision {
 	if !r.prepared {
-		if decision := first(d.calledOff, func() *Decision { return r.note(d) }, func() *Decision { return r.growOnce(d, pool) },
-			func() *Decision { return r.awaitNew(d, pool) }, func() *Decision { return r.lower(pool) }); decision != nil {
+		if decision := first(d.stopIfUncordoned, func() *Decision { return r.recordEndSize(d) }, func() *Decision { return r.growOnce(d, pool) },
+			func() *Decision { return r.awaitNew(d, pool) }, func() *Decision { return r.restoreMinimum(pool) }); decision != nil {
 			return decision
 		}
 		r.prepared = true
@@ -65,11 +65,11 @@ func (r *Resizing) replace(d drain, pool ops.Pool) *Decision {
 	return decision
 }
 
-// note cordons the nodes, and stores on them the size to end at before the pool leaves it.
-func (r *Resizing) note(d drain) *Decision {
+// recordEndSize cordons the nodes, and stores on them the size to end at before the pool leaves it.
+func (r *Resizing) recordEndSize(d drain) *Decision {
 	var changes []ops.NodeChange
 	for _, n := range d.outgoing {
-		if change := d.closed(n); change.DrainAnnotation.Restore == nil || *change.DrainAnnotation.Restore != r.End {
+		if change := d.cordonChange(n); change.DrainAnnotation.Restore == nil || *change.DrainAnnotation.Restore != r.End {
 			change.DrainAnnotation.Restore = &r.End
 			changes = append(changes, change)
 		}
@@ -131,7 +131,7 @@ func (r *Resizing) awaitNew(d drain, pool ops.Pool) *Decision {
 	want := len(r.Change.Nodes)
 	joined := min(max(0, want-(r.End.Count-len(staying))), want, len(staying))
 	ready := seq.Count(staying[:joined], func(n *node) bool {
-		return n.working && !slices.ContainsFunc(fit.Daemons(d.kube, n.Node), func(id ops.WorkloadID) bool { return d.starting(id, n) })
+		return n.usable && !slices.ContainsFunc(fit.Daemons(d.kube, n.Node), func(id ops.WorkloadID) bool { return d.starting(id, n) })
 	})
 	switch {
 	case ready == want:
@@ -154,8 +154,8 @@ func (d drain) starting(daemon ops.WorkloadID, n *node) bool {
 		!slices.ContainsFunc(n.Pods, func(p *ops.Pod) bool { return p.Owner == daemon && p.Ready })
 }
 
-// lower comes before the deletion, which would take the note with it and have the autoscaler add a node again.
-func (r *Resizing) lower(pool ops.Pool) *Decision {
+// restoreMinimum comes before the deletion, which would take the note with it and have the autoscaler add a node again.
+func (r *Resizing) restoreMinimum(pool ops.Pool) *Decision {
 	scaler := pool.Autoscaler
 	if !r.End.Autoscaler.On || !r.Raised(pool) || scaler.Min == r.End.Autoscaler.Min {
 		return nil

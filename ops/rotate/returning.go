@@ -19,20 +19,20 @@ func toleratesCordon(p *ops.Pod) bool {
 	return !keptAway && p.Moves() && !p.Bare()
 }
 
-// steerable reports whether ops.AvoidTaint would keep away a pod that a cordon does not.
-func steerable(p *ops.Pod) bool {
+// needsAvoidTaint reports whether ops.AvoidTaint would keep away a pod that a cordon does not.
+func needsAvoidTaint(p *ops.Pod) bool {
 	return toleratesCordon(p) && !slices.ContainsFunc(p.Tolerations, func(t corev1.Toleration) bool {
 		return t.Key == "" && (t.Effect == "" || t.Effect == ops.AvoidTaint.Effect)
 	})
 }
 
-func pinned(k *ops.Kube, p *ops.Pod) bool {
+func hasNodeName(k *ops.Kube, p *ops.Pod) bool {
 	w := k.Workloads[p.Owner]
 	return p.Moves() && w != nil && w.Template != nil && w.Template.Node != ""
 }
 
 func ignoresCordon(k *ops.Kube, p *ops.Pod) bool {
-	return toleratesCordon(p) || p.NodeBound && p.Moves() || pinned(k, p)
+	return toleratesCordon(p) || p.NodeBound && p.Moves() || hasNodeName(k, p)
 }
 
 // returned reports whether a pod ignores the cordon and has come to its node since the drain began. The scheduler
@@ -57,7 +57,7 @@ func (d drain) leftBehind() *Decision {
 	for _, n := range d.outgoing {
 		for _, p := range n.returned {
 			name := p.workload.id.String()
-			agreed := p.NodeBound || d.accept.Covers(ops.CheckReturningPod, name) || pinned(d.kube, p.Pod) && d.accept.Covers(ops.CheckPodFit, name)
+			agreed := p.NodeBound || d.accept.Covers(ops.CheckReturningPod, name) || hasNodeName(d.kube, p.Pod) && d.accept.Covers(ops.CheckPodFit, name)
 			if all = append(all, p); !agreed {
 				unwelcome, missing = append(unwelcome, p), append(missing, ops.CheckReturningPod.For(name))
 			}
@@ -68,7 +68,7 @@ func (d drain) leftBehind() *Decision {
 	}
 	p := unwelcome[0]
 	stop := Decision{Verb: Blocked, Reason: fmt.Sprintf("pod %s ignores the cordon and has come back to %s, where it would run until the machine is gone", p, p.Node)}
-	return new(stop.asking(fmt.Sprintf("Narrow the tolerations of its %s or remove its nodeName", p.Owner.Kind), missing...))
+	return new(stop.withRemedy(fmt.Sprintf("Narrow the tolerations of its %s or remove its nodeName", p.Owner.Kind), missing...))
 }
 
 // retire deletes machines until at most one has pods that came back, and lets their workloads recover in between.
@@ -84,9 +84,9 @@ func (d drain) retire(step ops.Step) *Decision {
 	}
 	var vacant, occupied []*node
 	for _, n := range d.outgoing {
-		if slices.ContainsFunc(n.returned, func(p *pod) bool { return p.Replaced() && !pinned(d.kube, p.Pod) }) {
+		if slices.ContainsFunc(n.returned, func(p *pod) bool { return p.Replaced() && !hasNodeName(d.kube, p.Pod) }) {
 			occupied = append(occupied, n)
-		} else if obstacle := d.guardsReturned(n); obstacle != nil {
+		} else if obstacle := d.checkReturnedPods(n); obstacle != nil {
 			return obstacle
 		} else {
 			vacant = append(vacant, n)
@@ -101,30 +101,30 @@ func (d drain) retire(step ops.Step) *Decision {
 			return deletion
 		}
 	}
-	if obstacle := d.guardsReturned(occupied[0]); obstacle != nil || len(occupied) == 1 {
+	if obstacle := d.checkReturnedPods(occupied[0]); obstacle != nil || len(occupied) == 1 {
 		return obstacle
 	}
 	return cmp.Or(check.deleteMachines(d.seen.Proof, names(occupied[:1])), check.wait("Delete it with `kubectl delete node`.", "node %s to go", occupied[0].Name))
 }
 
-// guardsReturned holds the end of a machine to the rules of an eviction, for the pods that would end with it.
-func (d drain) guardsReturned(n *node) *Decision {
-	c := &choice{drain: d, takenOf: map[*workload]*taking{}, spentNow: map[*ops.Budget]int{}}
+// checkReturnedPods holds the end of a machine to the rules of an eviction, for the pods that would end with it.
+func (d drain) checkReturnedPods(n *node) *Decision {
+	c := &evictionRound{drain: d, states: map[*workload]*workloadState{}, spentNow: map[*ops.Budget]int{}}
 	for _, p := range n.returned {
-		t := c.taking(p.workload)
+		t := c.stateOf(p.workload)
 		// The marks that noted how the workload was may have gone with their machines.
 		if whole := d.wanted(p.workload, t.need); t.have < whole && t.pods == 0 && d.recovering(p.workload, whole, timeout(d.opts)) {
-			return d.decide(briefStage, Decision{Verb: Wait, Reason: fmt.Sprintf("%s %s to recover: %d of %d available", p.Owner.Kind, p.Owner, t.have, whole)})
+			return d.decide(untimedStage, Decision{Verb: Wait, Reason: fmt.Sprintf("%s %s to recover: %d of %d available", p.Owner.Kind, p.Owner, t.have, whole)})
 		}
-		why := c.ofWorkload(p, t, false)
+		why := c.workloadHolds(p, t, false)
 		if why == byRecovery && !t.recovering {
-			why = unhindered
+			why = notHeld
 		}
-		if why == unhindered && c.closed(p) && !d.accept.Covers(ops.CheckBypassBudget, p.workload.id.String()) {
+		if why == notHeld && c.budgetRefuses(p) && !d.accept.Covers(ops.CheckBypassBudget, p.workload.id.String()) {
 			why = byBudget
 		}
 		switch {
-		case why == unhindered:
+		case why == notHeld:
 			c.take(p, t)
 		case t.pods > 0 && !n.DrainAnnotation.Again:
 			return d.begin(n) // too many have gathered here, and there are now fewer nodes to return to

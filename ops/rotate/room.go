@@ -27,7 +27,7 @@ func (d drain) shortage(leaving []*pod) shortage {
 			pods = append(pods, p.Pod)
 		}
 	}
-	if len(pods) == 0 || d.fitAtAGlance(pods) {
+	if len(pods) == 0 || d.fitOnSample(pods) {
 		return shortage{}
 	}
 	s := shortage{kube: new(*d.kube), closed: names(d.outgoing)}
@@ -44,8 +44,8 @@ func (d drain) shortage(leaving []*pod) shortage {
 	return s
 }
 
-// fitAtAGlance tries the pods on a few roomy nodes, which in a large cluster nearly always settles the question.
-func (d drain) fitAtAGlance(pods []*ops.Pod) bool {
+// fitOnSample tries the pods on a few roomy nodes, which in a large cluster nearly always settles the question.
+func (d drain) fitOnSample(pods []*ops.Pod) bool {
 	pods = slices.Concat(pods, seq.Filter(d.kube.Unbound, func(p *ops.Pod) bool { return p.Unschedulable == "" }))
 	var least ops.Resources
 	for _, p := range pods {
@@ -68,7 +68,7 @@ func (d drain) fitAtAGlance(pods []*ops.Pod) bool {
 	if slices.ContainsFunc(pods, func(p *ops.Pod) bool { return len(p.Claims) > 0 }) {
 		sample = fit.WithDiskLimits(sample, d.seen.Sizes)
 	}
-	return d.repelling == 0 && fit.FitOn(d.kube, pods, sample)
+	return d.wideAntiAffinity == 0 && fit.FitOn(d.kube, pods, sample)
 }
 
 // needsRoom holds pods back until each has somewhere to go.
@@ -87,11 +87,11 @@ func (d drain) needsRoom(s shortage) *Decision {
 		s.unplaced, blamed = s.unplaced[at:], s.unplaced[at].Pod
 	}
 	wait := Decision{Verb: Wait, Reason: fmt.Sprintf("room for pod %s: %s", s.unplaced[0].Pod, s.unplaced[0].Reason)}
-	return d.decide("room", wait.asking("Add nodes that suit it", ops.CheckPodFit.For(blamed.Workload().String())))
+	return d.decide("room", wait.withRemedy("Add nodes that suit it", ops.CheckPodFit.For(blamed.Workload().String())))
 }
 
-// withRoom are those of the pods that fit beside the ones that are ending. If none does, it says why.
-func (d drain) withRoom(pods, ending []*pod) ([]*pod, *Decision) {
+// thoseThatFit are those of the pods that fit beside the ones that are ending. If none does, it says why.
+func (d drain) thoseThatFit(pods, ending []*pod) ([]*pod, *Decision) {
 	all := d.shortage(slices.Concat(pods, ending))
 	for s := all; len(s.unplaced) > 0; s = d.shortage(slices.Concat(pods, ending)) {
 		fewer := slices.DeleteFunc(slices.Clone(pods), func(p *pod) bool {

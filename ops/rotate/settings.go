@@ -29,23 +29,23 @@ func settingsOf(p ops.Pool) settings {
 	return all
 }
 
-// printLength gives 24 bits, so that an edit goes unnoticed once in several hundred thousand.
-const printLength = 4
+// hashLength gives 24 bits, so that an edit goes unnoticed once in several hundred thousand.
+const hashLength = 4
 
-func (s settings) print(name string) string {
+func (s settings) hash(name string) string {
 	sum := sha256.Sum256([]byte(name + "=" + s[name]))
 	return base64.RawURLEncoding.EncodeToString(sum[:3])
 }
 
 // fingerprint is short enough for a tag, and still tells which of the settings has changed.
 func (s settings) fingerprint() string {
-	return strings.Join(seq.Map(slices.Sorted(maps.Keys(s)), s.print), "")
+	return strings.Join(seq.Map(slices.Sorted(maps.Keys(s)), s.hash), "")
 }
 
-// in reports whether a fingerprint was taken when a setting had its present value.
-func (s settings) in(fingerprint, name string) bool {
-	for at := 0; at+printLength <= len(fingerprint); at += printLength {
-		if fingerprint[at:at+printLength] == s.print(name) {
+// matches reports whether a fingerprint was taken when a setting had its present value.
+func (s settings) matches(fingerprint, name string) bool {
+	for at := 0; at+hashLength <= len(fingerprint); at += hashLength {
+		if fingerprint[at:at+hashLength] == s.hash(name) {
 			return true
 		}
 	}
@@ -57,8 +57,8 @@ func propertyOf(path string) string {
 	return name
 }
 
-// scalerOf drops the bounds that an autoscaler may still show once it is off.
-func scalerOf(p ops.Pool) ops.Autoscaler {
+// autoscalerOf drops the bounds that an autoscaler may still show once it is off.
+func autoscalerOf(p ops.Pool) ops.Autoscaler {
 	if !p.Autoscaler.On {
 		return ops.Autoscaler{}
 	}

@@ -24,8 +24,8 @@ func (r ratio) covering(outgoing int) int {
 	return ceilDiv(r.to*outgoing, r.from)
 }
 
-// size corrects the stored counts by what has happened since.
-func (m *move) size() {
+// adjustRatio corrects the stored counts by what has happened since.
+func (m *move) adjustRatio() {
 	if m.back {
 		m.ratio = ratio{m.ratio.to, m.ratio.from}
 	}
@@ -34,15 +34,15 @@ func (m *move) size() {
 		m.ratio.to = m.to.Count // on the way back, an autoscaler that is still on shows that the pool was never drained
 	case !m.back && m.from != nil && m.toName != "" && m.from.Count > m.ratio.from:
 		grown := m.ratio.covering(m.from.Count)
-		if m.ending.Autoscaler.On {
-			grown = min(grown, m.ending.Autoscaler.Max)
+		if m.finalSettings.Autoscaler.On {
+			grown = min(grown, m.finalSettings.Autoscaler.Max)
 		}
 		m.ratio = ratio{m.from.Count, max(grown, m.ratio.to)}
 	}
 }
 
-// shedSoFar is the number of outgoing machines that --surge has already given back.
-func (m move) shedSoFar() int { return max(0, m.ratio.from-m.from.Count) }
+// deletedSoFar is the number of outgoing machines that --surge has already given back.
+func (m move) deletedSoFar() int { return max(0, m.ratio.from-m.from.Count) }
 
 // wanted is the size that the incoming pool should have now.
 func (m move) wanted() int {
@@ -50,7 +50,7 @@ func (m move) wanted() int {
 	if surge == 0 || m.from == nil || m.ratio.from == 0 {
 		return m.ratio.to
 	}
-	shed := m.shedSoFar()
+	shed := m.deletedSoFar()
 	nodes := max(m.ratio.to*shed/m.ratio.from+surge, m.ratio.covering(shed+1))
 	if m.from.With(m.in.Edits...).System() {
 		nodes = max(nodes, 2)
@@ -69,7 +69,7 @@ func (m move) batch() int {
 	if opts.Batch == (ops.Batch{}) {
 		most = m.from.Count
 	}
-	for nodes < most && m.ratio.covering(m.shedSoFar()+nodes+1) <= capacity(m.to) {
+	for nodes < most && m.ratio.covering(m.deletedSoFar()+nodes+1) <= capacity(m.to) {
 		nodes++
 	}
 	return nodes
@@ -86,7 +86,7 @@ func capacity(p *ops.Pool) int {
 // resize goes through the minimum of an autoscaled pool, as Azure ignores its count.
 func resize(p *ops.Pool, count int) props.Edits {
 	if p.Autoscaler.On {
-		return rescaled(*p, copyOn(p), ops.Autoscaler{On: true, Min: count, Max: max(p.Autoscaler.Max, count)}.Edits())
+		return withAutoscalerNote(*p, intentOn(p), ops.Autoscaler{On: true, Min: count, Max: max(p.Autoscaler.Max, count)}.Edits())
 	}
 	return props.Edits{props.Set(props.Count, count)}
 }
@@ -112,33 +112,33 @@ func (m move) makeRoom(s shortage) *Decision {
 	if m.to != nil && m.regrowthFailed() {
 		return failedPool(m.to)
 	}
-	if m.to == nil || capacity(m.to) >= max(m.ratio.to, m.ending.Autoscaler.Max) {
+	if m.to == nil || capacity(m.to) >= max(m.ratio.to, m.finalSettings.Autoscaler.Max) {
 		return nil
 	}
-	nodes := slices.DeleteFunc(s.kube.NodesOf(m.to.Name), func(n *ops.Node) bool { return !n.Ready || n.Cordoned || opening(n) })
+	nodes := slices.DeleteFunc(s.kube.NodesOf(m.to.Name), func(n *ops.Node) bool { return !n.Ready || n.Cordoned || hasStartupTaint(n) })
 	if len(nodes) < capacity(m.to) {
 		return nil // room is on its way
 	}
-	if len(nodes) > 0 && len(fit.Unplaced(s.kube, s.pods, s.closed, twins(nodes, m.to.Zones()))) >= len(s.unplaced) {
+	if len(nodes) > 0 && len(fit.Unplaced(s.kube, s.pods, s.closed, emptyCopies(nodes, m.to.Zones()))) >= len(s.unplaced) {
 		return nil
 	}
 	return m.growTo(capacity(m.to) + 1)
 }
 
-// twins are empty copies of the nodes, standing for what a larger pool would offer. Under --surge that includes
+// emptyCopies are empty copies of the nodes, standing for what a larger pool would offer. Under --surge that includes
 // zones which the pool has not reached yet.
-func twins(nodes []*ops.Node, zones []string) []*ops.Node {
-	copies := seq.Map(nodes, func(n *ops.Node) *ops.Node { return twin(n, n.Zone) })
+func emptyCopies(nodes []*ops.Node, zones []string) []*ops.Node {
+	copies := seq.Map(nodes, func(n *ops.Node) *ops.Node { return emptyCopy(n, n.Zone) })
 	region, _, _ := strings.Cut(nodes[0].Zone, "-")
 	for _, number := range zones {
 		if zone := region + "-" + number; !slices.ContainsFunc(nodes, func(n *ops.Node) bool { return n.Zone == zone }) {
-			copies = append(copies, twin(nodes[0], zone))
+			copies = append(copies, emptyCopy(nodes[0], zone))
 		}
 	}
 	return copies
 }
 
-func twin(n *ops.Node, zone string) *ops.Node {
+func emptyCopy(n *ops.Node, zone string) *ops.Node {
 	twin := *n
 	twin.Name, twin.Zone, twin.Pods, twin.Requested = n.Name+"-twin-"+zone, zone, nil, ops.Resources{}
 	twin.Labels = map[string]string{}
@@ -152,8 +152,8 @@ func twin(n *ops.Node, zone string) *ops.Node {
 	return &twin
 }
 
-// shed gives drained machines back under --surge. The last batch goes with the pool, which must keep a node.
-func (m move) shed(d drain) *Decision {
+// deleteDrainedMachines gives drained machines back under --surge. The last batch goes with the pool, which must keep a node.
+func (m move) deleteDrainedMachines(d drain) *Decision {
 	if m.in.Drain.Surge == 0 || m.to == nil {
 		return nil
 	}

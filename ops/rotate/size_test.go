@@ -13,7 +13,7 @@ func TestALargerPoolWouldReachAllItsZones(t *testing.T) {
 	const diskZone = "topology.disk.csi.azure.com/zone"
 	only := &ops.Node{Name: "n0", Zone: "westeurope-2", Labels: map[string]string{corev1.LabelTopologyZone: "westeurope-2", diskZone: "westeurope-2"}}
 	var zones []string
-	for _, n := range twins([]*ops.Node{only}, []string{"1", "2", "3"}) {
+	for _, n := range emptyCopies([]*ops.Node{only}, []string{"1", "2", "3"}) {
 		if zones = append(zones, n.Zone); n.Labels[diskZone] != n.Zone || n.Labels[corev1.LabelTopologyZone] != n.Zone {
 			t.Errorf("a node of zone %s has the labels %v", n.Zone, n.Labels)
 		}

@@ -30,7 +30,7 @@ func (w *Watcher) followSubscriptions(ctx context.Context) {
 		if differ {
 			stop()
 		}
-		w.store.subscribe(subscriptions, err)
+		w.store.setSubscriptions(subscriptions, err)
 		if differ {
 			followed, stop = ids, Start(ctx, func(ctx context.Context) { w.followLists(ctx, ids) })
 		}
@@ -39,7 +39,7 @@ func (w *Watcher) followSubscriptions(ctx context.Context) {
 }
 
 func (w *Watcher) followLists(ctx context.Context, subscriptions []string) {
-	w.quick.Clear()
+	w.listedOften.Clear()
 	small := len(subscriptions) < GraphFrom
 	if !small {
 		w.followGraph(ctx, subscriptions)
@@ -64,11 +64,11 @@ func (w *Watcher) followGraph(ctx context.Context, subscriptions []string) {
 		switch {
 		case err == nil:
 			if cost == 0 {
-				checks.Go(func() { w.listAll(ctx, w.store.empty(subscriptions)) })
+				checks.Go(func() { w.listAll(ctx, w.store.withoutClusters(subscriptions)) })
 			}
 			cost = time.Duration(requests) * perGraphRequest
 		case cost > 0 && ctx.Err() == nil && (errs.Is(err, errs.Transient) || errs.Is(err, errs.SignIn)):
-			w.store.settle(subscriptions, began, true, err)
+			w.store.finishListing(subscriptions, began, true, err)
 		default:
 			giveUp()
 		}
@@ -89,7 +89,7 @@ func (w *Watcher) followList(ctx context.Context, subscription string, smallEsta
 		requests, err := w.list(ctx, subscription)
 		if err == nil {
 			cost = time.Duration(requests) * perListRequest
-			w.quick.Store(strings.ToLower(subscription), smallEstate && cost <= w.screenEvery())
+			w.listedOften.Store(strings.ToLower(subscription), smallEstate && cost <= w.screenEvery())
 		}
 		return err
 	})
@@ -120,7 +120,7 @@ func (w *Watcher) followCluster(ctx context.Context, id ops.ClusterID) {
 	w.repeat(ctx, func() time.Duration { return cmp.Or(w.opts.Refresh, focusEvery) }, func() error {
 		err := w.reread(ctx, id)
 		if ctx.Err() == nil && (err != nil || failing) {
-			w.store.report(id.Subscription, err)
+			w.store.setError(id.Subscription, err)
 		}
 		failing = err != nil
 		return err
@@ -134,7 +134,7 @@ func (w *Watcher) followRows(ctx context.Context) {
 		var worst *errs.Error
 		var reads errgroup.Group
 		reads.SetLimit(16)
-		for _, id := range w.neglectedRows() {
+		for _, id := range w.staleRows() {
 			reads.Go(func() error {
 				failure := errs.From(w.reread(ctx, id))
 				mu.Lock()
@@ -152,15 +152,15 @@ func (w *Watcher) followRows(ctx context.Context) {
 	})
 }
 
-// neglectedRows are the visible rows that no list keeps fresh, the oldest first.
-func (w *Watcher) neglectedRows() []ops.ClusterID {
+// staleRows are the visible rows that no list keeps fresh, the oldest first.
+func (w *Watcher) staleRows() []ops.ClusterID {
 	view := w.current()
 	if !view.focus.IsZero() {
 		return nil
 	}
 	var rows []*ops.Cluster
 	for _, id := range view.rows {
-		quick, _ := w.quick.Load(strings.ToLower(id.Subscription))
+		quick, _ := w.listedOften.Load(strings.ToLower(id.Subscription))
 		if c := w.Cluster(id); c != nil && quick != true {
 			rows = append(rows, c)
 		}

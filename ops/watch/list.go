@@ -25,11 +25,11 @@ func newLister(source Source, changed func()) lister {
 // List reads every cluster of the subscriptions once. Those that fail say so in the result.
 func List(ctx context.Context, source Source, subscriptions []ops.Subscription) *ops.Fleet {
 	l := newLister(source, func() {})
-	l.store.subscribe(subscriptions, nil)
+	l.store.setSubscriptions(subscriptions, nil)
 	ids := Enabled(subscriptions)
 	if len(ids) >= GraphFrom {
 		if _, err := l.query(ctx, ids); err == nil {
-			ids = l.store.empty(ids)
+			ids = l.store.withoutClusters(ids)
 		}
 	}
 	l.listAll(ctx, ids)
@@ -52,7 +52,7 @@ func (l lister) list(ctx context.Context, subscription string) (requests int, er
 		return l.source.Clusters(ctx, subscription, page)
 	}, l.store.put)
 	if ctx.Err() == nil {
-		l.store.settle([]string{subscription}, began, false, err)
+		l.store.finishListing([]string{subscription}, began, false, err)
 	}
 	return requests, err
 }
@@ -63,7 +63,7 @@ func (l lister) query(ctx context.Context, subscriptions []string) (requests int
 	began := time.Now()
 	requests, err = Query(ctx, l.source, subscriptions, "", l.store.put)
 	if err == nil {
-		l.store.settle(subscriptions, began, true, nil)
+		l.store.finishListing(subscriptions, began, true, nil)
 	}
 	return requests, err
 }

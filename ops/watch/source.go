@@ -41,12 +41,12 @@ func Subscriptions(ctx context.Context, source Source, wanted []string) ([]ops.S
 		return nil, err
 	}
 	for _, name := range wanted {
-		if !slices.ContainsFunc(all, func(s ops.Subscription) bool { return goesBy(s, name) }) {
+		if !slices.ContainsFunc(all, func(s ops.Subscription) bool { return hasIDOrName(s, name) }) {
 			return nil, unknownSubscription(name, all)
 		}
 	}
 	all = slices.DeleteFunc(all, func(s ops.Subscription) bool {
-		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(name string) bool { return goesBy(s, name) })
+		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(name string) bool { return hasIDOrName(s, name) })
 	})
 	slices.SortFunc(all, func(a, b ops.Subscription) int {
 		return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.ID, b.ID))
@@ -54,7 +54,7 @@ func Subscriptions(ctx context.Context, source Source, wanted []string) ([]ops.S
 	return slices.CompactFunc(all, func(a, b ops.Subscription) bool { return strings.EqualFold(a.ID, b.ID) }), nil
 }
 
-func goesBy(s ops.Subscription, name string) bool {
+func hasIDOrName(s ops.Subscription, name string) bool {
 	return strings.EqualFold(s.ID, name) || strings.EqualFold(s.Name, name)
 }
 

@@ -18,17 +18,17 @@ const graphLag = 2 * time.Minute
 type store struct {
 	changed func()
 
-	mu            sync.Mutex
-	listed        bool
-	err           *errs.Error
-	subscriptions []ops.Subscription
-	shelves       map[string]*shelf // by lower-case subscription ID
-	order         []*row            // nil when a cluster has come or gone
-	fleet         *ops.Fleet        // nil when anything has changed
+	mu             sync.Mutex
+	listed         bool
+	err            *errs.Error
+	subscriptions  []ops.Subscription
+	bySubscription map[string]*subscriptionRows // by lower-case subscription ID
+	order          []*row                       // nil when a cluster has come or gone
+	fleet          *ops.Fleet                   // nil when anything has changed
 }
 
-// shelf is one subscription's clusters.
-type shelf struct {
+// subscriptionRows is one subscription's clusters.
+type subscriptionRows struct {
 	name     string
 	rows     map[string]*row // by the ID's Key
 	listedAt time.Time
@@ -41,7 +41,9 @@ type row struct {
 	seenAt    time.Time
 }
 
-func newStore(changed func()) *store { return &store{changed: changed, shelves: map[string]*shelf{}} }
+func newStore(changed func()) *store {
+	return &store{changed: changed, bySubscription: map[string]*subscriptionRows{}}
+}
 
 func (s *store) edit(change func()) {
 	s.mu.Lock()
@@ -51,16 +53,16 @@ func (s *store) edit(change func()) {
 	s.changed()
 }
 
-func (s *store) shelf(subscription string) *shelf {
+func (s *store) rowsOf(subscription string) *subscriptionRows {
 	key := strings.ToLower(subscription)
-	if s.shelves[key] == nil {
-		s.shelves[key] = &shelf{rows: map[string]*row{}}
+	if s.bySubscription[key] == nil {
+		s.bySubscription[key] = &subscriptionRows{rows: map[string]*row{}}
 	}
-	return s.shelves[key]
+	return s.bySubscription[key]
 }
 
-// subscribe records a reading of the subscriptions. A failure keeps the old ones.
-func (s *store) subscribe(subscriptions []ops.Subscription, err error) {
+// setSubscriptions records a reading of the subscriptions. A failure keeps the old ones.
+func (s *store) setSubscriptions(subscriptions []ops.Subscription, err error) {
 	s.edit(func() {
 		if s.err = errs.From(err); err != nil {
 			return
@@ -68,13 +70,13 @@ func (s *store) subscribe(subscriptions []ops.Subscription, err error) {
 		enabled := Enabled(subscriptions)
 		for _, id := range Enabled(s.subscriptions) {
 			if !slices.Contains(enabled, id) {
-				delete(s.shelves, strings.ToLower(id))
+				delete(s.bySubscription, strings.ToLower(id))
 				s.order = nil
 			}
 		}
 		s.listed, s.subscriptions = true, subscriptions
 		for _, subscription := range subscriptions {
-			s.shelf(subscription.ID).name = subscription.Name
+			s.rowsOf(subscription.ID).name = subscription.Name
 		}
 	})
 }
@@ -84,7 +86,7 @@ func (s *store) put(clusters []ops.Cluster) {
 	s.edit(func() {
 		now := time.Now()
 		for _, c := range clusters {
-			shelf, key := s.shelf(c.ID.Subscription), c.ID.Key()
+			shelf, key := s.rowsOf(c.ID.Subscription), c.ID.Key()
 			r := shelf.rows[key]
 			if r == nil {
 				r = &row{name: strings.ToLower(c.ID.Name), key: key, cluster: &ops.Cluster{Lagging: true}}
@@ -124,11 +126,11 @@ func busySince(c ops.Cluster, before map[string]time.Time, now time.Time) map[st
 	return since
 }
 
-// settle ends a listing. Only a complete one shows that a cluster is gone.
-func (s *store) settle(subscriptions []string, began time.Time, lagging bool, err error) {
+// finishListing ends a listing. Only a complete one shows that a cluster is gone.
+func (s *store) finishListing(subscriptions []string, began time.Time, lagging bool, err error) {
 	s.edit(func() {
 		for _, id := range subscriptions {
-			shelf := s.shelf(id)
+			shelf := s.rowsOf(id)
 			if lagging && len(shelf.rows) == 0 && shelf.err != nil && shelf.err.Kind == errs.Forbidden {
 				continue
 			}
@@ -146,29 +148,29 @@ func (s *store) settle(subscriptions []string, began time.Time, lagging bool, er
 	})
 }
 
-// empty are those of the subscriptions that have no cluster.
-func (s *store) empty(subscriptions []string) []string {
+// withoutClusters are those of the subscriptions that have no cluster.
+func (s *store) withoutClusters(subscriptions []string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(subscriptions), func(id string) bool { return len(s.shelf(id).rows) > 0 })
+	return slices.DeleteFunc(slices.Clone(subscriptions), func(id string) bool { return len(s.rowsOf(id).rows) > 0 })
 }
 
 func (s *store) remove(id ops.ClusterID) {
 	s.edit(func() {
-		delete(s.shelf(id.Subscription).rows, id.Key())
+		delete(s.rowsOf(id.Subscription).rows, id.Key())
 		s.order = nil
 	})
 }
 
-// report records how the read of one cluster went, as the state of its subscription.
-func (s *store) report(subscription string, err error) {
-	s.edit(func() { s.shelf(subscription).err = errs.From(err) })
+// setError records how the read of one cluster went, as the state of its subscription.
+func (s *store) setError(subscription string, err error) {
+	s.edit(func() { s.rowsOf(subscription).err = errs.From(err) })
 }
 
 func (s *store) cluster(id ops.ClusterID) *ops.Cluster {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r := s.shelf(id.Subscription).rows[id.Key()]; r != nil {
+	if r := s.rowsOf(id.Subscription).rows[id.Key()]; r != nil {
 		return r.cluster
 	}
 	return nil
@@ -182,7 +184,7 @@ func (s *store) snapshot() *ops.Fleet {
 		return s.fleet
 	}
 	if s.order == nil {
-		for _, shelf := range s.shelves {
+		for _, shelf := range s.bySubscription {
 			for _, r := range shelf.rows {
 				s.order = append(s.order, r)
 			}
@@ -194,7 +196,7 @@ func (s *store) snapshot() *ops.Fleet {
 		s.fleet.Clusters[i] = r.cluster
 	}
 	for _, subscription := range s.subscriptions {
-		shelf := s.shelf(subscription.ID)
+		shelf := s.rowsOf(subscription.ID)
 		subscription.Clusters = ops.Reading[int]{Value: len(shelf.rows), At: shelf.listedAt, Err: shelf.err}
 		if subscription.Disabled {
 			subscription.Clusters.At = time.Now()

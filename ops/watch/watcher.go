@@ -24,8 +24,8 @@ type Watcher struct {
 
 	mu   sync.Mutex
 	view view
-	// quick holds the subscriptions, in lower case, whose list is short enough to keep the screen fresh.
-	quick sync.Map
+	// listedOften holds the subscriptions, in lower case, whose list is short enough to keep the screen fresh.
+	listedOften sync.Map
 }
 
 // view is what the operator is looking at.
@@ -51,13 +51,13 @@ func (w *Watcher) Cluster(id ops.ClusterID) *ops.Cluster { return w.store.cluste
 func (w *Watcher) Observe(cluster ops.Cluster) { w.store.put([]ops.Cluster{cluster}) }
 
 // Focus names the cluster that is open. The zero ID means the list.
-func (w *Watcher) Focus(id ops.ClusterID) { w.look(func(v *view) { v.focus = id }) }
+func (w *Watcher) Focus(id ops.ClusterID) { w.changeView(func(v *view) { v.focus = id }) }
 
 // Focused is the cluster that is open.
 func (w *Watcher) Focused() ops.ClusterID { return w.current().focus }
 
 // Refresh has everything read again, as soon as Azure allows.
-func (w *Watcher) Refresh() { w.look(func(v *view) { v.refreshes++ }) }
+func (w *Watcher) Refresh() { w.changeView(func(v *view) { v.refreshes++ }) }
 
 // OnScreen names the rows of the list that are visible. It takes effect with their next round.
 func (w *Watcher) OnScreen(ids []ops.ClusterID) {
@@ -72,7 +72,7 @@ func (w *Watcher) current() view {
 	return w.view
 }
 
-func (w *Watcher) look(change func(*view)) {
+func (w *Watcher) changeView(change func(*view)) {
 	w.mu.Lock()
 	change(&w.view)
 	close(w.view.replaced)

@@ -38,7 +38,7 @@ func (p *pool) delete(drain bool) (*operation, *refusal) {
 	if p.operation != nil {
 		p.operation.end(canceled, &link.Error{Code: "AKSOperationPreemptedByDelete", Message: "This operation has been preempted by a deleting operation."})
 	}
-	p.doomed = true
+	p.deleting = true
 	return p.start(Delete, "Deleting", func(op *operation) *link.Error {
 		err := op.clear(deleteTime, drain)
 		if err == nil {

@@ -48,7 +48,7 @@ func (a *Azure) listActivity(r *request) (reply, *refusal) {
 			}.json())
 		}
 	}
-	return whole(entries), nil
+	return listReply(entries), nil
 }
 
 func errorJSON(failure *link.Error) json.RawMessage {

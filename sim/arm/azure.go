@@ -122,8 +122,10 @@ func (a *Azure) subscription(id string) (Subscription, bool) {
 	return a.settings.Subscriptions[at], true
 }
 
-// wall turns a simulated duration into real time.
-func (a *Azure) wall(d time.Duration) time.Duration { return time.Duration(float64(d) / a.cfg.Speed) }
+// realTime turns a simulated duration into real time.
+func (a *Azure) realTime(d time.Duration) time.Duration {
+	return time.Duration(float64(d) / a.cfg.Speed)
+}
 
 // matches reports whether a setting's filter, which may be empty for all, names the value.
 func matches(filter, value string) bool { return filter == "" || strings.EqualFold(filter, value) }

@@ -22,11 +22,11 @@ type cluster struct {
 	spec                          clusterSpec
 	pools                         []*pool
 
-	encoded   json.RawMessage // nil after a change
-	indexed   json.RawMessage // what Resource Graph last saw
-	indexedAt time.Time
-	awake     bool // its pools have their machines
-	kube      link.Kubernetes
+	encoded         json.RawMessage // nil after a change
+	indexed         json.RawMessage // what Resource Graph last saw
+	indexedAt       time.Time
+	machinesCreated bool // its pools have their machines
+	kube            link.Kubernetes
 }
 
 type powerState struct {
@@ -72,9 +72,9 @@ func (a *Azure) loadCluster(text json.RawMessage) (*cluster, error) {
 		return nil, fmt.Errorf(`its "id", %q, is not of the form /subscriptions/S/resourceGroups/G/providers/Microsoft.ContainerService/managedClusters/NAME`, c.id)
 	}
 	c.subscription, c.group, c.name = parts[1], parts[2], parts[3]
-	fill(body, "name", c.name)
-	fill(body, "location", c.region)
-	fill(body, "type", "Microsoft.ContainerService/ManagedClusters")
+	setDefault(body, "name", c.name)
+	setDefault(body, "location", c.region)
+	setDefault(body, "type", "Microsoft.ContainerService/ManagedClusters")
 	if body["properties"] == nil {
 		return nil, errors.New(`it has no "properties"; save the reply of "az rest", as "az aks list" flattens them`)
 	}
@@ -98,13 +98,13 @@ func (c *cluster) loadProperties(text json.RawMessage) error {
 	s.CurrentKubernetesVersion = cmp.Or(s.CurrentKubernetesVersion, latestPatch(s.KubernetesVersion, ""))
 	s.NodeResourceGroup = cmp.Or(s.NodeResourceGroup, fmt.Sprintf("MC_%s_%s_%s", c.group, c.name, c.region))
 	s.MaxAgentPools = cmp.Or(s.MaxAgentPools, 100)
-	fill(c.properties, "provisioningState", s.ProvisioningState)
-	fill(c.properties, "powerState", s.PowerState)
-	fill(c.properties, "kubernetesVersion", s.KubernetesVersion)
-	fill(c.properties, "currentKubernetesVersion", s.CurrentKubernetesVersion)
-	fill(c.properties, "nodeResourceGroup", s.NodeResourceGroup)
-	fill(c.properties, "maxAgentPools", s.MaxAgentPools)
-	fill(c.properties, "servicePrincipalProfile", json.RawMessage(`{"clientId":"msi"}`)) // az cannot list a cluster without it
+	setDefault(c.properties, "provisioningState", s.ProvisioningState)
+	setDefault(c.properties, "powerState", s.PowerState)
+	setDefault(c.properties, "kubernetesVersion", s.KubernetesVersion)
+	setDefault(c.properties, "currentKubernetesVersion", s.CurrentKubernetesVersion)
+	setDefault(c.properties, "nodeResourceGroup", s.NodeResourceGroup)
+	setDefault(c.properties, "maxAgentPools", s.MaxAgentPools)
+	setDefault(c.properties, "servicePrincipalProfile", json.RawMessage(`{"clientId":"msi"}`)) // az cannot list a cluster without it
 	for _, profile := range s.AgentPoolProfiles {
 		if err := c.loadPool(profile); err != nil {
 			return err
@@ -112,7 +112,7 @@ func (c *cluster) loadProperties(text json.RawMessage) error {
 	}
 	if slices.ContainsFunc(c.pools, func(p *pool) bool { return p.spec.windows() }) { // it cannot have come without one
 		s.WindowsProfile = &struct{}{}
-		fill(c.properties, "windowsProfile", json.RawMessage(`{"adminUsername":"azureuser"}`))
+		setDefault(c.properties, "windowsProfile", json.RawMessage(`{"adminUsername":"azureuser"}`))
 	}
 	s.AgentPoolProfiles = nil
 	delete(c.properties, "agentPoolProfiles")
@@ -170,7 +170,7 @@ func (c *cluster) kubernetes() (link.Kubernetes, error) {
 	if err := c.azure.lifetime.Err(); err != nil {
 		return nil, err
 	}
-	c.wake()
+	c.createMachines()
 	cfg := c.azure.cfg
 	kube, err := cfg.Kubernetes(link.Cluster{
 		Name: c.name, Region: c.region, NodeResourceGroup: c.spec.NodeResourceGroup, Version: c.spec.CurrentKubernetesVersion,

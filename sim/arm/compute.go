@@ -24,7 +24,7 @@ func (a *Azure) listUsages(r *request) (reply, *refusal) {
 		usages = append(usages, fmt.Appendf(nil, `{"limit":%d,"unit":"Count","currentValue":%d,"name":{"value":%s,"localizedValue":%s}}`,
 			q.Limit, used[name]+q.UsedElsewhere, encode(name), encode(labels[name])))
 	}
-	answer := whole(usages)
+	answer := listReply(usages)
 	answer.headers = map[string]string{"x-ms-ratelimit-remaining-resource": "Microsoft.Compute/GetSubscriptionInfoSubscriptionMaximum;359"}
 	return answer, nil
 }
@@ -51,7 +51,7 @@ func (a *Azure) listSizes(r *request) (reply, *refusal) {
 			skus = append(skus, a.sku(a.sizes[name], region))
 		}
 	}
-	return whole(skus), nil
+	return listReply(skus), nil
 }
 
 func (a *Azure) sku(s Size, region string) json.RawMessage {

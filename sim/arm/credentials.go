@@ -67,27 +67,27 @@ func (c *cluster) token() string {
 	return "sim-kube-token-" + hex.EncodeToString(sum[:16])
 }
 
-// Door is the way into a cluster's API.
-type Door struct {
+// KubeAccess is the way into a cluster's API.
+type KubeAccess struct {
 	Handler http.Handler // strips the cluster's part of the path
 	Token   string       // that it takes; empty if it takes Entra ID's
 }
 
-// Door finds the API that a path below KubePath or TunnelPath leads to. It is false if nothing would answer.
-func (a *Azure) Door(path string) (Door, bool) {
+// KubeAccess finds the API that a path below KubePath or TunnelPath leads to. It is false if nothing would answer.
+func (a *Azure) KubeAccess(path string) (KubeAccess, bool) {
 	parts := strings.SplitN(path, "/", 6)
 	if len(parts) < 5 {
-		return Door{}, false
+		return KubeAccess{}, false
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	c, tunnel := a.byID["/subscriptions/"+parts[2]+"/resourcegroups/"+parts[3]+aks+"/managedclusters/"+parts[4]], strings.HasPrefix(path, TunnelPath)
 	if c == nil || c.stopped() || slices.ContainsFunc(a.settings.Unreachable, c.named) || c.spec.APIServerAccessProfile.EnablePrivateCluster && !tunnel {
-		return Door{}, false
+		return KubeAccess{}, false
 	}
 	kube, err := c.kubernetes()
 	if err != nil || kube.Endpoint().Handler == nil {
-		return Door{}, false
+		return KubeAccess{}, false
 	}
-	return Door{http.StripPrefix(strings.Join(parts[:5], "/"), kube.Endpoint().Handler), either(tunnel || c.spec.AADProfile == nil, c.token(), "")}, true
+	return KubeAccess{http.StripPrefix(strings.Join(parts[:5], "/"), kube.Endpoint().Handler), either(tunnel || c.spec.AADProfile == nil, c.token(), "")}, true
 }

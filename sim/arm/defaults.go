@@ -13,23 +13,23 @@ const (
 	spotTaint = spotLabel + "=spot:NoSchedule"
 )
 
-// complete gives a new pool the defaults that recorded replies to a create show.
-func (c *cluster) complete(o object) (poolSpec, error) {
-	tidy(o)
+// applyDefaults gives a new pool the defaults that recorded replies to a create show.
+func (c *cluster) applyDefaults(o object) (poolSpec, error) {
+	dropBlanks(o)
 	s, err := readSpec(o)
 	if err != nil {
 		return s, err
 	}
-	fill(o, "type", scaleSetType)
-	fill(o, "mode", "User")
-	fill(o, "osType", "Linux")
-	fill(o, "kubeletDiskType", "OS")
-	fill(o, "scaleDownMode", "Delete")
-	fill(o, "powerState", powerState{running})
-	fill(o, "maxPods", c.defaultMaxPods(s))
-	completeSecurity(o)
+	setDefault(o, "type", scaleSetType)
+	setDefault(o, "mode", "User")
+	setDefault(o, "osType", "Linux")
+	setDefault(o, "kubeletDiskType", "OS")
+	setDefault(o, "scaleDownMode", "Delete")
+	setDefault(o, "powerState", powerState{running})
+	setDefault(o, "maxPods", c.defaultMaxPods(s))
+	defaultSecurity(o)
 	for _, key := range []string{"enableAutoScaling", "enableNodePublicIP", "enableFIPS", "enableEncryptionAtHost", "enableUltraSSD"} {
-		fill(o, key, false)
+		setDefault(o, key, false)
 	}
 	if s.Type != virtualMachinesType {
 		s.VMSize = cmp.Or(s.VMSize, either(s.windows(), "Standard_D8ads_v5", "Standard_DS2_v2"))
@@ -40,35 +40,35 @@ func (c *cluster) complete(o object) (poolSpec, error) {
 	}
 	s.OSSKU = cmp.Or(s.OSSKU, either(s.windows(), "Windows2022", "Ubuntu"))
 	set(o, "osSKU", s.OSSKU)
-	fill(o, "nodeImageVersion", nodeImage(s.OSSKU, olderImages))
-	fill(o, "orchestratorVersion", c.spec.KubernetesVersion)
-	fill(o, "currentOrchestratorVersion", latestPatch(cmp.Or(s.OrchestratorVersion, c.spec.KubernetesVersion), c.spec.CurrentKubernetesVersion))
+	setDefault(o, "nodeImageVersion", nodeImage(s.OSSKU, olderImages))
+	setDefault(o, "orchestratorVersion", c.spec.KubernetesVersion)
+	setDefault(o, "currentOrchestratorVersion", latestPatch(cmp.Or(s.OrchestratorVersion, c.spec.KubernetesVersion), c.spec.CurrentKubernetesVersion))
 	defaultDisk(o, s, c.azure.size(s.groups()[0].Size))
 	if s.spot() {
 		addSpotMarks(o, s)
 	} else {
-		fill(o, "upgradeSettings", json.RawMessage(`{"maxSurge":"10%"}`))
+		setDefault(o, "upgradeSettings", json.RawMessage(`{"maxSurge":"10%"}`))
 		upgrade, _ := decodeObject(o["upgradeSettings"]) // readSpec has read it
-		fill(upgrade, "maxUnavailable", "0")
+		setDefault(upgrade, "maxUnavailable", "0")
 		o["upgradeSettings"] = upgrade.json()
 	}
 	return readSpec(o)
 }
 
-func completeSecurity(o object) {
+func defaultSecurity(o object) {
 	profile := object{}
 	_ = json.Unmarshal(o["securityProfile"], &profile) // it may be absent
 	if strings.EqualFold(string(profile["sshAccess"]), `"LocalUser"`) {
 		delete(profile, "sshAccess")
 	}
-	fill(profile, "sshAccess", "LocalUser")
-	fill(profile, "enableVTPM", false)
-	fill(profile, "enableSecureBoot", false)
+	setDefault(profile, "sshAccess", "LocalUser")
+	setDefault(profile, "enableVTPM", false)
+	setDefault(profile, "enableSecureBoot", false)
 	o["securityProfile"] = profile.json()
 }
 
-// tidy drops what replies leave out, and what clients send although it does not apply.
-func tidy(o object) {
+// dropBlanks drops what replies leave out, and what clients send although it does not apply.
+func dropBlanks(o object) {
 	for _, key := range []string{"nodeLabels", "nodeTaints", "tags", "availabilityZones", "virtualMachineNodesStatus"} {
 		if blank(o[key]) {
 			delete(o, key)
@@ -100,7 +100,7 @@ func defaultDisk(o object, s poolSpec, size Size) {
 	fits := size.ephemeralGiB() >= cmp.Or(s.OSDiskSizeGB, usual) && s.ScaleDownMode != "Deallocate"
 	kind := cmp.Or(s.OSDiskType, either(fits, "Ephemeral", "Managed"))
 	set(o, "osDiskType", kind)
-	fill(o, "osDiskSizeGB", either(kind == "Ephemeral" && size.ephemeralGiB() > 0, size.ephemeralGiB(), usual))
+	setDefault(o, "osDiskSizeGB", either(kind == "Ephemeral" && size.ephemeralGiB() > 0, size.ephemeralGiB(), usual))
 }
 
 // addSpotMarks appends blindly, so that a clone which copied the taint shows it twice.
@@ -111,9 +111,9 @@ func addSpotMarks(o object, s poolSpec) {
 	if loaded := s.ProvisioningState != ""; !loaded || !slices.Contains(s.NodeTaints, spotTaint) {
 		set(o, "nodeTaints", append(s.NodeTaints, spotTaint))
 	}
-	fill(o, "scaleSetEvictionPolicy", "Delete")
-	fill(o, "spotMaxPrice", -1)
-	fill(o, "upgradeSettings", object{})
+	setDefault(o, "scaleSetEvictionPolicy", "Delete")
+	setDefault(o, "spotMaxPrice", -1)
+	setDefault(o, "upgradeSettings", object{})
 }
 
 // Node image releases: pools in a scenario are a release behind, so that there is something to upgrade to.

@@ -39,7 +39,7 @@ func (a *Azure) queryGraph(r *request) (reply, *refusal) {
 	to := min(from+min(max(cmp.Or(q.Options.Top, 100), 1), 1000), len(rows))
 	var data []json.RawMessage
 	for _, c := range rows[from:to] {
-		if time.Since(c.indexedAt) > a.wall(graphLag) {
+		if time.Since(c.indexedAt) > a.realTime(graphLag) {
 			c.indexed, c.indexedAt = c.json(), time.Now()
 		}
 		columns := object{"subscriptionId": encode(c.subscription), "resourceGroup": encode(strings.ToLower(c.group))}.json()

@@ -32,7 +32,7 @@ func (a *Azure) Set(change func(*Settings)) {
 
 func (h Handle) lock() (unlock func()) {
 	h.c.azure.mu.Lock()
-	h.c.wake()
+	h.c.createMachines()
 	return h.c.azure.mu.Unlock
 }
 

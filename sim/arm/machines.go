@@ -11,12 +11,12 @@ import (
 	"akspool/sim/link"
 )
 
-// wake makes the machines that the scenario implies. It is put off because a large estate is mostly only listed.
-func (c *cluster) wake() {
-	if c.awake {
+// createMachines makes the machines that the scenario implies. It is put off because a large estate is mostly only listed.
+func (c *cluster) createMachines() {
+	if c.machinesCreated {
 		return
 	}
-	c.awake = true
+	c.machinesCreated = true
 	for _, p := range c.pools {
 		if c.stopped() || p.spec.PowerState.Code == stopped {
 			continue
@@ -89,7 +89,7 @@ func (p *pool) live(size string) (n int) {
 
 // present is what the pool has, by size.
 func (p *pool) present() []group {
-	if !p.cluster.awake {
+	if !p.cluster.machinesCreated {
 		return p.spec.groups()
 	}
 	groups := []group{}
@@ -117,7 +117,7 @@ func (p *pool) allocate(size string, count int, provisioned time.Time) *link.Err
 		}
 		if asleep < 0 {
 			m := p.newMachine(size, zone)
-			m.Created, m.JoinsAt = time.Now(), provisioned.Add(-a.wall(20*time.Second))
+			m.Created, m.JoinsAt = time.Now(), provisioned.Add(-a.realTime(20*time.Second))
 			m.NeverJoins = slices.ContainsFunc(a.settings.Unjoined, func(u Unjoined) bool {
 				return u.New && c.named(u.Cluster) && matches(u.Pool, p.name)
 			})
@@ -131,8 +131,8 @@ func (p *pool) allocate(size string, count int, provisioned time.Time) *link.Err
 func (p *pool) boot(m *link.Machine, provisioned time.Time) {
 	a := p.cluster.azure
 	m.Deallocated = false
-	m.ReadyAt = provisioned.Add(a.wall(cmp.Or(a.settings.NodesReady, 20*time.Second)))
-	m.GPUsAt = m.ReadyAt.Add(a.wall(cmp.Or(a.settings.GPUsReady, time.Minute)))
+	m.ReadyAt = provisioned.Add(a.realTime(cmp.Or(a.settings.NodesReady, 20*time.Second)))
+	m.GPUsAt = m.ReadyAt.Add(a.realTime(cmp.Or(a.settings.GPUsReady, time.Minute)))
 }
 
 // takeCapacity fails as in
@@ -180,8 +180,8 @@ func (p *pool) remove(names []string) {
 	p.cluster.changed()
 }
 
-// retire is what scaling in does to a machine.
-func (p *pool) retire(names []string) {
+// scaleIn is what scaling in does to a machine.
+func (p *pool) scaleIn(names []string) {
 	if p.spec.ScaleDownMode != "Deallocate" {
 		p.remove(names)
 		return

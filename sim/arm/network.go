@@ -48,7 +48,7 @@ func (a *Azure) addressesInUse(subscription string) map[string]int {
 	for _, c := range a.clusters {
 		if matches(subscription, c.subscription) {
 			for _, p := range c.pools {
-				for subnet, n := range c.addresses(p.spec, countOf(p.held())) {
+				for subnet, n := range c.addresses(p.spec, countOf(p.reserved())) {
 					used[subnet] += n
 				}
 			}
@@ -129,7 +129,7 @@ func (a *Azure) listNetworks(r *request) (reply, *refusal) {
 				id, path.Base(id), c.region, id+"/subnets/aks-subnet"))
 		}
 	}
-	return whole(networks), nil
+	return listReply(networks), nil
 }
 
 // https://learn.microsoft.com/rest/api/virtualnetwork/virtual-networks/list-usage
@@ -153,5 +153,5 @@ func (a *Azure) listSubnetUsages(r *request) (reply, *refusal) {
 	if usages == nil {
 		return reply{}, resourceNotFound("Microsoft.Network/virtualNetworks/"+r.PathValue("network"), r.PathValue("group"))
 	}
-	return whole(usages), nil
+	return listReply(usages), nil
 }

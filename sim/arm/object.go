@@ -18,8 +18,8 @@ func encode[T any](value T) json.RawMessage {
 
 func set[T any](o object, key string, value T) { o[key] = encode(value) }
 
-// fill sets a member that is missing or blank.
-func fill[T any](o object, key string, value T) {
+// setDefault sets a member that is missing or blank.
+func setDefault[T any](o object, key string, value T) {
 	if blank(o[key]) {
 		set(o, key, value)
 	}

@@ -97,7 +97,7 @@ func (op *operation) end(status string, failure *link.Error) {
 
 // wait lets go of the lock for a simulated duration.
 func (op *operation) wait(d time.Duration) *link.Error {
-	_, interrupted := await(op, time.After(op.pool.cluster.azure.wall(d)))
+	_, interrupted := await(op, time.After(op.pool.cluster.azure.realTime(d)))
 	return interrupted
 }
 

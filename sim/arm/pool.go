@@ -39,7 +39,7 @@ type pool struct {
 	machines     []link.Machine
 	serial       int // of the next machine
 	operation    *operation
-	doomed       bool // a delete was accepted
+	deleting     bool // a delete was accepted
 	countStopped int  // what a start brings back
 }
 
@@ -132,9 +132,9 @@ func (c *cluster) loadPool(profile json.RawMessage) error {
 	_ = json.Unmarshal(properties["eTag"], &p.eTag) // it may have none
 	delete(properties, "name")
 	delete(properties, "eTag")
-	fill(properties, "osDiskType", "Managed")
-	fill(properties, "provisioningState", succeeded)
-	if p.spec, err = c.complete(properties); err != nil {
+	setDefault(properties, "osDiskType", "Managed")
+	setDefault(properties, "provisioningState", succeeded)
+	if p.spec, err = c.applyDefaults(properties); err != nil {
 		return fmt.Errorf("pool %s: %w", name, err)
 	}
 	if nodes := p.spec.nodes(); nodes < 0 || nodes > maxClusterNodes {
@@ -183,5 +183,5 @@ func (p *pool) json() json.RawMessage {
 
 func (p *pool) frozen() bool {
 	state := p.spec.ProvisioningState
-	return p.doomed || p.cluster.stopped() || p.spec.PowerState.Code == stopped || busy(state) && state != "Updating"
+	return p.deleting || p.cluster.stopped() || p.spec.PowerState.Code == stopped || busy(state) && state != "Updating"
 }

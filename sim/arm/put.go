@@ -59,7 +59,7 @@ func (c *cluster) admit(p *pool) *refusal {
 			p.operation.work, p.operation.id, p.name, p.operation.began.UTC().Format("2006-01-02T15:04:05Z"))
 	case p != nil && busy(p.spec.ProvisioningState):
 		return notAllowed("Operation is not allowed: Another agentpool operation (%s) is in progress.", p.spec.ProvisioningState)
-	case p != nil && p.doomed:
+	case p != nil && p.deleting:
 		return badRequest("OperationNotAllowed", "Operation is not allowed: the agent pool %s is being deleted, and takes only another delete.", p.name)
 	}
 	if _, err := c.kubernetes(); err != nil {
@@ -98,7 +98,7 @@ func (c *cluster) create(name string, sent object, image json.RawMessage) (*oper
 		return nil, invalid("nodeImageVersion", "The node image version %s cannot be chosen for a new pool.", image)
 	}
 	p := c.newPool(name)
-	spec, _ := c.complete(sent)
+	spec, _ := c.applyDefaults(sent)
 	if refused := cmp.Or(c.checkNew(name, asked, spec), c.checkPool(p, spec)); refused != nil {
 		return nil, refused
 	}
@@ -176,7 +176,7 @@ func (p *pool) merge(sent object) object {
 			next[key] = kept.json()
 		}
 	}
-	tidy(next)
+	dropBlanks(next)
 	return next
 }
 

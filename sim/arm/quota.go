@@ -26,10 +26,10 @@ func (a *Azure) addDemand(d demand, spot bool, g group) {
 	}
 }
 
-// held is the machines that a pool has, or has been promised by a running operation.
-func (p *pool) held() []group {
+// reserved is the machines that a pool has, or has been promised by a running operation.
+func (p *pool) reserved() []group {
 	switch {
-	case !p.cluster.awake && p.cluster.stopped():
+	case !p.cluster.machinesCreated && p.cluster.stopped():
 		return nil
 	case p.operation != nil && p.spec.nodes() > p.live(""):
 		return p.spec.groups()
@@ -42,7 +42,7 @@ func (a *Azure) vCPUsInUse(subscription, region string) demand {
 	for _, c := range a.clusters {
 		if matches(subscription, c.subscription) && matches(region, c.region) {
 			for _, p := range c.pools {
-				for _, g := range p.held() {
+				for _, g := range p.reserved() {
 					a.addDemand(used, p.spec.spot(), g)
 				}
 			}

@@ -27,7 +27,7 @@ func (a *Azure) listSubscriptions(r *request) (reply, *refusal) {
 	for _, s := range all {
 		shown = append(shown, a.subscriptionJSON(s))
 	}
-	return whole(shown), nil
+	return listReply(shown), nil
 }
 
 func (a *Azure) getSubscription(r *request) (reply, *refusal) {
@@ -60,7 +60,7 @@ func listMachines(p *pool, _ *request) (reply, *refusal) {
 			`{"id":%s,"name":%s,"type":"Microsoft.ContainerService/managedClusters/agentPools/machines","properties":{"network":{"ipAddresses":[{"ip":"10.224.%d.%d","family":"IPv4"}]},"resourceId":%s}}`,
 			encode(p.id()+"/machines/"+m.Name), encode(m.Name), i/250, 4+i%250, encode(resource)))
 	}
-	return whole(machines), nil
+	return listReply(machines), nil
 }
 
 // https://learn.microsoft.com/rest/api/aks/agent-pools/get-upgrade-profile
@@ -83,5 +83,5 @@ func getUpgradeProfile(p *pool, _ *request) (reply, *refusal) {
 // https://learn.microsoft.com/rest/api/authorization/permissions/list-for-resource
 func listPermissions(c *cluster, _ *request) (reply, *refusal) {
 	actions := either(len(c.azure.settings.Actions) > 0, c.azure.settings.Actions, []string{"*"})
-	return whole([]json.RawMessage{object{"actions": encode(actions), "notActions": array(nil)}.json()}), nil
+	return listReply([]json.RawMessage{object{"actions": encode(actions), "notActions": array(nil)}.json()}), nil
 }

@@ -26,7 +26,9 @@ func (r reply) write(w http.ResponseWriter) {
 	_, _ = w.Write(r.body) // the caller may have gone
 }
 
-func whole(items []json.RawMessage) reply { return reply{body: object{"value": array(items)}.json()} }
+func listReply(items []json.RawMessage) reply {
+	return reply{body: object{"value": array(items)}.json()}
+}
 
 // paged links from every page that has items, so the last page is empty, as AKS's has been since 2024.
 func paged[T any](a *Azure, r *request, items []T, show func(T) json.RawMessage) reply {

@@ -154,7 +154,7 @@ func onPool(serve func(*pool, *request) (reply, *refusal)) func(*Azure, *request
 			missing.subcode, missing.details = "GetAgentPool_NotFound_HCPServerError", []byte(`[{"code":"Unspecified","message":"Agent Pool not found"}]`)
 			return reply{}, missing
 		}
-		c.wake()
+		c.createMachines()
 		return serve(p, r)
 	})
 }

@@ -85,7 +85,7 @@ func (p *pool) checkSurge() *refusal {
 // hasSystemPoolBeside counts a pool in any state but deletion, so it is no safeguard:
 // https://learn.microsoft.com/azure/aks/use-system-pools
 func (c *cluster) hasSystemPoolBeside(p *pool) bool {
-	return slices.ContainsFunc(c.pools, func(other *pool) bool { return other != p && other.spec.system() && !other.doomed })
+	return slices.ContainsFunc(c.pools, func(other *pool) bool { return other != p && other.spec.system() && !other.deleting })
 }
 
 func lastSystemPool() *refusal {

@@ -18,7 +18,7 @@ func (s scaleSets) Grow(name string, by int) error {
 		after.Count = p.live("") + by
 		failure := s.computeRefusal(p, after)
 		if failure == nil {
-			failure = p.allocate(p.spec.VMSize, by, time.Now().Add(s.azure.wall(addTime)))
+			failure = p.allocate(p.spec.VMSize, by, time.Now().Add(s.azure.realTime(addTime)))
 		}
 		if failure != nil {
 			scaleSet := s.computeID(s.spec.NodeResourceGroup, "virtualMachineScaleSets/"+p.scaleSet)
@@ -31,7 +31,7 @@ func (s scaleSets) Grow(name string, by int) error {
 // Remove implements link.Azure.
 func (s scaleSets) Remove(name, machine string) error {
 	return s.change(name, func(p *pool) *link.Error {
-		p.retire([]string{machine})
+		p.scaleIn([]string{machine})
 		return nil
 	})
 }

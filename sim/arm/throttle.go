@@ -45,10 +45,10 @@ func (a *Azure) throttle(own limit, r *request) *refusal {
 			key += "/" + r.PathValue(part)
 		}
 		if a.buckets[key] == nil {
-			a.buckets[key] = rate.NewLimiter(rate.Every(a.wall(l.refill)), l.burst)
+			a.buckets[key] = rate.NewLimiter(rate.Every(a.realTime(l.refill)), l.burst)
 		}
 		if !a.buckets[key].Allow() {
-			wait := int(math.Ceil(a.wall(l.refill).Seconds()))
+			wait := int(math.Ceil(a.realTime(l.refill).Seconds()))
 			refused := refuse(http.StatusTooManyRequests, "Throttled", "The %s request limit has been exceeded for SubID='%s', please retry again in %d seconds.", l.name, r.subscription(), wait)
 			refused.retryAfter = wait
 			return refused

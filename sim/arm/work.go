@@ -42,14 +42,14 @@ func (op *operation) converge(label string, growTime time.Duration) *link.Error 
 	}
 	// https://learn.microsoft.com/azure/aks/scale-cluster
 	return op.drained(surplus, op.drainTimeout(), "ScaleVMSSAgentPoolFailed", func() *link.Error {
-		return op.after(removeTime, func() { p.retire(surplus) })
+		return op.after(removeTime, func() { p.scaleIn(surplus) })
 	})
 }
 
 // grow reports a shortage of capacity only at the end, having added what it could.
 func (op *operation) grow(label string, d time.Duration, wanted []group) *link.Error {
 	const stages = 4
-	p, done := op.pool, time.Now().Add(op.pool.cluster.azure.wall(d))
+	p, done := op.pool, time.Now().Add(op.pool.cluster.azure.realTime(d))
 	op.status = label
 	if err := op.wait(d / stages); err != nil {
 		return err
@@ -118,7 +118,7 @@ func (op *operation) reimage() *link.Error {
 		err := op.drained([]string{name}, op.drainTimeout(), "UpgradeFailed", func() *link.Error {
 			m := &p.machines[i] // nothing else changes the machines of a pool that is upgrading
 			m.Version, m.Image = p.spec.CurrentOrchestratorVersion, p.spec.NodeImageVersion
-			p.boot(m, time.Now().Add(p.cluster.azure.wall(reimageTime)))
+			p.boot(m, time.Now().Add(p.cluster.azure.realTime(reimageTime)))
 			p.cluster.changed()
 			return op.awaitReady(i)
 		})

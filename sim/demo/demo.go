@@ -23,7 +23,7 @@ func Load(name string) (*sim.Scenario, error) {
 	var names []string
 	for _, incident := range Incidents {
 		if strings.EqualFold(incident.Name, name) {
-			incident.befall(&all[0], &settings)
+			incident.apply(&all[0], &settings)
 			return estate.Scenario(settings, all...), nil
 		}
 		names = append(names, incident.Name)

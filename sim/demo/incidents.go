@@ -14,7 +14,7 @@ import (
 // Incident is trouble with MainPool of MainCluster.
 type Incident struct {
 	Name, Summary string
-	befall        func(*e.Cluster, *sim.Settings)
+	apply         func(*e.Cluster, *sim.Settings)
 }
 
 // Incidents are those that the demo offers.

@@ -127,8 +127,8 @@ func (p *pod) availability() (string, *availability) {
 	switch {
 	case p.owner != nil:
 		return p.owner.key, &p.owner.availability
-	case p.flock != nil:
-		return p.flock.key, &p.flock.availability
+	case p.podGroup != nil:
+		return p.podGroup.key, &p.podGroup.availability
 	}
 	return "", nil
 }
@@ -138,7 +138,7 @@ func (p *pod) replicated() bool {
 	if p.runsOnce() || p.daemon() {
 		return false
 	}
-	return p.owner != nil && p.owner.kind != jobs && p.owner.wanted() > 1 || p.flock != nil && p.flock.size > 1
+	return p.owner != nil && p.owner.kind != jobs && p.owner.wanted() > 1 || p.podGroup != nil && p.podGroup.size > 1
 }
 
 // accountStranded books a replacement that fits no node. It waits until the pod that it replaces

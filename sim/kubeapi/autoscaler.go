@@ -129,7 +129,7 @@ func (c *Cluster) scaleUp(managed []*pool) {
 	}
 	helped := map[*pool][]*pod{}
 	for _, p := range c.waiting {
-		if p.active() && p.node == nil && p.pinned == nil && urgency(p) >= lowestPriority {
+		if p.active() && p.node == nil && p.pinned == nil && priorityOf(p) >= lowestPriority {
 			if grown := trial.place(p, managed); grown != nil {
 				helped[grown] = append(helped[grown], p)
 			}
@@ -147,18 +147,18 @@ func (c *Cluster) scaleUp(managed []*pool) {
 }
 
 type trial struct {
-	c        *Cluster
-	coming   []*node
-	imagined []*node
-	added    map[*pool][]*node
-	held     []*pod
+	c         *Cluster
+	coming    []*node
+	templates []*node
+	added     map[*pool][]*node
+	held      []*pod
 }
 
 // place returns the pool that has to grow for the pod, if any.
 func (t *trial) place(p *pod, managed []*pool) *pool {
 	c := t.c
 	for _, n := range t.coming {
-		t.imagined = append(t.imagined, c.imagine(n.pool, n.machine))
+		t.templates = append(t.templates, c.templateNode(n.pool, n.machine))
 	}
 	t.coming = nil
 	needs, near := c.storageOf(p), c.neighboursOf(p.shape)
@@ -170,7 +170,7 @@ func (t *trial) place(p *pod, managed []*pool) *pool {
 		}
 		return refusal
 	}
-	for _, n := range t.imagined {
+	for _, n := range t.templates {
 		if try(n) != "" {
 			continue
 		}
@@ -183,9 +183,9 @@ func (t *trial) place(p *pod, managed []*pool) *pool {
 	for _, candidate := range managed {
 		refusal := c.obstacle(candidate, len(t.added[candidate]))
 		if refusal == "" {
-			n := c.imagine(candidate, link.Machine{Name: fmt.Sprint("template-", len(t.imagined)), Zone: t.nextZone(candidate)})
+			n := c.templateNode(candidate, link.Machine{Name: fmt.Sprint("template-", len(t.templates)), Zone: t.nextZone(candidate)})
 			if refusal = try(n); refusal == "" {
-				t.imagined, t.added[candidate] = append(t.imagined, n), append(t.added[candidate], n)
+				t.templates, t.added[candidate] = append(t.templates, n), append(t.added[candidate], n)
 				return candidate
 			}
 		}
@@ -207,8 +207,8 @@ func (t *trial) nextZone(p *pool) string {
 	return slices.MinFunc(p.Zones, func(a, b string) int { return counts[a] - counts[b] })
 }
 
-// imagine gives a machine's node as it will be: Ready, with its DaemonSet pods.
-func (c *Cluster) imagine(p *pool, m link.Machine) *node {
+// templateNode gives a machine's node as it will be: Ready, with its DaemonSet pods.
+func (c *Cluster) templateNode(p *pool, m link.Machine) *node {
 	n := newNode(p, link.Machine{Name: m.Name, Zone: m.Zone, Size: m.Size})
 	n.obj = c.cfg.Node(p.Pool, n.machine, time.Now())
 	n.allocatable = amountsOf(n.obj.Status.Allocatable)
@@ -233,7 +233,7 @@ func (c *Cluster) grow(p *pool, by int, helped []*pod) {
 			c.scanSoon()
 			return
 		}
-		c.outside(func() {
+		c.callUnlocked(func() {
 			err := c.cfg.Azure.Grow(name, by)
 			c.do(func() { c.grown(p, from+by, err) })
 		})

@@ -18,19 +18,19 @@ const (
 	statusKey  = "kube-system/" + statusName
 )
 
-// census is the state of one node group, or of all.
-type census struct {
+// groupStatus is the state of one node group, or of all.
+type groupStatus struct {
 	Name                                         string
 	Time                                         time.Time
 	Registered, Ready, NotStarted, Unready       int
 	BeingDeleted, Unregistered, LongUnregistered int
 	Target, Min, Max, Candidates                 int
 	Failure                                      *link.Error
-	Groups                                       []census
+	Groups                                       []groupStatus
 }
 
-func (c *Cluster) takeCensus(nodes []*node) census {
-	s := census{Time: time.Now().UTC()}
+func (c *Cluster) countNodes(nodes []*node) groupStatus {
+	s := groupStatus{Time: time.Now().UTC()}
 	for _, n := range nodes {
 		switch {
 		case n.machine.Deallocated:
@@ -55,14 +55,14 @@ func (c *Cluster) takeCensus(nodes []*node) census {
 	return s
 }
 
-func (s census) Health() string {
+func (s groupStatus) Health() string {
 	if s.Name != "" && s.LongUnregistered > 0 {
 		return "Unhealthy"
 	}
 	return "Healthy"
 }
 
-func (s census) ScaleUp() string {
+func (s groupStatus) ScaleUp() string {
 	switch {
 	case s.Failure != nil:
 		return "Backoff"
@@ -72,7 +72,7 @@ func (s census) ScaleUp() string {
 	return "NoActivity"
 }
 
-func (s census) ScaleDown() string {
+func (s groupStatus) ScaleDown() string {
 	if s.Candidates > 0 {
 		return "CandidatesPresent"
 	}
@@ -88,10 +88,10 @@ func (c *Cluster) publishAutoscalerStatus() {
 		c.erase(configMaps, statusKey)
 		return
 	}
-	all := c.takeCensus(c.allNodes())
+	all := c.countNodes(c.allNodes())
 	for _, p := range c.pools {
 		if p.autoscaled() {
-			s := c.takeCensus(p.nodes)
+			s := c.countNodes(p.nodes)
 			s.Name, s.Target, s.Min, s.Max = p.ScaleSet, p.target(), p.Min, p.Max
 			if p.backedOff() {
 				s.Failure = &p.failure

@@ -24,7 +24,7 @@ type budget struct {
 
 	selected, healthy int
 	owners            map[*workload]int // of the selected pods
-	flocks            map[*flock]int
+	podGroups         map[*podGroup]int
 }
 
 // count adds (sign 1) or takes away (sign -1) a selected pod.
@@ -36,7 +36,7 @@ func (b *budget) count(p *pod, sign int) {
 	if p.owner != nil {
 		adjust(b.owners, p.owner, sign)
 	} else if p.operated() {
-		adjust(b.flocks, p.flock, sign)
+		adjust(b.podGroups, p.podGroup, sign)
 	}
 }
 
@@ -65,7 +65,7 @@ func (c *Cluster) applyBudget(obj *policyv1.PodDisruptionBudget) error {
 	}
 	c.advanceGeneration(budgets, obj)
 	c.put(budgets, obj)
-	b := &budget{obj: obj, selector: selector, owners: map[*workload]int{}, flocks: map[*flock]int{}}
+	b := &budget{obj: obj, selector: selector, owners: map[*workload]int{}, podGroups: map[*podGroup]int{}}
 	for p := range c.matching(obj.Namespace, selector) {
 		b.count(p, 1)
 	}
@@ -102,7 +102,7 @@ func (b *budget) status() policyv1.PodDisruptionBudgetStatus {
 		scale += w.wanted()
 		scalable = scalable && w.kind != daemonSets && w.kind != jobs
 	}
-	for f := range b.flocks { // An operator's resource is taken to have a scale subresource.
+	for f := range b.podGroups { // An operator's resource is taken to have a scale subresource.
 		scale += f.size
 	}
 	spec, expected, desired := b.obj.Spec, scale, 0

@@ -16,18 +16,18 @@ type class struct {
 	affinity    nodeaffinity.RequiredNodeAffinity
 	tolerations []corev1.Toleration
 
-	read               int                    // of the journal of edited nodes
-	selected           map[*node]*corev1.Node // as they were then, whatever their taints
-	domains            map[string]set[string] // of those, by topology key
-	welcome, reluctant []*node                // by rank; the latter have a PreferNoSchedule taint
-	cursor             int
+	read                int                    // of the journal of edited nodes
+	selected            map[*node]*corev1.Node // as they were then, whatever their taints
+	domains             map[string]set[string] // of those, by topology key
+	preferred, fallback []*node                // by rank; the latter have a PreferNoSchedule taint
+	cursor              int
 }
 
-// surveyed brings a class up to date with the nodes.
-func (c *Cluster) surveyed(cl *class) *class {
+// refreshed brings a class up to date with the nodes.
+func (c *Cluster) refreshed(cl *class) *class {
 	edited, ok := c.edited.since(cl.read)
 	if !ok {
-		cl.selected, cl.domains, cl.welcome, cl.reluctant = map[*node]*corev1.Node{}, map[string]set[string]{}, nil, nil
+		cl.selected, cl.domains, cl.preferred, cl.fallback = map[*node]*corev1.Node{}, map[string]set[string]{}, nil, nil
 		edited = c.allNodes()
 	}
 	for _, n := range edited {
@@ -49,7 +49,7 @@ func (cl *class) review(n *node) {
 	}
 	open := selected && cl.refusal(n.obj) == ""
 	reluctant := open && cl.repelledBy(n.obj, corev1.TaintEffectPreferNoSchedule)
-	cl.welcome, cl.reluctant = enrol(cl.welcome, n, open && !reluctant), enrol(cl.reluctant, n, reluctant)
+	cl.preferred, cl.fallback = setMember(cl.preferred, n, open && !reluctant), setMember(cl.fallback, n, reluctant)
 }
 
 func sameLabel(a, b *corev1.Node, key string) bool {
@@ -58,8 +58,8 @@ func sameLabel(a, b *corev1.Node, key string) bool {
 	return first == second && inA == inB
 }
 
-// enrol puts a node into a list that is sorted by rank, or takes it out.
-func enrol(list []*node, n *node, wanted bool) []*node {
+// setMember puts a node into a list that is sorted by rank, or takes it out.
+func setMember(list []*node, n *node, wanted bool) []*node {
 	switch i, there := slices.BinarySearchFunc(list, n, func(a, b *node) int { return cmp.Compare(a.rank, b.rank) }); {
 	case wanted && !there:
 		return slices.Insert(list, i, n)

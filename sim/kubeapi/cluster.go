@@ -25,7 +25,7 @@ type Cluster struct {
 	booting bool            // what exists at the start has long been running
 	life    context.Context // ends with Close
 	stop    context.CancelFunc
-	tasks   agenda
+	tasks   taskHeap
 	timer   *time.Timer
 	outbox  []func() // calls into Azure, made without the lock
 	calling sync.WaitGroup
@@ -34,18 +34,18 @@ type Cluster struct {
 	store
 	faults
 	account
-	fleet
+	nodeIndex
 	scheduler
 	autoscaler
 	podIndex
 	budgetIndex
 	balancerIndex
 
-	workloads  map[workloadID]*workload
-	daemonSets []*workload
-	unsettled  queue[*workload]
-	flocks     map[flockID]*flock
-	restless   queue[*flock]
+	workloads        map[workloadID]*workload
+	daemonSets       []*workload
+	changedWorkloads queue[*workload]
+	podGroups        map[podGroupID]*podGroup
+	changedGroups    queue[*podGroup]
 }
 
 // New starts a cluster with its nodes registered and its pods running.
@@ -55,13 +55,13 @@ func New(cfg link.Cluster) (*Cluster, error) {
 		booting:       true,
 		store:         newStore(),
 		faults:        faults{denied: map[right]bool{}, slow: map[string]time.Duration{}, dropped: make(chan struct{})},
-		fleet:         fleet{nodes: map[string]*node{}},
+		nodeIndex:     nodeIndex{nodes: map[string]*node{}},
 		scheduler:     scheduler{classes: map[string]*class{}, repellers: map[*shape]set[*pod]{}},
 		autoscaler:    autoscaler{scans: set[time.Time]{}},
 		podIndex:      podIndex{pods: map[string]*pod{}, labelled: map[podLabel]set[*pod]{}},
 		budgetIndex:   budgetIndex{budgets: map[string][]*budget{}},
 		balancerIndex: balancerIndex{balancers: map[string]*balancer{}},
-		flocks:        map[flockID]*flock{},
+		podGroups:     map[podGroupID]*podGroup{},
 		workloads:     map[workloadID]*workload{},
 	}
 	c.life, c.stop = context.WithCancel(context.Background())
@@ -77,7 +77,7 @@ func New(cfg link.Cluster) (*Cluster, error) {
 	c.settle()
 	c.booting = false
 	c.scan()
-	c.arm()
+	c.resetTimer()
 	return c, nil
 }
 
@@ -102,7 +102,7 @@ func (c *Cluster) do(fn func()) {
 	c.runDue()
 	fn()
 	c.settle()
-	c.arm()
+	c.resetTimer()
 }
 
 // try is do for work that can fail.
@@ -120,10 +120,10 @@ func (c *Cluster) runDue() {
 
 // settle runs the controllers until none has work left.
 func (c *Cluster) settle() {
-	for c.changedNodes.pending() || c.unsettled.pending() || c.restless.pending() || c.retry || len(c.arrivals) > 0 {
+	for c.changedNodes.pending() || c.changedWorkloads.pending() || c.changedGroups.pending() || c.retry || len(c.arrivals) > 0 {
 		c.changedNodes.drain(c.placeDaemons)
-		c.unsettled.drain(c.reconcile)
-		c.restless.drain(c.operate)
+		c.changedWorkloads.drain(c.reconcile)
+		c.changedGroups.drain(c.operate)
 		c.schedule()
 		c.scanSoon()
 	}
@@ -139,8 +139,8 @@ func (c *Cluster) at(when time.Time, fn func()) {
 	heap.Push(&c.tasks, task{at: when, order: c.next(), run: fn})
 }
 
-// outside runs fn soon, without the lock.
-func (c *Cluster) outside(fn func()) { c.outbox = append(c.outbox, fn) }
+// callUnlocked runs fn soon, without the lock.
+func (c *Cluster) callUnlocked(fn func()) { c.outbox = append(c.outbox, fn) }
 
 // elapsed reports whether a simulated duration has passed since a moment.
 func (c *Cluster) elapsed(since time.Time, d time.Duration) bool {
@@ -152,7 +152,7 @@ func (c *Cluster) next() uint64 {
 	return c.serial
 }
 
-func (c *Cluster) arm() {
+func (c *Cluster) resetTimer() {
 	var wait time.Duration
 	switch {
 	case c.life.Err() != nil, len(c.outbox) == 0 && len(c.tasks) == 0:

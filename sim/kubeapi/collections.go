@@ -85,21 +85,21 @@ type task struct {
 	run   func()
 }
 
-// agenda is a heap of tasks, the earliest first.
-type agenda []task
+// taskHeap is a heap of tasks, the earliest first.
+type taskHeap []task
 
-func (a agenda) Len() int      { return len(a) }
-func (a agenda) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
-func (a *agenda) Push(t any)   { *a = append(*a, t.(task)) }
+func (a taskHeap) Len() int      { return len(a) }
+func (a taskHeap) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
+func (a *taskHeap) Push(t any)   { *a = append(*a, t.(task)) }
 
-func (a agenda) Less(i, j int) bool {
+func (a taskHeap) Less(i, j int) bool {
 	if a[i].at.Equal(a[j].at) {
 		return a[i].order < a[j].order
 	}
 	return a[i].at.Before(a[j].at)
 }
 
-func (a *agenda) Pop() any {
+func (a *taskHeap) Pop() any {
 	last := len(*a) - 1
 	t := (*a)[last]
 	(*a)[last] = task{}

@@ -39,19 +39,19 @@ func (c *Cluster) reconcileReplicas(w *workload) {
 	}
 	w.lost = nil
 	if surplus := len(w.current) - w.wanted(); surplus > 0 {
-		for _, p := range expendableFirst(w.current)[:surplus] {
+		for _, p := range scaleDownOrder(w.current)[:surplus] {
 			c.terminate(p)
 		}
 	}
-	for _, p := range expendableFirst(w.outdated) {
+	for _, p := range scaleDownOrder(w.outdated) {
 		if !p.ready() || w.ready > w.wanted() {
 			c.terminate(p)
 		}
 	}
 }
 
-// expendableFirst follows https://kubernetes.io/docs/concepts/workloads/controllers/replicaset/#scaling-a-replicaset
-func expendableFirst(pods set[*pod]) []*pod {
+// scaleDownOrder follows https://kubernetes.io/docs/concepts/workloads/controllers/replicaset/#scaling-a-replicaset
+func scaleDownOrder(pods set[*pod]) []*pod {
 	worth := func(p *pod) int {
 		switch {
 		case p.node == nil:
@@ -102,8 +102,8 @@ func suffix(n uint64) string {
 // https://kubernetes.io/docs/concepts/workloads/controllers/statefulset/#deployment-and-scaling-guarantees
 func (c *Cluster) reconcileOrdinals(w *workload) {
 	sts := w.obj.(*appsv1.StatefulSet)
-	if w.tidied != sts.Generation {
-		c.tidyOrdinals(w, sts)
+	if w.prunedAt != sts.Generation {
+		c.pruneOrdinals(w, sts)
 	} else if len(w.pods) == w.wanted() {
 		return
 	}
@@ -121,13 +121,13 @@ func (c *Cluster) reconcileOrdinals(w *workload) {
 	}
 }
 
-func (c *Cluster) tidyOrdinals(w *workload, sts *appsv1.StatefulSet) {
-	w.tidied = sts.Generation
+func (c *Cluster) pruneOrdinals(w *workload, sts *appsv1.StatefulSet) {
+	w.prunedAt = sts.Generation
 	for _, p := range inOrder(w.pods) {
 		ordinal, _ := strconv.Atoi(strings.TrimPrefix(p.obj.Name, sts.Name+"-"))
 		unwanted, outdated := ordinal >= w.wanted() || p.finished(), p.revision != w.revision
 		if unwanted || outdated {
-			w.tidied = 0
+			w.prunedAt = 0
 		}
 		if unwanted || outdated && (!p.ready() || w.ready >= w.wanted()) {
 			c.terminate(p)
@@ -174,7 +174,7 @@ func (c *Cluster) placeDaemons(n *node) {
 		}
 		if p != nil && p.gone {
 			delete(w.daemons, n)
-			c.unsettled.add(w)
+			c.changedWorkloads.add(w)
 		}
 		if w.daemons[n] == nil && n.obj != nil && w.shape.class.refusal(n.obj) == "" {
 			p = c.newPod(w, "")

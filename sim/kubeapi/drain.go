@@ -72,7 +72,7 @@ func (c *Cluster) continueDrain(d *drain) {
 		c.abandonDrain(d)
 	}
 	if d.Done != nil {
-		c.outside(func() { d.Done(obstacle) })
+		c.callUnlocked(func() { d.Done(obstacle) })
 	}
 }
 

@@ -19,8 +19,8 @@ var dumpedName = regexp.MustCompile(`^aks-([a-z0-9]+)-\d+-`)
 // renaming gives each node of a dump the name of its machine here, or an empty one if it has none.
 type renaming map[string]string
 
-// rehouse moves a dump of a real cluster onto the machines of this one.
-func (c *Cluster) rehouse(docs []document) []document {
+// mapDumpToMachines moves a dump of a real cluster onto the machines of this one.
+func (c *Cluster) mapDumpToMachines(docs []document) []document {
 	names := c.matchNodes(docs)
 	var skipped []string
 	docs = slices.DeleteFunc(docs, func(doc document) bool {

@@ -95,7 +95,7 @@ func (c *Cluster) availabilityOf(name string) (a availability) {
 				return
 			}
 		}
-		for id, f := range c.flocks {
+		for id, f := range c.podGroups {
 			if id.key == qualified(name) {
 				a = f.availability
 				return

@@ -140,7 +140,7 @@ func (c *Cluster) enforceTaints(n *node) {
 			continue
 		}
 		for _, p := range inOrder(n.pods) {
-			if !p.active() || outlasts(p, taint) || down && p.daemon() {
+			if !p.active() || toleratesForever(p, taint) || down && p.daemon() {
 				continue
 			}
 			if n.ready {
@@ -151,8 +151,8 @@ func (c *Cluster) enforceTaints(n *node) {
 	}
 }
 
-// outlasts reports whether a pod tolerates a taint with no time limit.
-func outlasts(p *pod, taint corev1.Taint) bool {
+// toleratesForever reports whether a pod tolerates a taint with no time limit.
+func toleratesForever(p *pod, taint corev1.Taint) bool {
 	return slices.ContainsFunc(p.obj.Spec.Tolerations, func(t corev1.Toleration) bool {
 		return t.TolerationSeconds == nil && tolerates([]corev1.Toleration{t}, taint)
 	})

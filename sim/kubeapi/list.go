@@ -99,8 +99,8 @@ func (f fieldsOf) Get(name string) string {
 	return unknownField
 }
 
-// freshen updates objects that a real cluster rewrites every few seconds.
-func (c *Cluster) freshen(k *kind) {
+// refreshStatus updates objects that a real cluster rewrites every few seconds.
+func (c *Cluster) refreshStatus(k *kind) {
 	if k == configMaps {
 		c.publishAutoscalerStatus()
 	}
@@ -110,7 +110,7 @@ func (c *Cluster) freshen(k *kind) {
 func (c *Cluster) snapshot(q query) (items []object, version uint64) {
 	items = []object{}
 	c.do(func() {
-		c.freshen(q.kind)
+		c.refreshStatus(q.kind)
 		version = c.version
 		name, _ := q.fields.RequiresExactMatch("spec.nodeName")
 		var indexed iter.Seq[*pod]
@@ -168,7 +168,7 @@ func (c *Cluster) serveList(w http.ResponseWriter, r call) error {
 			page.Metadata.RemainingItemCount = &left
 		}
 	}
-	if c.dawdle(r, len(page.Items), len(all)) {
+	if c.delayPage(r, len(page.Items), len(all)) {
 		return replyList(w, r, page)
 	}
 	return nil
@@ -202,8 +202,8 @@ func (c *Cluster) keepListing(id uint64, all []object) uint64 {
 	return id
 }
 
-// dawdle spends a page's share of a slowed list's time. It reports whether the client is still there.
-func (c *Cluster) dawdle(r call, page, total int) bool {
+// delayPage spends a page's share of a slowed list's time. It reports whether the client is still there.
+func (c *Cluster) delayPage(r call, page, total int) bool {
 	var wait time.Duration
 	c.do(func() { wait = c.cfg.Scale(c.slow[r.kind.plural]) })
 	if wait == 0 {

@@ -63,13 +63,13 @@ func (t *tally) findLeast(domains set[string]) {
 
 // neighbours is where the pods are that matter to a shape.
 type neighbours struct {
-	shape                             *shape
-	attracted, repelled, spread, shun []*tally
-	podsRead, nodesRead               int // of the journals
+	shape                                   *shape
+	attracted, repelled, spread, excludedBy []*tally
+	podsRead, nodesRead                     int // of the journals
 }
 
 func (near *neighbours) tallies() []*tally {
-	return slices.Concat(near.attracted, near.repelled, near.spread, near.shun)
+	return slices.Concat(near.attracted, near.repelled, near.spread, near.excludedBy)
 }
 
 // neighboursOf counts anew, unless it is less work to go through what has changed since the last time.
@@ -99,7 +99,7 @@ func (c *Cluster) catchUp(near *neighbours) bool {
 		moved = slices.AppendSeq(moved, maps.Keys(n.pods))
 	}
 	for _, p := range moved {
-		c.shun(near, p.shape)
+		c.noteAntiAffinity(near, p.shape)
 	}
 	for _, t := range near.tallies() {
 		for _, p := range moved {
@@ -121,10 +121,10 @@ func (c *Cluster) countNeighbours(s *shape) *neighbours {
 		near.spread = append(near.spread, c.count(t, s, func(p *pod) bool { return p.active() && t.spreadsOver(p.node, s) }))
 	}
 	for other, placed := range c.repellers {
-		if !c.shun(near, other) {
+		if !c.noteAntiAffinity(near, other) {
 			continue
 		}
-		for _, t := range near.shun {
+		for _, t := range near.excludedBy {
 			for p := range placed {
 				t.recount(p)
 			}
@@ -148,15 +148,15 @@ func (c *Cluster) count(t term, s *shape, counted func(*pod) bool) *tally {
 	return result
 }
 
-// shun reports whether another shape's anti-affinity keeps this one away, and makes a tally for each topology in which it does.
-func (c *Cluster) shun(near *neighbours, other *shape) (repels bool) {
+// noteAntiAffinity reports whether another shape's anti-affinity keeps this one away, and makes a tally for each topology in which it does.
+func (c *Cluster) noteAntiAffinity(near *neighbours, other *shape) (repels bool) {
 	for _, t := range other.repelled {
 		if !c.selects(t, near.shape) {
 			continue
 		}
 		repels = true
-		if key := t.topologyKey; !slices.ContainsFunc(near.shun, func(known *tally) bool { return known.topologyKey == key }) {
-			near.shun = append(near.shun, newTally(t, func(p *pod) bool {
+		if key := t.topologyKey; !slices.ContainsFunc(near.excludedBy, func(known *tally) bool { return known.topologyKey == key }) {
+			near.excludedBy = append(near.excludedBy, newTally(t, func(p *pod) bool {
 				return slices.ContainsFunc(p.shape.repelled, func(t term) bool { return t.topologyKey == key && c.selects(t, near.shape) })
 			}))
 		}
@@ -180,7 +180,7 @@ func (t term) spreadsOver(n *node, s *shape) bool {
 
 func (c *Cluster) spreadDomains(t term, s *shape) set[string] {
 	if !t.ignoresAffinity() && !t.honoursTaints() {
-		return c.surveyed(s.class).domainsOf(t.topologyKey)
+		return c.refreshed(s.class).domainsOf(t.topologyKey)
 	}
 	domains := set[string]{}
 	for _, n := range c.nodes {
@@ -217,7 +217,7 @@ func (near *neighbours) refusal(n *node) string {
 	switch {
 	case slices.ContainsFunc(near.repelled, occupied):
 		return "node(s) didn't match pod anti-affinity rules"
-	case slices.ContainsFunc(near.shun, occupied):
+	case slices.ContainsFunc(near.excludedBy, occupied):
 		return "node(s) didn't satisfy existing pods anti-affinity rules"
 	}
 	return ""

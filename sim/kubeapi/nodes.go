@@ -18,7 +18,7 @@ import (
 // https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/#taint-based-evictions
 const evictionDelay = 5 * time.Minute
 
-type fleet struct {
+type nodeIndex struct {
 	pools        []*pool
 	nodes        map[string]*node // every machine, registered or not
 	edited       journal[*node]   // nodes whose labels, taints or state have changed
@@ -101,7 +101,7 @@ func (c *Cluster) syncPools(pools []link.Pool) {
 		n.rank = i
 	}
 	c.edited.reset()
-	c.roomier.reset()
+	c.freedNodes.reset()
 }
 
 func (c *Cluster) syncPool(p *pool, given link.Pool) {
@@ -163,7 +163,7 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 	if edit != nil {
 		edit(next)
 	}
-	layOver(next, n.own, own)
+	applyAzureFields(next, n.own, own)
 	c.keepLiftedTaints(n, next)
 	old, wasReady := n.obj, n.ready
 	n.own, n.ready = own, machine.Ready(now)
@@ -208,8 +208,8 @@ func (c *Cluster) register(n *node, own *corev1.Node) *corev1.Node {
 	return fresh
 }
 
-// layOver replaces what the node had from Azure, and keeps what people have set on it.
-func layOver(obj, was, own *corev1.Node) {
+// applyAzureFields replaces what the node had from Azure, and keeps what people have set on it.
+func applyAzureFields(obj, was, own *corev1.Node) {
 	for name := range was.Labels {
 		delete(obj.Labels, name)
 	}

@@ -20,8 +20,8 @@ import (
 // operatorDelay is how long an operator takes to answer a cordon or an eviction request.
 const operatorDelay = 10 * time.Second
 
-// clientsTurn is how long a client that plays the operator has to replace a pod, before the simulator does.
-const clientsTurn = 3 * time.Minute
+// clientGracePeriod is how long a client that plays the operator has to replace a pod, before the simulator does.
+const clientGracePeriod = 3 * time.Minute
 
 // restartMark is what the Drain Cleaner puts on a pod: https://github.com/strimzi/drain-cleaner#how-does-it-work
 const restartMark = "strimzi.io/manual-rolling-update"
@@ -53,44 +53,44 @@ func readOperator(annotations map[string]string) (operator, error) {
 
 var errNotOperated = fmt.Errorf("annotation %s belongs on a pod whose controller is a custom resource", manifest.Operator)
 
-type flockID struct{ kind, key string }
+type podGroupID struct{ kind, key string }
 
-// flock is the pods of a controller that the cluster does not hold, such as an operator's custom resource.
-type flock struct {
-	flockID
-	pods    set[*pod]
-	size    int    // the most pods that it has had
-	missing []*pod // gone, and to be made again
-	busy    bool   // the operator is about to act
-	played  bool   // a client has made one of its pods
+// podGroup is the pods of a controller that the cluster does not hold, such as an operator's custom resource.
+type podGroup struct {
+	podGroupID
+	pods          set[*pod]
+	size          int    // the most pods that it has had
+	missing       []*pod // gone, and to be made again
+	busy          bool   // the operator is about to act
+	clientManaged bool   // a client has made one of its pods
 	availability
 }
 
-func (c *Cluster) joinFlock(p *pod) {
+func (c *Cluster) joinPodGroup(p *pod) {
 	ref := metav1.GetControllerOfNoCopy(p.obj)
 	if ref == nil || p.owner != nil || p.daemon() {
 		return
 	}
-	id := flockID{ref.Kind, key(p.obj.Namespace, ref.Name)}
-	if c.flocks[id] == nil {
-		c.flocks[id] = &flock{flockID: id, pods: set[*pod]{}}
+	id := podGroupID{ref.Kind, key(p.obj.Namespace, ref.Name)}
+	if c.podGroups[id] == nil {
+		c.podGroups[id] = &podGroup{podGroupID: id, pods: set[*pod]{}}
 	}
-	p.flock = c.flocks[id]
-	p.flock.pods[p] = struct{}{}
-	p.flock.size = max(p.flock.size, len(p.flock.pods))
+	p.podGroup = c.podGroups[id]
+	p.podGroup.pods[p] = struct{}{}
+	p.podGroup.size = max(p.podGroup.size, len(p.podGroup.pods))
 }
 
 func (p *pod) operated() bool { return p.shape.operator.simulated() }
 
-func (c *Cluster) leaveFlock(p *pod) {
-	delete(p.flock.pods, p)
+func (c *Cluster) leavePodGroup(p *pod) {
+	delete(p.podGroup.pods, p)
 	switch {
 	case p.finished():
 	case p.operated():
-		p.flock.missing = append(p.flock.missing, p)
+		p.podGroup.missing = append(p.podGroup.missing, p)
 	case p.shape.operator.conduct == manifest.Absent && !p.runsOnce():
-		c.after(clientsTurn, func() {
-			if !p.flock.played {
+		c.after(clientGracePeriod, func() {
+			if !p.podGroup.clientManaged {
 				c.recreate(p)
 			}
 		})
@@ -101,13 +101,13 @@ func (c *Cluster) leaveFlock(p *pod) {
 func (c *Cluster) wakeOperators(n *node) {
 	for _, p := range inOrder(n.pods) {
 		if p.operated() {
-			c.restless.add(p.flock)
+			c.changedGroups.add(p.podGroup)
 		}
 	}
 }
 
 // operate makes missing pods at once. All else takes a while, and happens only if it is still called for then.
-func (c *Cluster) operate(f *flock) {
+func (c *Cluster) operate(f *podGroup) {
 	for _, old := range f.missing {
 		c.recreate(old)
 	}
@@ -140,7 +140,7 @@ func (c *Cluster) recreate(old *pod) {
 	c.addPod(p)
 }
 
-func (c *Cluster) nextAct(f *flock) func() {
+func (c *Cluster) nextAct(f *podGroup) func() {
 	members := inOrder(f.pods)
 	for _, p := range members {
 		o := p.shape.operator

@@ -29,8 +29,8 @@ type pod struct {
 	order    uint64
 	shape    *shape
 	owner    *workload
-	flock    *flock // when its controller is no workload
-	revision string // of the owner's template
+	podGroup *podGroup // when its controller is no workload
+	revision string    // of the owner's template
 	node     *node
 	pinned   *node // the only node for a DaemonSet's pod
 	disks    int
@@ -118,7 +118,7 @@ func (c *Cluster) addPod(p *pod) {
 	if p.owner != nil {
 		p.owner.pods[p] = struct{}{}
 	}
-	c.joinFlock(p)
+	c.joinPodGroup(p)
 	c.arrivals = append(c.arrivals, p)
 	c.podChanged(p, false)
 }
@@ -147,8 +147,8 @@ func (c *Cluster) removePod(p *pod) {
 	if p.owner != nil {
 		delete(p.owner.pods, p)
 	}
-	if p.flock != nil {
-		c.leaveFlock(p)
+	if p.podGroup != nil {
+		c.leavePodGroup(p)
 	}
 	if p.pinned != nil {
 		c.changedNodes.add(p.pinned)
@@ -173,11 +173,11 @@ func (c *Cluster) countInBudgets(p *pod, sign int) {
 func (c *Cluster) podChanged(p *pod, wasReady bool) {
 	c.countInBudgets(p, 1)
 	if p.owner != nil {
-		p.owner.file(p)
-		c.unsettled.add(p.owner)
+		p.owner.classify(p)
+		c.changedWorkloads.add(p.owner)
 	}
 	if p.operated() {
-		c.restless.add(p.flock)
+		c.changedGroups.add(p.podGroup)
 	}
 	switch _, a := p.availability(); {
 	case a == nil || p.ready() == wasReady:
@@ -216,7 +216,7 @@ func (c *Cluster) updatePod(p *pod, edited *corev1.Pod) (object, error) {
 	if err := s.readBehaviour(edited.Annotations, &edited.Spec); err != nil {
 		return nil, err
 	}
-	if s.operator.simulated() && p.flock == nil {
+	if s.operator.simulated() && p.podGroup == nil {
 		return nil, errNotOperated
 	}
 	c.reshape(p, s, edited.Annotations)
@@ -245,8 +245,8 @@ func (c *Cluster) applyPod(obj *corev1.Pod) error {
 		return errNotOperated
 	}
 	c.addPod(p)
-	if p.flock != nil && !c.booting {
-		p.flock.played = true
+	if p.podGroup != nil && !c.booting {
+		p.podGroup.clientManaged = true
 	}
 	if n != nil && n.obj != nil {
 		c.bind(p, n)

@@ -26,8 +26,8 @@ func (c *Cluster) scaleDown(managed []*pool) {
 	}
 	removed := 0
 	for _, n := range due {
-		if len(n.tenants()) == 0 && n.pool.target() > n.pool.Min && removed < emptyBulkDelete {
-			c.retire(n, "ScaleDownEmpty")
+		if len(n.movablePods()) == 0 && n.pool.target() > n.pool.Min && removed < emptyBulkDelete {
+			c.removeIdleNode(n, "ScaleDownEmpty")
 			removed++
 		}
 	}
@@ -35,8 +35,8 @@ func (c *Cluster) scaleDown(managed []*pool) {
 		return
 	}
 	for _, n := range due {
-		if c.dispensable(n) {
-			c.retire(n, "ScaleDown")
+		if c.removable(n) {
+			c.removeIdleNode(n, "ScaleDown")
 			return
 		}
 		n.idleSince = time.Now()
@@ -68,13 +68,13 @@ func (n *node) idle() bool {
 		max(n.share(corev1.ResourceCPU), n.share(corev1.ResourceMemory), n.share(link.GPU)) < idleUtilisation
 }
 
-// tenants are the pods that would have to move.
-func (n *node) tenants() []*pod {
+// movablePods are the pods that would have to move.
+func (n *node) movablePods() []*pod {
 	return slices.DeleteFunc(inOrder(n.pods), func(p *pod) bool { return p.daemon() || p.finished() })
 }
 
-// dispensable reports whether every pod of a node may move, and has somewhere to go.
-func (c *Cluster) dispensable(n *node) bool {
+// removable reports whether every pod of a node may move, and has somewhere to go.
+func (c *Cluster) removable(n *node) bool {
 	var moved []*pod
 	n.leaving = true
 	defer func() {
@@ -86,7 +86,7 @@ func (c *Cluster) dispensable(n *node) bool {
 			c.hold(p, n)
 		}
 	}()
-	for _, p := range n.tenants() {
+	for _, p := range n.movablePods() {
 		_, refused := c.mayEvict(p)
 		unguardedAddOn := p.obj.Namespace == "kube-system" && len(c.budgetsOf(p.shape)) == 0
 		if refused != nil || unguardedAddOn || p.owner == nil || p.hasEmptyDir() || p.obj.Annotations[safeToEvict] == "false" {
@@ -103,7 +103,7 @@ func (c *Cluster) dispensable(n *node) bool {
 	return true
 }
 
-func (c *Cluster) retire(n *node, reason string) {
+func (c *Cluster) removeIdleNode(n *node, reason string) {
 	poolName, name := n.pool.Name, n.machine.Name
 	c.markLeaving(n, true)
 	c.autoscalerEvent(n.obj, corev1.EventTypeNormal, "ScaleDown", "marked the node as toBeDeleted/unschedulable")
@@ -113,7 +113,7 @@ func (c *Cluster) retire(n *node, reason string) {
 			err = c.cfg.Azure.Remove(poolName, name)
 		}
 		if err != nil {
-			c.do(func() { c.reprieve(n, err) })
+			c.do(func() { c.cancelRemoval(n, err) })
 		}
 	}
 	c.continueDrain(&drain{
@@ -122,7 +122,7 @@ func (c *Cluster) retire(n *node, reason string) {
 	})
 }
 
-func (c *Cluster) reprieve(n *node, err error) {
+func (c *Cluster) cancelRemoval(n *node, err error) {
 	n.idleSince = time.Time{}
 	c.markLeaving(n, false)
 	if n.obj != nil {

@@ -16,13 +16,13 @@ import (
 const nodesToScore = 24
 
 type scheduler struct {
-	arrivals  []*pod
-	waiting   []*pod         // fit nowhere at the last try
-	retry     bool           // something has changed that may make room for them
-	roomier   journal[*node] // the nodes on which it may have
-	moved     journal[*pod]  // pods that have taken or left a node, or begun to leave
-	classes   map[string]*class
-	repellers map[*shape]set[*pod] // placed pods with anti-affinity
+	arrivals   []*pod
+	waiting    []*pod         // fit nowhere at the last try
+	retry      bool           // something has changed that may make room for them
+	freedNodes journal[*node] // the nodes on which it may have
+	moved      journal[*pod]  // pods that have taken or left a node, or begun to leave
+	classes    map[string]*class
+	repellers  map[*shape]set[*pod] // placed pods with anti-affinity
 }
 
 // schedule places pods by priority, then age. It does not preempt.
@@ -32,7 +32,7 @@ func (c *Cluster) schedule() {
 		queue, c.waiting = append(c.waiting, queue...), nil
 	}
 	c.arrivals, c.retry = nil, false
-	slices.SortStableFunc(queue, func(a, b *pod) int { return cmp.Compare(urgency(b), urgency(a)) })
+	slices.SortStableFunc(queue, func(a, b *pod) int { return cmp.Compare(priorityOf(b), priorityOf(a)) })
 	var last *shape
 	var failure string
 	for _, p := range queue {
@@ -44,7 +44,7 @@ func (c *Cluster) schedule() {
 		}
 		near := c.neighboursOf(p.shape)
 		if failure == "" && p.pinned == nil {
-			failure = c.standingFailure(p, near)
+			failure = c.cachedFailure(p, near)
 		}
 		if failure == "" || p.pinned != nil {
 			if n := c.choose(p, near); n != nil {
@@ -52,7 +52,7 @@ func (c *Cluster) schedule() {
 				continue
 			}
 			if failure = c.explain(p, near); p.pinned == nil && len(near.tallies()) == 0 && len(p.shape.claims) == 0 {
-				p.shape.stuck = stuck{failure, c.roomier.end()}
+				p.shape.stuck = stuck{failure, c.freedNodes.end()}
 			}
 		}
 		c.leavePending(p, failure)
@@ -65,10 +65,10 @@ type stuck struct {
 	read    int // of the journal of roomier nodes
 }
 
-// standingFailure tries only the nodes that have changed since the last failure. The counts in its
+// cachedFailure tries only the nodes that have changed since the last failure. The counts in its
 // message are brought up to date once that is a thirtieth of the cluster.
-func (c *Cluster) standingFailure(p *pod, near *neighbours) string {
-	changed, ok := c.roomier.since(p.shape.stuck.read)
+func (c *Cluster) cachedFailure(p *pod, near *neighbours) string {
+	changed, ok := c.freedNodes.since(p.shape.stuck.read)
 	fits := func(n *node) bool {
 		return n.obj != nil && p.shape.class.refusal(n.obj) == "" && n.refusal(p, storage{}, near) == ""
 	}
@@ -79,12 +79,12 @@ func (c *Cluster) standingFailure(p *pod, near *neighbours) string {
 }
 
 func (c *Cluster) mayHaveRoom(n *node) {
-	c.roomier.add(n)
+	c.freedNodes.add(n)
 	c.retry = true
 }
 
-// urgency puts DaemonSets first, which stands in for the preemption that gets them onto a new node.
-func urgency(p *pod) int64 {
+// priorityOf puts DaemonSets first, which stands in for the preemption that gets them onto a new node.
+func priorityOf(p *pod) int64 {
 	if p.pinned != nil {
 		return 1 << 32
 	}
@@ -92,17 +92,17 @@ func urgency(p *pod) int64 {
 }
 
 func (c *Cluster) choose(p *pod, near *neighbours) *node {
-	needs, cl := c.storageOf(p), c.surveyed(p.shape.class)
+	needs, cl := c.storageOf(p), c.refreshed(p.shape.class)
 	switch n := p.pinned; {
 	case needs.missing != "", n != nil && (n.obj == nil || cl.refusal(n.obj) != ""):
 		return nil
 	case n != nil:
 		return cl.best([]*node{n}, p, needs, near)
 	}
-	if n := cl.best(cl.welcome, p, needs, near); n != nil {
+	if n := cl.best(cl.preferred, p, needs, near); n != nil {
 		return n
 	}
-	return cl.best(cl.reluctant, p, needs, near)
+	return cl.best(cl.fallback, p, needs, near)
 }
 
 func (cl *class) best(candidates []*node, p *pod, needs storage, near *neighbours) *node {

@@ -113,7 +113,7 @@ func (c *Cluster) put(k *kind, obj object) {
 	old, action := c.get(k, keyOf(obj)), watch.Modified
 	if old == nil {
 		action = watch.Added
-		c.christen(obj)
+		c.initMetadata(obj)
 	} else {
 		obj.SetUID(old.GetUID())
 		if created := obj.GetCreationTimestamp(); created.IsZero() {
@@ -128,7 +128,7 @@ func (c *Cluster) put(k *kind, obj object) {
 // startingAge is the age of what exists at the start, unless the scenario says otherwise.
 const startingAge = 76 * time.Hour
 
-func (c *Cluster) christen(obj object) {
+func (c *Cluster) initMetadata(obj object) {
 	if obj.GetUID() == "" {
 		obj.SetUID(types.UID(fmt.Sprintf("%08x-0000-4000-8000-%012x", hash(c.cfg.Name), c.next())))
 	}

@@ -81,7 +81,7 @@ func (c *Cluster) sendInitial(r call, q query, send eventWriter) uint64 {
 		return version
 	}
 	for i, obj := range items {
-		if i%batch == 0 && !c.dawdle(r, min(batch, len(items)-i), len(items)) {
+		if i%batch == 0 && !c.delayPage(r, min(batch, len(items)-i), len(items)) {
 			return version
 		}
 		send(watch.Added, obj)

@@ -38,7 +38,7 @@ type workload struct {
 
 	pods              set[*pod]
 	current, outdated set[*pod] // the active ones, by whether they are of this revision
-	tidied            int64     // the generation at which a StatefulSet had no pod to remove
+	prunedAt          int64     // the generation at which a StatefulSet had no pod to remove
 	onNode            map[*node]int
 	daemons           map[*node]*pod
 	lost              []*pod // evicted or killed, and not yet replaced
@@ -48,12 +48,12 @@ type workload struct {
 	availability
 }
 
-func (w *workload) file(p *pod) {
+func (w *workload) classify(p *pod) {
 	delete(w.current, p)
 	delete(w.outdated, p)
 	switch {
 	case p.finished():
-		w.tidied = 0
+		w.prunedAt = 0
 	case !p.active():
 	case p.revision == w.revision:
 		w.current[p] = struct{}{}
@@ -164,7 +164,7 @@ func (c *Cluster) applyWorkload(k *kind, obj object) error {
 	}
 	w.obj, w.template, w.revision, w.shape, w.pinned = obj, template, revision, shape, pinned
 	for p := range w.pods {
-		w.file(p)
+		w.classify(p)
 	}
 	w.owners = []metav1.OwnerReference{*metav1.NewControllerRef(obj, k.GroupVersionKind)}
 	switch k {
@@ -175,7 +175,7 @@ func (c *Cluster) applyWorkload(k *kind, obj object) error {
 			c.changedNodes.add(n)
 		}
 	}
-	c.unsettled.add(w)
+	c.changedWorkloads.add(w)
 	c.followLoad(w, cycle, 0)
 	return nil
 }
@@ -244,7 +244,7 @@ func (c *Cluster) adopt(p *pod) {
 		p.owner = c.workloads[workloadID{deployments, owner[:end]}]
 	}
 	if w := p.owner; w != nil {
-		w.tidied = 0
+		w.prunedAt = 0
 		p.revision, p.obj.OwnerReferences, p.obj.Labels = w.revision, w.owners, labels.Merge(p.obj.Labels, w.template.Labels)
 	}
 }
@@ -286,7 +286,7 @@ func (c *Cluster) followLoad(w *workload, cycle load, step int) {
 		c.advanceGeneration(w.kind, next)
 		c.put(w.kind, next)
 		w.obj = next
-		c.unsettled.add(w)
+		c.changedWorkloads.add(w)
 		c.followLoad(w, cycle, step+1)
 	})
 }

@@ -64,7 +64,7 @@ func (c *Cluster) serveObject(w http.ResponseWriter, r call) error {
 	var result object
 	code := http.StatusOK
 	c.do(func() {
-		c.freshen(r.kind)
+		c.refreshStatus(r.kind)
 		result = c.get(r.kind, r.key())
 		switch {
 		case r.verb == "create" && r.name == "" && r.kind != nodes:

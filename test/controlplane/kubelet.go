@@ -32,8 +32,8 @@ func startKubelet(p *Plane) *kubelet {
 	k := &kubelet{Plane: p, due: workqueue.NewTypedDelayingQueue[string]()}
 	k.nodes = p.Follow("nodes", &corev1.Node{}, fields.Everything(), cache.ResourceEventHandlerFuncs{})
 	k.pods = p.Follow("pods", &corev1.Pod{}, fields.OneTermNotEqualSelector("spec.nodeName", ""), cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(obj any) { k.notice(obj.(*corev1.Pod)) },
-		UpdateFunc: func(_, obj any) { k.notice(obj.(*corev1.Pod)) },
+		AddFunc:    func(obj any) { k.enqueue(obj.(*corev1.Pod)) },
+		UpdateFunc: func(_, obj any) { k.enqueue(obj.(*corev1.Pod)) },
 	})
 	var workers sync.WaitGroup
 	for range parallel {
@@ -58,7 +58,7 @@ func (p *Plane) Follow(resource string, kind runtime.Object, selector fields.Sel
 	return store
 }
 
-func (k *kubelet) notice(pod *corev1.Pod) {
+func (k *kubelet) enqueue(pod *corev1.Pod) {
 	annotation, delay := manifest.Startup, 10*time.Second
 	if pod.DeletionTimestamp != nil {
 		annotation, delay = manifest.Shutdown, 5*time.Second
@@ -81,14 +81,14 @@ func (k *kubelet) work() {
 		if over {
 			return
 		}
-		if obj, exists, _ := k.pods.GetByKey(key); exists && !k.tend(obj.(*corev1.Pod)) {
+		if obj, exists, _ := k.pods.GetByKey(key); exists && !k.syncPod(obj.(*corev1.Pod)) {
 			k.due.AddAfter(key, 200*time.Millisecond)
 		}
 		k.due.Done(key)
 	}
 }
 
-func (k *kubelet) tend(pod *corev1.Pod) (done bool) {
+func (k *kubelet) syncPod(pod *corev1.Pod) (done bool) {
 	obj, exists, _ := k.nodes.GetByKey(pod.Spec.NodeName)
 	node, _ := obj.(*corev1.Node)
 	switch {

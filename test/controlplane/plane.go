@@ -118,8 +118,8 @@ func (p *Plane) KubeconfigFor(token string) (path string) {
 	return path
 }
 
-// patience is for a loaded machine; nothing here takes nearly as long.
-const patience = 3 * time.Minute
+// awaitTimeout is for a loaded machine; nothing here takes nearly as long.
+const awaitTimeout = 3 * time.Minute
 
 // Await polls until check has no complaint.
 func (p *Plane) Await(what string, check func() error) {
@@ -129,7 +129,7 @@ func (p *Plane) Await(what string, check func() error) {
 		if err == nil {
 			return
 		}
-		if time.Since(began) > patience || p.t.Failed() {
+		if time.Since(began) > awaitTimeout || p.t.Failed() {
 			p.t.Fatalf("waited in vain for %s: %v", what, err)
 		}
 	}

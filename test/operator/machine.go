@@ -16,17 +16,17 @@ type Machine struct {
 	network http.RoundTripper
 	onDeath func()
 
-	mu      sync.Mutex
-	writes  int
-	fatal   int // the number of the write at which it dies; 0 for none
-	arrives bool
-	dead    bool
-	nap     nap
-	wakes   time.Time // zero until it has been suspended
+	mu         sync.Mutex
+	writes     int
+	fatal      int // the number of the write at which it dies; 0 for none
+	arrives    bool
+	dead       bool
+	suspension suspension
+	wakes      time.Time // zero until it has been suspended
 }
 
-// nap is a suspension at one write.
-type nap struct {
+// suspension is a suspension at one write.
+type suspension struct {
 	at      int // the number of the write; 0 for none
 	arrives bool
 	lasts   time.Duration
@@ -53,7 +53,7 @@ func (m *Machine) Dead() bool {
 func (m *Machine) SuspendAt(n int, arrives bool, d time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.nap = nap{n, arrives, d}
+	m.suspension = suspension{n, arrives, d}
 }
 
 // Writes is the number of the machine's last write.
@@ -82,7 +82,7 @@ func (m *Machine) suspend(d time.Duration) {
 }
 
 // carry takes a request there and its answer back, with a nap on one of the two ways if it has a length.
-func (m *Machine) carry(r *http.Request, n nap) (*http.Response, error) {
+func (m *Machine) carry(r *http.Request, n suspension) (*http.Response, error) {
 	if n.lasts > 0 && !n.arrives {
 		m.suspend(n.lasts)
 		m.hold()
@@ -113,13 +113,13 @@ func (b heldBody) Read(p []byte) (int, error) {
 func (m *Machine) RoundTrip(r *http.Request) (*http.Response, error) {
 	m.hold()
 	m.mu.Lock()
-	var due nap
+	var due suspension
 	wasDead := m.dead
 	if !wasDead && counts(r) {
 		m.writes++
 		m.dead = m.writes == m.fatal
-		if m.writes == m.nap.at {
-			due = m.nap
+		if m.writes == m.suspension.at {
+			due = m.suspension
 		}
 	}
 	dies, arrives := m.dead && !wasDead, m.arrives

@@ -17,7 +17,7 @@ import (
 	"time"
 )
 
-const patience = 10 * time.Minute // of one command, on a busy machine
+const commandTimeout = 10 * time.Minute // of one command, on a busy machine
 
 // Main builds akspool, puts its path in binary, and runs the tests.
 func Main(m *testing.M, binary *string) {
@@ -81,7 +81,7 @@ func (b *Box) Read(name string) string {
 // Await polls until done.
 func (b *Box) Await(what string, done func() bool) {
 	b.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(commandTimeout); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.Fatalf("gave up waiting until %s", what)
 		}
@@ -125,7 +125,7 @@ type Result struct {
 // Try runs a program to its end. One that is missing fails the test.
 func (b *Box) Try(program string, args ...string) Result {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.Context(), patience)
+	ctx, cancel := context.WithTimeout(b.Context(), commandTimeout)
 	defer cancel()
 	var out, errors bytes.Buffer
 	cmd := b.Command(ctx, program, args...)

@@ -15,16 +15,16 @@ import (
 
 // What someone else changes on a pool during a rotation is carried to the pool that stays, or the run pauses.
 
-// rescaled is a write that moves a pool's autoscaler, with a note in the pool's tags that it was akspool that did.
-func rescaled(p ops.Pool, in ops.Intent, edits props.Edits) props.Edits {
+// withAutoscalerNote is a write that moves a pool's autoscaler, with a note in the pool's tags that it was akspool that did.
+func withAutoscalerNote(p ops.Pool, in ops.Intent, edits props.Edits) props.Edits {
 	if !edits.Has(props.Autoscale) {
 		return edits
 	}
-	in.Scaler = new(scalerOf(p.With(edits...)))
+	in.Scaler = new(autoscalerOf(p.With(edits...)))
 	return append(edits, in.TagEdit(p))
 }
 
-func copyOn(p *ops.Pool) ops.Intent {
+func intentOn(p *ops.Pool) ops.Intent {
 	in, _ := p.Intent() // a pool is part of a move only by a copy that can be read
 	return *in
 }
@@ -35,7 +35,7 @@ func (m move) keepRange() *Decision {
 		if p == nil || p.State.Broken() {
 			continue
 		}
-		own, now := copyOn(p), scalerOf(*p)
+		own, now := intentOn(p), autoscalerOf(*p)
 		if own.Scaler == nil || *own.Scaler == now {
 			continue
 		}
@@ -48,14 +48,14 @@ func (m move) keepRange() *Decision {
 			set = ops.Autoscaler{On: true, Min: now.Min, Max: max(in.Will.Autoscaler.Max, now.Min)}
 		}
 		in.Will.Autoscaler, in.Was.Autoscaler = withEdit(in.Will.Autoscaler, set, now), withEdit(in.Was.Autoscaler, set, now)
-		if hasOrders(m.in, in) && p != m.ruling {
+		if hasOrders(m.in, in) && p != m.stateHolder {
 			own.Scaler = &now
-			return record(own, *p, "noted", "Note on %s that its autoscaler is now %s", p.Name, now)
+			return storeIntent(own, *p, "noted", "Note on %s that its autoscaler is now %s", p.Name, now)
 		}
-		if p == m.ruling {
+		if p == m.stateHolder {
 			in.Scaler = &now
 		}
-		return record(in, *m.ruling, "range", "Keep the change that someone made to the autoscaler of %s, which is now %s", p.Name, now)
+		return storeIntent(in, *m.stateHolder, "range", "Keep the change that someone made to the autoscaler of %s, which is now %s", p.Name, now)
 	}
 	return nil
 }
@@ -77,9 +77,9 @@ func withEdit(a, before, after ops.Autoscaler) ops.Autoscaler {
 	return a
 }
 
-// carry gives the incoming pool the edits that the outgoing one has had since it was cloned. A run writes them only
+// copyOutsideEdits gives the incoming pool the edits that the outgoing one has had since it was cloned. A run writes them only
 // if its plan showed them.
-func (m move) carry() *Decision {
+func (m move) copyOutsideEdits() *Decision {
 	if m.back || m.to == nil {
 		return nil
 	}
@@ -90,7 +90,7 @@ func (m move) carry() *Decision {
 	}
 	if len(lost) > 0 && !agreed {
 		stop := Decision{Verb: Blocked, Reason: fmt.Sprintf("someone has changed on pool %s what akspool cannot carry to %s: %s", m.from.Name, m.to.Name, strings.Join(lost, "; "))}
-		return new(stop.asking("Roll back and plan again", ops.CheckOutsideEdit.For(m.from.Name)))
+		return new(stop.withRemedy("Roll back and plan again", ops.CheckOutsideEdit.For(m.from.Name)))
 	}
 	if len(edits) == 0 {
 		return nil
@@ -99,7 +99,7 @@ func (m move) carry() *Decision {
 	if !m.seen.shows(step) {
 		return blocked("A resume gives the new pool the same change.", "someone has changed pool %s since %s was made from it: %s", m.from.Name, m.to.Name, strings.Join(carried, "; "))
 	}
-	in := copyOn(m.to)
+	in := intentOn(m.to)
 	in.Source = settingsOf(*m.from).fingerprint()
 	return update(step, ops.EstimateUpdate, append(edits.Without(props.Tags), in.TagEdit(m.to.With(edits...)))...)
 }
@@ -112,7 +112,7 @@ func (m move) shrunk() bool {
 
 // outsideEdits describes the settings that have changed on the outgoing pool and differ on the incoming one.
 func (m move) outsideEdits() (edits props.Edits, carried, lost []string) {
-	source := copyOn(m.to).Source
+	source := intentOn(m.to).Source
 	if source == "" {
 		return nil, nil, m.differences()
 	}
@@ -123,11 +123,11 @@ func (m move) outsideEdits() (edits props.Edits, carried, lost []string) {
 	both := maps.Clone(from)
 	maps.Copy(both, to)
 	for _, name := range slices.Sorted(maps.Keys(both)) {
-		if from[name] == to[name] || from.in(source, name) || from[name] == "" && !to.in(source, name) {
+		if from[name] == to[name] || from.matches(source, name) || from[name] == "" && !to.matches(source, name) {
 			continue
 		}
 		// The incoming pool's value is to be replaced only if it is the one that was cloned.
-		ownValue := to[name] != "" && !to.in(source, name) || slices.ContainsFunc(m.in.Edits, func(e props.Edit) bool { return propertyOf(e.Path) == name })
+		ownValue := to[name] != "" && !to.matches(source, name) || slices.ContainsFunc(m.in.Edits, func(e props.Edit) bool { return propertyOf(e.Path) == name })
 		inPlace := inPlaceEdits(name, m.from.Clone(), m.to.Clone())
 		difference := describe(name, *m.from, *m.to)
 		if ownValue || settingsOf(m.to.With(inPlace...))[name] != from[name] {
@@ -176,15 +176,15 @@ func describe(property string, edited, other ops.Pool) string {
 	return txt.Clean(strings.Join(parts, "; "))
 }
 
-// editsLostOnTheWayBack names what someone has changed in place on a pool that akspool made and is about to delete.
-func (m move) editsLostOnTheWayBack() (lost []string) {
+// editsLostByRollback names what someone has changed in place on a pool that akspool made and is about to delete.
+func (m move) editsLostByRollback() (lost []string) {
 	if !m.back || m.to == nil {
 		return nil
 	}
-	source, from := copyOn(m.from).Source, settingsOf(*m.from)
+	source, from := intentOn(m.from).Source, settingsOf(*m.from)
 	for _, name := range slices.Sorted(maps.Keys(from)) {
 		planned := slices.ContainsFunc(m.in.Edits, func(e props.Edit) bool { return propertyOf(e.Path) == name })
-		if source != "" && !planned && !from.in(source, name) && len(inPlaceEdits(name, m.from.Clone(), m.to.Clone())) > 0 {
+		if source != "" && !planned && !from.matches(source, name) && len(inPlaceEdits(name, m.from.Clone(), m.to.Clone())) > 0 {
 			lost = append(lost, describe(name, *m.from, *m.to))
 		}
 	}

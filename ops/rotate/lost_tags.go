@@ -12,15 +12,15 @@ import (
 // A Terraform apply removes the tags that it does not know. Such a pool is told from a namesake by its nodes, and
 // gets its tags back only in a run whose plan showed that.
 
-// strippedOriginal is nil unless a pool has the original's name and not its tags, where the original could still be.
-func strippedOriginal(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
+// originalLostTags is nil unless a pool has the original's name and not its tags, where the original could still be.
+func originalLostTags(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 	if r.Untagged == nil || in.Goal == ops.NewName && in.Direction == ops.KeepTemp {
 		return nil
 	}
 	next := cmp.Or(r.TemporaryPool, r.FinalPool)
 	if !predates(*r.Untagged, *next, in.ID, seen.Kube) {
 		if in.Direction == ops.Back || in.Goal == ops.NewName {
-			return stranger(*r.Untagged, seen, "Keep the new pool to end the rotation with both.")
+			return foreignPool(*r.Untagged, seen, "Keep the new pool to end the rotation with both.")
 		}
 		return nil // it may be the final pool, or no part of the rotation
 	}
@@ -35,7 +35,7 @@ func strippedOriginal(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 			original.Edits = append(original.Edits, next.Spec.Value(f))
 		}
 	}
-	return restore(original, *r.Untagged, seen)
+	return restoreTags(original, *r.Untagged, seen)
 }
 
 // predates reports whether a pool has a node that the rotation has marked, or that is older than all of the next pool's.
@@ -50,8 +50,8 @@ func predates(pool, next ops.Pool, id string, k *ops.Kube) bool {
 	})
 }
 
-// strippedSuccessor is nil unless the pool that was made from the original has lost its tags.
-func strippedSuccessor(r ops.Rotation, seen Observed) *Decision {
+// newPoolLostTags is nil unless the pool that was made from the original has lost its tags.
+func newPoolLostTags(r ops.Rotation, seen Observed) *Decision {
 	pool, exists := seen.Cluster.Pool(r.Via)
 	if !exists || r.OriginalPool == nil || pool.Claimed || r.Goal != ops.KeepName && r.Goal != ops.NewName {
 		return nil
@@ -60,16 +60,16 @@ func strippedSuccessor(r ops.Rotation, seen Observed) *Decision {
 	forward.Direction = ops.Forward
 	m := newMove(forward, seen)
 	m.in.Direction = r.Direction
-	return m.regain(pool)
+	return m.restoreNewPoolTags(pool)
 }
 
-// regain is nil unless a pool with the successor's name has only lost its tags. Nodes are marked only once the
+// restoreNewPoolTags is nil unless a pool with the successor's name has only lost its tags. Nodes are marked only once the
 // successor exists, so it has if some are, and the pool is what akspool would have made.
-func (m move) regain(pool ops.Pool) *Decision {
+func (m move) restoreNewPoolTags(pool ops.Pool) *Decision {
 	if m.seen.Kube == nil || pool.Claimed {
 		return nil
 	}
-	want := m.successor(pool.Count)
+	want := m.newPool(pool.Count)
 	marked := slices.ContainsFunc(m.seen.Kube.Nodes, func(n *ops.Node) bool { return n.DrainAnnotation != nil && n.DrainAnnotation.Owner == m.in.ID })
 	differs := slices.ContainsFunc(props.Fields, func(f *props.Field) bool {
 		return f.Effect == props.NeedsRotation && want.Spec.Has(f) && !f.Same(want.Spec, pool.Spec)
@@ -77,24 +77,24 @@ func (m move) regain(pool ops.Pool) *Decision {
 	if !marked || differs {
 		return nil
 	}
-	in := copyOn(&want)
-	in.Scaler = new(scalerOf(pool))
-	return restore(in, pool, m.seen)
+	in := intentOn(&want)
+	in.Scaler = new(autoscalerOf(pool))
+	return restoreTags(in, pool, m.seen)
 }
 
 // nameTaken deals with a pool that has the name of the one to create.
 func (m move) nameTaken(pool ops.Pool) *Decision {
-	if d := m.regain(pool); d != nil {
+	if d := m.restoreNewPoolTags(pool); d != nil {
 		return d
 	}
 	if m.in.Role == ops.Original {
-		return stranger(pool, m.seen, "A rollback ends the rotation and leaves that pool as it is.")
+		return foreignPool(pool, m.seen, "A rollback ends the rotation and leaves that pool as it is.")
 	}
-	return stranger(pool, m.seen, fmt.Sprintf("Keeping %s ends the rotation and leaves that pool as it is.", m.from.Name))
+	return foreignPool(pool, m.seen, fmt.Sprintf("Keeping %s ends the rotation and leaves that pool as it is.", m.from.Name))
 }
 
-func restore(in ops.Intent, pool ops.Pool, seen Observed) *Decision {
-	d := record(in, pool, "restore", "Store the rotation's tags on %s again", pool.Name)
+func restoreTags(in ops.Intent, pool ops.Pool, seen Observed) *Decision {
+	d := storeIntent(in, pool, "restore", "Store the rotation's tags on %s again", pool.Name)
 	if !seen.shows(d.Step) {
 		return blocked("Stop what removes them, such as a Terraform apply. A resume or a rollback stores them again.",
 			"the rotation's tags have been removed from pool %s, which is still there", pool.Name)
@@ -102,8 +102,8 @@ func restore(in ops.Intent, pool ops.Pool, seen Observed) *Decision {
 	return cmp.Or(poolInTheWay(&pool), d)
 }
 
-// stranger suggests a deletion only for a pool that is known to hold no pods.
-func stranger(pool ops.Pool, seen Observed, wayOut string) *Decision {
+// foreignPool suggests a deletion only for a pool that is known to hold no pods.
+func foreignPool(pool ops.Pool, seen Observed, wayOut string) *Decision {
 	if seen.Kube != nil && !seen.predicted && pool.State == ops.Succeeded && seen.Kube.PodsOn(pool.Name) == 0 {
 		wayOut += " It holds no pods, so you can also delete it yourself and resume."
 	}

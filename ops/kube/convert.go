@@ -30,32 +30,32 @@ const (
 	cronJob     = "CronJob"
 )
 
-// cutter cuts objects down to what akspool reads. What it gives never points into the object itself,
+// converter cuts objects down to what akspool reads. What it gives never points into the object itself,
 // which would keep the object's whole page in memory.
-type cutter struct {
+type converter struct {
 	shapes shared[*ops.PodShape]
 	labels shared[map[string]string]
 }
 
-func (*cutter) node(n *corev1.Node) *ops.Node {
-	cut := &ops.Node{
+func (*converter) node(n *corev1.Node) *ops.Node {
+	out := &ops.Node{
 		Name: n.Name, Pool: n.Labels[poolLabel], Zone: n.Labels[corev1.LabelTopologyZone],
 		ProviderID: n.Spec.ProviderID, ResourceVersion: n.ResourceVersion,
 		Version: txt.Clean(n.Status.NodeInfo.KubeletVersion), Image: n.Labels[imageLabel],
 		Created: n.CreationTimestamp.Time, Cordoned: n.Spec.Unschedulable, Labels: n.Labels, Taints: n.Spec.Taints,
 		Allocatable: resources(n.Status.Allocatable), MaxPods: int(n.Status.Allocatable.Pods().Value()),
-		DrainAnnotation: parseMark(n.Annotations[ops.DrainAnnotationKey]),
+		DrainAnnotation: parseDrainAnnotation(n.Annotations[ops.DrainAnnotationKey]),
 	}
 	for _, condition := range n.Status.Conditions {
 		if condition.Type == corev1.NodeReady {
-			cut.Ready = condition.Status == corev1.ConditionTrue
+			out.Ready = condition.Status == corev1.ConditionTrue
 		}
 	}
-	return cut
+	return out
 }
 
-// parseMark is nil for an annotation that akspool cannot have written.
-func parseMark(text string) *ops.DrainAnnotation {
+// parseDrainAnnotation is nil for an annotation that akspool cannot have written.
+func parseDrainAnnotation(text string) *ops.DrainAnnotation {
 	var mark *ops.DrainAnnotation
 	if text == "" || json.Unmarshal([]byte(text), &mark) != nil || mark == nil {
 		return nil
@@ -86,7 +86,7 @@ func resources(list corev1.ResourceList) (r ops.Resources) {
 	return r
 }
 
-func (c *cutter) workload(kind string, meta *metav1.ObjectMeta, wanted, available int32, template *corev1.PodTemplateSpec) *ops.Workload {
+func (c *converter) workload(kind string, meta *metav1.ObjectMeta, wanted, available int32, template *corev1.PodTemplateSpec) *ops.Workload {
 	id := ops.WorkloadID{Kind: kind, Namespace: meta.Namespace, Name: meta.Name}
 	sample := &ops.Pod{
 		Namespace: id.Namespace, Name: id.Name, Owner: id, Node: template.Spec.NodeName,
@@ -95,33 +95,33 @@ func (c *cutter) workload(kind string, meta *metav1.ObjectMeta, wanted, availabl
 	return &ops.Workload{ID: id, Wanted: int(wanted), Available: int(available), Template: sample}
 }
 
-func (c *cutter) deployment(d *appsv1.Deployment) *ops.Workload {
+func (c *converter) deployment(d *appsv1.Deployment) *ops.Workload {
 	return c.workload(deployment, &d.ObjectMeta, ptr.Deref(d.Spec.Replicas, 1), d.Status.AvailableReplicas, &d.Spec.Template)
 }
 
-func (c *cutter) statefulSet(s *appsv1.StatefulSet) *ops.Workload {
+func (c *converter) statefulSet(s *appsv1.StatefulSet) *ops.Workload {
 	return c.workload(statefulSet, &s.ObjectMeta, ptr.Deref(s.Spec.Replicas, 1), s.Status.AvailableReplicas, &s.Spec.Template)
 }
 
-func (c *cutter) daemonSet(d *appsv1.DaemonSet) *ops.Workload {
+func (c *converter) daemonSet(d *appsv1.DaemonSet) *ops.Workload {
 	return c.workload(daemonSet, &d.ObjectMeta, d.Status.DesiredNumberScheduled, d.Status.NumberAvailable, &d.Spec.Template)
 }
 
-func (c *cutter) cronJob(j *batchv1.CronJob) *ops.Workload {
+func (c *converter) cronJob(j *batchv1.CronJob) *ops.Workload {
 	return c.workload(cronJob, &j.ObjectMeta, 0, 0, &j.Spec.JobTemplate.Spec.Template)
 }
 
 // replicas is a ReplicaSet: part of a Deployment, or else a workload of its own.
 type replicas struct {
 	deployment string
-	alone      *ops.Workload
+	standalone *ops.Workload
 }
 
-func (c *cutter) replicaSet(r *appsv1.ReplicaSet) replicas {
+func (c *converter) replicaSet(r *appsv1.ReplicaSet) replicas {
 	if owner := controllerOf(r); owner.Kind == deployment {
 		return replicas{deployment: owner.Name}
 	}
-	return replicas{alone: c.workload(replicaSet, &r.ObjectMeta, ptr.Deref(r.Spec.Replicas, 1), r.Status.AvailableReplicas, &r.Spec.Template)}
+	return replicas{standalone: c.workload(replicaSet, &r.ObjectMeta, ptr.Deref(r.Spec.Replicas, 1), r.Status.AvailableReplicas, &r.Spec.Template)}
 }
 
 // controllerOf tells an operator's kind from the built-in one of the same name, such as OpenKruise's StatefulSet,
@@ -139,39 +139,39 @@ func controllerOf(obj metav1.Object) ops.WorkloadID {
 }
 
 // service is nil unless it is a load balancer for pods.
-func (*cutter) service(s *corev1.Service) *ops.Balancer {
+func (*converter) service(s *corev1.Service) *ops.Balancer {
 	if s.Spec.Type != corev1.ServiceTypeLoadBalancer || len(s.Spec.Selector) == 0 {
 		return nil
 	}
 	return &ops.Balancer{Namespace: s.Namespace, Name: s.Name, Selector: labels.SelectorFromSet(s.Spec.Selector)}
 }
 
-func (*cutter) budget(b *policyv1.PodDisruptionBudget) *ops.Budget {
-	cut := &ops.Budget{
+func (*converter) budget(b *policyv1.PodDisruptionBudget) *ops.Budget {
+	out := &ops.Budget{
 		Namespace: b.Namespace, Name: b.Name, Rule: "no rule", Allowed: int(b.Status.DisruptionsAllowed),
 		Healthy: int(b.Status.CurrentHealthy), Required: int(b.Status.DesiredHealthy), Expected: int(b.Status.ExpectedPods),
 		// Zalando's Postgres operator sets no owner on its budgets, only this label.
 		Operated: len(b.OwnerReferences) > 0 || b.Labels["application"] == "spilo",
 	}
 	var err error
-	if cut.Selector, err = metav1.LabelSelectorAsSelector(b.Spec.Selector); err != nil {
-		cut.Selector = labels.Nothing() // as the Eviction API has it
+	if out.Selector, err = metav1.LabelSelectorAsSelector(b.Spec.Selector); err != nil {
+		out.Selector = labels.Nothing() // as the Eviction API has it
 	}
 	switch {
 	case b.Spec.MinAvailable != nil:
-		cut.Rule = "minAvailable " + b.Spec.MinAvailable.String()
+		out.Rule = "minAvailable " + b.Spec.MinAvailable.String()
 	case b.Spec.MaxUnavailable != nil:
-		cut.Rule = "maxUnavailable " + b.Spec.MaxUnavailable.String()
+		out.Rule = "maxUnavailable " + b.Spec.MaxUnavailable.String()
 	}
 	if b.Status.ObservedGeneration < b.Generation {
-		cut.Allowed = 0 // until its controller has seen an edit, a budget allows nothing
+		out.Allowed = 0 // until its controller has seen an edit, a budget allows nothing
 	}
-	return cut
+	return out
 }
 
-func (*cutter) claim(c *corev1.PersistentVolumeClaim) string { return c.Spec.VolumeName }
+func (*converter) claim(c *corev1.PersistentVolumeClaim) string { return c.Spec.VolumeName }
 
-func (*cutter) volume(v *corev1.PersistentVolume) ops.Claim {
+func (*converter) volume(v *corev1.PersistentVolume) ops.Claim {
 	claim := ops.Claim{AzureDisk: v.Spec.AzureDisk != nil || v.Spec.CSI != nil && v.Spec.CSI.Driver == "disk.csi.azure.com"}
 	if v.Spec.NodeAffinity != nil {
 		claim.NodeAffinity = v.Spec.NodeAffinity.Required
@@ -179,4 +179,4 @@ func (*cutter) volume(v *corev1.PersistentVolume) ops.Claim {
 	return claim
 }
 
-func (*cutter) namespace(n *corev1.Namespace) map[string]string { return n.Labels }
+func (*converter) namespace(n *corev1.Namespace) map[string]string { return n.Labels }

@@ -26,9 +26,9 @@ type pod struct {
 // would not outlast its run.
 var scheduledRun = regexp.MustCompile(`-(2[6-9]|3\d)\d{6}$`)
 
-func (c *cutter) pod(p *corev1.Pod) *pod {
+func (c *converter) pod(p *corev1.Pod) *pod {
 	_, mirror := p.Annotations[corev1.MirrorPodAnnotationKey]
-	cut := &pod{Pod: &ops.Pod{
+	out := &pod{Pod: &ops.Pod{
 		Namespace: p.Namespace, Name: p.Name, UID: string(p.UID), Node: p.Spec.NodeName, Owner: controllerOf(p),
 		Created: p.CreationTimestamp.Time, Running: p.Status.Phase == corev1.PodRunning, Terminating: p.DeletionTimestamp != nil,
 		Mirror: mirror, Labels: c.shareLabels(p.Labels), Claims: claimsOf(&p.Spec),
@@ -36,26 +36,26 @@ func (c *cutter) pod(p *corev1.Pod) *pod {
 	for _, condition := range p.Status.Conditions {
 		switch {
 		case condition.Type == corev1.PodReady:
-			cut.Ready = condition.Status == corev1.ConditionTrue
-		case condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable && cut.Node == "":
-			cut.Unschedulable = txt.Clean(condition.Message)
+			out.Ready = condition.Status == corev1.ConditionTrue
+		case condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable && out.Node == "":
+			out.Unschedulable = txt.Clean(condition.Message)
 		}
 	}
-	cut.Failing = !cut.Ready && slices.ContainsFunc(slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses), failing)
-	if cut.Owner.Custom() && cut.Node != "" {
-		cut.PerNode, cut.NodeBound = len(cut.Claims) == 0 && namesItsNode(p.Spec.Affinity), belongsToNode(cut.Pod)
+	out.Failing = !out.Ready && slices.ContainsFunc(slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses), failing)
+	if out.Owner.Custom() && out.Node != "" {
+		out.PerNode, out.NodeBound = len(out.Claims) == 0 && namesItsNode(p.Spec.Affinity), belongsToNode(out.Pod)
 	}
-	if cut.Owner.Kind == "Job" && scheduledRun.MatchString(cut.Owner.Name) {
-		cut.Owner.Kind, cut.Owner.Name = cronJob, scheduledRun.ReplaceAllString(cut.Owner.Name, "")
+	if out.Owner.Kind == "Job" && scheduledRun.MatchString(out.Owner.Name) {
+		out.Owner.Kind, out.Owner.Name = cronJob, scheduledRun.ReplaceAllString(out.Owner.Name, "")
 	}
-	if cut.Owner.Kind == replicaSet {
-		cut.replicaSet = cut.Owner.Name
+	if out.Owner.Kind == replicaSet {
+		out.replicaSet = out.Owner.Name
 	}
-	if (cut.Owner.Kind == daemonSet || cut.PerNode) && cut.Node != "" && p.Spec.Affinity != nil {
+	if (out.Owner.Kind == daemonSet || out.PerNode) && out.Node != "" && p.Spec.Affinity != nil {
 		p.Spec.Affinity.NodeAffinity = nil // it only names the node, and would give each pod a shape of its own
 	}
-	cut.PodShape = c.shape(p)
-	return cut
+	out.PodShape = c.shape(p)
+	return out
 }
 
 // failing goes by the reasons that the kubelet gives for a container that it cannot run, such as ImagePullBackOff.
@@ -91,7 +91,7 @@ func claimsOf(spec *corev1.PodSpec) (names []string) {
 	return names
 }
 
-func (c *cutter) shape(p *corev1.Pod) *ops.PodShape {
+func (c *converter) shape(p *corev1.Pod) *ops.PodShape {
 	// Reading the status triples the cost, and only matters while a pod is being resized.
 	resizing := slices.ContainsFunc(p.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodResizePending || c.Type == corev1.PodResizeInProgress
@@ -158,7 +158,7 @@ func unmodelled(spec *corev1.PodSpec) string {
 	return ""
 }
 
-func (c *cutter) shareLabels(set labels.Set) map[string]string {
+func (c *converter) shareLabels(set labels.Set) map[string]string {
 	return c.labels.share(set.String(), set)
 }
 

@@ -15,12 +15,12 @@ func Within[T any](ctx context.Context, limit time.Duration, what string, read f
 	defer cancel()
 	value, err := read(limited)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		err = late(what, limit)
+		err = timeoutError(what, limit)
 	}
 	return value, err
 }
 
-func late(what string, limit time.Duration) *errs.Error {
+func timeoutError(what string, limit time.Duration) *errs.Error {
 	return errs.Errorf(errs.Transient, "%s did not arrive in %s", what, txt.Brief(limit))
 }
 
@@ -39,7 +39,7 @@ func paged(ctx context.Context, list func(context.Context, func([]ops.Cluster)) 
 		}
 	})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		err = late("the list of clusters", Timeout)
+		err = timeoutError("the list of clusters", Timeout)
 	}
 	return requests, err
 }

@@ -10,9 +10,9 @@ import (
 	"akspool/ops/seq"
 )
 
-// census is a view of Kubernetes, counted by node and by workload. Views share the nodes that have not changed, so
+// clusterIndex is a view of Kubernetes, counted by node and by workload. Views share the nodes that have not changed, so
 // only those that have are counted again. A drain would otherwise cost the square of the cluster's size.
-type census struct {
+type clusterIndex struct {
 	kube  *ops.Kube
 	now   time.Time
 	scope scope
@@ -20,18 +20,18 @@ type census struct {
 	nodes     []*node // as in the view
 	pools     map[string][]*node
 	outgoing  []*node
-	nowhere   node // holds the pods that have no node
+	unbound   node // holds the pods that have no node
 	workloads map[ops.WorkloadID]*workload
-	// unsettled holds every workload that is below its baseline, and some that no longer are.
-	unsettled map[*workload]bool
-	touched   []*workload
-	// marked are the nodes that have had this drain's mark, each with the version that akspool last wrote over.
-	marked map[identity]string
-	// The numbers of pods that fit.RepelsAfar, and of outgoing pods that only ops.AvoidTaint keeps away.
-	repelling, steerable int
+	// belowBaseline holds every workload that is below its baseline, and some that no longer are.
+	belowBaseline map[*workload]bool
+	touched       []*workload
+	// annotated are the nodes that have had this drain's mark, each with the version that akspool last wrote over.
+	annotated map[nodeID]string
+	// The numbers of pods that fit.HasWideAntiAffinity, and of outgoing pods that only ops.AvoidTaint keeps away.
+	wideAntiAffinity, needAvoidTaint int
 
-	budgets []*ops.Budget
-	edition int // of the budgets' names and selectors
+	budgets       []*ops.Budget
+	budgetVersion int // of the budgets' names and selectors
 }
 
 // scope is the nodes that are to be emptied, and by whom.
@@ -44,32 +44,32 @@ type node struct {
 	*ops.Node
 	outgoing, begun bool
 	// Every decision reads these of every node. Looking into each Node for them would be most of its cost.
-	cordoned, avoided, working, leftBalancer, hadWorkloads bool
+	cordoned, avoided, usable, leftBalancer, hadWorkloads bool
 
 	pods []*pod
 	// On an outgoing node: the pods that have to be seen off, and those that have come back.
-	occupants, returned []*pod
-	serves              bool // it has a Ready pod of a kind that drains move
+	toEvict, returned []*pod
+	runsReadyPod      bool // it has a Ready pod of a kind that drains move
 	// daemons are the DaemonSets that it has no Ready pod of, if daemonsKnown.
 	daemons      []ops.WorkloadID
 	daemonsKnown bool
 }
 
-// identity tells a node from an earlier one of its name.
-type identity struct {
+// nodeID tells a node from an earlier one of its name.
+type nodeID struct {
 	name    string
 	created int64
 }
 
-func identify(n *ops.Node) identity { return identity{n.Name, n.Created.Unix()} }
+func idOf(n *ops.Node) nodeID { return nodeID{n.Name, n.Created.Unix()} }
 
 type pod struct {
 	*ops.Pod
-	node     *node
-	workload *workload
-	returned bool
-	budgets  []int // positions in census.budgets, as of this edition
-	edition  int
+	node          *node
+	workload      *workload
+	returned      bool
+	budgets       []int // positions in census.budgets, as of this edition
+	budgetVersion int
 }
 
 // workload counts the pods of one owner, or one bare pod.
@@ -77,31 +77,31 @@ type workload struct {
 	id                                                         ops.WorkloadID
 	pods, ready, starting, terminating, failing, unschedulable int
 	// Of the Ready pods: those in the load balancer, and those waiting for eviction on a node that has left it.
-	serving, cutOff int
+	inBalancer, outOfBalancer int
 
 	baselines         map[int]int // how many marks note each availability
 	broken            int         // how many note that it was broken
 	changed, youngest time.Time   // when its pods last changed, and when the newest was made
-	matched           *pod        // the last whose budgets were looked up
-	tally
+	lastMatched       *pod        // the last whose budgets were looked up
+	impactCounts
 }
 
-func (c *census) take(k *ops.Kube, s scope, now time.Time) {
+func (c *clusterIndex) update(k *ops.Kube, s scope, now time.Time) {
 	if c.workloads == nil {
-		c.workloads, c.unsettled, c.nowhere.Node = map[ops.WorkloadID]*workload{}, map[*workload]bool{}, &ops.Node{}
+		c.workloads, c.belowBaseline, c.unbound.Node = map[ops.WorkloadID]*workload{}, map[*workload]bool{}, &ops.Node{}
 	}
 	refocused := s.owner != c.scope.owner || s.pool != c.scope.pool || !slices.Equal(s.names, c.scope.names)
 	c.kube, c.scope, c.now = k, s, now
-	if refocused || c.marked == nil {
-		c.marked = map[identity]string{}
+	if refocused || c.annotated == nil {
+		c.annotated = map[nodeID]string{}
 	}
 	if refocused || !c.recountInPlace() {
 		c.reindex(refocused)
 	}
-	if !slices.Equal(c.nowhere.Pods, k.Unbound) {
-		c.recount(&c.nowhere, &ops.Node{Pods: k.Unbound})
+	if !slices.Equal(c.unbound.Pods, k.Unbound) {
+		c.recount(&c.unbound, &ops.Node{Pods: k.Unbound})
 	}
-	c.takeBudgets()
+	c.updateBudgets()
 	for _, w := range c.touched {
 		w.taken = 0
 		w.observe(w.ready)
@@ -110,7 +110,7 @@ func (c *census) take(k *ops.Kube, s scope, now time.Time) {
 }
 
 // recountInPlace is false if nodes have come or gone.
-func (c *census) recountInPlace() bool {
+func (c *clusterIndex) recountInPlace() bool {
 	if len(c.nodes) != len(c.kube.Nodes) {
 		return false
 	}
@@ -125,7 +125,7 @@ func (c *census) recountInPlace() bool {
 	return true
 }
 
-func (c *census) reindex(all bool) {
+func (c *clusterIndex) reindex(all bool) {
 	known := make(map[string]*node, len(c.nodes))
 	for _, n := range c.nodes {
 		known[n.Name] = n
@@ -148,7 +148,7 @@ func (c *census) reindex(all bool) {
 	}
 }
 
-func (c *census) recount(n *node, fresh *ops.Node) {
+func (c *clusterIndex) recount(n *node, fresh *ops.Node) {
 	before := n.pods
 	for _, p := range before {
 		if !slices.Contains(fresh.Pods, p.Pod) {
@@ -163,13 +163,13 @@ func (c *census) recount(n *node, fresh *ops.Node) {
 	}
 	c.count(n, -1)
 	n.daemonsKnown = n.daemonsKnown && n.ResourceVersion == fresh.ResourceVersion
-	n.Node, n.pods, n.occupants, n.returned, n.serves = fresh, make([]*pod, len(fresh.Pods)), nil, nil, false
+	n.Node, n.pods, n.toEvict, n.returned, n.runsReadyPod = fresh, make([]*pod, len(fresh.Pods)), nil, nil, false
 	n.outgoing = slices.Contains(c.scope.names, n.Name) || c.scope.names == nil && n.Pool != "" && n.Pool == c.scope.pool
 	n.begun = n.outgoing && n.DrainAnnotation != nil && n.DrainAnnotation.Owner == c.scope.owner && !n.DrainAnnotation.Began.IsZero()
 	if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == c.scope.owner && n.Cordoned {
-		c.marked[identify(fresh)] = ""
+		c.annotated[idOf(fresh)] = ""
 	}
-	n.cordoned, n.avoided, n.working = n.Cordoned, n.Avoided(), n.Ready && !opening(fresh)
+	n.cordoned, n.avoided, n.usable = n.Cordoned, n.Avoided(), n.Ready && !hasStartupTaint(fresh)
 	n.leftBalancer, n.hadWorkloads = n.begun && n.DrainAnnotation.Excluded, n.begun && len(n.DrainAnnotation.Workloads) > 0
 	for i, seen := range fresh.Pods {
 		if at := slices.IndexFunc(before, func(p *pod) bool { return p.Pod == seen }); at >= 0 {
@@ -179,24 +179,24 @@ func (c *census) recount(n *node, fresh *ops.Node) {
 			c.noteChange(n.pods[i])
 		}
 		p := n.pods[i]
-		n.serves = n.serves || p.Ready && p.Replaced()
+		n.runsReadyPod = n.runsReadyPod || p.Ready && p.Replaced()
 		if p.returned = n.begun && returned(c.kube, p.Pod, n.DrainAnnotation); p.returned {
 			n.returned = append(n.returned, p)
 		} else if n.outgoing && p.Moves() {
-			n.occupants = append(n.occupants, p)
+			n.toEvict = append(n.toEvict, p)
 		}
 	}
 	c.count(n, 1)
 }
 
-func (c *census) workload(id ops.WorkloadID) *workload {
+func (c *clusterIndex) workload(id ops.WorkloadID) *workload {
 	if c.workloads[id] == nil {
 		c.workloads[id] = &workload{id: id, baselines: map[int]int{}}
 	}
 	return c.workloads[id]
 }
 
-func (c *census) noteChange(p *pod) {
+func (c *clusterIndex) noteChange(p *pod) {
 	w := p.workload
 	w.changed, c.touched = c.now, append(c.touched, w)
 	if p.Created.After(w.youngest) {
@@ -206,7 +206,7 @@ func (c *census) noteChange(p *pod) {
 }
 
 // count adds a node's pods and its mark to their workloads, or with a sign of -1 takes them away.
-func (c *census) count(n *node, sign int) {
+func (c *clusterIndex) count(n *node, sign int) {
 	excluded := n.Excluded()
 	for _, p := range n.pods {
 		w := p.workload
@@ -221,20 +221,20 @@ func (c *census) count(n *node, sign int) {
 		case !p.Ready:
 			w.starting += sign
 		case !excluded:
-			w.ready, w.serving = w.ready+sign, w.serving+sign
+			w.ready, w.inBalancer = w.ready+sign, w.inBalancer+sign
 		case n.leftBalancer && !p.returned:
-			w.ready, w.cutOff = w.ready+sign, w.cutOff+sign
+			w.ready, w.outOfBalancer = w.ready+sign, w.outOfBalancer+sign
 		default:
 			w.ready += sign
 		}
 		if len(w.baselines) > 0 {
-			c.unsettled[w] = true
+			c.belowBaseline[w] = true
 		}
-		if fit.RepelsAfar(p.Pod) {
-			c.repelling += sign
+		if fit.HasWideAntiAffinity(p.Pod) {
+			c.wideAntiAffinity += sign
 		}
-		if n.outgoing && steerable(p.Pod) {
-			c.steerable += sign
+		if n.outgoing && needsAvoidTaint(p.Pod) {
+			c.needAvoidTaint += sign
 		}
 	}
 	if !n.begun {
@@ -245,28 +245,28 @@ func (c *census) count(n *node, sign int) {
 		if w.baselines[was.Available] += sign; w.baselines[was.Available] == 0 {
 			delete(w.baselines, was.Available)
 		}
-		if c.unsettled[w] = true; was.Broken {
+		if c.belowBaseline[w] = true; was.Broken {
 			w.broken += sign
 		}
 	}
 }
 
-func (c *census) takeBudgets() {
+func (c *clusterIndex) updateBudgets() {
 	same := func(a, b *ops.Budget) bool {
 		return a == b || a.Namespace == b.Namespace && a.Name == b.Name && a.Selector.String() == b.Selector.String()
 	}
-	if c.edition == 0 || !slices.EqualFunc(c.budgets, c.kube.Budgets, same) {
-		c.edition++
+	if c.budgetVersion == 0 || !slices.EqualFunc(c.budgets, c.kube.Budgets, same) {
+		c.budgetVersion++
 	}
 	c.budgets = c.kube.Budgets
 }
 
 // budgetsOf are the positions of the budgets that cover a pod.
-func (c *census) budgetsOf(p *pod) []int {
-	switch sibling := p.workload.matched; {
-	case p.edition == c.edition:
+func (c *clusterIndex) budgetsOf(p *pod) []int {
+	switch sibling := p.workload.lastMatched; {
+	case p.budgetVersion == c.budgetVersion:
 		return p.budgets
-	case sibling != nil && sibling.edition == c.edition && maps.Equal(sibling.Labels, p.Labels):
+	case sibling != nil && sibling.budgetVersion == c.budgetVersion && maps.Equal(sibling.Labels, p.Labels):
 		p.budgets = sibling.budgets
 	default:
 		p.budgets = nil
@@ -276,10 +276,10 @@ func (c *census) budgetsOf(p *pod) []int {
 			}
 		}
 	}
-	p.edition, p.workload.matched = c.edition, p
+	p.budgetVersion, p.workload.lastMatched = c.budgetVersion, p
 	return p.budgets
 }
 
 func names(nodes []*node) []string { return seq.Map(nodes, func(n *node) string { return n.Name }) }
 
-func plain(pods []*pod) []*ops.Pod { return seq.Map(pods, func(p *pod) *ops.Pod { return p.Pod }) }
+func opsPods(pods []*pod) []*ops.Pod { return seq.Map(pods, func(p *pod) *ops.Pod { return p.Pod }) }
