@@ -138,7 +138,7 @@ func (l *loader) readFile() error {
 	return yamlfile.Decode(l.path, data, &l.file)
 }
 
-// rejectYML finds a config.yml, which would leave its protected clusters unprotected without a word.
+// rejectYML fails on a config.yml, because ignoring that file would silently leave its protected clusters unprotected.
 func (l *loader) rejectYML() error {
 	other := strings.TrimSuffix(l.path, "yaml") + "yml"
 	if _, err := yamlfile.Read(other); err == nil && l.path != "" {

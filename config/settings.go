@@ -41,7 +41,7 @@ func (l *loader) settings() []setting {
 	}
 }
 
-// readSettings checks the file's value even where it is overridden, so that a fault does not lie in wait.
+// readSettings checks the file's value even if it is overridden, so that a mistake shows at once.
 func (l *loader) readSettings() (err error) {
 	for _, s := range l.settings() {
 		value, source := "", "default"
@@ -77,7 +77,8 @@ func (l *loader) readKeys() error {
 	if whole == nil {
 		return nil
 	}
-	// Two actions may swap keys, so only the whole can be judged. The line at fault is the one that the fault needs.
+	// Two actions may swap keys, so only the whole set can be checked. The line to report is one whose removal changes
+	// the error.
 	for _, action := range slices.Backward(actions) {
 		others := maps.Clone(l.Keys)
 		delete(others, action)

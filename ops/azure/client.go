@@ -40,7 +40,7 @@ type Client struct {
 	throttle throttle
 	options  *arm.ClientOptions
 	pipeline runtime.Pipeline
-	// writeRefused says that the last write cost its token.
+	// writeRefused is set if Azure refused the token of the last write.
 	writeRefused atomic.Bool
 }
 
@@ -73,7 +73,7 @@ func New(opts Options) (*Client, error) {
 	c := &Client{endpoint: endpoint, scope: service.Audience + "/.default", tokens: newTokenCache(credential)}
 	base.PerCallPolicies = []policy.Policy{policyFunc(keepRaw), policyFunc(c.throttle.wait)}
 	base.PerRetryPolicies = []policy.Policy{policyFunc(c.throttle.note), policyFunc(c.authorize)}
-	// Registering a provider is a write that nobody previewed.
+	// The SDK would register a missing provider, which is a write that no plan showed.
 	c.options = &arm.ClientOptions{ClientOptions: base, DisableRPRegistration: true}
 	// No SDK client gets the credential, as each would keep a token of its own: authorize signs for them all.
 	generic, err := arm.NewClient("akspool", "v1.0.0", nil, c.options)

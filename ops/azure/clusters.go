@@ -29,7 +29,7 @@ func (c *Client) Subscriptions(ctx context.Context) ([]ops.Subscription, error) 
 	}), err
 }
 
-// Clusters hands over a subscription's clusters, with their pools, a page at a time.
+// Clusters passes a subscription's clusters, with their pools, to page, one page at a time.
 func (c *Client) Clusters(ctx context.Context, subscription string, page func([]ops.Cluster)) error {
 	first, err := c.read(ctx, subscription, func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewManagedClustersClient().NewListPager(nil).NextPage(ctx)
@@ -54,7 +54,7 @@ func (c *Client) decodePage(ctx context.Context, items []gjson.Result, lagging b
 	}
 }
 
-// rereadPartial reads again each cluster that a list gave only in part. One that is slow or fails stays marked as Partial.
+// rereadPartial reads each cluster that a list returned only in part. If that is slow or fails, it stays Partial.
 func (c *Client) rereadPartial(ctx context.Context, clusters []ops.Cluster) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
@@ -109,7 +109,7 @@ func (c *Client) GraphClusters(ctx context.Context, subscriptions []string, name
 		c.decodePage(ctx, doc.Get("data").Array(), true, page)
 		// https://learn.microsoft.com/azure/governance/resource-graph/concepts/paging-results
 		if doc.Get("resultTruncated").Bool() && doc.Get("$skipToken").Str == "" {
-			return errs.Errorf(errs.Remote, "Resource Graph cut its list short")
+			return errs.Errorf(errs.Remote, "Resource Graph returned an incomplete list of clusters")
 		}
 		if q.Options.SkipToken = doc.Get("$skipToken").Str; q.Options.SkipToken == "" {
 			return nil
@@ -150,7 +150,7 @@ func (c *Client) Kubeconfig(ctx context.Context, id ops.ClusterID) ([]byte, erro
 	}
 	config, err := base64.StdEncoding.DecodeString(strings.TrimSpace(doc.Get("kubeconfigs.0.value").Str))
 	if err != nil || len(config) == 0 {
-		return nil, errs.Errorf(errs.Remote, "Azure gave no kubeconfig for cluster %s", id.Name).WithFix("Name your own with --kubeconfig.")
+		return nil, errs.Errorf(errs.Remote, "Azure gave no kubeconfig for cluster %s", id.Name).WithFix("Pass your own kubeconfig with --kubeconfig.")
 	}
 	return config, nil
 }

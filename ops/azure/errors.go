@@ -32,18 +32,18 @@ var fixes = []struct{ pattern, fix string }{
 	{`SubnetIsFull|InsufficientSubnetSize`, "Use fewer nodes, fewer pods for each node, or a larger subnet."},
 	{`not allowed in your subscription|VMSizeNotSupported`, "Choose a size that this subscription is offered in this region."},
 	{`AvailabilityZoneNotSupported`, "Choose zones in which this size is offered."},
-	{`PodDrainFailure|blocked by pdb`, "Give the disruption budget room, with more replicas or a lower minimum, then try again."},
+	{`PodDrainFailure|blocked by pdb`, "Add replicas or lower the minimum so that the disruption budget allows an eviction, then try again."},
 	{`SystemPoolHasRestrictedTaint`, "Remove the taint, or put it on a User pool."},
 	{`at least one system agent pool`, "Add another System pool first."},
 	{`PropertyChangeNotAllowed`, "Rotate the pool to change this property."},
 	{`NodePoolMcVersionIncompatible`, "Choose a version that is no newer than the control plane's, and at most three minor versions older."},
 	{`NodesNotReady|VMExtension\w*Error`, "The nodes did not join. Check their DNS and outbound access; `akspool why` shows what is known."},
-	{`AKSOperationPreempted`, "Another operation displaced this one. Look at the pool, then plan again."},
+	{`AKSOperationPreempted`, "Another operation has replaced this one. Check the pool, then plan the change again."},
 	{`RequestDisallowedByPolicy`, "Change the request to meet the Azure policy, or ask its owner for an exemption."},
 	{`OperationNotAllowed.*(\bstopped\b|power ?state|running state)`, "Start it first, with `az aks start` or `az aks nodepool start`."},
-	{`ScopeLocked`, "Ask the owner of the resource lock to lift it."},
+	{`ScopeLocked`, "Ask the owner of the resource lock to remove it."},
 	{`ReadOnlyDisabledSubscription`, "Have the subscription enabled again."},
-	{`MissingSubscriptionRegistration|SubscriptionNotRegistered`, "Register the provider with `az provider register`; akspool never does."},
+	{`MissingSubscriptionRegistration|SubscriptionNotRegistered`, "Register the provider with `az provider register`. akspool never registers one itself."},
 	{`InvalidAuthenticationTokenTenant`, "Sign in to this subscription's tenant with `az login --tenant`."},
 }
 
@@ -75,7 +75,7 @@ func responseError(resp *http.Response) *errs.Error {
 		e.Kind, usual = errs.NotFound, "Check the name and the subscription."
 	case status == http.StatusPreconditionFailed:
 		e.Kind, usual = errs.Conflict, "The pool changed after it was read. Plan the change again."
-	case status == http.StatusConflict && e.Fix == "": // waiting cures no lock, quota or stopped cluster
+	case status == http.StatusConflict && e.Fix == "": // waiting does not help with a lock, a quota or a stopped cluster
 		e.Kind, usual = errs.Conflict, busyFix
 	case status == http.StatusTooManyRequests:
 		e.Kind, usual = errs.Transient, throttledFix(e.RetryAfter)

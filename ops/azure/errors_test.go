@@ -44,7 +44,7 @@ func TestRefusalsAreOneSentenceWithKindAndFix(t *testing.T) {
 		{"provider not registered", 409, `{"error":{"code":"MissingSubscriptionRegistration","message":"namespace 'Microsoft.ContainerService'"}}`, errs.Remote, "az provider register"},
 		{"changed", 412, `{"code":"PreConditionFailed","message":"no match"}`, errs.Conflict, "Plan the change again"},
 		{"policy", 403, `{"error":{"code":"RequestDisallowedByPolicy","message":"no"}}`, errs.Remote, "policy"},
-		{"expired", 401, `{"error":{"code":"ExpiredAuthenticationToken","message":"old"}}`, errs.Transient, "a new one"},
+		{"expired", 401, `{"error":{"code":"ExpiredAuthenticationToken","message":"old"}}`, errs.Transient, "a new token"},
 		{"other tenant", 401, `{"error":{"code":"InvalidAuthenticationTokenTenant","message":"wrong issuer"}}`, errs.Forbidden, "--tenant"},
 		{"proxy's page", 503, "<html>\x1b[2Jdown</html>", errs.Transient, "503 Service Unavailable"},
 		{"redirect", 307, "", errs.Remote, "307"},

@@ -56,8 +56,8 @@ func newCredential(opts Options, base policy.ClientOptions) (credential azcore.T
 var (
 	// loginNoise is what azidentity, az and Entra ID wrap around the reason.
 	loginNoise = regexp.MustCompile(`(?s)\w+Credential: |ERROR: |(Trace ID:|To troubleshoot, visit|Traceback \().*`)
-	// loginOutage goes by the text, as azidentity and az keep nothing else. Its first line is any failure of net/http,
-	// and a reply that was cut short or is a proxy's page.
+	// loginOutage matches on text, because azidentity and az keep nothing else of the error. Its first line covers any
+	// failure of net/http, and a reply that was cut short or is a proxy's page.
 	loginOutage = regexp.MustCompile(`(?i)\b(Get|Post) "https?://|stream error|http2:|could not read the body|json decode error|` +
 		`dial tcp|connection ?(refused|reset|aborted|broken|error)|no such host|timeout|timed out|deadline exceeded|` +
 		`signal: killed|\bEOF\b|Max retries exceeded|RemoteDisconnected|MsalServiceError|temporarily_unavailable|AADSTS90033\b`)

@@ -44,7 +44,7 @@ func (o *operation) ID() string {
 	return txt.Clean(path.Base(address.Path))
 }
 
-// Poll fails with NotFound if there is nothing to ask, which leaves the pool's own state to go by.
+// Poll fails with NotFound if Azure gave no address to poll. The caller then has to read the pool's own state.
 func (o *operation) Poll(ctx context.Context) (ops.OperationStatus, error) {
 	switch {
 	case o.done:

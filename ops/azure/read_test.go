@@ -81,7 +81,7 @@ func TestGraphPagesAndQuotes(t *testing.T) {
 
 func TestATruncatedGraphIsNotTheWholeFleet(t *testing.T) {
 	client, _ := play(t, ok(`{"data":[`+clusterNamed("a")+`],"resultTruncated":"true"}`))
-	wantError(t, client.GraphClusters(t.Context(), []string{"s"}, "", func([]ops.Cluster) {}), errs.Remote, "cut its list short")
+	wantError(t, client.GraphClusters(t.Context(), []string{"s"}, "", func([]ops.Cluster) {}), errs.Remote, "incomplete list")
 }
 
 func TestTextIsCleanedButTheSpecIsNot(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"akspool/ops/errs"
 )
 
-// maxRetryWait is the longest Retry-After that a call waits out by itself. A longer one is the caller's to wait.
+// maxRetryWait is the longest Retry-After that a call waits for. A longer one is returned to the caller.
 const maxRetryWait = time.Minute
 
 // retries are for reads.
@@ -32,8 +32,8 @@ var retries = policy.RetryOptions{
 	},
 }
 
-// canWait is false when the caller is better served by hearing of the throttling than by a timeout.
-// A write never waits: its count, or the proof that a pool is empty, would be old when it arrived.
+// canWait is false if the wait would end in a timeout, since the caller should hear of the throttling instead. A write
+// never waits, because its count, or the proof that a pool is empty, would be out of date when it arrived.
 func canWait(req *http.Request, wait time.Duration) bool {
 	if wait > 0 && isWrite(req) {
 		return false
@@ -65,8 +65,8 @@ func retryAfter(resp *http.Response) time.Duration {
 	return 0
 }
 
-// throttle keeps a throttled call from being made again, by anyone, before its Retry-After has passed. The SDK
-// sees to that only within one call.
+// throttle stops every caller from repeating a throttled request before its Retry-After. The SDK does that only within
+// one call.
 type throttle struct {
 	mu    sync.Mutex
 	until map[string]time.Time

@@ -61,7 +61,7 @@ func (t *tokenCache) get(ctx context.Context, scope string) (azcore.AccessToken,
 	case <-ctx.Done():
 		return azcore.AccessToken{}, transportError(ctx.Err())
 	}
-	// Those who queued behind a sign-in share its outcome, a failure too.
+	// Callers that waited for a sign-in share its result, even a failure.
 	if newer := t.lookUp(scope); newer != nil && newer != seen {
 		return newer.AccessToken, newer.err
 	}
@@ -159,7 +159,7 @@ func (c *Client) sign(req *policy.Request) (string, error) {
 	return token.Token, err
 }
 
-// refusesToken is false for a subscription of another tenant, whose 401 no new token cures.
+// refusesToken is false for the 401 of another tenant's subscription, because a new token would not help.
 func refusesToken(resp *http.Response) bool {
 	return resp.StatusCode == http.StatusUnauthorized && responseError(resp).Kind == errs.SignIn
 }

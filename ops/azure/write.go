@@ -21,7 +21,7 @@ func asWrite(ctx context.Context) context.Context {
 
 func isWrite(req *http.Request) bool { return req.Context().Value(writeKey{}) != nil }
 
-// signWrite leaves the try with a new token to the engine. Only if that is refused too has the sign-in failed.
+// signWrite lets the engine retry a write with a new token. The sign-in has failed only if that is refused too.
 func (c *Client) signWrite(req *policy.Request) (*http.Response, error) {
 	renewed := c.writeRefused.Load()
 	token, err := c.sign(req)
@@ -38,5 +38,5 @@ func (c *Client) signWrite(req *policy.Request) (*http.Response, error) {
 	}
 	runtime.Drain(resp)
 	c.tokens.drop(c.scope, token)
-	return nil, &errs.Error{Kind: errs.Transient, Message: "Azure did not accept the sign-in's token", Fix: "Try again, with a new one.", RequestID: requestID(resp)}
+	return nil, &errs.Error{Kind: errs.Transient, Message: "Azure did not accept the sign-in's token", Fix: "Try again: akspool will get a new token.", RequestID: requestID(resp)}
 }

@@ -70,7 +70,7 @@ func isGPU(name corev1.ResourceName) bool {
 	return strings.HasPrefix(string(name), "nvidia.com/") || name == "amd.com/gpu"
 }
 
-// allocatable believes a live node wherever the pool has the same settings, and the documentation elsewhere.
+// allocatable takes each value from a live node that has the same settings, and otherwise from AKS's documentation.
 func (b Blueprint) allocatable(c ops.Cluster, live *ops.Node) ops.Resources {
 	r := ops.Resources{
 		MilliCPU: allocatableCPU(cmp.Or(b.Size.UsableVCPUs, b.Size.VCPUs, 1)),

@@ -53,7 +53,7 @@ func (b Blueprint) Nodes(k *ops.Kube, c ops.Cluster, count int) []*ops.Node {
 	return nodes
 }
 
-// liveNode is the node that says most about the new ones: one of the pool they are like, or else of their size.
+// liveNode is the best example for the new nodes: a node of the pool Like, or else a node of the same size.
 func (b Blueprint) liveNode(k *ops.Kube) *ops.Node {
 	var best *ops.Node
 	bestRank := 0

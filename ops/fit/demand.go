@@ -83,7 +83,7 @@ func (d *Demand) search(b Blueprint) int {
 		}
 		return newModel(d.kube, d.pods, d.closed, nodes[:count], everyPod).fits(e)
 	}
-	// A node for each pod and zone is as good as it gets.
+	// More than one node for each pod and zone cannot help.
 	most := min(len(d.pods)*max(1, len(b.Pool.Zones())), props.MaxPoolNodes)
 	tooFew := min(d.atLeast(b), most) - 1
 	enough := tooFew + 1
@@ -93,7 +93,7 @@ func (d *Demand) search(b Blueprint) int {
 		}
 		tooFew, enough = enough, min(enough+step, most)
 	}
-	// In a large pool, 3% is closer than the scheduler itself repeats.
+	// The search stops within 3%, because the scheduler's own results vary by more than that.
 	count := enough
 	for count-tooFew > 1+count/32 {
 		if middle := (tooFew + count) / 2; fits(middle, quick) {
@@ -102,7 +102,7 @@ func (d *Demand) search(b Blueprint) int {
 			tooFew = middle
 		}
 	}
-	// The plan will judge the count thoroughly, and should not find its own choice tight.
+	// The plan checks the count with more trials, and must not warn about a count that akspool chose.
 	for spare := range 3 {
 		if more := min(count+spare*(1+count/32), most); fits(more, thorough) {
 			return more

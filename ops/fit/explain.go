@@ -54,7 +54,7 @@ func (m *model) reason(mv *movingPod, cause Cause, i int) string {
 		return fmt.Sprintf("it does not tolerate the taint %s of pool %s", taint.ToString(), n.Pool)
 	case Volume:
 		v := mv.volumes[slices.IndexFunc(mv.volumes, func(v volume) bool { return !v.filter.selects[i] })]
-		return fmt.Sprintf("its volume %s needs a node %s, and none suits it", v.claim, describeVolume(v.affinity))
+		return fmt.Sprintf("its volume %s needs a node %s, and no such node can take the pod", v.claim, describeVolume(v.affinity))
 	case Room:
 		return n.shortage(&mv.Requests)
 	case Disks:

@@ -23,7 +23,7 @@ type volume struct {
 }
 
 func (m *model) filterOf(p *ops.PodShape) *filter {
-	// Protobuf is a quick and canonical spelling. It cannot fail.
+	// Protobuf is a fast and canonical encoding, used as a key. It cannot fail.
 	spelling, _ := (&corev1.PodSpec{NodeSelector: p.NodeSelector, Affinity: pinnedTo(requiredNodes(p)).Affinity, Tolerations: p.Tolerations}).Marshal()
 	key := string(spelling)
 	if f := m.filters[key]; f != nil {

@@ -104,7 +104,7 @@ func newModel(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node, 
 	return m
 }
 
-// inBatches gives the first turn to the pods that are on no node.
+// inBatches groups the pods by the nodes that are drained together. Pods that have no node come first.
 func (m *model) inBatches(size int) *model {
 	if size == 0 {
 		return m
@@ -182,7 +182,7 @@ func (m *model) disksOf(p *ops.Pod) int {
 	return disks
 }
 
-// take gives a pod its room on the node, or with a sign of -1 takes the last pod's back.
+// take reserves a pod's room on the node. A sign of -1 releases the room of the pod that was added last.
 func (n *node) take(p *ops.PodShape, disks, sign int) {
 	n.cpu -= int64(sign) * p.Requests.MilliCPU
 	n.memory -= int64(sign) * p.Requests.Memory

@@ -16,8 +16,8 @@ func Unplaced(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node) 
 	return Place(k, pods, closed, added).Unplaced
 }
 
-// FitOn reports whether the pods are sure of room on a few of the cluster's nodes, which costs far less than to look
-// at all. The caller has to know that no pod on another node HasWideAntiAffinity. False says nothing about the other nodes.
+// FitOn reports whether the pods fit on a few of the cluster's nodes, which is far cheaper than trying all. The caller
+// must know that no pod on another node has wide anti-affinity. False says nothing about the other nodes.
 func FitOn(k *ops.Kube, pods []*ops.Pod, nodes []*ops.Node) bool {
 	looksAfar := func(p *ops.Pod) bool {
 		return HasWideAntiAffinity(p) || len(affinityTerms(p)) > 0 || slices.ContainsFunc(p.Spread, isHard)

@@ -19,7 +19,7 @@ type topology struct {
 	domains      map[domainsKey]*domains
 	tallies      map[tallyKey]*tally
 	antiAffinity map[classKey][]*tally
-	// A watch is filed under a label that its pods must have, so that a pod is tested against few of them.
+	// A matcher is indexed by a label that its pods must have, so that a pod is tested against few matchers.
 	matchers map[matcherKey][]matcher
 }
 
@@ -34,10 +34,10 @@ type tallyKey struct {
 	repeller bool
 }
 
-// matcherKey is zero in the parts that a watch does not fix.
+// matcherKey is empty in the parts that a matcher leaves open.
 type matcherKey struct{ namespace, label, value string }
 
-// matcher ties a tally to the pods that all its sets hold: they are counted in it, or repelled by it.
+// matcher links a tally to the pods that are in all its sets. The tally either counts those pods or excludes them.
 type matcher struct {
 	sets     []podSet
 	tally    *tally

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// effort is the most trials that a judgement may take. Large placements get fewer: chance evens out in them.
+// effort is the largest number of trials. Large placements get fewer, because chance matters less in them.
 type effort int
 
 const (
@@ -18,7 +18,7 @@ const (
 	nodesToScore, nodesToSearch = 12, 64
 )
 
-// The first trials take the pods in a set order. All others are by chance, seeded so that a plan can be repeated.
+// The first trials take the pods in a fixed order. The others shuffle them, with a seed so that a plan is repeatable.
 const (
 	hardestLast = iota
 	hardestFirst
@@ -61,7 +61,7 @@ func (m *model) judge(most effort) Result {
 	return result
 }
 
-// trial is one way in which the scheduler might go about it.
+// trial is one order in which the scheduler might place the pods.
 type trial struct {
 	*model
 	random *rand.Rand
@@ -171,7 +171,7 @@ func (mv *movingPod) weight() int64 { return mv.Requests.MilliCPU + mv.Requests.
 
 func (t *trial) place(mv *movingPod) bool {
 	kind := mv.kind()
-	// Room only ever shrinks, but a relation to other pods can come right.
+	// Room only shrinks during a trial, but a rule about other pods can become satisfied.
 	if at, stuck := t.stuck[kind]; stuck && (at == t.changes || len(mv.affinity)+len(mv.antiAffinity)+len(mv.excludedBy)+len(mv.spread) == 0) {
 		return false
 	}

@@ -24,7 +24,7 @@ type Options struct {
 	UserAgent string
 }
 
-// Conn is a live connection. It never gives up: what keeps it from the cluster shows in View until it passes.
+// Conn is a live connection. It retries for ever, and View reports the error for as long as it lasts.
 type Conn struct {
 	ctx     context.Context
 	stop    context.CancelFunc

@@ -30,8 +30,8 @@ const (
 	cronJob     = "CronJob"
 )
 
-// converter cuts objects down to what akspool reads. What it gives never points into the object itself,
-// which would keep the object's whole page in memory.
+// converter turns Kubernetes objects into the smaller types that akspool reads. A result never points into its object,
+// because that would keep the object's whole page in memory.
 type converter struct {
 	shapes shared[*ops.PodShape]
 	labels shared[map[string]string]

@@ -22,8 +22,8 @@ type pod struct {
 	replicaSet string
 }
 
-// scheduledRun is what a CronJob adds to its name for each Job: the minutes since 1970. A consent for such a Job
-// would not outlast its run.
+// scheduledRun matches the suffix that a CronJob adds to each Job's name: the minutes since 1970. It is removed,
+// because a consent for one Job would not cover the next.
 var scheduledRun = regexp.MustCompile(`-(2[6-9]|3\d)\d{6}$`)
 
 func (c *converter) pod(p *corev1.Pod) *pod {
@@ -112,7 +112,7 @@ func (c *converter) shape(p *corev1.Pod) *ops.PodShape {
 			shape.LocalData = append(shape.LocalData, "ephemeral volume "+v.Name)
 		}
 	}
-	// Protobuf is a quick and canonical spelling of all that. It cannot fail.
+	// Protobuf is a fast and canonical encoding of these fields, used as a key. It cannot fail.
 	spelling, _ := (&corev1.PodSpec{
 		Overhead: requests, NodeSelector: shape.NodeSelector, Affinity: shape.Affinity, Tolerations: shape.Tolerations,
 		TopologySpreadConstraints: shape.Spread, Priority: spec.Priority, SchedulerName: shape.Unmodelled,
@@ -162,8 +162,8 @@ func (c *converter) shareLabels(set labels.Set) map[string]string {
 	return c.labels.share(set.String(), set)
 }
 
-// sharedLimit bounds a table that would otherwise grow with every rollout. Starting again loses little,
-// since a list brings replicas together.
+// sharedLimit bounds a table that would otherwise grow with every rollout. Emptying it loses little, because a list
+// returns replicas next to each other.
 const sharedLimit = 8192
 
 // shared gives replicas one copy of what they have in common.

@@ -82,7 +82,7 @@ func (c *client) unreachable(err error) *errs.Error {
 	case c.opts.Kubeconfig != nil:
 		e.Fix = "Check the context's server, and the tunnel to it if there is one."
 	case cluster.Private:
-		e.Fix = "The cluster is private: work from its network, or pass a tunnel's --kubeconfig."
+		e.Fix = "The cluster is private: run akspool inside its network, or pass a --kubeconfig that uses a tunnel."
 	default:
 		e.Fix = "Check the network and the cluster's authorized IP ranges."
 	}

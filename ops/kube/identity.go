@@ -11,8 +11,8 @@ import (
 	"akspool/ops/errs"
 )
 
-// verifyCluster checks that the operator's kubeconfig leads to this cluster. Names prove nothing, and a tunnel hides the
-// address; but a node's provider ID names its machine's resource group, which belongs to one cluster only.
+// verifyCluster checks that the operator's kubeconfig leads to this cluster. Names can be anything and a tunnel hides
+// the address, so it reads the resource group in a node's provider ID, which belongs to one cluster only.
 func (c *client) verifyCluster(ctx context.Context, s *session) error {
 	var sample corev1.NodeList
 	err := s.request(http.MethodGet, nodes).Param("labelSelector", poolLabel).Param("limit", "20").Do(ctx).Into(&sample)

@@ -28,9 +28,9 @@ const unfinished = "status.phase!=Succeeded,status.phase!=Failed"
 type kind struct {
 	resource
 	fields string // a selector
-	// optional kinds only sharpen a check, so the view is complete without them.
+	// An optional kind only makes a check more exact, so the view is complete without it.
 	optional bool
-	// convert cuts an object down to what is read, and gives the way to store that. It runs outside the store's lock.
+	// convert converts an object and returns the function that stores it. It runs outside the store's lock.
 	convert func(*converter, key, runtime.Object) func(*store)
 	drop    func(*store, key)
 	keys    func(*store) sets.Set[key]

@@ -44,7 +44,7 @@ func LoadKubeconfig(path, context string) (*Kubeconfig, error) {
 		return nil, errs.Errorf(errs.Invalid, "cannot read the kubeconfig %q: %v", where, unreadable.Err).WithFix("Check --kubeconfig.")
 	}
 	if err != nil { // The parser's message may quote a secret.
-		return nil, errs.Errorf(errs.Invalid, "%q cannot be read as a kubeconfig", where).WithFix("See what `kubectl config view` says of it.")
+		return nil, errs.Errorf(errs.Invalid, "%q cannot be read as a kubeconfig", where).WithFix("Run `kubectl config view` to see what is wrong with it.")
 	}
 	context = cmp.Or(context, file.CurrentContext)
 	if file.Contexts[context] == nil {
@@ -70,7 +70,7 @@ func LoadKubeconfig(path, context string) (*Kubeconfig, error) {
 // parseCredential takes Azure's kubeconfig. No program that it names is run, and no file read.
 func parseCredential(text []byte) (*Kubeconfig, error) {
 	unusable := errs.Errorf(errs.Remote, "Azure's credential for the cluster is not a usable kubeconfig").
-		WithFix("Pass one that works with --kubeconfig.")
+		WithFix("Use --kubeconfig to pass one that works.")
 	file, err := clientcmd.Load(text)
 	if err != nil {
 		return nil, unusable

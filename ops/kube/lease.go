@@ -18,7 +18,7 @@ import (
 
 const (
 	leaseDuration = 30 * time.Second
-	// leaseSafeFor ends before any rival's wait does.
+	// leaseSafeFor ends before another runner can take the Lease.
 	leaseSafeFor = leaseDuration - 5*time.Second
 	leaseRenew   = 10 * time.Second
 	leaseRetry   = 2 * time.Second
@@ -35,9 +35,9 @@ type lease struct {
 	renewed      time.Time
 }
 
-// Lease takes the named Lease and keeps it renewed. It waits out a dead holder's, calling waiting first, unless
-// that is the holder named dead. It fails with Refused if the holder is alive. held ends, with a cause, if the Lease
-// is lost. release deletes the Lease.
+// Lease takes the named Lease and keeps it renewed. If another holder has it, Lease calls waiting and then waits for it
+// to expire, or fails with Refused if that holder is alive. The holder named dead is replaced at once. held ends, with
+// a cause, if the Lease is lost. release deletes the Lease.
 func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting func(holder string)) (held context.Context, release func(), err error) {
 	l := &lease{Conn: c, name: name, holder: holder}
 	if err := l.take(ctx, dead, waiting); err != nil {
@@ -65,8 +65,8 @@ func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting fun
 	}), nil
 }
 
-// ReadLease names the holder of a Lease that has not run out, and watches nothing. It has to trust the holder's
-// clock, so it is for people: Lease does not.
+// ReadLease names the holder of a Lease that has not expired, without starting a watch. Unlike Lease it trusts the
+// holder's clock, so use it only for display.
 func ReadLease(ctx context.Context, opts Options, name string) (ops.Runner, error) {
 	l := &lease{Conn: &Conn{api: newClient(ctx, opts)}, name: name}
 	defer l.api.dialer.CloseAll()
@@ -85,14 +85,14 @@ func (l *lease) String() string { return "the Lease " + systemNamespace + "/" + 
 func (l *lease) lastHolder() string { return ptr.Deref(l.last.Spec.HolderIdentity, "") }
 
 func (l *lease) take(ctx context.Context, dead string, waiting func(string)) error {
-	var watched string // the version of a rival's Lease
+	var watched string // the version of another holder's Lease
 	var since time.Time
 	for {
 		err := l.read(ctx)
 		if err != nil {
 			return err
 		}
-		// The times in a rival's Lease are by its own clock, so only watching shows that it is dead.
+		// Another holder writes times by its own clock, so only a lack of renewals shows that it is dead.
 		switch rival := l.lastHolder(); {
 		case rival == "", rival == l.holder, rival == dead, watched == l.last.ResourceVersion && time.Since(since) >= leaseDuration:
 			if err = l.write(ctx); !errs.Is(err, errs.Conflict) {
@@ -102,8 +102,8 @@ func (l *lease) take(ctx context.Context, dead string, waiting func(string)) err
 			watched, since = l.last.ResourceVersion, time.Now()
 			waiting(txt.Clean(rival))
 		case watched != l.last.ResourceVersion:
-			return errs.Errorf(errs.Refused, "another akspool, %s, is at work on this pool and holds %s", txt.Clean(rival), l).
-				WithFix("Wait for it to end, or pause it there.")
+			return errs.Errorf(errs.Refused, "another akspool, %s, is working on this pool and holds %s", txt.Clean(rival), l).
+				WithFix("Wait for that run to end, or pause it in that akspool.")
 		}
 		if !sleep(ctx, leaseRetry) {
 			return context.Cause(ctx)
@@ -148,7 +148,7 @@ func (l *lease) write(ctx context.Context) error {
 func (l *lease) keepRenewed(ctx context.Context) error {
 	for pause := leaseRenew; sleep(ctx, pause); {
 		err := l.write(ctx)
-		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) { // a rival, or a renewal whose answer was lost
+		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) { // another holder, or a renewal whose answer was lost
 			if err = l.read(ctx); err == nil && l.lastHolder() != l.holder {
 				return l.lost()
 			}
@@ -170,9 +170,9 @@ func (l *lease) keepRenewed(ctx context.Context) error {
 
 func (l *lease) lost() error {
 	if l.lastHolder() == "" {
-		return errs.Errorf(errs.Remote, "someone has deleted %s", l).WithFix("Check that nobody else is at work on this pool.")
+		return errs.Errorf(errs.Remote, "someone has deleted %s", l).WithFix("Check that nobody else is working on this pool.")
 	}
-	return errs.Errorf(errs.Remote, "another akspool, %s, has taken over %s", txt.Clean(l.lastHolder()), l).WithFix("Leave the pool to it.")
+	return errs.Errorf(errs.Remote, "another akspool, %s, has taken over %s", txt.Clean(l.lastHolder()), l).WithFix("Let that akspool finish the work on this pool.")
 }
 
 // delete only saves the next holder a wait, so it may fail.

@@ -12,7 +12,7 @@ import (
 // wroteKey holds a *bool in a request's context, which is set if the request asks for a change.
 type wroteKey struct{}
 
-// writesOnce tells writes by their method, so that no caller can forget to.
+// writesOnce sends each write at most once. It recognises a write by its method, so that no caller can forget to.
 type writesOnce struct{ http.RoundTripper }
 
 func (w writesOnce) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -34,10 +34,10 @@ func (w writesOnce) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-// refusedWrite leaves the try with a new credential to the engine. Only if that is refused too has the sign-in failed.
+// refusedWrite lets the engine retry a write with a new credential. The sign-in has failed only if that is refused too.
 func (c *client) refusedWrite(s *session, err error) error {
 	if c.firstRefused.CompareAndSwap(nil, s); c.firstRefused.Load() != s {
 		return err
 	}
-	return errs.Errorf(errs.Transient, "Kubernetes did not accept the sign-in's token").WithFix("Try again, with a new one.")
+	return errs.Errorf(errs.Transient, "Kubernetes did not accept the sign-in's token").WithFix("Try again: akspool will get a new token.")
 }

@@ -17,7 +17,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// pluginTimeout tells a plugin that is slow from one that waits for a person.
+// pluginTimeout separates a slow plugin from one that waits for a person.
 const pluginTimeout = 15 * time.Second
 
 // runPlugin puts a credential plugin's answer into config. client-go's own runner is of no use here: it gives the

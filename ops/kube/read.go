@@ -35,7 +35,7 @@ func listEach[O runtime.Object](ctx context.Context, c *client, q selection, tak
 	return err
 }
 
-// ReadNodes reads a pool's nodes, with their pods, past every cache.
+// ReadNodes reads a pool's nodes, with their pods, without any cache.
 func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) {
 	var found []*ops.Node
 	err := listEach(ctx, c.api, selection{resource: nodes, labels: poolLabel + "=" + pool}, func(n *corev1.Node) { found = append(found, c.convert.node(n)) })

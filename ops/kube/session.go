@@ -61,7 +61,7 @@ type session struct {
 	refused        atomic.Bool
 }
 
-// request never retries by itself: client-go would sit out a budget's Retry-After for 100 s in silence.
+// request never retries by itself, because client-go would silently wait 100 s for a budget's Retry-After.
 func (s *session) request(verb string, r resource) *rest.Request {
 	return s.groups[r.group].Verb(verb).Resource(r.name).MaxRetries(0)
 }
@@ -189,7 +189,7 @@ func (c *client) signIn(ctx context.Context) (s *session, err error) {
 	}
 	unusable := func(err error) error {
 		return errs.Errorf(errs.Invalid, "context %q cannot be used: %s", c.source.context, txt.Clean(err.Error())).
-			WithFix("Pass a kubeconfig that works with --kubeconfig.")
+			WithFix("Use --kubeconfig to pass a kubeconfig that works.")
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return writesOnce{next} })
 	web, err := rest.HTTPClientFor(config)

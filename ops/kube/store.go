@@ -67,7 +67,7 @@ type store struct {
 
 	podsOn     map[string]map[*pod]struct{} // by node; "" for none
 	staleNodes map[string]bool
-	// These follow their tables change by change, as a copy is far cheaper than hashing or sorting anew.
+	// These are updated with each change, because copying them is far cheaper than hashing or sorting them again.
 	allWorkloads  map[ops.WorkloadID]*ops.Workload
 	sortedBudgets []*ops.Budget
 
@@ -133,7 +133,7 @@ func (s *store) unindexPod(p *pod) {
 	}
 }
 
-// samePod overlooks that only the stored pod has had its ReplicaSet looked up.
+// samePod ignores the owner, because only the stored pod has had its ReplicaSet resolved to a Deployment.
 func samePod(stored, fresh *pod) bool {
 	if stored.replicaSet == "" || stored.replicaSet != fresh.replicaSet {
 		return false
@@ -202,7 +202,7 @@ func (s *store) ownerOf(p *pod) ops.WorkloadID {
 	return ops.WorkloadID{Kind: replicaSet, Namespace: p.Namespace, Name: p.replicaSet}
 }
 
-// markNewOwners marks the nodes of pods whose ReplicaSet has arrived, or changed hands, since they were shown.
+// markNewOwners marks the nodes of pods whose ReplicaSet has arrived or changed owner since the last view.
 func (s *store) markNewOwners() {
 	for _, p := range s.pods.items {
 		if s.ownerOf(p) != p.Owner {

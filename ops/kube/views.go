@@ -24,7 +24,7 @@ type views struct {
 	store    *store
 	listed   map[*kind]bool
 	failures map[*kind]*errs.Error
-	// leaseSafeUntil is, for each Lease held, when a rival could take it. Past that, no view is fit to act on.
+	// leaseSafeUntil is when another runner could take each held Lease. After that, the view reports an error.
 	leaseSafeUntil map[string]time.Time
 
 	reading ops.Reading[*ops.Kube]
@@ -72,7 +72,7 @@ func (v *views) setListed(k *kind) {
 	first := !v.listed[k]
 	if v.listed[k] = true; first && (k == kinds[0] || len(v.listed) == len(kinds)) {
 		delete(v.failures, k)
-		v.publish() // neither the first rows nor the last wait for anything
+		v.publish() // the first view and the complete view are not delayed
 		return
 	}
 	v.publishSoon()
@@ -94,7 +94,7 @@ func (v *views) setLease(name string, until time.Time) {
 	if was, held := v.leaseSafeUntil[name]; held && time.Now().After(was) {
 		v.publishSoon()
 	}
-	// By the wall clock, which alone goes on while a laptop sleeps.
+	// Round(0) selects the wall clock, which unlike the monotonic one keeps running while a laptop sleeps.
 	if v.leaseSafeUntil[name] = until.Round(0); until.IsZero() {
 		delete(v.leaseSafeUntil, name)
 	}
@@ -146,7 +146,7 @@ func (v *views) publish() {
 	v.changed = make(chan struct{})
 }
 
-// await reports whether a view that satisfies shows came within a few seconds.
+// await waits up to viewTimeout for a view that satisfies shows, and reports whether one came.
 func (v *views) await(ctx context.Context, shows func(*ops.Kube) bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, viewTimeout)
 	defer cancel()

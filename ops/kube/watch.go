@@ -48,7 +48,7 @@ func (q selection) get(s *session, params ...string) *rest.Request {
 	return r
 }
 
-// list reads past the server's stale caches, a page at a time, so that only one page is ever whole in memory.
+// list bypasses the server's caches. It reads a page at a time, so that only one page of whole objects is in memory.
 func (c *client) list(ctx context.Context, q selection, take func([]runtime.Object)) (version string, err error) {
 	for next := ""; ; {
 		var page metav1.ListInterface
@@ -178,7 +178,7 @@ func (f *kindWatcher) watch() error {
 		return err
 	}
 	defer stream.Stop()
-	defer f.api.noteLoss() // a quick restart shows in nothing else
+	defer f.api.noteLoss() // the only sign of a quick restart of the API server
 	f.views.setHealth(f.kind, nil)
 	for event := range stream.ResultChan() {
 		obj, ok := event.Object.(metav1.Object)

@@ -87,7 +87,7 @@ func nodeIn(k *ops.Kube, name string) *ops.Node {
 	return nil
 }
 
-// sameUID keeps a write off a later pod of the same name, as a StatefulSet makes.
+// sameUID keeps a write from reaching a later pod of the same name, which a StatefulSet would create.
 func sameUID(p *ops.Pod) *metav1.DeleteOptions {
 	return &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(p.UID)}
 }
@@ -132,7 +132,8 @@ func (c *Conn) DeletePod(ctx context.Context, p *ops.Pod) error {
 
 func (c *Conn) removePod(ctx context.Context, p *ops.Pod, verb string, send func(context.Context, *session) error) error {
 	err := unlessGone(c.api.call(ctx, verb+" pod "+p.String(), send))
-	// A conflict may mean a namesake, and a namespace that is being deleted refuses evictions: either way the pod goes.
+	// A conflict may mean that the pod was replaced, and a terminating namespace refuses evictions. Both remove the
+	// pod.
 	going := apierrors.IsConflict(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 	if err != nil && !going {
 		return err
@@ -150,7 +151,7 @@ func (c *Conn) removePod(ctx context.Context, p *ops.Pod, verb string, send func
 	return &errs.Error{Kind: errs.Conflict, Message: errs.From(err).Message, Cause: err}
 }
 
-// unlessGone forgives Kubernetes' 404, and not Azure's for the credential.
+// unlessGone ignores a 404 from Kubernetes, but not one from Azure for the credential.
 func unlessGone(err error) error {
 	if apierrors.IsNotFound(err) {
 		return nil

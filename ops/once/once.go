@@ -1,5 +1,5 @@
-// Package once lets a write leave at most once, and only while its reason still holds. net/http repeats a request by
-// itself when an HTTP/2 server resets its stream or goes away, and has no switch against that for one without a body.
+// Package once sends a write at most once, and only while its reason still holds. net/http repeats a request by itself
+// when an HTTP/2 server resets its stream or goes away, and has no option against that for a request without a body.
 package once
 
 import (
@@ -14,14 +14,15 @@ import (
 
 type checkKey struct{}
 
-// Provided has Send call check at the last moment, after any sign-in and dialling. If that fails, nothing leaves.
+// Provided makes Send call check at the last moment, after any sign-in and dialling. If check fails, nothing is sent.
 func Provided(ctx context.Context, check func() error) context.Context {
 	return context.WithValue(ctx, checkKey{}, check)
 }
 
 var errRepeat = errs.Errorf(errs.Transient, "the connection broke before the write was answered").WithFix("Check the network, then try again.")
 
-// Send has send make one request under the context that it is given. ctx must end once the reply has been read.
+// Send calls send, which must make one request under the context that it gets. ctx must end once the reply has been
+// read.
 func Send(ctx context.Context, send func(context.Context) (*http.Response, error)) (*http.Response, error) {
 	var left atomic.Bool
 	check, _ := ctx.Value(checkKey{}).(func() error)

@@ -6,8 +6,8 @@ import "akspool/ops"
 // with externalTrafficPolicy Local is served only by the nodes that have its pods, and any workload may have one.
 // https://kubernetes.io/docs/reference/networking/virtual-ips/#external-traffic-policy
 
-// canLeaveBalancer reports whether every Ready pod of a node has a stand-in on a node that stays in the load balancer. If so it
-// adds the pods to those that are leaving.
+// canLeaveBalancer reports whether every Ready pod of a node has a replica on a node that stays in the load balancer.
+// If so, it adds the node's pods to leaving.
 func canLeaveBalancer(n *node, leaving map[*workload]int) bool {
 	here := map[*workload]int{}
 	for _, p := range n.pods {
@@ -26,8 +26,8 @@ func canLeaveBalancer(n *node, leaving map[*workload]int) bool {
 	return true
 }
 
-// updateBalancer takes the drained nodes out of the load balancer that could not leave it sooner, and puts back those that
-// a pod has returned to.
+// updateBalancer removes from the load balancer the drained nodes that had to stay in it until now. It puts a node back
+// if a pod has returned to it.
 func (d drain) updateBalancer() *Decision {
 	var changes []ops.NodeChange
 	leaving := map[*workload]int{}
@@ -41,5 +41,5 @@ func (d drain) updateBalancer() *Decision {
 	if changes == nil {
 		return nil
 	}
-	return d.decide("drain", Decision{Verb: ChangeNodes, Changes: changes, Reason: "the load balancer to be told of " + changes[0].Node.Name})
+	return d.decide("drain", Decision{Verb: ChangeNodes, Changes: changes, Reason: "the load balancer label to be updated on " + changes[0].Node.Name})
 }

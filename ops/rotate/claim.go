@@ -8,15 +8,15 @@ import (
 	"akspool/ops"
 )
 
-// Attempt is what became of the last try at storing a runner's orders.
+// Attempt is the outcome of the last try at storing the runner's intent in the tags.
 type Attempt struct {
 	Accepted bool
-	// Unheard is when it was sent, if no answer came, and ETag the pool's at that time.
+	// Unheard is the time of a write that got no answer. ETag is the pool's at that time.
 	Unheard time.Time
 	ETag    string
 }
 
-// overwritten reports whether an attempt has, or may have, taken effect and been overruled by now.
+// overwritten reports whether the attempt took effect, or may have, so that someone else must have undone it.
 func (a Attempt) overwritten(p ops.Pool, now time.Time) bool {
 	return a.Accepted || !a.Unheard.IsZero() && (p.ETag != a.ETag || p.ETag == "" && now.Round(0).Sub(a.Unheard.Round(0)) > time.Minute)
 }
@@ -27,10 +27,10 @@ func (d *Decision) storingIntent() Decision {
 }
 
 func changedSincePlan(pool string) *Decision {
-	return blocked("Nothing more was written. Look at the pool, and plan again.", "someone else has changed pool %s since the plan was made", pool)
+	return blocked("akspool has written nothing more. Check the pool, then plan the change again.", "someone else has changed pool %s since the plan was made", pool)
 }
 
-// claim stores a new intent, but only over the pool that its plan was made from.
+// claim stores a new intent in the pool's tags, unless the pool has changed since the plan was made.
 func claim(in ops.Intent, seen Observed) *Decision {
 	pool, exists := seen.Cluster.Pool(in.Pool)
 	basis, _ := seen.Basis.Pool(in.Pool)
@@ -40,7 +40,7 @@ func claim(in ops.Intent, seen Observed) *Decision {
 	case !exists:
 		return blocked("", "pool %s no longer exists", in.Pool)
 	case pool.Claimed:
-		return blocked("See `akspool rotation list`.", "someone else has just claimed pool %s", in.Pool)
+		return blocked("See `akspool rotation list`.", "someone else has just claimed pool %s for another operation", in.Pool)
 	case pool.State.Busy():
 		return poolInTheWay(&pool)
 	case seen.Attempt.overwritten(pool, seen.Now), !maps.Equal(settingsOf(basis), settingsOf(pool)), autoscalerOf(basis) != autoscalerOf(pool),
@@ -59,12 +59,12 @@ func claim(in ops.Intent, seen Observed) *Decision {
 	return storeIntent(in, pool, "claim", "Claim %s: store the plan in its tags, so that anyone can resume", pool.Name)
 }
 
-// nothingToDrain spares such a pool its claim, a write that would make Azure retry whatever it failed at.
+// nothingToDrain lets a deletion skip the claim, because any write makes Azure retry a pool's failed operation.
 func nothingToDrain(p ops.Pool, seen Observed) bool {
 	return seen.Kube == nil || len(seen.Kube.NodesOf(p.Name)) == 0 && (!p.Autoscaler.On || p.Stopped || p.State.Broken())
 }
 
-// amend stores new orders, but only over those that their plan was made from.
+// amend stores a changed intent, unless someone else has changed the stored one since the plan was made.
 func amend(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 	ruling := cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool)
 	basis, _ := Find(in, seen.Basis)
@@ -76,7 +76,7 @@ func amend(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 	case ruling.State.Busy():
 		return poolInTheWay(ruling)
 	case seen.Attempt.Accepted || !hasOrders(r.Intent, basis.Intent):
-		return blocked("Look at it again before you go on.", "someone else has given this rotation other orders since the plan was made")
+		return blocked("Check `akspool rotation list` before you continue.", "someone else has changed this rotation's direction or options since the plan was made")
 	}
 	what := "the new options"
 	if in.Direction != r.Direction {

@@ -7,14 +7,14 @@ import (
 	"akspool/ops"
 )
 
-// withRemedy gives a decision its remedy, and the consents that would do instead.
+// withRemedy says how the operator can remove the obstacle, and which consents would override it.
 func (d Decision) withRemedy(remedy string, consents ...ops.Consent) Decision {
 	d.Needs = ops.Consents{}.With(consents...)
 	d.Remedy = fmt.Sprintf("%s, or go on with %s.", remedy, d.Needs.Flags())
 	return d
 }
 
-// needsConsent catches the harms that have turned up since the plan. It tells of the first, and asks for all.
+// needsConsent blocks on harms that have appeared since the plan. It describes the first, and asks consent for all.
 func needsConsent(pods []*pod, accept ops.Consents) *Decision {
 	var reason, remedy string
 	var missing ops.Consents

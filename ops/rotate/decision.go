@@ -36,7 +36,7 @@ func (seen Observed) shows(step ops.Step) bool {
 	return seen.predicted || slices.ContainsFunc(seen.Shown, func(s ops.Step) bool { return s.Title == step.Title })
 }
 
-// Phase is the little that a runner knows beyond the tags: whether it is about to write them, or to remove them.
+// Phase is the only thing that a runner knows beyond the tags: whether it is about to write them or to remove them.
 type Phase int
 
 // The phases.
@@ -47,7 +47,7 @@ const (
 	Finishing       // the write that removes the tags has been sent
 )
 
-// Proof is a pool's machines and nodes, read just now and past every cache.
+// Proof is a pool's machines and nodes, read just now and without any cache.
 type Proof struct {
 	Machines []ops.Machine
 	Nodes    []*ops.Node
@@ -67,12 +67,12 @@ const (
 	Blocked          // by Reason
 )
 
-// Decision is the one thing that is safe now.
+// Decision is the one action that is safe now.
 type Decision struct {
 	Verb   Verb
 	Step   ops.Step // the line of the plan that this belongs to
 	Last   bool     // this write ends the intent
-	Orders bool     // this write stores the runner's own orders
+	Orders bool     // this write stores the runner's own intent
 
 	Changes []ops.NodeChange
 	Pods    []*ops.Pod
@@ -81,7 +81,7 @@ type Decision struct {
 	Warning        string // for the log
 	Reason, Remedy string
 	Needs          ops.Consents // would end the wait, or lift the block
-	// A run pauses once decisions have had the same Stage for longer than Patience, in all, since its last write to Azure.
+	// A run pauses once it has spent more than Timeout in one Stage, in total, since its last write to Azure.
 	Stage   string
 	Timeout time.Duration
 	Until   time.Time // the end of a soak

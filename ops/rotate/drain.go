@@ -11,7 +11,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// drain empties the outgoing nodes of a census. Its state is the marks on those nodes.
+// drain empties the outgoing nodes. Its whole state is in the annotations of those nodes.
 type drain struct {
 	*Memory
 	seen     Observed
@@ -27,7 +27,7 @@ type drain struct {
 	progress
 }
 
-// progress sorts the outgoing nodes by how far they are.
+// progress groups the outgoing nodes by how far their drain has got.
 type progress struct {
 	toCordon           []*node // not yet cordoned, or tainted
 	active             []*node // begun, with pods still to go
@@ -39,7 +39,7 @@ type progress struct {
 	remaining          int     // pods
 }
 
-// surveyed is the drain, ready to decide.
+// surveyed returns the drain with its progress filled in, which every decision needs.
 func (d drain) surveyed() drain {
 	d.Memory = d.seen.Memory
 	for _, n := range d.outgoing {
@@ -86,7 +86,7 @@ func (d drain) next(between ...func() *Decision) *Decision {
 	}
 	// The pods that are left wait for an operator or a budget, which may in turn wait for pods on other nodes.
 	if stuck && d.opts.Surge > 0 {
-		d.makeRoom = nil // the held machines still take their quota
+		d.makeRoom = nil // the machines that cannot be deleted yet still use their quota
 	}
 	if begin := d.beginBatch(); begin != nil && (!stuck || begin.Verb != Wait) {
 		return begin
@@ -96,8 +96,8 @@ func (d drain) next(between ...func() *Decision) *Decision {
 
 func (d drain) automatic() bool { return d.opts.Batch.Auto && d.opts.Surge == 0 && !d.seen.predicted }
 
-// continuous reports whether --batch auto is under way. It takes one node at a time until a pod has been Ready on the
-// new pool, so that a pool on which nothing runs does not take a share of every workload.
+// continuous reports whether --batch auto may drain all nodes at once. Until a pod has been Ready on the new pool it
+// takes one node at a time, so that a pool on which nothing can run does not receive part of every workload.
 func (d drain) continuous() bool {
 	if !d.automatic() {
 		return false
@@ -115,7 +115,7 @@ func unmarked(n *ops.Node, cordoned bool) ops.NodeChange {
 	return ops.NodeChange{Node: n, Cordoned: cordoned, Excluded: n.Excluded() && (n.DrainAnnotation == nil || !n.DrainAnnotation.Excluded)}
 }
 
-// cordonChange is the write that cordons a node under this drain's mark, and leaves all else as it is.
+// cordonChange cordons a node and gives it this drain's annotation. It leaves everything else as it is.
 func (d drain) cordonChange(n *node) ops.NodeChange {
 	mark := ops.DrainAnnotation{Version: ops.DrainAnnotationVersion, Owner: d.scope.owner}
 	if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == mark.Owner {
@@ -127,7 +127,7 @@ func (d drain) cordonChange(n *node) ops.NodeChange {
 	return ops.NodeChange{Node: n.Node, Cordoned: true, Excluded: n.Excluded(), Avoided: n.Avoided() || d.needAvoidTaint > 0, DrainAnnotation: &mark}
 }
 
-// cordon closes all the nodes before any is drained, or a pod could move twice.
+// cordon cordons all the nodes before any is drained, because a pod could otherwise move twice.
 func (d drain) cordon() *Decision {
 	if len(d.toCordon) == 0 {
 		return nil
@@ -145,13 +145,13 @@ func (d drain) uncordonedByOthers(n *node) bool {
 	return !n.cordoned && marked && n.ResourceVersion != before
 }
 
-// stopIfUncordoned stops a drain of named nodes once `akspool uncordon`, which alone removes the mark too, has given one back.
+// stopIfUncordoned stops a drain of named nodes after `akspool uncordon`, which unlike kubectl removes the annotation.
 func (d drain) stopIfUncordoned() *Decision {
 	at := slices.IndexFunc(d.toCordon, func(n *node) bool { return d.uncordonedByOthers(n) && n.DrainAnnotation == nil })
 	if at < 0 || d.scope.owner != manualOwner {
 		return nil
 	}
-	return blocked("Find out why. Going on cordons it again.", "someone has uncordoned %s meanwhile", d.toCordon[at].Name)
+	return blocked("Find out why before you continue, because akspool will then cordon the node again.", "someone has uncordoned %s meanwhile", d.toCordon[at].Name)
 }
 
 func cordonStep(pool, subject string) ops.Step {
@@ -168,10 +168,10 @@ func drainStep(pool, subject string, opts ops.DrainOptions, batch int) ops.Step 
 	return step
 }
 
-// untimedStage is of the waits that end by themselves, and so need no timeout.
+// untimedStage is the stage of waits that end by themselves and so need no timeout.
 const untimedStage = "brief"
 
-// decide files a decision under the drain's line of the plan. The timeout starts again with each pod that has gone.
+// decide assigns a decision to the plan's drain step. The timeout starts again whenever a pod has left.
 func (d drain) decide(stage string, decision Decision) *Decision {
 	decision.Step = drainStep(d.scope.pool, d.subject, d.opts, d.batch)
 	decision.Finished, decision.Total = d.drained, len(d.outgoing)
@@ -182,7 +182,7 @@ func (d drain) decide(stage string, decision Decision) *Decision {
 	return &decision
 }
 
-// beginBatch picks the next nodes, if their pods may go and have somewhere to.
+// beginBatch picks the next nodes, if their pods may be evicted and fit elsewhere.
 func (d drain) beginBatch() *Decision {
 	batch, occupied := d.nextBatch()
 	if len(batch) == 0 {
@@ -198,7 +198,7 @@ func (d drain) beginBatch() *Decision {
 	return decision
 }
 
-// beginAll leaves the pace to each workload's own allowance. Room is looked for as the pods go.
+// beginAll begins every node, so that each workload's own budget sets the pace. Room is checked at each eviction.
 func (d drain) beginAll() *Decision {
 	if d.waiting == 0 {
 		return nil
@@ -207,7 +207,7 @@ func (d drain) beginAll() *Decision {
 	return cmp.Or(needsConsent(podsToEvict(nodes), d.accept), d.begin(nodes...))
 }
 
-// begin notes on the nodes how available their workloads are, and which pods they have that could come back.
+// begin records in the nodes' annotations how available their workloads are, and which pods could come back.
 func (d drain) begin(nodes ...*node) *Decision {
 	changes := make([]ops.NodeChange, len(nodes))
 	leaving := map[*workload]int{}
@@ -245,7 +245,8 @@ func (d drain) obstacle(batch ...*node) *Decision {
 	return first(func() *Decision { return needsConsent(pods, d.accept) }, func() *Decision { return d.needsRoom(d.shortage(pods)) })
 }
 
-// otherZone is a node that can go now, or nil. A small surge has nodes in few zones, and disks stay in theirs.
+// otherZone finds a node that can be drained now, or nil. A small --surge covers few zones, and a disk cannot leave its
+// zone.
 func (d drain) otherZone() []*node {
 	tried := map[string]bool{}
 	for _, n := range d.outgoing {

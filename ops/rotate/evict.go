@@ -11,8 +11,8 @@ import (
 // maxEvictions bounds one decision, so that the next ones rest on a fresh view.
 const maxEvictions = 200
 
-// evict takes from the begun nodes every pod that can go now. It is stuck if those that are left are not waiting
-// for anything that the drain has set going.
+// evict picks every pod of the begun nodes that can be evicted now. stuck means that the other pods wait for something
+// that the drain has not started, so that waiting alone will not help.
 func (d drain) evict() (decision *Decision, stuck bool) {
 	var living, ending []*pod
 	for _, n := range d.active {
@@ -34,7 +34,7 @@ func (d drain) evict() (decision *Decision, stuck bool) {
 	if len(c.chosen) == 0 {
 		return d.decide(c.stage(), d.explain(c.held, c.why)), c.stuck && len(ending) == 0
 	}
-	// Asked again for each eviction: a budget can hold a batch up for long enough to fill the room.
+	// Room is checked at each eviction, because other pods can fill it while a budget delays the batch.
 	var obstacle *Decision
 	if d.continuous() {
 		c.chosen, obstacle = d.thoseThatFit(c.chosen, ending)
@@ -52,8 +52,8 @@ func (d drain) evict() (decision *Decision, stuck bool) {
 	return d.decide("drain", eviction), false
 }
 
-// evictSiblings is for a drain that is stuck and has no room for another whole node. An operator can promote only a
-// replica that has moved, so the pods go ahead that share a workload with a held pod, and not its budget.
+// evictSiblings helps a stuck drain that has no room for another whole node. A database operator can promote only a
+// replica that has moved, so this evicts the pods that share a held pod's workload but not its budget.
 func (d drain) evictSiblings() *Decision {
 	held := podsToEvict(d.active)
 	if len(held) == 0 {
@@ -85,7 +85,7 @@ func (d drain) awaitTermination(ending []*pod) *Decision {
 	return d.decide("drain", Decision{Verb: Wait, Reason: fmt.Sprintf("pod %s to terminate", ending[0]), Remedy: "Look at its finalizers and its grace period."})
 }
 
-// holdReason is why a pod stays for now. Of several, the last in this order is the one to tell of.
+// holdReason is why a pod is not evicted yet. If several apply, the message reports the last in this order.
 type holdReason int
 
 const (
@@ -103,7 +103,7 @@ type evictionRound struct {
 	drain
 	chosen []*pod
 	bypass bool
-	held   *pod // the one to tell of
+	held   *pod // the pod that the message names
 	why    holdReason
 	stuck  bool
 
@@ -112,7 +112,7 @@ type evictionRound struct {
 	awaitingOperator map[*workload][]*pod // the pods that their operator has just been asked to move
 }
 
-// workloadState is a workload's standing, less the pods that are chosen.
+// workloadState is a workload's availability once the pods chosen in this round are gone.
 type workloadState struct {
 	have, need, inBalancer, pods int
 	recovering, mayStayDown      bool
@@ -125,7 +125,8 @@ func (c *evictionRound) stage() string {
 	return "drain"
 }
 
-// choose spends what the budgets allow. It also keeps one Ready pod of each replicated workload, budget or not.
+// choose picks as many pods as the budgets allow. It keeps one Ready pod of each replicated workload, even without a
+// budget.
 func (d drain) choose(pods []*pod, noneEnding bool) *evictionRound {
 	c := &evictionRound{drain: d, stuck: true, states: map[*workload]*workloadState{}, spentNow: map[*ops.Budget]int{}, awaitingOperator: map[*workload][]*pod{}}
 	for _, p := range pods {
@@ -186,8 +187,8 @@ func (c *evictionRound) workloadHolds(p *pod, t *workloadState, byShares bool) h
 	return notHeld
 }
 
-// budgetRefuses predicts the API server's answer, to spare it requests that it would refuse. The server still judges every
-// eviction, and alone those of pods that are not Ready.
+// budgetRefuses predicts the API server's answer, to avoid requests that it would refuse. The server still judges every
+// eviction, and no prediction is made for a pod that is not Ready.
 func (c *evictionRound) budgetRefuses(p *pod) bool {
 	budgets := c.budgetsOf(p)
 	if len(budgets) != 1 {
@@ -203,8 +204,9 @@ func (c *evictionRound) mayBypass(p *pod) bool {
 	return guarded && c.accept.Covers(ops.CheckBypassBudget, p.workload.id.String()) && c.gate() == nil
 }
 
-// budgetHolds lets an eviction be sent against a budget that no recovery will open, as operators take the request for
-// their signal to move the pod: https://github.com/strimzi/drain-cleaner#how-does-it-work
+// budgetHolds does not hold a pod whose budget no recovery will open, because some operators take the refused request
+// as their signal to move the pod:
+// https://github.com/strimzi/drain-cleaner#how-does-it-work
 func (c *evictionRound) budgetHolds(p *pod, t *workloadState) holdReason {
 	budgets, closed := c.budgetsOf(p), c.budgetRefuses(p)
 	r, refused := c.refusals[p.UID]
@@ -222,7 +224,7 @@ func (c *evictionRound) budgetHolds(p *pod, t *workloadState) holdReason {
 	return notHeld
 }
 
-// heldForLong reports whether what holds a pod is more than the moment that a controller takes to count its pods.
+// heldForLong reports whether a pod is held for longer than a controller needs to recount its pods.
 func (c *evictionRound) heldForLong(p *pod) bool {
 	_, refused := c.refusals[p.UID]
 	shut := slices.ContainsFunc(c.budgetsOf(p), func(at int) bool { return c.budgets[at].Shut() })
@@ -250,7 +252,7 @@ func (c *evictionRound) take(p *pod, t *workloadState) {
 	}
 }
 
-// explain is the wait for a pod that is held.
+// explain returns the wait for a held pod, with its reason and remedy.
 func (d drain) explain(p *pod, why holdReason) Decision {
 	w := p.workload
 	wait := func(format string, args ...any) Decision {
@@ -258,7 +260,7 @@ func (d drain) explain(p *pod, why holdReason) Decision {
 	}
 	switch budgets := d.budgetsOf(p); {
 	case why == byLastPod:
-		return wait("a second Ready pod of %s %s before its last one goes", w.id.Kind, w.id).withRemedy("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
+		return wait("a second Ready pod of %s %s before its last one is evicted", w.id.Kind, w.id).withRemedy("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
 	case why == byBalancer:
 		return wait("another pod of %s %s to be Ready in the load balancer", w.id.Kind, w.id).withRemedy("Repair the workload", ops.CheckHealthGate.For(w.id.String()))
 	case why != byBudget:
@@ -268,7 +270,7 @@ func (d drain) explain(p *pod, why holdReason) Decision {
 			withRemedy("Delete one of the budgets", ops.CheckBypassBudget.For(w.id.String()))
 	case len(budgets) == 0 || p.Ready && d.budgets[budgets[0]].Allowed > 0 && d.refusals[p.UID].reason != "":
 		decision := wait("an eviction to be allowed: %s", d.refusals[p.UID].reason)
-		decision.Remedy = "Look at the log of the webhook, or of the operator that it belongs to."
+		decision.Remedy = "Check the log of the admission webhook, or of the operator that runs the webhook."
 		return decision
 	}
 	b := d.budgets[d.budgetsOf(p)[0]]

@@ -10,8 +10,8 @@ import (
 	"akspool/ops/seq"
 )
 
-// forecast is a world in which every decision works. Its nodes are bare, each either empty or with one pod that
-// stands for all: whether the real pods fit is for the plan's checks to say.
+// forecast is a predicted cluster in which every decision succeeds. Each node is empty or has one placeholder pod,
+// because the plan's checks judge whether the real pods fit.
 type forecast struct {
 	Observed
 	nodesAdded int
@@ -60,7 +60,7 @@ func (f *forecast) addNodes(pool ops.Pool, ready bool) {
 	}
 }
 
-// edit replaces the nodes of a pool that an edit says it has changed, as a census goes by their addresses.
+// edit replaces each node of a pool that the function changes, because clusterIndex detects changes by pointer.
 func (f *forecast) edit(pool string, edit func(*ops.Node) bool) {
 	var scratch ops.Node
 	for i, n := range f.Kube.Nodes {

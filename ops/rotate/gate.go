@@ -28,7 +28,7 @@ func (c *clusterIndex) wanted(w *workload, otherwise int) int {
 	return otherwise
 }
 
-// baseline is how a workload was before the drain: as the marks have it, or as it is now if none does.
+// baseline is a workload's availability before the drain. Without an annotation that records it, it is the present one.
 func (c *clusterIndex) baseline(w *workload) ops.Availability {
 	was := ops.Availability{WorkloadID: w.id, Available: c.available(w), Broken: w.broken > 0}
 	if len(w.baselines) == 0 {
@@ -57,10 +57,10 @@ func (c *clusterIndex) recovering(w *workload, need int, limit time.Duration) bo
 		(w.terminating > 0 || starting && c.now.Sub(w.youngest) < limit || w.pods < need && quiet < replacementDelay)
 }
 
-// mayStayDown reports whether the operator has agreed that a workload may not recover.
+// mayStayDown reports whether the operator has accepted that a workload may not recover.
 func (d drain) mayStayDown(w *workload) bool {
 	name := w.id.String()
-	// A bare pod-fit has never opened the gate.
+	// --accept pod-fit skips the health gate only for a workload that it names.
 	homeless := w.unschedulable > 0 && !d.accept.CoversAll(ops.CheckPodFit) && d.accept.Covers(ops.CheckPodFit, name)
 	return homeless || d.accept.Covers(ops.CheckHealthGate, name)
 }
@@ -78,7 +78,7 @@ func (d drain) gate() *Decision {
 	return nil
 }
 
-// stopIfStalled is the gate of --batch auto, which stops all evictions once one workload shows that it does not recover.
+// stopIfStalled is the health gate of --batch auto. It stops all evictions once one workload fails to recover.
 func (d drain) stopIfStalled() *Decision {
 	stalled := func(w *workload, recovering bool) bool {
 		return (!recovering || w.failing > 0) && w.broken == 0 && !d.mayStayDown(w)

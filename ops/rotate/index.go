@@ -10,8 +10,8 @@ import (
 	"akspool/ops/seq"
 )
 
-// clusterIndex is a view of Kubernetes, counted by node and by workload. Views share the nodes that have not changed, so
-// only those that have are counted again. A drain would otherwise cost the square of the cluster's size.
+// clusterIndex counts a view of Kubernetes by node and by workload. Views share the nodes that have not changed, so
+// only changed nodes are counted again. Otherwise a drain would cost the square of the cluster's size.
 type clusterIndex struct {
 	kube  *ops.Kube
 	now   time.Time
@@ -25,9 +25,10 @@ type clusterIndex struct {
 	// belowBaseline holds every workload that is below its baseline, and some that no longer are.
 	belowBaseline map[*workload]bool
 	touched       []*workload
-	// annotated are the nodes that have had this drain's mark, each with the version that akspool last wrote over.
+	// annotated holds the nodes that have had this drain's annotation, each with the version that akspool last
+	// replaced.
 	annotated map[nodeID]string
-	// The numbers of pods that fit.HasWideAntiAffinity, and of outgoing pods that only ops.AvoidTaint keeps away.
+	// These count the pods that have wide anti-affinity, and the outgoing pods that need ops.AvoidTaint.
 	wideAntiAffinity, needAvoidTaint int
 
 	budgets       []*ops.Budget
@@ -43,14 +44,14 @@ type scope struct {
 type node struct {
 	*ops.Node
 	outgoing, begun bool
-	// Every decision reads these of every node. Looking into each Node for them would be most of its cost.
+	// These are copies from Node, because every decision reads them for every node, which would be most of its cost.
 	cordoned, avoided, usable, leftBalancer, hadWorkloads bool
 
 	pods []*pod
-	// On an outgoing node: the pods that have to be seen off, and those that have come back.
+	// On an outgoing node, these are the pods that still have to leave, and those that have come back.
 	toEvict, returned []*pod
 	runsReadyPod      bool // it has a Ready pod of a kind that drains move
-	// daemons are the DaemonSets that it has no Ready pod of, if daemonsKnown.
+	// daemons lists the DaemonSets that have no Ready pod on the node. It is valid only if daemonsKnown is set.
 	daemons      []ops.WorkloadID
 	daemonsKnown bool
 }
@@ -68,7 +69,7 @@ type pod struct {
 	node          *node
 	workload      *workload
 	returned      bool
-	budgets       []int // positions in census.budgets, as of this edition
+	budgets       []int // positions in clusterIndex.budgets, valid for budgetVersion
 	budgetVersion int
 }
 
@@ -79,8 +80,8 @@ type workload struct {
 	// Of the Ready pods: those in the load balancer, and those waiting for eviction on a node that has left it.
 	inBalancer, outOfBalancer int
 
-	baselines         map[int]int // how many marks note each availability
-	broken            int         // how many note that it was broken
+	baselines         map[int]int // how many annotations record each availability
+	broken            int         // how many record that it was broken
 	changed, youngest time.Time   // when its pods last changed, and when the newest was made
 	lastMatched       *pod        // the last whose budgets were looked up
 	impactCounts
@@ -154,7 +155,8 @@ func (c *clusterIndex) recount(n *node, fresh *ops.Node) {
 		if !slices.Contains(fresh.Pods, p.Pod) {
 			c.noteChange(p)
 			stays := slices.ContainsFunc(fresh.Pods, func(q *ops.Pod) bool { return q.UID == p.UID && !q.Terminating })
-			// Its operator has moved it, or it has ended with its machine. One that runs once may just have finished.
+			// The pod's operator has moved it, or it has ended with its machine. A pod that runs once may just have
+			// finished.
 			finished := (p.RunOnce || p.OfJob()) && fresh.Name != ""
 			if n.begun && !p.Terminating && !stays && !finished && !p.NodeBound && !p.PerNode && !p.Mirror {
 				p.workload.noteMove(p.Pod, c.baseline(p.workload).Available)
@@ -205,7 +207,7 @@ func (c *clusterIndex) noteChange(p *pod) {
 	p.node.daemonsKnown = p.node.daemonsKnown && p.Moves()
 }
 
-// count adds a node's pods and its mark to their workloads, or with a sign of -1 takes them away.
+// count adds a node's pods and its annotation to their workloads' counts. A sign of -1 subtracts them.
 func (c *clusterIndex) count(n *node, sign int) {
 	excluded := n.Excluded()
 	for _, p := range n.pods {

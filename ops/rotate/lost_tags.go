@@ -9,8 +9,8 @@ import (
 	"akspool/ops/props"
 )
 
-// A Terraform apply removes the tags that it does not know. Such a pool is told from a namesake by its nodes, and
-// gets its tags back only in a run whose plan showed that.
+// A Terraform apply removes the tags that it does not know. akspool tells such a pool from another of the same name by
+// its nodes, and restores the tags only in a run whose plan showed that step.
 
 // originalLostTags is nil unless a pool has the original's name and not its tags, where the original could still be.
 func originalLostTags(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
@@ -38,7 +38,7 @@ func originalLostTags(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 	return restoreTags(original, *r.Untagged, seen)
 }
 
-// predates reports whether a pool has a node that the rotation has marked, or that is older than all of the next pool's.
+// predates reports whether a pool has a node that the rotation has annotated, or that is older than all of the next pool's.
 func predates(pool, next ops.Pool, id string, k *ops.Kube) bool {
 	if k == nil {
 		return false
@@ -63,8 +63,8 @@ func newPoolLostTags(r ops.Rotation, seen Observed) *Decision {
 	return m.restoreNewPoolTags(pool)
 }
 
-// restoreNewPoolTags is nil unless a pool with the successor's name has only lost its tags. Nodes are marked only once the
-// successor exists, so it has if some are, and the pool is what akspool would have made.
+// restoreNewPoolTags is nil unless the pool is the rotation's new pool without its tags. That is so if it has the
+// planned settings and some node is annotated, because nodes are annotated only after the new pool exists.
 func (m move) restoreNewPoolTags(pool ops.Pool) *Decision {
 	if m.seen.Kube == nil || pool.Claimed {
 		return nil
@@ -96,7 +96,7 @@ func (m move) nameTaken(pool ops.Pool) *Decision {
 func restoreTags(in ops.Intent, pool ops.Pool, seen Observed) *Decision {
 	d := storeIntent(in, pool, "restore", "Store the rotation's tags on %s again", pool.Name)
 	if !seen.shows(d.Step) {
-		return blocked("Stop what removes them, such as a Terraform apply. A resume or a rollback stores them again.",
+		return blocked("Stop whatever removes the tags, such as a Terraform apply. A resume or a rollback stores them again.",
 			"the rotation's tags have been removed from pool %s, which is still there", pool.Name)
 	}
 	return cmp.Or(poolInTheWay(&pool), d)

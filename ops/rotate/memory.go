@@ -33,17 +33,17 @@ const retriesPerPoll = 8
 // It is that of kubectl drain.
 const maxRetryPause = 5 * time.Second
 
-// Changed takes in that a node of the last decision has been written to.
+// Changed records that a node change of the last decision has been written.
 func (m *Memory) Changed(change ops.NodeChange) {
 	if m.annotated[idOf(change.Node)] = change.Node.ResourceVersion; change.DrainAnnotation == nil {
 		delete(m.annotated, idOf(change.Node))
 	}
 }
 
-// Watch takes in a view between two decisions, so that pods which end with their machine are not missed.
+// Watch records a view between two decisions, so that pods which end with their machine are not missed.
 func (m *Memory) Watch(k *ops.Kube, now time.Time) { m.update(k, m.scope, now) }
 
-// Evicted takes in that a pod of the last decision is on its way.
+// Evicted records that an eviction of the last decision was accepted.
 func (m *Memory) Evicted(evicted *ops.Pod) {
 	delete(m.refusals, evicted.UID)
 	w := m.workload(evicted.Workload())
@@ -62,7 +62,7 @@ func (m *Memory) Evicted(evicted *ops.Pod) {
 	}
 }
 
-// Refused takes in that a budget or a webhook refused the eviction of a pod of the last decision.
+// Refused records that a budget or a webhook refused an eviction of the last decision.
 func (m *Memory) Refused(refused *ops.Pod, reason string, now time.Time, poll time.Duration) {
 	if m.refusals == nil {
 		m.refusals = map[string]refusal{}
@@ -93,7 +93,7 @@ func (m *Memory) fingerprintOf(p ops.Pool) string {
 	return m.fingerprint
 }
 
-// counted brings the memory up to the observation, and makes one for an observer that has none.
+// counted updates the memory from the observation. It creates a memory if the caller has none.
 func (seen Observed) counted(s scope) Observed {
 	if seen.Kube == nil {
 		return seen

@@ -16,7 +16,7 @@ type move struct {
 	in   ops.Intent
 	seen Observed
 
-	stateHolder   *ops.Pool // its copy of the intent is in
+	stateHolder   *ops.Pool // the pool whose copy of the intent is in force
 	from          *ops.Pool // nil once only the last write is left
 	to            *ops.Pool // nil until it is created, and in a deletion
 	toName        string
@@ -61,7 +61,7 @@ func (m move) checkPools() *Decision {
 		return d
 	}
 	if m.from == nil && m.to == nil {
-		return blocked("Finish by hand, as docs/rotation.md describes.", "the rotation's tags contradict its pools")
+		return blocked("Finish by hand, as docs/rotation.md describes.", "the rotation's tags do not match the pools that exist")
 	}
 	for _, p := range []*ops.Pool{m.from, m.to} {
 		// A stopped pool has no pods, so it is no obstacle to its own deletion when nothing replaces it.
@@ -144,7 +144,7 @@ func failedPool(p *ops.Pool) *Decision {
 	return blocked("Remove the cause, then resume to try again.", "pool %s is %s%s", p.Name, p.State, cause)
 }
 
-// uncordon undoes this rotation's own marks on every node that is to stay.
+// uncordon undoes this rotation's own cordons on every node that is to stay.
 func (m move) uncordon() *Decision {
 	if m.seen.Kube == nil || !m.back && m.from != nil {
 		return nil
@@ -169,7 +169,7 @@ func (m move) poolExists(name string) bool {
 	return exists
 }
 
-// stopRegrowth keeps the outgoing pool from regrowing, and stores the size that it has grown to.
+// stopRegrowth switches the outgoing pool's autoscaler off, and stores the size that the pool has grown to.
 func (m move) stopRegrowth() *Decision {
 	if m.back && m.from.State.Broken() && m.in.Drain.Surge == 0 {
 		return nil // a write would make Azure retry the creation that failed
@@ -251,7 +251,7 @@ func (m move) hold() *Decision {
 	return blocked("A resume deletes it, and a rollback returns to it.", "paused as --hold-before-delete asks: pool %s is %s", m.from.Name, state)
 }
 
-// copyState brings the copy that is about to rule up to date.
+// copyState updates the incoming pool's copy of the intent, which takes over once the outgoing pool is deleted.
 func (m move) copyState() *Decision {
 	if m.back || m.to == nil {
 		return nil
@@ -296,7 +296,7 @@ func (m move) finish() *Decision {
 		edits = append(edits, scaler.Edits()...)
 		title = fmt.Sprintf("set the autoscaler to %s and %s", scaler, title)
 	}
-	// Only a shorter spelling of the running version: any other would be an upgrade.
+	// Only a shorter form of the running version, such as 1.33, is restored. Any other would start an upgrade.
 	if spelling := m.finalSettings.Version; spelling != m.to.Spec.Text(props.Version) && strings.HasPrefix(m.to.Version, spelling+".") {
 		edits = append(edits, props.Set(props.Version, spelling))
 	}

@@ -8,8 +8,8 @@ import (
 	"akspool/ops"
 )
 
-// Next is the one thing that is safe now. It is total: every observed state has an answer.
-// Once the intent is stored, the tags rule, and in only says which rotation and which direction.
+// Next returns the one action that is safe now, and has an answer for every observed state. Once the intent is stored,
+// the tags decide, and in only names the rotation and its direction.
 func Next(in ops.Intent, seen Observed) Decision {
 	if d := clusterInTheWay(seen.Cluster); d != nil {
 		return *d
@@ -28,7 +28,7 @@ func Next(in ops.Intent, seen Observed) Decision {
 	case seen.Phase == Amending:
 		return amend(in, r, seen).storingIntent()
 	case r.Direction != in.Direction:
-		return *blocked("Look at it again before you go on.", "someone else has changed the course of this rotation")
+		return *blocked("Check `akspool rotation list` before you continue.", "someone else has changed the direction of this rotation")
 	}
 	m := newMove(r, seen)
 	d := m.next()
@@ -48,13 +48,13 @@ func clusterInTheWay(c ops.Cluster) *Decision {
 	return nil
 }
 
-// poolInTheWay follows an operation that is in flight, whoever sent it, unless it is replacing the pool's nodes.
+// poolInTheWay waits for a running operation, whoever started it. An upgrade blocks instead, as it replaces the nodes.
 func poolInTheWay(p *ops.Pool) *Decision {
 	switch {
 	case p == nil || !p.State.Busy():
 		return nil
 	case strings.HasPrefix(string(p.State), "Upgrading"):
-		return blocked("Let the upgrade end.", "someone is upgrading pool %s", p.Name)
+		return blocked("Wait for the upgrade to end.", "someone is upgrading pool %s", p.Name)
 	}
 	return awaitAzure("pool", p.Name, p.State)
 }
@@ -64,11 +64,11 @@ func awaitAzure(noun, name string, state ops.State) *Decision {
 	step.Estimate = ops.EstimateShrink
 	return &Decision{
 		Verb: Wait, Step: step, Stage: step.Key, Timeout: AzureTimeout,
-		Reason: fmt.Sprintf("Azure, where %s %s is %s", noun, name, state), Remedy: "Let that operation end, or abort it.",
+		Reason: fmt.Sprintf("Azure, where %s %s is %s", noun, name, state), Remedy: "Wait for that operation to end, or stop it with `akspool abort`.",
 	}
 }
 
-// untagged is the end: the expected one, or the loss of the tags.
+// untagged decides when no pool has the rotation's tags: either it has finished, or someone has removed them.
 func untagged(in ops.Intent, seen Observed) *Decision {
 	pool, exists := seen.Cluster.Pool(Survivor(in))
 	switch {

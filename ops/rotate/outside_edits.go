@@ -15,7 +15,8 @@ import (
 
 // What someone else changes on a pool during a rotation is carried to the pool that stays, or the run pauses.
 
-// withAutoscalerNote is a write that moves a pool's autoscaler, with a note in the pool's tags that it was akspool that did.
+// withAutoscalerNote adds a note in the pool's tags to edits that change its autoscaler, to show that akspool made
+// them.
 func withAutoscalerNote(p ops.Pool, in ops.Intent, edits props.Edits) props.Edits {
 	if !edits.Has(props.Autoscale) {
 		return edits
@@ -29,7 +30,7 @@ func intentOn(p *ops.Pool) ops.Intent {
 	return *in
 }
 
-// keepRange makes an autoscaler range that someone gave one of the pools the one that the rotation ends with.
+// keepRange adopts an autoscaler range that someone has set on either pool as the range that the rotation ends with.
 func (m move) keepRange() *Decision {
 	for _, p := range []*ops.Pool{m.from, m.to} {
 		if p == nil || p.State.Broken() {
@@ -60,7 +61,7 @@ func (m move) keepRange() *Decision {
 	return nil
 }
 
-// withEdit lays over an autoscaler what differs between before and after.
+// withEdit applies to an autoscaler the difference between before and after.
 func withEdit(a, before, after ops.Autoscaler) ops.Autoscaler {
 	switch {
 	case before == after:
@@ -89,7 +90,7 @@ func (m move) copyOutsideEdits() *Decision {
 		lost = append(lost, fmt.Sprintf("%s (%d, and %d on %s)", props.Count.Label, m.from.Count, m.to.Count, m.to.Name))
 	}
 	if len(lost) > 0 && !agreed {
-		stop := Decision{Verb: Blocked, Reason: fmt.Sprintf("someone has changed on pool %s what akspool cannot carry to %s: %s", m.from.Name, m.to.Name, strings.Join(lost, "; "))}
+		stop := Decision{Verb: Blocked, Reason: fmt.Sprintf("someone has changed settings of pool %s that akspool cannot copy to %s: %s", m.from.Name, m.to.Name, strings.Join(lost, "; "))}
 		return new(stop.withRemedy("Roll back and plan again", ops.CheckOutsideEdit.For(m.from.Name)))
 	}
 	if len(edits) == 0 {
@@ -139,7 +140,7 @@ func (m move) outsideEdits() (edits props.Edits, carried, lost []string) {
 	return edits, carried, lost
 }
 
-// differences stands in for the fingerprint that version 1 of the tags lacks. It cannot tell which pool was edited.
+// differences is for version 1 of the tags, which has no fingerprint. It cannot tell which pool was edited.
 func (m move) differences() (lost []string) {
 	planned := m.from.With(m.in.Edits...)
 	from, to := settingsOf(planned), settingsOf(*m.to)

@@ -8,7 +8,7 @@ import (
 	"akspool/ops"
 )
 
-// deletionGuard guards a deletion. It believes only an uncached read of both Azure and Kubernetes.
+// deletionGuard allows a deletion only on an uncached read of both Azure and Kubernetes.
 type deletionGuard struct {
 	step   ops.Step
 	opts   ops.DrainOptions
@@ -33,12 +33,12 @@ func (e deletionGuard) ofPool(proof *Proof) *Decision {
 		name := proof.Machines[i].Name
 		if listed[n] = true; n == nil && !e.accept.Covers(ops.CheckUnjoined, name) {
 			wait := e.wait("", "machine %s to appear as a node, which would show that it is empty", name)
-			return new(wait.withRemedy("Check that it never joined", ops.CheckUnjoined.For(strings.ToLower(name))))
+			return new(wait.withRemedy("Check that the machine never joined the cluster", ops.CheckUnjoined.For(strings.ToLower(name))))
 		}
 	}
 	for _, n := range proof.Nodes {
 		if !listed[n] && n.Ready {
-			return e.wait("Check that the Kubernetes connection is this cluster's.", "node %s to go, as Azure lists no such machine", n.Name)
+			return e.wait("Check that the Kubernetes connection leads to this cluster.", "node %s to be removed from Kubernetes, because Azure lists no such machine", n.Name)
 		}
 		if d := e.ofNode(n); d != nil {
 			return d
@@ -64,13 +64,13 @@ func (p *Proof) nodesOfMachines() []*ops.Node {
 	return nodes
 }
 
-// ofNode lets only those pods end with a node that the drain has already judged.
+// ofNode is nil if the node is cordoned and has only pods that the drain has already allowed to end with it.
 func (e deletionGuard) ofNode(n *ops.Node) *Decision {
 	occupies := func(p *ops.Pod) bool {
 		return p.Moves() && (!p.Terminating || n.Ready || !e.accept.Covers(ops.CheckDeadNode, n.Name)) && !e.knownToHaveReturned(p)
 	}
 	if !n.Cordoned || slices.ContainsFunc(n.Pods, occupies) {
-		return e.wait("Look at what keeps starting pods there.", "node %s to be cordoned and empty", n.Name)
+		return e.wait("Find out what keeps starting pods on that node.", "node %s to be cordoned and empty", n.Name)
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// Replacement goes on from the size that an earlier try has noted on the nodes, so that the pool does not grow twice.
+// Replacement continues from the size that an earlier try recorded on the nodes, so that the pool does not grow twice.
 func Replacement(change ops.Change, pool ops.Pool, nodes []*ops.Node) *Resizing {
 	r := &Resizing{Change: change, End: ops.PoolSize{Count: pool.Count, Autoscaler: pool.Autoscaler}}
 	for _, n := range nodes {
@@ -19,7 +19,7 @@ func Replacement(change ops.Change, pool ops.Pool, nodes []*ops.Node) *Resizing 
 			continue
 		}
 		noted := *n.DrainAnnotation.Restore
-		// Whoever has scaled the pool since then has had the last word.
+		// If someone has scaled the pool since then, their count wins.
 		r.End.Count = max(min(noted.Count, pool.Count), pool.Count-len(change.Nodes))
 		if noted.Autoscaler.On && r.Raised(pool) {
 			r.End.Autoscaler.Min = min(noted.Autoscaler.Min, r.End.Count)
@@ -59,13 +59,13 @@ func (r *Resizing) replace(d drain, pool ops.Pool) *Decision {
 	}
 	decision := d.remove(r.Change)
 	if deletes(decision) && !pool.Autoscaler.On && r.surplus(pool, d.seen.Proof) < len(decision.Step.Nodes) {
-		return blocked("Going on grows it again. Leave --replace out to let it shrink.", "someone has scaled pool %s in meanwhile, so it would end with fewer than %s",
+		return blocked("If you continue, akspool grows the pool again. To let it shrink, leave out --replace.", "someone has scaled pool %s in meanwhile, so it would end with fewer than %s",
 			pool.Name, txt.Plural(r.End.Count, "node"))
 	}
 	return decision
 }
 
-// recordEndSize cordons the nodes, and stores on them the size to end at before the pool leaves it.
+// recordEndSize cordons the nodes and stores the pool's final size in their annotations, before the pool grows.
 func (r *Resizing) recordEndSize(d drain) *Decision {
 	var changes []ops.NodeChange
 	for _, n := range d.outgoing {
@@ -80,7 +80,7 @@ func (r *Resizing) recordEndSize(d drain) *Decision {
 	return &Decision{Verb: ChangeNodes, Step: cordonStep(r.Change.Pool, d.subject), Changes: changes}
 }
 
-// growOnce looks at the machines first. A pool that someone else has finished with is as small as one that has not grown.
+// growOnce reads the machines first, because the count is the same before a replacement and after someone finished it.
 func (r *Resizing) growOnce(d drain, pool ops.Pool) *Decision {
 	grow := r.grow(pool)
 	switch {
@@ -95,7 +95,7 @@ func (r *Resizing) growOnce(d drain, pool ops.Pool) *Decision {
 	case len(left) == 0 && pool.Count >= r.End.Count:
 		return nil
 	default:
-		return blocked("Scale the pool if it lacks nodes, and name only those that are left.", "someone else has removed %s meanwhile, and pool %s has %s",
+		return blocked("Scale the pool if it has too few nodes, and name only the nodes that still exist.", "someone else has removed %s meanwhile, and pool %s has %s",
 			txt.Enumerate(r.besides(left), 3), pool.Name, txt.Plural(pool.Count, "node"))
 	}
 }
@@ -154,7 +154,8 @@ func (d drain) starting(daemon ops.WorkloadID, n *node) bool {
 		!slices.ContainsFunc(n.Pods, func(p *ops.Pod) bool { return p.Owner == daemon && p.Ready })
 }
 
-// restoreMinimum comes before the deletion, which would take the note with it and have the autoscaler add a node again.
+// restoreMinimum runs before the deletion. Afterwards the recorded size would be gone, and the autoscaler would add a
+// node.
 func (r *Resizing) restoreMinimum(pool ops.Pool) *Decision {
 	scaler := pool.Autoscaler
 	if !r.End.Autoscaler.On || !r.Raised(pool) || scaler.Min == r.End.Autoscaler.Min {

@@ -80,7 +80,7 @@ func (d drain) retire(step ops.Step) *Decision {
 	pool, _ := d.seen.Cluster.Pool(d.scope.pool)
 	if seq.Count(d.pools[pool.Name], func(n *node) bool { return n.Ready }) > pool.Count {
 		// The pods of a machine that is gone count as Ready until its node does not.
-		return d.decide("drain", Decision{Verb: Wait, Reason: "the nodes of deleted machines to go", Remedy: "Delete them with `kubectl delete node`."})
+		return d.decide("drain", Decision{Verb: Wait, Reason: "the nodes of deleted machines to be removed from Kubernetes", Remedy: "Delete them with `kubectl delete node`."})
 	}
 	var vacant, occupied []*node
 	for _, n := range d.outgoing {
@@ -104,15 +104,15 @@ func (d drain) retire(step ops.Step) *Decision {
 	if obstacle := d.checkReturnedPods(occupied[0]); obstacle != nil || len(occupied) == 1 {
 		return obstacle
 	}
-	return cmp.Or(check.deleteMachines(d.seen.Proof, names(occupied[:1])), check.wait("Delete it with `kubectl delete node`.", "node %s to go", occupied[0].Name))
+	return cmp.Or(check.deleteMachines(d.seen.Proof, names(occupied[:1])), check.wait("Delete it with `kubectl delete node`.", "node %s to be removed from Kubernetes", occupied[0].Name))
 }
 
-// checkReturnedPods holds the end of a machine to the rules of an eviction, for the pods that would end with it.
+// checkReturnedPods applies the rules of an eviction to the returned pods that would end with a node's machine.
 func (d drain) checkReturnedPods(n *node) *Decision {
 	c := &evictionRound{drain: d, states: map[*workload]*workloadState{}, spentNow: map[*ops.Budget]int{}}
 	for _, p := range n.returned {
 		t := c.stateOf(p.workload)
-		// The marks that noted how the workload was may have gone with their machines.
+		// The annotations that recorded how the workload was may have gone with their machines.
 		if whole := d.wanted(p.workload, t.need); t.have < whole && t.pods == 0 && d.recovering(p.workload, whole, timeout(d.opts)) {
 			return d.decide(untimedStage, Decision{Verb: Wait, Reason: fmt.Sprintf("%s %s to recover: %d of %d available", p.Owner.Kind, p.Owner, t.have, whole)})
 		}

@@ -9,7 +9,7 @@ import (
 	"akspool/ops/seq"
 )
 
-// shortage is a placement that leaves pods over.
+// shortage is a placement in which some pods fit on no node.
 type shortage struct {
 	kube     *ops.Kube
 	pods     []*ops.Pod
@@ -44,7 +44,7 @@ func (d drain) shortage(leaving []*pod) shortage {
 	return s
 }
 
-// fitOnSample tries the pods on a few roomy nodes, which in a large cluster nearly always settles the question.
+// fitOnSample tries the pods on a few nodes with free room, which in a large cluster is nearly always enough.
 func (d drain) fitOnSample(pods []*ops.Pod) bool {
 	pods = slices.Concat(pods, seq.Filter(d.kube.Unbound, func(p *ops.Pod) bool { return p.Unschedulable == "" }))
 	var least ops.Resources
@@ -87,10 +87,10 @@ func (d drain) needsRoom(s shortage) *Decision {
 		s.unplaced, blamed = s.unplaced[at:], s.unplaced[at].Pod
 	}
 	wait := Decision{Verb: Wait, Reason: fmt.Sprintf("room for pod %s: %s", s.unplaced[0].Pod, s.unplaced[0].Reason)}
-	return d.decide("room", wait.withRemedy("Add nodes that suit it", ops.CheckPodFit.For(blamed.Workload().String())))
+	return d.decide("room", wait.withRemedy("Add nodes that the pod can run on", ops.CheckPodFit.For(blamed.Workload().String())))
 }
 
-// thoseThatFit are those of the pods that fit beside the ones that are ending. If none does, it says why.
+// thoseThatFit returns the pods that fit beside the terminating ones. If none does, the decision says why.
 func (d drain) thoseThatFit(pods, ending []*pod) ([]*pod, *Decision) {
 	all := d.shortage(slices.Concat(pods, ending))
 	for s := all; len(s.unplaced) > 0; s = d.shortage(slices.Concat(pods, ending)) {

@@ -14,7 +14,7 @@ import (
 	"akspool/ops/seq"
 )
 
-// settings are a pool's properties by name, each as canonical JSON, without those that a rotation itself moves.
+// settings are a pool's properties by name, each as canonical JSON, without those that a rotation itself changes.
 type settings map[string]string
 
 func settingsOf(p ops.Pool) settings {

@@ -41,7 +41,7 @@ func (m *move) adjustRatio() {
 	}
 }
 
-// deletedSoFar is the number of outgoing machines that --surge has already given back.
+// deletedSoFar is the number of outgoing machines that --surge has already deleted.
 func (m move) deletedSoFar() int { return max(0, m.ratio.from-m.from.Count) }
 
 // wanted is the size that the incoming pool should have now.
@@ -152,7 +152,7 @@ func emptyCopy(n *ops.Node, zone string) *ops.Node {
 	return &twin
 }
 
-// deleteDrainedMachines gives drained machines back under --surge. The last batch goes with the pool, which must keep a node.
+// deleteDrainedMachines frees quota under --surge. The last batch is deleted with the pool, which must keep a node.
 func (m move) deleteDrainedMachines(d drain) *Decision {
 	if m.in.Drain.Surge == 0 || m.to == nil {
 		return nil

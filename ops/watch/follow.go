@@ -76,7 +76,7 @@ func (w *Watcher) followGraph(ctx context.Context, subscriptions []string) {
 	})
 }
 
-// followList reads one subscription. A long list is read less often, so that its requests average out the same.
+// followList reads one subscription. A list of many pages is read less often, so that the request rate stays the same.
 func (w *Watcher) followList(ctx context.Context, subscription string, smallEstate bool) {
 	var cost time.Duration
 	interval := func() time.Duration {
@@ -97,7 +97,7 @@ func (w *Watcher) followList(ctx context.Context, subscription string, smallEsta
 
 func (w *Watcher) screenEvery() time.Duration { return max(w.opts.Refresh, screenEvery) }
 
-// followFocus reads the open cluster, which has an allowance of its own.
+// followFocus reads the open cluster, which has its own request limit in AKS.
 func (w *Watcher) followFocus(ctx context.Context) {
 	for ctx.Err() == nil {
 		view, stop := w.current(), func() {}
@@ -127,7 +127,7 @@ func (w *Watcher) followCluster(ctx context.Context, id ops.ClusterID) {
 	})
 }
 
-// followRows reads the visible clusters one by one, where their list is too long or too laggard to keep them fresh.
+// followRows reads the visible clusters one by one, if their list is too long or lags too much to keep them fresh.
 func (w *Watcher) followRows(ctx context.Context) {
 	w.repeat(ctx, w.screenEvery, func() error {
 		var mu sync.Mutex

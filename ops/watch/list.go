@@ -57,8 +57,8 @@ func (l lister) list(ctx context.Context, subscription string) (requests int, er
 	return requests, err
 }
 
-// query lists many subscriptions through Resource Graph. Its failure is not theirs, so it is not recorded.
-// It shows a forbidden subscription as empty, which only a plain list can tell apart.
+// query lists many subscriptions through Resource Graph. A failure is not recorded, as plain lists may still work.
+// Resource Graph shows a forbidden subscription as empty, and only a plain list can tell the two apart.
 func (l lister) query(ctx context.Context, subscriptions []string) (requests int, err error) {
 	began := time.Now()
 	requests, err = Query(ctx, l.source, subscriptions, "", l.store.put)

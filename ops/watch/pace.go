@@ -26,8 +26,8 @@ const (
 	shortestGap        = time.Second // however often the operator asks
 )
 
-// repeat reads at once, and then at the interval, until ctx ends. A failure slows it down, and nothing,
-// not even the operator, repeats a request before its Retry-After.
+// repeat reads at once and then at the interval, until ctx ends. A failure slows it down. Even a refresh by the
+// operator does not repeat a request before its Retry-After.
 func (w *Watcher) repeat(ctx context.Context, interval func() time.Duration, read func() error) {
 	for failures := 0; ctx.Err() == nil; {
 		began, asked := time.Now(), w.current().refreshes

@@ -65,7 +65,7 @@ func unknownSubscription(name string, all []ops.Subscription) error {
 	if txt.Nearest(name, ids) != "" {
 		fix = txt.Suggest(name, ids)
 	}
-	return errs.Errorf(errs.Invalid, "this login sees no subscription %q", name).WithFix("%s", fix)
+	return errs.Errorf(errs.Invalid, "this login cannot see a subscription %q", name).WithFix("%s", fix)
 }
 
 // Enabled are the IDs of the subscriptions that can hold running clusters.

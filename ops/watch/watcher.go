@@ -47,7 +47,7 @@ func (w *Watcher) Fleet() *ops.Fleet { return w.store.snapshot() }
 // Cluster is one row of the fleet, or nil.
 func (w *Watcher) Cluster(id ops.ClusterID) *ops.Cluster { return w.store.cluster(id) }
 
-// Observe takes in a cluster that somebody else has read.
+// Observe stores a cluster that another part of akspool has read.
 func (w *Watcher) Observe(cluster ops.Cluster) { w.store.put([]ops.Cluster{cluster}) }
 
 // Focus names the cluster that is open. The zero ID means the list.
@@ -56,7 +56,7 @@ func (w *Watcher) Focus(id ops.ClusterID) { w.changeView(func(v *view) { v.focus
 // Focused is the cluster that is open.
 func (w *Watcher) Focused() ops.ClusterID { return w.current().focus }
 
-// Refresh has everything read again, as soon as Azure allows.
+// Refresh reads everything again, as soon as Azure's limits allow.
 func (w *Watcher) Refresh() { w.changeView(func(v *view) { v.refreshes++ }) }
 
 // OnScreen names the rows of the list that are visible. It takes effect with their next round.

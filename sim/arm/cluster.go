@@ -162,7 +162,7 @@ func (c *cluster) changed() {
 	}
 }
 
-// kubernetes starts the cluster's other half, if it is not running yet.
+// kubernetes starts the cluster's Kubernetes side, if it is not running yet.
 func (c *cluster) kubernetes() (link.Kubernetes, error) {
 	if c.kube != nil {
 		return c.kube, nil

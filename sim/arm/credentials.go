@@ -67,7 +67,7 @@ func (c *cluster) token() string {
 	return "sim-kube-token-" + hex.EncodeToString(sum[:16])
 }
 
-// KubeAccess is the way into a cluster's API.
+// KubeAccess is how a request reaches a cluster's API.
 type KubeAccess struct {
 	Handler http.Handler // strips the cluster's part of the path
 	Token   string       // that it takes; empty if it takes Entra ID's

@@ -8,7 +8,7 @@ import (
 	"akspool/sim/link"
 )
 
-// Handle reaches into one cluster without a request, as a colleague or an accident would.
+// Handle lets a test change one cluster without a request, as a colleague or an accident would.
 type Handle struct{ c *cluster }
 
 // Cluster finds the first cluster with a name or GROUP/NAME.
@@ -39,7 +39,7 @@ func (h Handle) lock() (unlock func()) {
 // ID is the cluster's resource ID.
 func (h Handle) ID() string { return h.c.id }
 
-// Kubernetes is the cluster's other half.
+// Kubernetes is the cluster's Kubernetes side.
 func (h Handle) Kubernetes() (link.Kubernetes, error) {
 	defer h.lock()()
 	return h.c.kubernetes()

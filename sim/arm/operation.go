@@ -142,7 +142,7 @@ func (op *operation) accepted(r *request, status int, body []byte) reply {
 // signature stands for the 3,000 characters without which a status URL is of no use.
 func (op *operation) signature() string { return strings.Repeat(op.id[:8], 8) }
 
-// pollHint hurries az and Terraform when the clock is sped up, since neither can be told to poll more often.
+// pollHint makes az and Terraform poll faster when the clock is sped up, since neither has an option for that.
 func (a *Azure) pollHint(r *request) map[string]string {
 	agent := strings.ToLower(r.UserAgent())
 	if a.cfg.Speed > 1 && (strings.Contains(agent, "azurecli") || strings.Contains(agent, "terraform")) {

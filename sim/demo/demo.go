@@ -1,4 +1,4 @@
-// Package demo is the estate of an imagined retailer, and the incidents that befall it.
+// Package demo is the clusters of an imaginary retailer, and the incidents that the demo can start with.
 package demo
 
 import (

@@ -83,7 +83,7 @@ func (c *Cluster) logMove(action Action, p *pod) {
 	c.moves = append(c.moves, Move{Time: time.Now(), Action: action, Workload: workload, Pool: p.node.pool.Name})
 }
 
-// accountStop books what is lost with a pod that is about to stop. A pod whose node was already
+// accountStop records what is lost with a pod that is about to stop. A pod whose node was already
 // dead has nothing left to lose.
 func (c *Cluster) accountStop(p *pod, why cause, detail string) {
 	if p.node == nil || p.daemon() || p.finished() || p.stopped == killed || why != killed && !p.node.ready {
@@ -141,7 +141,7 @@ func (p *pod) replicated() bool {
 	return p.owner != nil && p.owner.kind != jobs && p.owner.wanted() > 1 || p.podGroup != nil && p.podGroup.size > 1
 }
 
-// accountStranded books a replacement that fits no node. It waits until the pod that it replaces
+// accountStranded records a replacement that fits no node. It waits until the pod that it replaces
 // is gone, since that one may be all that is in its way.
 func (c *Cluster) accountStranded(p *pod, why string) {
 	old, w := p.replaces, p.owner

@@ -66,7 +66,7 @@ func (c *Cluster) scanSoon() {
 	}
 }
 
-// scanAt stands in for the autoscaler's regular scans at the moments when time alone changes their result.
+// scanAt schedules a scan for a moment at which time alone changes the result, so that no regular scans are needed.
 func (c *Cluster) scanAt(since time.Time, d time.Duration) {
 	when := since.Add(c.cfg.Scale(d))
 	if _, planned := c.scans[when]; planned || !when.After(time.Now()) {
@@ -113,7 +113,7 @@ func (c *Cluster) obstacle(p *pool, planned int) string {
 	return ""
 }
 
-// scaleUp tries the Pending pods on imagined nodes: first those on their way, then new ones.
+// scaleUp tries the Pending pods on template nodes: first those of machines that are starting, then new ones.
 func (c *Cluster) scaleUp(managed []*pool) {
 	if slices.ContainsFunc(managed, func(p *pool) bool { return p.asking }) {
 		return

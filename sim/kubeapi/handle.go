@@ -14,7 +14,7 @@ import (
 	"akspool/sim/link"
 )
 
-// This file is how tests look at a cluster and meddle with it. Objects are named namespace/name
+// This file is how tests inspect and change a cluster. Objects are named namespace/name
 // (or just name, in the default namespace), and nodes by name or as POOL/INDEX.
 
 // Apply creates or replaces the objects in multi-document YAML.

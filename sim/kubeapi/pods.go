@@ -169,7 +169,7 @@ func (c *Cluster) countInBudgets(p *pod, sign int) {
 	}
 }
 
-// podChanged enters a pod, as it now is, in the books of its budgets and its controller.
+// podChanged updates the counts of a pod's budgets and controller.
 func (c *Cluster) podChanged(p *pod, wasReady bool) {
 	c.countInBudgets(p, 1)
 	if p.owner != nil {

@@ -172,7 +172,7 @@ func (n *node) reserve(s *shape, disks, sign int) {
 	n.disks += sign * disks
 }
 
-// hold and unhold change only the scheduler's books, so the autoscaler can try placements with them.
+// hold and unhold change only the scheduler's counts, so the autoscaler can try placements with them.
 func (c *Cluster) hold(p *pod, n *node) {
 	p.node, p.holding, p.disks = n, true, c.storageOf(p).disks
 	n.reserve(p.shape, p.disks, 1)

@@ -73,7 +73,7 @@ func (c *Cluster) hasOther(b *balancer, p *pod, such func(*pod) bool) bool {
 	return false
 }
 
-// accountEndpoint books the Services that are cut off with a pod that is about to stop. Nothing can keep
+// accountEndpoint records the Services that are cut off with a pod that is about to stop. Nothing can keep
 // a Service with a single pod up while that restarts.
 func (c *Cluster) accountEndpoint(p *pod, detail string) {
 	if !p.serving() {

@@ -300,7 +300,7 @@ func TestAResumeThatWakesOverrulesNoRollback(t *testing.T) {
 		o.Pause(back.ID)
 		back.Ends(ops.RunPaused)
 		s.ForgetRequests()
-		running.Ends(ops.RunPaused, "other orders")
+		running.Ends(ops.RunPaused, "direction or options")
 		s.AssertNoWrites()
 	})
 }
