@@ -72,7 +72,6 @@ func TestAnImpossibleActionSaysWhy(t *testing.T) {
 	})
 }
 
-// HID-1, the row.
 func TestAFailedPoolIsNeverShownAsDone(t *testing.T) {
 	s := inMain(estate.Of("", estate.Pool("apps", "D4s_v5", 3)))
 	s.before = func(w *simtest.World) {
@@ -86,7 +85,6 @@ func TestAFailedPoolIsNeverShownAsDone(t *testing.T) {
 	})
 }
 
-// HID-4, the row and the way out.
 func TestMachinesThatNeverJoinedShowAndCanBeRemoved(t *testing.T) {
 	s := inMain(estate.Of("", estate.Pool("apps", "D4s_v5", 5)))
 	s.azure.Unjoined = []arm.Unjoined{{Cluster: estate.Name, Pool: "apps", Machines: 2}}
@@ -97,7 +95,6 @@ func TestMachinesThatNeverJoinedShowAndCanBeRemoved(t *testing.T) {
 	})
 }
 
-// HID-4, without Kubernetes.
 func TestReadyIsUnknownWhenKubernetesIsUnreachable(t *testing.T) {
 	s := inMain(estate.Of("", estate.Pool("apps", "D4s_v5", 5)))
 	s.azure.Unreachable = []string{estate.Name}
@@ -107,7 +104,6 @@ func TestReadyIsUnknownWhenKubernetesIsUnreachable(t *testing.T) {
 	})
 }
 
-// ATH-2.
 func TestOneClusterThatNeedsASignInFreezesNothing(t *testing.T) {
 	cluster := func(name string) estate.Cluster {
 		return estate.Of("", estate.Pool("apps", "D4s_v5", 3)).Named("rg-main", name)
@@ -124,7 +120,7 @@ func TestOneClusterThatNeedsASignInFreezesNothing(t *testing.T) {
 		})
 }
 
-// TUI-4, at a tenth of its size: the wait is the simulator's.
+// The fleet is kept small because the simulator, not the UI, is slow with a large one.
 func TestPoolsDoNotWaitForPods(t *testing.T) {
 	var pools []estate.Props
 	for i := range 29 {

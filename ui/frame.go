@@ -6,26 +6,25 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
-// The header and the footer are each a line and a rule.
-const (
-	bodyTop      = 2
-	chromeHeight = 4
-)
+// chromeHeight is the header and the footer, which are each a line and a rule.
+const chromeHeight = 4
 
 func (m *Model) tooSmall() bool { return m.width < screen.MinWidth || m.height < screen.MinHeight }
 
 func (m *Model) draw() {
-	lines := m.frame()
-	for i, line := range lines {
-		lines[i] = line.Clip(m.width)
+	m.lines = seq.Map(m.frame(), func(line widget.Line) widget.Line { return line.Clip(m.width) })
+	frame := widget.Paint(m.theme, m.lines, m.spinner.View())
+	if frame.Spins && !m.spinning {
+		m.ctx.Command(m.spinner.Tick)
 	}
-	content, cursor := widget.Paint(m.theme, lines)
-	m.view = tea.View{Content: content, Cursor: cursor, AltScreen: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: "akspool"}
+	m.spinning = frame.Spins
+	m.view = tea.View{Content: frame.Content, Cursor: frame.Cursor, AltScreen: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: "akspool"}
 }
 
 func (m *Model) frame() []widget.Line {
@@ -37,7 +36,7 @@ func (m *Model) frame() []widget.Line {
 		}
 		return widget.Centre(append(lines, widget.Wrap(theme.Muted, advice, m.width)...), m.width, m.height)
 	}
-	rule := widget.Line{widget.Repeat(theme.Faint, "─", m.width)}
+	rule := widget.Rule(m.width)
 	body := m.withToast(m.body(m.ctx.Stack(), m.height-chromeHeight))
 	return slices.Concat([]widget.Line{m.header(), rule}, body, []widget.Line{rule, m.footer()})
 }
@@ -67,53 +66,33 @@ func (m *Model) withToast(body []widget.Line) []widget.Line {
 	return body
 }
 
-// hint is where an action stands in the footer.
-type hint struct {
-	action   string
-	from, to int
-}
-
-// footer lists the labelled actions in order, for as long as they fit. The way out and help always do.
+// footer lists the labelled actions in order, for as long as they fit. Those for esc and help always show.
 func (m *Model) footer() widget.Line {
-	var own, pinned []screen.Bound
+	var own, pinned []widget.Line
 	for _, a := range m.actions() {
 		switch {
-		case a.Label == "" || a.Name == "quit" && len(m.ctx.Stack()) > 1 || a.Name == "incidents" && len(m.ctx.Stack()) > 1:
+		case a.Label == "" || (a.Name == "quit" || a.Name == "incidents") && len(m.ctx.Stack()) > 1:
 		case a.Name == "help" || a.Keys[0] == "esc":
-			pinned = append(pinned, a)
+			pinned = append(pinned, m.hint(a))
 		default:
-			own = append(own, a)
+			own = append(own, m.hint(a))
 		}
 	}
-	const gap = 2
-	room := m.width
-	for _, a := range pinned {
-		room -= hintOf(a).Width() + gap
+	gap := widget.Space(2)
+	right := widget.Join(gap, pinned...)
+	for len(own) > 0 && widget.Join(gap, own...).Width()+right.Width()+4 > m.width {
+		own = own[:len(own)-1]
 	}
-	line := widget.Line{widget.Space(1)}
-	m.hints = m.hints[:0]
-	add := func(a screen.Bound) {
-		from := line.Width()
-		line = append(line, hintOf(a)...)
-		m.hints = append(m.hints, hint{a.Name, from, line.Width()})
-		line = append(line, widget.Space(gap))
-	}
-	for _, a := range own {
-		if line.Width()+hintOf(a).Width()+gap > room+1 {
-			break
-		}
-		add(a)
-	}
-	line = append(line, widget.Space(room+1-line.Width()))
-	for _, a := range pinned {
-		add(a)
-	}
-	return line[:len(line)-1]
+	return widget.Spread(widget.Join(gap, own...), right, m.width-2).Indent(1)
 }
 
-func hintOf(a screen.Bound) widget.Line {
+func (m *Model) hint(a screen.Bound) widget.Line {
+	line := widget.Hint(a.Keys[0], a.Label)
 	if a.Refusal != "" {
-		return widget.Text(theme.Faint, a.Keys[0]+" "+a.Label)
+		line = line.As(theme.Faint)
 	}
-	return widget.Hint(a.Keys[0], a.Label)
+	if a.Writes && !m.browsing() { // a stray click must not confirm a write
+		return line
+	}
+	return line.OnClick(func() { m.do(func(b screen.Bound) bool { return b.Name == a.Name }) })
 }

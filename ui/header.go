@@ -60,10 +60,10 @@ func (m *Model) operations() widget.Line {
 		return nil
 	case len(active) == 1 && m.width >= 120:
 		run := active[0]
-		return widget.Concat(widget.Line{widget.F(theme.Busy, "%s %s %s ", theme.Working, run.Plan.Change.Kind, run.Plan.Change.Pool)},
+		return widget.Concat(widget.Line{widget.F(theme.Spinning, "%s %s %s ", theme.Working, run.Plan.Change.Kind, run.Plan.Change.Pool)},
 			widget.Bar(theme.Busy, run.Fraction, 10), widget.Line{widget.F(theme.Busy, " %d%%", int(run.Fraction*100))})
 	}
-	return widget.Line{widget.F(theme.Busy, "%s %d running", theme.Working, len(active))}
+	return widget.Line{widget.F(theme.Spinning, "%s %d running", theme.Working, len(active))}
 }
 
 // readAt is when the oldest of what is on screen was read from Azure.

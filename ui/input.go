@@ -107,8 +107,7 @@ func (m *Model) do(matches func(screen.Bound) bool) bool {
 	return true
 }
 
-// point takes the mouse and pastes.
-func (m *Model) point(msg tea.Msg) {
+func (m *Model) mouseOrPaste(msg tea.Msg) {
 	if m.tooSmall() {
 		return
 	}
@@ -117,33 +116,10 @@ func (m *Model) point(msg tea.Msg) {
 		name := strings.TrimPrefix(msg.Button.String(), "wheel")
 		m.do(func(a screen.Bound) bool { return a.Name == name && (name == "up" || name == "down") })
 	case tea.MouseClickMsg:
-		if msg.Button == tea.MouseLeft {
-			m.click(msg)
+		if msg.Button == tea.MouseLeft && msg.Y >= 0 && msg.Y < len(m.lines) {
+			m.lines[msg.Y].Click(msg.X)
 		}
 	default:
-		m.ctx.Top().Update(msg)
-	}
-}
-
-func (m *Model) click(msg tea.MouseClickMsg) {
-	if msg.Y == m.height-1 {
-		// A stray click must not confirm a write.
-		if i := slices.IndexFunc(m.hints, func(h hint) bool { return h.from <= msg.X && msg.X < h.to }); i >= 0 {
-			m.do(func(a screen.Bound) bool { return a.Name == m.hints[i].action && (!a.Writes || m.browsing()) })
-		}
-		return
-	}
-	width, height := m.width, m.height-chromeHeight
-	msg.Y -= bodyTop
-	if top := m.ctx.Top(); top.Floats() {
-		box := top.View(width, height)
-		if len(box) == 0 {
-			return
-		}
-		msg.X, msg.Y = msg.X-(width-box[0].Width())/2, msg.Y-max(height-len(box), 0)*2/5
-		width, height = box[0].Width(), len(box)
-	}
-	if msg.X >= 0 && msg.X < width && msg.Y >= 0 && msg.Y < height {
 		m.ctx.Top().Update(msg)
 	}
 }

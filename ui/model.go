@@ -4,19 +4,21 @@ import (
 	"context"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"time"
 
+	"charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ui/browse"
 	"akspool/ui/change"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
+	"akspool/ui/widget"
 )
 
 // Model is the root of the Bubble Tea program.
@@ -36,9 +38,13 @@ type Model struct {
 	profile       colorprofile.Profile
 	theme         *theme.Theme
 	view          tea.View
-	hints         []hint // of the footer, for the mouse
+	lines         []widget.Line // of the last frame, for the mouse
+	spinner       spinner.Model
+	spinning      bool // the last frame showed the spinner
 	err           error
 }
+
+var turningCircle = spinner.Spinner{Frames: []string{theme.Working, "◓", "◑", "◒"}, FPS: time.Second / 5}
 
 // tick says that an age, an elapsed time or a toast is due for a change.
 type tick struct{}
@@ -57,6 +63,7 @@ func New(lifetime context.Context, e *engine.Engine, opts Options) (*Model, erro
 	ctx.Review = func(c ops.Change) { change.Review(ctx, c) }
 	m := &Model{opts: opts, ctx: ctx, lifetime: lifetime, announced: map[string]bool{}, dark: opts.Theme != theme.Light}
 	m.theme, m.clock, m.view.AltScreen = theme.New(m.dark, m.profile), time.NewTimer(screen.AgeStep), true
+	m.spinner = spinner.New(spinner.WithSpinner(turningCircle))
 	browse.Clusters(ctx)
 	return m, nil
 }
@@ -104,7 +111,7 @@ func (m *Model) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
 	if m.err != nil || !m.route(msg) {
 		return m, nil
 	}
-	m.settle()
+	m.syncTopScreen()
 	m.draw()
 	m.clock.Reset(m.untilNextTick())
 	return m, m.ctx.Commands()
@@ -122,6 +129,13 @@ func (m *Model) route(msg tea.Msg) bool {
 		m.announceRuns()
 	case tick:
 		m.ctx.Command(m.listen)
+	case spinner.TickMsg:
+		if !m.spinning { // without a next tick, an idle program stays idle
+			return false
+		}
+		var next tea.Cmd
+		m.spinner, next = m.spinner.Update(msg)
+		m.ctx.Command(next)
 	case screen.Posted:
 		msg()
 	case tea.WindowSizeMsg:
@@ -135,20 +149,20 @@ func (m *Model) route(msg tea.Msg) bool {
 	case tea.KeyPressMsg:
 		m.press(msg)
 	case tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
-		m.point(msg)
+		m.mouseOrPaste(msg)
 	default:
 		return false
 	}
 	return true
 }
 
-// settle brings the top screen and the engine's focus up to date. A screen may answer by opening another.
-func (m *Model) settle() {
+// syncTopScreen brings the top screen and the engine's focus up to date. A screen may answer by opening another.
+func (m *Model) syncTopScreen() {
 	for m.shown != m.ctx.Top() {
 		m.shown = m.ctx.Top()
-		m.shown.Update(screen.Changed{})
+		m.shown.Refresh()
 		if stack := m.ctx.Stack(); m.shown.Floats() && len(stack) > 1 && browse.Shows(stack[len(stack)-2]) {
-			stack[len(stack)-2].Update(screen.Changed{}) // it shows around the dialog
+			stack[len(stack)-2].Refresh() // it shows around the dialog
 		}
 	}
 	var focus ops.ClusterID
@@ -166,10 +180,10 @@ func (m *Model) settle() {
 func (m *Model) browsing() bool { return browse.Shows(m.ctx.Top()) }
 
 func (m *Model) activeRuns() []ops.Run {
-	return slices.DeleteFunc(slices.Clone(m.ctx.Snapshot.Runs), func(r ops.Run) bool { return r.State != ops.RunActive })
+	return seq.Filter(m.ctx.Snapshot.Runs, func(r ops.Run) bool { return r.State == ops.RunActive })
 }
 
-// announceRuns tells of a run that ended while the operator was browsing.
+// announceRuns shows a toast for a run that ended while the operator was browsing.
 func (m *Model) announceRuns() {
 	for _, run := range m.ctx.Snapshot.Runs {
 		if run.State == ops.RunActive || m.announced[run.ID] {

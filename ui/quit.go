@@ -41,7 +41,7 @@ func (d *quitDialog) View(width, height int) []widget.Line {
 	width = min(width-4, 84)
 	active, body := d.m.activeRuns(), []widget.Line{nil}
 	for _, run := range active {
-		body = append(body, widget.Hang(widget.Text(theme.Busy, theme.Working+" "), theme.Bold, run.Plan.Title, width-4)...)
+		body = append(body, widget.Hang(widget.Text(theme.Spinning, theme.Working+" "), theme.Bold, run.Plan.Title, width-4)...)
 		body = append(body, widget.Indent(2, fate(run, width-6))...)
 		body = append(body, nil)
 	}

@@ -109,7 +109,7 @@ func TestAConfiguredKeyReplacesTheDeclaredOne(t *testing.T) {
 		})
 }
 
-// TUI-2, the part of the root: no key reaches a screen that cannot be seen, and its state survives.
+// No key reaches a screen that cannot be seen, and its state survives.
 func TestATinyTerminalTakesNoKeys(t *testing.T) {
 	inMain().run(t, func(_ *testing.T, _ *simtest.World, op *uitest.Operator) {
 		op.Select("batch").Resize(20, 5).Sees("too small").Press("down", "D", "esc").Resize(80, 24).SeesRow("▌", "batch")

@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
+	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/simtest"
@@ -27,7 +28,6 @@ func threeStates() story {
 
 var sgr = regexp.MustCompile(`\x1b\[([\d;]*)m`)
 
-// TUI-3, without colour.
 func TestStatesAndTheSelectionDifferWithoutColour(t *testing.T) {
 	threeStates().run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
 		op.Send(tea.ColorProfileMsg{Profile: colorprofile.ASCII}).Select("busy")
@@ -40,7 +40,7 @@ func TestStatesAndTheSelectionDifferWithoutColour(t *testing.T) {
 	})
 }
 
-// TUI-3, on white and on black: every word has the contrast that WCAG asks of text.
+// On white and on black, every word has the contrast that WCAG asks of text.
 // https://www.w3.org/TR/WCAG21/#contrast-minimum
 func TestTextIsLegibleOnEitherBackground(t *testing.T) {
 	threeStates().run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
@@ -130,6 +130,29 @@ func TestRandomKeysClicksAndSizesCrashNothing(t *testing.T) {
 			if err := op.Model.Err(); err != nil {
 				t.Fatalf("step %d: %v\n%s", step, err, op.Frame())
 			}
+		}
+	})
+}
+
+func TestTheSpinnerTicksOnlyWhileAkspoolIsAtWork(t *testing.T) {
+	s := threeStates()
+	s.before = func(w *simtest.World) { w.Inject(sim.Fault{API: sim.Login, Delay: time.Second}) }
+	s.run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
+		op.Animate = true
+		op.Press("?", "?").Sees("◑ Signing in").SeesRow("good", "1/1").Wait(5 * time.Second)
+		ticks := op.Ticks
+		op.Wait(5*time.Second).SeesRow("busy", "◐ Scaling") // Azure's work, not akspool's
+		if op.Ticks != ticks {
+			t.Errorf("the spinner ticked %d times while idle", op.Ticks-ticks)
+		}
+	})
+}
+
+func TestTheCursorStandsInAFormThatFloats(t *testing.T) {
+	inMain().run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
+		cursor := op.Select("batch").Press("s").Type("12").Model.View().Cursor
+		if cursor == nil || !strings.HasSuffix(ansi.Truncate(strings.Split(op.Frame(), "\n")[cursor.Y], cursor.X, ""), " 12") {
+			t.Errorf("the cursor is at %v:\n%s", cursor, op.Frame())
 		}
 	})
 }

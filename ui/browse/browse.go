@@ -19,7 +19,6 @@ type browser[T any] struct {
 	screen.Base
 	ctx  *screen.Context
 	list list.List[T]
-	top  int // the line on which the list began in the last View
 }
 
 func (*browser[T]) browses() {}
@@ -30,15 +29,8 @@ func Shows(s screen.Screen) bool {
 	return ok
 }
 
-func (b *browser[T]) Typing() bool { return b.list.Typing() }
-
-func (b *browser[T]) input(msg tea.Msg) {
-	if click, ok := msg.(tea.MouseClickMsg); ok {
-		click.Y -= b.top
-		msg = click
-	}
-	b.list.Update(msg)
-}
+func (b *browser[T]) Typing() bool       { return b.list.Typing() }
+func (b *browser[T]) Update(msg tea.Msg) { b.list.Update(msg) }
 
 func (b *browser[T]) selected() T {
 	row, _ := b.list.Selected()
@@ -62,9 +54,9 @@ func (b *browser[T]) showDetails(title string, lines func(row T, width int) []wi
 }
 
 // view gives the banners at most a third of the height.
-func (b *browser[T]) view(banners []widget.Line, summary widget.Line, pane func(height int) []widget.Line, width, height int) []widget.Line {
-	b.top = min(len(banners), height/3)
-	return append(widget.Indent(2, banners[:b.top]), b.list.Over(summary, pane, width, height-b.top)...)
+func (b *browser[T]) view(banners []widget.Line, summary widget.Line, pane func(width, height int) []widget.Line, width, height int) []widget.Line {
+	top := min(len(banners), height/3)
+	return append(widget.Indent(2, banners[:top]), b.list.Over(summary, pane, width, height-top)...)
 }
 
 // Find opens a cluster's pools as soon as its name is resolved, or calls fail if it names none or several.
@@ -99,7 +91,7 @@ func kubeOf(ctx *screen.Context, id ops.ClusterID) ops.Reading[*ops.Kube] {
 }
 
 func banner(style theme.Style, symbol, text string, width int) []widget.Line {
-	return widget.Hang(widget.Text(style, symbol+" "), style, screen.Sentence(text), width-4)
+	return widget.Note(style, symbol, screen.Sentence(text), width-4)
 }
 
 func kubeBanner(kube ops.Reading[*ops.Kube], width int) []widget.Line {
@@ -118,9 +110,9 @@ func kubeProgress(kube ops.Reading[*ops.Kube]) widget.Line {
 	case kube.Err != nil:
 		return nil
 	case kube.Value == nil:
-		return widget.Text(theme.Busy, theme.Working+" reading nodes")
+		return widget.Text(theme.Spinning, theme.Working+" reading nodes")
 	case !kube.Value.Complete:
-		return widget.Line{widget.F(theme.Busy, "%s reading pods: %d so far", theme.Working, kube.Value.PodsLoaded)}
+		return widget.Line{widget.F(theme.Spinning, "%s reading pods: %d so far", theme.Working, kube.Value.PodsLoaded)}
 	}
 	return nil
 }

@@ -41,9 +41,9 @@ func (s *clusters) describe() {
 			all := clusterFacts(r.Cluster)
 			all.add("Attention", r.attention...)
 			all.add("Resource ID", r.ID.String())
-			lines = slices.Concat([]widget.Line{widget.Heading(widget.Text(theme.Bold, r.ID.Name), width)}, all.lines(width), []widget.Line{nil})
+			lines = slices.Concat([]widget.Line{widget.Heading(r.ID.Name, width)}, all.lines(width), []widget.Line{nil})
 		}
-		lines = append(lines, widget.Heading(widget.Text(theme.Bold, "Subscriptions"), width))
+		lines = append(lines, widget.Heading("Subscriptions", width))
 		for _, sub := range s.ctx.Snapshot.Fleet.Subscriptions {
 			lines = append(lines, widget.Wrap(theme.Plain, fmt.Sprintf("%s (%s) %s", sub.Name, sub.ID, subscriptionStatus(sub)), width)...)
 		}

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/txt"
@@ -69,15 +67,11 @@ func (s *clusters) Actions() []screen.Bound {
 	return s.list.Actions(clusterKeys.Bind(s))
 }
 
-func (s *clusters) Update(msg tea.Msg) {
-	if _, changed := msg.(screen.Changed); !changed {
-		s.input(msg)
-	} else if s.fleet != s.ctx.Snapshot.Fleet {
-		s.load(s.ctx.Snapshot.Fleet)
+func (s *clusters) Refresh() {
+	fleet := s.ctx.Snapshot.Fleet
+	if fleet == s.fleet {
+		return
 	}
-}
-
-func (s *clusters) load(fleet *ops.Fleet) {
 	rows, now := make([]*clusterRow, len(fleet.Clusters)), time.Now()
 	var pools, nodes, troubled int
 	known := make(map[*ops.Cluster]*clusterRow, len(rows))
@@ -133,13 +127,13 @@ func (s *clusters) View(width, height int) []widget.Line {
 			troubles = append(troubles[:2], muted("  and more: "+s.ctx.KeyOf("details")+" lists them"))
 		}
 		defer s.reportVisible()
-		return s.view(troubles, widget.Spread(s.summary, s.subscriptions(), width-4), func(h int) []widget.Line { return s.pane(width, h) }, width, height)
+		return s.view(troubles, widget.Spread(s.summary, s.subscriptions(), width-4), s.pane, width, height)
 	case f.Err != nil:
 		return widget.Notice(theme.Bad, screen.Sentence(f.Err.Summary()), f.Err.Fix, width, height)
 	case !f.Listed:
-		return widget.Notice(theme.Busy, theme.Working+" Signing in and listing subscriptions", "", width, height)
+		return widget.Loading("Signing in and listing subscriptions", "", width, height)
 	case slices.ContainsFunc(f.Subscriptions, awaited):
-		return append(widget.Indent(2, troubles), widget.Notice(theme.Busy, theme.Working+" Listing clusters", "", width, height-len(troubles))...)
+		return append(widget.Indent(2, troubles), widget.Loading("Listing clusters", "", width, height-len(troubles))...)
 	}
 	advice := fmt.Sprintf("The login sees %s: press %s to list them. `akspool demo` needs no account.",
 		txt.Plural(len(s.fleet.Subscriptions), "subscription"), s.ctx.KeyOf("details"))

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ui/change"
@@ -152,11 +150,7 @@ func (s *nodes) open() {
 	}
 }
 
-func (s *nodes) Update(msg tea.Msg) {
-	if _, changed := msg.(screen.Changed); !changed {
-		s.input(msg)
-		return
-	}
+func (s *nodes) Refresh() {
 	if current := s.ctx.Snapshot.Fleet.Cluster(s.cluster.ID); current != nil {
 		s.cluster = current
 	}
@@ -211,7 +205,7 @@ func (s *nodes) View(width, height int) []widget.Line {
 	if marked := len(s.markedRows()); marked > 0 {
 		summary = append(summary, widget.Dot, widget.F(theme.Accent, "%d marked", marked))
 	}
-	return s.view(banners, summary, func(height int) []widget.Line { return s.pane(width, height) }, width, height)
+	return s.view(banners, summary, s.pane, width, height)
 }
 
 func (s *nodes) pane(width, height int) []widget.Line {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ops/txt"
 	"akspool/ui/list"
@@ -52,11 +50,7 @@ func (s *pods) Title() string           { return choose(s.node == "", "Pending p
 func (s *pods) Cluster() ops.ClusterID  { return s.cluster }
 func (s *pods) Actions() []screen.Bound { return s.list.Actions(podKeys.Bind(s)) }
 
-func (s *pods) Update(msg tea.Msg) {
-	if _, changed := msg.(screen.Changed); !changed {
-		s.input(msg)
-		return
-	}
+func (s *pods) Refresh() {
 	var rows []*ops.Pod
 	s.kube = kubeOf(s.ctx, s.cluster)
 	if k := s.kube.Value; k != nil && s.node == "" {
@@ -74,7 +68,7 @@ func (s *pods) View(width, height int) []widget.Line {
 		return widget.Notice(theme.Plain, choose(s.node == "", "No pod is Pending.", "No pod is on this node."), "", width, height)
 	}
 	summary := widget.Join(widget.Dot, count(len(s.list.All()), "pod"), kubeProgress(s.kube))
-	return s.view(kubeBanner(s.kube, width), summary, func(height int) []widget.Line {
+	return s.view(kubeBanner(s.kube, width), summary, func(width, height int) []widget.Line {
 		return panel(widget.Text(theme.Bold, s.selected().String()), podFacts(s.kube.Value, s.selected()).lines(width-4), width, height)
 	}, width, height)
 }

@@ -53,7 +53,7 @@ func (s *pools) contents(r *poolRow, width, height int) []widget.Line {
 func (s *pools) notes(r *poolRow, width int) []widget.Line {
 	var lines []widget.Line
 	note := func(style theme.Style, symbol, text string, keys ...string) {
-		lines = append(lines, widget.Hang(widget.Text(style, symbol+" "), style, text, width)...)
+		lines = append(lines, widget.Note(style, symbol, text, width)...)
 		var hints []widget.Line
 		for pair := range slices.Chunk(keys, 2) {
 			hints = append(hints, widget.Hint(s.ctx.KeyOf(pair[0]), pair[1]))
@@ -67,7 +67,7 @@ func (s *pools) notes(r *poolRow, width int) []widget.Line {
 	}
 	run := runOn(s.ctx.Snapshot.Runs, r)
 	if run != nil {
-		note(theme.Busy, theme.Working, run.Plan.Title, "watch", "progress")
+		note(theme.Spinning, theme.Working, run.Plan.Title, "watch", "progress")
 	} else if in := r.rotation; in != nil {
 		text := fmt.Sprintf("The %s of %s, begun %s, is unfinished.", in.Goal.Noun(), in.Pool, screen.Ago(in.Started))
 		note(theme.Warn, theme.Alert, text, choose(in.CanRollBack(), []string{"resume", "resume", "rollback", "roll back"}, []string{"resume", "resume"})...)

@@ -162,7 +162,7 @@ func poolStateCell(r *poolRow, run *ops.Run) widget.Line {
 	switch idle := !r.State.Busy() && !r.State.Broken(); {
 	case run != nil:
 		if idle {
-			state = widget.Text(theme.Busy, theme.Working+" "+choose(r.rotation != nil, "Rotating", "Working"))
+			state = widget.Text(theme.Spinning, theme.Working+" "+choose(r.rotation != nil, "Rotating", "Working"))
 		}
 		return append(state, widget.F(theme.Muted, " %d%%", int(run.Fraction*100)))
 	case r.rotation != nil && idle:

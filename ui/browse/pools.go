@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ui/screen"
@@ -60,10 +58,8 @@ func (s *pools) Cluster() ops.ClusterID {
 	return s.cluster.ID
 }
 
-func (s *pools) Update(msg tea.Msg) {
-	if _, changed := msg.(screen.Changed); !changed {
-		s.input(msg)
-	} else if s.fleet != s.ctx.Snapshot.Fleet || s.cluster != nil && s.kube != kubeOf(s.ctx, s.cluster.ID) {
+func (s *pools) Refresh() {
+	if s.fleet != s.ctx.Snapshot.Fleet || s.cluster != nil && s.kube != kubeOf(s.ctx, s.cluster.ID) {
 		s.load()
 	}
 }
@@ -96,9 +92,8 @@ func (s *pools) load() {
 
 func (s *pools) View(width, height int) []widget.Line {
 	s.bar = choose(width >= 150, 6, 0)
-	pane := func(height int) []widget.Line { return s.pane(width, height) }
 	if s.cluster == nil {
-		return s.view(nil, widget.Join(widget.Dot, count(len(s.list.All()), "pool"), count(len(s.fleet.Clusters), "cluster")), pane, width, height)
+		return s.view(nil, widget.Join(widget.Dot, count(len(s.list.All()), "pool"), count(len(s.fleet.Clusters), "cluster")), s.pane, width, height)
 	}
 	c, summary := s.cluster, s.summary
 	if !c.Stopped {
@@ -111,7 +106,7 @@ func (s *pools) View(width, height int) []widget.Line {
 	if summary.Width()+about.Width()+8 <= width {
 		summary = widget.Spread(summary, about, width-4)
 	}
-	return s.view(s.banners(width), summary, pane, width, height)
+	return s.view(s.banners(width), summary, s.pane, width, height)
 }
 
 func (s *pools) banners(width int) []widget.Line {

@@ -33,7 +33,7 @@ func (s *clusters) troubles(width int) []widget.Line {
 		}
 	}
 	if len(slow) > 0 {
-		lines = append(lines, widget.Text(theme.Busy, theme.Working+" Still waiting for subscription "+txt.Enumerate(slow, 3)))
+		lines = append(lines, widget.Text(theme.Spinning, theme.Working+" Still waiting for subscription "+txt.Enumerate(slow, 3)))
 	}
 	return lines
 }

@@ -51,7 +51,7 @@ func (c *confirmation) View(width, _ int) []widget.Line {
 		}
 	}
 	if len(deleted) > 0 {
-		body = append(body, widget.Hang(widget.Text(theme.Bad, theme.Alert+" "), theme.Bad, "This deletes the nodes of "+strings.Join(deleted, " and ")+".", inner)...)
+		body = append(body, widget.Note(theme.Bad, theme.Alert, "This deletes the nodes of "+strings.Join(deleted, " and ")+".", inner)...)
 	}
 	mark := widget.Text(theme.Accent, "› ")
 	if c.whyNot() == "" {

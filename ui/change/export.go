@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/export"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -85,21 +86,12 @@ func (e *exported) View(width, height int) []widget.Line {
 	return widget.Indent(1, append(top, e.scroll.View(lines, width-2, height-len(top))...))
 }
 
-// commandLines wraps only at spaces, as a break after a flag's dash would mislead, and indents what continues.
+// commandLines wraps a command, and indents the lines that continue it.
 func commandLines(style theme.Style, text string, width int) []widget.Line {
-	const hang = 4
-	lines := []widget.Line{nil}
-	for word := range strings.SplitAfterSeq(text, " ") {
-		last := len(lines) - 1
-		span := widget.Line{widget.S(style, word)}
-		if lines[last].Width() > hang && lines[last].Width()+span.Width() > width && span.Width() <= width-hang {
-			lines, last = append(lines, widget.Line{widget.Space(hang)}), last+1
-		}
-		lines[last] = append(lines[last], span...)
-		for ; lines[last].Width() > width; last++ {
-			whole := lines[last]
-			lines = append(lines[:last], whole.Cut(0, width), whole.Cut(width, whole.Width()).Indent(hang))
-		}
+	const indent = 4
+	first := widget.Wrap(style, text, width)[:1]
+	if rest := strings.TrimSpace(strings.TrimPrefix(txt.Clean(text), first[0].String())); rest != "" {
+		return append(first, widget.Indent(indent, widget.Wrap(style, rest, width-indent))...)
 	}
-	return lines
+	return first
 }

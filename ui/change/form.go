@@ -38,7 +38,6 @@ type form struct {
 	validated func()
 
 	scroll widget.Scroll
-	rowAt  map[int]*row // by line of the last View
 }
 
 var formKeys = screen.Declare("Forms",
@@ -132,21 +131,19 @@ func (f *form) write(r *row, text string) {
 	f.validate()
 }
 
+func (f *form) Refresh() {
+	if now := f.ctx.Snapshot; now.Focus.Is(f.cluster.ID) && (now.Kube.Err != nil) != f.unreachable {
+		f.unreachable = !f.unreachable
+		f.validate()
+	}
+	if cluster := f.ctx.Cluster(f.cluster.ID); cluster != nil && !cluster.ReadAt.Equal(f.cluster.ReadAt) {
+		f.cluster = *cluster
+		f.validate()
+	}
+}
+
 func (f *form) Update(msg tea.Msg) {
 	switch msg := msg.(type) {
-	case screen.Changed:
-		if now := f.ctx.Snapshot; now.Focus.Is(f.cluster.ID) && (now.Kube.Err != nil) != f.unreachable {
-			f.unreachable = !f.unreachable
-			f.validate()
-		}
-		if cluster := f.ctx.Cluster(f.cluster.ID); cluster != nil && !cluster.ReadAt.Equal(f.cluster.ReadAt) {
-			f.cluster = *cluster
-			f.validate()
-		}
-	case tea.MouseClickMsg:
-		if r := f.rowAt[msg.Y]; r != nil {
-			f.click(r)
-		}
 	case tea.PasteMsg:
 		f.enter(msg, strings.TrimSpace(msg.Content))
 	case tea.KeyPressMsg:

@@ -35,7 +35,6 @@ func TestABadValueIsRefusedWhileTyping(t *testing.T) {
 	})
 }
 
-// AUT-3
 func TestScalingAnAutoscaledPoolRaisesItsMinimum(t *testing.T) {
 	story{traits: estate.Autoscaled(2, 10)}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("s").Type("8").Sees("● raise its minimum", "○ switch it off").Golden("form-scale").FitsAnySize()
@@ -47,7 +46,6 @@ func TestScalingAnAutoscaledPoolRaisesItsMinimum(t *testing.T) {
 	})
 }
 
-// AUT-3
 func TestScalingAnAutoscaledPoolDownNeedsTheAutoscalerOff(t *testing.T) {
 	story{traits: estate.Autoscaled(2, 10)}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("s").Type("2").Sees("switch the autoscaler off").Press("enter").Sees("▌ Autoscaler")

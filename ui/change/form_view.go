@@ -22,18 +22,12 @@ func (f *form) View(width, height int) []widget.Line {
 	width = min(width-2, formWidth)
 	inner := width - 4
 	top, advice := []widget.Line{f.subject(), nil}, f.advice(inner)
-	bottom := append([]widget.Line{{widget.Repeat(theme.Faint, "─", inner)}}, advice...)
+	bottom := append([]widget.Line{widget.Rule(inner)}, advice...)
 
-	lines, rows := f.rowLines(inner - 1)
+	lines := f.rowLines(inner - 1)
 	room := min(len(lines), height-2-len(top)-len(bottom))
-	at := slices.Index(rows, f.focus)
-	f.scroll.Reveal(max(at-1, 0), min(at+1, len(lines)-1), room)
+	f.scroll.Reveal()
 	body := slices.Concat(top, f.scroll.View(lines, inner, room), bottom)
-
-	f.rowAt = map[int]*row{}
-	for y := range room {
-		f.rowAt[1+len(top)+y] = rows[f.scroll.Top()+y]
-	}
 	return widget.Panel(theme.Accent, f.heading(), body, width, len(body)+2)
 }
 
@@ -77,13 +71,13 @@ func (f *form) advice(width int) []widget.Line {
 		problem = f.focus.err
 	}
 	if problem != nil && !isMissing(problem) {
-		lines = widget.Hang(widget.Text(theme.Bad, theme.Cross+" "), theme.Bad, screen.Sentence(problem.Error()), width)
+		lines = widget.Note(theme.Bad, theme.Cross, screen.Sentence(problem.Error()), width)
 	}
 	return widget.Tall(lines, min(max(len(lines), adviceLines), 2*adviceLines))
 }
 
-// rowLines draws the rows under their sections' titles, and says which row each line is.
-func (f *form) rowLines(width int) (lines []widget.Line, rows []*row) {
+// rowLines draws the rows under their sections' titles.
+func (f *form) rowLines(width int) (lines []widget.Line) {
 	shown, labels, section := f.shown(), 0, ""
 	for _, r := range f.rows {
 		if !r.more || slices.Contains(shown, r) {
@@ -93,11 +87,11 @@ func (f *form) rowLines(width int) (lines []widget.Line, rows []*row) {
 	for _, r := range shown {
 		if r.section != section {
 			section = r.section
-			lines, rows = append(lines, widget.Heading(widget.Text(theme.Bold, section), width)), append(rows, nil)
+			lines = append(lines, widget.Heading(section, width))
 		}
-		lines, rows = append(lines, f.rowLine(r, labels+1, width)), append(rows, r)
+		lines = append(lines, f.rowLine(r, labels+1, width).OnClick(func() { f.click(r) }))
 	}
-	return lines, rows
+	return lines
 }
 
 func (f *form) rowLine(r *row, labels, width int) widget.Line {

@@ -32,7 +32,7 @@ var pickerKeys = screen.Declare("VM size picker",
 func openPicker(f *form, r *row, typed string) {
 	p := &picker{form: f, row: r, query: widget.NewInput(typed)}
 	p.query.Placeholder = "a name or a shape: d8s, 8cpu 32gb, gpu, arm"
-	p.table.Columns = p.columns()
+	p.table.Columns, p.table.Open = p.columns(), p.choose
 	p.table.Same = func(a, b ops.SizeOption) bool { return a.Name == b.Name }
 	f.sizes.arrived = p.search
 	p.search()
@@ -53,16 +53,9 @@ func (p *picker) search() {
 }
 
 func (p *picker) Update(msg tea.Msg) {
-	switch msg := msg.(type) {
-	case tea.MouseClickMsg:
-		if p.table.Click(msg.Y - pickerTop) {
-			p.choose()
-		}
-	case tea.KeyPressMsg, tea.PasteMsg:
-		if p.query.Update(msg) {
-			p.table.SetRows(nil)
-			p.search()
-		}
+	if p.query.Update(msg) {
+		p.table.SetRows(nil)
+		p.search()
 	}
 }
 

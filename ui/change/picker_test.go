@@ -26,7 +26,7 @@ func TestThePickerShowsQuotaAndNodesNeeded(t *testing.T) {
 func TestThePickerTakesKeysWhileTheSizesLoad(t *testing.T) {
 	slow := sim.Settings{Faults: []sim.Fault{{Path: "/skus", Delay: 5 * time.Second}}}
 	story{settings: slow}.tell(t, func(t *testing.T, op *uitest.Operator, _ *simtest.World) {
-		op.Press("r").Type("d8s").Sees("Reading the sizes").Press("enter").Sees("still loading")
+		op.Press("r").Type("d8s").Sees("Reading the VM sizes").Press("enter").Sees("still loading")
 		op.Type("v5").SeesRow("▌", "Standard_D8s_v5").Press("enter").SeesRow("VM size", "Standard_D8s_v5")
 	})
 }

@@ -16,14 +16,11 @@ import (
 	"akspool/ui/widget"
 )
 
-// pickerTop is the number of lines above the table.
-const pickerTop = 3
-
 func (p *picker) View(width, height int) []widget.Line {
 	sizes, inner := p.form.sizes, width-2
 	search := widget.Concat(widget.Text(theme.Accent|theme.Bold, "/ "), p.query.View(inner-2, true))
 	top := widget.Indent(1, []widget.Line{widget.Spread(p.form.heading(), p.source(), inner), search, nil})
-	room := height - pickerTop - 2
+	room := height - len(top) - 2
 	var body []widget.Line
 	switch {
 	case len(p.table.Rows()) > 0:
@@ -33,9 +30,9 @@ func (p *picker) View(width, height int) []widget.Line {
 	case sizes.Err != nil:
 		body = widget.Notice(theme.Warn, "The sizes cannot be read", screen.Sentence(sizes.Err.Error())+" Type a size's full name to go on.", width, room)
 	default:
-		body = widget.Notice(theme.Busy, "Reading the sizes of "+p.form.cluster.Location+"…", "You can type meanwhile.", width, room)
+		body = widget.Loading("Reading the VM sizes of "+p.form.cluster.Location, "You can type meanwhile.", width, room)
 	}
-	return slices.Concat(top, body, widget.Indent(1, []widget.Line{{widget.Repeat(theme.Faint, "─", inner)}, p.verdict()}))
+	return slices.Concat(top, body, widget.Indent(1, []widget.Line{widget.Rule(inner), p.verdict()}))
 }
 
 func (p *picker) source() widget.Line {

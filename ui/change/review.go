@@ -33,9 +33,7 @@ type review struct {
 	refused  *errs.Error // why it was not started
 
 	selected string // the id of a choice; none at first, so that a stray enter consents to nothing
-	reveal   bool
 	scroll   widget.Scroll
-	choiceAt map[int]string // by line of the last View
 }
 
 var reviewKeys = screen.Declare("Plan",
@@ -69,17 +67,8 @@ func (r *review) Actions() []screen.Bound {
 }
 
 func (r *review) Update(msg tea.Msg) {
-	switch msg := msg.(type) {
-	case tea.MouseClickMsg:
-		if id := r.choiceAt[msg.Y]; id != "" && id == r.selected {
-			r.take()
-		} else {
-			r.selected = id
-		}
-	case tea.KeyPressMsg:
-		if msg.Code == tea.KeyEnter && r.whyNot() == "" {
-			r.ctx.Toast(theme.Accent, "Press "+r.ctx.KeyOf("apply")+" to apply the plan.")
-		}
+	if key, pressed := msg.(tea.KeyPressMsg); pressed && key.Code == tea.KeyEnter && r.whyNot() == "" {
+		r.ctx.Toast(theme.Accent, "Press "+r.ctx.KeyOf("apply")+" to apply the plan.")
 	}
 }
 

@@ -5,18 +5,11 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
-
-// checkLines are the plan's checks, with the lines of each choice and of the finding that it belongs to.
-type checkLines struct {
-	lines []widget.Line
-	spans map[string]choiceSpan
-}
-
-type choiceSpan struct{ finding, first, last int }
 
 func ofSeverity(severity ops.Severity) (string, theme.Style) {
 	switch severity {
@@ -29,21 +22,20 @@ func ofSeverity(severity ops.Severity) (string, theme.Style) {
 }
 
 // checks also hold the plan's offers, which are selected as the choices of a finding are.
-func (r *review) checks(width int) checkLines {
+func (r *review) checks(width int) []widget.Line {
 	var lines []widget.Line
-	spans := map[string]choiceSpan{}
 	add := func(about []widget.Line, choices []choice) {
-		first := len(lines)
+		if slices.ContainsFunc(choices, func(c choice) bool { return c.id == r.selected }) {
+			about[0] = about[0].With(theme.InView) // a consent makes sense only beside its finding
+		}
 		lines = append(lines, about...)
 		for _, c := range choices {
-			at := len(lines)
 			lines = append(lines, r.choiceLines(c, width)...)
-			spans[c.id] = choiceSpan{first, at, len(lines) - 1}
 		}
 	}
 	topics := r.topics()
 	if len(topics)+len(r.plan.Pending)+len(r.plan.Passed) > 0 {
-		lines = append(lines, heading("Checks", width))
+		lines = append(lines, widget.Heading("Checks", width))
 	}
 	for i, t := range topics {
 		if i > 0 && topics[i-1].finding.Fix == t.finding.Fix {
@@ -55,12 +47,12 @@ func (r *review) checks(width int) checkLines {
 			add(findingLines(t.finding, width), t.choices)
 		}
 	}
-	lines = append(lines, checkNames(theme.Busy, theme.Working+" checking ", r.plan.Pending, width)...)
+	lines = append(lines, checkNames(theme.Spinning, theme.Working+" checking ", r.plan.Pending, width)...)
 	lines = append(lines, checkNames(theme.Good, theme.Done+" passed ", r.plan.Passed, width)...)
 	if offers := r.furtherOffers(); len(offers) > 0 {
-		add([]widget.Line{nil, heading("Other ways", width)}, offers)
+		add([]widget.Line{nil, widget.Heading("Other ways", width)}, offers)
 	}
-	return checkLines{lines, spans}
+	return lines
 }
 
 // foldUnknown makes one finding of those that lack the same data, so that its reason is given once.
@@ -84,7 +76,7 @@ func findingLines(f ops.Finding, width int) []widget.Line {
 	if f.Accepted {
 		grade = "accepted"
 	}
-	lines := widget.Hang(widget.Text(style|theme.Bold, symbol+" "), style|theme.Bold, string(f.Check), width-len(grade)-1)
+	lines := widget.Note(style|theme.Bold, symbol, string(f.Check), width-len(grade)-1)
 	lines[len(lines)-1] = append(lines[len(lines)-1], widget.S(style, " "+grade))
 	lines = append(lines, widget.Indent(2, widget.Wrap(theme.Plain, phrase(screen.Abridged(f)), width-2))...)
 	if f.Fix != "" {
@@ -97,18 +89,9 @@ func findingLines(f ops.Finding, width int) []widget.Line {
 func phrase(message string) string { return strings.TrimRight(message, ". ") + "." }
 
 func checkNames(style theme.Style, label string, checks []ops.Check, width int) []widget.Line {
-	var lines []widget.Line
-	prefix := widget.Text(style, label)
-	for i, check := range checks {
-		name := widget.S(theme.Muted, " "+string(check))
-		switch last := len(lines) - 1; {
-		case i == 0:
-			lines = append(lines, append(prefix, name))
-		case lines[last].Width()+len(check)+2 > width:
-			lines = append(lines, widget.Line{name}.Indent(prefix.Width()))
-		default:
-			lines[last] = append(lines[last], widget.Space(1), name)
-		}
+	if len(checks) == 0 {
+		return nil
 	}
-	return lines
+	names := seq.Map(checks, func(check ops.Check) string { return string(check) })
+	return widget.Hang(widget.Text(style, label+" "), theme.Muted, strings.Join(names, "  "), width)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -126,7 +127,8 @@ func (r *review) cycle(by int) {
 	if at < 0 && by < 0 {
 		at = 0
 	}
-	r.selected, r.reveal = all[(at+by+len(all))%len(all)].id, true
+	r.selected = all[(at+by+len(all))%len(all)].id
+	r.scroll.Reveal()
 }
 
 // take opens an offer as a plan of its own, so that going back returns to this one.
@@ -140,6 +142,13 @@ func (r *review) take() {
 	default:
 		r.consent(r.change.Accept.With(c.consent))
 	}
+}
+
+func (r *review) click(c choice) {
+	if c.id == r.selected {
+		r.take()
+	}
+	r.selected = c.id
 }
 
 func (r *review) asksConsent() bool {
@@ -159,9 +168,7 @@ func (r *review) choiceLines(c choice, width int) []widget.Line {
 			mark, style = "[x] ", theme.Warn
 		}
 	}
-	lines := widget.Hang(widget.Text(style, mark), style, label, width-2)
-	for i := range lines {
-		lines[i] = widget.Row(lines[i], c.id == r.selected, width)
-	}
-	return lines
+	return seq.Map(widget.Hang(widget.Text(style, mark), style, label, width-2), func(line widget.Line) widget.Line {
+		return widget.Row(line, c.id == r.selected, width).OnClick(func() { r.click(c) })
+	})
 }

@@ -13,15 +13,11 @@ import (
 	"akspool/ui/widget"
 )
 
-func heading(title string, width int) widget.Line {
-	return widget.Heading(widget.Text(theme.Bold, title), width)
-}
-
 func (r *review) changes(width int) []widget.Line {
 	if len(r.plan.Diffs) == 0 {
 		return nil
 	}
-	lines, labels := []widget.Line{heading("Changes", width)}, 0
+	lines, labels := []widget.Line{widget.Heading("Changes", width)}, 0
 	for _, d := range r.plan.Diffs {
 		labels = max(labels, len(cmp.Or(d.Label, d.Field))+4)
 	}
@@ -71,7 +67,7 @@ func (r *review) steps(width int) []widget.Line {
 	if len(r.plan.Steps) == 0 {
 		return nil
 	}
-	lines, crossed := []widget.Line{heading("Steps", width)}, false
+	lines, crossed := []widget.Line{widget.Heading("Steps", width)}, false
 	for i, step := range r.plan.Steps {
 		if step.NoReturn && !crossed {
 			crossed = true
@@ -107,7 +103,7 @@ func (r *review) capacity(width int) []widget.Line {
 	cells := func(style theme.Style, label, nodes, vcpus, memory string) widget.Line {
 		return widget.Line{widget.F(theme.Muted, "  %-7s", label), widget.F(style, "%6s%8s%12s   ", nodes, vcpus, memory)}
 	}
-	lines := []widget.Line{heading("Capacity", width), cells(theme.Muted, "", "nodes", "vCPUs", "memory")}
+	lines := []widget.Line{widget.Heading("Capacity", width), cells(theme.Muted, "", "nodes", "vCPUs", "memory")}
 	for i, f := range []ops.Footprint{p.Before, p.Peak, p.After} {
 		vcpus, memory := theme.UnknownSym, theme.UnknownSym
 		if f.SizeKnown || f.Nodes == 0 {
@@ -123,13 +119,13 @@ func (r *review) capacity(width int) []widget.Line {
 func (r *review) notes(width int) []widget.Line {
 	var notes, back []widget.Line
 	if len(r.plan.Notes) > 0 {
-		notes = append(notes, heading("Notes", width))
+		notes = append(notes, widget.Heading("Notes", width))
 	}
 	for _, note := range r.plan.Notes {
 		notes = append(notes, widget.Hang(widget.Text(theme.Muted, "· "), theme.Plain, note, width)...)
 	}
 	if way := r.plan.WayBack; way != nil {
-		back = slices.Concat([]widget.Line{heading("The way back", width)},
+		back = slices.Concat([]widget.Line{widget.Heading("The way back", width)},
 			widget.Indent(2, widget.Wrap(theme.Plain, way.Label, width-2)), widget.Indent(2, commandLines(theme.Accent, way.Change.Command(), width-2)))
 	}
 	return sections(notes, back)

@@ -14,7 +14,6 @@ import (
 	"akspool/ui/uitest"
 )
 
-// TUI-2
 func TestALongPlanInATinyTerminal(t *testing.T) {
 	pool := estate.Pool("applications", "NC24ads_A100_v4", 12)
 	settings := sim.Settings{Settings: arm.Settings{Quotas: []arm.Quota{{Limit: 2000}, {Name: arm.RegionalQuota, Limit: 2000}}}}

@@ -24,47 +24,27 @@ const (
 func (r *review) View(width, height int) []widget.Line {
 	inner := width - 2
 	top := []widget.Line{widget.Spread(r.title(), r.tally(), inner), r.target(inner), nil}
-	bottom := slices.Concat([]widget.Line{{widget.Repeat(theme.Faint, "─", inner)}}, r.otherWay(inner), r.verdict(inner))
+	bottom := slices.Concat([]widget.Line{widget.Rule(inner)}, r.otherWay(inner), r.verdict(inner))
 	room := height - len(top) - len(bottom)
 	var body []widget.Line
 	switch {
 	case r.failure != nil:
 		body = widget.Notice(theme.Bad, screen.Sentence(r.failure.Summary()), r.failure.Fix, inner, room)
 	case r.plan == nil:
-		body = widget.Notice(theme.Busy, "Reading "+r.change.Cluster.Name+"…", "", inner, room)
+		body = widget.Loading("Reading "+r.change.Cluster.Name, "", inner, room)
 	default:
-		body = r.body(inner, room, len(top))
+		body = r.scroll.View(r.body(inner-2), inner, room)
 	}
 	return widget.Indent(1, slices.Concat(top, body, bottom))
 }
 
-func (r *review) body(width, height, top int) []widget.Line {
-	var lines []widget.Line
-	var checks checkLines
-	checksAt := 0
-	if text := width - 2; text >= twoColumns {
-		left := min((text-gutter)*11/20, 100)
-		checks = r.checks(min(text-left-gutter, 100))
-		lines = widget.Beside(sections(r.changes(left), r.steps(left), r.capacity(left), r.impact(left)), left+gutter,
-			sections(checks.lines, r.notes(min(text-left-gutter, 100))))
-	} else {
-		changes := r.changes(text)
-		if checks = r.checks(text); len(changes) > 0 {
-			checksAt = len(changes) + 1
-		}
-		lines = sections(changes, checks.lines, r.steps(text), r.capacity(text), r.impact(text), r.notes(text))
+func (r *review) body(width int) []widget.Line {
+	if width < twoColumns {
+		return sections(r.changes(width), r.checks(width), r.steps(width), r.capacity(width), r.impact(width), r.notes(width))
 	}
-	if span, ok := checks.spans[r.selected]; ok && r.reveal {
-		r.scroll.Reveal(checksAt+max(span.finding, span.last-height+1), checksAt+span.last, height)
-	}
-	shown := r.scroll.View(lines, width, height)
-	r.reveal, r.choiceAt = false, map[int]string{}
-	for id, span := range checks.spans {
-		for y := max(checksAt+span.first-r.scroll.Top(), 0); y <= min(checksAt+span.last-r.scroll.Top(), height-1); y++ {
-			r.choiceAt[top+y] = id
-		}
-	}
-	return shown
+	left := min((width-gutter)*11/20, 100)
+	right := min(width-left-gutter, 100)
+	return widget.Beside(sections(r.changes(left), r.steps(left), r.capacity(left), r.impact(left)), left+gutter, sections(r.checks(right), r.notes(right)))
 }
 
 // sections puts a blank line between the blocks that are not empty.
@@ -147,16 +127,16 @@ func (r *review) otherWay(width int) []widget.Line {
 // verdict says what stands between the operator and the write.
 func (r *review) verdict(width int) []widget.Line {
 	say := func(symbol string, style theme.Style, text string) []widget.Line {
-		lines := widget.Hang(widget.Text(style, symbol+" "), style, text, width)
+		lines := widget.Note(style, symbol, text, width)
 		return lines[:min(len(lines), 4)]
 	}
 	switch {
 	case r.failure != nil:
 		return say(theme.Cross, theme.Bad, "No plan could be made. Nothing was written.")
 	case r.starting:
-		return say(theme.Working, theme.Busy, "Starting: making sure that the pool has not changed…")
+		return say(theme.Working, theme.Spinning, "Starting: making sure that the pool has not changed…")
 	case r.checking:
-		return say(theme.Working, theme.Busy, "Checking…")
+		return say(theme.Working, theme.Spinning, "Checking…")
 	case r.refused != nil:
 		return say(theme.Cross, theme.Bad, screen.Sentence(r.refused.Error()))
 	}

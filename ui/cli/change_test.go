@@ -53,7 +53,6 @@ func TestAProtectedClusterNeedsItsName(t *testing.T) {
 	})
 }
 
-// AUT-3
 func TestScalingAnAutoscaledPoolNeedsAChoice(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.run("scale shop auto --node-count 8 --yes").exits(3).prints("akspool scale rg-shop/shop auto --node-count 8 --raise-min")
@@ -88,7 +87,6 @@ func TestPlansAndEventsAsJSON(t *testing.T) {
 	})
 }
 
-// CAP-6
 func TestAFailureInAzureExitsWithOneAndOffersWaysOn(t *testing.T) {
 	settings := sim.Settings{Settings: arm.Settings{Capacity: []arm.Capacity{{Size: "Standard_D4s_v5", Left: 2}}}}
 	within(t, estate.Scenario(settings, shop()), func(t *testing.T, sh *shell) {
@@ -106,7 +104,6 @@ type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
-// THR-2
 func TestAStalePlanIsShownAgain(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		colleague := readerFunc(func([]byte) (int, error) {

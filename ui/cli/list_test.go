@@ -37,7 +37,6 @@ func TestListsAsJSON(t *testing.T) {
 	})
 }
 
-// TUI-3
 func TestPipedOutputIsPlainAndTellsStatesByWord(t *testing.T) {
 	const hostile = "\x1b[2J\x1b]0;title\a\u009b31m\u202e"
 	failed := estate.Pool("broken", "D4s_v5", 1, estate.FailedWith("AllocationFailed", "no room"+hostile), estate.Props{"tags": estate.Props{"note": hostile}})
@@ -66,7 +65,6 @@ func TestPipedOutputIsPlainAndTellsStatesByWord(t *testing.T) {
 	})
 }
 
-// HID-4
 func TestPoolsCountsTheReadyNodesOrSaysUnknown(t *testing.T) {
 	unjoined := sim.Settings{Settings: arm.Settings{Unjoined: []arm.Unjoined{{Pool: "apps", Machines: 2}}}}
 	within(t, estate.Scenario(unjoined, shop()), func(t *testing.T, sh *shell) {
@@ -96,7 +94,6 @@ func twoSubscriptions(other arm.Subscription) *sim.Scenario {
 
 const otherSubscription = "22222222-2222-4333-8444-555555555555"
 
-// TGT-1
 func TestAnAmbiguousNameListsTheCandidates(t *testing.T) {
 	within(t, twoSubscriptions(arm.Subscription{}), func(t *testing.T, sh *shell) {
 		sh.run("rotate shop apps --max-pods 50 --yes").exits(2).complains("rg-shop/shop", "rg-test/shop")

@@ -53,7 +53,7 @@ func (p *page) sections(width int) [][]widget.Line {
 		at := slices.Index(groups, a.Group)
 		if at < 0 {
 			at, groups = len(groups), append(groups, a.Group)
-			sections = append(sections, []widget.Line{widget.Heading(widget.Text(theme.Bold, a.Group), width)})
+			sections = append(sections, []widget.Line{widget.Heading(a.Group, width)})
 		}
 		sections[at] = append(sections[at], entry(widget.Text(theme.Accent|theme.Bold, strings.Join(a.Keys, " ")), a.Help, width)...)
 		if a.Refusal != "" {
@@ -74,7 +74,7 @@ func entry(key widget.Line, text string, width int) []widget.Line {
 
 func legend(width int) []widget.Line {
 	return slices.Concat(
-		[]widget.Line{widget.Heading(widget.Text(theme.Bold, "Symbols"), width)},
+		[]widget.Line{widget.Heading("Symbols", width)},
 		entry(widget.Text(theme.Good, theme.OK), "Running, and no operation is under way.", width),
 		entry(widget.Text(theme.Busy, theme.Working), "An operation is under way.", width),
 		entry(widget.Text(theme.Warn, theme.Alert), "Needs attention.", width),

@@ -18,6 +18,7 @@ func Menu(ctx *screen.Context, title string, items []screen.Bound) {
 		{Cell: m.cell(theme.Plain, func(b screen.Bound) string { return b.Label })},
 		{Cell: m.cell(theme.Muted, func(b screen.Bound) string { return b.Help }), Min: 10},
 	}
+	m.table.Open = m.choose
 	m.table.SetRows(items)
 	ctx.Push(m)
 }
@@ -41,15 +42,9 @@ func (m *menu) Actions() []screen.Bound {
 }
 
 func (m *menu) Update(msg tea.Msg) {
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		if m.table.Select(func(b screen.Bound) bool { return slices.Contains(m.ctx.Bindings.Of(b.Key), msg.String()) }) {
-			m.choose()
-		}
-	case tea.MouseClickMsg:
-		if m.table.Click(msg.Y) {
-			m.choose()
-		}
+	key, pressed := msg.(tea.KeyPressMsg)
+	if pressed && m.table.Select(func(b screen.Bound) bool { return slices.Contains(m.ctx.Bindings.Of(b.Key), key.String()) }) {
+		m.choose()
 	}
 }
 
@@ -79,7 +74,7 @@ func (m *menu) View(width, height int) []widget.Line {
 	if !m.table.Clipped() && !slices.ContainsFunc(m.table.Rows(), func(b screen.Bound) bool { return b.Refusal != "" }) {
 		return widget.Panel(theme.Accent, title, body, width, rows+2) // a note would only repeat its entry
 	}
-	body = append(body, widget.Line{widget.Repeat(theme.Faint, "─", width-4)})
+	body = append(body, widget.Rule(width-4))
 	switch item, _ := m.table.Selected(); {
 	case item.Refusal != "":
 		body = append(body, widget.Hang(widget.Text(theme.Warn, theme.Alert+" "), theme.Plain, screen.Sentence(item.Refusal), width-4)...)

@@ -6,12 +6,11 @@ import (
 	"context"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/journal"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/screen"
@@ -25,10 +24,10 @@ const mostRecords = 1000
 // Open shows the history, newest first.
 func Open(ctx *screen.Context) {
 	p := &page{ctx: ctx, stop: func() {}}
-	p.list.Columns = p.columns()
-	p.list.Same = func(a, b *journal.Record) bool { return a.ID == b.ID }
-	p.list.Example = "cluster, pool, operation or result"
-	p.list.Matcher = list.Words(func(r *journal.Record) string {
+	p.Columns = p.columns()
+	p.Same = func(a, b *journal.Record) bool { return a.ID == b.ID }
+	p.Example = "cluster, pool, operation or result"
+	p.Matcher = list.Words(func(r *journal.Record) string {
 		return list.Text(r.Title, r.Change.Cluster.Name, r.Change.Pool, string(r.Change.Kind), p.result(r).String())
 	})
 	ctx.Push(p)
@@ -36,9 +35,8 @@ func Open(ctx *screen.Context) {
 }
 
 type page struct {
-	screen.Base
+	list.List[*journal.Record]
 	ctx    *screen.Context
-	list   list.List[*journal.Record]
 	loaded bool
 	err    *errs.Error
 	stop   context.CancelFunc
@@ -47,31 +45,24 @@ type page struct {
 
 var keys = screen.Declare("History",
 	screen.Action[*page]{Name: "copy", Keys: []string{"y"}, Label: "copy command", Help: "Copy the command line that repeats the operation.",
-		When: func(p *page) bool { return len(p.list.Rows()) > 0 }, Run: func(p *page) {
-			r, _ := p.list.Selected()
+		When: func(p *page) bool { return len(p.Rows()) > 0 }, Run: func(p *page) {
+			r, _ := p.Selected()
 			p.ctx.Copy("the command", txt.Clean(r.Change.Command()))
 		}},
 )
 
 func (*page) Title() string             { return "history" }
-func (p *page) Typing() bool            { return p.list.Typing() }
-func (p *page) Actions() []screen.Bound { return p.list.Actions(keys.Bind(p)) }
+func (p *page) Actions() []screen.Bound { return p.List.Actions(keys.Bind(p)) }
 
-func (p *page) Update(msg tea.Msg) {
-	if _, changed := msg.(screen.Changed); changed && p.countEvents() != p.events {
+func (p *page) Refresh() {
+	if p.countEvents() != p.events {
 		p.read()
 	}
-	p.list.Update(msg)
 }
 
 func (p *page) countEvents() int {
-	events := 0
-	for _, run := range p.ctx.Snapshot.Runs {
-		if events++; run.State != ops.RunActive {
-			events++
-		}
-	}
-	return events
+	runs := p.ctx.Snapshot.Runs
+	return len(runs) + seq.Count(runs, func(run ops.Run) bool { return run.State != ops.RunActive })
 }
 
 func (p *page) read() {
@@ -79,13 +70,10 @@ func (p *page) read() {
 	p.events = p.countEvents()
 	p.stop = p.ctx.Go(p, func(work context.Context, post func(func())) {
 		records, err := p.ctx.Engine.History(journal.Query{Limit: mostRecords})
-		rows := make([]*journal.Record, len(records))
-		for i := range records {
-			rows[i] = &records[i]
-		}
+		rows := seq.Map(records, func(r journal.Record) *journal.Record { return &r })
 		post(func() {
 			p.loaded, p.err = true, errs.From(err)
-			p.list.Set(rows)
+			p.Set(rows)
 		})
 	})
 }
@@ -126,34 +114,28 @@ func (p *page) View(width, height int) []widget.Line {
 	case p.err != nil:
 		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.err.Fix, width, height)
 	case !p.loaded:
-		return widget.Notice(theme.Busy, theme.Working+" Reading the history", "", width, height)
-	case len(p.list.All()) == 0:
+		return widget.Loading("Reading the history", "", width, height)
+	case len(p.All()) == 0:
 		return widget.Notice(theme.Plain, "No operation has been run on this machine.", "Each one is listed here from the moment it starts.", width, height)
 	}
-	summary := widget.Text(theme.Muted, txt.Plural(len(p.list.All()), "operation"))
-	return p.list.Over(summary, func(height int) []widget.Line { return p.pane(width, height) }, width, height)
+	summary := widget.Text(theme.Muted, txt.Plural(len(p.All()), "operation"))
+	return p.Over(summary, p.pane, width, height)
 }
 
 func (p *page) pane(width, height int) []widget.Line {
-	r, _ := p.list.Selected()
-	var body []widget.Line
-	add := func(label, text string) {
-		if text != "" {
-			body = append(body, widget.Hang(widget.Text(theme.Muted, label).Fit(max(12, len(label)+2)), theme.Plain, text, width-4)...)
-		}
+	r, _ := p.Selected()
+	var facts widget.Facts
+	facts.Add("Outcome", r.Outcome)
+	facts.Add("Changes", seq.Map(r.Diffs, diffText)...)
+	facts.Add("Started", r.Started.UTC().Format(time.DateTime+" UTC"))
+	facts.Add("Command", r.Change.Command())
+	return widget.Panel(theme.Faint, widget.Text(theme.Bold, r.Title), facts.Lines(width-4), width, height)
+}
+
+func diffText(d props.Diff) string {
+	d, name := d.InWords(), d.Field
+	if f := props.FieldAt(d.Field); f != nil {
+		name = f.Label
 	}
-	add("Outcome", r.Outcome)
-	label := "Changes"
-	for _, d := range r.Diffs {
-		d = d.InWords()
-		name := d.Field
-		if f := props.FieldAt(d.Field); f != nil {
-			name = f.Label
-		}
-		add(label, name+": "+cmp.Or(d.From, "none")+" → "+cmp.Or(d.To, "none"))
-		label = ""
-	}
-	add("Started", r.Started.UTC().Format(time.DateTime+" UTC"))
-	add("Command", r.Change.Command())
-	return widget.Panel(theme.Faint, widget.Text(theme.Bold, r.Title), body, width, height)
+	return name + ": " + cmp.Or(d.From, "none") + " → " + cmp.Or(d.To, "none")
 }

@@ -1,9 +1,8 @@
 package impact
 
 import (
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/screen"
@@ -45,39 +44,33 @@ func (r Report) Lines(rest, key string, width int) []widget.Line {
 	}
 	table := widget.Table[Row]{Columns: r.tableColumns(width), Passive: true}
 	table.SetRows(r.Rows)
-	lines := append([]widget.Line{widget.Heading(widget.Text(theme.Bold, r.Title()), width)}, table.View(width+2, len(r.Rows)+1)...)
+	lines := append([]widget.Line{widget.Heading(r.Title(), width)}, table.View(width+2, len(r.Rows)+1)...)
 	if rest != "" {
 		lines = append(lines, widget.Join(widget.Dot, widget.Text(theme.Muted, rest), widget.Hint(key, "for all")).Indent(2))
 	}
-	for i := range lines {
-		lines[i] = lines[i].Clip(width)
-	}
-	return lines
+	return seq.Map(lines, func(line widget.Line) widget.Line { return line.Cut(0, width) })
 }
 
 // page lists every workload of a report.
 type page struct {
-	screen.Base
+	list.List[Row]
 	report Report
-	list   list.List[Row]
 }
 
 // Open shows the whole report, to be filtered and sorted.
 func Open(ctx *screen.Context, r Report) {
 	p := &page{report: r}
-	p.list.Example = "workload, kind or effect"
-	p.list.Matcher = list.Words(func(row Row) string { return list.Text(row.Workload, row.Kind, r.Effect(row), row.Worse) })
-	p.list.Set(r.Rows)
+	p.Example = "workload, kind or effect"
+	p.Matcher = list.Words(func(row Row) string { return list.Text(row.Workload, row.Kind, r.Effect(row), row.Worse) })
+	p.Set(r.Rows)
 	ctx.Push(p)
 }
 
 func (*page) Title() string             { return "impact" }
-func (p *page) Typing() bool            { return p.list.Typing() }
-func (p *page) Actions() []screen.Bound { return p.list.Actions() }
-func (p *page) Update(msg tea.Msg)      { p.list.Update(msg) }
+func (p *page) Actions() []screen.Bound { return p.List.Actions() }
 
 func (p *page) View(width, height int) []widget.Line {
-	p.list.Columns = p.report.tableColumns(width)
+	p.Columns = p.report.tableColumns(width)
 	summary := widget.Line{widget.S(theme.Bold, txt.Plural(len(p.report.Rows), "workload")), widget.Dot, widget.S(theme.Muted, p.report.Tally())}
-	return p.list.Alone(summary, width, height)
+	return p.Below(summary, 1, width, height)
 }

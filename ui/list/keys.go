@@ -33,7 +33,7 @@ var typingKeys = screen.Declare("Typing a filter",
 
 func (l *List[T]) filtered() bool { return l.filter != nil && l.filter.Value() != "" }
 
-// startFilter starts afresh: a kept filter is easily forgotten, and the next name would be glued to it.
+// startFilter starts afresh: a kept filter is easily forgotten, and the next name would be appended to it.
 func (l *List[T]) startFilter() {
 	l.filter, l.typing = widget.NewInput(""), true
 	l.filter.Placeholder = l.Example

@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -14,6 +15,7 @@ import (
 
 // List is a table under a line that holds a summary or the filter. Set its exported members, then call Set.
 type List[T any] struct {
+	screen.Base // so that a screen can embed the list
 	widget.Table[T]
 	// Matcher makes the test for a filter's text.
 	Matcher func(filter string) func(T) bool
@@ -25,7 +27,6 @@ type List[T any] struct {
 	given, sorted []T
 	filter        *widget.Input // nil without one
 	typing        bool
-	tableTop      int // the line of the column titles in the last View
 }
 
 // Words is a Matcher for rows whose lower-case text must contain every word.
@@ -92,66 +93,63 @@ func sortStably[T any](rows []T, compare func(a, b T) int, descending bool) []T 
 func (l *List[T]) narrow() {
 	rows := l.sorted
 	if l.filtered() {
-		matches := l.Matcher(l.filter.Value())
-		rows = slices.DeleteFunc(slices.Clone(rows), func(row T) bool { return !matches(row) })
+		rows = seq.Filter(rows, l.Matcher(l.filter.Value()))
 	}
 	l.SetRows(rows)
 }
 
-// Update takes the filter's text, and clicks whose position is within the View.
+// Update takes the filter's text.
 func (l *List[T]) Update(msg tea.Msg) {
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg, tea.PasteMsg:
-		if l.typing && l.filter.Update(msg) {
-			l.narrow()
-		}
-	case tea.MouseClickMsg:
-		if column := l.ColumnAt(msg.X); msg.Y == l.tableTop && column >= 0 && l.Columns[column].Compare != nil {
-			l.SortedBy, l.Descending = l.Columns[column].Title, column == l.sortColumn() && !l.Descending
-			l.sort()
-		} else if l.Click(msg.Y-l.tableTop) && l.Open != nil {
-			l.typing = false
-			l.Open()
-		}
+	if l.typing && l.filter.Update(msg) {
+		l.narrow()
 	}
+}
+
+func (l *List[T]) open() {
+	if l.Open != nil {
+		l.typing = false
+		l.Open()
+	}
+}
+
+// sortBy sorts by a column, or reverses the order if the list is sorted by it already.
+func (l *List[T]) sortBy(column widget.Column[T]) {
+	l.SortedBy, l.Descending = column.Title, column.Title == l.SortedBy && !l.Descending
+	l.sort()
 }
 
 // Over puts the list above a pane that takes the lines which the list can spare. A short screen has no pane.
-func (l *List[T]) Over(summary widget.Line, pane func(height int) []widget.Line, width, height int) []widget.Line {
+func (l *List[T]) Over(summary widget.Line, pane func(width, height int) []widget.Line, width, height int) []widget.Line {
 	const leastPane, roomy = 6, 28
-	if l.tableTop = 1; height >= roomy {
-		l.tableTop = 2
+	top := 1
+	if height >= roomy {
+		top = 2
 	}
-	spare := height - l.tableTop - 1 - len(l.given)
+	spare := height - top - 1 - len(l.given)
 	paneHeight := max(spare-1, height*3/10)
 	if _, selected := l.Selected(); !selected || paneHeight < leastPane && spare < leastPane {
-		return l.view(summary, width, height)
+		return l.Below(summary, top, width, height)
 	}
 	paneHeight = max(paneHeight, leastPane)
-	return append(l.view(summary, width, height-paneHeight), widget.Tall(pane(paneHeight), paneHeight)...)
+	return append(l.Below(summary, top, width, height-paneHeight), widget.Tall(pane(width, paneHeight), paneHeight)...)
 }
 
-// Alone gives the list all the room.
-func (l *List[T]) Alone(summary widget.Line, width, height int) []widget.Line {
-	l.tableTop = 1
-	return l.view(summary, width, height)
-}
-
-// view is exactly height lines. The filter, if there is one, takes the summary's place.
-func (l *List[T]) view(summary widget.Line, width, height int) []widget.Line {
+// Below draws the table below top lines, of which the first is the summary or else the filter.
+func (l *List[T]) Below(summary widget.Line, top, width, height int) []widget.Line {
+	l.SortBy, l.Table.Open = l.sortBy, l.open
 	if l.filter != nil {
 		count := widget.Line{widget.F(theme.Muted, "%d of %d", len(l.Rows()), len(l.given))}
 		input := l.filter.View(width-count.Width()-8, l.typing)
 		summary = widget.Spread(widget.Concat(widget.Text(theme.Accent|theme.Bold, "/ "), input), count, width-4)
 	}
-	lines := append(widget.Tall([]widget.Line{summary.Clip(width - 3).Indent(2)}, l.tableTop), l.View(width, height-l.tableTop)...)
-	if len(l.Rows()) == 0 && l.filtered() && height > l.tableTop+1 {
-		lines[l.tableTop+1] = widget.Text(theme.Muted, "Nothing matches the filter.").Indent(2)
+	lines := append(widget.Tall([]widget.Line{summary.Clip(width - 3).Indent(2)}, top), l.View(width, height-top)...)
+	if len(l.Rows()) == 0 && l.filtered() && height > top+1 {
+		lines[top+1] = widget.Text(theme.Muted, "Nothing matches the filter.").Indent(2)
 	}
 	return lines
 }
 
-// Actions are the keys that filter, sort and move. While the filter is typed in, it is alone in having keys.
+// Actions are the keys that filter, sort and move. While the operator types a filter, the screen's own keys are off.
 func (l *List[T]) Actions(own ...[]screen.Bound) []screen.Bound {
 	if l.typing {
 		return slices.Concat(typingKeys.Bind(l), slices.DeleteFunc(screen.Movement.Bind(l), func(b screen.Bound) bool {

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -45,6 +43,7 @@ var runColumns = []widget.Column[ops.Run]{
 // List shows the runs of this process.
 func List(ctx *screen.Context) {
 	l := &list{ctx: ctx, table: widget.Table[ops.Run]{Columns: runColumns, Same: func(a, b ops.Run) bool { return a.ID == b.ID }}}
+	l.table.Open = l.open
 	l.refresh()
 	ctx.Push(l)
 }
@@ -59,12 +58,6 @@ func (l *list) Title() string { return "operations" }
 
 func (l *list) Actions() []screen.Bound {
 	return slices.Concat(listKeys.Bind(l), screen.Movement.Bind(&l.table))
-}
-
-func (l *list) Update(msg tea.Msg) {
-	if click, is := msg.(tea.MouseClickMsg); is && l.table.Click(click.Y) {
-		l.open()
-	}
 }
 
 func (l *list) open() {

@@ -2,7 +2,6 @@ package progress
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -37,10 +36,7 @@ func (m *monitor) logLines(width, height int) []widget.Line {
 		}
 		lines = append(lines, eventLines(e, m.logOnly, width-2)...)
 	}
-	if m.log.AtEnd() {
-		m.log.Reveal(math.MaxInt32, len(lines)-1, height-1)
-	}
-	return append([]widget.Line{widget.Heading(widget.Text(theme.Bold, "Log"), width)}, m.log.View(lines, width, height-1)...)
+	return append([]widget.Line{widget.Heading("Log", width)}, m.log.View(lines, width, height-1)...)
 }
 
 // briefWait is the longest wait that is no news. With many nodes in flight, such waits would crowd out the evictions.

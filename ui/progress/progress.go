@@ -4,8 +4,6 @@ package progress
 import (
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ui/impact"
 	"akspool/ui/screen"
@@ -20,7 +18,6 @@ type monitor struct {
 
 	turning  bool // the run is pausing, so that it can be rolled back
 	selected int  // among the offers
-	offerTop int  // the line of the first offer in the last View
 	logOnly  bool
 	log      widget.Scroll
 }
@@ -47,7 +44,7 @@ var monitorKeys = screen.Declare("Progress",
 	action{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List what happened to each workload, once the run has stopped.",
 		When: func(m *monitor) bool { return !m.active() && len(m.run.Impact) > 0 }, Run: func(m *monitor) { impact.Open(m.ctx, impact.Observed(m.run)) }},
 	action{Name: "log", Keys: []string{"l"}, Label: "log", Help: "Give the event log the whole screen, or take it back.",
-		Run: func(m *monitor) { m.logOnly, m.log = !m.logOnly, widget.Scroll{} }},
+		Run: func(m *monitor) { m.logOnly, m.log = !m.logOnly, widget.Scroll{Follow: true} }},
 	action{Name: "copy", Keys: []string{"c"}, Label: "copy log", Help: "Copy the event log to the clipboard.",
 		Run: func(m *monitor) { m.ctx.Copy("the event log", logText(m.run)) }},
 )
@@ -59,7 +56,7 @@ func Open(ctx *screen.Context, runID string) {
 			ctx.Close(open)
 		}
 	}
-	m := &monitor{ctx: ctx, run: ops.Run{ID: runID}}
+	m := &monitor{ctx: ctx, run: ops.Run{ID: runID}, log: widget.Scroll{Follow: true}}
 	m.refresh()
 	ctx.Push(m)
 }
@@ -94,18 +91,11 @@ func (m *monitor) Move(by int) { m.selected = max(min(m.selected+by, len(m.run.O
 // Page implements widget.Mover.
 func (m *monitor) Page() int { return len(m.run.Offers) }
 
-func (m *monitor) Update(msg tea.Msg) {
-	switch msg := msg.(type) {
-	case screen.Changed:
-		if m.refresh(); m.turning && !m.active() {
-			m.turning = false
-			if at := m.offer(ops.Rollback); at >= 0 {
-				m.ctx.Review(m.run.Offers[at].Change)
-			}
-		}
-	case tea.MouseClickMsg:
-		if at := msg.Y - m.offerTop; m.choosing() && at >= 0 && at < len(m.run.Offers) {
-			m.selected = at
+func (m *monitor) Refresh() {
+	if m.refresh(); m.turning && !m.active() {
+		m.turning = false
+		if at := m.offer(ops.Rollback); at >= 0 {
+			m.ctx.Review(m.run.Offers[at].Change)
 		}
 	}
 }

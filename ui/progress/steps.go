@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,16 +22,16 @@ func stepLines(run ops.Run, width, height int) []widget.Line {
 	if height < 2 || len(run.Steps) == 0 {
 		return nil
 	}
-	title, at := widget.Text(theme.Bold, "Steps"), current(run)
+	position, at := "", current(run)
 	switch {
 	case at >= 0:
-		title = append(title, widget.F(theme.Muted, " %d of %d", at+1, len(run.Steps)))
+		position = fmt.Sprintf(" %d of %d", at+1, len(run.Steps))
 	case run.State == ops.RunDone:
 		at = len(run.Steps)
 	}
 	room := min(height-1, len(run.Steps))
 	first := max(min(at-(room-1)/2, len(run.Steps)-room), 0)
-	lines := []widget.Line{widget.Heading(title, width)}
+	lines := []widget.Line{widget.Heading("Steps", width, widget.S(theme.Muted, position))}
 	for _, step := range run.Steps[first : first+room] {
 		lines = append(lines, stepLine(step, width))
 	}

@@ -24,9 +24,8 @@ func (m *monitor) View(width, height int) []widget.Line {
 	inner := width - 2
 	top := m.summary(inner)
 	if m.choosing() {
-		m.offerTop = len(top)
 		for i, offer := range m.run.Offers {
-			top = append(top, widget.Row(widget.Text(theme.Accent, "▸ "+offer.Label), i == m.selected, min(inner, 120)))
+			top = append(top, widget.Row(widget.Text(theme.Accent, "▸ "+offer.Label), i == m.selected, min(inner, 120)).OnClick(func() { m.selected = i }))
 		}
 	}
 	if !m.active() || len(top) < runningTop {

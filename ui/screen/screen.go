@@ -1,4 +1,4 @@
-// Package screen is the seam between the program and its screens: what a screen is, what it can ask for,
+// Package screen defines what a screen is, what it can ask of the program,
 // and how its keys are declared. Everything here runs on the UI's one goroutine, except the work given to Go.
 package screen
 
@@ -24,8 +24,10 @@ type Screen interface {
 	// View draws the room between header and footer. What is too wide or too tall is cut off.
 	View(width, height int) []widget.Line
 
-	// Update receives a Changed, a tea.PasteMsg, a tea.KeyPressMsg that no action took, or a tea.MouseClickMsg
-	// whose position is within the View. The wheel arrives as the actions "up" and "down".
+	// Refresh tells the top screen that Context.Snapshot may be new. It is also called when a screen comes to the top.
+	Refresh()
+	// Update receives a tea.PasteMsg, or a tea.KeyPressMsg that no action took. The wheel arrives as the actions
+	// "up" and "down", and a click goes to the line that was clicked.
 	Update(msg tea.Msg)
 	// Cluster is the cluster that the screen is about, which gets the live watch and the badges. If it is
 	// zero, that of the screen below holds.
@@ -36,11 +38,11 @@ type Screen interface {
 	Floats() bool
 }
 
-// Changed tells the top screen that Context.Snapshot may be new. It is also sent whenever a screen comes to the top.
-type Changed struct{}
-
 // Base is a screen's defaults.
 type Base struct{}
+
+// Refresh implements Screen.
+func (Base) Refresh() {}
 
 // Update implements Screen.
 func (Base) Update(tea.Msg) {}

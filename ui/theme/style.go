@@ -16,7 +16,8 @@ const (
 	Good
 	Warn
 	Bad
-	Busy // work in progress
+	Busy     // work in progress
+	Spinning // Busy, for work that akspool itself is doing: a Working symbol in this role turns
 	BadgeAccent
 	BadgeWarn
 	BadgeBad
@@ -27,9 +28,11 @@ const (
 	Bold     Style = 1 << 4
 	Selected Style = 1 << 5 // the background of the selected row, or of a text field
 	Cursor   Style = 1 << 6 // the terminal's cursor stands at the start of this text
-
-	roleMask = Bold - 1
+	InView   Style = 1 << 7 // Scroll.Reveal scrolls to this text
 )
+
+// Role is the style without its modifiers.
+func (s Style) Role() Style { return s & (Bold - 1) }
 
 // The symbols that go with the roles.
 const (
@@ -44,7 +47,7 @@ const (
 	UnknownSym = "?"
 )
 
-// OfResult is a run's state in a symbol, a style and a word. Unplanned harm is never a plain "done".
+// OfResult gives the symbol, style and word for a run's state. A run that did unplanned harm is never just "done".
 func OfResult(run ops.Run) (symbol string, style Style, word string) {
 	if run.State == ops.RunDone && run.WorseThanPlanned() {
 		return Alert, Bad, "worse than planned"
@@ -57,7 +60,7 @@ func OfResult(run ops.Run) (symbol string, style Style, word string) {
 func OfRun(state ops.RunState) (string, Style) {
 	switch state {
 	case ops.RunActive:
-		return Working, Busy
+		return Working, Spinning
 	case ops.RunDone:
 		return Done, Good
 	case ops.RunFailed:

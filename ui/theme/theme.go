@@ -2,10 +2,10 @@ package theme
 
 import (
 	"image/color"
+	"strings"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
 )
 
 // The themes that an operator can ask for. Auto follows the terminal's background.
@@ -18,86 +18,53 @@ const (
 // Names are the themes that an operator can ask for.
 var Names = []string{Auto, Dark, Light}
 
-// Theme holds the escape sequence of every style, so that painting a frame formats no colours.
-type Theme struct{ sequences [Cursor]string }
-
-// palette colours the roles. A nil colour is the terminal's own.
-type palette struct {
-	muted, faint, accent, good, warn, bad, busy color.Color
-	selected, onBadge                           color.Color
-}
-
-var (
-	hex = lipgloss.Color
-
-	dark = palette{
-		muted: hex("#96a0b3"), faint: hex("#4b5263"), accent: hex("#6cb0ff"), good: hex("#78cf94"),
-		warn: hex("#eabd68"), bad: hex("#ff7d85"), busy: hex("#62d0dd"), selected: hex("#2a3244"), onBadge: hex("#10141c"),
-	}
-	light = palette{
-		muted: hex("#59626f"), faint: hex("#b4bcc8"), accent: hex("#0a5cc2"), good: hex("#17702f"),
-		warn: hex("#865a00"), bad: hex("#be1c28"), busy: hex("#046a7a"), selected: hex("#e3ecfa"), onBadge: hex("#ffffff"),
-	}
-	// Of 16 colours, the greys are left to the selection: muted text on it would vanish.
-	dark16 = palette{
-		faint: ansi.BrightBlack, accent: ansi.BrightCyan, good: ansi.BrightGreen, warn: ansi.BrightYellow,
-		bad: ansi.BrightRed, busy: ansi.BrightCyan, selected: ansi.BrightBlack, onBadge: ansi.Black,
-	}
-	light16 = palette{
-		faint: ansi.BrightBlack, accent: ansi.Blue, good: ansi.Green, warn: ansi.Magenta,
-		bad: ansi.Red, busy: ansi.Blue, selected: ansi.White, onBadge: ansi.BrightWhite,
-	}
-)
+// Theme holds what Lip Gloss writes before and after the text of each style. Rendering each of a frame's many spans
+// through Lip Gloss would add a millisecond to every key.
+type Theme struct{ before, after [Cursor]string }
 
 // New makes the theme for a background and for the colours that the terminal has.
 func New(darkBackground bool, profile colorprofile.Profile) *Theme {
-	var p palette
-	switch {
-	case profile == colorprofile.ANSI && darkBackground:
-		p = dark16
-	case profile == colorprofile.ANSI:
-		p = light16
-	case profile > colorprofile.ANSI:
-		if p = light; darkBackground {
-			p = dark
-		}
+	byBackground, byProfile := lipgloss.LightDark(darkBackground), lipgloss.Complete(profile)
+	colour := func(light, dark string, light16, dark16 color.Color) color.Color {
+		full := byBackground(lipgloss.Color(light), lipgloss.Color(dark))
+		return byProfile(byBackground(light16, dark16), full, full)
+	}
+	var (
+		// With 16 colours the selection needs the greys, and grey text on it would vanish.
+		muted     = colour("#59626f", "#96a0b3", lipgloss.NoColor{}, lipgloss.NoColor{})
+		faint     = colour("#b4bcc8", "#4b5263", lipgloss.BrightBlack, lipgloss.BrightBlack)
+		accent    = colour("#0a5cc2", "#6cb0ff", lipgloss.Blue, lipgloss.BrightCyan)
+		good      = colour("#17702f", "#78cf94", lipgloss.Green, lipgloss.BrightGreen)
+		warn      = colour("#865a00", "#eabd68", lipgloss.Magenta, lipgloss.BrightYellow)
+		bad       = colour("#be1c28", "#ff7d85", lipgloss.Red, lipgloss.BrightRed)
+		busy      = colour("#046a7a", "#62d0dd", lipgloss.Blue, lipgloss.BrightCyan)
+		selection = colour("#e3ecfa", "#2a3244", lipgloss.White, lipgloss.BrightBlack)
+		onBadge   = colour("#ffffff", "#10141c", lipgloss.BrightWhite, lipgloss.Black)
+	)
+	text, badge := lipgloss.NewStyle().Foreground, lipgloss.NewStyle().Bold(true).Foreground(onBadge).Background
+	roles := map[Style]lipgloss.Style{
+		Muted: text(muted), Faint: text(faint), Accent: text(accent),
+		Good: text(good), Warn: text(warn), Bad: text(bad), Busy: text(busy), Spinning: text(busy),
+		BadgeAccent: badge(accent), BadgeWarn: badge(warn), BadgeBad: badge(bad),
 	}
 	t := &Theme{}
 	for style := range Cursor {
-		if attributes := p.attributes(style); len(attributes) > 0 {
-			t.sequences[style] = attributes.String()
+		look := roles[style.Role()]
+		if style&Bold != 0 {
+			look = look.Bold(true)
 		}
+		if style&Selected != 0 && style.Role() < BadgeAccent {
+			if look = look.Background(selection); look.GetForeground() == selection {
+				look = look.UnsetForeground()
+			}
+		}
+		t.before[style], t.after[style], _ = strings.Cut(look.Render("text"), "text")
 	}
 	return t
 }
 
-func (p palette) attributes(style Style) ansi.Style {
-	colours := [roleMask + 1]color.Color{
-		Muted: p.muted, Faint: p.faint, Accent: p.accent, Good: p.good, Warn: p.warn, Bad: p.bad, Busy: p.busy,
-		BadgeAccent: p.accent, BadgeWarn: p.warn, BadgeBad: p.bad,
-	}
-	role := style & roleMask
-	fore, back := colours[role], color.Color(nil)
-	switch {
-	case role >= BadgeAccent:
-		fore, back, style = p.onBadge, fore, style|Bold
-	case style&Selected != 0:
-		if back = p.selected; fore == back {
-			fore = nil
-		}
-	}
-	var attributes ansi.Style
-	if style&Bold != 0 {
-		attributes = attributes.Bold()
-	}
-	if fore != nil {
-		attributes = attributes.ForegroundColor(fore)
-	}
-	if back != nil {
-		attributes = attributes.BackgroundColor(back)
-	}
-	return attributes
+// Render draws text in a style.
+func (t *Theme) Render(style Style, text string) string {
+	style &^= Cursor | InView
+	return t.before[style] + text + t.after[style]
 }
-
-// Sequence switches a style on. It is empty if the style looks like plain text.
-func (t *Theme) Sequence(style Style) string { return t.sequences[style&^Cursor] }

@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
@@ -31,6 +32,8 @@ type Operator struct {
 	Model     *ui.Model
 	Clipboard string
 	Quit      bool // the program has ended
+	Animate   bool // lets the spinner turn, which makes frames depend on the time
+	Ticks     int  // of the spinner
 
 	t             testing.TB
 	lifetime      context.Context
@@ -71,6 +74,11 @@ func (o *Operator) deliver(msg tea.Msg) {
 	case tea.BatchMsg:
 		for _, cmd := range msg {
 			o.start(cmd)
+		}
+	case spinner.TickMsg:
+		if o.Ticks++; o.Animate {
+			_, next := o.Model.Update(msg)
+			o.start(next)
 		}
 	case tea.QuitMsg:
 		o.Quit = true

@@ -17,12 +17,12 @@ const (
 )
 
 func (p *page) View(width, height int) []widget.Line {
+	p.offerLines = nil
 	if p.err != nil {
 		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.err.Fix, width, height)
 	}
 	d, measure := p.diagnosis, min(width-2, maxMeasure)
 	var lines []widget.Line
-	p.offerLines = p.offerLines[:0]
 	for i, cause := range d.Causes {
 		lines = p.appendCause(lines, i+1, cause, measure)
 	}
@@ -30,7 +30,7 @@ func (p *page) View(width, height int) []widget.Line {
 		lines = append(widget.Indent(2, p.allClear(measure-2)), nil)
 	}
 	if len(d.Gaps) > 0 {
-		lines = append(lines, widget.Heading(widget.Text(theme.Bold, "Not looked at"), measure-2).Indent(2))
+		lines = append(lines, widget.Heading("Not looked at", measure-2).Indent(2))
 	}
 	for _, gap := range d.Gaps {
 		lines = append(lines, widget.Hang(widget.Text(theme.Warn, "  "+theme.UnknownSym+" "), theme.Plain, gap.Source+": "+gap.Reason, measure)...)
@@ -48,16 +48,16 @@ func (p *page) head() widget.Line {
 		status = widget.Text(theme.Muted, screen.Ago(p.diagnosis.At))
 	}
 	if p.looking {
-		status = widget.Text(theme.Busy, strings.TrimSpace(theme.Working+" reading "+strings.Join(p.diagnosis.Pending, ", ")))
+		status = widget.Text(theme.Spinning, strings.TrimSpace(theme.Working+" reading "+strings.Join(p.diagnosis.Pending, ", ")))
 	}
 	return widget.Join(widget.Space(3), widget.Text(theme.Bold, question), status)
 }
 
 func (p *page) allClear(width int) []widget.Line {
 	if len(p.diagnosis.Gaps) > 0 {
-		return widget.Hang(widget.Text(theme.Warn, theme.UnknownSym+" "), theme.Warn, "No cause was found in what could be read.", width)
+		return widget.Note(theme.Warn, theme.UnknownSym, "No cause was found in what could be read.", width)
 	}
-	return widget.Hang(widget.Text(theme.Good, theme.Done+" "), theme.Good, "No cause was found: nothing stands in the way.", width)
+	return widget.Note(theme.Good, theme.Done, "No cause was found: nothing stands in the way.", width)
 }
 
 // appendCause draws a cause as a card. The fix comes before the evidence, so that a short screen shows it.
@@ -70,9 +70,9 @@ func (p *page) appendCause(lines []widget.Line, rank int, c diagnose.Cause, widt
 	body = append(body, nil)
 	body = append(body, widget.Hang(widget.Text(theme.Good|theme.Bold, "Fix  "), theme.Plain, c.Fix, inner)...)
 	for _, offer := range c.Offers {
-		selected := len(p.offerLines) == p.choice
+		at := len(p.offerLines)
 		p.offerLines = append(p.offerLines, len(lines)+1+len(body))
-		body = append(body, widget.Row(widget.Text(theme.Accent, "→ "+offer.Label), selected, inner-3).Indent(3))
+		body = append(body, widget.Row(widget.Text(theme.Accent, "→ "+offer.Label), at == p.choice, inner-3).OnClick(func() { p.choice = at }).Indent(3))
 	}
 	body = append(body, nil)
 	for i, e := range c.Evidence {

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ops/diagnose"
 	"akspool/ops/errs"
@@ -67,16 +65,9 @@ func (p *page) Cluster() ops.ClusterID  { return p.cluster }
 func (p *page) Actions() []screen.Bound { return append(keys.Bind(p), screen.Movement.Bind(p)...) }
 func (p *page) hasResult() bool         { return !p.diagnosis.At.IsZero() }
 
-func (p *page) Update(msg tea.Msg) {
-	switch msg := msg.(type) {
-	case screen.Changed:
-		if p.endedRuns() != p.runs { // a fix has run, so the causes are out of date
-			p.diagnose()
-		}
-	case tea.MouseClickMsg:
-		if i := slices.Index(p.offerLines, p.scroll.Top()+msg.Y-headHeight); i >= 0 {
-			p.choice = i
-		}
+func (p *page) Refresh() {
+	if p.endedRuns() != p.runs { // a fix has run, so the causes are out of date
+		p.diagnose()
 	}
 }
 
@@ -127,19 +118,15 @@ func (p *page) offers() []ops.Offer {
 }
 
 func (p *page) choose(offer int) {
-	if p.choice = offer; offer < len(p.offerLines) {
-		p.scroll.Reveal(p.offerLines[offer], p.offerLines[offer]+1, p.scroll.Page())
-	}
+	p.choice = offer
+	p.scroll.Reveal()
 }
 
 // Move steps to the neighbouring fix if that is in sight, and scrolls otherwise.
 func (p *page) Move(lines int) {
-	inSight := func(offer int) bool {
-		return offer >= 0 && offer < min(len(p.offerLines), len(p.offers())) &&
-			p.offerLines[offer] >= p.scroll.Top() && p.offerLines[offer] < p.scroll.Top()+p.scroll.Page()
-	}
-	if (lines == 1 || lines == -1) && inSight(p.choice+lines) {
-		p.choice += lines
+	next := p.choice + lines
+	if (lines == 1 || lines == -1) && next >= 0 && next < len(p.offerLines) && p.scroll.Shows(p.offerLines[next]) {
+		p.choice = next
 	} else {
 		p.scroll.Move(lines)
 	}

@@ -2,36 +2,16 @@ package widget
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"charm.land/lipgloss/v2"
 
+	"akspool/ops/seq"
 	"akspool/ui/theme"
 )
 
-// Wrap breaks text into lines at its spaces.
-func Wrap(style theme.Style, text string, width int) []Line {
-	const unbroken = "\u2011" // ansi.Wrap also breaks at hyphens, which would split flags and names
-	var lines []Line
-	for part := range strings.SplitSeq(ansi.Wrap(strings.ReplaceAll(S(style, text).text, "-", unbroken), max(width, 2), ""), "\n") {
-		lines = append(lines, Text(style, strings.ReplaceAll(part, unbroken, "-")))
-	}
-	return lines
-}
-
-// Hang wraps text beside a prefix, such as a symbol or a label.
-func Hang(prefix Line, style theme.Style, text string, width int) []Line {
-	lines := Wrap(style, text, width-prefix.Width())
-	return append([]Line{Concat(prefix, lines[0])}, Indent(prefix.Width(), lines[1:])...)
-}
-
 // Indent moves lines to the right.
 func Indent(cells int, lines []Line) []Line {
-	moved := make([]Line, len(lines))
-	for i, line := range lines {
-		moved[i] = line.Indent(cells)
-	}
-	return moved
+	return seq.Map(lines, func(line Line) Line { return line.Indent(cells) })
 }
 
 // Tall cuts or pads lines to exactly this height.
@@ -41,42 +21,32 @@ func Tall(lines []Line, height int) []Line {
 	return sized
 }
 
-// Beside puts one block to the right of another, which is given a width.
-func Beside(left []Line, leftWidth int, right []Line) []Line {
-	height := max(len(left), len(right))
-	left, right = Tall(left, height), Tall(right, height)
-	for i := range left {
-		left[i] = Concat(left[i].Fit(leftWidth), right[i])
-	}
-	return left
+func fit(lines []Line, width int) []Line {
+	return seq.Map(lines, func(line Line) Line { return line.Fit(width) })
 }
 
-// Heading is a section's title, followed by a rule.
-func Heading(title Line, width int) Line {
-	title = title.Clip(width - 1)
-	return Concat(title, Line{Space(1), Repeat(theme.Faint, "─", width-title.Width()-1)})
+// Beside puts one block to the right of another, which is given a width.
+func Beside(left []Line, leftWidth int, right []Line) []Line {
+	c, height := newCodec(), max(len(left), len(right))
+	return c.decode(lipgloss.JoinHorizontal(lipgloss.Top, c.encode(fit(Tall(left, height), leftWidth)), c.encode(right)))[:height]
 }
 
 // Panel draws a rounded border around a body, which has width-4 by height-2 cells.
 func Panel(border theme.Style, title Line, body []Line, width, height int) []Line {
+	c, edge := newCodec(), lipgloss.RoundedBorder()
+	style := lipgloss.NewStyle().Border(edge).BorderTop(false).BorderForeground(c.colour(traits{style: border})).Padding(0, 1)
+	// Lip Gloss has no titles in borders, so the top edge is put together here.
 	if title = title.Clip(width - 6); len(title) > 0 {
-		title = Concat(Line{Space(1)}, title, Line{Space(1)})
+		title = append(title.Indent(1), Space(1))
 	}
-	lines := []Line{Concat(Text(border, "╭─"), title, Line{Repeat(border, "─", width-title.Width()-3), S(border, "╮")})}
-	left, right := Text(border, "│ "), Text(border, " │")
-	for _, line := range Tall(body, height-2) {
-		lines = append(lines, Concat(left, line.Fit(width-4), right))
-	}
-	return append(lines, Line{S(border, "╰"), Repeat(border, "─", width-2), S(border, "╯")})
+	top := Concat(Text(border, edge.TopLeft+edge.Top), title, Line{Repeat(border, edge.Top, width-title.Width()-3), S(border, edge.TopRight)})
+	return append([]Line{top}, c.decode(style.Render(c.encode(fit(Tall(body, max(height-2, 1)), width-4))))...)
 }
 
-// Centre puts each line in the middle of the width, and the block a little above the middle of the height.
+// Centre puts lines in the middle of a space.
 func Centre(lines []Line, width, height int) []Line {
-	centred := make([]Line, max(height-len(lines), 0)*2/5)
-	for _, line := range lines {
-		centred = append(centred, line.Indent((width-line.Width())/2))
-	}
-	return Tall(centred, height)
+	c := newCodec()
+	return Tall(c.decode(lipgloss.Place(width, height, lipgloss.Center, lipgloss.Center, c.encode(lines))), height)
 }
 
 // Notice fills a space with a headline and advice: an empty, loading or error state.
@@ -89,30 +59,16 @@ func Notice(style theme.Style, headline, advice string, width, height int) []Lin
 	return Centre(lines, width, height)
 }
 
-// Float lays a box over the middle of a dimmed background.
+// Loading is the Notice of something that is being read.
+func Loading(what, advice string, width, height int) []Line {
+	return Notice(theme.Spinning, theme.Working+" "+what, advice, width, height)
+}
+
+// Float lays a box a little above the middle of a background, which is dimmed and ignores clicks.
 func Float(background, box []Line, width int) []Line {
-	top := max(len(background)-len(box), 0) * 2 / 5
-	lines := make([]Line, len(background))
-	for y, line := range background {
-		lines[y] = line.As(theme.Faint)
-		if i := y - top; i >= 0 && i < len(box) {
-			left := (width - box[i].Width()) / 2
-			under := lines[y].Fit(width)
-			lines[y] = Concat(under.Cut(0, left-1).Fit(left), box[i], Line{Space(1)}, under.Cut(left+box[i].Width()+1, width))
-		}
-	}
-	return lines
-}
-
-// Row is a line of a list, with the two-cell gutter in which the selection is marked.
-func Row(line Line, selected bool, width int) Line {
-	if !selected {
-		return line.Clip(width - 2).Indent(2)
-	}
-	return Concat(Text(theme.Accent, theme.Marker+" "), line).Fit(width).With(theme.Selected)
-}
-
-// Hint names a key and what it does.
-func Hint(key, label string) Line {
-	return Line{S(theme.Accent|theme.Bold, key), S(theme.Muted, " "+label)}
+	c := newCodec()
+	dimmed := lipgloss.NewLayer(c.encode(seq.Map(background, func(line Line) Line { return line.As(theme.Faint) })))
+	front := lipgloss.NewLayer(lipgloss.NewStyle().Padding(0, 1).Render(c.encode(box)))
+	front.X((width - front.Width()) / 2).Y(max(len(background)-len(box), 0) * 2 / 5).Z(1)
+	return Tall(c.decode(lipgloss.NewCompositor(dimmed, front).Render()), len(background))
 }

@@ -1,26 +1,24 @@
 package widget
 
 import (
-	"math"
+	"charm.land/bubbles/v2/progress"
 
 	"akspool/ui/theme"
 )
 
 // Bar shows a fraction from 0 to 1. It is empty only at 0 and full only at 1.
 func Bar(style theme.Style, fraction float64, width int) Line {
-	filled := int(math.Round(fraction * float64(width)))
-	switch {
-	case fraction >= 1:
-		filled = width
-	case fraction > 0:
-		filled = min(max(filled, 1), width-1)
-	default:
-		filled = 0
+	if cell := 1 / float64(width); fraction > 0 && fraction < 1 {
+		fraction = min(max(fraction, cell), 1-cell)
 	}
-	return Line{Repeat(style, "━", filled), Repeat(theme.Faint, "─", width-filled)}
+	c := newCodec()
+	bar := progress.New(progress.WithWidth(width), progress.WithoutPercentage(), progress.WithFillCharacters('━', '─'))
+	bar.FullColor, bar.EmptyColor = c.colour(traits{style: style}), c.colour(traits{style: theme.Faint})
+	return c.decode(bar.ViewAs(fraction))[0]
 }
 
-// Gauge shows where a value stands between two bounds, as a knob on a track.
+// Gauge shows where a value stands between two bounds, as a knob on a track. It is drawn by hand because
+// bubbles/progress has no knob, and an empty bar would hide a count at its minimum.
 func Gauge(style theme.Style, value, low, high, width int) Line {
 	at := 0
 	switch {

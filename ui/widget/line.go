@@ -1,7 +1,7 @@
 // Package widget draws screens out of styled text.
 //
-// A screen is a list of Lines, and a Line a list of Spans. Only S makes a Span, and it cleans its text, so no
-// control sequence can reach the terminal, wherever the text came from.
+// A screen is a list of Lines, and a Line is a list of Spans. These types are written by hand because Lip Gloss passes
+// control sequences through, whereas only S can make a Span, and S cleans its text.
 package widget
 
 import (
@@ -19,16 +19,22 @@ import (
 type Span struct {
 	text  string
 	width int
+	traits
+}
+
+// traits are what a span has besides its text.
+type traits struct {
 	style theme.Style
+	click *func() // a pointer, so that traits can be compared
 }
 
 // S makes a span of any text.
 func S(style theme.Style, text string) Span {
 	if strings.IndexFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) < 0 {
-		return Span{text, len(text), style}
+		return Span{text, len(text), traits{style: style}}
 	}
 	text = txt.Clean(text)
-	return Span{text, ansi.StringWidth(text), style}
+	return Span{text, ansi.StringWidth(text), traits{style: style}}
 }
 
 // F is S with a format.
@@ -36,20 +42,13 @@ func F(style theme.Style, format string, args ...any) Span {
 	return S(style, fmt.Sprintf(format, args...))
 }
 
-const blanks = "                                                                                                    "
-
 // Space is a gap of so many cells.
-func Space(cells int) Span {
-	if cells = max(cells, 0); cells <= len(blanks) {
-		return Span{text: blanks[:cells], width: cells}
-	}
-	return Repeat(theme.Plain, " ", cells)
-}
+func Space(cells int) Span { return Repeat(theme.Plain, " ", cells) }
 
 // Repeat is a run of one symbol.
 func Repeat(style theme.Style, symbol string, times int) Span {
 	one, times := S(style, symbol), max(times, 0)
-	return Span{strings.Repeat(one.text, times), one.width * times, style}
+	return Span{strings.Repeat(one.text, times), one.width * times, one.traits}
 }
 
 // Line is one row of the screen, or a part of one. Its methods leave it unchanged.
@@ -106,8 +105,31 @@ func (l Line) With(modifier theme.Style) Line {
 	return styled
 }
 
-// As gives the whole line one style.
-func (l Line) As(style theme.Style) Line { return Line{{l.String(), l.Width(), style}} }
+// Has reports whether some part of the line has a modifier.
+func (l Line) Has(modifier theme.Style) bool {
+	return slices.ContainsFunc(l, func(s Span) bool { return s.style&modifier != 0 })
+}
+
+// As gives the whole line one style, and makes it ignore clicks.
+func (l Line) As(style theme.Style) Line { return Text(style, l.String()) }
+
+// OnClick says what a click on the line does, wherever the line ends up on the screen.
+func (l Line) OnClick(do func()) Line {
+	clickable := slices.Clone(l)
+	for i := range clickable {
+		clickable[i].click = &do
+	}
+	return clickable
+}
+
+// Click calls the function that OnClick gave to a cell, if there is one.
+func (l Line) Click(x int) {
+	for _, s := range l.Cut(x, x+1) {
+		if s.width > 0 && s.click != nil {
+			(*s.click)()
+		}
+	}
+}
 
 // Cut is the part from one cell up to another. Half a wide character becomes a space.
 func (l Line) Cut(from, to int) Line {
@@ -133,7 +155,7 @@ func (s Span) cut(from, to int) Span {
 		text = " " + s.text[len(ansi.Truncate(s.text, from+1, "")):]
 	}
 	text = ansi.Truncate(text, to-from, "")
-	return Span{text + Space(to-from-ansi.StringWidth(text)).text, to - from, s.style}
+	return Span{text + Space(to-from-ansi.StringWidth(text)).text, to - from, s.traits}
 }
 
 // Clip shortens a line that is too wide, and ends it with an ellipsis.
@@ -144,7 +166,7 @@ func (l Line) Clip(width int) Line {
 	if width <= 0 {
 		return nil
 	}
-	return append(l.Cut(0, width-1), Span{"…", 1, theme.Muted | l[len(l)-1].style&theme.Selected})
+	return append(l.Cut(0, width-1), S(theme.Muted|l[len(l)-1].style&theme.Selected, "…"))
 }
 
 // Fit clips or pads the line to exactly this width.
@@ -165,7 +187,7 @@ func (l Line) Right(width int) Line {
 // Indent moves the line to the right.
 func (l Line) Indent(cells int) Line { return append(Line{Space(cells)}, l...) }
 
-// Spread puts one line at the left edge and another at the right. The left one gives way.
+// Spread puts one line at the left edge and another at the right. If they do not fit, the left one is clipped.
 func Spread(left, right Line, width int) Line {
 	right = right.Clip(width)
 	room := width - right.Width()

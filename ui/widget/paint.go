@@ -4,37 +4,35 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"akspool/ui/theme"
 )
 
-// Paint turns lines into a frame. The cursor is nil unless some span asks for it.
-func Paint(t *theme.Theme, lines []Line) (frame string, cursor *tea.Cursor) {
+// Frame is a screen as the terminal gets it.
+type Frame struct {
+	Content string
+	Cursor  *tea.Cursor // nil unless some span asks for it
+	Spins   bool        // the spinner shows, so the frame has to be painted again at its next tick
+}
+
+// Paint renders lines in a theme. It is the only way from text to the terminal, so all that arrives there has been cleaned.
+func Paint(t *theme.Theme, lines []Line, spinnerSymbol string) Frame {
+	var frame Frame
 	var out strings.Builder
-	out.Grow(len(lines) * 384)
 	for y, line := range lines {
-		if y > 0 {
-			out.WriteByte('\n')
-		}
-		x, open := 0, ""
+		x := 0
 		for _, s := range line {
 			if s.style&theme.Cursor != 0 {
-				cursor = tea.NewCursor(x, y)
+				frame.Cursor = tea.NewCursor(x, y)
 			}
-			if next := t.Sequence(s.style); next != open && s.width > 0 {
-				if open != "" {
-					out.WriteString(ansi.ResetStyle)
-				}
-				out.WriteString(next)
-				open = next
+			if s.style.Role() == theme.Spinning && strings.Contains(s.text, theme.Working) {
+				s.text, frame.Spins = strings.Replace(s.text, theme.Working, spinnerSymbol, 1), true
 			}
-			out.WriteString(s.text)
+			out.WriteString(t.Render(s.style, s.text))
 			x += s.width
 		}
-		if open != "" {
-			out.WriteString(ansi.ResetStyle)
-		}
+		out.WriteByte('\n')
 	}
-	return out.String(), cursor
+	frame.Content = strings.TrimSuffix(out.String(), "\n")
+	return frame
 }

@@ -1,6 +1,10 @@
 package widget
 
-import "akspool/ui/theme"
+import (
+	"charm.land/bubbles/v2/viewport"
+
+	"akspool/ui/theme"
+)
 
 // Mover is what the movement keys and the mouse wheel act on.
 type Mover interface {
@@ -11,50 +15,65 @@ type Mover interface {
 }
 
 // Scroll is a window on lines that may not fit. The zero value is at the top.
-type Scroll struct{ top, total, height int }
+type Scroll struct {
+	// Follow keeps the last line in view as lines are added, unless the operator has scrolled away from it.
+	Follow bool
+
+	viewport viewport.Model
+	reveal   bool
+}
 
 // Move implements Mover.
-func (s *Scroll) Move(lines int) { s.top = max(min(s.top+lines, s.total-s.height), 0) }
+func (s *Scroll) Move(lines int) { s.viewport.SetYOffset(s.viewport.YOffset() + lines) }
 
 // Page implements Mover.
-func (s *Scroll) Page() int { return s.height }
+func (s *Scroll) Page() int { return s.viewport.Height() }
 
-// Top is the index of the first line that shows.
-func (s *Scroll) Top() int { return s.top }
-
-// AtEnd reports whether the last line showed in the last View.
-func (s *Scroll) AtEnd() bool { return s.top+s.height >= s.total }
-
-// Reveal scrolls as little as shows the lines from first to last in the next View of this height.
-func (s *Scroll) Reveal(first, last, height int) {
-	s.top = max(min(max(s.top, last-height+1), first), 0)
+// Shows reports whether a line is in the window.
+func (s *Scroll) Shows(line int) bool {
+	return line >= s.viewport.YOffset() && line < s.viewport.YOffset()+s.Page()
 }
+
+// Reveal makes the next View scroll to the lines that have theme.InView, with one more line on either side.
+func (s *Scroll) Reveal() { s.reveal = true }
 
 // View is exactly height lines. When there are more, a scroll bar takes the last column: wrap to width-2.
 func (s *Scroll) View(lines []Line, width, height int) []Line {
-	first, end := s.window(len(lines), height)
-	return s.withBar(Tall(lines[first:end], height), width)
-}
-
-func (s *Scroll) window(total, height int) (first, end int) {
-	s.total, s.height = total, max(height, 0)
-	s.Move(0)
-	return s.top, min(s.top+s.height, total)
-}
-
-func (s *Scroll) withBar(lines []Line, width int) []Line {
-	if s.total <= s.height {
-		return lines
+	c, v := newCodec(), &s.viewport
+	following := s.Follow && v.AtBottom()
+	if len(lines) > height {
+		width--
 	}
-	size := max(s.height*s.height/s.total, 1)
-	start := s.top * (s.height - size) / (s.total - s.height)
+	v.SetWidth(width)
+	v.SetHeight(max(height, 0))
+	v.SetContent(c.encode(fit(lines, width)))
+	if following {
+		v.GotoBottom()
+	}
+	for y, line := range lines {
+		if s.reveal && line.Has(theme.InView) {
+			v.SetYOffset(max(min(v.YOffset(), y-1), y+2-height))
+		}
+	}
+	s.reveal = false
+	return withScrollBar(Tall(c.decode(v.View()), height), v.YOffset(), len(lines), width)
+}
+
+// withScrollBar adds a bar to the right of a window of some width. It is drawn by hand because the viewport has none.
+func withScrollBar(window []Line, top, total, width int) []Line {
+	height := len(window)
+	if total <= height {
+		return window
+	}
+	size := max(height*height/total, 1)
+	start := top * (height - size) / (total - height)
 	track, thumb := S(theme.Faint, "│"), S(theme.Muted, "┃")
-	for i, line := range lines {
+	for y, line := range window {
 		part := track
-		if i >= start && i < start+size {
+		if y >= start && y < start+size {
 			part = thumb
 		}
-		lines[i] = Concat(line.Fit(width-1), Line{part})
+		window[y] = Concat(line.Fit(width), Line{part})
 	}
-	return lines
+	return window
 }

@@ -19,20 +19,25 @@ type Column[T any] struct {
 	Compare func(a, b T) int
 }
 
-// Table is a list with a selection. It draws only the rows that show, so its cost does not grow with their number.
+// Table is a list with a selection. It is written by hand because bubbles/table takes over 4 ms for a key at 10,000 rows,
+// and cannot leave out columns on a narrow screen.
 type Table[T any] struct {
 	Columns []Column[T]
 	// Same reports whether two rows are the same resource, so that the selection can follow it. It may be nil.
 	Same func(a, b T) bool
-	// SortedBy is the title of the column that wears the sort arrow.
+	// SortedBy is the title of the column that shows the sort arrow.
 	SortedBy   string
 	Descending bool
-	// Passive hides the selection, for a table that is only looked at.
+	// Passive hides the selection and ignores clicks, for a table that is only looked at.
 	Passive bool
+	// Open is called by a click on the selected row, and SortBy by a click on a title. Either may be nil.
+	Open   func()
+	SortBy func(Column[T])
 
 	rows   []T
 	cursor int
-	scroll Scroll
+	top    int // the first row in the last View
+	page   int // how many rows the last View had room for
 	widest []int
 	shown  []int // the widths in the last View; 0 for a column that was left out
 	gap    int
@@ -72,16 +77,13 @@ func (t *Table[T]) Select(match func(T) bool) bool {
 func (t *Table[T]) Move(rows int) { t.cursor = max(min(t.cursor+rows, len(t.rows)-1), 0) }
 
 // Page implements Mover.
-func (t *Table[T]) Page() int { return t.scroll.Page() }
+func (t *Table[T]) Page() int { return t.page }
 
-// Click selects the row on line y of the last View, and reports whether it was selected already.
-func (t *Table[T]) Click(y int) (again bool) {
-	row := t.scroll.top + y - 1
-	if y < 1 || y > t.scroll.height || row >= len(t.rows) {
-		return false
+func (t *Table[T]) click(row int) {
+	if row == t.cursor && t.Open != nil {
+		t.Open()
 	}
-	again, t.cursor = row == t.cursor, row
-	return again
+	t.cursor = row
 }
 
 // Shows reports whether the last View had room for a column.
@@ -90,34 +92,28 @@ func (t *Table[T]) Shows(column int) bool { return column < len(t.shown) && t.sh
 // Clipped reports whether the last View had to narrow or leave out a column.
 func (t *Table[T]) Clipped() bool { return !slices.Equal(t.shown, t.widest) }
 
-// ColumnAt is the index of the column at cell x of the last View, or -1.
-func (t *Table[T]) ColumnAt(x int) int {
-	end := 2
-	for i, width := range t.shown {
-		if width > 0 {
-			if end += width + t.gap; x < end {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
 // View is exactly height lines: the column titles, then the rows around the selection.
 func (t *Table[T]) View(width, height int) []Line {
-	t.scroll.Reveal(t.cursor, t.cursor, height-1)
-	first, end := t.scroll.window(len(t.rows), height-1)
-	cells := t.cells(t.rows[first:end])
+	t.page = max(height-1, 0)
+	t.top = max(min(max(t.top, t.cursor-t.page+1), t.cursor, len(t.rows)-t.page), 0)
+	cells := t.cells(t.Visible())
 	t.layOut(width - 4)
-	lines := make([]Line, t.scroll.height)
+	lines := make([]Line, t.page)
 	for i, row := range cells[1:] {
-		selected := first+i == t.cursor && !t.Passive
+		selected := t.top+i == t.cursor && !t.Passive
 		if selected {
 			row[0] = row[0].With(theme.Bold)
 		}
-		lines[i] = Row(t.line(row), selected, width-1)
+		if lines[i] = Row(t.line(row), selected, width-1); !t.Passive {
+			lines[i] = lines[i].OnClick(func() { t.click(t.top + i) })
+		}
 	}
-	return append([]Line{Row(t.line(cells[0]), false, width)}, t.scroll.withBar(lines, width)...)
+	for c, column := range t.Columns {
+		if t.SortBy != nil && column.Compare != nil {
+			cells[0][c] = cells[0][c].OnClick(func() { t.SortBy(column) })
+		}
+	}
+	return append([]Line{Row(t.line(cells[0]), false, width)}, withScrollBar(lines, t.top, len(t.rows), width-1)...)
 }
 
 // cells draws and measures the titles and the given rows.
@@ -177,6 +173,5 @@ func (t *Table[T]) Remeasure() { t.widest = nil }
 
 // Visible are the rows of the last View.
 func (t *Table[T]) Visible() []T {
-	first := min(t.scroll.top, len(t.rows))
-	return t.rows[first:min(first+t.scroll.height, len(t.rows))]
+	return t.rows[min(t.top, len(t.rows)):min(t.top+t.page, len(t.rows))]
 }

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
-
 	"akspool/ops"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -110,12 +108,7 @@ type details struct {
 
 func (d *details) Title() string           { return d.title }
 func (d *details) Actions() []screen.Bound { return screen.Movement.Bind(&d.scroll) }
-
-func (d *details) Update(msg tea.Msg) {
-	if _, changed := msg.(screen.Changed); changed {
-		d.of.Update(msg)
-	}
-}
+func (d *details) Refresh()                { d.of.Refresh() }
 
 func (d *details) View(width, height int) []widget.Line {
 	return d.scroll.View(widget.Indent(2, d.lines(width-4)), width, height)

@@ -1,0 +1,57 @@
+package widget
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+	"akspool/ui/theme"
+)
+
+// WordWrap breaks text at its spaces only. A word that is wider than the width stays whole.
+func WordWrap(text string, width int) string {
+	const unbroken = "\u2011" // the library also breaks at hyphens, which would split flags and names
+	return strings.ReplaceAll(ansi.Wordwrap(strings.ReplaceAll(text, "-", unbroken), width, ""), unbroken, "-")
+}
+
+// Wrap is WordWrap for a screen, where a word that is too wide has to be broken.
+func Wrap(style theme.Style, text string, width int) []Line {
+	width = max(width, 2)
+	rows := strings.Split(ansi.Hardwrap(WordWrap(txt.Clean(text), width), width, true), "\n")
+	return seq.Map(rows, func(row string) Line { return Text(style, row) })
+}
+
+// Hang wraps text beside a prefix, such as a label or an indent.
+func Hang(prefix Line, style theme.Style, text string, width int) []Line {
+	lines := Wrap(style, text, width-prefix.Width())
+	return append([]Line{Concat(prefix, lines[0])}, Indent(prefix.Width(), lines[1:])...)
+}
+
+// Note wraps text beside a symbol of the same style.
+func Note(style theme.Style, symbol, text string, width int) []Line {
+	return Hang(Text(style, symbol+" "), style, text, width)
+}
+
+// Rule is a horizontal line.
+func Rule(width int) Line { return Line{Repeat(theme.Faint, "─", width)} }
+
+// Heading is a section's title and any remark on it, followed by a rule.
+func Heading(title string, width int, remark ...Span) Line {
+	text := Concat(Text(theme.Bold, title), remark).Clip(width - 1)
+	return Concat(text, Rule(width-text.Width()-1).Indent(1))
+}
+
+// Row is a line of a list, with the two-cell gutter in which the selection is marked.
+func Row(line Line, selected bool, width int) Line {
+	if !selected {
+		return line.Indent(2).Fit(width)
+	}
+	return Concat(Text(theme.Accent, theme.Marker+" "), line).Fit(width).With(theme.Selected | theme.InView)
+}
+
+// Hint names a key and what it does.
+func Hint(key, label string) Line {
+	return Line{S(theme.Accent|theme.Bold, key), S(theme.Muted, " "+label)}
+}
