@@ -20,7 +20,7 @@ func (m *Model) header() widget.Line {
 	return widget.Spread(widget.Concat(name, crumbs), status, m.width-1)
 }
 
-// breadcrumb gives up its first parts when there is no room: where one is matters more than the way there.
+// breadcrumb drops its first parts when there is no room, because the current screen matters most.
 func (m *Model) breadcrumb(room int) widget.Line {
 	var parts []widget.Line
 	for _, s := range m.ctx.Stack() {

@@ -20,26 +20,26 @@ type action = screen.Action[*Model]
 var everywhere screen.Keymap[*Model]
 
 func init() {
-	unobstructed := func(m *Model) bool { return !m.ctx.Top().Floats() }
+	noDialog := func(m *Model) bool { return !m.ctx.Top().Floats() }
 	everywhere = screen.DeclareShared("Everywhere",
-		action{Name: "back", Keys: []string{"esc"}, Label: "back", Help: "Go back. Running operations go on.",
+		action{Name: "back", Keys: []string{"esc"}, Label: "back", Help: "Go back. Running operations continue.",
 			When: func(m *Model) bool { return len(m.ctx.Stack()) > 1 }, Run: func(m *Model) { m.ctx.Pop() }},
-		action{Name: "operations", Keys: []string{"o"}, Help: "Show the operations started since launch.",
-			When: unobstructed, Run: func(m *Model) { m.openOnce(progress.List) }},
-		action{Name: "history", Keys: []string{"H"}, Help: "Show the history of operations on this machine.",
-			When: unobstructed, Run: func(m *Model) { m.openOnce(history.Open) }},
-		action{Name: "incidents", Keys: []string{"I"}, Label: "incidents", Help: "Start the demo again with an incident to solve.",
-			When: func(m *Model) bool { return unobstructed(m) && len(m.opts.Scenarios) > 0 }, Run: (*Model).offerIncidents},
-		action{Name: "refresh", Keys: []string{"ctrl+r"}, Help: "Read what is on screen again now.",
+		action{Name: "operations", Keys: []string{"o"}, Help: "List the operations that you have started since akspool opened.",
+			When: noDialog, Run: func(m *Model) { m.openOnce(progress.List) }},
+		action{Name: "history", Keys: []string{"H"}, Help: "List the past operations of this machine.",
+			When: noDialog, Run: func(m *Model) { m.openOnce(history.Open) }},
+		action{Name: "incidents", Keys: []string{"I"}, Label: "incidents", Help: "Restart the demo with an incident for you to solve.",
+			When: func(m *Model) bool { return noDialog(m) && len(m.opts.Scenarios) > 0 }, Run: (*Model).offerIncidents},
+		action{Name: "refresh", Keys: []string{"ctrl+r"}, Help: "Refresh the data on the screen now.",
 			Run: func(m *Model) { m.ctx.Engine.Refresh() }},
-		action{Name: "quit", Keys: []string{"q"}, Label: "quit", Help: "Quit. If operations are running, say first what becomes of them.",
-			When: unobstructed, Run: (*Model).quit},
+		action{Name: "quit", Keys: []string{"q"}, Label: "quit", Help: "Quit. If operations are running, akspool first shows what will happen to them.",
+			When: noDialog, Run: (*Model).quit},
 		action{Name: "help", Keys: []string{"?", "f1"}, Label: "help", Help: "Show the keys of this screen.",
 			Run: func(m *Model) { help.Toggle(m.ctx, m.actions()) }},
 	)
 }
 
-// openOnce opens a screen, and closes an earlier one of its kind so that repeating a key piles nothing up.
+// openOnce opens a screen, and closes an earlier one of its kind so that repeating the key does not stack them.
 func (m *Model) openOnce(open func(*screen.Context)) {
 	below := m.ctx.Stack()
 	open(m.ctx)
@@ -133,5 +133,5 @@ func (m *Model) offerIncidents() {
 		}
 		items = append(items, item)
 	}
-	help.Menu(m.ctx, "Start the demo again with an incident", items)
+	help.Menu(m.ctx, "Restart the demo with an incident", items)
 }

@@ -29,7 +29,7 @@ type quitDialog struct {
 var quitKeys = screen.Declare("Quitting",
 	screen.Action[*quitDialog]{Name: "confirm-quit", Keys: []string{"y"}, Label: "quit", Help: "Pause the running operations and quit.",
 		Run: func(d *quitDialog) { d.m.quit() }},
-	screen.Action[*quitDialog]{Name: "stay", Keys: []string{"esc", "n"}, Label: "stay", Help: "Let the operations run on.",
+	screen.Action[*quitDialog]{Name: "stay", Keys: []string{"esc", "n"}, Label: "stay", Help: "Stay in akspool and let the operations continue.",
 		Run: func(d *quitDialog) { d.m.ctx.Pop() }},
 )
 
@@ -42,7 +42,7 @@ func (d *quitDialog) View(width, height int) []widget.Line {
 	active, body := d.m.activeRuns(), []widget.Line{nil}
 	for _, run := range active {
 		body = append(body, widget.Hang(widget.Text(theme.Spinning, theme.Working+" "), theme.Bold, run.Plan.Title, width-4)...)
-		body = append(body, widget.Indent(2, fate(run, width-6))...)
+		body = append(body, widget.Indent(2, afterQuit(run, width-6))...)
 		body = append(body, nil)
 	}
 	title := "Quit with " + txt.Plural(len(active), "operation") + " running?"
@@ -58,29 +58,26 @@ func (d *quitDialog) View(width, height int) []widget.Line {
 
 var azureSteps = []ops.StepKind{ops.CreatePool, ops.UpdatePool, ops.DeletePool, ops.DeleteMachines, ops.AbortOperation, ops.UpgradeImage}
 
-// fate says what becomes of a run once akspool is gone.
-func fate(run ops.Run, width int) []widget.Line {
-	var lines []widget.Line
-	say := func(label, text string) {
-		lines = append(lines, widget.Hang(widget.Text(theme.Muted, label).Fit(18), theme.Plain, text, width)...)
-	}
+// afterQuit says what happens to a run once akspool has quit.
+func afterQuit(run ops.Run, width int) []widget.Line {
+	var facts widget.Facts
 	var left []string
 	for _, step := range run.Steps {
 		switch {
 		case step.State == ops.RunActive && slices.Contains(azureSteps, step.Kind):
-			say("Goes on in Azure", step.Title)
+			facts.Add("Continues in Azure", step.Title)
 		case (step.State == ops.RunActive || step.State == ops.RunPending) && step.Kind != ops.AwaitNodes:
 			left = append(left, step.Title)
 		}
 	}
 	if in := run.Plan.Intent; in != nil {
-		say("Pauses", "The "+in.Goal.Noun()+", at a safe step. Cordoned nodes stay cordoned.")
-		say("To resume", ops.Change{Kind: ops.Resume, Cluster: run.Plan.Change.Cluster, Pool: in.Pool}.Command())
+		facts.Add("Pauses", "The "+in.Goal.Noun()+" stops at the next safe step. Cordoned nodes stay cordoned.")
+		facts.Add("To resume", ops.Change{Kind: ops.Resume, Cluster: run.Plan.Change.Cluster, Pool: in.Pool}.Command())
 	} else if len(left) > 0 {
-		say("Left undone", txt.Enumerate(left, 2))
+		facts.Add("Will not be done", txt.Enumerate(left, 2))
 	}
-	if len(lines) == 0 {
-		say("Goes on in Azure", "All of it: akspool is only watching.")
+	if len(facts) == 0 {
+		facts.Add("Continues in Azure", "The whole operation. akspool is only watching it.")
 	}
-	return lines
+	return facts.Lines(width)
 }

@@ -70,7 +70,7 @@ func TestOldDataShowsItsAgeAndWhy(t *testing.T) {
 
 func TestQuittingSaysWhatGoesOnInAzure(t *testing.T) {
 	inMain().run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
-		startScaling(op).Sees("1 running").Press("q").Sees("Quit with 1 operation running?", "Goes on in Azure").Press("esc")
+		startScaling(op).Sees("1 running").Press("q").Sees("Quit with 1 operation running?", "Continues in Azure").Press("esc")
 		if op.Lacks("Quit with").Quit {
 			t.Fatal("the program ended although the operator stayed")
 		}
@@ -87,7 +87,7 @@ func TestQuittingARotationSaysHowToResume(t *testing.T) {
 		})
 		op.Wait(time.Second).Press("y").Type("batch").Press("enter").Wait(time.Minute).Press("esc")
 		op.Select("batch").Sees("Rotating", "p progress").Lacks("R resume")
-		op.Press("q").Sees("Goes on in Azure", "Pauses", "akspool rotation resume rg-main/aks-main batch")
+		op.Press("q").Sees("Continues in Azure", "Pauses", "akspool rotation resume rg-main/aks-main batch")
 	})
 }
 

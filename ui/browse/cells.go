@@ -61,10 +61,7 @@ func shareCell(share float64, bar int) widget.Line {
 }
 
 func cores(milliCPU int64) string {
-	if milliCPU == 0 {
-		return "0"
-	}
-	if milliCPU < 1000 {
+	if milliCPU > 0 && milliCPU < 1000 {
 		return fmt.Sprintf("%dm", milliCPU)
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(milliCPU)/1000), ".0")

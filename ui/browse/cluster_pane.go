@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -18,17 +19,14 @@ func (s *clusters) pane(width, height int) []widget.Line {
 	}
 	const clusterHeight, leastChart = 15, 7
 	left, upper := width*3/8, choose(height >= clusterHeight+leastChart, clusterHeight, height)
-	var body []widget.Line
-	for _, reason := range r.attention {
-		body = append(body, widget.Text(theme.Warn, theme.Alert+" "+reason))
-	}
-	body = append(body, clusterFacts(r.Cluster).grid(left-4, upper-2-len(body))...)
+	body := seq.Map(r.attention, func(reason string) widget.Line { return widget.Text(theme.Warn, theme.Alert+" "+reason) })
+	body = append(body, clusterFacts(r.Cluster).Grid(left-4, upper-2-len(body))...)
 	lines := widget.Beside(panel(name, body, left, upper), left, preview(muted("pools"), poolColumns(nil), poolRows(r.Cluster), width-left, upper))
 	if upper == height {
 		return lines
 	}
 	if s.sizes == nil {
-		s.sizes, s.versions = census(s.fleet)
+		s.sizes, s.versions = countNodes(s.fleet)
 	}
 	return append(lines, widget.Beside(chart("all clusters, by version", "VERSION", s.versions, left, height-upper), left,
 		chart("all clusters, by size", "VM SIZE", s.sizes, width-left, height-upper))...)
@@ -39,9 +37,9 @@ func (s *clusters) describe() {
 		var lines []widget.Line
 		if r != nil {
 			all := clusterFacts(r.Cluster)
-			all.add("Attention", r.attention...)
-			all.add("Resource ID", r.ID.String())
-			lines = slices.Concat([]widget.Line{widget.Heading(r.ID.Name, width)}, all.lines(width), []widget.Line{nil})
+			all.Add("Attention", r.attention...)
+			all.Add("Resource ID", r.ID.String())
+			lines = slices.Concat([]widget.Line{widget.Heading(r.ID.Name, width)}, all.Lines(width), []widget.Line{nil})
 		}
 		lines = append(lines, widget.Heading("Subscriptions", width))
 		for _, sub := range s.ctx.Snapshot.Fleet.Subscriptions {
@@ -51,20 +49,20 @@ func (s *clusters) describe() {
 	})
 }
 
-func clusterFacts(c *ops.Cluster) facts {
-	var fs facts
-	fs.add("Subscription", c.SubscriptionName)
-	fs.add("Resource group", c.ID.Group)
-	fs.add("Region", c.Location)
-	fs.add("Version", c.Version)
-	fs.add("Tier", c.Tier)
-	fs.add("API server", choose(c.Private, "private", "public")+choose(c.EntraID, ", Entra ID", ""))
-	fs.add("Network", c.Network.Plugin+choose(c.Network.Overlay, " overlay", ""))
-	fs.add("Pod range", c.Network.PodCIDR)
-	fs.add("Outbound", c.Network.OutboundType)
-	fs.add("Load balancer", choose(c.Network.BasicBalancer, "Basic", ""))
-	fs.add("Auto-provisioning", choose(c.AutoProvisioning, "on", ""))
-	fs.add("Node group", c.NodeGroup)
-	fs.add("Tags", pairs(c.Tags)...)
+func clusterFacts(c *ops.Cluster) widget.Facts {
+	var fs widget.Facts
+	fs.Add("Subscription", c.SubscriptionName)
+	fs.Add("Resource group", c.ID.Group)
+	fs.Add("Region", c.Location)
+	fs.Add("Version", c.Version)
+	fs.Add("Tier", c.Tier)
+	fs.Add("API server", choose(c.Private, "private", "public")+choose(c.EntraID, ", Entra ID", ""))
+	fs.Add("Network", c.Network.Plugin+choose(c.Network.Overlay, " overlay", ""))
+	fs.Add("Pod range", c.Network.PodCIDR)
+	fs.Add("Outbound", c.Network.OutboundType)
+	fs.Add("Load balancer", choose(c.Network.BasicBalancer, "Basic", ""))
+	fs.Add("Auto-provisioning", choose(c.AutoProvisioning, "on", ""))
+	fs.Add("Node group", c.NodeGroup)
+	fs.Add("Tags", pairs(c.Tags)...)
 	return fs
 }

@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/screen"
@@ -30,7 +31,7 @@ type clusters struct {
 	opened  time.Time
 	visible []ops.ClusterID
 
-	sizes, versions []tally // counted when first shown
+	sizes, versions []nodeCount // counted when first shown
 }
 
 // Clusters opens the list of clusters.
@@ -73,7 +74,7 @@ func (s *clusters) Refresh() {
 		return
 	}
 	rows, now := make([]*clusterRow, len(fleet.Clusters)), time.Now()
-	var pools, nodes, troubled int
+	var pools, nodes, needAttention int
 	known := make(map[*ops.Cluster]*clusterRow, len(rows))
 	for _, r := range s.list.All() {
 		known[r.Cluster] = r
@@ -85,11 +86,11 @@ func (s *clusters) Refresh() {
 			r.text = list.Text(c.ID.Name, c.ID.Group, c.SubscriptionName, c.Location, c.Version,
 				stateCell(c.State, c.Stopped).String(), strings.Join(r.attention, " "))
 		}
-		rows[i], pools, nodes, troubled = r, pools+len(c.Pools), nodes+r.nodes, troubled+min(len(r.attention), 1)
+		rows[i], pools, nodes, needAttention = r, pools+len(c.Pools), nodes+r.nodes, needAttention+min(len(r.attention), 1)
 	}
 	s.fleet, s.summary = fleet, widget.Join(widget.Dot, count(len(rows), "cluster"), count(pools, "pool"), count(nodes, "node"))
-	if troubled > 0 {
-		s.summary = append(s.summary, widget.Dot, widget.F(theme.Warn, "%s %d to look at", theme.Alert, troubled))
+	if needAttention > 0 {
+		s.summary = append(s.summary, widget.Dot, widget.F(theme.Warn, "%s %d to look at", theme.Alert, needAttention))
 	}
 	s.sizes, s.versions = nil, nil
 	s.list.Set(rows)
@@ -120,32 +121,29 @@ func (s *clusters) columns() []widget.Column[*clusterRow] {
 }
 
 func (s *clusters) View(width, height int) []widget.Line {
-	troubles := s.troubles(width)
+	warnings := s.warnings(width)
 	switch f := s.fleet; {
 	case len(f.Clusters) > 0:
-		if len(troubles) > 3 {
-			troubles = append(troubles[:2], muted("  and more: "+s.ctx.KeyOf("details")+" lists them"))
+		if len(warnings) > 3 {
+			warnings = append(warnings[:2], muted("  and more: "+s.ctx.KeyOf("details")+" lists them"))
 		}
 		defer s.reportVisible()
-		return s.view(troubles, widget.Spread(s.summary, s.subscriptions(), width-4), s.pane, width, height)
+		return s.view(warnings, widget.Spread(s.summary, s.subscriptions(), width-4), s.pane, width, height)
 	case f.Err != nil:
 		return widget.Notice(theme.Bad, screen.Sentence(f.Err.Summary()), f.Err.Fix, width, height)
 	case !f.Listed:
 		return widget.Loading("Signing in and listing subscriptions", "", width, height)
-	case slices.ContainsFunc(f.Subscriptions, awaited):
-		return append(widget.Indent(2, troubles), widget.Loading("Listing clusters", "", width, height-len(troubles))...)
+	case slices.ContainsFunc(f.Subscriptions, isLoading):
+		return append(widget.Indent(2, warnings), widget.Loading("Listing clusters", "", width, height-len(warnings))...)
 	}
 	advice := fmt.Sprintf("The login sees %s: press %s to list them. `akspool demo` needs no account.",
 		txt.Plural(len(s.fleet.Subscriptions), "subscription"), s.ctx.KeyOf("details"))
-	return append(widget.Indent(2, troubles), widget.Notice(theme.Plain, "No AKS cluster was found.", advice, width, height-len(troubles))...)
+	return append(widget.Indent(2, warnings), widget.Notice(theme.Plain, "No AKS cluster was found.", advice, width, height-len(warnings))...)
 }
 
 // reportVisible lets the engine refresh the rows on screen sooner than the rest of a large fleet.
 func (s *clusters) reportVisible() {
-	var ids []ops.ClusterID
-	for _, r := range s.list.Visible() {
-		ids = append(ids, r.ID)
-	}
+	ids := seq.Map(s.list.Visible(), func(r *clusterRow) ops.ClusterID { return r.ID })
 	if !slices.Equal(ids, s.visible) {
 		s.visible = ids
 		s.ctx.Engine.OnScreen(ids)

@@ -6,18 +6,19 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
-// tally is how many of the fleet's nodes have some value.
-type tally struct {
+// nodeCount is how many of the fleet's nodes have some value.
+type nodeCount struct {
 	value string
 	nodes int
 }
 
-// census counts the fleet's nodes by VM size and by Kubernetes version, the commonest first.
-func census(fleet *ops.Fleet) (sizes, versions []tally) {
+// countNodes counts the fleet's nodes by VM size and by Kubernetes version, the commonest first.
+func countNodes(fleet *ops.Fleet) (sizes, versions []nodeCount) {
 	bySize, byVersion := map[string]int{}, map[string]int{}
 	for _, c := range fleet.Clusters {
 		for i := range c.Pools {
@@ -34,23 +35,18 @@ func census(fleet *ops.Fleet) (sizes, versions []tally) {
 	return ranked(bySize), ranked(byVersion)
 }
 
-func ranked(nodes map[string]int) []tally {
-	var tallies []tally
-	for _, value := range slices.Sorted(maps.Keys(nodes)) {
-		if nodes[value] > 0 {
-			tallies = append(tallies, tally{value, nodes[value]})
-		}
-	}
-	slices.SortStableFunc(tallies, func(a, b tally) int { return cmp.Compare(b.nodes, a.nodes) })
-	return tallies
+func ranked(nodes map[string]int) []nodeCount {
+	maps.DeleteFunc(nodes, func(_ string, n int) bool { return n == 0 })
+	values := slices.SortedFunc(maps.Keys(nodes), func(a, b string) int { return cmp.Or(nodes[b]-nodes[a], cmp.Compare(a, b)) })
+	return seq.Map(values, func(value string) nodeCount { return nodeCount{value, nodes[value]} })
 }
 
-func chart(title, heading string, tallies []tally, width, height int) []widget.Line {
-	return preview(muted(title), []widget.Column[tally]{
-		{Title: heading, Cell: func(t tally) widget.Line { return widget.Text(theme.Plain, t.value) }},
-		{Title: "NODES", Right: true, Cell: func(t tally) widget.Line { return widget.Line{widget.F(theme.Plain, "%d", t.nodes)} }},
-		{Min: 4, Cell: func(t tally) widget.Line {
-			return widget.Line{widget.Repeat(theme.Accent, "━", max(t.nodes*(width/2-4)/tallies[0].nodes, 1))}
+func chart(title, heading string, counts []nodeCount, width, height int) []widget.Line {
+	return preview(muted(title), []widget.Column[nodeCount]{
+		{Title: heading, Cell: func(t nodeCount) widget.Line { return widget.Text(theme.Plain, t.value) }},
+		{Title: "NODES", Right: true, Cell: func(t nodeCount) widget.Line { return widget.Line{widget.F(theme.Plain, "%d", t.nodes)} }},
+		{Min: 4, Cell: func(t nodeCount) widget.Line {
+			return widget.Line{widget.Repeat(theme.Accent, "━", max(t.nodes*(width/2-4)/counts[0].nodes, 1))}
 		}},
-	}, tallies, width, height)
+	}, counts, width, height)
 }

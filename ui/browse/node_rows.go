@@ -2,10 +2,11 @@ package browse
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"akspool/ops"
-	"akspool/ops/txt"
+	"akspool/ops/seq"
 	"akspool/ui/list"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -22,20 +23,16 @@ func nodeRows(k *ops.Kube, pool string, machines []ops.Machine) []nodeRow {
 	if k != nil {
 		nodes = k.NodesOf(pool)
 	}
-	var rows []nodeRow
 	names := map[string]*ops.Node{}
 	for _, n := range nodes {
 		names[n.Name] = n
 	}
-	for _, m := range machines {
-		if n := names[m.Name]; (n == nil || !m.Is(n)) && !slices.ContainsFunc(nodes, m.Is) {
-			rows = append(rows, nodeRow{Node: &ops.Node{Name: m.Name}})
-		}
-	}
-	for _, n := range nodes {
-		rows = append(rows, nodeRow{n, true})
-	}
-	return rows
+	unjoined := seq.Filter(machines, func(m ops.Machine) bool {
+		n := names[m.Name]
+		return (n == nil || !m.Is(n)) && !slices.ContainsFunc(nodes, m.Is)
+	})
+	return append(seq.Map(unjoined, func(m ops.Machine) nodeRow { return nodeRow{Node: &ops.Node{Name: m.Name}} }),
+		seq.Map(nodes, func(n *ops.Node) nodeRow { return nodeRow{n, true} })...)
 }
 
 func nodeStateCell(r nodeRow, kube *ops.Kube) widget.Line {
@@ -86,21 +83,19 @@ func nodeColumns(kube *ops.Reading[*ops.Kube], bar int) []widget.Column[nodeRow]
 	}
 }
 
-func nodeFacts(n *ops.Node) facts {
-	var fs facts
-	fs.addRequests(n.Requested, n.Allocatable)
-	fs.add("Room for", txt.Plural(n.MaxPods, "pod"))
-	fs.add("Zone", n.Zone)
-	fs.add("Version", n.Version)
-	fs.add("Image", n.Image)
+func nodeFacts(n *ops.Node) widget.Facts {
+	var fs widget.Facts
+	addRequests(&fs, n.Requested, n.Allocatable)
+	fs.Add("Max pods", strconv.Itoa(n.MaxPods))
+	fs.Add("Zone", n.Zone)
+	fs.Add("Version", n.Version)
+	fs.Add("Image", n.Image)
 	if n.DrainAnnotation != nil && n.DrainAnnotation.Cordoned {
-		fs.add("Cordoned by", "akspool")
+		fs.Add("Cordoned by", "akspool")
 	}
-	var taints []string
-	for _, t := range n.Taints {
-		taints = append(taints, t.ToString())
+	for i, t := range n.Taints {
+		fs.Add(choose(i == 0, "Taints", ""), t.ToString())
 	}
-	fs.add("Taints", taints...)
-	fs.add("Labels", pairs(n.Labels)...)
+	fs.Add("Labels", pairs(n.Labels)...)
 	return fs
 }

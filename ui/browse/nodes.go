@@ -2,10 +2,11 @@ package browse
 
 import (
 	"context"
-	"slices"
+	"math"
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ui/change"
 	"akspool/ui/list"
 	"akspool/ui/screen"
@@ -23,12 +24,12 @@ type nodes struct {
 	bar     int
 
 	machines ops.Reading[[]ops.Machine]
-	readFor  poolShape
+	readFor  poolState
 	stopRead context.CancelFunc
 }
 
-// poolShape is what, when it changes, makes the list of machines worth reading again.
-type poolShape struct {
+// poolState is what changes when a pool gains or loses machines, so that they have to be read again.
+type poolState struct {
 	count int
 	state ops.State
 }
@@ -78,7 +79,7 @@ var nodeKeys = screen.Declare("Nodes",
 	nodeAction{Name: "details", Keys: []string{"d"}, Label: "details", Help: "Show the node's labels and taints.", When: (*nodes).hasSelection,
 		Refusal: func(s *nodes) string { return s.notInKubernetes(s.selected()) },
 		Run: func(s *nodes) {
-			s.showDetails(s.selected().Name, func(r nodeRow, width int) []widget.Line { return nodeFacts(r.Node).lines(width) })
+			s.showDetails(s.selected().Name, func(r nodeRow, width int) []widget.Line { return nodeFacts(r.Node).Lines(width) })
 		}},
 	nodeAction{Name: "copy", Keys: []string{"y"}, Help: "Copy the node's name.", When: (*nodes).hasSelection,
 		Run: func(s *nodes) { s.ctx.Copy("the name", s.selected().Name) }},
@@ -106,10 +107,7 @@ func (s *nodes) targets() []nodeRow {
 }
 
 func (s *nodes) markedRows() []nodeRow {
-	if len(s.marked) == 0 {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(s.list.All()), func(r nodeRow) bool { return !s.marked[r.Name] })
+	return seq.Filter(s.list.All(), func(r nodeRow) bool { return s.marked[r.Name] })
 }
 
 func (s *nodes) refusal(kind ops.ChangeKind) string {
@@ -154,15 +152,15 @@ func (s *nodes) Refresh() {
 	if current := s.ctx.Snapshot.Fleet.Cluster(s.cluster.ID); current != nil {
 		s.cluster = current
 	}
-	if pool, _ := s.cluster.Pool(s.pool); s.readFor != (poolShape{pool.Count, pool.State}) {
-		s.readFor = poolShape{pool.Count, pool.State}
+	if pool, _ := s.cluster.Pool(s.pool); s.readFor != (poolState{pool.Count, pool.State}) {
+		s.readFor = poolState{pool.Count, pool.State}
 		s.readMachines()
 	}
 	s.kube = kubeOf(s.ctx, s.cluster.ID)
 	s.load()
 }
 
-// load leaves the machines out while Kubernetes is still on its way: they would all look lost.
+// load leaves the machines out while Kubernetes is still being read, when none would seem to have joined.
 func (s *nodes) load() {
 	pool, _ := s.cluster.Pool(s.pool)
 	hide := s.kube.Value == nil && s.kube.Err == nil || pool.Stopped
@@ -218,6 +216,6 @@ func (s *nodes) pane(width, height int) []widget.Line {
 		return preview(title, podColumns(), r.Pods, width, height)
 	}
 	left := width * 7 / 16
-	return widget.Beside(panel(title, nodeFacts(r.Node).lines(0), left, height), left,
+	return widget.Beside(panel(title, nodeFacts(r.Node).Lines(math.MaxInt32), left, height), left,
 		preview(muted("pods"), podColumns(), r.Pods, width-left, height))
 }

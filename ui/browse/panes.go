@@ -5,74 +5,15 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
-// fact is a labelled value in a detail pane. Each value gets a line.
-type fact struct {
-	label  string
-	values []string
-}
-
-type facts []fact
-
-// add passes over a fact that has no value.
-func (fs *facts) add(label string, values ...string) {
-	if len(values) > 0 && values[0] != "" {
-		*fs = append(*fs, fact{label, values})
-	}
-}
-
-func (fs *facts) addRequests(requested, room ops.Resources) {
-	fs.add("CPU requested", cores(requested.MilliCPU)+" of "+cores(room.MilliCPU))
-	fs.add("Memory requested", bytesize(requested.Memory)+" of "+bytesize(room.Memory))
-}
-
-func (fs facts) labelWidth() int {
-	width := 0
-	for _, f := range fs {
-		width = max(width, len(f.label))
-	}
-	return width + 2
-}
-
-// lines wraps the values, or with a width of 0 leaves them whole.
-func (fs facts) lines(width int) []widget.Line {
-	var lines []widget.Line
-	labelWidth := fs.labelWidth()
-	for _, f := range fs {
-		label := muted(f.label).Fit(labelWidth)
-		for _, value := range f.values {
-			if width == 0 {
-				lines = append(lines, append(label[:len(label):len(label)], widget.S(theme.Plain, value)))
-			} else {
-				lines = append(lines, widget.Hang(label, theme.Plain, value, width)...)
-			}
-			label = widget.Line{widget.Space(labelWidth)}
-		}
-	}
-	return lines
-}
-
-// grid flows the facts into as many columns as it takes and the width allows.
-func (fs facts) grid(width, height int) []widget.Line {
-	const leastColumn = 36
-	lines := fs.lines(0)
-	if height <= 0 || len(lines) == 0 {
-		return nil
-	}
-	columns := max(min((len(lines)+height-1)/height, width/leastColumn), 1)
-	height = min(height, (len(lines)+columns-1)/columns)
-	var grid []widget.Line
-	for i, column := range slices.Collect(slices.Chunk(lines[:min(len(lines), columns*height)], height)) {
-		for y := range column {
-			column[y] = column[y].Clip(width/columns - min(2, 2*(columns-1-i)))
-		}
-		grid = widget.Beside(grid, i*(width/columns), column)
-	}
-	return grid
+func addRequests(fs *widget.Facts, requested, allocatable ops.Resources) {
+	fs.Add("CPU requested", cores(requested.MilliCPU)+" of "+cores(allocatable.MilliCPU))
+	fs.Add("Memory requested", bytesize(requested.Memory)+" of "+bytesize(allocatable.Memory))
 }
 
 // panel is a detail pane.
@@ -115,9 +56,5 @@ func (d *details) View(width, height int) []widget.Line {
 }
 
 func pairs(m map[string]string) []string {
-	var items []string
-	for _, key := range slices.Sorted(maps.Keys(m)) {
-		items = append(items, key+"="+m[key])
-	}
-	return items
+	return seq.Map(slices.Sorted(maps.Keys(m)), func(key string) string { return key + "=" + m[key] })
 }

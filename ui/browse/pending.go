@@ -2,14 +2,14 @@ package browse
 
 import (
 	"context"
-	"slices"
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
 )
 
 func unschedulable(k *ops.Kube) []*ops.Pod {
-	return slices.DeleteFunc(slices.Clone(k.Unbound), func(p *ops.Pod) bool { return p.Unschedulable == "" })
+	return seq.Filter(k.Unbound, func(p *ops.Pod) bool { return p.Unschedulable != "" })
 }
 
 // countPending finds out, for each pool, how many unschedulable pods a new node of it would admit. That takes too long
@@ -35,12 +35,8 @@ func (s *pools) countPending() {
 }
 
 func pendingByPool(k *ops.Kube, c *ops.Cluster) map[string]int {
-	replicas := map[*ops.PodShape][]*ops.Pod{}
-	for _, pod := range unschedulable(k) {
-		replicas[pod.PodShape] = append(replicas[pod.PodShape], pod)
-	}
 	counts := map[string]int{}
-	for _, pods := range replicas {
+	for _, pods := range seq.Group(unschedulable(k), func(p *ops.Pod) *ops.PodShape { return p.PodShape }) {
 		for _, pool := range c.Pools {
 			if fit.WhyNot(k, *c, pool, ops.Size{}, pods[0]) == "" {
 				counts[pool.Name] += len(pods)

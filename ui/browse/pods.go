@@ -40,7 +40,7 @@ var podKeys = screen.Declare("Pods",
 	screen.Action[*pods]{Name: "details", Keys: []string{"d"}, Label: "details", Help: "Show what decides where the pod can run.",
 		When: (*pods).hasSelection, Run: func(s *pods) {
 			k := s.kube.Value
-			s.showDetails(s.selected().Name, func(p *ops.Pod, width int) []widget.Line { return podFacts(cmp.Or(s.kube.Value, k), p).lines(width) })
+			s.showDetails(s.selected().Name, func(p *ops.Pod, width int) []widget.Line { return podFacts(cmp.Or(s.kube.Value, k), p).Lines(width) })
 		}},
 	screen.Action[*pods]{Name: "copy", Keys: []string{"y"}, Label: "copy", Help: "Copy the pod's name.",
 		When: (*pods).hasSelection, Run: func(s *pods) { s.ctx.Copy("the name", s.selected().Name) }},
@@ -69,7 +69,7 @@ func (s *pods) View(width, height int) []widget.Line {
 	}
 	summary := widget.Join(widget.Dot, count(len(s.list.All()), "pod"), kubeProgress(s.kube))
 	return s.view(kubeBanner(s.kube, width), summary, func(width, height int) []widget.Line {
-		return panel(widget.Text(theme.Bold, s.selected().String()), podFacts(s.kube.Value, s.selected()).lines(width-4), width, height)
+		return panel(widget.Text(theme.Bold, s.selected().String()), podFacts(s.kube.Value, s.selected()).Lines(width-4), width, height)
 	}, width, height)
 }
 
@@ -106,27 +106,25 @@ func podColumns() []widget.Column[*ops.Pod] {
 	}
 }
 
-func podFacts(k *ops.Kube, p *ops.Pod) facts {
-	var fs facts
-	fs.add("Scheduler", p.Unschedulable)
+func podFacts(k *ops.Kube, p *ops.Pod) widget.Facts {
+	var fs widget.Facts
+	fs.Add("Scheduler", p.Unschedulable)
 	if w := k.Workloads[p.Owner]; w != nil && !p.OfJob() {
-		fs.add("Owner", fmt.Sprintf("%s %s, %d of %d available", p.Owner.Kind, p.Owner.Name, w.Available, w.Wanted))
+		fs.Add("Owner", fmt.Sprintf("%s %s, %d of %d available", p.Owner.Kind, p.Owner.Name, w.Available, w.Wanted))
 	} else {
-		fs.add("Owner", choose(p.Bare(), "none: nothing replaces this pod if it is evicted", p.Owner.Kind+" "+p.Owner.Name))
+		fs.Add("Owner", choose(p.Bare(), "none: nothing replaces this pod if it is evicted", p.Owner.Kind+" "+p.Owner.Name))
 	}
-	fs.add("Node", p.Node)
-	fs.add("Requests", "CPU "+cores(p.Requests.MilliCPU)+", memory "+bytesize(p.Requests.Memory))
+	fs.Add("Node", p.Node)
+	fs.Add("Requests", "CPU "+cores(p.Requests.MilliCPU)+", memory "+bytesize(p.Requests.Memory))
 	for _, b := range k.BudgetsOf(p) {
-		fs.add("Budget", fmt.Sprintf("%s, %s, allows %s now", b.Name, b.Rule, txt.Plural(b.Allowed, "disruption")))
+		fs.Add("Budget", fmt.Sprintf("%s, %s, allows %s now", b.Name, b.Rule, txt.Plural(b.Allowed, "disruption")))
 	}
-	fs.add("Local data", p.LocalData...)
-	fs.add("Volume claims", p.Claims...)
-	fs.add("Node selector", pairs(p.NodeSelector)...)
-	var tolerated []string
-	for _, t := range p.Tolerations {
-		tolerated = append(tolerated, choose(t.Key == "", "any taint", t.Key)+choose(t.Value == "", "", "="+t.Value)+choose(t.Effect == "", "", ":"+string(t.Effect)))
+	fs.Add("Local data", p.LocalData...)
+	fs.Add("Volume claims", p.Claims...)
+	fs.Add("Node selector", pairs(p.NodeSelector)...)
+	for i, t := range p.Tolerations {
+		fs.Add(choose(i == 0, "Tolerates", ""), cmp.Or(t.Key, "any taint")+choose(t.Value == "", "", "="+t.Value)+choose(t.Effect == "", "", ":"+string(t.Effect)))
 	}
-	fs.add("Tolerates", tolerated...)
-	fs.add("Labels", pairs(p.Labels)...)
+	fs.Add("Labels", pairs(p.Labels)...)
 	return fs
 }

@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -22,7 +23,7 @@ func (s *pools) pane(width, height int) []widget.Line {
 	if len(body) > 0 && height > 12 {
 		body = append(body, nil)
 	}
-	body = append(body, s.facts(r).grid(left-4, height-2-len(body))...)
+	body = append(body, s.facts(r).Grid(left-4, height-2-len(body))...)
 	title := widget.Join(widget.Dot, widget.Text(theme.Bold, r.Name), muted(r.Size))
 	lines := panel(title, body, left, height)
 	if left == width {
@@ -36,17 +37,17 @@ func (s *pools) contents(r *poolRow, width, height int) []widget.Line {
 	k := s.kube.Value
 	rows := nodeRows(k, r.Name, nil)
 	if len(rows) == 0 {
-		return panel(muted("nodes"), []widget.Line{muted("None in Kubernetes.")}, width, height)
+		return panel(muted("nodes"), []widget.Line{muted("Kubernetes has no nodes of this pool.")}, width, height)
 	}
 	if height < 14 || !k.Complete || r.usage.Pods == 0 {
 		return preview(muted("nodes"), nodeColumns(&s.kube, 6), rows, width, height)
 	}
-	if r.tenants == nil {
-		r.tenants = tenantsOf(k, r.Name)
+	if r.workloads == nil {
+		r.workloads = workloadsOf(k, r.Name)
 	}
-	upper := min(len(rows)+3, max(height/2, height-len(r.tenants)-3))
+	upper := min(len(rows)+3, max(height/2, height-len(r.workloads)-3))
 	return append(preview(muted("nodes"), nodeColumns(&s.kube, 6), rows, width, upper),
-		preview(muted("workloads"), tenantColumns(k), r.tenants, width, height-upper)...)
+		preview(muted("workloads"), workloadColumns(k), r.workloads, width, height-upper)...)
 }
 
 // notes are what the operator should know before the facts.
@@ -95,26 +96,22 @@ var summarised = []*props.Field{
 	props.Count, props.Autoscale, props.MinCount, props.MaxCount, props.Labels, props.Taints, props.Tags, props.Version, props.RunningVersion, props.VMScale, props.Power,
 }
 
-func (s *pools) facts(r *poolRow) facts {
-	var fs facts
-	fs.add("Nodes", fmt.Sprint(r.Count, choose(r.Autoscaler.On, ", autoscaled "+r.Autoscaler.String(), ", fixed")))
+func (s *pools) facts(r *poolRow) widget.Facts {
+	var fs widget.Facts
+	fs.Add("Nodes", fmt.Sprint(r.Count, choose(r.Autoscaler.On, ", autoscaled "+r.Autoscaler.String(), ", fixed")))
 	if r.Type == ops.VirtualMachines {
-		var sizes []string
-		for _, part := range r.Sizes() {
-			sizes = append(sizes, fmt.Sprintf("%d x %s", part.Count, part.Size))
-		}
-		fs.add("Sizes", sizes...)
+		fs.Add("Sizes", seq.Map(r.Sizes(), func(part ops.SizeCount) string { return fmt.Sprintf("%d x %s", part.Count, part.Size) })...)
 	}
 	if k, u := s.kube.Value, r.usage; k != nil && k.Complete && u.Nodes > 0 {
-		fs.addRequests(u.Requested, u.Allocatable)
+		addRequests(&fs, u.Requested, u.Allocatable)
 	}
-	fs.add("Version", r.Version)
-	fs.add(props.Labels.Label, props.Labels.Items(r.Spec)...)
-	fs.add(props.Taints.Label, props.Taints.Items(r.Spec)...)
-	fs.add(props.Tags.Label, pairs(r.OwnTags())...)
+	fs.Add("Version", r.Version)
+	fs.Add(props.Labels.Label, props.Labels.Items(r.Spec)...)
+	fs.Add(props.Taints.Label, props.Taints.Items(r.Spec)...)
+	fs.Add(props.Tags.Label, pairs(r.OwnTags())...)
 	for _, f := range props.Fields {
 		if value := f.Format(r.Spec); value != "false" && value != "" && !slices.Contains(summarised, f) {
-			fs.add(f.Label, value+choose(f == props.DiskSize, " GiB", ""))
+			fs.Add(f.Label, value+choose(f == props.DiskSize, " GiB", ""))
 		}
 	}
 	return fs
@@ -123,11 +120,11 @@ func (s *pools) facts(r *poolRow) facts {
 func (s *pools) describe() {
 	s.showDetails(s.selected().Name, func(r *poolRow, width int) []widget.Line {
 		all := s.facts(r)
-		all.add("State", poolStateCell(r, nil).String())
+		all.Add("State", poolStateCell(r, nil).String())
 		if err := r.LastError(); err != nil {
-			all.add("Last error", err.Summary())
+			all.Add("Last error", err.Summary())
 		}
-		all.add("Resource ID", r.ID())
-		return all.lines(width)
+		all.Add("Resource ID", r.ID())
+		return all.Lines(width)
 	})
 }

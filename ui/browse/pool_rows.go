@@ -19,20 +19,16 @@ type poolRow struct {
 	usage    ops.Usage
 
 	// These are made when first needed.
-	text    string
-	tenants []*tenant
+	text      string
+	workloads []*poolWorkload
 }
 
 func poolRows(clusters ...*ops.Cluster) []*poolRow {
-	total := 0
-	for _, c := range clusters {
-		total += len(c.Pools)
-	}
-	store, rows := make([]poolRow, total), make([]*poolRow, 0, total)
+	var rows []*poolRow
 	for _, c := range clusters {
 		for i := range c.Pools {
-			r := &store[len(rows)]
-			if r.Pool, r.cluster = &c.Pools[i], c; r.Claimed {
+			r := &poolRow{Pool: &c.Pools[i], cluster: c}
+			if r.Claimed {
 				if rotation, found := c.RotationOf(r.Name); found {
 					r.rotation = &rotation
 				}
@@ -80,28 +76,24 @@ func runOn(runs []ops.Run, r *poolRow) *ops.Run {
 // poolColumns are the columns of a screen, or with nil those of a preview.
 func poolColumns(s *pools) []widget.Column[*poolRow] {
 	type column = widget.Column[*poolRow]
-	styled := func(c column, cell func(*poolRow) widget.Line) column {
-		c.Cell = cell
-		return c
-	}
 	text := func(title string, drop int, value func(*poolRow) string) column {
 		return list.TextColumn(title, theme.Plain, 0, drop, value)
+	}
+	// marked is a text that is muted unless the pool is of the less common kind.
+	marked := func(c column, style theme.Style, uncommon func(*poolRow) bool) column {
+		cell := c.Cell
+		c.Cell = func(r *poolRow) widget.Line { return cell(r).As(choose(uncommon(r), style, theme.Muted)) }
+		return c
 	}
 	version := text("VERSION", 7, func(r *poolRow) string { return r.Version })
 	version.Compare = byVersion(func(r *poolRow) string { return r.Version })
 	columns := []column{
 		text("POOL", 0, func(r *poolRow) string { return r.Name }),
-		styled(text("MODE", 3, func(r *poolRow) string { return r.Mode }), func(r *poolRow) widget.Line {
-			return widget.Text(choose(r.System(), theme.Accent, theme.Muted), r.Mode)
-		}),
-		styled(text("OS", 5, func(r *poolRow) string { return r.OS }), func(r *poolRow) widget.Line {
-			return widget.Text(choose(r.Windows(), theme.Plain, theme.Muted), r.OS)
-		}),
-		styled(list.TextColumn("VM SIZE", theme.Plain, 12, 0, func(r *poolRow) string { return r.Size }), sizeCell),
+		marked(text("MODE", 3, func(r *poolRow) string { return r.Mode }), theme.Accent, (*poolRow).System),
+		marked(text("OS", 5, func(r *poolRow) string { return r.OS }), theme.Plain, (*poolRow).Windows),
+		{Title: "VM SIZE", Min: 12, Cell: sizeCell, Compare: list.By(func(r *poolRow) string { return r.Size })},
 		{Title: "ZONES", Drop: 9, Cell: func(r *poolRow) widget.Line { return muted(strings.Join(r.Zones(), ",")) }},
-		styled(text("PRIORITY", 8, priority), func(r *poolRow) widget.Line {
-			return widget.Text(choose(r.Spot, theme.Plain, theme.Muted), priority(r))
-		}),
+		marked(text("PRIORITY", 8, priority), theme.Plain, func(r *poolRow) bool { return r.Spot }),
 		version,
 		list.NumberColumn("NODES", 0, func(r *poolRow) int { return r.Count }),
 		{Title: "AUTOSCALER", Drop: 1, Cell: autoscalerCell, Compare: list.By(func(r *poolRow) float64 {
@@ -109,16 +101,12 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 		})},
 	}
 	state := column{Title: "STATE", Min: 21, Compare: list.By(func(r *poolRow) int { return stateRank(r.State, r.Stopped) }),
-		Cell: func(r *poolRow) widget.Line {
-			if s == nil {
-				return poolStateCell(r, nil)
-			}
-			return poolStateCell(r, runOn(s.ctx.Snapshot.Runs, r))
-		}}
-	switch {
-	case s == nil:
+		Cell: func(r *poolRow) widget.Line { return poolStateCell(r, nil) }}
+	if s == nil {
 		return append(columns, state)
-	case s.cluster == nil:
+	}
+	state.Cell = func(r *poolRow) widget.Line { return poolStateCell(r, runOn(s.ctx.Snapshot.Runs, r)) }
+	if s.cluster == nil {
 		cluster := list.TextColumn("CLUSTER", theme.Plain, 18, 0, func(r *poolRow) string { return r.Cluster.Name })
 		region := list.TextColumn("REGION", theme.Muted, 0, 10, func(r *poolRow) string { return r.cluster.Location })
 		version := &columns[6]
@@ -173,7 +161,7 @@ func poolStateCell(r *poolRow, run *ops.Run) widget.Line {
 	return state
 }
 
-// readyCell never passes off an unknown number of Ready nodes as none or as all.
+// readyCell never shows an unknown number of Ready nodes as none or as all.
 func (s *pools) readyCell(r *poolRow) widget.Line {
 	wanted := fmt.Sprintf("/%d", r.Count)
 	switch {

@@ -6,18 +6,19 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
-func awaited(s ops.Subscription) bool { return !s.Disabled && s.Clusters.Loading() }
+func isLoading(s ops.Subscription) bool { return !s.Disabled && s.Clusters.Loading() }
 
 // slowAfter is when a subscription that has not answered is worth a line.
 const slowAfter = time.Second
 
-// troubles has a line for each subscription whose clusters are missing from the list.
-func (s *clusters) troubles(width int) []widget.Line {
+// warnings has a line for each subscription whose clusters are missing from the list.
+func (s *clusters) warnings(width int) []widget.Line {
 	var lines []widget.Line
 	if err := s.fleet.Err; err != nil {
 		lines = banner(theme.Bad, theme.Cross, "The list is not being refreshed: "+err.Error(), width)
@@ -28,7 +29,7 @@ func (s *clusters) troubles(width int) []widget.Line {
 		case sub.Disabled:
 		case sub.Clusters.Err != nil:
 			lines = append(lines, widget.Text(theme.Warn, theme.Alert+" Subscription "+name+" "+subscriptionStatus(sub)))
-		case awaited(sub) && time.Since(s.opened) >= slowAfter:
+		case isLoading(sub) && time.Since(s.opened) >= slowAfter:
 			slow = append(slow, name)
 		}
 	}
@@ -46,7 +47,7 @@ func subscriptionStatus(sub ops.Subscription) string {
 		return "is forbidden: " + err.Error()
 	case err != nil:
 		return "cannot be listed: " + err.Error()
-	case awaited(sub):
+	case isLoading(sub):
 		return "has not answered yet"
 	}
 	return "has " + txt.Plural(sub.Clusters.Value, "cluster")
@@ -54,14 +55,9 @@ func subscriptionStatus(sub ops.Subscription) string {
 
 // subscriptions counts them, and names those that are disabled.
 func (s *clusters) subscriptions() widget.Line {
-	var disabled []string
-	for _, sub := range s.fleet.Subscriptions {
-		if sub.Disabled {
-			disabled = append(disabled, cmp.Or(sub.Name, sub.ID))
-		}
-	}
+	disabled := seq.Filter(s.fleet.Subscriptions, func(sub ops.Subscription) bool { return sub.Disabled })
 	if len(disabled) == 0 {
 		return muted(txt.Plural(len(s.fleet.Subscriptions), "subscription"))
 	}
-	return muted(theme.Halted + " disabled: " + choose(len(disabled) == 1, disabled[0], txt.Plural(len(disabled), "subscription")))
+	return muted(theme.Halted + " disabled: " + choose(len(disabled) == 1, cmp.Or(disabled[0].Name, disabled[0].ID), txt.Plural(len(disabled), "subscription")))
 }

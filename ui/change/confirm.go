@@ -1,12 +1,12 @@
 package change
 
 import (
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -44,12 +44,8 @@ func (c *confirmation) View(width, _ int) []widget.Line {
 	width = min(width-2, 76)
 	inner, plan := width-4, c.review.plan
 	body := append(widget.Wrap(theme.Bold, plan.Title, inner), c.review.target(inner), nil)
-	var deleted []string
-	for _, step := range plan.Steps {
-		if step.Kind == ops.DeletePool && !slices.Contains(deleted, step.Pool) {
-			deleted = append(deleted, step.Pool)
-		}
-	}
+	deletions := seq.Filter(plan.Steps, func(step ops.Step) bool { return step.Kind == ops.DeletePool })
+	deleted := seq.Distinct(seq.Map(deletions, func(step ops.Step) string { return step.Pool }))
 	if len(deleted) > 0 {
 		body = append(body, widget.Note(theme.Bad, theme.Alert, "This deletes the nodes of "+strings.Join(deleted, " and ")+".", inner)...)
 	}

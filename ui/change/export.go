@@ -12,13 +12,13 @@ import (
 	"akspool/ui/widget"
 )
 
-// dialect is a tool in whose terms a plan can be written.
-type dialect struct {
+// exportFormat is a tool for which a plan can be written out.
+type exportFormat struct {
 	name, what string
 	write      func(ops.Plan) string
 }
 
-var dialects = []dialect{
+var exportFormats = []exportFormat{
 	asAz:        {"az and kubectl", "the commands", export.Az},
 	asTerraform: {"Terraform", "the Terraform change", export.Terraform},
 	asAkspool:   {"akspool", "the command", func(p ops.Plan) string { return p.Change.Command() + "\n" }},
@@ -33,31 +33,31 @@ const (
 // exported shows a plan in another tool's terms.
 type exported struct {
 	screen.Base
-	ctx     *screen.Context
-	plan    ops.Plan
-	dialect int
-	text    string
-	scroll  widget.Scroll
+	ctx    *screen.Context
+	plan   ops.Plan
+	format int
+	text   string
+	scroll widget.Scroll
 }
 
 var exportKeys = screen.Declare("Exported plan",
 	screen.Action[*exported]{Name: "copy", Keys: []string{"c"}, Label: "copy", Help: "Copy the text to the clipboard.",
-		Run: func(e *exported) { e.ctx.Copy(dialects[e.dialect].what, e.text) }},
+		Run: func(e *exported) { e.ctx.Copy(exportFormats[e.format].what, e.text) }},
 	screen.Action[*exported]{Name: "next", Keys: []string{"tab", "right"}, Label: "next tool", Help: "Show the plan for the next tool.",
-		Run: func(e *exported) { e.show(e.dialect + 1) }},
+		Run: func(e *exported) { e.show(e.format + 1) }},
 	screen.Action[*exported]{Name: "previous", Keys: []string{"shift+tab", "left"}, Help: "Show the plan for the previous tool.",
-		Run: func(e *exported) { e.show(e.dialect - 1) }},
+		Run: func(e *exported) { e.show(e.format - 1) }},
 )
 
-func openExport(ctx *screen.Context, plan ops.Plan, dialect int) {
+func openExport(ctx *screen.Context, plan ops.Plan, format int) {
 	e := &exported{ctx: ctx, plan: plan}
-	e.show(dialect)
+	e.show(format)
 	ctx.Push(e)
 }
 
-func (e *exported) show(dialect int) {
-	e.dialect = (dialect + len(dialects)) % len(dialects)
-	e.text, e.scroll = dialects[e.dialect].write(e.plan), widget.Scroll{}
+func (e *exported) show(format int) {
+	e.format = (format + len(exportFormats)) % len(exportFormats)
+	e.text, e.scroll = exportFormats[e.format].write(e.plan), widget.Scroll{}
 }
 
 func (e *exported) Title() string { return "export" }
@@ -68,9 +68,9 @@ func (e *exported) Actions() []screen.Bound {
 
 func (e *exported) View(width, height int) []widget.Line {
 	var tabs, lines []widget.Line
-	for i, d := range dialects {
+	for i, d := range exportFormats {
 		tab := widget.Text(theme.Muted, " "+theme.Idle+" "+d.name+" ")
-		if i == e.dialect {
+		if i == e.format {
 			tab = widget.Text(theme.BadgeAccent, " "+theme.OK+" "+d.name+" ")
 		}
 		tabs = append(tabs, tab)

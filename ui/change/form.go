@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/widget"
@@ -45,19 +46,19 @@ var formKeys = screen.Declare("Forms",
 		When: func(f *form) bool { return f.focus.open != nil }, Run: func(f *form) { f.focus.open("") }},
 	screen.Action[*form]{Name: "review", Keys: []string{"enter", "ctrl+s"}, Label: "plan", Help: "Show the plan. Nothing is written yet.",
 		When: func(f *form) bool { return f.focus.open == nil }, Run: (*form).review},
-	screen.Action[*form]{Name: "review-now", Keys: []string{"ctrl+s"}, Label: "plan", Help: "Show the plan, from a row that enter opens.",
+	screen.Action[*form]{Name: "review-now", Keys: []string{"ctrl+s"}, Label: "plan", Help: "Show the plan, even on a row where enter opens something else.",
 		When: func(f *form) bool { return f.focus.open != nil }, Run: (*form).review},
 	screen.Action[*form]{Name: "down", Keys: []string{"down"}, Help: "Go to the next row.", Run: func(f *form) { f.move(1, false) }},
 	screen.Action[*form]{Name: "up", Keys: []string{"up"}, Help: "Go to the previous row.", Run: func(f *form) { f.move(-1, false) }},
-	screen.Action[*form]{Name: "next", Keys: []string{"tab"}, Label: "next", Help: "Go to the next row, or round to the first.",
+	screen.Action[*form]{Name: "next", Keys: []string{"tab"}, Label: "next", Help: "Go to the next row, or from the last row to the first.",
 		When: func(f *form) bool { return len(f.shown()) > 1 }, Run: func(f *form) { f.move(1, true) }},
-	screen.Action[*form]{Name: "previous", Keys: []string{"shift+tab"}, Help: "Go to the previous row, or round to the last.",
+	screen.Action[*form]{Name: "previous", Keys: []string{"shift+tab"}, Help: "Go to the previous row, or from the first row to the last.",
 		Run: func(f *form) { f.move(-1, true) }},
-	screen.Action[*form]{Name: "increase", Keys: []string{"right"}, Label: "change", Help: "Take the next choice, or add one.",
+	screen.Action[*form]{Name: "increase", Keys: []string{"right"}, Label: "change", Help: "Select the next choice, or increase the number.",
 		When: (*form).steps, Run: func(f *form) { f.step(1) }},
-	screen.Action[*form]{Name: "decrease", Keys: []string{"left"}, Help: "Take the previous choice, or take one away.",
+	screen.Action[*form]{Name: "decrease", Keys: []string{"left"}, Help: "Select the previous choice, or decrease the number.",
 		When: (*form).steps, Run: func(f *form) { f.step(-1) }},
-	screen.Action[*form]{Name: "reset", Keys: []string{"ctrl+r"}, Label: "reset", Help: "Put the row's first value back.",
+	screen.Action[*form]{Name: "reset", Keys: []string{"ctrl+r"}, Label: "reset", Help: "Reset the row to its original value.",
 		When: func(f *form) bool { return f.focus.edited() }, Run: func(f *form) { f.write(f.focus, f.focus.base) }},
 )
 
@@ -84,8 +85,8 @@ func (f *form) start(rows []*row) {
 
 // shown are the rows that apply, and that are common, asked for or edited.
 func (f *form) shown() []*row {
-	return slices.DeleteFunc(slices.Clone(f.rows), func(r *row) bool {
-		return !r.applies() || r.more && !f.expanded && !r.edited() && r != f.focus
+	return seq.Filter(f.rows, func(r *row) bool {
+		return r.applies() && (!r.more || f.expanded || r.edited() || r == f.focus)
 	})
 }
 

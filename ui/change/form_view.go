@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -51,10 +52,7 @@ func (f *form) subject() widget.Line {
 	if nodes := f.seed.Nodes; len(nodes) > 0 {
 		return widget.Text(theme.Muted, fmt.Sprintf("%d of %s: %s", len(nodes), txt.Plural(p.Count, "node"), txt.Enumerate(nodes, 1)))
 	}
-	var facts []string
-	for _, part := range p.Sizes() {
-		facts = append(facts, fmt.Sprintf("%d × %s", part.Count, part.Size))
-	}
+	facts := seq.Map(p.Sizes(), func(part ops.SizeCount) string { return fmt.Sprintf("%d × %s", part.Count, part.Size) })
 	facts = append(facts, "autoscaler "+p.Autoscaler.String(), p.Mode, p.Version)
 	return widget.Text(theme.Muted, "Now "+strings.Join(facts, " · "))
 }
@@ -131,14 +129,18 @@ func (f *form) value(r *row, width int) widget.Line {
 	case focused && r.open == nil:
 		return f.input.View(width, true)
 	}
-	line := widget.Text(theme.Plain, r.text)
-	if r.text == "" {
-		line = widget.Text(theme.Muted, r.placeholder)
-	}
+	line := widget.Line{valueSpan(r)}
 	if r.open != nil {
 		line = append(line, widget.S(theme.Accent, " ▸"))
 	}
 	return line.Clip(width)
+}
+
+func valueSpan(r *row) widget.Span {
+	if r.text == "" {
+		return widget.S(theme.Muted, r.placeholder)
+	}
+	return widget.S(theme.Plain, r.text)
 }
 
 // choicesLine shows all choices if they are few, and else the chosen one.
@@ -154,13 +156,9 @@ func choicesLine(r *row, focused bool, width int) widget.Line {
 	if line := widget.Join(widget.Space(2), all...); line.Width() <= width && (focused || len(all) <= 3) {
 		return line
 	}
-	chosen := widget.S(theme.Plain, r.text)
-	if r.text == "" {
-		chosen = widget.S(theme.Muted, r.placeholder)
-	}
 	if !focused {
-		return widget.Line{chosen}
+		return widget.Line{valueSpan(r)}
 	}
-	return widget.Line{widget.S(theme.Accent, "‹ "), chosen, widget.S(theme.Accent, " ›"),
+	return widget.Line{widget.S(theme.Accent, "‹ "), valueSpan(r), widget.S(theme.Accent, " ›"),
 		widget.F(theme.Muted, "  %d of %d", slices.Index(r.choices, r.text)+1, len(r.choices))}
 }

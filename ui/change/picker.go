@@ -21,12 +21,8 @@ type picker struct {
 }
 
 var pickerKeys = screen.Declare("VM size picker",
-	screen.Action[*picker]{Name: "open", Keys: []string{"enter"}, Label: "choose", Help: "Take the selected size.",
+	screen.Action[*picker]{Name: "open", Keys: []string{"enter"}, Label: "choose", Help: "Choose the selected size.",
 		Refusal: func(p *picker) string { _, refusal := p.choice(); return refusal }, Run: (*picker).choose},
-	screen.Action[*picker]{Name: "down", Keys: []string{"down"}, Help: "Move down.", Run: func(p *picker) { p.table.Move(1) }},
-	screen.Action[*picker]{Name: "up", Keys: []string{"up"}, Help: "Move up.", Run: func(p *picker) { p.table.Move(-1) }},
-	screen.Action[*picker]{Name: "page-down", Keys: []string{"pgdown"}, Help: "Move down a page.", Run: func(p *picker) { p.table.Move(p.table.Page()) }},
-	screen.Action[*picker]{Name: "page-up", Keys: []string{"pgup"}, Help: "Move up a page.", Run: func(p *picker) { p.table.Move(-p.table.Page()) }},
 )
 
 func openPicker(f *form, r *row, typed string) {
@@ -39,9 +35,12 @@ func openPicker(f *form, r *row, typed string) {
 	f.ctx.Push(p)
 }
 
-func (p *picker) Title() string           { return "VM size" }
-func (p *picker) Actions() []screen.Bound { return pickerKeys.Bind(p) }
-func (p *picker) Typing() bool            { return true }
+func (p *picker) Title() string { return "VM size" }
+func (p *picker) Typing() bool  { return true }
+
+func (p *picker) Actions() []screen.Bound {
+	return append(pickerKeys.Bind(p), screen.MovementWhileTyping(&p.table)...)
+}
 
 // search fills the table. With nothing typed it starts at the size that the form has.
 func (p *picker) search() {

@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -32,7 +33,7 @@ func (p *picker) View(width, height int) []widget.Line {
 	default:
 		body = widget.Loading("Reading the VM sizes of "+p.form.cluster.Location, "You can type meanwhile.", width, room)
 	}
-	return slices.Concat(top, body, widget.Indent(1, []widget.Line{widget.Rule(inner), p.verdict()}))
+	return slices.Concat(top, body, widget.Indent(1, []widget.Line{widget.Rule(inner), p.summary()}))
 }
 
 func (p *picker) source() widget.Line {
@@ -47,13 +48,13 @@ func (p *picker) source() widget.Line {
 	return widget.Text(theme.Muted, text)
 }
 
-// verdict does the arithmetic for the selected size.
-func (p *picker) verdict() widget.Line {
+// summary says how many nodes of the selected size are needed and allowed.
+func (p *picker) summary() widget.Line {
 	o, ok := p.table.Selected()
 	if !ok {
 		return nil
 	}
-	if _, detail := p.objection(o); detail != "" {
+	if _, detail := p.problem(o); detail != "" {
 		return widget.Line{widget.S(theme.Warn, theme.Alert+" "), widget.S(theme.Plain, detail)}
 	}
 	text := o.Name + " has " + shape(o.Size)
@@ -66,17 +67,17 @@ func (p *picker) verdict() widget.Line {
 	return widget.Text(theme.Muted, text+".")
 }
 
-// objection is what speaks against a size, in a word or two and as a sentence. The plan has the last word.
-func (p *picker) objection(o ops.SizeOption) (brief, detail string) {
+// problem says why a size may not work, in brief and as a sentence. The plan's checks decide.
+func (p *picker) problem(o ops.SizeOption) (brief, detail string) {
 	wanted := p.form.zones()
-	absent := slices.DeleteFunc(slices.Clone(wanted), func(zone string) bool { return slices.Contains(o.Zones, zone) })
+	absent := seq.Filter(wanted, func(zone string) bool { return !slices.Contains(o.Zones, zone) })
 	switch nodes := max(o.NodesNeeded, 1); {
 	case o.Restricted:
 		return "not offered", "This subscription cannot use the size in " + p.form.cluster.Location + "."
 	case o.NodesNeeded == 0 && p.form.sizes.pool != "":
 		return "pods do not fit", "A pod of " + p.form.sizes.pool + " fits on no node of this size."
 	case len(absent) > 0:
-		return "not in zone " + strings.Join(absent, ","), "The pool is to span zones " + strings.Join(wanted, ",") + ", and the size is offered in " + orNone(strings.Join(o.Zones, ",")) + "."
+		return "not in zone " + strings.Join(absent, ","), "The pool needs zones " + strings.Join(wanted, ",") + ", but the size is offered in " + orNone(strings.Join(o.Zones, ",")) + "."
 	case o.QuotaLeft >= 0 && nodes*o.VCPUs > o.QuotaLeft:
 		return "over quota", fmt.Sprintf("%s × %d vCPUs = %d, and the quota has %d left.", txt.Plural(nodes, "node"), o.VCPUs, nodes*o.VCPUs, o.QuotaLeft)
 	}
@@ -143,7 +144,7 @@ func (p *picker) remark(o ops.SizeOption) widget.Line {
 	if strings.EqualFold(o.Name, p.form.pool.Size) {
 		return widget.Text(theme.Accent, theme.OK+" current")
 	}
-	if brief, _ := p.objection(o); brief != "" {
+	if brief, _ := p.problem(o); brief != "" {
 		return widget.Text(theme.Warn, theme.Alert+" "+brief)
 	}
 	return nil

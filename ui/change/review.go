@@ -38,16 +38,16 @@ type review struct {
 
 var reviewKeys = screen.Declare("Plan",
 	screen.Action[*review]{Name: "apply", Keys: []string{"y"}, Label: "apply", Writes: true,
-		Help: "Apply the plan. Where it deletes a pool, or the cluster is protected, type the name next.", Refusal: (*review).whyNot, Run: (*review).confirm},
-	screen.Action[*review]{Name: "open", Keys: []string{"enter"}, Label: "take", Help: "Take the selected offer. Give the selected consent, or withdraw it.",
+		Help: "Apply the plan. If it deletes a pool, or the cluster is protected, you then type a name to confirm.", Refusal: (*review).whyNot, Run: (*review).confirm},
+	screen.Action[*review]{Name: "open", Keys: []string{"enter"}, Label: "take", Help: "Show the plan for the selected alternative, or tick or untick the selected risk.",
 		When: func(r *review) bool { _, ok := r.choice(); return ok }, Run: (*review).take},
-	screen.Action[*review]{Name: "next", Keys: []string{"tab"}, Label: "select", Help: "Select the next offer or consent.",
+	screen.Action[*review]{Name: "next", Keys: []string{"tab"}, Label: "select", Help: "Select the next alternative or risk.",
 		When: (*review).hasChoices, Run: func(r *review) { r.cycle(1) }},
-	screen.Action[*review]{Name: "previous", Keys: []string{"shift+tab"}, Help: "Select the previous one.",
+	screen.Action[*review]{Name: "previous", Keys: []string{"shift+tab"}, Help: "Select the previous alternative or risk.",
 		When: (*review).hasChoices, Run: func(r *review) { r.cycle(-1) }},
-	screen.Action[*review]{Name: "accept-listed", Keys: []string{"A"}, Label: "accept listed", Help: "Give every consent that the listed blockers ask for, each by name.",
+	screen.Action[*review]{Name: "accept-listed", Keys: []string{"A"}, Label: "accept listed", Help: "Accept every risk that the blockers list, for the named objects only.",
 		When: (*review).asksConsent, Run: func(r *review) { r.consent(r.change.Accept.With(r.plan.MissingConsents()...)) }},
-	screen.Action[*review]{Name: "other-way", Keys: []string{"w"}, Label: "other way", Help: "Show the plan of the offer at the foot, such as a faster batch.",
+	screen.Action[*review]{Name: "other-way", Keys: []string{"w"}, Label: "other way", Help: "Show the plan for the alternative at the bottom, such as a larger batch.",
 		When: (*review).hasOffer, Run: func(r *review) { Review(r.ctx, r.plan.Offers[0].Change) }},
 	screen.Action[*review]{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List every workload that has to move.",
 		When: func(r *review) bool { return r.plan != nil && len(r.plan.Impact) > 0 }, Run: func(r *review) { impact.Open(r.ctx, impact.Planned(*r.plan)) }},
@@ -59,8 +59,15 @@ var reviewKeys = screen.Declare("Plan",
 		When: func(r *review) bool { return !r.starting }, Run: func(r *review) { r.load(r.change) }},
 )
 
-func (r *review) Title() string          { return "plan" }
 func (r *review) Cluster() ops.ClusterID { return r.change.Cluster }
+
+func (r *review) Title() string {
+	below := r.ctx.Stack()[slices.Index(r.ctx.Stack(), screen.Screen(r))-1]
+	if _, offered := below.(*review); offered {
+		return "alternative"
+	}
+	return "plan"
+}
 
 func (r *review) Actions() []screen.Bound {
 	return slices.Concat(reviewKeys.Bind(r), screen.Movement.Bind(&r.scroll))

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"akspool/ops"
-	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -72,15 +71,12 @@ func foldUnknown(findings []ops.Finding) []ops.Finding {
 
 func findingLines(f ops.Finding, width int) []widget.Line {
 	symbol, style := ofSeverity(f.Severity)
-	grade := string(f.Severity)
-	if f.Accepted {
-		grade = "accepted"
-	}
+	grade := screen.Grade(f)
 	lines := widget.Note(style|theme.Bold, symbol, string(f.Check), width-len(grade)-1)
 	lines[len(lines)-1] = append(lines[len(lines)-1], widget.S(style, " "+grade))
-	lines = append(lines, widget.Indent(2, widget.Wrap(theme.Plain, phrase(screen.Abridged(f)), width-2))...)
+	lines = append(lines, widget.Paragraph(theme.Plain, phrase(screen.Abridged(f)), width)...)
 	if f.Fix != "" {
-		lines = append(lines, widget.Indent(2, widget.Wrap(theme.Muted, f.Fix, width-2))...)
+		lines = append(lines, widget.Paragraph(theme.Muted, f.Fix, width)...)
 	}
 	return lines
 }
@@ -92,6 +88,5 @@ func checkNames(style theme.Style, label string, checks []ops.Check, width int) 
 	if len(checks) == 0 {
 		return nil
 	}
-	names := seq.Map(checks, func(check ops.Check) string { return string(check) })
-	return widget.Hang(widget.Text(style, label+" "), theme.Muted, strings.Join(names, "  "), width)
+	return widget.Hang(widget.Text(style, label+" "), theme.Muted, screen.CheckNames(checks, "  "), width)
 }

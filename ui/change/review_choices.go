@@ -19,11 +19,7 @@ type choice struct {
 }
 
 func offerChoices(origin string, offers []ops.Offer) []choice {
-	var choices []choice
-	for _, offer := range offers {
-		choices = append(choices, choice{id: origin + offer.Label, offer: offer})
-	}
-	return choices
+	return seq.Map(offers, func(offer ops.Offer) choice { return choice{id: origin + offer.Label, offer: offer} })
 }
 
 // topic is a finding with its choices. One without a finding holds the consents that no finding speaks of.
@@ -138,7 +134,7 @@ func (r *review) take() {
 	case c.consent == "":
 		Review(r.ctx, c.offer.Change)
 	case slices.Contains(r.change.Accept, c.consent):
-		r.consent(slices.DeleteFunc(slices.Clone(r.change.Accept), func(given ops.Consent) bool { return given == c.consent }))
+		r.consent(seq.Filter(r.change.Accept, func(given ops.Consent) bool { return given != c.consent }))
 	default:
 		r.consent(r.change.Accept.With(c.consent))
 	}

@@ -50,7 +50,7 @@ func (r *review) diffLines(d props.Diff, width int) []widget.Line {
 	}
 	for _, item := range to {
 		if slices.Contains(from, item) {
-			lines = append(lines, widget.Indent(2, widget.Wrap(theme.Muted, item, width-2))...)
+			lines = append(lines, widget.Paragraph(theme.Muted, item, width)...)
 		} else if item != "" {
 			lines = append(lines, widget.Hang(widget.Text(theme.Good, "+ "), theme.Good, item, width)...)
 		}
@@ -126,7 +126,7 @@ func (r *review) notes(width int) []widget.Line {
 	}
 	if way := r.plan.WayBack; way != nil {
 		back = slices.Concat([]widget.Line{widget.Heading("The way back", width)},
-			widget.Indent(2, widget.Wrap(theme.Plain, way.Label, width-2)), widget.Indent(2, commandLines(theme.Accent, way.Change.Command(), width-2)))
+			widget.Paragraph(theme.Plain, way.Label, width), widget.Indent(2, commandLines(theme.Accent, way.Change.Command(), width-2)))
 	}
 	return sections(notes, back)
 }

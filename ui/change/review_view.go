@@ -20,11 +20,11 @@ const (
 	gutter     = 4
 )
 
-// View keeps the target and the tally above, and the verdict below, the part that scrolls.
+// View keeps the target and the tally above, and the status below, the part that scrolls.
 func (r *review) View(width, height int) []widget.Line {
 	inner := width - 2
 	top := []widget.Line{widget.Spread(r.title(), r.tally(), inner), r.target(inner), nil}
-	bottom := slices.Concat([]widget.Line{widget.Rule(inner)}, r.otherWay(inner), r.verdict(inner))
+	bottom := slices.Concat([]widget.Line{widget.Rule(inner)}, r.otherWay(inner), r.status(inner))
 	room := height - len(top) - len(bottom)
 	var body []widget.Line
 	switch {
@@ -124,8 +124,8 @@ func (r *review) otherWay(width int) []widget.Line {
 	return widget.Hang(widget.Text(theme.Accent|theme.Bold, r.ctx.KeyOf("other-way")+" "), theme.Accent, r.plan.Offers[0].Label, width)
 }
 
-// verdict says what stands between the operator and the write.
-func (r *review) verdict(width int) []widget.Line {
+// status says whether the plan can be applied, and if not, why.
+func (r *review) status(width int) []widget.Line {
 	say := func(symbol string, style theme.Style, text string) []widget.Line {
 		lines := widget.Note(style, symbol, text, width)
 		return lines[:min(len(lines), 4)]
@@ -134,7 +134,7 @@ func (r *review) verdict(width int) []widget.Line {
 	case r.failure != nil:
 		return say(theme.Cross, theme.Bad, "No plan could be made. Nothing was written.")
 	case r.starting:
-		return say(theme.Working, theme.Spinning, "Starting: making sure that the pool has not changed…")
+		return say(theme.Working, theme.Spinning, "Checking that the pool has not changed…")
 	case r.checking:
 		return say(theme.Working, theme.Spinning, "Checking…")
 	case r.refused != nil:
@@ -149,7 +149,7 @@ func (r *review) verdict(width int) []widget.Line {
 		return append(lines, say(theme.Cross, theme.Bad, fmt.Sprintf("Blocked: %s missing. Press %s to select one, and %s to give it.",
 			txt.Plural(len(r.plan.MissingConsents()), "consent"), r.ctx.KeyOf("next"), r.ctx.KeyOf("open")))...)
 	case blocked && r.hasChoices():
-		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Press "+r.ctx.KeyOf("next")+" to select a way through.")...)
+		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Press "+r.ctx.KeyOf("next")+" to select an alternative.")...)
 	case blocked:
 		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Nothing can be written.")...)
 	case len(r.plan.Steps) == 0:
@@ -157,22 +157,22 @@ func (r *review) verdict(width int) []widget.Line {
 	case r.ctx.Engine.Access(r.change.Cluster) == engine.ReadOnly:
 		return append(lines, say(theme.Halted, theme.Warn, "This cluster is read-only. The plan can be copied, but not applied.")...)
 	}
-	stakes, hint := r.stakes(), widget.Hint(r.ctx.KeyOf("apply"), "to apply")
-	if stakes.Width()+hint.Width()+2 > width {
+	ready, hint := r.readyLine(), widget.Hint(r.ctx.KeyOf("apply"), "to apply")
+	if ready.Width()+hint.Width()+2 > width {
 		hint = nil // the footer has it too
 	}
-	return append(lines, widget.Spread(stakes, hint, width))
+	return append(lines, widget.Spread(ready, hint, width))
 }
 
-// stakes sum the steps up.
-func (r *review) stakes() widget.Line {
+// readyLine sums up the plan's duration and risks.
+func (r *review) readyLine() widget.Line {
 	parts := []widget.Line{widget.Text(theme.Good|theme.Bold, theme.Done+" Ready"), widget.Text(theme.Plain, about(r.plan.Estimate()))}
 	report := impact.Planned(*r.plan)
-	grave := widget.Join(widget.Dot,
+	serious := widget.Join(widget.Dot,
 		widget.Text(impact.Style(ops.DataLost), report.Count(ops.DataLost)), widget.Text(impact.Style(ops.Down), report.Count(ops.Down)))
 	switch {
-	case grave.Width() > 0:
-		parts = append(parts, grave)
+	case serious.Width() > 0:
+		parts = append(parts, serious)
 	case slices.ContainsFunc(r.plan.Steps, func(s ops.Step) bool { return s.Disrupts }):
 		parts = append(parts, widget.Text(theme.Warn, "disrupts pods"))
 	default:

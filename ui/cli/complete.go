@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -64,31 +65,23 @@ func clusterNames(ctx context.Context, e *engine.Engine, withGroup bool) []strin
 
 func completePools(_ context.Context, _ *engine.Engine, c ops.Cluster, earlier []string) (names []string) {
 	if len(earlier) == 0 {
-		for _, p := range c.Pools {
-			names = append(names, p.Name)
-		}
+		names = seq.Map(c.Pools, func(p ops.Pool) string { return p.Name })
 	}
 	return names
 }
 
 func completeRotations(_ context.Context, _ *engine.Engine, c ops.Cluster, earlier []string) (names []string) {
 	if len(earlier) == 0 {
-		for _, r := range c.Rotations() {
-			names = append(names, r.Pool)
-		}
+		names = seq.Map(c.Rotations(), func(r ops.Rotation) string { return r.Pool })
 	}
 	return names
 }
 
 func completeNodes(ctx context.Context, e *engine.Engine, c ops.Cluster, earlier []string) (names []string) {
 	if kube, err := e.Kube(ctx, c); err == nil {
-		for _, n := range kube.Nodes {
-			if !slices.Contains(earlier, n.Name) {
-				names = append(names, n.Name)
-			}
-		}
+		names = seq.Map(kube.Nodes, func(n *ops.Node) string { return n.Name })
 	}
-	return names
+	return seq.Filter(names, func(name string) bool { return !slices.Contains(earlier, name) })
 }
 
 func (a *app) completeLike(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -4,44 +4,33 @@ import (
 	"fmt"
 	"slices"
 
+	"charm.land/lipgloss/v2"
+
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 )
 
-// Text names so many of a kind, and counts the others. JSON has them all.
+// Text output lists at most this many findings or names, and counts the rest. JSON has them all.
 const (
 	mostFindings = 8
 	mostNames    = 12
 )
 
-const underFinding = "           "
+const underLabel = "           "
 
-var severityTones = map[ops.Severity]tone{ops.Blocker: bad, ops.Warning: caution, ops.Unknown: strong}
+var severityStyles = map[ops.Severity]lipgloss.Style{ops.Blocker: bad, ops.Warning: caution, ops.Unknown: strong}
 
 func (p *printer) findings(plan ops.Plan) {
-	var groups [][]ops.Finding
-	for _, f := range plan.Findings {
-		at := slices.IndexFunc(groups, func(g []ops.Finding) bool {
-			return g[0].Check == f.Check && g[0].Severity == f.Severity && g[0].Accepted == f.Accepted
-		})
-		if at < 0 {
-			at, groups = len(groups), append(groups, nil)
-		}
-		groups[at] = append(groups[at], f)
-	}
-	for _, group := range groups {
-		p.alike(group)
+	for _, group := range seq.Group(plan.Findings, func(f ops.Finding) string { return fmt.Sprint(f.Check, f.Severity, f.Accepted) }) {
+		p.findingGroup(group)
 	}
 }
 
-// alike prints findings of one check and grade. Advice that several share follows the last of them.
-func (p *printer) alike(group []ops.Finding) {
-	grade := string(group[0].Severity)
-	if group[0].Accepted {
-		grade = "accepted"
-	}
-	label := p.paint(severityTones[group[0].Severity], fmt.Sprintf("%-9s", grade))
+// findingGroup prints findings of one check and grade. Advice that several share follows the last of them.
+func (p *printer) findingGroup(group []ops.Finding) {
+	label := p.paint(severityStyles[group[0].Severity], fmt.Sprintf("%-9s", screen.Grade(group[0])))
 	shown := group[:min(len(group), mostFindings)]
 	var asked ops.Consents
 	for i, f := range shown {
@@ -50,23 +39,20 @@ func (p *printer) alike(group []ops.Finding) {
 			continue
 		}
 		if f.Fix != "" {
-			p.wrapped(underFinding, "", f.Fix)
+			p.wrapped(underLabel, "", f.Fix)
 		}
-		p.offers(underFinding, f.Offers)
-		p.asks(f.Severity, asked)
+		p.offers(underLabel, f.Offers)
+		p.consentFlags(f.Severity, asked)
 		asked = nil
 	}
 	if others := group[len(shown):]; len(others) > 0 {
-		var objects []string
-		for _, f := range others {
-			objects = append(objects, f.Objects...)
-		}
+		objects := slices.Concat(seq.Map(others, func(f ops.Finding) []string { return f.Objects })...)
 		p.wrapped("  ", label, fmt.Sprintf("%s: %d more like these, about %s (-o json lists all)",
 			group[0].Check, len(others), txt.Enumerate(slices.Compact(objects), mostNames)))
 	}
 }
 
-func (p *printer) asks(severity ops.Severity, consents ops.Consents) {
+func (p *printer) consentFlags(severity ops.Severity, consents ops.Consents) {
 	if len(consents) == 0 {
 		return
 	}
@@ -75,8 +61,8 @@ func (p *printer) asks(severity ops.Severity, consents ops.Consents) {
 		flags += fmt.Sprintf(" and %d more", len(consents)-mostNames)
 	}
 	if severity == ops.Blocker {
-		p.wrapped(underFinding, "", "To go on regardless, add "+flags+".")
+		p.wrapped(underLabel, "", "To go on regardless, add "+flags+".")
 	} else {
-		p.wrapped(underFinding, "", "To consent in advance, add "+flags+".")
+		p.wrapped(underLabel, "", "To consent in advance, add "+flags+".")
 	}
 }

@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
 
 	"akspool/ops"
 	"akspool/ops/engine"
@@ -26,17 +31,28 @@ func list[T any](a *app, items []T, none string, columns []column[T]) {
 		_ = a.err.flush() // a courtesy
 		return
 	}
-	header, rows := make([]string, len(columns)), make([][]string, len(items))
-	for i, c := range columns {
-		header[i] = c.title
-	}
-	for n, item := range items {
-		rows[n] = make([]string, len(columns))
-		for i, c := range columns {
-			rows[n][i] = c.cell(item)
+	table(a.out, "", columns, items)
+}
+
+// table prints aligned columns. An empty cell is a dash, so that awk counts the same columns in every row.
+// lipgloss/table is not used because it pads the last column, which would leave spaces at the end of each line.
+func table[T any](p *printer, indent styled, columns []column[T], items []T) {
+	rows := slices.Repeat([]styled{indent}, 1+len(items))
+	for n, c := range columns {
+		cells, width := []styled{p.paint(strong, c.title)}, len(c.title)
+		for i, item := range items {
+			cells = append(cells, styled(cmp.Or(txt.Clean(c.cell(item)), "-")))
+			width = max(width, lipgloss.Width(string(cells[i+1])))
+		}
+		for i, cell := range cells {
+			if rows[i] += cell; n < len(columns)-1 {
+				rows[i] += styled(strings.Repeat(" ", width+2-lipgloss.Width(string(cell))))
+			}
 		}
 	}
-	a.out.table(header, rows)
+	for _, row := range rows {
+		p.write(row, "\n")
+	}
 }
 
 // eachCluster shows the named cluster, or else all that can be listed. A subscription that the login may not read

@@ -80,7 +80,8 @@ func TestPoolsCountsTheReadyNodesOrSaysUnknown(t *testing.T) {
 func TestWideCharactersKeepColumnsStraight(t *testing.T) {
 	var out strings.Builder
 	p := newPrinter(&out, nil)
-	p.table([]string{"NAME", "N"}, [][]string{{"店舗本番", "1"}, {"", "2"}})
+	columns := []column[[2]string]{{"NAME", func(r [2]string) string { return r[0] }}, {"N", func(r [2]string) string { return r[1] }}}
+	table(p, "", columns, [][2]string{{"店舗本番", "1"}, {"", "2"}})
 	if err := p.flush(); err != nil || out.String() != "NAME      N\n店舗本番  1\n-         2\n" {
 		t.Errorf("%v:\n%s", err, &out)
 	}

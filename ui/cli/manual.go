@@ -25,7 +25,7 @@ func (a *app) manual() *cobra.Command {
 		if err := errors.Join(os.MkdirAll(man, 0o755), os.MkdirAll(scripts, 0o755)); err != nil {
 			return err
 		}
-		typeset(root)
+		asMarkdown(root)
 		return errors.Join(
 			doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "akspool " + a.Version, Manual: "akspool manual"}, man),
 			root.GenBashCompletionFileV2(filepath.Join(scripts, "akspool.bash"), true),
@@ -39,11 +39,11 @@ func (a *app) manual() *cobra.Command {
 
 var indentedLines = regexp.MustCompile(`(?m)(^  \S.*\n?)+`)
 
-// typeset rewrites the descriptions as Markdown that includes the flags, and hides those from cobra. Its own man pages
+// asMarkdown rewrites the descriptions as Markdown that includes the flags, and hides those from cobra. Its own man pages
 // run tables into a paragraph, and print a flag's default where the name of its value belongs.
-func typeset(command *cobra.Command) {
+func asMarkdown(command *cobra.Command) {
 	for _, below := range command.Commands() { // first, while the flags that they inherit still show
-		typeset(below)
+		asMarkdown(below)
 	}
 	command.InitDefaultHelpFlag()
 	command.Long = indentedLines.ReplaceAllString(cmp.Or(command.Long, command.Short), "\n```\n$0\n```\n") +

@@ -11,6 +11,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -79,13 +80,8 @@ CPU and MEMORY are what the pods request, as a share of what the node can give.`
 			if err != nil {
 				return err
 			}
-			var rows []nodeRow
-			for _, n := range kube.Nodes {
-				if pool == "" || n.Pool == pool {
-					rows = append(rows, newNodeRow(cluster.ID, n))
-				}
-			}
-			list(a, rows, "No nodes.", nodeColumns)
+			nodes := seq.Filter(kube.Nodes, func(n *ops.Node) bool { return pool == "" || n.Pool == pool })
+			list(a, seq.Map(nodes, func(n *ops.Node) nodeRow { return newNodeRow(cluster.ID, n) }), "No nodes.", nodeColumns)
 			return nil
 		}),
 	}

@@ -3,13 +3,14 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/impact"
+	"akspool/ui/screen"
 )
 
 func (p *printer) heading(title string) { p.write("\n", p.paint(strong, title), "\n") }
@@ -33,11 +34,7 @@ func (p *printer) plan(plan ops.Plan) {
 		p.findings(plan)
 	}
 	if len(plan.Passed) > 0 {
-		passed := make([]string, len(plan.Passed))
-		for i, check := range plan.Passed {
-			passed[i] = string(check)
-		}
-		p.wrapped("  ", p.paint(good, "passed   "), strings.Join(passed, ", "))
+		p.wrapped("  ", p.paint(good, "passed   "), screen.CheckNames(plan.Passed, ", "))
 	}
 	if len(plan.Notes) > 0 {
 		p.heading("Notes")
@@ -121,16 +118,8 @@ func (p *printer) impact(report impact.Report) {
 	}
 	p.heading(report.Title())
 	kept, rest := report.Abridged()
-	header, rows := []string{}, make([][]string, len(kept.Rows))
-	indent := "  "
-	for _, column := range report.Columns() {
-		header = append(header, indent+column.Title)
-		for i, row := range kept.Rows {
-			rows[i] = append(rows[i], indent+column.Text(row))
-		}
-		indent = ""
-	}
-	if p.table(header, rows); rest != "" {
+	columns := seq.Map(report.Columns(), func(c impact.Column) column[impact.Row] { return column[impact.Row]{c.Title, c.Text} })
+	if table(p, "  ", columns, kept.Rows); rest != "" {
 		p.wrapped("  ", "", rest+" (-o json lists all)")
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // poolRow has Azure's names for Azure's properties.
@@ -65,11 +66,7 @@ func (r poolRow) sizes() string {
 	if len(r.Sizes) < 2 {
 		return r.Size
 	}
-	names := make([]string, len(r.Sizes))
-	for i, part := range r.Sizes {
-		names[i] = part.Size
-	}
-	return strings.Join(names, ",")
+	return strings.Join(seq.Map(r.Sizes, func(part ops.SizeCount) string { return part.Size }), ",")
 }
 
 func (r poolRow) state() string {
@@ -108,12 +105,7 @@ func (a *app) countReady(ctx context.Context, e *engine.Engine, cluster ops.Clus
 		return
 	}
 	for i := range rows {
-		rows[i].Ready = new(0)
-		for _, n := range kube.NodesOf(rows[i].Name) {
-			if n.Ready {
-				*rows[i].Ready++
-			}
-		}
+		rows[i].Ready = new(kube.UsageOf(rows[i].Name).Ready)
 	}
 }
 

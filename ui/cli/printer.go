@@ -10,13 +10,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"akspool/ops/txt"
+	"akspool/ui/widget"
 )
 
-// printer writes to one stream. Everything goes through ops.Clean; only a terminal gets colour and wrapping.
+// printer writes to one stream. Everything goes through txt.Clean; only a terminal gets colour and wrapping.
 // The first error of a write waits for flush.
 type printer struct {
 	w                *bufio.Writer
@@ -40,20 +42,17 @@ func (p *printer) flush() error { return p.w.Flush() }
 // styled is text that has been cleaned, and may have akspool's own colour.
 type styled string
 
-// tone is the SGR parameter of a colour that is legible on a dark and on a light background.
-type tone string
-
-const (
-	plain   tone = ""
-	strong  tone = "1"
-	bad     tone = "1;31"
-	good    tone = "32"
-	caution tone = "1;35"
+// The colours are the terminal's own, and legible on a dark and on a light background.
+var (
+	strong  = lipgloss.NewStyle().Bold(true)
+	good    = lipgloss.NewStyle().Foreground(lipgloss.Green)
+	bad     = strong.Foreground(lipgloss.Red)
+	caution = strong.Foreground(lipgloss.Magenta)
 )
 
-func (p *printer) paint(t tone, text string) styled {
-	if text = txt.Clean(text); p.colour && t != plain {
-		return styled("\x1b[" + string(t) + "m" + text + ansi.ResetStyle)
+func (p *printer) paint(style lipgloss.Style, text string) styled {
+	if text = txt.Clean(text); p.colour {
+		text = style.Render(text)
 	}
 	return styled(text)
 }
@@ -65,7 +64,7 @@ func (p *printer) write(parts ...styled) {
 }
 
 func (p *printer) line(format string, args ...any) {
-	p.write(p.paint(plain, fmt.Sprintf(format, args...)), "\n")
+	p.write(styled(txt.Clean(fmt.Sprintf(format, args...))), "\n")
 }
 
 // text prints lines that are already laid out.
@@ -80,53 +79,9 @@ func (p *printer) wrapped(indent, label styled, prose string) {
 	prose = strings.TrimSpace(txt.Clean(prose))
 	margin := ansi.StringWidth(string(indent + label))
 	if room := p.width - margin; room >= 30 {
-		prose = hang(prose, room, margin)
+		prose = strings.ReplaceAll(widget.WordWrap(prose, room), "\n", "\n"+strings.Repeat(" ", margin))
 	}
 	p.write(indent, label, styled(prose), "\n")
-}
-
-// hang breaks only at spaces. Libraries also break at hyphens, which would split names and flags.
-func hang(prose string, room, margin int) string {
-	words, used := strings.Split(prose, " "), 0
-	for i, word := range words {
-		width := ansi.StringWidth(word)
-		switch {
-		case i == 0:
-		case used+1+width > room:
-			words[i], used = "\n"+strings.Repeat(" ", margin)+word, 0
-		default:
-			words[i], used = " "+word, used+1
-		}
-		used += width
-	}
-	return strings.Join(words, "")
-}
-
-// table prints aligned columns. An empty cell is a dash, so that awk counts the same columns in every row.
-func (p *printer) table(header []string, rows [][]string) {
-	widths := make([]int, len(header))
-	rows = append([][]string{header}, rows...)
-	for _, row := range rows {
-		for i := range row {
-			if row[i] = txt.Clean(row[i]); row[i] == "" {
-				row[i] = "-"
-			}
-			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
-		}
-	}
-	for n, row := range rows {
-		for i, cell := range row {
-			if n == 0 {
-				p.write(p.paint(strong, cell))
-			} else {
-				p.write(styled(cell))
-			}
-			if i < len(row)-1 {
-				p.write(styled(strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2)))
-			}
-		}
-		p.write("\n")
-	}
 }
 
 func (p *printer) json(value any) { p.encode(value, "  ") }
@@ -134,17 +89,17 @@ func (p *printer) json(value any) { p.encode(value, "  ") }
 func (p *printer) jsonLine(value any) { p.encode(value, "") }
 
 func (p *printer) encode(value any, indent string) {
-	encoder := json.NewEncoder(escaping{p.w})
+	encoder := json.NewEncoder(controlEscaper{p.w})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
 	_ = encoder.Encode(value) // akspool's own types always encode
 }
 
-// escaping writes as \u the controls that JSON lets through and a terminal acts on: DEL, C1 and direction overrides.
+// controlEscaper writes as \u the controls that JSON lets through and a terminal acts on: DEL, C1 and direction overrides.
 // An encoder writes a whole value at once, so no character is split.
-type escaping struct{ w *bufio.Writer }
+type controlEscaper struct{ w *bufio.Writer }
 
-func (e escaping) Write(encoded []byte) (int, error) {
+func (e controlEscaper) Write(encoded []byte) (int, error) {
 	start := 0
 	for at := 0; at < len(encoded); at++ {
 		if encoded[at] < unicode.MaxASCII {

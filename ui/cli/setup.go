@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"charm.land/lipgloss/v2"
 	"github.com/spf13/cobra"
 
 	"akspool/config"
@@ -41,20 +42,19 @@ can be reached. Nothing is changed. The exit code is 1 if a check failed, and 0 
 	}
 }
 
-var healthTones = map[doctor.Health]tone{doctor.Healthy: good, doctor.Limited: caution, doctor.Broken: bad, doctor.Unproven: strong}
+var healthStyles = map[doctor.Health]lipgloss.Style{doctor.Healthy: good, doctor.Limited: caution, doctor.Broken: bad, doctor.Unproven: strong}
 
 func (p *printer) probes(probes []doctor.Probe) {
-	const under = "           "
 	for i, probe := range probes {
 		if i == 0 || probe.Subject != probes[i-1].Subject {
 			p.write(p.paint(strong, probe.Subject), "\n")
 		}
-		p.wrapped("  ", p.paint(healthTones[probe.Health], fmt.Sprintf("%-9s", probe.Health)), probe.Check+": "+probe.Detail)
+		p.wrapped("  ", p.paint(healthStyles[probe.Health], fmt.Sprintf("%-9s", probe.Health)), probe.Check+": "+probe.Detail)
 		if probe.Costs != "" {
-			p.wrapped(under, "Costs: ", probe.Costs)
+			p.wrapped(underLabel, "Costs: ", probe.Costs)
 		}
 		if probe.Fix != "" {
-			p.wrapped(under, "Fix: ", probe.Fix)
+			p.wrapped(underLabel, "Fix: ", probe.Fix)
 		}
 	}
 }

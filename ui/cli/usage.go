@@ -11,6 +11,7 @@ import (
 
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -45,13 +46,7 @@ func nearestFlag(typed string, flags []string) string {
 }
 
 func commandNames(parent *cobra.Command) []string {
-	var names []string
-	for _, command := range parent.Commands() {
-		if command.IsAvailableCommand() {
-			names = append(names, command.Name())
-		}
-	}
-	return names
+	return seq.Map(seq.Filter(parent.Commands(), (*cobra.Command).IsAvailableCommand), (*cobra.Command).Name)
 }
 
 func unknownCommand(parent *cobra.Command, typed string) *errs.Error {

@@ -1,10 +1,12 @@
-// Package help shows actions: as the help screen and as a menu.
+// Package help shows actions as the help screen and as a menu. It is written by hand because bubbles/help cannot say
+// why a key is unavailable.
 package help
 
 import (
 	"slices"
 	"strings"
 
+	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -34,7 +36,8 @@ func (p *page) View(width, height int) []widget.Line {
 		columns = 2
 	}
 	measure := min((width-1)/columns-3, 96)
-	sections := append(p.sections(measure), legend(measure))
+	groups := seq.Group(p.actions, func(a screen.Bound) string { return a.Group })
+	sections := append(seq.Map(groups, func(group []screen.Bound) []widget.Line { return section(group, measure) }), legend(measure))
 	lines := slices.Concat(sections...)
 	if columns == 2 {
 		var left []widget.Line
@@ -46,24 +49,15 @@ func (p *page) View(width, height int) []widget.Line {
 	return p.scroll.View(widget.Indent(1, lines), width, height)
 }
 
-func (p *page) sections(width int) [][]widget.Line {
-	var sections [][]widget.Line
-	var groups []string
-	for _, a := range p.actions {
-		at := slices.Index(groups, a.Group)
-		if at < 0 {
-			at, groups = len(groups), append(groups, a.Group)
-			sections = append(sections, []widget.Line{widget.Heading(a.Group, width)})
-		}
-		sections[at] = append(sections[at], entry(widget.Text(theme.Accent|theme.Bold, strings.Join(a.Keys, " ")), a.Help, width)...)
+func section(actions []screen.Bound, width int) []widget.Line {
+	lines := []widget.Line{widget.Heading(actions[0].Group, width)}
+	for _, a := range actions {
+		lines = append(lines, entry(widget.Text(theme.Accent|theme.Bold, strings.Join(a.Keys, " ")), a.Help, width)...)
 		if a.Refusal != "" {
-			sections[at] = append(sections[at], widget.Indent(keyWidth, widget.Wrap(theme.Muted, "Not now: "+a.Refusal, width-keyWidth))...)
+			lines = append(lines, widget.Indent(keyWidth, widget.Wrap(theme.Muted, "Unavailable: "+a.Refusal, width-keyWidth))...)
 		}
 	}
-	for i := range sections {
-		sections[i] = append(sections[i], nil)
-	}
-	return sections
+	return append(lines, nil)
 }
 
 const keyWidth = 12
@@ -75,14 +69,12 @@ func entry(key widget.Line, text string, width int) []widget.Line {
 func legend(width int) []widget.Line {
 	return slices.Concat(
 		[]widget.Line{widget.Heading("Symbols", width)},
-		entry(widget.Text(theme.Good, theme.OK), "Running, and no operation is under way.", width),
-		entry(widget.Text(theme.Busy, theme.Working), "An operation is under way.", width),
-		entry(widget.Text(theme.Warn, theme.Alert), "Needs attention.", width),
-		entry(widget.Text(theme.Bad, theme.Cross), "Failed or canceled.", width),
-		entry(widget.Text(theme.Muted, theme.Halted), "Stopped or paused.", width),
-		entry(widget.Text(theme.Muted, theme.UnknownSym), "Unknown: Kubernetes cannot be read.", width),
-		entry(widget.Gauge(theme.Accent, 3, 0, 7, 8), "The count within the autoscaler's range.", width),
+		entry(widget.Text(theme.Good, theme.OK), "It is running, with no operation in progress.", width),
+		entry(widget.Text(theme.Busy, theme.Working), "An operation is in progress.", width),
+		entry(widget.Text(theme.Warn, theme.Alert), "It needs your attention.", width),
+		entry(widget.Text(theme.Bad, theme.Cross), "The last operation failed or was canceled.", width),
+		entry(widget.Text(theme.Muted, theme.Halted), "It is stopped or paused.", width),
+		entry(widget.Text(theme.Muted, theme.UnknownSym), "The value is unknown, because akspool cannot read Kubernetes.", width),
+		entry(widget.Gauge(theme.Accent, 3, 0, 7, 8), "The dot is the node count, between the autoscaler's minimum and maximum.", width),
 	)
 }
-
-func keysOf(ctx *screen.Context, k screen.Key) string { return strings.Join(ctx.Bindings.Of(k), " ") }

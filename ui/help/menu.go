@@ -2,6 +2,7 @@ package help
 
 import (
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -14,7 +15,7 @@ import (
 func Menu(ctx *screen.Context, title string, items []screen.Bound) {
 	m := &menu{ctx: ctx, title: title}
 	m.table.Columns = []widget.Column[screen.Bound]{
-		{Cell: m.cell(theme.Accent|theme.Bold, func(b screen.Bound) string { return keysOf(ctx, b.Key) })},
+		{Cell: m.cell(theme.Accent|theme.Bold, func(b screen.Bound) string { return strings.Join(ctx.Bindings.Of(b.Key), " ") })},
 		{Cell: m.cell(theme.Plain, func(b screen.Bound) string { return b.Label })},
 		{Cell: m.cell(theme.Muted, func(b screen.Bound) string { return b.Help }), Min: 10},
 	}
@@ -74,12 +75,10 @@ func (m *menu) View(width, height int) []widget.Line {
 	if !m.table.Clipped() && !slices.ContainsFunc(m.table.Rows(), func(b screen.Bound) bool { return b.Refusal != "" }) {
 		return widget.Panel(theme.Accent, title, body, width, rows+2) // a note would only repeat its entry
 	}
-	body = append(body, widget.Rule(width-4))
-	switch item, _ := m.table.Selected(); {
-	case item.Refusal != "":
-		body = append(body, widget.Hang(widget.Text(theme.Warn, theme.Alert+" "), theme.Plain, screen.Sentence(item.Refusal), width-4)...)
-	default:
-		body = append(body, widget.Indent(2, widget.Wrap(theme.Plain, item.Help, width-6))...)
+	item, _ := m.table.Selected()
+	note := widget.Paragraph(theme.Plain, item.Help, width-4)
+	if item.Refusal != "" {
+		note = widget.Hang(widget.Text(theme.Warn, theme.Alert+" "), theme.Plain, screen.Sentence(item.Refusal), width-4)
 	}
-	return widget.Panel(theme.Accent, title, body, width, rows+noteHeight+3)
+	return widget.Panel(theme.Accent, title, slices.Concat(body, []widget.Line{widget.Rule(width - 4)}, note), width, rows+noteHeight+3)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 )
 
 // Row is one workload. In a forecast only its Impact is set.
@@ -20,13 +21,9 @@ type Report struct {
 	past bool
 }
 
-// Planned is what a plan foresees.
+// Planned is what a plan predicts.
 func Planned(plan ops.Plan) Report {
-	rows := make([]Row, len(plan.Impact))
-	for i := range rows {
-		rows[i].Impact = plan.Impact[i]
-	}
-	return Report{Rows: rows}
+	return Report{Rows: seq.Map(plan.Impact, func(i ops.Impact) Row { return Row{Impact: i} })}
 }
 
 // Observed is what a run did.
@@ -81,17 +78,12 @@ func Surprise(row Row) string {
 
 // Worse are the workloads that fared worse than planned.
 func (r Report) Worse() []Row {
-	return slices.DeleteFunc(slices.Clone(r.Rows), func(row Row) bool { return row.Worse == "" })
+	return seq.Filter(r.Rows, func(row Row) bool { return row.Worse != "" })
 }
 
 // Count is a phrase such as "2 lose data", and empty if no workload has the effect.
 func (r Report) Count(effect ops.Disruption) string {
-	n := 0
-	for _, row := range r.Rows {
-		if row.Effect == effect {
-			n++
-		}
-	}
+	n := seq.Count(r.Rows, func(row Row) bool { return row.Effect == effect })
 	if n == 0 {
 		return ""
 	}

@@ -2,6 +2,7 @@
 package list
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -69,25 +70,15 @@ func (l *List[T]) sort() {
 
 // sortStably breaks ties by position, which is several times quicker than a stable sort's merging in place.
 func sortStably[T any](rows []T, compare func(a, b T) int, descending bool) []T {
-	order := make([]int, len(rows))
+	order, direction := make([]int, len(rows)), 1
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortFunc(order, func(a, b int) int {
-		switch verdict := compare(rows[a], rows[b]); {
-		case verdict == 0:
-			return a - b
-		case descending:
-			return -verdict
-		default:
-			return verdict
-		}
-	})
-	sorted := make([]T, len(rows))
-	for i, from := range order {
-		sorted[i] = rows[from]
+	if descending {
+		direction = -1
 	}
-	return sorted
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(direction*compare(rows[a], rows[b]), a-b) })
+	return seq.Map(order, func(i int) T { return rows[i] })
 }
 
 func (l *List[T]) narrow() {
@@ -152,9 +143,7 @@ func (l *List[T]) Below(summary widget.Line, top, width, height int) []widget.Li
 // Actions are the keys that filter, sort and move. While the operator types a filter, the screen's own keys are off.
 func (l *List[T]) Actions(own ...[]screen.Bound) []screen.Bound {
 	if l.typing {
-		return slices.Concat(typingKeys.Bind(l), slices.DeleteFunc(screen.Movement.Bind(l), func(b screen.Bound) bool {
-			return b.Name == "top" || b.Name == "bottom" // home and end move the cursor
-		}))
+		return slices.Concat(typingKeys.Bind(l), screen.MovementWhileTyping(l))
 	}
 	return slices.Concat(slices.Concat(own...), keys.Bind(l), screen.Movement.Bind(l))
 }

@@ -34,7 +34,7 @@ var runColumns = []widget.Column[ops.Run]{
 	{Title: "TIME", Right: true, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Plain, elapsed(r.Started, r.Ended)) }},
 	{Title: "NOW", Min: 24, Drop: 2, Cell: func(r ops.Run) widget.Line {
 		if r.State == ops.RunActive {
-			return widget.Text(theme.Muted, gate(r))
+			return widget.Text(theme.Muted, activity(r))
 		}
 		return widget.Text(theme.Muted, r.Outcome)
 	}},
@@ -67,7 +67,7 @@ func (l *list) open() {
 
 func (l *list) View(width, height int) []widget.Line {
 	if l.refresh(); len(l.table.Rows()) == 0 {
-		return widget.Notice(theme.Plain, "Nothing has run yet", "Changes that you apply show here, and go on while you browse.", width, height)
+		return widget.Notice(theme.Plain, "Nothing has run yet", "Changes that you apply show here, and continue while you browse.", width, height)
 	}
 	return l.table.View(width, height)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -21,14 +22,14 @@ var eventSymbols = map[ops.EventKind]string{
 }
 
 // logLines follow the newest event, unless the operator has scrolled away from it.
-func (m *monitor) logLines(width, height int) []widget.Line {
+func (m *runScreen) logLines(width, height int) []widget.Line {
 	if height < 2 {
 		return nil
 	}
 	var lines []widget.Line
 	events := m.run.Events
 	if !m.logOnly {
-		events = news(events)
+		events = notable(events)
 	}
 	for _, e := range events {
 		if e.Kind == ops.EventDone && m.run.WorseThanPlanned() {
@@ -39,11 +40,11 @@ func (m *monitor) logLines(width, height int) []widget.Line {
 	return append([]widget.Line{widget.Heading("Log", width)}, m.log.View(lines, width, height-1)...)
 }
 
-// briefWait is the longest wait that is no news. With many nodes in flight, such waits would crowd out the evictions.
+// briefWait is the longest wait that the short log leaves out. With many nodes in flight, such waits would crowd out the evictions.
 const briefWait = 2 * time.Second
 
-// news leaves out brief waits, and the ends of steps, whose times stand beside the log.
-func news(events []ops.Event) []ops.Event {
+// notable leaves out brief waits, and the ends of steps, whose times stand beside the log.
+func notable(events []ops.Event) []ops.Event {
 	var kept []ops.Event
 	for i, e := range events {
 		passing := e.Kind == ops.EventWaiting && i+1 < len(events) && events[i+1].Time.Sub(e.Time) <= briefWait
@@ -54,9 +55,10 @@ func news(events []ops.Event) []ops.Event {
 	return kept
 }
 
-// eventLines give routine news one line, unless it is wanted in full. Trouble and outcomes are never cut short.
+// eventLines give a routine event one line, unless it is wanted in full. Trouble and outcomes are never cut short.
 func eventLines(e ops.Event, inFull bool, width int) []widget.Line {
 	style := eventStyles[e.Kind]
+	e.Message = inWords(e.Message)
 	prefix := widget.Line{widget.S(theme.Muted, e.Time.Format(time.TimeOnly)), widget.F(style, " %1s ", eventSymbols[e.Kind])}
 	switch line := widget.Concat(prefix, widget.Text(style, e.Message)); {
 	case line.Width() <= width:
@@ -67,12 +69,16 @@ func eventLines(e ops.Event, inFull bool, width int) []widget.Line {
 	return []widget.Line{widget.Concat(prefix, widget.Text(style, shortNames(e.Message))).Clip(width)}
 }
 
-func shortNames(text string) string {
-	words := strings.Fields(text)
-	for i, word := range words {
-		words[i] = shortName(word)
+// inWords explains the bare status that Azure gives an operation that is still running.
+func inWords(detail string) string {
+	if detail == "InProgress" {
+		return "Azure is working on it"
 	}
-	return strings.Join(words, " ")
+	return detail
+}
+
+func shortNames(text string) string {
+	return strings.Join(seq.Map(strings.Fields(text), shortName), " ")
 }
 
 func logText(run ops.Run) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ui/theme"
 )
 
@@ -17,37 +18,34 @@ const (
 	cordoned = "cordoned"
 )
 
-// standing is where a node stands in the run.
-type standing struct {
+// nodeStatus is a node's state in the run, as the screen shows it.
+type nodeStatus struct {
 	*ops.Node
 	symbol, word string
 	style        theme.Style
 	budget       *ops.Budget // that it is held by, or queued for
 }
 
-var urgencies = map[string]int{held: 5, draining: 4, queued: 3, notReady: 2, cordoned: 1}
+var displayOrder = map[string]int{held: 5, draining: 4, queued: 3, notReady: 2, cordoned: 1}
 
-func standings(run ops.Run, nodes []*ops.Node) []standing {
-	closed := &ops.Kube{Budgets: slices.DeleteFunc(slices.Clone(run.Kube.Budgets), func(b *ops.Budget) bool { return b.Allowed > 0 })}
-	all := make([]standing, len(nodes))
-	for i, n := range nodes {
-		s := standing{Node: n}
+func nodeStatuses(run ops.Run, nodes []*ops.Node) []nodeStatus {
+	closed := &ops.Kube{Budgets: seq.Filter(run.Kube.Budgets, func(b *ops.Budget) bool { return b.Allowed <= 0 })}
+	return seq.Map(nodes, func(n *ops.Node) nodeStatus {
+		s := nodeStatus{Node: n}
 		if s.symbol, s.word, s.style = condition(run, n); s.word == draining {
-			switch s.budget = holder(closed, n); {
-			case s.budget == nil:
-			case s.budget.Shut():
-				s.symbol, s.word, s.style = theme.Alert, held, theme.Warn
-			default:
-				s.symbol, s.word, s.style = theme.Idle, queued, theme.Muted
-			}
+			s.budget = blockingBudget(closed, n)
 		}
-		all[i] = s
-	}
-	return all
+		if s.budget != nil && s.budget.Shut() {
+			s.symbol, s.word, s.style = theme.Alert, held, theme.Warn
+		} else if s.budget != nil {
+			s.symbol, s.word, s.style = theme.Idle, queued, theme.Muted
+		}
+		return s
+	})
 }
 
-// holder is a closed budget that covers a pod of the node, if no pod is leaving it. One that is shut comes first.
-func holder(closed *ops.Kube, n *ops.Node) *ops.Budget {
+// blockingBudget is a closed budget that covers a pod of the node, if no pod is leaving it. One that is shut comes first.
+func blockingBudget(closed *ops.Kube, n *ops.Node) *ops.Budget {
 	pods := moving(n)
 	if slices.ContainsFunc(pods, func(p *ops.Pod) bool { return p.Terminating }) {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -25,28 +26,25 @@ func nodeLines(run ops.Run, width, height int) []widget.Line {
 	case run.Kube == nil || height < 3 || run.From == "" && run.To == "":
 		return nil
 	case run.From == "" || run.To == "" || run.From == run.To:
-		return poolPanel(run, cmp.Or(run.From, run.To), min(width, 100), height)
+		pool := cmp.Or(run.From, run.To)
+		return panel(run, pool, min(width, 100), min(height, max(len(run.Kube.NodesOf(pool)), 1)+2))
 	}
-	bridge := 5
+	between := 5
 	if width >= twoColumns {
-		bridge = 40
+		between = 40
 	}
-	side := (width - bridge) / 2
+	side := (width - between) / 2
 	rows := max(len(run.Kube.NodesOf(run.From)), len(run.Kube.NodesOf(run.To)), 3)
 	height = min(height, rows+2)
-	from, to := panel(run, run.From, side, height), panel(run, run.To, width-side-bridge, height)
-	return widget.Beside(widget.Beside(from, side, crossing(run, bridge, height)), side+bridge, to)
-}
-
-func poolPanel(run ops.Run, pool string, width, height int) []widget.Line {
-	return panel(run, pool, width, min(height, max(len(run.Kube.NodesOf(pool)), 1)+2))
+	from, to := panel(run, run.From, side, height), panel(run, run.To, width-side-between, height)
+	return widget.Beside(widget.Beside(from, side, transit(run, between, height)), side+between, to)
 }
 
 func panel(run ops.Run, pool string, width, height int) []widget.Line {
 	nodes := run.Kube.NodesOf(pool)
-	pods, fullest := 0, 0
+	pods := 0
 	for _, n := range nodes {
-		pods, fullest = pods+len(moving(n)), max(fullest, len(moving(n)))
+		pods += len(moving(n))
 	}
 	title := widget.Line{widget.S(theme.Bold, pool), widget.Dot, widget.S(theme.Muted, txt.Plural(len(nodes), "node")), widget.Dot, widget.S(theme.Muted, txt.Plural(pods, "pod"))}
 	border := theme.Faint
@@ -56,9 +54,9 @@ func panel(run ops.Run, pool string, width, height int) []widget.Line {
 	if len(nodes) == 0 {
 		return widget.Panel(border, title, widget.Centre([]widget.Line{widget.Text(theme.Muted, "no nodes")}, width-4, height-2), width, height)
 	}
-	shown, rest := window(standings(run, nodes), height-2)
+	shown, rest := nodesThatFit(nodeStatuses(run, nodes), height-2)
 	names := 0
-	name := func(n standing) string {
+	name := func(n nodeStatus) string {
 		if width < 60 {
 			return shortName(n.Name)
 		}
@@ -67,36 +65,26 @@ func panel(run ops.Run, pool string, width, height int) []widget.Line {
 	for _, n := range shown {
 		names = max(names, len(name(n)))
 	}
-	var body []widget.Line
-	for _, n := range shown {
-		label := widget.Text(theme.Plain, name(n)).Fit(min(names, width/2) + 1)
-		body = append(body, nodeLine(n, label, width-4))
-	}
+	body := seq.Map(shown, func(n nodeStatus) widget.Line {
+		return nodeLine(n, widget.Text(theme.Plain, name(n)).Fit(min(names, width/2)+1), width-4)
+	})
 	if rest != "" {
 		body = append(body, widget.Text(theme.Muted, rest))
 	}
 	return widget.Panel(border, title, body, width, height)
 }
 
-// window is the nodes that fit, in their order, and a count by state of the others. Those at work come first.
-func window(nodes []standing, room int) (shown []standing, rest string) {
+// nodesThatFit is the nodes that fit, in their order, and a count by state of the others. Those at work come first.
+func nodesThatFit(nodes []nodeStatus, room int) (shown []nodeStatus, rest string) {
 	if len(nodes) <= room {
 		return nodes, ""
 	}
-	slices.SortStableFunc(nodes, func(a, b standing) int { return urgencies[b.word] - urgencies[a.word] })
+	slices.SortStableFunc(nodes, func(a, b nodeStatus) int { return displayOrder[b.word] - displayOrder[a.word] })
 	room = max(room-1, 0)
-	var words []string
-	counts := map[string]int{}
-	for _, n := range nodes[room:] {
-		if counts[n.word]++; counts[n.word] == 1 {
-			words = append(words, n.word)
-		}
-	}
-	for i, word := range words {
-		words[i] = fmt.Sprint(counts[word], " ", word)
-	}
+	groups := seq.Group(nodes[room:], func(n nodeStatus) string { return n.word })
+	words := seq.Map(groups, func(group []nodeStatus) string { return fmt.Sprint(len(group), " ", group[0].word) })
 	shown = nodes[:room]
-	slices.SortFunc(shown, func(a, b standing) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(shown, func(a, b nodeStatus) int { return cmp.Compare(a.Name, b.Name) })
 	return shown, "+ " + strings.Join(words, ", ")
 }
 
@@ -109,7 +97,7 @@ func shortName(name string) string {
 	return name[strings.LastIndex(name, "-")+1:]
 }
 
-func nodeLine(n standing, label widget.Line, width int) widget.Line {
+func nodeLine(n nodeStatus, label widget.Line, width int) widget.Line {
 	left, right := widget.Concat(widget.Text(n.style, n.symbol+" "), label), widget.Text(n.style, n.word).Right(9)
 	if n.budget != nil {
 		words := map[string]string{held: " held by ", queued: " queued for "}[n.word]
@@ -121,23 +109,13 @@ func nodeLine(n standing, label widget.Line, width int) widget.Line {
 }
 
 // moving are the pods that a drain has to move.
-func moving(n *ops.Node) []*ops.Pod {
-	return slices.DeleteFunc(slices.Clone(n.Pods), func(p *ops.Pod) bool { return !p.Moves() })
-}
+func moving(n *ops.Node) []*ops.Pod { return seq.Filter(n.Pods, (*ops.Pod).Moves) }
 
 // podCells draws a cell for each pod, and their number if they do not all fit.
 func podCells(pods []*ops.Pod, width int) widget.Line {
-	var ready, starting, leaving int
-	for _, p := range pods {
-		switch {
-		case p.Terminating:
-			leaving++
-		case p.Ready:
-			ready++
-		default:
-			starting++
-		}
-	}
+	leaving := seq.Count(pods, func(p *ops.Pod) bool { return p.Terminating })
+	starting := seq.Count(pods, func(p *ops.Pod) bool { return !p.Terminating && !p.Ready })
+	ready := len(pods) - leaving - starting
 	var count widget.Line
 	if len(pods) > width {
 		count = widget.Line{widget.F(theme.Muted, " %d", len(pods))}

@@ -68,7 +68,7 @@ func TestTheShortLogKeepsOnlyTheWaitsThatLasted(t *testing.T) {
 		at(0, ops.EventWaiting, "brief"), at(1, ops.EventProgress, "evicted"), at(1, ops.EventWaiting, "long"),
 		at(60, ops.EventStepDone, "done"), at(60, ops.EventWaiting, "present"),
 	}
-	if got, want := news(events), []ops.Event{events[1], events[2], events[4]}; !reflect.DeepEqual(got, want) {
+	if got, want := notable(events), []ops.Event{events[1], events[2], events[4]}; !reflect.DeepEqual(got, want) {
 		t.Errorf("the log has %v, want %v", got, want)
 	}
 }

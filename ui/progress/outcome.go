@@ -31,14 +31,14 @@ func outcome(run ops.Run, width int) []widget.Line {
 	// The command that resumes is for a shell; here the offers stand for it.
 	fix, _, _ := strings.Cut(run.Err.Fix, "Resume with: ")
 	if fix, _, _ = strings.Cut(fix, "Go on with: "); fix != "" {
-		advice := widget.Wrap(theme.Plain, strings.TrimSpace(fix), width-2)
-		lines = append(lines, widget.Indent(2, advice[:min(len(advice), mostLines)])...)
+		advice := widget.Paragraph(theme.Plain, strings.TrimSpace(fix), width)
+		lines = append(lines, advice[:min(len(advice), mostLines)]...)
 	}
 	return lines
 }
 
 // impactLines are at most height lines.
-func (m *monitor) impactLines(width, height int) []widget.Line {
+func (m *runScreen) impactLines(width, height int) []widget.Line {
 	const frame = 2 // the heading and the columns' titles
 	report, rows := impact.Observed(m.run), height-frame
 	if len(report.Rows) > rows {

@@ -10,59 +10,59 @@ import (
 	"akspool/ui/widget"
 )
 
-// monitor is the screen of one run.
-type monitor struct {
+// runScreen is the screen of one run.
+type runScreen struct {
 	screen.Base
 	ctx *screen.Context
 	run ops.Run
 
-	turning  bool // the run is pausing, so that it can be rolled back
-	selected int  // among the offers
-	logOnly  bool
-	log      widget.Scroll
+	wantsRollback bool // the run is pausing, so that it can be rolled back
+	selected      int  // among the offers
+	logOnly       bool
+	log           widget.Scroll
 }
 
-type action = screen.Action[*monitor]
+type action = screen.Action[*runScreen]
 
-var monitorKeys = screen.Declare("Progress",
-	action{Name: "open", Keys: []string{"enter"}, Label: "take", Help: "Show the plan of the selected way on.", Writes: true,
-		When: (*monitor).choosing, Run: func(m *monitor) { m.ctx.Review(m.run.Offers[m.selected].Change) }},
-	action{Name: "pause", Keys: []string{"p"}, Label: "pause", Help: "Stop at the next safe step. What Azure has accepted goes on there.",
-		When: func(m *monitor) bool { return m.active() && m.resumable() }, Refusal: (*monitor).whyNotPause, Run: func(m *monitor) { m.ctx.Engine.Pause(m.run.ID) }},
-	offerKey("resume", "R", "resume", "Go on with a paused rotation or drain.", (*monitor).resumption),
-	offerKey("accept-asked", "a", "accept", "Go on with the consents that the paused run asks for, each by name.", (*monitor).consenting),
-	offerKey("rollback", "b", "roll back", "Go back to the original pool. A running rotation is paused first.", ofKind(ops.Rollback)),
+var runKeys = screen.Declare("Progress",
+	action{Name: "open", Keys: []string{"enter"}, Label: "take", Help: "Show the plan for the selected option.", Writes: true,
+		When: (*runScreen).choosing, Run: func(m *runScreen) { m.ctx.Review(m.run.Offers[m.selected].Change) }},
+	action{Name: "pause", Keys: []string{"p"}, Label: "pause", Help: "Pause at the next safe step. A request that Azure has accepted continues there.",
+		When: func(m *runScreen) bool { return m.active() && m.resumable() }, Refusal: (*runScreen).whyNotPause, Run: func(m *runScreen) { m.ctx.Engine.Pause(m.run.ID) }},
+	offerKey("resume", "R", "resume", "Resume a paused rotation or drain.", (*runScreen).resumeOffer),
+	offerKey("accept-asked", "a", "accept", "Accept the risks that the paused run lists, and resume it.", (*runScreen).acceptOffer),
+	offerKey("rollback", "b", "roll back", "Go back to the original pool. A running rotation is paused first.", offerOfKind(ops.Rollback)),
 	action{Name: "rollback", Keys: []string{"b"}, Label: "roll back", Help: "Go back to the original pool. A running rotation is paused first.", Writes: true,
-		When: func(m *monitor) bool { return m.active() && m.reversible() }, Refusal: (*monitor).whyNotRollBack, Run: (*monitor).turn},
-	offerKey("keep", "K", "keep", "End a paused rotation on the pool that it created first.", ofKind(ops.Keep)),
+		When: func(m *runScreen) bool { return m.active() && m.reversible() }, Refusal: (*runScreen).whyNotRollBack, Run: (*runScreen).pauseForRollback},
+	offerKey("keep", "K", "keep", "End a paused rotation on the pool that it created first.", offerOfKind(ops.Keep)),
 	action{Name: "abort", Keys: []string{"A"}, Label: "abort", Help: "Show the plan that aborts the operation in Azure.", Writes: true,
-		When: func(m *monitor) bool { return m.active() && !m.resumable() && m.run.Plan.Change.Kind != ops.Abort }, Run: func(m *monitor) {
+		When: func(m *runScreen) bool { return m.active() && !m.resumable() && m.run.Plan.Change.Kind != ops.Abort }, Run: func(m *runScreen) {
 			m.ctx.Review(ops.Change{Kind: ops.Abort, Cluster: m.Cluster(), Pool: m.run.Plan.Change.Pool})
 		}},
 	action{Name: "way-back", Keys: []string{"u"}, Label: "undo", Help: "Show the plan that undoes a finished change.", Writes: true,
-		When: (*monitor).undoable, Run: func(m *monitor) { m.ctx.Review(m.run.Plan.WayBack.Change) }},
+		When: (*runScreen).undoable, Run: func(m *runScreen) { m.ctx.Review(m.run.Plan.WayBack.Change) }},
 	action{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List what happened to each workload, once the run has stopped.",
-		When: func(m *monitor) bool { return !m.active() && len(m.run.Impact) > 0 }, Run: func(m *monitor) { impact.Open(m.ctx, impact.Observed(m.run)) }},
-	action{Name: "log", Keys: []string{"l"}, Label: "log", Help: "Give the event log the whole screen, or take it back.",
-		Run: func(m *monitor) { m.logOnly, m.log = !m.logOnly, widget.Scroll{Follow: true} }},
+		When: func(m *runScreen) bool { return !m.active() && len(m.run.Impact) > 0 }, Run: func(m *runScreen) { impact.Open(m.ctx, impact.Observed(m.run)) }},
+	action{Name: "log", Keys: []string{"l"}, Label: "log", Help: "Switch between the overview and the full event log.",
+		Run: func(m *runScreen) { m.logOnly, m.log = !m.logOnly, widget.Scroll{Follow: true} }},
 	action{Name: "copy", Keys: []string{"c"}, Label: "copy log", Help: "Copy the event log to the clipboard.",
-		Run: func(m *monitor) { m.ctx.Copy("the event log", logText(m.run)) }},
+		Run: func(m *runScreen) { m.ctx.Copy("the event log", logText(m.run)) }},
 )
 
 // Open shows a run of this process, in place of any other run that is open.
 func Open(ctx *screen.Context, runID string) {
 	for _, open := range ctx.Stack() {
-		if _, is := open.(*monitor); is {
+		if _, is := open.(*runScreen); is {
 			ctx.Close(open)
 		}
 	}
-	m := &monitor{ctx: ctx, run: ops.Run{ID: runID}, log: widget.Scroll{Follow: true}}
-	m.refresh()
+	m := &runScreen{ctx: ctx, run: ops.Run{ID: runID}, log: widget.Scroll{Follow: true}}
+	m.readRun()
 	ctx.Push(m)
 }
 
-// refresh asks the engine, whose estimate moves with the clock, and which knows a run before any snapshot does.
-func (m *monitor) refresh() {
+// readRun asks the engine, whose estimate moves with the clock, and which knows a run before any snapshot does.
+func (m *runScreen) readRun() {
 	for _, run := range m.ctx.Engine.Runs() {
 		if run.ID == m.run.ID {
 			m.run = run
@@ -74,75 +74,75 @@ func (m *monitor) refresh() {
 	}
 }
 
-func (m *monitor) Title() string          { return "progress" }
-func (m *monitor) Cluster() ops.ClusterID { return m.run.Plan.Change.Cluster }
+func (m *runScreen) Title() string          { return "progress" }
+func (m *runScreen) Cluster() ops.ClusterID { return m.run.Plan.Change.Cluster }
 
-func (m *monitor) Actions() []screen.Bound {
+func (m *runScreen) Actions() []screen.Bound {
 	var mover widget.Mover = &m.log
 	if m.choosing() {
 		mover = m
 	}
-	return slices.Concat(monitorKeys.Bind(m), screen.Movement.Bind(mover))
+	return slices.Concat(runKeys.Bind(m), screen.Movement.Bind(mover))
 }
 
 // Move selects among the offers.
-func (m *monitor) Move(by int) { m.selected = max(min(m.selected+by, len(m.run.Offers)-1), 0) }
+func (m *runScreen) Move(by int) { m.selected = max(min(m.selected+by, len(m.run.Offers)-1), 0) }
 
 // Page implements widget.Mover.
-func (m *monitor) Page() int { return len(m.run.Offers) }
+func (m *runScreen) Page() int { return len(m.run.Offers) }
 
-func (m *monitor) Refresh() {
-	if m.refresh(); m.turning && !m.active() {
-		m.turning = false
+func (m *runScreen) Refresh() {
+	if m.readRun(); m.wantsRollback && !m.active() {
+		m.wantsRollback = false
 		if at := m.offer(ops.Rollback); at >= 0 {
 			m.ctx.Review(m.run.Offers[at].Change)
 		}
 	}
 }
 
-func (m *monitor) active() bool   { return m.run.State == ops.RunActive }
-func (m *monitor) choosing() bool { return len(m.run.Offers) > 0 && !m.logOnly }
+func (m *runScreen) active() bool   { return m.run.State == ops.RunActive }
+func (m *runScreen) choosing() bool { return len(m.run.Offers) > 0 && !m.logOnly }
 
-// resumable reports whether akspool drives the run. Otherwise Azure does, and a pause would only look away.
-func (m *monitor) resumable() bool {
+// resumable showsImpact whether akspool drives the run. Otherwise Azure does, and a pause would only stop akspool from watching.
+func (m *runScreen) resumable() bool {
 	return m.run.Plan.Intent != nil || len(m.run.Plan.Change.Nodes) > 0
 }
 
-// reversible reports whether the run is of a kind that can be rolled back, up to its point of no return.
-func (m *monitor) reversible() bool {
+// reversible showsImpact whether the run is of a kind that can be rolled back, up to its point of no return.
+func (m *runScreen) reversible() bool {
 	in := m.run.Plan.Intent
 	return in != nil && in.Direction != ops.Back && in.Goal != ops.RestartAutoscaler
 }
 
-func (m *monitor) undoable() bool {
+func (m *runScreen) undoable() bool {
 	back := m.run.Plan.WayBack
 	return m.run.State == ops.RunDone && back != nil && !back.Change.Kind.OnRotation()
 }
 
-func (m *monitor) whyNotPause() string {
+func (m *runScreen) whyNotPause() string {
 	if m.run.Pausing {
-		return "The run is on its way to a safe step."
+		return "The run will pause at the next safe step."
 	}
 	return ""
 }
 
-func (m *monitor) whyNotRollBack() string {
+func (m *runScreen) whyNotRollBack() string {
 	switch {
 	case m.run.CanRollBack:
 		return ""
-	case m.pastReturn():
+	case m.pastNoReturn():
 		return "The original pool is gone, so there is nothing to roll back to."
 	}
 	return "Nothing has been written yet. Pause to stop here."
 }
 
-// pastReturn reports whether a run that cannot be rolled back has gone too far, rather than not begun.
-func (m *monitor) pastReturn() bool {
+// pastNoReturn showsImpact whether a run that cannot be rolled back has gone too far, rather than not begun.
+func (m *runScreen) pastNoReturn() bool {
 	return !slices.ContainsFunc(m.run.Steps, func(s ops.StepProgress) bool { return s.NoReturn && s.State == ops.RunPending }) ||
 		slices.ContainsFunc(m.run.Steps, func(s ops.StepProgress) bool { return s.NoReturn && s.State != ops.RunPending })
 }
 
-func (m *monitor) turn() {
-	m.turning = true
+func (m *runScreen) pauseForRollback() {
+	m.wantsRollback = true
 	m.ctx.Engine.Pause(m.run.ID)
 }

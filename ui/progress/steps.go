@@ -41,7 +41,7 @@ func stepLines(run ops.Run, width, height int) []widget.Line {
 func stepLine(step ops.StepProgress, width int) widget.Line {
 	symbol, style := theme.OfRun(step.State)
 	titleStyle, took := theme.Plain, widget.Text(theme.Muted, elapsed(step.Started, step.Ended))
-	note := widget.Text(style, step.Detail).Clip(width / 2)
+	note := widget.Text(style, inWords(step.Detail)).Clip(width / 2)
 	switch step.State {
 	case ops.RunPending:
 		titleStyle, took = theme.Muted, nil
@@ -58,7 +58,7 @@ func stepLine(step ops.StepProgress, width int) widget.Line {
 	return widget.Spread(widget.Line{widget.S(style, symbol+" "), widget.S(titleStyle, shortTitle(step.Title, width-right.Width()-4))}, right, width)
 }
 
-// shortTitle gives up the long form of node names and then a closing clause, which reads better than half a word.
+// shortTitle drops the long form of node names and then a closing clause, which reads better than half a word.
 func shortTitle(title string, width int) string {
 	fits := func() bool { return widget.Text(theme.Plain, title).Width() <= width }
 	if !fits() {

@@ -2,13 +2,14 @@ package progress
 
 import (
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
-// crossing is the space between the two pools: an arrow, with the pods that are on their way.
-func crossing(run ops.Run, width, height int) []widget.Line {
+// transit is the space between the two pools: an arrow, with the pods that are on their way.
+func transit(run ops.Run, width, height int) []widget.Line {
 	pods := inFlight(run)
 	arrow := widget.Line{widget.Space(1), widget.Repeat(theme.Faint, "─", width-3), widget.S(theme.Faint, "▸")}
 	if len(pods) > 0 {
@@ -36,19 +37,10 @@ func crossing(run ops.Run, width, height int) []widget.Line {
 
 // moves counts a leaving pod and its starting replacement as one.
 func moves(pods []*ops.Pod) int {
-	count, leaving := 0, map[ops.WorkloadID]int{}
-	for _, p := range pods {
-		if p.Terminating {
-			count++
-			leaving[p.Owner]++
-		}
-	}
-	for _, p := range pods {
-		if !p.Terminating {
-			if leaving[p.Owner]--; leaving[p.Owner] < 0 {
-				count++
-			}
-		}
+	count := 0
+	for _, owned := range seq.Group(pods, func(p *ops.Pod) ops.WorkloadID { return p.Owner }) {
+		leaving := seq.Count(owned, func(p *ops.Pod) bool { return p.Terminating })
+		count += max(leaving, len(owned)-leaving)
 	}
 	return count
 }
@@ -57,14 +49,9 @@ func moves(pods []*ops.Pod) int {
 func inFlight(run ops.Run) []*ops.Pod {
 	var pods []*ops.Pod
 	for _, n := range run.Kube.Nodes {
-		if n.Pool != run.From && n.Pool != run.To {
-			continue
-		}
-		for _, p := range moving(n) {
-			if n.Pool == run.From && p.Terminating || n.Pool == run.To && !p.Ready {
-				pods = append(pods, p)
-			}
-		}
+		pods = append(pods, seq.Filter(n.Pods, func(p *ops.Pod) bool {
+			return (n.Pool == run.From && p.Terminating || n.Pool == run.To && !p.Ready) && p.Moves()
+		})...)
 	}
 	return pods
 }

@@ -17,9 +17,9 @@ const (
 	runningTop = 5 // lines above the panes, which would jump if a long wait took one more
 )
 
-func (m *monitor) View(width, height int) []widget.Line {
+func (m *runScreen) View(width, height int) []widget.Line {
 	if m.active() {
-		m.refresh()
+		m.readRun()
 	}
 	inner := width - 2
 	top := m.summary(inner)
@@ -35,14 +35,14 @@ func (m *monitor) View(width, height int) []widget.Line {
 }
 
 // panes share the room among steps, nodes and log. The steps shrink to those around the current one.
-func (m *monitor) panes(width, height int) []widget.Line {
+func (m *runScreen) panes(width, height int) []widget.Line {
 	if m.logOnly {
 		return m.logLines(width, height)
 	}
 	if width >= twoColumns {
 		room := max(height-len(m.run.Steps)-3, height/3)
 		nodes := nodeLines(m.run, width, room)
-		if m.reports() {
+		if m.showsImpact() {
 			nodes = m.impactLines(width, room)
 		}
 		if len(nodes) > 0 {
@@ -51,7 +51,7 @@ func (m *monitor) panes(width, height int) []widget.Line {
 		left, rest := (width-gutter)/2, height-len(nodes)
 		return append(nodes, widget.Beside(stepLines(m.run, left, rest), left+gutter, m.logLines(width-left-gutter, rest))...)
 	}
-	if m.reports() { // every step is done, so the workloads get their room
+	if m.showsImpact() { // every step is done, so the workloads get their room
 		report := append(m.impactLines(width, height-leastLog-1), nil)
 		return append(report, m.logLines(width, height-len(report))...)
 	}
@@ -65,11 +65,11 @@ func (m *monitor) panes(width, height int) []widget.Line {
 	return slices.Concat(steps, nodes, m.logLines(width, height-len(nodes)-len(steps)))
 }
 
-// reports says whether what happened to the workloads takes the place of the nodes.
-func (m *monitor) reports() bool { return m.run.State == ops.RunDone && len(m.run.Impact) > 0 }
+// showsImpact says whether what happened to the workloads takes the place of the nodes.
+func (m *runScreen) showsImpact() bool { return m.run.State == ops.RunDone && len(m.run.Impact) > 0 }
 
 // summary is the title, the bar, and what the run is at or how it ended.
-func (m *monitor) summary(width int) []widget.Line {
+func (m *runScreen) summary(width int) []widget.Line {
 	run := m.run
 	_, style, _ := theme.OfResult(run)
 	title := widget.Spread(widget.Text(theme.Bold, run.Plan.Title), widget.Join(widget.Dot, state(run), widget.Text(theme.Plain, elapsed(run.Started, run.Ended))), width)
@@ -78,8 +78,8 @@ func (m *monitor) summary(width int) []widget.Line {
 	if !m.active() {
 		return append([]widget.Line{title, bar}, outcome(run, width)...)
 	}
-	now := widget.Hang(widget.Text(theme.Busy, "› "), theme.Plain, gate(run), width)
-	return append([]widget.Line{title, bar}, append(now[:min(len(now), 2)], widget.Spread(patience(run.Waiting).Indent(2), m.wayBack(), width))...)
+	now := widget.Hang(widget.Text(theme.Busy, "› "), theme.Plain, activity(run), width)
+	return append([]widget.Line{title, bar}, append(now[:min(len(now), 2)], widget.Spread(waitTime(run.Waiting).Indent(2), m.rollbackStatus(), width))...)
 }
 
 func state(run ops.Run) widget.Line {
@@ -108,8 +108,8 @@ func remaining(run ops.Run) widget.Line {
 	return widget.Text(theme.Muted, "about "+txt.Brief(left)+" left")
 }
 
-// gate is what has to happen before the run goes on.
-func gate(run ops.Run) string {
+// activity is what has to happen before the run goes on.
+func activity(run ops.Run) string {
 	at := current(run)
 	switch {
 	case run.Pausing:
@@ -122,7 +122,7 @@ func gate(run ops.Run) string {
 	return run.Steps[at].Title
 }
 
-func patience(w ops.Waiting) widget.Line {
+func waitTime(w ops.Waiting) widget.Line {
 	if w.For == "" {
 		return nil
 	}
@@ -133,13 +133,13 @@ func patience(w ops.Waiting) widget.Line {
 	return widget.Text(theme.Muted, text)
 }
 
-func (m *monitor) wayBack() widget.Line {
+func (m *runScreen) rollbackStatus() widget.Line {
 	switch {
 	case !m.reversible():
 		return nil
 	case m.run.CanRollBack:
 		return widget.Text(theme.Good, "↩ rollback is possible")
-	case m.pastReturn():
+	case m.pastNoReturn():
 		return widget.Text(theme.Warn, theme.Alert+" past the point of no return")
 	}
 	return nil

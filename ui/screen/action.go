@@ -3,6 +3,7 @@ package screen
 import (
 	"math"
 
+	"akspool/ops/seq"
 	"akspool/ui/widget"
 )
 
@@ -96,6 +97,11 @@ var Movement = DeclareShared("Moving",
 	move("top", "Go to the top.", func(int) int { return -math.MaxInt32 }, "home", "g"),
 	move("bottom", "Go to the bottom.", func(int) int { return math.MaxInt32 }, "end", "G"),
 )
+
+// MovementWhileTyping leaves home and end to the text's cursor.
+func MovementWhileTyping(m widget.Mover) []Bound {
+	return seq.Filter(Movement.Bind(m), func(b Bound) bool { return b.Name != "top" && b.Name != "bottom" })
+}
 
 func move(name, help string, by func(page int) int, keys ...string) Action[widget.Mover] {
 	return Action[widget.Mover]{Name: name, Keys: keys, Help: help, Run: func(m widget.Mover) { m.Move(by(max(m.Page()-1, 1))) }}

@@ -25,25 +25,21 @@ func (b Bindings) Of(k Key) []string {
 
 // KeyOf is the first key of the named action, for a hint in a screen's own text.
 func (c *Context) KeyOf(name string) string {
-	for _, group := range Groups {
-		for _, k := range group.Keys {
-			if keys := c.Bindings.Of(k); k.Name == name && len(keys) > 0 {
-				return keys[0]
-			}
+	for _, k := range declared() {
+		if keys := c.Bindings.Of(k); k.Name == name && len(keys) > 0 {
+			return keys[0]
 		}
 	}
 	return ""
 }
 
+func declared() []Key {
+	return slices.Concat(seq.Map(Groups, func(g Group) []Key { return g.Keys })...)
+}
+
 // ActionNames are the names that Bindings can have, sorted.
 func ActionNames() []string {
-	var names []string
-	for _, group := range Groups {
-		for _, k := range group.Keys {
-			names = append(names, k.Name)
-		}
-	}
-	return seq.Distinct(names)
+	return seq.Distinct(seq.Map(declared(), func(k Key) string { return k.Name }))
 }
 
 var keySyntax = regexp.MustCompile(`^(\S|(ctrl\+)?(alt\+)?(shift\+)?(enter|tab|esc|space|backspace|delete|insert|` +
@@ -78,8 +74,8 @@ func NewBindings(configured map[string][]string) (Bindings, error) {
 	return b, nil
 }
 
-// yielding are the actions that are newer than some configurations. Each gives its key up to an action that is bound to it.
-var yielding = []string{"accept-listed", "impact", "other-way"}
+// newerActions were added after some configurations were written, so each gives up its key if a configuration uses it.
+var newerActions = []string{"accept-listed", "impact", "other-way"}
 
 // clash finds a key that was given to an action of one group while an action of the other has it.
 func (b Bindings) clash(group, other Group) error {
@@ -92,7 +88,7 @@ func (b Bindings) clash(group, other Group) error {
 				declaredSo := slices.Contains(k.Keys, key) && slices.Contains(rival.Keys, key)
 				switch _, configured := b[rival.Name]; {
 				case rival.Name == k.Name || declaredSo || !slices.Contains(b.Of(rival), key):
-				case !configured && slices.Contains(yielding, rival.Name):
+				case !configured && slices.Contains(newerActions, rival.Name):
 					b[rival.Name] = nil
 				default:
 					return errs.Errorf(errs.Invalid, "the key %s is bound to both %s and %s", key, k.Name, rival.Name).

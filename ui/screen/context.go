@@ -79,12 +79,6 @@ func (c *Context) Close(s Screen) {
 	delete(c.tasks, s)
 }
 
-// Replace closes the top screen and opens another.
-func (c *Context) Replace(s Screen) {
-	c.Pop()
-	c.Push(s)
-}
-
 // Toast shows a message for a few seconds.
 func (c *Context) Toast(style theme.Style, text string) {
 	c.toast = Toast{Style: style, Text: text, Until: time.Now().Add(toastTime)}

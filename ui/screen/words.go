@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -61,4 +62,17 @@ func Abridged(f ops.Finding) string {
 		return f.Message
 	}
 	return fmt.Sprintf("%s and %d more%s", f.Message[:items[most][0]], end-most, f.Message[items[end-1][1]:])
+}
+
+// Grade is a finding's severity, or "accepted".
+func Grade(f ops.Finding) string {
+	if f.Accepted {
+		return "accepted"
+	}
+	return string(f.Severity)
+}
+
+// CheckNames joins the names of checks.
+func CheckNames(checks []ops.Check, separator string) string {
+	return strings.Join(seq.Map(checks, func(check ops.Check) string { return string(check) }), separator)
 }

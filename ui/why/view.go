@@ -26,11 +26,11 @@ func (p *page) View(width, height int) []widget.Line {
 	for i, cause := range d.Causes {
 		lines = p.appendCause(lines, i+1, cause, measure)
 	}
-	if len(d.Causes) == 0 && !p.looking {
-		lines = append(widget.Indent(2, p.allClear(measure-2)), nil)
+	if len(d.Causes) == 0 && !p.reading {
+		lines = append(widget.Indent(2, p.noCause(measure-2)), nil)
 	}
 	if len(d.Gaps) > 0 {
-		lines = append(lines, widget.Heading("Not looked at", measure-2).Indent(2))
+		lines = append(lines, widget.Heading("Could not be read", measure-2).Indent(2))
 	}
 	for _, gap := range d.Gaps {
 		lines = append(lines, widget.Hang(widget.Text(theme.Warn, "  "+theme.UnknownSym+" "), theme.Plain, gap.Source+": "+gap.Reason, measure)...)
@@ -47,17 +47,17 @@ func (p *page) head() widget.Line {
 	if len(p.diagnosis.Causes) == 0 {
 		status = widget.Text(theme.Muted, screen.Ago(p.diagnosis.At))
 	}
-	if p.looking {
+	if p.reading {
 		status = widget.Text(theme.Spinning, strings.TrimSpace(theme.Working+" reading "+strings.Join(p.diagnosis.Pending, ", ")))
 	}
 	return widget.Join(widget.Space(3), widget.Text(theme.Bold, question), status)
 }
 
-func (p *page) allClear(width int) []widget.Line {
+func (p *page) noCause(width int) []widget.Line {
 	if len(p.diagnosis.Gaps) > 0 {
 		return widget.Note(theme.Warn, theme.UnknownSym, "No cause was found in what could be read.", width)
 	}
-	return widget.Note(theme.Good, theme.Done, "No cause was found: nothing stands in the way.", width)
+	return widget.Note(theme.Good, theme.Done, "No cause was found: nothing prevents new nodes.", width)
 }
 
 // appendCause draws a cause as a card. The fix comes before the evidence, so that a short screen shows it.
@@ -88,9 +88,9 @@ func (p *page) appendCause(lines []widget.Line, rank int, c diagnose.Cause, widt
 
 // abridge leaves out what an earlier source said: one error of Azure's turns up in several.
 func abridge(text string, earlier []diagnose.Evidence) string {
-	const worthIt = 40
+	const minRepeat = 40
 	for _, e := range earlier {
-		if own, repeats := strings.CutSuffix(text, e.Text); repeats && len(e.Text) > worthIt {
+		if own, repeats := strings.CutSuffix(text, e.Text); repeats && len(e.Text) > minRepeat {
 			return own + "the same as in " + e.Source
 		}
 	}
@@ -106,5 +106,5 @@ func evidence(e diagnose.Evidence, width int) []widget.Line {
 	if width >= 100 && source.Width() < sourceWidth {
 		return widget.Hang(source.Fit(sourceWidth), theme.Muted, e.Text, width)
 	}
-	return append([]widget.Line{source}, widget.Indent(2, widget.Wrap(theme.Muted, e.Text, width-2))...)
+	return append([]widget.Line{source}, widget.Paragraph(theme.Muted, e.Text, width)...)
 }

@@ -2,6 +2,7 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/diagnose"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -31,7 +33,7 @@ type page struct {
 
 	diagnosis diagnose.Diagnosis
 	err       *errs.Error
-	looking   bool
+	reading   bool
 	stop      context.CancelFunc
 	runs      int // how many runs had ended when it was made
 
@@ -46,21 +48,15 @@ var keys = screen.Declare("Why",
 	action{Name: "open", Keys: []string{"enter"}, Label: "plan this fix", Help: "Open the plan of the selected fix.", Writes: true,
 		When: func(p *page) bool { return len(p.offers()) > 0 }, Run: func(p *page) { p.ctx.Review(p.offers()[p.choice].Change) }},
 	action{Name: "next-fix", Keys: []string{"tab"}, Label: "next fix", Help: "Select the next fix.",
-		When: func(p *page) bool { return len(p.offers()) > 1 }, Run: func(p *page) { p.choose((p.choice + 1) % len(p.offers())) }},
+		When: func(p *page) bool { return len(p.offers()) > 1 }, Run: (*page).nextOffer},
 	action{Name: "copy", Keys: []string{"y"}, Label: "copy", Help: "Copy the diagnosis as Markdown.", When: (*page).hasResult,
 		Run: func(p *page) { p.ctx.Copy("the diagnosis as Markdown", p.diagnosis.Markdown()) }},
 	action{Name: "save", Keys: []string{"S"}, Label: "save", Help: "Save the diagnosis as Markdown in the working directory.",
 		When: (*page).hasResult, Run: (*page).save},
-	action{Name: "refresh", Keys: []string{"ctrl+r"}, Label: "again", Help: "Diagnose again.", Run: (*page).diagnose},
+	action{Name: "refresh", Keys: []string{"ctrl+r"}, Label: "again", Help: "Run the diagnosis again.", Run: (*page).diagnose},
 )
 
-func (p *page) Title() string {
-	if p.pool == "" {
-		return "why " + p.cluster.Name
-	}
-	return "why " + p.pool
-}
-
+func (p *page) Title() string           { return "why " + cmp.Or(p.pool, p.cluster.Name) }
 func (p *page) Cluster() ops.ClusterID  { return p.cluster }
 func (p *page) Actions() []screen.Bound { return append(keys.Bind(p), screen.Movement.Bind(p)...) }
 func (p *page) hasResult() bool         { return !p.diagnosis.At.IsZero() }
@@ -72,28 +68,24 @@ func (p *page) Refresh() {
 }
 
 func (p *page) endedRuns() int {
-	ended := 0
-	for _, run := range p.ctx.Snapshot.Runs {
-		if run.State != ops.RunActive && run.Plan.Change.Cluster.Is(p.cluster) {
-			ended++
-		}
-	}
-	return ended
+	return seq.Count(p.ctx.Snapshot.Runs, func(run ops.Run) bool {
+		return run.State != ops.RunActive && run.Plan.Change.Cluster.Is(p.cluster)
+	})
 }
 
 func (p *page) diagnose() {
 	p.stop()
-	p.looking, p.err, p.runs = true, nil, p.endedRuns()
+	p.reading, p.err, p.runs = true, nil, p.endedRuns()
 	p.stop = p.ctx.Go(p, func(work context.Context, post func(func())) {
 		result, err := p.ctx.Engine.Diagnose(work, p.cluster, p.pool, func(partial diagnose.Diagnosis) {
 			post(func() {
-				if p.looking {
+				if p.reading {
 					p.show(partial)
 				}
 			})
 		})
 		post(func() {
-			p.looking, p.err = false, errs.From(err)
+			p.reading, p.err = false, errs.From(err)
 			p.show(result)
 		})
 	})
@@ -110,15 +102,11 @@ func (p *page) show(d diagnose.Diagnosis) {
 }
 
 func (p *page) offers() []ops.Offer {
-	var all []ops.Offer
-	for _, cause := range p.diagnosis.Causes {
-		all = append(all, cause.Offers...)
-	}
-	return all
+	return slices.Concat(seq.Map(p.diagnosis.Causes, func(c diagnose.Cause) []ops.Offer { return c.Offers })...)
 }
 
-func (p *page) choose(offer int) {
-	p.choice = offer
+func (p *page) nextOffer() {
+	p.choice = (p.choice + 1) % len(p.offers())
 	p.scroll.Reveal()
 }
 

@@ -27,6 +27,9 @@ func fit(lines []Line, width int) []Line {
 
 // Beside puts one block to the right of another, which is given a width.
 func Beside(left []Line, leftWidth int, right []Line) []Line {
+	if leftWidth == 0 {
+		return right
+	}
 	c, height := newCodec(), max(len(left), len(right))
 	return c.decode(lipgloss.JoinHorizontal(lipgloss.Top, c.encode(fit(Tall(left, height), leftWidth)), c.encode(right)))[:height]
 }

@@ -18,6 +18,9 @@ func WordWrap(text string, width int) string {
 
 // Wrap is WordWrap for a screen, where a word that is too wide has to be broken.
 func Wrap(style theme.Style, text string, width int) []Line {
+	if line := Text(style, text); line.Width() <= width {
+		return []Line{line}
+	}
 	width = max(width, 2)
 	rows := strings.Split(ansi.Hardwrap(WordWrap(txt.Clean(text), width), width, true), "\n")
 	return seq.Map(rows, func(row string) Line { return Text(style, row) })
@@ -27,6 +30,11 @@ func Wrap(style theme.Style, text string, width int) []Line {
 func Hang(prefix Line, style theme.Style, text string, width int) []Line {
 	lines := Wrap(style, text, width-prefix.Width())
 	return append([]Line{Concat(prefix, lines[0])}, Indent(prefix.Width(), lines[1:])...)
+}
+
+// Paragraph wraps text, two cells in from the left.
+func Paragraph(style theme.Style, text string, width int) []Line {
+	return Hang(Line{Space(2)}, style, text, width)
 }
 
 // Note wraps text beside a symbol of the same style.
