@@ -6,11 +6,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"akspool/config/yamlfile"
 	"akspool/ops/errs"
-	"akspool/ops/props"
 	"akspool/ops/txt"
 )
 
@@ -85,25 +83,3 @@ func endpoint(text string) (string, error) {
 	}
 	return text, nil
 }
-
-func duration(least time.Duration) func(string) (time.Duration, error) {
-	return func(text string) (time.Duration, error) {
-		d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-		switch {
-		case err != nil:
-			return 0, fmt.Errorf("%.60q is not a duration with its unit, such as 30s or 10m", text)
-		case d < least:
-			return 0, fmt.Errorf("%s is less than %s", d, least)
-		}
-		return d, nil
-	}
-}
-
-// Wait reads a duration that may be zero.
-func Wait(text string) (time.Duration, error) { return duration(0)(text) }
-
-// Timeout reads a duration that may not be zero.
-func Timeout(text string) (time.Duration, error) { return duration(time.Millisecond)(text) }
-
-// Nodes reads a number of nodes, from one to a whole pool.
-func Nodes(text string) (int, error) { return props.ParseCount(text, 1, props.MaxPoolNodes) }

@@ -29,14 +29,14 @@ func (l *loader) settings() []setting {
 		{"armEndpoint", "AKSPOOL_ARM_ENDPOINT", "", f.ARMEndpoint, "the cloud's", one(&l.ARMEndpoint, endpoint)},
 		{"kubeconfig", "", "kubeconfig", text{}, "from Azure", one(&l.Kubeconfig, verbatim)},
 		{"context", "", "context", text{}, "none", one(&l.Context, verbatim)},
-		{"refresh", "AKSPOOL_REFRESH", "", f.Refresh, "automatic", one(&l.Refresh, duration(time.Second))},
-		{"pollInterval", "AKSPOOL_POLL_INTERVAL", "", f.Poll, "automatic", one(&l.Poll, duration(time.Millisecond))},
+		{"refresh", "AKSPOOL_REFRESH", "", f.Refresh, "automatic", one((*ops.Duration)(&l.Refresh), ops.DurationFrom(time.Second))},
+		{"pollInterval", "AKSPOOL_POLL_INTERVAL", "", f.Poll, "automatic", one((*ops.Duration)(&l.Poll), ops.DurationFrom(time.Millisecond))},
 		{"readOnly", "AKSPOOL_READ_ONLY", "read-only", f.ReadOnly, "false", one(&l.ReadOnly, toggle)},
 		{"clusters.readOnly", "", "", f.Clusters.ReadOnly, "none", list(&l.ReadOnlyClusters, pattern)},
 		{"clusters.protected", "", "", f.Clusters.Protected, "none", list(&l.ProtectedClusters, pattern)},
 		{"drain.batch", "", "", f.Drain.Batch, "1", one(&l.Drain.Batch, ops.ParseBatch)},
-		{"drain.soak", "", "", f.Drain.Soak, "0s", one((*time.Duration)(&l.Drain.Soak), Wait)},
-		{"drain.timeout", "", "", f.Drain.Timeout, rotate.DefaultTimeout.String(), one((*time.Duration)(&l.Drain.Timeout), Timeout)},
+		{"drain.soak", "", "", f.Drain.Soak, "0s", one(&l.Drain.Soak, ops.DurationFrom(0))},
+		{"drain.timeout", "", "", f.Drain.Timeout, rotate.DefaultTimeout.String(), one(&l.Drain.Timeout, ops.DurationFrom(time.Millisecond))},
 		{"theme", "AKSPOOL_THEME", "", f.Theme, "auto", one(&l.Theme, choice(l.Themes))},
 	}
 }

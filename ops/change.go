@@ -9,28 +9,28 @@ import (
 // ChangeKind names an operation.
 type ChangeKind string
 
-// The operations, each with the members of Change that it reads besides Cluster, Pool and Accept.
+// The kinds are stored in the history, so none is ever renamed. Package plan declares what each one does.
 const (
-	Scale         ChangeKind = "scale"         // Edits: Count, and VMSize to pick a size of a VirtualMachines pool; Route, DrainFirst, Drain
-	SetAutoscaler ChangeKind = "autoscale"     // Edits: an Autoscaler's
-	Add           ChangeKind = "add"           // Edits, Like
-	Update        ChangeKind = "update"        // Edits
-	Rotate        ChangeKind = "rotate"        // Edits, TempName, NewName, KeepTemp, Drain
-	Delete        ChangeKind = "delete"        // Drain
-	Resume        ChangeKind = "resume"        // Pool is the original name; Edits: Count; Drain: Timeout
-	Rollback      ChangeKind = "rollback"      // as Resume
-	Keep          ChangeKind = "keep"          // as Resume
-	Reconcile     ChangeKind = "reconcile"     //
-	Settle        ChangeKind = "settle"        //
-	Abort         ChangeKind = "abort"         //
-	ClearBackoff  ChangeKind = "clear-backoff" //
-	Stop          ChangeKind = "stop"          // Drain: None
-	Start         ChangeKind = "start"         //
-	Upgrade       ChangeKind = "upgrade"       // Edits: Version; without it, the node image
-	Cordon        ChangeKind = "cordon"        // Nodes
-	Uncordon      ChangeKind = "uncordon"      // Nodes
-	DrainNodes    ChangeKind = "drain"         // Nodes, Drain
-	RemoveNodes   ChangeKind = "remove-node"   // Nodes (or machines that never joined), Drain, Replace
+	Scale         ChangeKind = "scale"
+	SetAutoscaler ChangeKind = "autoscale"
+	Add           ChangeKind = "add"
+	Update        ChangeKind = "update"
+	Rotate        ChangeKind = "rotate"
+	Delete        ChangeKind = "delete"
+	Resume        ChangeKind = "resume"
+	Rollback      ChangeKind = "rollback"
+	Keep          ChangeKind = "keep"
+	Reconcile     ChangeKind = "reconcile"
+	Settle        ChangeKind = "settle"
+	Abort         ChangeKind = "abort"
+	ClearBackoff  ChangeKind = "clear-backoff"
+	Stop          ChangeKind = "stop"
+	Start         ChangeKind = "start"
+	Upgrade       ChangeKind = "upgrade"
+	Cordon        ChangeKind = "cordon"
+	Uncordon      ChangeKind = "uncordon"
+	DrainNodes    ChangeKind = "drain"
+	RemoveNodes   ChangeKind = "remove-node"
 )
 
 // ScaleRoute is how to reach a count on an autoscaled pool.
@@ -86,3 +86,9 @@ func (o Offer) MarshalJSON() ([]byte, error) {
 		Command string `json:"command"`
 	}{members(o), o.Change.Command()})
 }
+
+// OnRotation reports whether the change goes on with an unfinished rotation. Its Pool is then the original name.
+func (k ChangeKind) OnRotation() bool { return k == Resume || k == Rollback || k == Keep }
+
+// NamesNodes reports whether the operator has named nodes. Those of a scale-in are the plan's own pick.
+func (c Change) NamesNodes() bool { return len(c.Nodes) > 0 && !c.DrainFirst }

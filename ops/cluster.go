@@ -2,6 +2,7 @@ package ops
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -136,3 +137,12 @@ func (id ClusterID) Is(other ClusterID) bool {
 
 // IsZero reports whether the ID names nothing.
 func (id ClusterID) IsZero() bool { return id == ClusterID{} }
+
+// LastSystemPool reports whether the cluster would have no working System pool without this one.
+func (c Cluster) LastSystemPool(p Pool) bool {
+	return p.System() && !slices.ContainsFunc(c.Pools, func(other Pool) bool {
+		// A broken pool stands in only for one that is no better off.
+		working := other.State != Deleting && (!other.State.Broken() || p.State.Broken())
+		return other.Name != p.Name && (other.System() || other.Mode == "ManagedSystem") && working
+	})
+}

@@ -2,9 +2,6 @@ package ops
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
-	"time"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -22,53 +19,44 @@ func (c Change) Args() []string {
 	if c.Kind.OnRotation() {
 		args = append([]string{"rotation"}, args...)
 	}
-	if c.Kind.OnNodes() {
+	if c.NamesNodes() {
 		args = append(args, c.Nodes...)
 	} else {
 		args = append(args, cmp.Or(c.Pool, "NAME"))
 	}
-	value := func(flag, text string) {
-		if text != "" && text != "0" {
-			args = append(args, "--"+flag, text)
-		}
-	}
-	toggle := func(flag string, on bool) {
-		if on {
-			args = append(args, "--"+flag)
-		}
-	}
-	if c.Like != "" {
-		args = append(args, "--like", c.Like)
-	}
+	args = append(args, LikeFlag.args(c)...)
 	if c.Kind == Add && c.Pool == "" && len(c.Edits) == 0 { // an offer that leaves both to the operator
 		args = append(args, "--"+props.VMSize.Flag, "SIZE")
 	}
-	args = append(args, c.fieldArgs()...)
-	toggle(string(c.Route), c.Route != "")
-	toggle("node-image-only", c.Kind == Upgrade && !c.Edits.Has(props.Version))
-	value("temp-name", c.TempName)
-	value("new-name", c.NewName)
-	toggle("keep-temp", c.KeepTemp)
-	toggle("no-drain", c.Drain.None)
-	toggle("drain", c.DrainFirst)
-	toggle("replace", c.Replace)
-	toggle("hold-before-delete", c.Drain.Hold)
-	value("batch", c.Drain.Batch.String())
-	value("surge", strconv.Itoa(c.Drain.Surge))
-	value("soak", c.Drain.Soak.flag())
-	value("drain-timeout", c.Drain.Timeout.flag())
+	if OffFlag.Get(c) == "" {
+		args = append(args, c.fieldArgs()...)
+	}
+	for _, p := range trailingFlags {
+		args = append(args, p.args(c)...)
+	}
 	for _, consent := range c.Accept {
-		value("accept", string(consent))
+		args = append(args, "--accept", string(consent))
 	}
 	return args
 }
 
-func (c Change) fieldArgs() []string {
-	values := c.Edits.Spec()
-	off := c.Edits.Has(props.Autoscale) && !values.Bool(props.Autoscale)
-	if off && c.Kind == SetAutoscaler {
-		return []string{"--off"}
+func (p Parameter) args(c Change) []string {
+	switch text := p.Get(c); {
+	case text == "":
+		return nil
+	case p.Switch:
+		return []string{"--" + p.Flag}
+	default:
+		return []string{"--" + p.Flag, text}
 	}
+}
+
+func (c Change) switchesAutoscalerOff() bool {
+	return c.Edits.Has(props.Autoscale) && !c.Edits.Spec().Bool(props.Autoscale)
+}
+
+func (c Change) fieldArgs() []string {
+	values, off := c.Edits.Spec(), c.switchesAutoscalerOff()
 	var args []string
 	for _, f := range props.Fields {
 		implied := f == props.Autoscale && !off && values.Has(props.MaxCount) || off && (f == props.MinCount || f == props.MaxCount)
@@ -81,12 +69,4 @@ func (c Change) fieldArgs() []string {
 		}
 	}
 	return args
-}
-
-// flag is the duration without its idle units, 10m for 10m0s, and empty for zero.
-func (d Duration) flag() string {
-	if d == 0 {
-		return ""
-	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(time.Duration(d).String())
 }

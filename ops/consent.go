@@ -109,3 +109,6 @@ func (c Consents) Flags() string {
 	}
 	return strings.Join(flags, " ")
 }
+
+// CheckScratch lists the emptyDir volumes that are discarded without consent.
+const CheckScratch Check = "scratch-volumes"

@@ -131,3 +131,8 @@ func (p Plan) Upgraded(n *Node) bool {
 func (p Plan) Has(kind StepKind) bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Kind == kind })
 }
+
+// Upgrades reports whether Azure reimages the pool's nodes one by one.
+func (p Plan) Upgrades() bool {
+	return p.Has(UpgradeImage) || p.Intent == nil && p.From != nil && p.Change.Edits.Has(props.Version)
+}

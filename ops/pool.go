@@ -1,14 +1,11 @@
 package ops
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"akspool/ops/errs"
 	"akspool/ops/props"
@@ -45,12 +42,6 @@ func (a Autoscaler) String() string {
 		return "off"
 	}
 	return fmt.Sprintf("%d-%d", a.Min, a.Max)
-}
-
-// SizeCount is a number of machines of one size.
-type SizeCount struct {
-	Size  string `json:"size"`
-	Count int    `json:"count"`
 }
 
 // Pool is a node pool. Spec holds all of it; the members below it are what lists need, read once by NewPool.
@@ -150,22 +141,6 @@ func (p Pool) Zones() []string { return p.Spec.List(props.Zones) }
 // NodeImage is the version of the nodes' OS image.
 func (p Pool) NodeImage() string { return p.Spec.At("nodeImageVersion").Str }
 
-// Sizes are the machines that the pool asks for. Only a VirtualMachines pool has more than one size.
-func (p Pool) Sizes() []SizeCount {
-	parts := p.Spec.At("virtualMachinesProfile.scale.manual").Array()
-	if len(parts) == 0 {
-		parts = p.Spec.At("virtualMachineNodesStatus").Array()
-	}
-	if len(parts) == 0 {
-		return []SizeCount{{p.Size, p.Count}}
-	}
-	sizes := make([]SizeCount, len(parts))
-	for i, part := range parts {
-		sizes[i] = SizeCount{part.Get("size").Str, int(part.Get("count").Int())}
-	}
-	return sizes
-}
-
 // LastError is why the pool is Failed, or nil if Azure does not say.
 func (p Pool) LastError() *errs.Error {
 	cause := p.Spec.At("status.provisioningError")
@@ -195,15 +170,4 @@ func (p Pool) Clone() props.Spec {
 		spec = spec.With(props.Set(props.Labels, labels), props.Set(props.Taints, taints), props.Unset(props.MaxSurge), props.Edit{Path: "upgradeSettings.maxUnavailable"})
 	}
 	return spec
-}
-
-// Resize is the edit that sets the count of one of a VirtualMachines pool's Sizes.
-func (p Pool) Resize(index, count int) props.Edit {
-	manual := p.Spec.At(props.VMScale.Path).Raw
-	if manual == "" {
-		encoded, _ := json.Marshal(p.Sizes()) // strings and numbers only
-		manual = string(encoded)
-	}
-	manual, _ = sjson.Set(manual, strconv.Itoa(index)+".count", count) // fails only on a bad path
-	return props.Edit{Path: props.VMScale.Path, JSON: manual}
 }

@@ -47,6 +47,8 @@ type Step struct {
 	Nodes []string    `json:"nodes,omitempty"`
 	// Twice sends the write again if its operation fails, as Azure may have heeded only a part of it.
 	Twice bool `json:"-"`
+	// NeedsEmptyPool has each try first prove that no pod would be killed.
+	NeedsEmptyPool bool `json:"-"`
 	// Bookkeeping marks a write that only stores a rotation's intent; exports leave it out.
 	Bookkeeping bool     `json:"-"`
 	Disrupts    bool     `json:"disruptsPods"`
@@ -79,19 +81,6 @@ func (p Pool) CreateEstimate() Duration {
 		return EstimateCreateWindows
 	}
 	return EstimateCreate
-}
-
-// Duration is a time.Duration that is stored and printed as text, such as "10m0s".
-type Duration time.Duration
-
-// MarshalText implements encoding.TextMarshaler.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
-	*d = Duration(parsed)
-	return err
 }
 
 // AzureOperation is a write that Azure has accepted and is carrying out.

@@ -16,7 +16,7 @@ import (
 
 // Validate checks a change's values against a cluster that is already at hand, for a form that is being typed in.
 func (e *Engine) Validate(change ops.Change, cluster ops.Cluster) error {
-	return plan.Validate(e.withDefaults(change), cluster)
+	return plan.Validate(plan.WithDefaults(change, e.opts.Drain), cluster)
 }
 
 // Plan reads the facts and plans the change, with all checks. If progress is not nil it is called, before Plan
@@ -27,7 +27,7 @@ func (e *Engine) Plan(ctx context.Context, change ops.Change, progress func(ops.
 }
 
 func (e *Engine) plan(ctx context.Context, change ops.Change, progress func(ops.Plan)) (ops.Plan, ops.Cluster, error) {
-	change = e.withDefaults(change)
+	change = plan.WithDefaults(change, e.opts.Drain)
 	cluster, err := e.readWithPools(ctx, change.Cluster)
 	if err == nil {
 		err = plan.Validate(change, cluster)
@@ -66,20 +66,4 @@ func (e *Engine) pools(ctx context.Context, id ops.ClusterID) ([]ops.Pool, error
 	return watch.Within(ctx, watch.Timeout, "the list of pools", func(ctx context.Context) ([]ops.Pool, error) {
 		return e.opts.Azure.Pools(ctx, id)
 	})
-}
-
-// withDefaults fills in the configured drain options. A resumed rotation keeps those that it began with.
-func (e *Engine) withDefaults(change ops.Change) ops.Change {
-	drain, defaults := &change.Drain, e.opts.Drain
-	if drain.None || change.Kind == ops.Scale && !change.DrainFirst {
-		return change
-	}
-	switch change.Kind {
-	case ops.Rotate:
-		drain.Surge, drain.Soak = cmp.Or(drain.Surge, defaults.Surge), cmp.Or(drain.Soak, defaults.Soak)
-		fallthrough
-	case ops.Delete, ops.DrainNodes, ops.RemoveNodes, ops.Scale:
-		drain.Batch, drain.Timeout = cmp.Or(drain.Batch, defaults.Batch), cmp.Or(drain.Timeout, defaults.Timeout)
-	}
-	return change
 }

@@ -5,14 +5,13 @@ import (
 	"strings"
 
 	"akspool/ops"
-	"akspool/ops/plan"
 )
 
 // drainFlags turns consents into kubectl's flags. Those name no workload, so a comment says where one goes further.
 func (s *script) drainFlags() []string {
 	flags := []string{"--ignore-daemonsets", s.timeout()}
 	_, accepted := s.orders()
-	scratch := slices.ContainsFunc(s.plan.Findings, func(f ops.Finding) bool { return f.Check == plan.CheckScratch && f.Severity == ops.Warning })
+	scratch := slices.ContainsFunc(s.plan.Findings, func(f ops.Finding) bool { return f.Check == ops.CheckScratch && f.Severity == ops.Warning })
 	for _, blanket := range []struct {
 		check        ops.Check
 		flag, effect string

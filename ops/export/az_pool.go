@@ -91,7 +91,7 @@ func (s *script) update(step ops.Step) {
 	case edits.Has(props.Power):
 		s.run(map[string]string{"Stopped": "stop", "Running": "start"}[values.Text(props.Power)], pool)
 		return
-	case s.plan.Change.Kind == ops.Upgrade:
+	case s.plan.Upgrades():
 		s.run("upgrade", pool, "--kubernetes-version", values.Text(props.Version))
 		return
 	}

@@ -162,7 +162,7 @@ func TestFlagsThatAreWiderThanTheConsentSaySo(t *testing.T) {
 	if strings.Contains(export.Az(p), "emptydir") {
 		t.Errorf("emptyDir volumes are discarded for no reason:\n%s", export.Az(p))
 	}
-	p.Findings = append(p.Findings, ops.Finding{Check: plan.CheckScratch, Severity: ops.Warning})
+	p.Findings = append(p.Findings, ops.Finding{Check: ops.CheckScratch, Severity: ops.Warning})
 	script := export.Az(p)
 	all := calls(t, script)
 	drain := all[slices.IndexFunc(all, func(call []string) bool { return call[0] == "drain" })]

@@ -1,12 +1,49 @@
 package plan
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/props"
 )
 
+var add = &Operation{
+	Kind: ops.Add, Target: NewPool, Title: "Add pool",
+	Command: Command{
+		Short: "Add a pool", Detail: "A list is comma-separated, or a repeated flag.",
+		Examples: []string{
+			"shop-prod-weu memory --node-vm-size Standard_E4s_v5 --node-count 2 --zones 1,2",
+			"shop-prod-weu apps2 --like apps --labels team=search",
+		},
+	},
+	Key:        Key{Key: "n", Name: "new", Label: "new", Form: "Add", Help: "Add a pool."},
+	Parameters: append([]ops.Parameter{ops.LikeFlag}, everyField...),
+	Needs:      podsAndSizes, Effects: Effects{SetsCount: true}, Checks: []ops.Check{checkLeftover},
+	requires: []precondition{takesAnotherPool, nameNotReserved, clusterIdle}, validate: validNewPool, build: (*draft).add,
+	reverse: func(d *draft) *ops.Offer { return new(d.offerOther(ops.Delete, "Delete "+d.to.Name)) },
+}
+
+// nameNotReserved keeps the name free that a rotation is about to create a pool under.
+func nameNotReserved(p subjectPool) *errs.Error {
+	if r, found := p.cluster.RotationOf(p.name); found && p.name != "" && p.Name == "" {
+		return finishFirst(p, r)
+	}
+	return nil
+}
+
+func validNewPool(change ops.Change, existing ops.Pool, cluster ops.Cluster) *errs.Error {
+	pool := PoolToAdd(change, cluster)
+	if existing.Name != "" {
+		return invalid("Choose another name.", "cluster %s already has a pool %s", cluster.ID.Name, pool.Name)
+	}
+	return cmp.Or(validName(change.Pool, pool), validCount(change, pool), brokenRule(nil, pool, cluster), validSpot(change, pool))
+}
+
 func (d *draft) add() {
-	pool := d.withCatalogueSpelling(added(d.change, d.cluster))
+	pool := d.withCatalogueSpelling(PoolToAdd(d.change, d.cluster))
 	d.plan.Diffs = append(d.plan.Diffs, nameDiff("", pool.Name))
 	d.setResultingPool(withSpotLabelAndTaint(pool))
 	for i := range d.plan.Diffs {
@@ -20,7 +57,6 @@ func (d *draft) add() {
 	if like, exists := d.cluster.Pool(d.change.Like); exists {
 		d.noteClone(like)
 	}
-	d.plan.WayBack = new(d.offerOther(ops.Delete, "Delete "+pool.Name))
 }
 
 func nameDiff(from, to string) props.Diff {
@@ -35,4 +71,36 @@ func (d *draft) noteClone(model ops.Pool) {
 	if d.to.Spec.Has(props.SourceSnapshot) && !d.change.Edits.Has(props.SourceSnapshot) {
 		d.note(`The new nodes get the image in the snapshot that %s was made from. --snapshot-id "" gives them the latest.`, model.Name)
 	}
+}
+
+// defaultCount is az's.
+const defaultCount = 3
+
+// modelOf is what an added pool starts from.
+func modelOf(change ops.Change, cluster ops.Cluster) props.Spec {
+	if like, exists := cluster.Pool(change.Like); exists {
+		return like.Clone().With(props.Edit{Path: "virtualMachinesProfile"},
+			props.Set(props.Backing, ops.ScaleSet), props.Set(props.VMSize, like.Size), props.Set(props.Count, like.Count))
+	}
+	spec := props.Edits{
+		props.Set(props.Backing, ops.ScaleSet), props.Set(props.Mode, "User"), props.Set(props.OSType, "Linux"), props.Set(props.Count, defaultCount),
+	}.Spec()
+	systems := slices.DeleteFunc(slices.Clone(cluster.Pools), func(p ops.Pool) bool { return !p.System() })
+	if len(systems) == 0 {
+		return spec
+	}
+	// Left to itself Azure takes the subnets of whichever pool comes first.
+	system := slices.MinFunc(systems, func(a, b ops.Pool) int { return cmp.Compare(a.Name, b.Name) })
+	return spec.With(props.Set(props.VMSize, system.Size), system.Spec.Value(props.Subnet), system.Spec.Value(props.PodSubnet), system.Spec.Value(props.PodIPMode))
+}
+
+// PoolToAdd is the pool that a change would add, valid or not.
+func PoolToAdd(change ops.Change, cluster ops.Cluster) ops.Pool {
+	model := ops.NewPool(cluster.ID, strings.ToLower(change.Pool), modelOf(change, cluster))
+	pool := model.With(withImpliedEdits(model, change.Edits)...)
+	if scaler := pool.Autoscaler; scaler.On && !change.Edits.Has(props.Count) {
+		pool = pool.With(props.Set(props.Count, scaler.Min))
+	}
+	pool.Spec = pool.Clone()
+	return pool
 }

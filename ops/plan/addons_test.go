@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"akspool/ops"
-	"akspool/ops/plan"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 )
@@ -16,7 +15,7 @@ func TestTheSystemPoolsScratchNeedsNoConsent(t *testing.T) {
 	addOns := manifest.Deployment("kube-system/dns", 2, emptyDirAt("/tmp")) + manifest.MinAvailable("kube-system/dns", 1)
 	withWorkloads(t, "and is listed", estate.Of(addOns, estate.Pool("system", "D4s_v5", 2, estate.System)), func(r workloadRig) {
 		p := r.plan(r.rotation("D8s_v5"))
-		r.finds(p, plan.CheckScratch, ops.Warning, "kube-system/dns (files)")
+		r.finds(p, ops.CheckScratch, ops.Warning, "kube-system/dns (files)")
 		r.passes(p, ops.CheckLocalData)
 		r.succeeds(p)
 	})
@@ -54,7 +53,7 @@ func TestPublicManifestsNeedConsentOnlyForTheirData(t *testing.T) {
 		if got := p.MissingConsents(); !slices.Equal(got, want) {
 			r.Errorf("the plan asks for %v", got)
 		}
-		r.finds(p, plan.CheckScratch, ops.Warning, "istio-system/istiod")
+		r.finds(p, ops.CheckScratch, ops.Warning, "istio-system/istiod")
 	})
 	withWorkloads(t, "plain Argo CD", estate.Of(manifests("argo-cd"), apps), func(r workloadRig) {
 		r.passes(r.plan(r.rotation("D32s_v5")), ops.CheckLocalData)

@@ -62,21 +62,21 @@ func (s *subject) fits(states [][]ops.Pool) bool {
 // largestCount is the largest count of the changed pool, up to most, that a test allows. It is -1 if none does.
 func (s *subject) largestCount(most int, allows func([][]ops.Pool) bool) int {
 	return sort.Search(most+1, func(count int) bool {
-		return !allows([][]ops.Pool{s.states[0], withPool(s.states[len(s.states)-1], grown(*s.to, count-s.to.Count))})
+		return !allows([][]ops.Pool{s.states[0], withPool(s.states[len(s.states)-1], s.to.Grown(count-s.to.Count))})
 	}) - 1
 }
 
 // shortfall completes the blocker of an allowance with the most that the operator can have instead.
 func (s *subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 	switch {
-	case s.is(ops.Rotate):
+	case s.startsRotation():
 		f.Message += fmt.Sprintf("; the peak is %d, the end %d", a.used+a.needed(s.states), a.used+a.total(s.states[len(s.states)-1])-a.total(s.states[0]))
 		f.Offers = s.smallerRotations()
-	case s.is(ops.Upgrade):
+	case s.effects.ReimagesNodes:
 		f.Fix = txt.Sentences(f.Fix, "A lower --max-surge on the pool needs less.")
 	case s.change.Replace:
 		f.Offers = []ops.Offer{s.replacing(false)}
-	case s.is(ops.Reconcile):
+	case s.effects.Retries:
 		f.Offers = []ops.Offer{s.offerOther(ops.Settle, "Settle at the count that it reached")}
 	case s.intent == nil:
 		f.Message += fmt.Sprintf("; %s reachable", txt.Plural(max(0, s.largestCount(s.to.Count, a.holds)), "node"))
@@ -94,10 +94,10 @@ func (s *subject) smallerCount() []ops.Offer {
 		return nil
 	}
 	var edits props.Edits
-	if s.is(ops.Scale, ops.Add) {
+	if s.effects.SetsCount {
 		edits = append(edits, props.Set(props.Count, count))
 	}
-	if !s.is(ops.Scale) && s.to.Autoscaler.Min > count {
+	if s.change.Route == "" && s.to.Autoscaler.Min > count {
 		edits = append(edits, props.Set(props.MinCount, count))
 	}
 	return []ops.Offer{s.offerWith("Ask for "+txt.Plural(count, "node"), edits...)}
@@ -141,3 +141,10 @@ func (s *subject) dependOnCount() {
 		s.machines()
 	}
 }
+
+// withPool is the pools with one of them replaced or added.
+func withPool(pools []ops.Pool, pool ops.Pool) []ops.Pool {
+	return append(slices.DeleteFunc(slices.Clone(pools), func(p ops.Pool) bool { return p.Name == pool.Name }), pool)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

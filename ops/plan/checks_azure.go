@@ -2,6 +2,8 @@ package plan
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"akspool/ops"
 	"akspool/ops/facts"
@@ -43,12 +45,14 @@ var azureChecks = []check{
 	},
 	{
 		name: "version", judge: judgeVersion,
-		applies:    func(s *subject) bool { return creates(s) || s.is(ops.Upgrade) && s.change.Edits.Has(props.Version) },
+		applies: func(s *subject) bool {
+			return creates(s) || s.effects.ReimagesNodes && s.change.Edits.Has(props.Version)
+		},
 		about:      "The pool is not newer than the control plane, nor more than three minor versions older.",
 		cannotKnow: "Whether Azure still creates pools at a retired patch version.",
 	},
 	{
-		name: "upgrade", alsoReads: sources(facts.Upgrades), applies: func(s *subject) bool { return s.is(ops.Upgrade) }, judge: judgeUpgrade,
+		name: "upgrade", alsoReads: sources(facts.Upgrades), applies: func(s *subject) bool { return s.effects.ReimagesNodes }, judge: judgeUpgrade,
 		about:      "Azure offers the version for this pool.",
 		cannotKnow: "APIs that the new version removes.",
 	},
@@ -119,4 +123,24 @@ func judgeUpgrade(s *subject) []ops.Finding {
 		fix = "It offers " + txt.Enumerate(offered, 8) + "."
 	}
 	return []ops.Finding{overridableBlocker(fix, "Azure does not offer %s for pool %s, which runs %s", version, s.from.Name, s.from.Version)}
+}
+
+// versionParts are the numbers of 1.33 or 1.33.5.
+func versionParts(version string) []int {
+	var parts []int
+	for part := range strings.SplitSeq(version, ".") {
+		n, err := strconv.Atoi(part)
+		if err != nil {
+			break
+		}
+		parts = append(parts, n)
+	}
+	return parts
+}
+
+// olderThan compares as far as both versions go: 1.33 is neither older nor newer than 1.33.5.
+func olderThan(a, b string) bool {
+	left, right := versionParts(a), versionParts(b)
+	n := min(len(left), len(right))
+	return slices.Compare(left[:n], right[:n]) < 0
 }

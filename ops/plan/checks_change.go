@@ -12,10 +12,10 @@ import (
 	"akspool/ops/txt"
 )
 
-// changeChecks look at the change itself. Those with no judge are made while the steps are worked out.
+// changeChecks look at the change itself.
 var changeChecks = []check{
 	{
-		name: checkState, applies: func(s *subject) bool { return !s.is(ops.Cordon, ops.Uncordon, ops.DrainNodes) }, judge: judgeState,
+		name: checkState, applies: func(s *subject) bool { return !s.effects.KubernetesOnly }, judge: judgeState,
 		about:      "The pool and the cluster can take this kind of change: not busy, stopped, claimed by a rotation, of a type that cannot do it, or the last System pool. Warns if either is Failed.",
 		cannotKnow: "Resource locks, Azure Policy and the login's rights.",
 	},
@@ -23,12 +23,10 @@ var changeChecks = []check{
 		name:       checkAutoscaler,
 		about:      "An autoscaled pool is scaled only with `--raise-min` or `--autoscaler-off`. Warns of a maximum below the count.",
 		cannotKnow: "When the autoscaler removes nodes.", judge: judgeRange,
-		applies: func(s *subject) bool {
-			return s.is(ops.Scale, ops.SetAutoscaler, ops.Update) && s.to.Autoscaler != s.from.Autoscaler
-		},
+		optional: true, applies: func(s *subject) bool { return s.to.Autoscaler != s.from.Autoscaler },
 	},
 	{
-		name: checkInPlace, applies: func(s *subject) bool { return s.is(ops.Rotate) }, judge: judgeInPlace,
+		name: checkInPlace, optional: true, judge: judgeInPlace,
 		about:      "An update changes only what Azure can change in place. Warns of a rotation that an update could replace.",
 		cannotKnow: "In-place changes that only preview APIs have.",
 	},
@@ -40,14 +38,14 @@ var changeChecks = []check{
 	{
 		name: checkKubernetes, alsoReads: sources(facts.Kubernetes, facts.MissingDrainRights), judge: judgeKubernetes,
 		applies: func(s *subject) bool {
-			return s.is(ops.RemoveNodes) || s.picks() || s.intent != nil && s.intent.Goal != ops.RestartAutoscaler
+			return s.effects.RemovesNodes || s.picks() || s.intent != nil && s.intent.Goal != ops.RestartAutoscaler
 		},
 		about:      "A change that drains needs the cluster's Kubernetes API, and the rights to drain. `--no-drain` does without, and the plan then warns that pods may be killed.",
 		cannotKnow: "Whether the connection lasts, and whether an admission webhook refuses a cordon or an eviction.",
 	},
 	{
 		name: "occupied", alsoReads: sources(facts.Kubernetes), judge: judgeOccupied,
-		applies:    func(s *subject) bool { return s.is(ops.Stop) && !s.change.Drain.None && s.from.Count > 0 },
+		applies:    func(s *subject) bool { return s.effects.StopsNodes && !s.change.Drain.None && s.from.Count > 0 },
 		about:      "A pool is stopped only once its nodes are drained, or with `--no-drain`.",
 		cannotKnow: "Pods that arrive on nodes which are empty but not cordoned.",
 	},
@@ -62,7 +60,7 @@ var changeChecks = []check{
 		cannotKnow: "Whether the pool is a `default_node_pool`.",
 	},
 	{
-		name: "leftover", applies: func(s *subject) bool { return s.is(ops.Rotate, ops.Add, ops.Delete, ops.Reconcile) }, judge: judgeLeftovers,
+		name: checkLeftover, optional: true, judge: judgeLeftovers,
 		about:      "Warns of a pool that looks like the temporary pool of an interrupted Terraform rotation. akspool never uses or deletes it unasked.",
 		cannotKnow: "Terraform marks nothing, so this goes by names with `tmp`, `temp` or `rot` in them.",
 	},
@@ -73,7 +71,7 @@ func judgeState(s *subject) []ops.Finding {
 	if s.cluster.State.Broken() {
 		findings = append(findings, warning("`az aks update` with no options reconciles it.", "cluster %s is %s, so Azure may refuse the change", s.cluster.ID.Name, s.cluster.State))
 	}
-	if s.is(ops.Update, ops.SetAutoscaler, ops.ClearBackoff, ops.Stop, ops.Upgrade) && s.from.State.Broken() {
+	if s.effects.AlsoRetries && s.from.State.Broken() {
 		f := warning("Remove the cause, or settle the pool first.", "pool %s is %s, and any write makes Azure retry the change that stopped short", s.from.Name, s.from.State)
 		f.Offers = []ops.Offer{s.offerOther(ops.Settle, "Settle at the count that it reached")}
 		findings = append(findings, f)
@@ -88,7 +86,7 @@ func judgeRange(s *subject) []ops.Finding {
 	case scaler.Max < s.from.Count:
 		return []ops.Finding{warning("To shrink the pool now, use `akspool scale --autoscaler-off`.",
 			"%s has %s, and a lower maximum of %d does not by itself make the autoscaler remove any", s.from.Name, txt.Plural(s.from.Count, "node"), scaler.Max)}
-	case s.is(ops.Scale) && scaler.Min < s.from.Count:
+	case s.change.Route == ops.RaiseMinimum && scaler.Min < s.from.Count:
 		return []ops.Finding{warning("To shrink the pool now, use --autoscaler-off.", "%s has %s, and a minimum of %d removes none", s.from.Name, txt.Plural(s.from.Count, "node"), scaler.Min)}
 	}
 	return nil
@@ -100,7 +98,7 @@ func judgeInPlace(s *subject) []ops.Finding {
 	if len(edits) == 0 || needsNewNodes || s.to.Name != s.from.Name || s.from.State.Broken() {
 		return nil
 	}
-	f := warning("`akspool update` moves no pod.", "%s can change in place, without a rotation", labelsOf(edits))
+	f := warning("`akspool update` moves no pod.", "%s can change in place, without a rotation", edits.Labels())
 	f.Offers = []ops.Offer{s.offerOther(ops.Update, "Update in place", edits...)}
 	return []ops.Finding{f}
 }
@@ -128,7 +126,7 @@ func judgeCourse(s *subject) []ops.Finding {
 	}
 	labels := s.created.Spec.Pairs(props.Labels)
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		if reservedLabel(key) {
+		if props.ReservedLabel(key) {
 			f := overridableBlocker("Give --labels without it.", "pool %s has the reserved label %s, which Azure refuses on a new pool", s.from.Name, key)
 			delete(labels, key)
 			return []ops.Finding{s.withOffer(f, "Drop the label", props.Set(props.Labels, labels))}
@@ -154,19 +152,6 @@ func judgeTerraform(s *subject) []ops.Finding {
 		"if %s is Terraform's default_node_pool, an apply while it is missing can replace the whole cluster", s.intent.Pool)}
 }
 
-func judgeLeftovers(s *subject) []ops.Finding {
-	var findings []ops.Finding
-	for _, p := range s.cluster.Leftovers(s.change.Pool) {
-		remove := ops.Change{Kind: ops.Delete, Cluster: s.cluster.ID, Pool: p.Name}
-		f := warning("If no apply is running and it is not needed, `"+remove.Command()+"` drains and deletes it.",
-			"pool %s (%d x %s, %s) may be left from an interrupted Terraform rotation of %s; it is not akspool's, and stays as it is",
-			p.Name, p.Count, p.Size, p.State, s.change.Pool)
-		f.Check, f.Objects, f.Offers = "leftover", []string{p.Name}, []ops.Offer{{Label: "Drain and delete " + p.Name, Change: remove}}
-		findings = append(findings, f)
-	}
-	return findings
-}
-
 func judgeKubernetes(s *subject) []ops.Finding {
 	if s.change.Drain.None {
 		return []ops.Finding{warning("Leave --no-drain out to have them evicted first.",
@@ -180,11 +165,10 @@ func judgeKubernetes(s *subject) []ops.Finding {
 	} else {
 		return nil
 	}
-	f.Check = checkKubernetes
-	if s.is(ops.Scale) {
+	if s.change.DrainFirst {
 		f = s.withOfferToLetAzurePick(f)
 	}
-	if s.is(ops.Rotate, ops.Delete, ops.RemoveNodes) {
+	if s.effects.RemovesNodes || s.intent != nil && !s.continuesRotation() {
 		f.Fix = txt.Sentences(f.Fix, "--no-drain goes on without it, and pods may then be killed.")
 		offer := s.offerWith("Go on without draining")
 		offer.Change.Drain.None, offer.Change.Drain.Surge, offer.Change.Replace = true, 0, false

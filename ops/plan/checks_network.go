@@ -112,9 +112,9 @@ func judgePodRange(s *subject) []ops.Finding {
 	needed := a.used + a.needed(s.states)
 	f := overridableBlocker("Lower a pool's maximum or count, or expand the pod range.", "%s is too small: at least %d blocks of /24 needed of %d, with %d in use. Each pool's share: %s",
 		a.name, needed, a.limit, s.cluster.Nodes(), txt.Enumerate(shares, 12))
-	if s.is(ops.Rotate) {
+	if s.startsRotation() {
 		f.Offers = s.smallerRotations()
-	} else if s.intent == nil && s.to.Autoscaler.On && !s.is(ops.Scale) {
+	} else if s.intent == nil && s.to.Autoscaler.On && s.change.Route == "" {
 		if most := s.to.Autoscaler.Max - (needed - a.limit); most >= max(s.to.Count, s.to.Autoscaler.Min, 1) {
 			f.Offers = []ops.Offer{s.offerWith(fmt.Sprintf("Lower the maximum to %d", most), props.Set(props.MaxCount, most))}
 		}
@@ -147,7 +147,7 @@ func judgePorts(s *subject) []ops.Finding {
 	}
 	a, surge := all[0], 0
 	for _, p := range a.peak(s.states) {
-		surge += surgeOf(p)
+		surge += p.UpgradeSurge()
 	}
 	nodes := a.total(a.peak(s.states)) / perNode
 	withSurge := (nodes + surge) * perNode
@@ -158,7 +158,7 @@ func judgePorts(s *subject) []ops.Finding {
 	switch {
 	case !a.holds(s.states):
 		return []ops.Finding{s.shortfall(a, overridableBlocker(fix, "%s", arithmetic))}
-	case withSurge > a.limit && !s.is(ops.Upgrade):
+	case withSurge > a.limit && !s.effects.ReimagesNodes:
 		return []ops.Finding{warning(fix, "%s, so Azure may refuse this change or the next upgrade", arithmetic)}
 	}
 	return s.unreachableMaximum(a, "Add an outbound address, or lower the maximum.")

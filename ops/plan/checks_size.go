@@ -11,8 +11,6 @@ import (
 	"akspool/ops/txt"
 )
 
-func creates(s *subject) bool { return s.created != nil }
-
 // withSize makes a judge of one that needs the new pool's size. The check "size" reports a size that is not listed.
 func withSize(judge func(*subject, ops.Pool, ops.Size) []ops.Finding) func(*subject) []ops.Finding {
 	return func(s *subject) []ops.Finding {
@@ -22,14 +20,6 @@ func withSize(judge func(*subject, ops.Pool, ops.Size) []ops.Finding) func(*subj
 		}
 		return judge(s, *s.created, size)
 	}
-}
-
-// withOffer adds a way out to a finding, unless the change is a rotation whose settings are stored already.
-func (s *subject) withOffer(f ops.Finding, label string, edits ...props.Edit) ops.Finding {
-	if !s.change.Kind.OnRotation() {
-		f.Offers = append(f.Offers, s.offerWith(label, edits...))
-	}
-	return f
 }
 
 func judgeSize(s *subject) []ops.Finding {

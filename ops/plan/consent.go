@@ -13,26 +13,26 @@ import (
 const checkConsent ops.Check = "consent"
 
 // report adds a finding to the plan, once it has been held against the consents.
-func (d *draft) report(f ops.Finding) {
+func (s *subject) report(f ops.Finding) {
 	switch {
 	case len(f.Objects) > 0:
-	case d.change.Pool == "":
-		f.Objects = d.change.Nodes
+	case s.change.Pool == "":
+		f.Objects = s.change.Nodes
 	default:
-		f.Objects = []string{d.change.Pool}
+		f.Objects = []string{s.change.Pool}
 	}
 	f.Objects = seq.Distinct(f.Objects)
 	if f.Overridable {
 		f = asking(f, f.Check)
 	}
 	if len(f.Accept) > 0 {
-		f.Accept = slices.DeleteFunc(f.Accept, d.given)
+		f.Accept = slices.DeleteFunc(f.Accept, s.given)
 		f.Accepted = len(f.Accept) == 0
 	}
 	if f.Accepted {
 		f.Severity, f.Accept = ops.Warning, nil
 	}
-	d.plan.Findings = append(d.plan.Findings, f)
+	s.plan.Findings = append(s.plan.Findings, f)
 }
 
 // asking has a finding ask for a consent for each of its objects.
@@ -54,45 +54,24 @@ func (s *subject) bypasses(workload string) bool {
 }
 
 // reviewConsents warns of those that cover more, or less, than the operator may think.
-func (d *draft) reviewConsents() {
-	for _, consent := range d.change.Accept {
+func (s *subject) reviewConsents() {
+	for _, consent := range s.change.Accept {
 		if check, object := consent.Parts(); object == "" {
-			d.report(d.bareConsentWarning(check))
+			s.report(s.bareConsentWarning(check))
 		}
 	}
 	// Those that a rotation has stored were reviewed when they were given, and may have done their work.
-	for _, consent := range d.plan.Change.Accept {
+	for _, consent := range s.plan.Change.Accept {
 		if check, object := consent.Parts(); object != "" {
-			d.reviewNamed(check, object)
+			s.reviewNamed(check, object)
 		}
 	}
 }
 
-// narrowOffers has an offer that repeats this change name what a bare consent covers now, and leave out what a
-// rotation has stored.
-func (d *draft) narrowOffers() {
-	named := d.plan.NamedConsents()
-	narrow := func(offers []ops.Offer) {
-		for i := range offers {
-			change := &offers[i].Change
-			if len(change.Accept) > 0 {
-				change.Accept = named
-			}
-			if change.Kind == d.change.Kind && change.Kind.OnRotation() {
-				change.Drain = d.plan.Change.Drain
-			}
-		}
-	}
-	narrow(d.plan.Offers)
-	for _, f := range d.plan.Findings {
-		narrow(f.Offers)
-	}
-}
-
-func (d *draft) bareConsentWarning(check ops.Check) ops.Finding {
+func (s *subject) bareConsentWarning(check ops.Check) ops.Finding {
 	f := warning("Leave it out: akspool names each object that needs it.",
 		"the consent %s names no object, so it covers any that turns up later; nothing in this plan asks for it", check)
-	if objects := d.plan.Answered(check); len(objects) > 0 {
+	if objects := s.plan.Answered(check); len(objects) > 0 {
 		f = warning(fmt.Sprintf("Name each object instead, as in --accept %s.", check.For(objects[0])),
 			"the consent %s names no object, so it covers any that turns up later; now it covers %s", check, strings.Join(objects, ", "))
 		f.Objects = objects
@@ -101,12 +80,12 @@ func (d *draft) bareConsentWarning(check ops.Check) ops.Finding {
 	return f
 }
 
-func (d *draft) reviewNamed(check ops.Check, object string) {
-	unjudged := slices.ContainsFunc(d.plan.Findings, func(f ops.Finding) bool { return f.Check == check && f.Severity == ops.Unknown })
-	later, known := d.mayNeed(check)
-	objects := seq.Distinct(slices.Concat(d.plan.Answered(check), later))
+func (s *subject) reviewNamed(check ops.Check, object string) {
+	unjudged := slices.ContainsFunc(s.plan.Findings, func(f ops.Finding) bool { return f.Check == check && f.Severity == ops.Unknown })
+	later, known := s.mayNeed(check)
+	objects := seq.Distinct(slices.Concat(s.plan.Answered(check), later))
 	meant := func(named string) bool { return ops.Consents{check.For(object)}.Covers(check, named) }
-	if unjudged || !known || len(d.plan.Pending) > 0 || slices.ContainsFunc(objects, meant) {
+	if unjudged || !known || len(s.plan.Pending) > 0 || slices.ContainsFunc(objects, meant) {
 		return
 	}
 	fix := "Leave it out."
@@ -117,7 +96,7 @@ func (d *draft) reviewNamed(check ops.Check, object string) {
 	}
 	f := warning(fix, "the consent %s matches nothing that this change would ask about", txt.Clean(string(check.For(object))))
 	f.Check = checkConsent
-	d.report(f)
+	s.report(f)
 }
 
 // mayNeed are the objects for which the run may come to ask for a consent, although the plan does not.

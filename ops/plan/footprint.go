@@ -1,6 +1,11 @@
 package plan
 
-import "akspool/ops"
+import (
+	"slices"
+
+	"akspool/ops"
+	"akspool/ops/facts"
+)
 
 // measure sizes the pools that the change touches.
 func (d *draft) measure() {
@@ -9,7 +14,7 @@ func (d *draft) measure() {
 		touched[in.Pool], touched[in.Via] = true, true
 	}
 	var sizes ops.Sizes
-	if d.needsSizes() {
+	if slices.Contains(d.op.Needs, facts.AnySource(facts.Sizes)) {
 		sizes = d.sizes()
 	}
 	known := true

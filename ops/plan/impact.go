@@ -55,31 +55,30 @@ func (s *subject) noteUnplaced(verdicts []fit.Verdict) {
 }
 
 // assessImpact lists the workloads that have to move. Where Azure picks the nodes, it takes the worst pick for each.
-func (d *draft) assessImpact() {
-	if !d.evicts() {
+func (s *subject) assessImpact() {
+	if !s.evicts() {
 		return
 	}
-	s := d.subject
-	s.withoutKube = d.plan.Change.Drain.None // a resume reads it, even if its rotation does not drain
+	s.withoutKube = s.plan.Change.Drain.None // a resume reads it, even if its rotation does not drain
 	if s.kube() == nil {
-		if d.change.Drain.None {
-			d.note("The impact on workloads is not known, as Kubernetes is not read under --no-drain.")
+		if s.change.Drain.None {
+			s.note("The impact on workloads is not known, as Kubernetes is not read under --no-drain.")
 		}
 		return
 	}
 	for _, pods := range byWorkload(s.podsToEvict()) {
 		id := pods[0].Workload()
-		d.plan.Impact = append(d.plan.Impact, ops.Impact{
+		s.plan.Impact = append(s.plan.Impact, ops.Impact{
 			Workload: id.String(), Kind: id.Kind, Replicas: s.podCounts()[id].replicas, ReadyBefore: s.podCounts()[id].ready,
 			Moves: s.evictions(pods), Effect: s.effect(pods),
 		})
 	}
 	for _, w := range s.endedDaemons() {
-		d.plan.Impact = append(d.plan.Impact, ops.Impact{Workload: w.ID.String(), Kind: w.ID.Kind, Replicas: w.Wanted, ReadyBefore: w.Available, Effect: ops.Down})
+		s.plan.Impact = append(s.plan.Impact, ops.Impact{Workload: w.ID.String(), Kind: w.ID.Kind, Replicas: w.Wanted, ReadyBefore: w.Available, Effect: ops.Down})
 	}
-	slices.SortFunc(d.plan.Impact, ops.Impact.Compare)
-	if s.azurePicks() && len(d.plan.Impact) > 0 {
-		d.note("The impact is the worst that Azure's pick can do to each workload.")
+	slices.SortFunc(s.plan.Impact, ops.Impact.Compare)
+	if s.azurePicks() && len(s.plan.Impact) > 0 {
+		s.note("The impact is the worst that Azure's pick can do to each workload.")
 	}
 }
 
@@ -140,12 +139,12 @@ func (s *subject) effect(pods []*ops.Pod) ops.Disruption {
 // takenAtOnce is how many of a workload's Ready pods can go before anything makes sure that one is left.
 func (s *subject) takenAtOnce(serving []*ops.Pod) int {
 	switch {
-	case s.change.Drain.None || s.is(ops.Stop):
+	case s.change.Drain.None || s.effects.StopsNodes:
 		return len(serving)
 	case s.drains() || slices.ContainsFunc(s.budgetsOf(serving[0]), func(b *ops.Budget) bool { return b.Required > 0 }):
 		return 1
-	case s.is(ops.Upgrade):
-		return onBusiest(serving, max(1, surgeOf(*s.from)))
+	case s.effects.ReimagesNodes:
+		return onBusiest(serving, max(1, s.from.UpgradeSurge()))
 	}
 	return onBusiest(serving, s.from.Count-s.to.Count)
 }

@@ -9,12 +9,13 @@ import (
 	"akspool/ops/seq"
 )
 
-// The checks whose findings stand in the place of a plan's steps.
+// The checks that operations name: to run them, or to report a finding in the place of a plan's steps.
 const (
 	checkState      ops.Check = "state"
 	checkAutoscaler ops.Check = "autoscaler"
 	checkInPlace    ops.Check = "in-place"
 	checkCourse     ops.Check = "course"
+	checkLeftover   ops.Check = "leftover"
 	checkKubernetes ops.Check = "kubernetes"
 )
 
@@ -33,40 +34,43 @@ func Checks() []ops.Check {
 	return seq.Distinct(names)
 }
 
-func (d *draft) runChecks() {
-	if at := slices.IndexFunc(d.plan.Steps, func(s ops.Step) bool { return s.Kind == ops.CreatePool }); at >= 0 {
-		d.created = new(ops.NewPool(d.cluster.ID, d.plan.Steps[at].Pool, d.plan.Steps[at].Spec))
+// assess runs the checks that apply to the steps, among them the named optional ones, and works out the impact.
+func (s *subject) assess(optional []ops.Check) {
+	if at := slices.IndexFunc(s.plan.Steps, func(s ops.Step) bool { return s.Kind == ops.CreatePool }); at >= 0 {
+		s.created = new(ops.NewPool(s.cluster.ID, s.plan.Steps[at].Pool, s.plan.Steps[at].Spec))
 	}
 	checks := slices.Concat(changeChecks, azureChecks)
-	if !d.change.Drain.None {
+	if !s.change.Drain.None {
 		checks = allChecks()
 	}
 	for _, c := range checks {
-		if c.applies != nil && c.applies(&d.subject) {
-			d.run(c)
+		if (!c.optional || slices.Contains(optional, c.name)) && (c.applies == nil || c.applies(s)) {
+			s.run(c)
 		}
 	}
-	d.reviewConsents()
+	s.reviewConsents()
 	rank := func(f ops.Finding) int {
 		return slices.Index([]ops.Severity{ops.Blocker, ops.Warning, ops.Unknown}, f.Severity)
 	}
-	slices.SortStableFunc(d.plan.Findings, func(a, b ops.Finding) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(s.plan.Findings, func(a, b ops.Finding) int { return rank(a) - rank(b) })
+	s.assessImpact()
+	s.estimateDrains()
 }
 
-func (d *draft) run(c check) {
+func (s *subject) run(c check) {
 	var findings []ops.Finding
-	misses := d.facts.Track(func() {
+	misses := s.facts.Track(func() {
 		for _, source := range c.needs {
-			source.Ask(d.facts)
+			source.Ask(s.facts)
 		}
 	})
 	if failed := misses.Failed(); len(failed) > 0 {
 		misses = failed[:1] // the others no longer matter
 	} else if len(misses) == 0 {
-		misses = d.facts.Track(func() { findings = c.judge(&d.subject) })
+		misses = s.facts.Track(func() { findings = c.judge(s) })
 	}
 	if misses.Loading() {
-		d.plan.Pending = append(d.plan.Pending, c.name)
+		s.plan.Pending = append(s.plan.Pending, c.name)
 		return
 	}
 	// A check that says itself what is unknown, or that refuses for want of the fact, needs no second finding.
@@ -76,11 +80,11 @@ func (d *draft) run(c check) {
 		findings = append(findings, seq.Map(misses, notChecked)...)
 	}
 	if len(findings) == 0 {
-		d.plan.Passed = append(d.plan.Passed, c.name)
+		s.plan.Passed = append(s.plan.Passed, c.name)
 	}
 	for _, f := range findings {
 		f.Check = cmp.Or(f.Check, c.name)
-		d.report(f)
+		s.report(f)
 	}
 }
 
@@ -89,3 +93,15 @@ func notChecked(miss facts.Miss) ops.Finding {
 }
 
 func sources(all ...facts.AnySource) []facts.AnySource { return all }
+
+// refuse records why there are no steps to show.
+func (s *subject) refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
+	f.Check, f.Offers = name, append(f.Offers, offers...)
+	s.report(f)
+}
+
+// runAlone runs one check for a plan that has no steps, to say why.
+func (s *subject) runAlone(name ops.Check) {
+	checks := allChecks()
+	s.run(checks[slices.IndexFunc(checks, func(c check) bool { return c.name == name })])
+}

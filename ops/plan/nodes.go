@@ -2,110 +2,65 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"akspool/ops"
-	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/seq"
-	"akspool/ops/txt"
 )
 
-// member is a node, or a machine that has none.
-type member struct {
-	name, pool string
-	node       *ops.Node
+const exampleNode = "shop-prod-weu aks-apps-27942499-vmss000002"
+
+var cordon = &Operation{
+	Kind: ops.Cordon, Target: Nodes, Title: "Cordon",
+	Command: Command{Group: "Nodes", Short: "Keep new pods off nodes", Examples: []string{exampleNode}},
+	Key:     Key{Key: "c", Label: "cordon", Help: "Keep new pods off the node."},
+	Needs:   podsAndSizes, Effects: Effects{KubernetesOnly: true},
+	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.CordonNodes) }, reverse: (*draft).undoCordon,
 }
 
-func (d *draft) members() []member {
-	var members []member
-	var nodes []*ops.Node
-	if d.kube() != nil {
-		nodes = d.kube().Nodes
-	}
-	for _, n := range nodes {
-		members = append(members, member{n.Name, n.Pool, n})
-	}
-	for _, pool := range d.poolsToSearch() {
-		machines := facts.Machines.At(d.facts, pool).Value
-		for i, n := range rotate.NodesOf(machines, nodes) {
-			members = append(members, member{machines[i].Name, pool, n})
-		}
-	}
-	return members
+var uncordon = &Operation{
+	Kind: ops.Uncordon, Target: Nodes, Title: "Uncordon",
+	Command: Command{Group: "Nodes", Short: "Let pods onto nodes again", Examples: []string{exampleNode}},
+	Key:     Key{Key: "u", Label: "uncordon", Help: "Let the node take pods again."},
+	Needs:   podsAndSizes, Effects: Effects{KubernetesOnly: true},
+	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.UncordonNodes) }, reverse: (*draft).undoCordon,
 }
 
-// findNodes gives the change the nodes' exact names and their pool, once what they are looked up in has arrived.
-func (d *draft) findNodes() error {
-	var members []member
-	if d.lookup = d.facts.Track(func() { members = d.members() }); len(d.lookup) > 0 {
-		return nil // onNodes reports that
-	}
-	var names []string
-	for _, typed := range d.change.Nodes {
-		at := slices.IndexFunc(members, func(m member) bool { return strings.EqualFold(m.name, typed) })
-		if at < 0 {
-			var known []string
-			for _, m := range members {
-				known = append(known, m.name)
-			}
-			return invalid(txt.Suggest(typed, seq.Distinct(known)), "cluster %s has no node %q", d.cluster.ID.Name, typed)
-		}
-		m := members[at]
-		if (d.change.Pool != "" || len(names) > 0) && m.pool != d.change.Pool {
-			return invalid("Name the nodes of one pool at a time.", "node %s is not in pool %s", m.name, d.change.Pool)
-		}
-		if m.node != nil {
-			m.name = m.node.Name
-		}
-		if d.change.Pool = m.pool; slices.Contains(names, m.name) {
-			continue
-		}
-		if names = append(names, m.name); m.node != nil {
-			d.nodes = append(d.nodes, m.node)
-		}
-	}
-	d.change.Nodes = names
-	return nil
+var drain = &Operation{
+	Kind: ops.DrainNodes, Target: Nodes, Title: "Drain",
+	Command:    Command{Group: "Nodes", Short: "Cordon nodes and evict their pods", Examples: []string{exampleNode + " --drain-timeout 5m"}},
+	Key:        Key{Key: "r", Label: "drain", Form: "Drain nodes of", Help: "Cordon the node and evict its pods."},
+	Parameters: []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag},
+	Needs:      podsAndSizes, Effects: Effects{KubernetesOnly: true, DrainsNodes: true},
+	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.EvictPods) }, reverse: (*draft).undoCordon,
 }
 
-func (d *draft) onNodes() {
-	switch failed := d.lookup.Failed(); {
-	case d.lookup.Loading():
-		d.plan.Pending = append(d.plan.Pending, checkKubernetes)
-		return
-	case len(failed) > 0 && failed[len(failed)-1].Source == facts.Machines:
-		d.refuse(checkState, unreadable(failed[len(failed)-1]))
-		return
-	case d.kube() == nil && !d.change.Drain.None:
-		d.report(judgeKubernetes(&d.subject)[0])
-		return
-	case d.is(ops.RemoveNodes):
-		d.removeNodes()
-		return
-	}
-	closing := !d.is(ops.Uncordon)
-	var flipped []string
+// setCordon plans the steps up to the last one, which leaves the nodes cordoned unless it is an uncordon.
+func (d *draft) setCordon(last ops.StepKind) {
+	cordoned := last != ops.UncordonNodes
 	for _, n := range d.nodes {
-		if n.Cordoned != closing {
-			flipped = append(flipped, n.Name)
-			d.plan.Diffs = append(d.plan.Diffs, props.Diff{Field: n.Name, Label: n.Name, From: openness(n.Cordoned), To: openness(closing)})
+		if n.Cordoned != cordoned {
+			d.plan.Diffs = append(d.plan.Diffs, props.Diff{Field: n.Name, Label: n.Name, From: openness(n.Cordoned), To: openness(cordoned)})
 		}
 	}
-	if len(flipped) == 0 && !d.is(ops.DrainNodes) && !slices.ContainsFunc(d.nodes, func(n *ops.Node) bool { return n.DrainAnnotation != nil }) {
-		d.note("Nothing to do: already %s.", openness(closing))
+	if len(d.plan.Diffs) == 0 && last != ops.EvictPods && !slices.ContainsFunc(d.nodes, drainBegun) {
+		d.note("Nothing to do: already %s.", openness(cordoned))
 		return
 	}
-	d.plan.Steps = rotate.NodeSteps(d.change)
-	if len(flipped) > 0 {
-		back := d.offerOther(ops.Cordon, "Cordon again")
-		if closing {
-			back = d.offerOther(ops.Uncordon, "Uncordon")
-		}
-		back.Change.Nodes = flipped
-		d.plan.WayBack = &back
+	d.plan.Steps = rotate.NodeSteps(d.change, last)
+}
+
+func (d *draft) undoCordon() *ops.Offer {
+	if len(d.plan.Diffs) == 0 {
+		return nil
 	}
+	back := d.offerOther(ops.Uncordon, "Uncordon")
+	if d.plan.Has(ops.UncordonNodes) {
+		back = d.offerOther(ops.Cordon, "Cordon again")
+	}
+	back.Change.Nodes = seq.Map(d.plan.Diffs, func(node props.Diff) string { return node.Field })
+	return &back
 }
 
 func openness(cordoned bool) string {
@@ -113,57 +68,4 @@ func openness(cordoned bool) string {
 		return "cordoned"
 	}
 	return "schedulable"
-}
-
-func (d *draft) removeNodes() {
-	if d.from == nil {
-		d.refuse(checkState, blocker("Remove it with whatever created it.", "node %s belongs to no pool", d.change.Nodes[0]))
-		return
-	}
-	if d.change.Replace {
-		d.replaceNodes()
-		return
-	}
-	after := grown(*d.from, -len(d.change.Nodes))
-	if err := systemCount(after, d.cluster); err != nil {
-		d.refuse(checkState, blocker("Scale it up first.", "%s", err.Message), d.replacements()...)
-		return
-	}
-	d.setResultingPool(after)
-	d.plan.Offers = d.replacements()
-	d.plan.Steps = rotate.NodeSteps(d.change)
-	if d.kube() != nil && len(d.nodes) == 0 {
-		d.plan.Steps = d.plan.Steps[len(d.plan.Steps)-1:] // there is no node to cordon or drain
-	}
-	if unjoined := len(d.change.Nodes) - len(d.nodes); d.kube() != nil && unjoined > 0 {
-		d.note("%s never joined the cluster, and so can hold no pods.", txt.Plural(unjoined, "machine"))
-	}
-	if after.Autoscaler.On {
-		d.note("The autoscaler (%s) adds nodes again if it needs them.", after.Autoscaler)
-	} else if after.Type == ops.ScaleSet {
-		d.plan.WayBack = new(d.offerOther(ops.Scale, "Scale back", props.Set(props.Count, d.from.Count)))
-	}
-}
-
-func unreadable(miss facts.Miss) ops.Finding { return blocker(miss.Err.Fix, "%s", miss) }
-
-// poolsToSearch are those among whose machines a name may be. Only a removal takes a machine that has no node.
-func (d *draft) poolsToSearch() []string {
-	if !d.is(ops.RemoveNodes) {
-		return nil
-	}
-	likely := seq.Filter(d.cluster.Pools, func(p ops.Pool) bool {
-		return p.Name == d.change.Pool || d.change.Pool == "" && slices.ContainsFunc(d.change.Nodes, func(node string) bool { return namedAfter(node, p) })
-	})
-	if len(likely) == 0 {
-		likely = d.cluster.Pools
-	}
-	return seq.Distinct(seq.Map(likely, func(p ops.Pool) string { return p.Name }))
-}
-
-// namedAfter only saves requests: a node belongs to the pool that its label or Azure's list of machines says.
-// https://learn.microsoft.com/azure/aks/node-access
-func namedAfter(node string, p ops.Pool) bool {
-	node = strings.ToLower(node)
-	return strings.HasPrefix(node, "aks-"+p.Name+"-") || p.Windows() && strings.HasPrefix(node, "aks"+p.Name)
 }

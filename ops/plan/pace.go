@@ -13,32 +13,32 @@ import (
 const worthOffering = ops.Duration(10 * time.Minute)
 
 // estimateDrains holds each drain's estimate to what the budgets allow, and offers --batch auto if that is faster.
-func (d *draft) estimateDrains() {
-	if d.kube() == nil || !d.drains() {
+func (s *subject) estimateDrains() {
+	if s.kube() == nil || !s.drains() {
 		return
 	}
 	var saving ops.Duration
 	var carried []*ops.Pod
-	for i := range d.plan.Steps {
-		step := &d.plan.Steps[i]
+	for i := range s.plan.Steps {
+		step := &s.plan.Steps[i]
 		if step.Kind != ops.EvictPods {
 			continue
 		}
-		nodes := seq.Filter(d.outgoing(), func(n *ops.Node) bool { return n.Pool == step.Pool })
+		nodes := seq.Filter(s.outgoing(), func(n *ops.Node) bool { return n.Pool == step.Pool })
 		pods := append(podsToEvictOn(nodes), carried...)
-		carried = seq.Filter(pods, d.movesAgain)
-		budgeted, free := d.rounds(pods)
-		auto := ops.EstimateBatch * ops.Duration(max(budgeted, free, d.surges(step.Pool)))
-		if step.Estimate = max(step.Estimate, ops.EstimateBatch*ops.Duration(budgeted)); d.change.Drain.Batch.Auto {
+		carried = seq.Filter(pods, s.movesAgain)
+		budgeted, free := s.rounds(pods)
+		auto := ops.EstimateBatch * ops.Duration(max(budgeted, free, s.surges(step.Pool)))
+		if step.Estimate = max(step.Estimate, ops.EstimateBatch*ops.Duration(budgeted)); s.change.Drain.Batch.Auto {
 			step.Estimate = auto
 		}
 		saving += step.Estimate - auto
 	}
 	// A rotation keeps the batch that it began with.
-	if total := d.plan.Estimate(); saving > worthOffering && !d.change.Kind.OnRotation() {
-		offer := d.offerWith(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", txt.Brief(time.Duration(total-saving)), txt.Brief(time.Duration(total))))
+	if total := s.plan.Estimate(); saving > worthOffering && !s.continuesRotation() {
+		offer := s.offerWith(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", txt.Brief(time.Duration(total-saving)), txt.Brief(time.Duration(total))))
 		offer.Change.Drain.Batch = ops.Batch{Auto: true}
-		d.plan.Offers = append(d.plan.Offers, offer)
+		s.plan.Offers = append(s.plan.Offers, offer)
 	}
 }
 

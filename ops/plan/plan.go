@@ -2,7 +2,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,22 +12,12 @@ import (
 	"akspool/ops/txt"
 )
 
-// draft is a plan in the making.
+// draft is what an operation builds its plan on.
 type draft struct {
 	subject
-	plan ops.Plan
+	op *Operation
 	// lookup are the misses of the search for the nodes that the change names.
 	lookup facts.Misses
-}
-
-// builders fill in what is particular to each kind of change.
-var builders = map[ops.ChangeKind]func(*draft){
-	ops.Scale: (*draft).scale, ops.SetAutoscaler: (*draft).update, ops.Update: (*draft).update, ops.Add: (*draft).add,
-	ops.Rotate: (*draft).rotate, ops.Delete: (*draft).delete, ops.ClearBackoff: (*draft).clearBackoff,
-	ops.Resume: (*draft).continueRotation, ops.Rollback: (*draft).continueRotation, ops.Keep: (*draft).continueRotation,
-	ops.Reconcile: (*draft).reconcile, ops.Settle: (*draft).settle, ops.Abort: (*draft).abort,
-	ops.Stop: (*draft).stop, ops.Start: (*draft).start, ops.Upgrade: (*draft).upgrade,
-	ops.Cordon: (*draft).onNodes, ops.Uncordon: (*draft).onNodes, ops.DrainNodes: (*draft).onNodes, ops.RemoveNodes: (*draft).onNodes,
 }
 
 // Make plans a change. A source that is still loading leaves its checks Pending.
@@ -38,10 +27,15 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 		return ops.Plan{}, err
 	}
 	change.Cluster, change.Pool = cluster.ID, strings.ToLower(change.Pool)
-	d := &draft{subject: subject{change: change, facts: set, cluster: cluster, states: [][]ops.Pool{cluster.Pools}}}
-	d.withoutKube = change.Drain.None || !d.needsSizes()
-	d.kubeReading()
-	if change.Kind.OnNodes() {
+	op := OperationOf(change.Kind)
+	d := &draft{op: op, subject: subject{change: change, effects: op.Effects, facts: set, cluster: cluster, states: [][]ops.Pool{cluster.Pools}}}
+	d.withoutKube = change.Drain.None || !slices.Contains(op.Needs, facts.AnySource(facts.Kubernetes))
+	for _, source := range op.Needs {
+		if source != facts.Kubernetes || !d.withoutKube {
+			source.Ask(set)
+		}
+	}
+	if op.Target == Nodes {
 		if err := d.findNodes(); err != nil {
 			return ops.Plan{}, err
 		}
@@ -50,8 +44,11 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 		d.from, d.to = &pool, &pool
 	}
 	d.plan = ops.Plan{
-		Change: d.change, Title: title(d.change), SubscriptionName: cluster.SubscriptionName,
+		Change: d.change, Title: op.Title + " " + d.change.Pool, SubscriptionName: cluster.SubscriptionName,
 		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
+	}
+	if op.Target == Nodes {
+		d.plan.Title = op.Title + " " + txt.Enumerate(d.change.Nodes, 2)
 	}
 	d.build()
 	d.narrowOffers()
@@ -61,30 +58,33 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 }
 
 func (d *draft) build() {
-	if obstacle := ops.Obstacle(d.change.Kind, d.cluster, d.change.Pool); obstacle != nil {
+	if obstacle := d.op.obstacle(d.cluster, d.change.Pool); obstacle != nil {
 		d.refuse(checkState, blocker(obstacle.Fix, "%s", obstacle.Message), d.unblockingOffers()...)
 		return
 	}
-	if reason := ops.Needless(d.change.Kind, d.cluster, d.change.Pool); reason != "" {
+	if reason := d.op.whyNeedless(d.cluster, d.change.Pool); reason != "" {
 		d.note("Nothing to do: %s.", reason)
-		if d.change.Kind.OnRotation() {
-			for _, f := range judgeLeftovers(&d.subject) {
-				d.report(f)
-			}
+		// Whoever wants to resume may be looking at a rotation of Terraform's.
+		if d.op.Target == UnfinishedRotation && len(Leftovers(d.cluster, d.change.Pool)) > 0 {
+			d.runAlone(checkLeftover)
 		}
 		return
 	}
-	builders[d.change.Kind](d)
-	if len(d.plan.Steps) > 0 {
-		d.runChecks()
-		d.assessImpact()
-		d.estimateDrains()
+	if d.op.Target == Nodes && !d.nodesFound() {
+		return
 	}
+	if d.op.build(d); len(d.plan.Steps) == 0 {
+		return
+	}
+	if d.op.reverse != nil {
+		d.plan.WayBack = d.op.reverse(d)
+	}
+	d.assess(d.op.Checks)
 }
 
 // unblockingOffers are the changes that would take an obstacle away.
 func (d *draft) unblockingOffers() []ops.Offer {
-	if d.cluster.Stopped || d.change.Kind.OnRotation() {
+	if d.cluster.Stopped || d.op.Target == UnfinishedRotation {
 		return nil
 	}
 	if r, found := d.cluster.RotationOf(d.change.Pool); found {
@@ -94,28 +94,6 @@ func (d *draft) unblockingOffers() []ops.Offer {
 		return []ops.Offer{d.offerOther(ops.Start, "Start "+d.from.Name)}
 	}
 	return nil
-}
-
-func title(c ops.Change) string {
-	target := c.Pool
-	if c.Kind.OnNodes() {
-		target = txt.Enumerate(c.Nodes, 2)
-	}
-	words := map[ops.ChangeKind]string{
-		ops.SetAutoscaler: "Set the autoscaler of", ops.Add: "Add pool", ops.Resume: "Resume", ops.Rollback: "Roll back",
-		ops.Keep: "Keep the new pool of", ops.Abort: "Abort the operation on", ops.ClearBackoff: "Clear the backoff of", ops.RemoveNodes: "Remove",
-	}
-	return cmp.Or(words[c.Kind], strings.ToUpper(string(c.Kind[:1]))+string(c.Kind[1:])) + " " + target
-}
-
-func (d *draft) note(format string, args ...any) {
-	d.plan.Notes = append(d.plan.Notes, fmt.Sprintf(format, args...))
-}
-
-// refuse records why there are no steps to show.
-func (d *draft) refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
-	f.Check, f.Offers = cmp.Or(f.Check, name), offers
-	d.report(f)
 }
 
 func (d *draft) step(step ops.Step, format string, args ...any) {
@@ -142,23 +120,27 @@ func (d *draft) awaitNodes() {
 	}
 }
 
-// withPool is the pools with one of them replaced or added.
-func withPool(pools []ops.Pool, pool ops.Pool) []ops.Pool {
-	return append(slices.DeleteFunc(slices.Clone(pools), func(p ops.Pool) bool { return p.Name == pool.Name }), pool)
-}
-
-// offerOther offers a different change to the same pool.
-func (s *subject) offerOther(kind ops.ChangeKind, label string, edits ...props.Edit) ops.Offer {
-	return ops.Offer{Label: label, Change: ops.Change{Kind: kind, Cluster: s.cluster.ID, Pool: s.change.Pool, Edits: edits}}
-}
-
-// offerWith offers this change with other values for some fields.
-func (s *subject) offerWith(label string, edits ...props.Edit) ops.Offer {
-	offer := ops.Offer{Label: label, Change: s.change}
-	for _, e := range edits {
-		offer.Change.Edits = append(offer.Change.Edits.Without(props.FieldAt(e.Path)), e)
+// narrowOffers has an offer that repeats this change name what a bare consent covers now, and leave out what a
+// rotation has stored.
+func (d *draft) narrowOffers() {
+	named := d.plan.NamedConsents()
+	narrow := func(offers []ops.Offer) {
+		for i := range offers {
+			change := &offers[i].Change
+			if len(change.Accept) > 0 {
+				change.Accept = named
+			}
+			if change.Kind == d.change.Kind && d.op.Target == UnfinishedRotation {
+				change.Drain = d.plan.Change.Drain
+			}
+		}
 	}
-	return offer
+	narrow(d.plan.Offers)
+	for _, f := range d.plan.Findings {
+		narrow(f.Offers)
+	}
 }
 
-func (d *draft) needsSizes() bool { return !d.is(ops.Abort, ops.ClearBackoff) }
+func (d *draft) noteCapacity() {
+	d.note("Quota is not capacity: whether Azure has the machines shows only when they are asked for.")
+}

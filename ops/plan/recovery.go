@@ -1,17 +1,65 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"akspool/ops"
-	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/txt"
 )
+
+var reconcile = &Operation{
+	Kind: ops.Reconcile, Title: "Reconcile",
+	Command: Command{Group: "Recover", Short: "Retry the last change of a Failed or Canceled pool", Examples: []string{"shop-prod-weu apps"}},
+	Key:     Key{Key: "F", Help: "Try a Failed or Canceled pool's last change again."},
+	Needs:   podsAndSizes, Effects: Effects{Retries: true}, Checks: []ops.Check{checkLeftover},
+	requires: []precondition{notManagedByAKS, notInRotation, poolIdle, clusterIdle}, needless: notBroken, build: (*draft).reconcile,
+}
+
+var settle = &Operation{
+	Kind: ops.Settle, Title: "Settle",
+	Command: Command{Group: "Recover", Short: "Settle a Failed or Canceled pool at the count that it reached", Examples: []string{"shop-prod-weu apps"}},
+	Key:     Key{Key: "T", Help: "Settle a Failed or Canceled pool at the count that it reached."},
+	Needs:   podsAndSizes, requires: writable(), needless: notBroken, build: (*draft).settle,
+	reverse: func(d *draft) *ops.Offer {
+		if !d.from.Autoscaler.On {
+			return nil
+		}
+		return d.restoreAutoscaler()
+	},
+}
+
+// abort needs no facts, so that it waits for nothing. It is allowed during a rotation, which may be waiting for it.
+var abort = &Operation{
+	Kind: ops.Abort, Title: "Abort the operation on",
+	Command:  Command{Group: "Recover", Short: "Abort the operation that Azure is running on a pool", Examples: []string{"shop-prod-weu apps"}},
+	Key:      Key{Key: "A", Help: "Abort the operation that is running in Azure."},
+	requires: []precondition{notManagedByAKS},
+	needless: func(p subjectPool) string {
+		return reason(!p.State.Busy(), "no operation is running on pool %s", p.Name)
+	},
+	build:   (*draft).abort,
+	reverse: func(d *draft) *ops.Offer { return new(d.offerOther(ops.Reconcile, "Take the operation up again")) },
+}
+
+var clearBackoff = &Operation{
+	Kind: ops.ClearBackoff, Title: "Clear the backoff of",
+	Command: Command{
+		Group: "Recover", Short: "Make the autoscaler try a pool again now",
+		Detail:   "The autoscaler is switched off and on. If akspool dies between the two, the pool shows as unfinished.",
+		Examples: []string{"shop-prod-weu apps"},
+	},
+	Key:     Key{Key: "C", Help: "Make the autoscaler try again at once."},
+	Effects: Effects{AlsoRetries: true}, requires: writable(supportsAutoscaler), build: (*draft).clearBackoff,
+	needless: func(p subjectPool) string {
+		return reason(!p.Autoscaler.On, "the autoscaler of pool %s is off, so it has no backoff", p.Name)
+	},
+}
+
+func notBroken(p subjectPool) string {
+	return reason(!p.State.Broken(), "pool %s is neither Failed nor Canceled", p.Name)
+}
 
 // countExistingMachines counts a broken pool by its machines, since those that it lacks take no quota yet.
 func (d *draft) countExistingMachines() {
@@ -19,7 +67,7 @@ func (d *draft) countExistingMachines() {
 		return
 	}
 	if machines := d.machines(); machines.Known() && len(machines.Value) < d.from.Count {
-		d.states[0] = withPool(d.cluster.Pools, grown(*d.from, len(machines.Value)-d.from.Count))
+		d.states[0] = withPool(d.cluster.Pools, d.from.Grown(len(machines.Value)-d.from.Count))
 	}
 }
 
@@ -37,12 +85,12 @@ func (d *draft) reconcile() {
 }
 
 // reached counts the machines that work: those with a node or, without Kubernetes, all that Azure lists.
-func (s *subject) reached() int {
-	machines := s.machines()
-	if s.kube() == nil {
+func (d *draft) reached() int {
+	machines := d.machines()
+	if d.kube() == nil {
 		return len(machines.Value)
 	}
-	nodes := s.kube().NodesOf(s.from.Name)
+	nodes := d.kube().NodesOf(d.from.Name)
 	if machines.Known() {
 		nodes = slices.DeleteFunc(nodes, func(n *ops.Node) bool {
 			return !slices.ContainsFunc(machines.Value, func(m ops.Machine) bool { return m.Is(n) })
@@ -70,7 +118,7 @@ func (d *draft) settle() {
 		count = max(count, 1)
 	}
 	d.countExistingMachines()
-	edits := props.Edits{resized(pool, "", count)}
+	edits := props.Edits{pool.Resize("", count)}
 	after, scaler := pool.With(edits...), pool.Autoscaler
 	if !scaler.On {
 		d.step(ops.Step{Kind: ops.UpdatePool, Edits: edits, Estimate: ops.EstimateShrink}, "Settle %s at %s", pool.Name, txt.Plural(count, "node"))
@@ -81,7 +129,6 @@ func (d *draft) settle() {
 		d.step(ops.Step{Kind: ops.UpdatePool, Edits: append(edits, ops.Autoscaler{}.Edits()...), Twice: true, Estimate: ops.EstimateShrink},
 			"Settle %s at %s, with the autoscaler off", pool.Name, txt.Plural(count, "node"))
 		d.step(ops.Step{Kind: ops.UpdatePool, Edits: scaler.Edits(), Estimate: ops.EstimateUpdate}, "Set the autoscaler of %s to %s", pool.Name, scaler)
-		d.plan.WayBack = d.restoreAutoscaler()
 	}
 	d.setResultingPool(after)
 	if spare := len(d.machines().Value) - count; spare > 0 {
@@ -95,65 +142,10 @@ func (d *draft) abort() {
 	d.step(ops.Step{Kind: ops.AbortOperation, Estimate: ops.EstimateUpdate}, "Abort the operation that is running on %s: %s", pool.Name, pool.State)
 	d.note("Nothing is rolled back: %s is left Canceled, to be reconciled or settled.", pool.Name)
 	d.note("Azure aborts the pool's latest operation, whoever started it.")
-	d.plan.WayBack = new(d.offerOther(ops.Reconcile, "Take the operation up again"))
 }
 
-func (d *draft) stop() {
-	edit := props.Set(props.Power, "Stopped")
-	d.setResultingPool(d.from.With(edit))
-	d.states[1] = withPool(d.cluster.Pools, grown(*d.to, -d.to.Count))
-	d.moves = []rotate.Move{{From: d.from}}
-	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Disrupts: true, Estimate: ops.EstimateStop}, "Stop %s", d.from.Name)
-	if d.change.Drain.None {
-		d.note("The nodes are not drained: their pods are killed, whatever their disruption budgets say.")
-	}
-	d.plan.WayBack = new(d.offerOther(ops.Start, "Start it again"))
-}
-
-func (d *draft) start() {
-	edit := props.Set(props.Power, "Running")
-	d.setResultingPool(d.from.With(edit))
-	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateStart}, "Start %s", d.from.Name)
-	d.awaitNodes()
-	d.note("Azure restores the nodes that the pool had. It does not say how many those are, so they are not counted here.")
-	d.plan.WayBack = new(d.offerOther(ops.Stop, "Stop it again"))
-}
-
-func (d *draft) upgrade() {
-	pool := *d.from
-	surge := surgeOf(pool)
-	step := ops.Step{Disrupts: true, NoReturn: true, Estimate: ops.EstimateReimage * ops.Duration(max(1, ceilDiv(pool.Count, max(surge, 1))))}
-	version, latest := d.change.Edits.Spec().Text(props.Version), facts.Upgrades.At(d.facts, pool.Name).Value.LatestImage
-	switch {
-	case version != "" && !pool.State.Broken() && (version == pool.Version || version == pool.Spec.Text(props.Version)):
-		d.note("Nothing to do: %s already runs %s.", pool.Name, pool.Version)
-		return
-	case version != "":
-		step.Kind, step.Edits = ops.UpdatePool, props.Edits{props.Set(props.Version, version)}
-		d.step(step, "Upgrade %s from %s to %s, node by node", pool.Name, pool.Version, version)
-	case latest != "" && latest == pool.NodeImage() && !pool.State.Broken():
-		d.note("Nothing to do: %s already has the latest node image, %s.", pool.Name, latest)
-		return
-	default:
-		step.Kind = ops.UpgradeImage
-		d.plan.Diffs = append(d.plan.Diffs, props.Diff{Field: props.Image.Path, Label: props.Image.Label, From: pool.NodeImage(), To: cmp.Or(latest, "the latest")})
-		d.step(step, "Upgrade the node image of %s, node by node", pool.Name)
-	}
-	d.states = append(d.states, withPool(d.cluster.Pools, grown(pool, surge)))
-	d.setResultingPool(pool.With(step.Edits...))
-	d.note("Azure drains and reimages every node, with %s meanwhile.", txt.Plural(surge, "extra node"))
-}
-
-// surgeOf is the number of nodes that an upgrade adds for its duration. A percentage is rounded up.
-// https://learn.microsoft.com/azure/aks/upgrade-aks-node-pools-rolling
-func surgeOf(pool ops.Pool) int {
-	if pool.Spot {
-		return 0
-	}
-	number, percent := strings.CutSuffix(cmp.Or(pool.Spec.Text(props.MaxSurge), "1"), "%")
-	n, _ := strconv.Atoi(number) // Azure has validated it
-	if percent {
-		n = ceilDiv(pool.Count*n, 100)
-	}
-	return min(n, pool.Count)
+func (d *draft) clearBackoff() {
+	d.planIntent(d.begin(rotate.Request{Goal: ops.RestartAutoscaler, Pool: *d.from, Count: d.from.Count, Autoscaler: d.from.Autoscaler}))
+	d.note("The backoff returns unless its cause is gone.")
+	d.note("If akspool dies between the two writes, the pool shows as unfinished, and a resume switches the autoscaler on.")
 }

@@ -4,12 +4,61 @@ import (
 	"cmp"
 	"math"
 	"strconv"
+	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/fit"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 )
+
+var rotation = &Operation{
+	Kind: ops.Rotate, Title: "Rotate",
+	Command: Command{
+		Short: "Replace a pool, to change what Azure cannot change in place",
+		Detail: `Pods move to new nodes as their disruption budgets allow. The pool keeps its name by way of a
+temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
+		Examples: []string{
+			"shop-prod-weu apps --node-vm-size Standard_D8s_v5",
+			"shop-prod-weu apps --os-sku AzureLinux --new-name apps2 --surge 2 --soak 10m",
+			"shop-prod-weu apps --max-pods 50 --batch auto --hold-before-delete",
+			"shop-prod-weu apps --max-pods 50 --export terraform",
+		},
+	},
+	Key: Key{Key: "r", Label: "rotate", Form: "Rotate", Help: "Replace the pool, to change its VM size or another fixed field."},
+	Parameters: append([]ops.Parameter{
+		ops.TempNameFlag, ops.NewNameFlag, ops.KeepTempFlag, ops.SurgeFlag, ops.BatchFlag, ops.TimeoutFlag, ops.SoakFlag, ops.HoldFlag, ops.NoDrainFlag,
+	}, everyField...),
+	Exclusive: [][2]ops.Parameter{{ops.TempNameFlag, ops.NewNameFlag}},
+	Needs:     podsAndSizes, Effects: Effects{SetsCount: true}, Checks: []ops.Check{checkInPlace, checkLeftover},
+	requires: writable(isScaleSet, takesAnotherPool), validate: validRotation, build: (*draft).rotate, reverse: (*draft).rollBack,
+}
+
+func isScaleSet(p subjectPool) *errs.Error {
+	if p.Type == ops.VirtualMachines {
+		return refused("Change its sizes in place with `az aks nodepool manual-scale`, or add a scale set pool and delete this one.",
+			"pool %s is a VirtualMachines pool, and a rotation needs scale sets", p.Name)
+	}
+	return notAvailabilitySet(p)
+}
+
+func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
+	after := pool.With(withImpliedEdits(pool, change.Edits)...)
+	after = after.With(props.Set(props.Count, max(after.Count, after.Autoscaler.Min)))
+	switch {
+	case change.NewName != "" && (change.TempName != "" || change.KeepTemp):
+		return invalid("Leave one of them out.", "a rotation to a new name has no temporary pool")
+	case strings.EqualFold(cmp.Or(change.NewName, change.TempName), pool.Name):
+		return invalid("Choose another name.", "the new pool exists beside %s, so it cannot have the same name", pool.Name)
+	}
+	for _, name := range []string{change.TempName, cmp.Or(change.NewName, pool.Name)} {
+		if err := validName(name, after); name != "" && err != nil {
+			return err
+		}
+	}
+	return cmp.Or(validCount(change, pool.With(withImpliedEdits(pool, change.Edits)...)), brokenRule(&pool, after, cluster), validSpot(change, after))
+}
 
 func (d *draft) rotate() {
 	pool := *d.from
@@ -41,12 +90,6 @@ func (d *draft) rotate() {
 	}
 	d.noteClone(pool)
 	d.noteCapacity()
-	d.plan.WayBack = new(d.offerOther(ops.Rollback, "Roll back, until "+pool.Name+" is deleted"))
-}
-
-func (d *draft) begin(r rotate.Request) ops.Intent {
-	r.KeepTemp, r.Drain, r.Accept, r.Now = d.change.KeepTemp, d.change.Drain, d.change.Accept, d.facts.Now
-	return rotate.Begin(r)
 }
 
 // tempName is the first of NAMEtmp, NAMEtmp2 and so on that is free, cut to the length that Azure allows.
@@ -120,63 +163,4 @@ func (d *draft) shrinkage(after ops.Pool) float64 {
 		}
 	}
 	return factor
-}
-
-// planIntent takes the steps from the code that will run them.
-func (d *draft) planIntent(in ops.Intent) {
-	outline := rotate.Preview(in, d.cluster, d.kube(), d.facts.Now)
-	d.intent, d.plan.Intent = &in, &in
-	d.plan.Steps = append(d.plan.Steps, outline.Steps...)
-	d.states, d.moves = outline.States, outline.Moves
-	for _, m := range d.moves {
-		if m.To != nil {
-			*m.To = withSpotLabelAndTaint(*m.To)
-		}
-	}
-	if d.blocked, d.needs = outline.Blocked, outline.Needs; d.blocked != nil && len(outline.Steps) == 0 {
-		d.refuse(checkCourse, judgeCourse(&d.subject)[0])
-	}
-	if d.plan.Has(ops.Hold) && in.Drain.Surge > 0 && in.Via != "" {
-		d.note("--surge deletes the machines of %s as they are drained, so a rollback from the hold has to make new ones.", in.Pool)
-	}
-	if d.plan.Has(ops.DeletePool) {
-		d.plan.TypeToConfirm = in.Pool
-	}
-}
-
-func (d *draft) delete() {
-	d.to = nil
-	d.plan.Diffs = append(d.plan.Diffs, nameDiff(d.from.Name, ""))
-	d.planIntent(d.begin(rotate.Request{Goal: ops.DeleteGoal, Pool: *d.from}))
-}
-
-func (d *draft) clearBackoff() {
-	d.planIntent(d.begin(rotate.Request{Goal: ops.RestartAutoscaler, Pool: *d.from, Count: d.from.Count, Autoscaler: d.from.Autoscaler}))
-	d.note("The backoff returns unless its cause is gone.")
-	d.note("If akspool dies between the two writes, the pool shows as unfinished, and a resume switches the autoscaler on.")
-}
-
-// continueRotation plans a Resume, Rollback or Keep.
-func (d *draft) continueRotation() {
-	r, _ := d.cluster.RotationOf(d.change.Pool)
-	in := rotate.Amend(r, d.change)
-	d.change.Pool, d.plan.Change.Pool = in.Pool, in.Pool
-	d.change.Accept, d.change.Drain = in.Accept, in.Drain
-	d.withoutKube = in.Drain.None
-	if !d.is(ops.Keep) {
-		d.plan.Title = title(ops.Change{Kind: d.change.Kind, Pool: "the " + in.Goal.Noun() + " of " + in.Pool})
-	}
-	d.from, d.to = cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), nil
-	d.planIntent(in)
-	if end, stays := (ops.Cluster{Pools: d.states[len(d.states)-1]}).Pool(rotate.Survivor(in)); stays {
-		d.to = new(withSpotLabelAndTaint(end))
-		if end.Name != d.from.Name {
-			d.plan.Diffs = append(d.plan.Diffs, nameDiff(d.from.Name, end.Name))
-		}
-		untagged := func(p *ops.Pool) props.Spec { return p.Spec.With(props.Set(props.Tags, p.OwnTags())) }
-		d.plan.Diffs = append(d.plan.Diffs, props.Diffs(untagged(d.from), untagged(d.to))...)
-	}
-	if r.CanRollBack() && in.Direction != ops.Back && in.Goal != ops.RestartAutoscaler {
-		d.plan.WayBack = new(d.offerOther(ops.Rollback, "Roll back, until "+in.Pool+" is deleted"))
-	}
 }

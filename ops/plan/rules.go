@@ -3,7 +3,6 @@ package plan
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"akspool/ops"
@@ -150,19 +149,11 @@ func ownLabels(p ops.Pool, c ops.Cluster) *errs.Error {
 	was, _ := c.Pool(p.Name)
 	labels, had := p.Spec.Pairs(props.Labels), was.Spec.Pairs(props.Labels)
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		if _, old := had[key]; !old && reservedLabel(key) && (key != ops.SpotLabel || !p.Spot) {
+		if _, old := had[key]; !old && props.ReservedLabel(key) && (key != ops.SpotLabel || !p.Spot) {
 			return invalid("Use a key of your own, such as example.com/role.", "the label %s is reserved for AKS and Kubernetes", key)
 		}
 	}
 	return nil
-}
-
-func reservedLabel(key string) bool {
-	domain, _, prefixed := strings.Cut(key, "/")
-	under := func(parents ...string) bool {
-		return prefixed && slices.ContainsFunc(parents, func(parent string) bool { return domain == parent || strings.HasSuffix(domain, "."+parent) })
-	}
-	return key == "agentpool" || under("kubernetes.azure.com", "kubernetes.io", "k8s.io") && !under("kubelet.kubernetes.io", "node.kubernetes.io")
 }
 
 // https://learn.microsoft.com/azure/aks/use-tags
@@ -177,24 +168,4 @@ func ownTags(p ops.Pool, c ops.Cluster) *errs.Error {
 		}
 	}
 	return nil
-}
-
-// versionParts are the numbers of 1.33 or 1.33.5.
-func versionParts(version string) []int {
-	var parts []int
-	for part := range strings.SplitSeq(version, ".") {
-		n, err := strconv.Atoi(part)
-		if err != nil {
-			break
-		}
-		parts = append(parts, n)
-	}
-	return parts
-}
-
-// olderThan compares as far as both versions go: 1.33 is neither older nor newer than 1.33.5.
-func olderThan(a, b string) bool {
-	left, right := versionParts(a), versionParts(b)
-	n := min(len(left), len(right))
-	return slices.Compare(left[:n], right[:n]) < 0
 }

@@ -2,11 +2,55 @@ package plan
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/txt"
 )
+
+var scale = &Operation{
+	Kind: ops.Scale, Title: "Scale",
+	Command: Command{
+		Short: "Set a pool's node count",
+		Detail: `An autoscaled pool needs a choice: --raise-min or --autoscaler-off.
+In a scale-in Azure picks the nodes that go, unless --drain is given.`,
+		Examples: []string{
+			"shop-prod-weu workers --node-count 5",
+			"shop-prod-weu workers --node-count 1 --drain",
+			"shop-prod-weu apps --node-count 8 --raise-min --yes",
+		},
+	},
+	Key: Key{Key: "s", Label: "scale", Form: "Scale", Help: "Set the number of nodes."},
+	Parameters: []ops.Parameter{
+		ops.FieldParameter(props.Count), ops.FieldParameter(props.VMSize).WithHelp("which size to scale, in a VirtualMachines pool that has several"),
+		ops.RaiseMinFlag, ops.AutoscalerOffFlag, ops.DrainFlag, ops.BatchFlag, ops.TimeoutFlag,
+	},
+	OneOf: ops.FieldParameters(props.Count), Exclusive: [][2]ops.Parameter{{ops.RaiseMinFlag, ops.AutoscalerOffFlag}},
+	Needs: podsAndSizes, Effects: Effects{SetsCount: true}, Checks: []ops.Check{checkAutoscaler},
+	requires: writable(), validate: validScale, build: (*draft).scale, reverse: (*draft).scaleBack,
+}
+
+func validScale(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
+	asked := change.Edits.Spec()
+	var sizes []string
+	for _, part := range pool.Sizes() {
+		sizes = append(sizes, part.Size)
+	}
+	switch size := asked.Text(props.VMSize); {
+	case !asked.Has(props.Count):
+		return invalid("Give --node-count.", "a node count is needed")
+	case !slices.Contains([]ops.ScaleRoute{"", ops.RaiseMinimum, ops.AutoscalerOff}, change.Route):
+		return invalid("", "%q is not a way to scale", change.Route)
+	case size == "" && len(sizes) > 1:
+		return invalid("Name one with --node-vm-size.", "pool %s has several sizes: %s", pool.Name, strings.Join(sizes, ", "))
+	case size != "" && pool.SizeIndex(size) < 0:
+		return invalid("`akspool rotate` changes a pool's size.", "pool %s has %s, not %s", pool.Name, strings.Join(sizes, ", "), size)
+	}
+	return systemCount(pool.With(pool.Resize(asked.Text(props.VMSize), asked.Int(props.Count))), cluster)
+}
 
 func (d *draft) scale() {
 	// Nodes are the pick of a plan that was shown, and count only if this one picks too.
@@ -15,7 +59,7 @@ func (d *draft) scale() {
 	defer d.noteLeftCordoned()
 	pool, asked := *d.from, d.change.Edits.Spec()
 	count := asked.Int(props.Count)
-	edit := resized(pool, asked.Text(props.VMSize), count)
+	edit := pool.Resize(asked.Text(props.VMSize), count)
 	after := pool.With(edit)
 	drains := d.change.DrainFirst && after.Count < pool.Count
 	switch {
@@ -27,9 +71,6 @@ func (d *draft) scale() {
 		if d.countExistingMachines(); !drains || !d.scaleInByDraining(after, shown) {
 			d.setCount(after, edit)
 		}
-		back := d.offerWith("Scale back", props.Set(props.Count, pool.Sizes()[max(0, sizeIndex(pool, asked.Text(props.VMSize)))].Count))
-		back.Change.Accept, back.Change.Nodes, back.Change.DrainFirst, back.Change.Drain = nil, nil, false, ops.DrainOptions{}
-		d.plan.WayBack = &back
 	case d.change.Route == ops.AutoscalerOff:
 		// Two writes, as Azure ignores the count of an autoscaled pool.
 		off := ops.Autoscaler{}.Edits()
@@ -37,12 +78,24 @@ func (d *draft) scale() {
 			d.step(ops.Step{Kind: ops.UpdatePool, Edits: off, Estimate: ops.EstimateUpdate}, "Switch the autoscaler of %s off", pool.Name)
 			d.setCount(after.With(off...), edit)
 		}
-		d.plan.WayBack = d.restoreAutoscaler()
 	case d.change.Route == ops.RaiseMinimum:
 		d.edit(ops.Autoscaler{On: true, Min: count, Max: max(count, pool.Autoscaler.Max)}.Edits())
 	default:
 		d.chooseRoute(count)
 	}
+}
+
+func (d *draft) scaleBack() *ops.Offer {
+	switch {
+	case d.to.Autoscaler != d.from.Autoscaler:
+		return d.restoreAutoscaler()
+	case d.to.Count == d.from.Count:
+		return nil // it is a retry
+	}
+	scaled := d.from.Sizes()[max(0, d.from.SizeIndex(d.change.Edits.Spec().Text(props.VMSize)))]
+	back := d.offerWith("Scale back", props.Set(props.Count, scaled.Count))
+	back.Change.Accept, back.Change.Nodes, back.Change.DrainFirst, back.Change.Drain = nil, nil, false, ops.DrainOptions{}
+	return &back
 }
 
 func (d *draft) setCount(after ops.Pool, edit props.Edit) {
@@ -61,18 +114,6 @@ func (d *draft) setCount(after ops.Pool, edit props.Edit) {
 	} else if after.Count > 0 && step.Disrupts {
 		d.note("Azure picks the nodes that go, and drains them. To choose them yourself, use `akspool remove-node`.")
 	}
-}
-
-func (d *draft) noteCapacity() {
-	d.note("Quota is not capacity: whether Azure has the machines shows only when they are asked for.")
-}
-
-func (d *draft) restoreAutoscaler() *ops.Offer {
-	label := "Switch the autoscaler off again"
-	if d.from.Autoscaler.On {
-		label = "Restore the range " + d.from.Autoscaler.String()
-	}
-	return new(d.offerOther(ops.SetAutoscaler, label, d.from.Autoscaler.Edits()...))
 }
 
 func (d *draft) chooseRoute(count int) {

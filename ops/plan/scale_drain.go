@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"akspool/ops"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
@@ -22,11 +20,11 @@ func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 	})
 	switch failed := misses.Failed(); {
 	case pool.Type == ops.AvailabilitySet:
-		d.refuseToPick(checkState, blocker("", "pool %s is an AvailabilitySet pool, and deleting a chosen machine needs scale sets", pool.Name))
+		d.refuse(checkState, d.withOfferToLetAzurePick(blocker("", "pool %s is an AvailabilitySet pool, and deleting a chosen machine needs scale sets", pool.Name)))
 	case d.kubeReading().Err != nil:
-		d.report(judgeKubernetes(&d.subject)[0])
+		d.runAlone(checkKubernetes)
 	case len(failed) > 0:
-		d.refuseToPick(checkState, unreadable(failed[0]))
+		d.refuse(checkState, d.withOfferToLetAzurePick(unreadable(failed[0])))
 	case misses.Loading():
 		d.plan.Pending = append(d.plan.Pending, checkKubernetes)
 	case going <= 0:
@@ -41,18 +39,6 @@ func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 	return true
 }
 
-func (s *subject) withOfferToLetAzurePick(f ops.Finding) ops.Finding {
-	offer := s.offerWith("Let Azure pick the nodes")
-	offer.Change.DrainFirst, offer.Change.Nodes, offer.Change.Drain = false, nil, ops.DrainOptions{}
-	f.Fix, f.Offers = txt.Sentences(f.Fix, "Without --drain, Azure picks the nodes and drains them."), []ops.Offer{offer}
-	return f
-}
-
-func (d *draft) refuseToPick(name ops.Check, f ops.Finding) {
-	f = d.withOfferToLetAzurePick(f)
-	d.refuse(name, f, f.Offers...)
-}
-
 // pick keeps to the nodes that were shown, if they still make up the difference.
 func (d *draft) pick(count int, shown []string) bool {
 	nodes, unjoined := d.removable()
@@ -60,7 +46,7 @@ func (d *draft) pick(count int, shown []string) bool {
 	names := seq.Filter(seq.Distinct(shown), func(name string) bool { return slices.Contains(all, name) })
 	switch {
 	case len(all) < count:
-		d.refuseToPick(checkState, blocker("", "%d nodes have to go, and only %d of those of %s are known to be running", count, len(all), d.from.Name))
+		d.refuse(checkState, d.withOfferToLetAzurePick(blocker("", "%d nodes have to go, and only %d of those of %s are known to be running", count, len(all), d.from.Name)))
 		return false
 	case len(names) != count:
 		// Those that an earlier try has begun with are not weighed again, or they would be left cordoned.
@@ -86,27 +72,19 @@ func (d *draft) pick(count int, shown []string) bool {
 func drainBegun(n *ops.Node) bool { return n.DrainAnnotation != nil }
 
 // removable are the nodes whose deletion lowers the count, and the machines that have no node.
-func (s *subject) removable() (nodes []*ops.Node, unjoined []string) {
-	machines, pool := s.machines().Value, s.scaledNodes()
+func (d *draft) removable() (nodes []*ops.Node, unjoined []string) {
+	machines, pool := d.machines().Value, d.scaledNodes()
 	// Machines beyond the count are deallocated ones, whose nodes are not Ready.
-	parked := len(machines) > s.from.Count
+	parked := len(machines) > d.from.Count
 	for i, n := range rotate.NodesOf(machines, pool) {
 		switch {
 		case n != nil && (n.Ready || !parked):
 			nodes = append(nodes, n)
-		case n == nil && !parked && len(s.from.Sizes()) == 1:
+		case n == nil && !parked && len(d.from.Sizes()) == 1:
 			unjoined = append(unjoined, machines[i].Name)
 		}
 	}
 	return nodes, unjoined
-}
-
-// scaledNodes are the pool's nodes or, if it has several sizes, those of the size that is scaled.
-func (s *subject) scaledNodes() []*ops.Node {
-	size := s.change.Edits.Spec().Text(props.VMSize)
-	return seq.Filter(s.kube().NodesOf(s.from.Name), func(n *ops.Node) bool {
-		return size == "" || len(s.from.Sizes()) == 1 || strings.EqualFold(n.Labels[corev1.LabelInstanceTypeStable], size)
-	})
 }
 
 func (d *draft) offerToDrain() {

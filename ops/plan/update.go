@@ -5,9 +5,59 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
+
+var autoscale = &Operation{
+	Kind: ops.SetAutoscaler, Title: "Set the autoscaler of",
+	Command: Command{
+		Short:    "Switch a pool's autoscaler on or off, or move its bounds",
+		Examples: []string{"shop-prod-weu apps --min-count 2 --max-count 10", "shop-prod-weu apps --off"},
+	},
+	Key:        Key{Key: "a", Name: "autoscaler", Label: "autoscale", Form: "Autoscale", Help: "Switch the autoscaler, or move its bounds."},
+	Parameters: rangeOrOff, OneOf: rangeOrOff,
+	Exclusive: [][2]ops.Parameter{{ops.OffFlag, ops.FieldParameter(props.MinCount)}, {ops.OffFlag, ops.FieldParameter(props.MaxCount)}},
+	Needs:     podsAndSizes, Effects: Effects{AlsoRetries: true}, Checks: []ops.Check{checkAutoscaler},
+	requires: writable(supportsAutoscaler), build: (*draft).update, reverse: (*draft).restoreAutoscaler,
+	validate: func(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
+		if len(change.Edits) == 0 {
+			return invalid("Give --min-count and --max-count, or --off.", "no autoscaler setting is given")
+		}
+		return validEdit(change, pool, cluster)
+	},
+}
+
+var rangeOrOff = append(ops.FieldParameters(props.MinCount, props.MaxCount), ops.OffFlag)
+
+var update = &Operation{
+	Kind: ops.Update, Title: "Update",
+	Command: Command{
+		Short:    "Change a pool in place",
+		Detail:   "A field that Azure cannot change in place is refused, with the command that rotates the pool instead.",
+		Examples: []string{"shop-prod-weu apps --labels team=shop,tier=web", "shop-prod-weu apps --node-taints ''", "shop-prod-weu apps --max-surge 33%"},
+	},
+	Key: Key{Key: "e", Name: "edit", Label: "edit", Form: "Edit", Help: "Change labels, taints, tags, mode or upgrade settings in place."},
+	Parameters: seq.Map(everyField, func(p ops.Parameter) ops.Parameter {
+		p.Hidden = p.Field.Effect != props.InPlace
+		return p
+	}),
+	OneOf: everyField,
+	Needs: podsAndSizes, Effects: Effects{AlsoRetries: true}, Checks: []ops.Check{checkAutoscaler},
+	requires: writable(), validate: validEdit, build: (*draft).update, reverse: (*draft).restoreValues,
+}
+
+var everyField = ops.FieldParameters(props.Fields...)
+
+func validEdit(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
+	after := pool.With(withImpliedEdits(pool, change.Edits)...)
+	if after.Count != pool.Count {
+		return invalid("Use `akspool scale`.", "update does not change the node count")
+	}
+	return brokenRule(&pool, after, cluster)
+}
 
 var autoscalerFields = []*props.Field{props.Autoscale, props.MinCount, props.MaxCount}
 
@@ -37,7 +87,7 @@ func (d *draft) edit(asked props.Edits) {
 		missing = max(0, after.Autoscaler.Min-pool.Count)
 	}
 	if missing > 0 {
-		after = grown(after, missing)
+		after = after.Grown(missing)
 	}
 	d.setResultingPool(after)
 
@@ -47,15 +97,12 @@ func (d *draft) edit(asked props.Edits) {
 		step.Disrupts = slices.ContainsFunc(after.Spec.List(props.Taints), func(taint string) bool {
 			return strings.HasSuffix(taint, ":NoExecute") && !slices.Contains(pool.Spec.List(props.Taints), taint)
 		})
-		d.step(step, "Update %s in place: %s", pool.Name, labelsOf(edits))
-		d.plan.WayBack = d.undo(edits)
+		d.step(step, "Update %s in place: %s", pool.Name, edits.Labels())
 	case after.Autoscaler.On:
 		d.step(step, "Set the autoscaler of %s to %s", pool.Name, after.Autoscaler)
-		d.plan.WayBack = d.restoreAutoscaler()
 	default:
 		d.step(step, "Switch the autoscaler of %s off", pool.Name)
 		d.note("%s keeps the nodes that it has when the change is applied, %d at present.", pool.Name, pool.Count)
-		d.plan.WayBack = d.restoreAutoscaler()
 	}
 	if missing > 0 {
 		d.awaitNodes()
@@ -67,15 +114,11 @@ func (d *draft) edit(asked props.Edits) {
 	}
 }
 
-func labelsOf(edits props.Edits) string {
-	var labels []string
-	for _, e := range edits {
-		labels = append(labels, props.FieldAt(e.Path).Label)
+func (d *draft) restoreValues() *ops.Offer {
+	edits := d.plan.Steps[0].Edits
+	if len(edits.Without(autoscalerFields...)) == 0 {
+		return d.restoreAutoscaler()
 	}
-	return strings.Join(labels, ", ")
-}
-
-func (d *draft) undo(edits props.Edits) *ops.Offer {
 	var old props.Edits
 	for _, e := range edits {
 		f := props.FieldAt(e.Path)
@@ -101,7 +144,7 @@ func (d *draft) refuseReplacement(edits props.Edits) bool {
 	switch {
 	case len(fixed) > 0:
 		offer = d.offerOther(ops.Rotate, "Rotate "+d.from.Name, d.change.Edits...)
-		d.refuse(checkInPlace, blocker("Run `"+offer.Change.Command()+"`.", "%s cannot change in place: it needs a rotation", labelsOf(fixed)), offer)
+		d.refuse(checkInPlace, blocker("Run `"+offer.Change.Command()+"`.", "%s cannot change in place: it needs a rotation", fixed.Labels()), offer)
 	case edits.Has(props.Version):
 		offer = d.offerOther(ops.Upgrade, "Upgrade "+d.from.Name, edits.Spec().Value(props.Version))
 		d.refuse(checkInPlace, blocker("Run `"+offer.Change.Command()+"`.", "a new Kubernetes version reimages every node: it needs an upgrade"), offer)
@@ -110,4 +153,12 @@ func (d *draft) refuseReplacement(edits props.Edits) bool {
 	}
 	d.plan.Diffs = props.Diffs(d.from.Spec, d.from.Spec.With(edits...))
 	return true
+}
+
+func (d *draft) restoreAutoscaler() *ops.Offer {
+	label := "Switch the autoscaler off again"
+	if d.from.Autoscaler.On {
+		label = "Restore the range " + d.from.Autoscaler.String()
+	}
+	return new(d.offerOther(ops.SetAutoscaler, label, d.from.Autoscaler.Edits()...))
 }

@@ -13,7 +13,7 @@ import (
 func operated(b *ops.Budget) bool { return b.Operated }
 
 func blockingBudgets(s *subject) []ops.Finding {
-	if s.is(ops.Stop) {
+	if s.effects.StopsNodes {
 		return nil // nothing is evicted: the machines just stop
 	}
 	held := map[*ops.Budget][]*ops.Pod{}

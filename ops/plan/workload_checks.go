@@ -2,11 +2,9 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"akspool/ops"
 	"akspool/ops/facts"
-	"akspool/ops/props"
 	"akspool/ops/seq"
 )
 
@@ -15,9 +13,6 @@ const (
 	checkIdleSelector ops.Check = "idle-selector"
 	checkSetByHand    ops.Check = "set-by-hand"
 )
-
-// CheckScratch lists the emptyDir volumes that are discarded without consent.
-const CheckScratch ops.Check = "scratch-volumes"
 
 // workloadChecks are the checks that look at pods. None is run under --no-drain.
 var workloadChecks = []check{
@@ -51,7 +46,7 @@ var workloadChecks = []check{
 		cannotKnow: "Whether the data matters, and what pods have written to hostPath volumes or to their containers.",
 	},
 	{
-		name: CheckScratch, needs: sources(facts.Kubernetes), applies: (*subject).evicts, judge: scratchVolumes,
+		name: ops.CheckScratch, needs: sources(facts.Kubernetes), applies: (*subject).evicts, judge: scratchVolumes,
 		about:      "Lists, in one warning, the emptyDir volumes that are taken for scratch and so need no consent.",
 		cannotKnow: "What they really hold: it goes by their mount paths, names and medium, and by the autoscaler's `safe-to-evict` annotations.",
 	},
@@ -95,32 +90,10 @@ var workloadChecks = []check{
 	},
 	{
 		name: checkSetByHand, needs: sources(facts.Kubernetes), judge: setByHand,
-		applies:    func(s *subject) bool { return s.is(ops.Rotate) },
+		applies:    func(s *subject) bool { return s.startsRotation() },
 		about:      "The outgoing nodes have no label or taint that their pool lacks, and that the new nodes would therefore lack too.",
 		cannotKnow: "Whether an agent of yours sets it again on new nodes.",
 	},
-}
-
-// drains reports whether akspool itself evicts pods, and so will ask for the same consents as the plan.
-func (s *subject) drains() bool {
-	return s.intent != nil && len(s.moves) > 0 || s.is(ops.DrainNodes, ops.RemoveNodes) || s.picks()
-}
-
-// picks reports whether this is a scale-in whose nodes akspool has picked.
-func (s *subject) picks() bool { return s.is(ops.Scale) && len(s.change.Nodes) > 0 }
-
-// shrinks reports whether Azure takes nodes away.
-func (s *subject) shrinks() bool {
-	return s.is(ops.Stop) || s.is(ops.Scale) && s.to.Count < s.from.Count && !s.picks()
-}
-
-// azurePicks reports whether it is open which nodes those are.
-func (s *subject) azurePicks() bool { return s.shrinks() && s.is(ops.Scale) && s.to.Count > 0 }
-
-func (s *subject) evicts() bool { return s.drains() || s.shrinks() || s.is(ops.Upgrade) }
-
-func (s *subject) relabels() bool {
-	return s.is(ops.Update) && slices.ContainsFunc([]*props.Field{props.Labels, props.Taints, props.Mode}, s.change.Edits.Has)
 }
 
 // outgoing are the live nodes that the change empties, or from which Azure picks.

@@ -50,7 +50,7 @@ func missingDaemons(s *subject) []ops.Finding {
 
 // endedDaemons have Ready pods, and would for some time have no node once the outgoing machines are gone.
 func (s *subject) endedDaemons() []*ops.Workload {
-	if s.is(ops.DrainNodes, ops.Upgrade) || s.azurePicks() {
+	if s.effects.KubernetesOnly || s.effects.ReimagesNodes || s.azurePicks() {
 		return nil
 	}
 	outgoing := map[string]bool{}

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
-	"akspool/ops/plan"
 	"akspool/ops/props"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -127,7 +126,7 @@ func TestEveryRemovalNamesTheSamePods(t *testing.T) {
 			}
 			r.names(r.finds(p, ops.CheckLocalData, c.loss, "emptyDir files"), "default/uploads")
 			r.names(r.finds(p, ops.CheckDoNotEvict, c.loss, "karpenter.sh/do-not-disrupt=true"), "default/trainer")
-			r.names(r.finds(p, plan.CheckScratch, ops.Warning, "default/dns (files)"), "default/dns")
+			r.names(r.finds(p, ops.CheckScratch, ops.Warning, "default/dns (files)"), "default/dns")
 			r.names(r.finds(p, "running-job", ops.Warning), "default/nightly")
 			if named := objectsOf(p, "running-job"); len(named) != 1 {
 				r.Errorf("%s: the pods that run once are %v", c.change.Kind, named)

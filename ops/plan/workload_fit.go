@@ -183,7 +183,7 @@ func (r relocation) crowding(v fit.Verdict) string {
 }
 
 func (r relocation) moreNodes(count int) []ops.Offer {
-	if count == 0 || !r.is(ops.Rotate, ops.Resume) {
+	if count == 0 || !r.effects.SetsCount {
 		return nil
 	}
 	edits := props.Edits{props.Set(props.Count, count)}
@@ -194,7 +194,7 @@ func (r relocation) moreNodes(count int) []ops.Offer {
 }
 
 func (r relocation) exceedsMaximum(count int) bool {
-	return r.is(ops.Rotate) && r.to != nil && r.to.Autoscaler.On && count > r.to.Autoscaler.Max
+	return r.startsRotation() && r.to != nil && r.to.Autoscaler.On && count > r.to.Autoscaler.Max
 }
 
 func (r relocation) remedy(v fit.Verdict, enough int) string {
@@ -207,7 +207,7 @@ func (r relocation) remedy(v fit.Verdict, enough int) string {
 	if r.incoming == nil {
 		for _, pool := range r.cluster.Pools {
 			size, _ := r.size(pool)
-			stays := r.change.Kind.OnNodes() || pool.Name != r.from.Name
+			stays := r.change.NamesNodes() || pool.Name != r.from.Name
 			if stays && pool.Autoscaler.On && pool.Count < pool.Autoscaler.Max && fit.WhyNot(r.kube(), r.cluster, pool, size, v.Pod) == "" {
 				return fmt.Sprintf("Scale %s up first. With consent the pods are Pending until its autoscaler has done so.", pool.Name)
 			}

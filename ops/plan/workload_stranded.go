@@ -25,13 +25,13 @@ func strandedPods(s *subject) []ops.Finding {
 	}
 	pool := s.scaledNodes()
 	going := len(pool)
-	if s.is(ops.Scale) {
+	if !s.effects.StopsNodes {
 		going = min(going, s.from.Count-s.to.Count)
 	}
 	best, unread := s.bestChoice(nil, pool, going), s.unreadForFit(s.podsToEvict())
 	s.noteUnplaced(best.Unplaced)
 	switch {
-	case len(best.Unplaced) > 0 && s.is(ops.Scale): // a stop is refused while there are pods
+	case len(best.Unplaced) > 0 && !s.effects.StopsNodes: // a stop is refused while there are pods
 		return slices.Concat([]ops.Finding{s.noChoice(best, pool)}, undecided(best.Result), unread)
 	case going == len(pool):
 		return append(strandings(best.Result, "without the nodes of "+s.from.Name+",", ""), unread...)

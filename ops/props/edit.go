@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
+
+	"akspool/ops/seq"
 )
 
 // Edit gives one pool property a new value.
@@ -82,4 +85,9 @@ func (es *Edits) UnmarshalJSON(data []byte) error {
 		*es = append(*es, edit)
 	}
 	return nil
+}
+
+// Labels names the edited fields.
+func (es Edits) Labels() string {
+	return strings.Join(seq.Map(es, func(e Edit) string { return FieldAt(e.Path).Label }), ", ")
 }

@@ -3,6 +3,7 @@ package props
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -114,4 +115,13 @@ func tagRule(text string) (string, error) {
 		return "", fmt.Errorf("the value of %.80q is longer than %d characters", key, MaxTagValue)
 	}
 	return key + "=" + value, nil
+}
+
+// ReservedLabel reports whether Azure refuses a node label as belonging to AKS or Kubernetes.
+func ReservedLabel(key string) bool {
+	domain, _, prefixed := strings.Cut(key, "/")
+	under := func(parents ...string) bool {
+		return prefixed && slices.ContainsFunc(parents, func(parent string) bool { return domain == parent || strings.HasSuffix(domain, "."+parent) })
+	}
+	return key == "agentpool" || under("kubernetes.azure.com", "kubernetes.io", "k8s.io") && !under("kubelet.kubernetes.io", "node.kubernetes.io")
 }

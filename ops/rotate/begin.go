@@ -39,15 +39,10 @@ func Begin(r Request) ops.Intent {
 	return in
 }
 
-// Amend applies a Resume, Rollback or Keep to an unfinished rotation's intent.
-func Amend(r ops.Rotation, change ops.Change) ops.Intent {
+// Amend is an unfinished rotation's intent with a change's values and, unless it is empty, another direction.
+func Amend(r ops.Rotation, direction ops.Direction, change ops.Change) ops.Intent {
 	in := r.Intent
-	if change.Kind == ops.Rollback {
-		in.Direction = ops.Back
-	}
-	if change.Kind == ops.Keep {
-		in.Direction = ops.KeepTemp
-	}
+	in.Direction = cmp.Or(direction, in.Direction)
 	in.Accept = in.Accept.With(change.Accept.Stored()...)
 	in.Drain.Timeout, in.Drain.Batch = cmp.Or(change.Drain.Timeout, in.Drain.Timeout), cmp.Or(change.Drain.Batch, in.Drain.Batch)
 	in.Drain.Hold = change.Drain.Hold || in.Drain.Hold && !in.Held

@@ -38,7 +38,7 @@ func removal(accept ops.Check) ops.Change {
 
 func TestAnOperatorsOwnKindKeepsItsLastReadyPod(t *testing.T) {
 	for pods, want := range map[int]int{1: 1, 3: 2} {
-		if d := rotate.NextForNodes(removal(ops.CheckPodFit), draining(pods, began.Add(-time.Hour), ops.PodShape{})); len(d.Pods) != want {
+		if d := rotate.NextForNodes(removal(ops.CheckPodFit), ops.DeleteMachines, draining(pods, began.Add(-time.Hour), ops.PodShape{})); len(d.Pods) != want {
 			t.Errorf("of %d pods, %d are evicted at once, not %d", pods, len(d.Pods), want)
 		}
 	}
@@ -57,7 +57,7 @@ func TestAReturnedPodEndsWithItsMachineOnlyByConsent(t *testing.T) {
 		"its own consent": {immune, ops.CheckReturningPod, rotate.Write},
 		"with local data": {withData, ops.CheckReturningPod, rotate.Blocked},
 	} {
-		if d := rotate.NextForNodes(removal(c.accept), draining(1, began.Add(time.Minute), c.shape)); d.Verb != c.want {
+		if d := rotate.NextForNodes(removal(c.accept), ops.DeleteMachines, draining(1, began.Add(time.Minute), c.shape)); d.Verb != c.want {
 			t.Errorf("%s: got verb %d (%s), want %d", name, d.Verb, d.Reason, c.want)
 		}
 	}
@@ -68,7 +68,7 @@ func TestALastingRefusalIsAskedForLessOftenThanAShortPoll(t *testing.T) {
 	seen, asked := draining(1, began.Add(-time.Hour), ops.PodShape{}), 0
 	seen.Memory = &rotate.Memory{}
 	for seen.Now = began; seen.Now.Before(began.Add(time.Minute)); seen.Now = seen.Now.Add(poll) {
-		for _, p := range rotate.NextForNodes(removal(ops.CheckPodFit), seen).Pods {
+		for _, p := range rotate.NextForNodes(removal(ops.CheckPodFit), ops.DeleteMachines, seen).Pods {
 			seen.Memory.Refused(p, "denied by a webhook", seen.Now, poll)
 			asked++
 		}

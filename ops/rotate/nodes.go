@@ -26,18 +26,18 @@ func removeStep(change ops.Change) ops.Step {
 	return step
 }
 
-// NodeSteps are the steps of a Cordon, Uncordon, DrainNodes or RemoveNodes change.
-func NodeSteps(change ops.Change) []ops.Step {
+// NodeSteps take the nodes of a change as far as the last step: a cordon, an uncordon, a drain or the deletion of their machines.
+func NodeSteps(change ops.Change, last ops.StepKind) []ops.Step {
 	batch := change.Drain.Batch.Of(len(change.Nodes))
 	cordon, drain := cordonStep(change.Pool, subjectOf(change)), drainStep(change.Pool, subjectOf(change), change.Drain, batch)
 	drain.Estimate = ops.EstimateBatch * ops.Duration(ceilDiv(len(change.Nodes), batch))
 	var steps []ops.Step
 	switch {
-	case change.Kind == ops.Cordon:
+	case last == ops.CordonNodes:
 		steps = []ops.Step{cordon}
-	case change.Kind == ops.Uncordon:
+	case last == ops.UncordonNodes:
 		steps = []ops.Step{uncordonStep(change)}
-	case change.Kind == ops.DrainNodes:
+	case last == ops.EvictPods:
 		steps = []ops.Step{cordon, drain}
 	case change.Drain.None:
 		steps = []ops.Step{removeStep(change)}
@@ -51,15 +51,15 @@ func NodeSteps(change ops.Change) []ops.Step {
 }
 
 // NextForNodes is Next for the changes of NodeSteps.
-func NextForNodes(change ops.Change, seen Observed) Decision {
-	d := drainOf(change, seen)
+func NextForNodes(change ops.Change, last ops.StepKind, seen Observed) Decision {
+	d := drainOf(change, last, seen)
 	var decision *Decision
-	switch change.Kind {
-	case ops.Cordon:
+	switch last {
+	case ops.CordonNodes:
 		decision = d.setCordon(true, cordonStep(change.Pool, d.subject))
-	case ops.Uncordon:
+	case ops.UncordonNodes:
 		decision = d.setCordon(false, uncordonStep(change))
-	case ops.DrainNodes:
+	case ops.EvictPods:
 		decision = d.leaveCordoned()
 	default:
 		decision = d.remove(change)
@@ -69,10 +69,10 @@ func NextForNodes(change ops.Change, seen Observed) Decision {
 	return *decision
 }
 
-func drainOf(change ops.Change, seen Observed) drain {
+func drainOf(change ops.Change, last ops.StepKind, seen Observed) drain {
 	d := drain{
 		seen: seen.counted(scope{manualOwner, change.Pool, change.Nodes}), subject: subjectOf(change), opts: change.Drain,
-		accept: change.Accept, batch: change.Drain.Batch.Of(len(change.Nodes)), leaving: change.Kind == ops.RemoveNodes || change.Kind == ops.Scale,
+		accept: change.Accept, batch: change.Drain.Batch.Of(len(change.Nodes)), leaving: last == ops.DeleteMachines,
 	}
 	if seen.Kube != nil {
 		d = d.surveyed()

@@ -6,7 +6,6 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
-	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -112,10 +111,8 @@ func (r *Resizing) grow(pool ops.Pool) *Decision {
 		scaler.Min = r.Peak()
 		step.Title += ", by raising its autoscaler's minimum"
 		return update(step, ops.EstimateGrow, scaler.Edits()...)
-	case pool.Type == ops.VirtualMachines:
-		return update(step, ops.EstimateGrow, pool.Resize(0, r.Peak()))
 	}
-	return update(step, ops.EstimateGrow, props.Set(props.Count, r.Peak()))
+	return update(step, ops.EstimateGrow, pool.Resize(pool.Size, r.Peak()))
 }
 
 func (r *Resizing) readyStep() ops.Step {

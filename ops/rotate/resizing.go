@@ -22,7 +22,7 @@ type Resizing struct {
 
 // Steps are those that are left to do for the pool as it is.
 func (r *Resizing) Steps(pool ops.Pool) []ops.Step {
-	steps := NodeSteps(r.Change)
+	steps := NodeSteps(r.Change, ops.DeleteMachines)
 	switch {
 	case r.Change.Replace:
 		return slices.Insert(steps, 1, r.replacementSteps(pool)...)
@@ -34,7 +34,7 @@ func (r *Resizing) Steps(pool ops.Pool) []ops.Step {
 
 // Next is the one thing that is safe now.
 func (r *Resizing) Next(seen Observed) Decision {
-	decision := cmp.Or(r.next(drainOf(r.Change, seen)), &Decision{Verb: Done})
+	decision := cmp.Or(r.next(drainOf(r.Change, ops.DeleteMachines, seen)), &Decision{Verb: Done})
 	decision.From = r.Change.Pool
 	return *decision
 }

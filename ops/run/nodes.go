@@ -11,13 +11,13 @@ import (
 
 // runNodes cordons, drains or removes the nodes that the operator named.
 func (r *runner) runNodes() result {
-	change := r.plan.Change
-	l := &loop{runner: r, next: func(seen rotate.Observed) rotate.Decision { return rotate.NextForNodes(change, seen) }}
+	change, last := r.plan.Change, r.plan.Steps[len(r.plan.Steps)-1].Kind
+	l := &loop{runner: r, next: func(seen rotate.Observed) rotate.Decision { return rotate.NextForNodes(change, last, seen) }}
 	if err := l.runWithLease("", !change.Drain.None); err != nil {
 		return l.leftUnfinished(err, "")
 	}
-	verb := map[ops.ChangeKind]string{ops.Cordon: "cordoned", ops.Uncordon: "uncordoned", ops.DrainNodes: "drained", ops.RemoveNodes: "removed"}
-	return result{state: ops.RunDone, outcome: r.withHarm(verb[change.Kind] + " " + txt.Enumerate(change.Nodes, 3))}
+	verb := map[ops.StepKind]string{ops.CordonNodes: "cordoned", ops.UncordonNodes: "uncordoned", ops.EvictPods: "drained", ops.DeleteMachines: "removed"}
+	return result{state: ops.RunDone, outcome: r.withHarm(verb[last] + " " + txt.Enumerate(change.Nodes, 3))}
 }
 
 // runResizing removes nodes from a pool that is to end at the size that the plan shows.
@@ -52,7 +52,7 @@ func (r *runner) describeResize(pool ops.Pool) string {
 // leftUnfinished is the result of a change to nodes that has stopped early. Asking for it again goes on with it.
 func (l *loop) leftUnfinished(cause error, standing string) result {
 	change, stop := l.plan.Change, *l.explain(cause)
-	if !l.wrote || change.Kind == ops.Uncordon || change.Drain.None {
+	if !l.wrote || l.plan.Has(ops.UncordonNodes) || change.Drain.None {
 		return result{state: ops.RunFailed, err: &stop}
 	}
 	change.Accept = l.plan.NamedConsents()

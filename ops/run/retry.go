@@ -50,7 +50,7 @@ type writeAttempts struct {
 }
 
 func (d *writeAttempts) try() (ops.AzureOperation, error) {
-	if pool, _ := d.cluster.Pool(d.step.Pool); d.plan.Change.Kind == ops.Stop && !d.plan.Change.Drain.None && pool.Count > 0 {
+	if pool, _ := d.cluster.Pool(d.step.Pool); d.step.NeedsEmptyPool && pool.Count > 0 {
 		if err := d.proveEmpty(); err != nil {
 			return nil, err
 		}

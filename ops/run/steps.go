@@ -59,7 +59,7 @@ func (r *runner) writeStep(step ops.Step, first bool) error {
 	failed := failure(status)
 	switch {
 	case failed == nil:
-		if nodes, _, _ := r.nodes(step.Pool); r.plan.Change.Kind == ops.Scale && seq.Count(nodes, isReady) > r.plan.To.Count {
+		if nodes, _, _ := r.nodes(step.Pool); step.Disrupts && r.plan.To.Count < r.plan.From.Count && seq.Count(nodes, isReady) > r.plan.To.Count {
 			r.awaitMachines(step.Pool)
 		}
 		return nil

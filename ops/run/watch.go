@@ -36,7 +36,7 @@ func (r *runner) reportStatus(step ops.Step, status string) {
 	}
 	nodes, _, known := r.nodes(step.Pool)
 	pool, exists := r.cluster.Pool(step.Pool)
-	if !known || !exists || r.plan.Change.Kind != ops.Upgrade {
+	if !known || !exists || !r.plan.Upgrades() {
 		r.report(status, 0, 0)
 		return
 	}

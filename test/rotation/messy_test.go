@@ -12,6 +12,7 @@ import (
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
+	"akspool/test/operator"
 )
 
 var toNext = with(rotate, func(c *ops.Change) { c.NewName = "next" })
@@ -106,8 +107,8 @@ func TestADelayedWriteCarriesAFreshCount(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			tell(t, estate.Of(web(6), apps(3, estate.Autoscaled(3, 8))), func(s *story) {
-				o := s.operator()
-				shown := o.Plan(off)
+				shown := s.operator().Plan(off)
+				o := operator.New(s.T, s.World) // with no cache of VM sizes
 				s.Inject(fault)
 				time.AfterFunc(5*time.Second, func() {
 					if err := s.cluster.Grow("apps", 2); err != nil {

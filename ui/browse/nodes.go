@@ -3,9 +3,11 @@ package browse
 import (
 	"context"
 	"math"
+	"slices"
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/plan"
 	"akspool/ops/seq"
 	"akspool/ui/change"
 	"akspool/ui/list"
@@ -62,40 +64,39 @@ func (s *nodes) setBars(width int) {
 
 type nodeAction = screen.Action[*nodes]
 
-var nodeKeys = screen.Declare("Nodes",
-	nodeAction{Name: "open", Keys: []string{"enter"}, Label: "pods", Help: "Open the node's pods.", When: (*nodes).hasSelection,
+var nodeKeys = screen.Declare("Nodes", slices.Insert(nodeViews, 1, nodeChanges()...)...)
+
+var nodeViews = []nodeAction{
+	{Name: "open", Keys: []string{"enter"}, Label: "pods", Help: "Open the node's pods.", When: (*nodes).hasSelection,
 		Refusal: func(s *nodes) string { return s.notInKubernetes(s.selected()) }, Run: (*nodes).open},
-	nodeChange(ops.Cordon, "cordon", "c", "Keep new pods off the node."),
-	nodeChange(ops.Uncordon, "uncordon", "u", "Let the node take pods again."),
-	nodeChange(ops.DrainNodes, "drain", "r", "Cordon the node and evict its pods."),
-	nodeChange(ops.RemoveNodes, "remove", "D", "Drain the node, then delete its machine. The form asks whether to replace it."),
-	nodeAction{Name: "mark", Keys: []string{"space"}, Label: "mark", Help: "Mark the node, to change several at once.",
+	{Name: "mark", Keys: []string{"space"}, Label: "mark", Help: "Mark the node, to change several at once.",
 		When: (*nodes).hasSelection, Run: func(s *nodes) {
 			s.marked[s.selected().Name] = !s.marked[s.selected().Name]
 			s.list.Move(1)
 		}},
-	nodeAction{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out why the pool does not grow.",
+	{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out why the pool does not grow.",
 		Run: func(s *nodes) { why.Open(s.ctx, s.cluster.ID, s.pool) }},
-	nodeAction{Name: "details", Keys: []string{"d"}, Label: "details", Help: "Show the node's labels and taints.", When: (*nodes).hasSelection,
+	{Name: "details", Keys: []string{"d"}, Label: "details", Help: "Show the node's labels and taints.", When: (*nodes).hasSelection,
 		Refusal: func(s *nodes) string { return s.notInKubernetes(s.selected()) },
 		Run: func(s *nodes) {
 			s.showDetails(s.selected().Name, func(r nodeRow, width int) []widget.Line { return nodeFacts(r.Node).Lines(width) })
 		}},
-	nodeAction{Name: "copy", Keys: []string{"y"}, Help: "Copy the node's name.", When: (*nodes).hasSelection,
+	{Name: "copy", Keys: []string{"y"}, Help: "Copy the node's name.", When: (*nodes).hasSelection,
 		Run: func(s *nodes) { s.ctx.Copy("the name", s.selected().Name) }},
-)
+}
 
-func nodeChange(kind ops.ChangeKind, name, key, help string) nodeAction {
-	return nodeAction{Name: name, Keys: []string{key}, Label: name, Help: help, Writes: true, When: (*nodes).hasSelection,
-		Refusal: func(s *nodes) string { return s.refusal(kind) },
-		Run: func(s *nodes) {
-			seed := ops.Change{Kind: kind, Cluster: s.cluster.ID, Pool: s.pool}
-			for _, r := range s.targets() {
-				seed.Nodes = append(seed.Nodes, r.Name)
-			}
+func nodeChanges() []nodeAction {
+	onNodes := seq.Filter(plan.Operations, func(op *plan.Operation) bool { return op.Target == plan.Nodes })
+	return seq.Map(onNodes, func(op *plan.Operation) nodeAction {
+		action := operationAction[*nodes](op)
+		action.When, action.Refusal = (*nodes).hasSelection, func(s *nodes) string { return s.refusal(op) }
+		action.Run = func(s *nodes) {
+			names := seq.Map(s.targets(), func(r nodeRow) string { return r.Name })
 			clear(s.marked)
-			change.Open(s.ctx, seed)
-		}}
+			change.Open(s.ctx, ops.Change{Kind: op.Kind, Cluster: s.cluster.ID, Pool: s.pool, Nodes: names})
+		}
+		return action
+	})
 }
 
 // targets are the marked nodes, or else the selected one.
@@ -110,8 +111,8 @@ func (s *nodes) markedRows() []nodeRow {
 	return seq.Filter(s.list.All(), func(r nodeRow) bool { return s.marked[r.Name] })
 }
 
-func (s *nodes) refusal(kind ops.ChangeKind) string {
-	if reason := refusal(s.ctx, kind, s.cluster, s.pool); reason != "" || kind == ops.RemoveNodes {
+func (s *nodes) refusal(op *plan.Operation) string {
+	if reason := refusal(s.ctx, op, s.cluster, s.pool); reason != "" || op.Effects.RemovesNodes {
 		return reason
 	}
 	targets := s.targets()
@@ -120,9 +121,9 @@ func (s *nodes) refusal(kind ops.ChangeKind) string {
 			return reason
 		}
 	}
-	if first := targets[0]; len(targets) == 1 && kind == ops.Cordon && first.Cordoned {
+	if first := targets[0]; len(targets) == 1 && op.Kind == ops.Cordon && first.Cordoned {
 		return "node " + first.Name + " is cordoned already"
-	} else if len(targets) == 1 && kind == ops.Uncordon && !first.Cordoned {
+	} else if len(targets) == 1 && op.Kind == ops.Uncordon && !first.Cordoned {
 		return "node " + first.Name + " is not cordoned"
 	}
 	return ""

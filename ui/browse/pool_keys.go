@@ -1,8 +1,11 @@
 package browse
 
 import (
+	"cmp"
+
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/plan"
 	"akspool/ui/change"
 	"akspool/ui/help"
 	"akspool/ui/progress"
@@ -15,16 +18,13 @@ type poolAction = screen.Action[*pools]
 var poolKeys = screen.Declare("Pools",
 	poolAction{Name: "watch", Keys: []string{"p"}, Label: "progress", Help: "Watch the operation that is running on the pool.",
 		When: func(s *pools) bool { return s.run() != nil }, Run: func(s *pools) { progress.Open(s.ctx, s.run().ID) }},
-	onRotation(poolChange(ops.Resume, "resume", "R", "resume", "Go on with the unfinished rotation.")),
-	onRotation(poolChange(ops.Rollback, "rollback", "b", "roll back", "Undo the unfinished rotation.")),
-	poolChange(ops.Scale, "scale", "s", "scale", "Set the number of nodes."),
-	poolChange(ops.SetAutoscaler, "autoscaler", "a", "autoscale", "Switch the autoscaler, or move its bounds."),
-	poolAction{Name: "new", Keys: []string{"n"}, Label: "new", Help: "Add a pool.", Writes: true,
-		When:    func(s *pools) bool { return s.target() != nil },
-		Refusal: func(s *pools) string { return refusal(s.ctx, ops.Add, s.target(), "") },
-		Run:     func(s *pools) { change.Open(s.ctx, ops.Change{Kind: ops.Add, Cluster: s.target().ID}) }},
-	poolChange(ops.Rotate, "rotate", "r", "rotate", "Replace the pool, to change its VM size or another fixed field."),
-	poolChange(ops.Update, "edit", "e", "edit", "Change labels, taints, tags, mode or upgrade settings in place."),
+	poolChange(ops.Resume),
+	poolChange(ops.Rollback),
+	poolChange(ops.Scale),
+	poolChange(ops.SetAutoscaler),
+	poolChange(ops.Add),
+	poolChange(ops.Rotate),
+	poolChange(ops.Update),
 	poolAction{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out why the pool does not grow.",
 		When: (*pools).hasSelection, Run: func(s *pools) { why.Open(s.ctx, s.selected().Cluster, s.selected().Name) }},
 	poolAction{Name: "more", Keys: []string{"m"}, Label: "more", Help: "Choose from the other changes to a pool.",
@@ -39,48 +39,48 @@ var poolKeys = screen.Declare("Pools",
 		When: (*pools).hasSelection, Run: func(s *pools) { s.ctx.Copy("the resource ID", s.selected().ID()) }},
 )
 
-// moreKeys are in force on the list too, but named only in their menu.
-var moreKeys = screen.Declare("Pools",
-	onRotation(poolChange(ops.Keep, "keep", "K", "", "End the unfinished rotation on its temporary pool.")),
-	poolAction{Name: "clone", Keys: []string{"N"}, Help: "Add a pool like this one.", Writes: true, When: (*pools).hasSelection,
-		Refusal: func(s *pools) string { return refusal(s.ctx, ops.Add, s.target(), "") },
+// moreKeys are in force on the list too, but named only in their menu. An operation is there unless the footer has it.
+var moreKeys = screen.Declare("Pools", moreActions()...)
+
+func moreActions() []poolAction {
+	actions := []poolAction{poolChange(ops.Keep), {Name: "clone", Keys: []string{"N"}, Help: "Add a pool like this one.", Writes: true,
+		When: (*pools).hasSelection, Refusal: poolChange(ops.Add).Refusal,
 		Run: func(s *pools) {
 			change.Open(s.ctx, ops.Change{Kind: ops.Add, Cluster: s.target().ID, Like: s.selected().Name})
-		}},
-	poolChange(ops.Upgrade, "upgrade", "U", "", "Upgrade the Kubernetes version or the node image."),
-	poolChange(ops.Stop, "stop", "Z", "", "Stop the pool's machines. The plan offers to drain them first."),
-	poolChange(ops.Start, "start", "S", "", "Start a stopped pool."),
-	poolChange(ops.Reconcile, "reconcile", "F", "", "Try a Failed or Canceled pool's last change again."),
-	poolChange(ops.Settle, "settle", "T", "", "Settle a Failed or Canceled pool at the count that it reached."),
-	poolChange(ops.Abort, "abort", "A", "", "Abort the operation that is running in Azure."),
-	poolChange(ops.ClearBackoff, "clear-backoff", "C", "", "Make the autoscaler try again at once."),
-	poolChange(ops.Delete, "delete", "D", "", "Drain the pool, then delete it."),
-)
-
-func poolChange(kind ops.ChangeKind, name, key, label, help string) poolAction {
-	pool := func(r *poolRow) string {
-		if kind.OnRotation() {
-			return r.rotation.Pool
+		}}}
+	for _, op := range plan.Operations {
+		if op.Target == plan.ExistingPool && op.Key.Label == "" && op.Kind != ops.Delete {
+			actions = append(actions, poolChange(op.Kind))
 		}
-		return r.Name
 	}
-	return poolAction{Name: name, Keys: []string{key}, Label: label, Help: help, Writes: true, When: (*pools).hasSelection,
-		Refusal: func(s *pools) string { return refusal(s.ctx, kind, s.target(), pool(s.selected())) },
-		Run: func(s *pools) {
-			change.Open(s.ctx, ops.Change{Kind: kind, Cluster: s.target().ID, Pool: pool(s.selected())})
-		}}
+	return append(actions, poolChange(ops.Delete))
 }
 
-func onRotation(a poolAction) poolAction {
-	a.When = func(s *pools) bool { return s.hasSelection() && s.selected().rotation != nil && s.run() == nil }
-	return a
+func operationAction[S any](op *plan.Operation) screen.Action[S] {
+	key := op.Key
+	return screen.Action[S]{Name: cmp.Or(key.Name, string(op.Kind)), Keys: []string{key.Key}, Label: key.Label, Help: key.Help, Writes: true}
 }
 
-func refusal(ctx *screen.Context, kind ops.ChangeKind, c *ops.Cluster, pool string) string {
+func poolChange(kind ops.ChangeKind) poolAction {
+	op := plan.OperationOf(kind)
+	action, pool := operationAction[*pools](op), func(s *pools) string { return s.selected().Name }
+	switch action.When = (*pools).hasSelection; op.Target {
+	case plan.NewPool:
+		action.When, pool = func(s *pools) bool { return s.target() != nil }, func(*pools) string { return "" }
+	case plan.UnfinishedRotation:
+		action.When = func(s *pools) bool { return s.hasSelection() && s.selected().rotation != nil && s.run() == nil }
+		pool = func(s *pools) string { return s.selected().rotation.Pool }
+	}
+	action.Refusal = func(s *pools) string { return refusal(s.ctx, op, s.target(), pool(s)) }
+	action.Run = func(s *pools) { change.Open(s.ctx, ops.Change{Kind: kind, Cluster: s.target().ID, Pool: pool(s)}) }
+	return action
+}
+
+func refusal(ctx *screen.Context, op *plan.Operation, c *ops.Cluster, pool string) string {
 	if ctx.Engine.Access(c.ID) == engine.ReadOnly {
 		return screen.ReadOnly(c.ID)
 	}
-	return ops.WhyNot(kind, *c, pool)
+	return op.WhyNot(*c, pool)
 }
 
 func (s *pools) Actions() []screen.Bound { return s.list.Actions(poolKeys.Bind(s), moreKeys.Bind(s)) }

@@ -3,30 +3,20 @@ package change
 
 import (
 	"akspool/ops"
+	"akspool/ops/plan"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 )
 
-// layouts are the kinds of change that have a form.
-var layouts = map[ops.ChangeKind]struct {
-	verb string
-	rows func(*form) []*row
-}{
-	ops.Scale:         {"Scale", scaleRows},
-	ops.SetAutoscaler: {"Autoscale", autoscaleRows},
-	ops.Add:           {"Add", addRows},
-	ops.Update:        {"Edit", updateRows},
-	ops.Rotate:        {"Rotate", rotateRows},
-	ops.Delete:        {"Delete", deleteRows},
-	ops.Upgrade:       {"Upgrade", upgradeRows},
-	ops.DrainNodes:    {"Drain nodes of", drainNodeRows},
-	ops.RemoveNodes:   {"Remove nodes of", removeNodeRows},
+// layouts are the forms that have more than a row for each parameter, as some of their values depend on others.
+var layouts = map[ops.ChangeKind]func(*form) []*row{
+	ops.Scale: scaleRows, ops.SetAutoscaler: autoscaleRows, ops.Add: addRows, ops.Update: updateRows, ops.Rotate: rotateRows, ops.Upgrade: upgradeRows,
 }
 
 // Open shows the form of the seed's kind, filled in from the pool and the seed, or the plan if that kind has no form.
 func Open(ctx *screen.Context, seed ops.Change) {
-	layout, has := layouts[seed.Kind]
-	if !has || seed.Kind == ops.DrainNodes && len(seed.Nodes) == 1 { // one node has no batch to choose
+	op := plan.OperationOf(seed.Kind)
+	if op.Key.Form == "" || op.Effects.KubernetesOnly && len(seed.Nodes) == 1 { // one node has no batch to choose
 		Review(ctx, seed)
 		return
 	}
@@ -36,13 +26,17 @@ func Open(ctx *screen.Context, seed ops.Change) {
 		return
 	}
 	pool, err := cluster.FindPool(seed.Pool)
-	if err != nil && seed.Kind != ops.Add {
+	if err != nil && op.Target != plan.NewPool {
 		ctx.Toast(theme.Bad, screen.Sentence(err.Error()))
 		return
 	}
-	f := &form{ctx: ctx, verb: layout.verb, seed: seed, cluster: *cluster, pool: pool}
+	f := &form{ctx: ctx, op: op, seed: seed, cluster: *cluster, pool: pool}
 	ctx.Push(f)
-	f.start(layout.rows(f))
+	if layout := layouts[op.Kind]; layout != nil {
+		f.start(layout(f))
+	} else {
+		f.start(parameterRows(f, op.Parameters...))
+	}
 }
 
 // Review shows the plan of a change. A new pool that has no name yet gets its form first.

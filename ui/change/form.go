@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops"
+	"akspool/ops/plan"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
@@ -18,7 +19,7 @@ import (
 type form struct {
 	screen.Base
 	ctx     *screen.Context
-	verb    string
+	op      *plan.Operation
 	seed    ops.Change
 	cluster ops.Cluster
 	pool    ops.Pool // zero for a new pool
@@ -62,7 +63,7 @@ var formKeys = screen.Declare("Forms",
 		When: func(f *form) bool { return f.focus.edited() }, Run: func(f *form) { f.write(f.focus, f.focus.base) }},
 )
 
-func (f *form) Title() string           { return strings.ToLower(strings.Fields(f.verb)[0]) }
+func (f *form) Title() string           { return strings.ToLower(strings.Fields(f.op.Key.Form)[0]) }
 func (f *form) Actions() []screen.Bound { return formKeys.Bind(f) }
 func (f *form) Cluster() ops.ClusterID  { return f.cluster.ID }
 func (f *form) Typing() bool            { return true }
@@ -199,7 +200,7 @@ func (f *form) validate() {
 			f.problem = r.err
 		}
 	}
-	if f.problem == nil && f.seed.Kind == ops.Update && len(f.change.Edits) == 0 {
+	if f.problem == nil && len(f.op.OneOf) > 0 && !slices.ContainsFunc(f.op.OneOf, f.change.Has) {
 		f.problem = missing("Change a value first.")
 	}
 	if f.problem == nil {

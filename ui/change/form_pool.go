@@ -9,8 +9,7 @@ import (
 )
 
 func addRows(f *form) []*row {
-	name := nameRow("Name", "Lower-case letters and digits, starting with a letter: up to 12, or 6 for Windows.",
-		f.seed.Pool, func(c *ops.Change) *string { return &c.Pool })
+	name := f.nameRow(ops.PoolName, "Name", "Lower-case letters and digits, starting with a letter: up to 12, or 6 for Windows.")
 	like, preset := likeRow(f), presetRow(f)
 	size := f.sizeRow("{}", func() string { return f.change.Like })
 	common := slices.Concat([]*row{size, fieldRow(props.Count, "{}")}, autoscalerRows("{}"))
@@ -21,7 +20,7 @@ func addRows(f *form) []*row {
 	rebase := func() {
 		var start ops.Change
 		_, _ = like.set(&start, like.text), preset.set(&start, preset.text) // a choice is never wrong
-		spec := plan.Prefill(start, f.cluster)
+		spec := plan.PoolToAdd(start, f.cluster).Spec
 		for _, r := range fields {
 			r.rebase(spec)
 		}
@@ -30,7 +29,7 @@ func addRows(f *form) []*row {
 	rebase()
 	// One value can imply another: an autoscaled pool starts at its minimum, and Windows has no Ubuntu.
 	f.validated = func() {
-		spec := plan.Prefill(f.change, f.cluster)
+		spec := plan.PoolToAdd(f.change, f.cluster).Spec
 		for _, r := range fields {
 			if !r.edited() && r != f.focus && r.field != props.MinCount && r.field != props.MaxCount {
 				r.rebase(spec)
@@ -40,10 +39,10 @@ func addRows(f *form) []*row {
 	return f.withMore(slices.Concat([]*row{name, like, preset}, common), rare)
 }
 
-func nameRow(label, help, text string, into func(*ops.Change) *string) *row {
-	r := textRow(label, help, text, into)
+func (f *form) nameRow(p ops.Parameter, label, help string) *row {
+	r := f.valueRow(p, label, "", help)
 	r.set = func(c *ops.Change, text string) error {
-		if *into(c) = text; text == "" {
+		if p.Set(c, text) != nil {
 			return missing("Give the pool a name.")
 		}
 		return nil

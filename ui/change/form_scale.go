@@ -49,9 +49,7 @@ func scaleInRows(f *form, shrinks func() bool) []*row {
 			meaning: "akspool picks the nodes, names them in the plan, drains them and deletes those machines."},
 		option{name: "let Azure choose", meaning: "Azure picks the nodes and drains them itself. The plan cannot say which pods move."})
 	pods.onlyIf(func() bool { return shrinks() && !f.unreachable && f.pool.Type != ops.AvailabilitySet })
-	draining := func() bool { return pods.applies() && pods.text == drainFirst }
-	batch, timeout := paceRows(f)
-	return []*row{pods, batch.onlyIf(draining), timeout.onlyIf(draining)}
+	return append([]*row{pods}, parameterRows(f, ops.BatchFlag, ops.TimeoutFlag)...)
 }
 
 // routeRow asks how to reach a count that the autoscaler would otherwise undo.

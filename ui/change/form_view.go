@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/plan"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
@@ -35,17 +36,17 @@ func (f *form) View(width, height int) []widget.Line {
 func (f *form) heading() widget.Line {
 	name := cmp.Or(f.change.Pool, "a pool")
 	place := " in "
-	if f.seed.Kind == ops.Add {
+	if f.op.Target == plan.NewPool {
 		place = " to "
 	}
-	return widget.Line{widget.S(theme.Accent|theme.Bold, f.verb+" "), widget.S(theme.Bold, name),
+	return widget.Line{widget.S(theme.Accent|theme.Bold, f.op.Key.Form+" "), widget.S(theme.Bold, name),
 		widget.S(theme.Muted, place), widget.S(theme.Bold, f.cluster.ID.Name)}
 }
 
 // subject is what the pool, or for a new one the cluster, is now.
 func (f *form) subject() widget.Line {
 	p, exists := f.cluster.Pool(f.pool.Name)
-	if !exists || f.seed.Kind == ops.Add {
+	if !exists || f.op.Target == plan.NewPool {
 		return widget.Text(theme.Muted, strings.Join([]string{f.cluster.Location, "Kubernetes " + f.cluster.Version,
 			txt.Plural(len(f.cluster.Pools), "pool"), txt.Plural(f.cluster.Nodes(), "node")}, " · "))
 	}
@@ -115,7 +116,7 @@ func (f *form) aside(r *row) string {
 	switch {
 	case r.aside != nil:
 		return r.aside()
-	case r.field != nil && r.edited() && r.base != "" && f.seed.Kind != ops.Add:
+	case r.field != nil && r.edited() && r.base != "" && f.op.Target != plan.NewPool:
 		return "was " + r.base
 	}
 	return ""

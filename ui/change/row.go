@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"akspool/ops"
-	"akspool/ops/errs"
 	"akspool/ops/props"
 )
 
@@ -93,48 +91,6 @@ func (r *row) seek(prefix string, skip int) bool {
 		}
 	}
 	return false
-}
-
-func textRow(label, help, text string, into func(*ops.Change) *string) *row {
-	return &row{label: label, help: help, text: text, set: func(c *ops.Change, text string) error {
-		*into(c) = text
-		return nil
-	}}
-}
-
-func countRow(label, help, placeholder string, n int, into func(*ops.Change) *int) *row {
-	r := &row{label: label, help: help, placeholder: placeholder, number: true}
-	if n > 0 {
-		r.text = strconv.Itoa(n)
-	}
-	r.set = func(c *ops.Change, text string) error {
-		n, err := props.ParseCount(text, 1, math.MaxInt32)
-		if text != "" && err != nil {
-			return errs.Errorf(errs.Invalid, "%s must be a whole number of nodes, 1 or more", label)
-		}
-		*into(c) = n
-		return nil
-	}
-	return r
-}
-
-func durationRow(label, help, placeholder string, d ops.Duration, into func(*ops.Change) *ops.Duration) *row {
-	r := &row{label: label, help: help, placeholder: placeholder}
-	if d > 0 {
-		r.text = time.Duration(d).String()
-	}
-	r.set = func(c *ops.Change, text string) error {
-		d, err := time.ParseDuration(strings.ToLower(text))
-		if text != "" && (err != nil || d < 0) {
-			return errs.Errorf(errs.Invalid, "%s must be a time with its unit, such as 90s, 10m or 1h", label)
-		}
-		if text != "" {
-			d = max(d, time.Second) // zero would stand for the configured time
-		}
-		*into(c) = ops.Duration(d)
-		return nil
-	}
-	return r
 }
 
 // option is one answer of a choiceRow.

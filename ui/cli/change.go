@@ -10,33 +10,46 @@ import (
 	"akspool/config"
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/plan"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
-func (a *app) changes(operations []operation) []*cobra.Command {
-	commands := make([]*cobra.Command, len(operations))
-	for i, op := range operations {
-		commands[i] = a.change(op)
+// changes are the commands of the operations in one group of the help. Those on a rotation are below one command.
+func (a *app) changes(group string) (commands []*cobra.Command) {
+	var rotation *cobra.Command
+	for _, op := range plan.Operations {
+		switch {
+		case op.Command.Group != group:
+		case op.Target != plan.UnfinishedRotation:
+			commands = append(commands, a.change(op))
+		case rotation == nil:
+			rotation = a.rotation()
+			commands = append(commands, rotation)
+			fallthrough
+		default:
+			rotation.AddCommand(a.change(op))
+		}
 	}
 	return commands
 }
 
-func (a *app) change(op operation) *cobra.Command {
+func (a *app) change(op *plan.Operation) *cobra.Command {
+	name, help := string(op.Kind), op.Command
 	command := &cobra.Command{
-		Use: string(op.kind) + " CLUSTER POOL", Short: op.short, Long: strings.TrimSpace(op.short + ".\n\n" + op.detail),
+		Use: name + " CLUSTER POOL", Short: help.Short, Long: strings.TrimSpace(help.Short + ".\n\n" + help.Detail),
 		Args: asInUse, ValidArgsFunction: a.completeArgs(completePools),
 	}
-	prefix := "  akspool " + string(op.kind) + " "
-	switch {
-	case op.kind.OnNodes():
-		command.Use, command.ValidArgsFunction = string(op.kind)+" CLUSTER NODE...", a.completeArgs(completeNodes)
-	case op.kind.OnRotation():
-		prefix, command.ValidArgsFunction = "  akspool rotation "+string(op.kind)+" ", a.completeArgs(completeRotations)
-	case op.kind == ops.Add:
+	switch op.Target {
+	case plan.Nodes:
+		command.Use, command.ValidArgsFunction = name+" CLUSTER NODE...", a.completeArgs(completeNodes)
+	case plan.UnfinishedRotation:
+		name, command.ValidArgsFunction = "rotation "+name, a.completeArgs(completeRotations)
+	case plan.NewPool:
 		command.ValidArgsFunction = a.completeArgs(nil)
 	}
-	command.Example = prefix + strings.Join(op.examples, "\n"+prefix)
+	command.Example = strings.Join(seq.Map(help.Examples, func(args string) string { return "  akspool " + name + " " + args }), "\n")
 	command.Flags().SortFlags = false
 
 	r := newRequest(command, op)
@@ -76,7 +89,7 @@ func (a *app) change(op operation) *cobra.Command {
 // build completes the change with its targets, and with the field flags laid over the preset.
 func (r *request) build(targets []string, presets []config.Preset) (ops.Change, error) {
 	change := r.change
-	if change.Kind.OnNodes() {
+	if r.op.Target == plan.Nodes {
 		change.Nodes = targets
 	} else {
 		change.Pool = targets[0]

@@ -1,19 +1,18 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"akspool/config"
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/plan"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // choiceFlag takes one of some words, in any letter case, and completes them.
@@ -27,71 +26,95 @@ func choiceFlag(command *cobra.Command, flags *pflag.FlagSet, into *string, name
 	completeFlag(command, name, words)
 }
 
-func parsedFlag[T any](flags *pflag.FlagSet, into *T, parse func(string) (T, error), name, usage string) {
+// singleFlag refuses to be given twice with different values.
+func singleFlag(flags *pflag.FlagSet, name, usage string, set func(string) error) {
 	var earlier *string
-	flags.Func(name, usage, func(text string) (err error) {
+	flags.Func(name, usage, func(text string) error {
 		if earlier != nil && *earlier != text {
 			return fmt.Errorf("it takes one value, but both %q and %q are given", *earlier, text)
 		}
 		earlier = &text
+		return set(text)
+	})
+}
+
+func parsedFlag[T any](flags *pflag.FlagSet, into *T, parse func(string) (T, error), name, usage string) {
+	singleFlag(flags, name, usage, func(text string) (err error) {
 		*into, err = parse(text)
 		return err
 	})
 }
 
-// nameFlag refuses an empty value, which in a script is a variable that was never set.
-func nameFlag(flags *pflag.FlagSet, into *string, name, usage string) {
-	parsedFlag(flags, into, func(text string) (string, error) {
-		if strings.TrimSpace(text) == "" {
-			return "", errors.New("the value is empty")
-		}
-		return text, nil
-	}, name, usage)
-}
-
 // request gathers a change from the flags of a command.
 type request struct {
+	op      *plan.Operation
 	command *cobra.Command
 	change  ops.Change
 	typed   map[*props.Field][]string
 	preset  string
 }
 
-func newRequest(command *cobra.Command, op operation) *request {
-	r := &request{command: command, change: ops.Change{Kind: op.kind}, typed: map[*props.Field][]string{}}
-	if op.flags != nil {
-		op.flags(r)
+var azShorthands = map[*props.Field]string{props.Count: "c", props.VMSize: "s", props.Version: "k", props.Zones: "z"}
+
+func newRequest(command *cobra.Command, op *plan.Operation) *request {
+	r := &request{op: op, command: command, change: ops.Change{Kind: op.Kind}, typed: map[*props.Field][]string{}}
+	for _, p := range op.Parameters {
+		r.addFlag(p)
+		if p.Flag == ops.LikeFlag.Flag {
+			parsedFlag(command.Flags(), &r.preset, ops.ParseName, "preset", "start from the preset with this `NAME` in the configuration")
+		}
 	}
+	completeFlag(command, ops.BatchFlag.Flag, []string{"auto"})
 	r.acceptFlag()
+	command.Args = cobra.MatchAll(command.Args, func(*cobra.Command, []string) error { return r.checkCombination() })
 	return r
 }
 
-var azShorthands = map[*props.Field]string{props.Count: "c", props.VMSize: "s", props.Version: "k", props.Zones: "z"}
-
-// fields adds the flags of pool properties.
-func (r *request) fields(fields ...*props.Field) {
-	for _, f := range fields {
-		if f.Flag == "" {
-			continue
+func (r *request) addFlag(p ops.Parameter) {
+	flags := r.command.Flags()
+	set := func(text string) error {
+		if p.Field == nil {
+			return p.Set(&r.change, text)
 		}
-		collect := func(text string) error {
-			r.typed[f] = append(r.typed[f], text)
-			return nil
-		}
-		if f.Kind == props.ToggleField {
-			r.command.Flags().BoolFunc(f.Flag, f.Help, collect)
-		} else {
-			r.command.Flags().FuncP(f.Flag, azShorthands[f], fieldUsage(f), collect)
-			completeFlag(r.command, f.Flag, f.Choices)
-		}
+		r.typed[p.Field] = append(r.typed[p.Field], text)
+		return nil
 	}
+	switch {
+	case p.Switch:
+		flags.BoolFunc(p.Flag, p.Help, set)
+	case p.Field == nil:
+		singleFlag(flags, p.Flag, p.Help, set)
+	default:
+		if len(p.Field.Choices) > 0 {
+			p.Help += " (" + strings.Join(p.Field.Choices, ", ") + ")"
+		}
+		flags.FuncP(p.Flag, azShorthands[p.Field], p.Help, set)
+		completeFlag(r.command, p.Flag, p.Field.Choices)
+	}
+	flags.Lookup(p.Flag).Hidden = p.Hidden
 }
 
-func fieldUsage(f *props.Field) string {
-	if f.Kind == props.ChoiceField {
-		return f.Help + " (" + strings.Join(f.Choices, ", ") + ")"
+// checkCombination stands in for cobra's flag groups, whose messages are not for operators.
+func (r *request) checkCombination() error {
+	given := func(p ops.Parameter) bool { return r.command.Flags().Changed(p.Flag) }
+	for _, p := range []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag} {
+		if given(p) && r.op.Takes(ops.DrainFlag) && !given(ops.DrainFlag) {
+			return fmt.Errorf("--%s needs --%s", p.Flag, ops.DrainFlag.Flag)
+		}
 	}
-	return f.Help
+	switch oneOf := r.op.OneOf; {
+	case len(oneOf) == 0 || slices.ContainsFunc(oneOf, given):
+	case len(oneOf) > 3:
+		return fmt.Errorf("%s needs a field to change, such as --%s", r.op.Kind, props.Labels.Flag)
+	default:
+		return fmt.Errorf("%s needs --%s", r.op.Kind, strings.Join(seq.Map(oneOf, func(p ops.Parameter) string { return p.Flag }), " or --"))
+	}
+	for _, pair := range r.op.Exclusive {
+		if given(pair[0]) && given(pair[1]) {
+			return fmt.Errorf("--%s and --%s exclude each other", pair[0].Flag, pair[1].Flag)
+		}
+	}
+	return nil
 }
 
 // edits parses the field flags that were given.
@@ -109,86 +132,4 @@ func (r *request) edits() (props.Edits, error) {
 		}
 	}
 	return edits, nil
-}
-
-// toggle adds a switch that does something to the change.
-func (r *request) toggle(name, usage string, on func()) {
-	r.command.Flags().BoolFunc(name, usage, func(text string) error {
-		if text != "true" {
-			return errors.New("it takes no value")
-		}
-		on()
-		return nil
-	})
-}
-
-// exclusive refuses two of the flags together.
-func (r *request) exclusive(flags ...string) {
-	r.demand(func(given []string) error {
-		if len(given) > 1 {
-			return fmt.Errorf("--%s and --%s exclude each other", given[0], given[1])
-		}
-		return nil
-	}, flags)
-}
-
-// required refuses a command line with none of the flags.
-func (r *request) required(flags ...string) {
-	r.demand(func(given []string) error {
-		if len(given) == 0 {
-			return fmt.Errorf("%s needs --%s", r.command.Name(), strings.Join(flags, " or --"))
-		}
-		return nil
-	}, flags)
-}
-
-// onlyWith refuses the flags without the one that gives them a meaning.
-func (r *request) onlyWith(needed string, flags ...string) {
-	r.demand(func(given []string) error {
-		if len(given) > 0 && !r.command.Flags().Changed(needed) {
-			return fmt.Errorf("--%s needs --%s", given[0], needed)
-		}
-		return nil
-	}, flags)
-}
-
-func (r *request) requiresAField() {
-	r.demand(func([]string) error {
-		if len(r.typed) == 0 {
-			return fmt.Errorf("%s needs a field to change, such as --%s", r.command.Name(), props.Labels.Flag)
-		}
-		return nil
-	}, nil)
-}
-
-// demand stands in for cobra's flag groups, whose messages are not for operators.
-func (r *request) demand(check func(given []string) error, flags []string) {
-	r.command.Args = cobra.MatchAll(r.command.Args, func(command *cobra.Command, _ []string) error {
-		return check(slices.DeleteFunc(slices.Clone(flags), func(name string) bool { return !command.Flags().Changed(name) }))
-	})
-}
-
-func (r *request) noDrainFlag() {
-	r.command.Flags().BoolVar(&r.change.Drain.None, "no-drain", false, "do not use Kubernetes at all; pods may be killed")
-}
-
-func (r *request) timeoutFlag() {
-	parsedFlag(r.command.Flags(), (*time.Duration)(&r.change.Drain.Timeout), config.Timeout,
-		"drain-timeout", "pause when a wait on Kubernetes has lasted this `DURATION`, such as 10m")
-}
-
-func (r *request) drainFlags() {
-	parsedFlag(r.command.Flags(), &r.change.Drain.Batch, ops.ParseBatch,
-		"batch", "drain `N` nodes at a time, a share such as 25%, or auto for as many as budgets and room allow (default 1)")
-	completeFlag(r.command, "batch", []string{"auto"})
-	r.timeoutFlag()
-}
-
-func (r *request) holdFlag() {
-	r.command.Flags().BoolVar(&r.change.Drain.Hold, "hold-before-delete", false, "pause, with exit code 4, once the pool is empty and before it is deleted")
-}
-
-func optionalDrainFlags(r *request) {
-	r.drainFlags()
-	r.noDrainFlag()
 }

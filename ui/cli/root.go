@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -54,9 +53,9 @@ CLUSTER is a name, GROUP/NAME or a resource ID, in any letter case.`,
 		}
 	}
 	group("Look", a.clusters(), a.pools(), a.nodes(), a.why(), a.history())
-	group("Change a pool", slices.Insert(a.changes(poolChanges), 5, a.rotation())...)
-	group("Recover", a.changes(recoveries)...)
-	group("Nodes", a.changes(nodeChanges)...)
+	group("Change a pool", a.changes("")...)
+	group("Recover", a.changes("Recover")...)
+	group("Nodes", a.changes("Nodes")...)
 	group("Try and set up", a.demo(), a.sim(), a.doctor(), a.config(), a.version())
 	root.AddCommand(a.manual())
 	describeCompletion(root)

@@ -86,7 +86,6 @@ POOL is the pool's original name.`,
 			return a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) { a.listRotations(ctx, e, clusters) })
 		}),
 	})
-	command.AddCommand(a.changes(rotationChanges)...)
 	return command
 }
 

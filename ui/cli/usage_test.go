@@ -3,7 +3,6 @@ package cli
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
+	"akspool/ops/plan"
 	"akspool/ops/props"
 	"akspool/sim/demo"
 )
@@ -80,8 +80,7 @@ func parse(t *testing.T, args []string) ops.Change {
 	if args = args[1:]; word == "rotation" {
 		word, args = args[0], args[1:]
 	}
-	all := slices.Concat(poolChanges, rotationChanges, recoveries, nodeChanges)
-	r := newRequest(&cobra.Command{}, all[slices.IndexFunc(all, func(op operation) bool { return string(op.kind) == word })])
+	r := newRequest(&cobra.Command{}, plan.OperationOf(ops.ChangeKind(word)))
 	if err := r.command.ParseFlags(args); err != nil {
 		t.Fatalf("%s %q: %v", word, args, err)
 	}
@@ -125,7 +124,7 @@ func TestEveryCommandThatAkspoolPrintsMeansTheSameChange(t *testing.T) {
 		{Kind: ops.Upgrade}, {Kind: ops.Upgrade, Edits: props.Edits{props.Set(props.Version, "1.34")}},
 		{Kind: ops.Cordon}, {Kind: ops.Uncordon}, {Kind: ops.DrainNodes, Drain: drain}, {Kind: ops.RemoveNodes, Drain: drain},
 	} {
-		if change.Pool = "apps"; change.Kind.OnNodes() {
+		if change.Pool = "apps"; plan.OperationOf(change.Kind).Target == plan.Nodes {
 			change.Nodes = []string{"one", "two"}
 		}
 		if again := parse(t, change.Args()); again.Command() != change.Command() {

@@ -63,7 +63,7 @@ func blockingBudget(closed *ops.Kube, n *ops.Node) *ops.Budget {
 }
 
 func condition(run ops.Run, n *ops.Node) (symbol, word string, style theme.Style) {
-	upgrading := run.Plan.Change.Kind == ops.Upgrade && run.Plan.From != nil
+	upgrading := run.Plan.Upgrades()
 	switch {
 	case n.Cordoned && len(moving(n)) == 0:
 		return theme.Done, "empty", theme.Muted

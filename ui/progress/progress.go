@@ -36,7 +36,7 @@ var runKeys = screen.Declare("Progress",
 		When: func(m *runScreen) bool { return m.active() && m.reversible() }, Refusal: (*runScreen).whyNotRollBack, Run: (*runScreen).pauseForRollback},
 	offerKey("keep", "K", "keep", "End a paused rotation on the pool that it created first.", offerOfKind(ops.Keep)),
 	action{Name: "abort", Keys: []string{"A"}, Label: "abort", Help: "Show the plan that aborts the operation in Azure.", Writes: true,
-		When: func(m *runScreen) bool { return m.active() && !m.resumable() && m.run.Plan.Change.Kind != ops.Abort }, Run: func(m *runScreen) {
+		When: func(m *runScreen) bool { return m.active() && !m.resumable() && !m.run.Plan.Has(ops.AbortOperation) }, Run: func(m *runScreen) {
 			m.ctx.Review(ops.Change{Kind: ops.Abort, Cluster: m.Cluster(), Pool: m.run.Plan.Change.Pool})
 		}},
 	action{Name: "way-back", Keys: []string{"u"}, Label: "undo", Help: "Show the plan that undoes a finished change.", Writes: true,

@@ -1,9 +1,10 @@
-package ops
+package plan
 
 import (
 	"regexp"
 	"strings"
 
+	"akspool/ops"
 	"akspool/ops/props"
 )
 
@@ -11,9 +12,9 @@ var temporaryName = regexp.MustCompile(`^(?:tmp|temp)(.*?)[0-9]*$|^(.+?)(?:tmp|t
 
 // Leftovers are the pools that look like the temporary pool of an interrupted Terraform rotation of the named pool,
 // which need not exist. Terraform marks nothing, so this is a guess to show to the operator, never a reason to act.
-func (c Cluster) Leftovers(name string) []Pool {
+func Leftovers(c ops.Cluster, name string) []ops.Pool {
 	original, exists := c.Pool(name)
-	var found []Pool
+	var found []ops.Pool
 	for _, p := range c.Pools {
 		match := temporaryName.FindStringSubmatch(p.Name)
 		if match == nil || p.Claimed || strings.EqualFold(p.Name, name) {
@@ -28,4 +29,17 @@ func (c Cluster) Leftovers(name string) []Pool {
 		}
 	}
 	return found
+}
+
+func judgeLeftovers(s *subject) []ops.Finding {
+	var findings []ops.Finding
+	for _, p := range Leftovers(s.cluster, s.change.Pool) {
+		remove := ops.Change{Kind: ops.Delete, Cluster: s.cluster.ID, Pool: p.Name}
+		f := warning("If no apply is running and it is not needed, `"+remove.Command()+"` drains and deletes it.",
+			"pool %s (%d x %s, %s) may be left from an interrupted Terraform rotation of %s; it is not akspool's, and stays as it is",
+			p.Name, p.Count, p.Size, p.State, s.change.Pool)
+		f.Objects, f.Offers = []string{p.Name}, []ops.Offer{{Label: "Drain and delete " + p.Name, Change: remove}}
+		findings = append(findings, f)
+	}
+	return findings
 }

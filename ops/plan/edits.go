@@ -1,45 +1,11 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"akspool/ops"
 	"akspool/ops/props"
 )
-
-// defaultCount is az's.
-const defaultCount = 3
-
-// modelOf is what an added pool starts from.
-func modelOf(change ops.Change, cluster ops.Cluster) props.Spec {
-	if like, exists := cluster.Pool(change.Like); exists {
-		return like.Clone().With(props.Edit{Path: "virtualMachinesProfile"},
-			props.Set(props.Backing, ops.ScaleSet), props.Set(props.VMSize, like.Size), props.Set(props.Count, like.Count))
-	}
-	spec := props.Edits{
-		props.Set(props.Backing, ops.ScaleSet), props.Set(props.Mode, "User"), props.Set(props.OSType, "Linux"), props.Set(props.Count, defaultCount),
-	}.Spec()
-	systems := slices.DeleteFunc(slices.Clone(cluster.Pools), func(p ops.Pool) bool { return !p.System() })
-	if len(systems) == 0 {
-		return spec
-	}
-	// Left to itself Azure takes the subnets of whichever pool comes first.
-	system := slices.MinFunc(systems, func(a, b ops.Pool) int { return cmp.Compare(a.Name, b.Name) })
-	return spec.With(props.Set(props.VMSize, system.Size), system.Spec.Value(props.Subnet), system.Spec.Value(props.PodSubnet), system.Spec.Value(props.PodIPMode))
-}
-
-// added is the pool that an Add asks for.
-func added(change ops.Change, cluster ops.Cluster) ops.Pool {
-	model := ops.NewPool(cluster.ID, strings.ToLower(change.Pool), modelOf(change, cluster))
-	pool := model.With(withImpliedEdits(model, change.Edits)...)
-	if scaler := pool.Autoscaler; scaler.On && !change.Edits.Has(props.Count) {
-		pool = pool.With(props.Set(props.Count, scaler.Min))
-	}
-	pool.Spec = pool.Clone()
-	return pool
-}
 
 // withImpliedEdits adds the edits that follow from the operator's.
 func withImpliedEdits(pool ops.Pool, edits props.Edits) props.Edits {
@@ -100,28 +66,9 @@ func withSpotLabelAndTaint(pool ops.Pool) ops.Pool {
 }
 
 // withCatalogueSpelling writes the VM size as the region's catalogue does, as Terraform compares it letter by letter.
-func (s *subject) withCatalogueSpelling(pool ops.Pool) ops.Pool {
-	if size, listed := s.size(pool); listed && s.change.Edits.Has(props.VMSize) {
+func (d *draft) withCatalogueSpelling(pool ops.Pool) ops.Pool {
+	if size, listed := d.size(pool); listed && d.change.Edits.Has(props.VMSize) {
 		return pool.With(props.Set(props.VMSize, size.Name))
 	}
 	return pool
 }
-
-// resized is the edit that gives a pool this many nodes. size picks among those of a VirtualMachines pool.
-func resized(pool ops.Pool, size string, count int) props.Edit {
-	if pool.Type != ops.VirtualMachines {
-		return props.Set(props.Count, count)
-	}
-	return pool.Resize(max(0, sizeIndex(pool, size)), count)
-}
-
-func sizeIndex(pool ops.Pool, size string) int {
-	return slices.IndexFunc(pool.Sizes(), func(part ops.SizeCount) bool { return strings.EqualFold(part.Size, size) })
-}
-
-// grown is the pool with so many more nodes of its first size, or fewer.
-func grown(pool ops.Pool, more int) ops.Pool {
-	return pool.With(resized(pool, pool.Size, max(0, pool.Sizes()[0].Count+more)))
-}
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,138 @@
+package ops
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"akspool/ops/props"
+	"akspool/ops/seq"
+)
+
+// Parameter is one value that an operation takes. Its flag, its row in a form and its part of a change's command line
+// derive from it.
+type Parameter struct {
+	Flag string
+	Help string // a word in back quotes names the value
+	// Field is set if the parameter edits a pool property. It then has neither Get nor Set.
+	Field  *props.Field
+	Switch bool // it takes no value
+	Hidden bool // from the help
+	// Get is the value as it is typed, and empty if the change does not have it.
+	Get func(Change) string
+	Set func(c *Change, text string) error
+}
+
+// FieldParameters are those that edit these properties, but for any that operators cannot set.
+func FieldParameters(fields ...*props.Field) []Parameter {
+	settable := seq.Filter(fields, func(f *props.Field) bool { return f.Flag != "" })
+	return seq.Map(settable, FieldParameter)
+}
+
+func FieldParameter(f *props.Field) Parameter {
+	return Parameter{Flag: f.Flag, Help: f.Help, Field: f, Switch: f.Kind == props.ToggleField}
+}
+
+// WithHelp is the parameter as one operation explains it.
+func (p Parameter) WithHelp(help string) Parameter {
+	p.Help = help
+	return p
+}
+
+// The parameters that are not pool properties.
+var (
+	PoolName     = name("", "the name of a new pool", func(c *Change) *string { return &c.Pool })
+	LikeFlag     = name("like", "copy the settings of this `POOL`", func(c *Change) *string { return &c.Like })
+	TempNameFlag = name("temp-name", "the `NAME` of the temporary pool", func(c *Change) *string { return &c.TempName })
+	NewNameFlag  = name("new-name", "move once, to a pool with this `NAME`", func(c *Change) *string { return &c.NewName })
+
+	RaiseMinFlag = choice(string(RaiseMinimum), "raise the autoscaler's minimum to the count",
+		func(c Change) bool { return c.Route == RaiseMinimum }, func(c *Change) { c.Route = RaiseMinimum })
+	AutoscalerOffFlag = choice(string(AutoscalerOff), "switch the autoscaler off first",
+		func(c Change) bool { return c.Route == AutoscalerOff }, func(c *Change) { c.Route = AutoscalerOff })
+	OffFlag = choice("off", "switch the autoscaler off; the count stays",
+		func(c Change) bool { return c.Kind == SetAutoscaler && c.switchesAutoscalerOff() }, func(c *Change) { c.Edits = Autoscaler{}.Edits() })
+	ImageOnlyFlag = choice("node-image-only", "take the latest node image, at the same version",
+		func(c Change) bool { return c.Kind == Upgrade && !c.Edits.Has(props.Version) }, func(*Change) {})
+
+	KeepTempFlag = toggle("keep-temp", "end on the temporary pool", func(c *Change) *bool { return &c.KeepTemp })
+	NoDrainFlag  = toggle("no-drain", "do not use Kubernetes at all; pods may be killed", func(c *Change) *bool { return &c.Drain.None })
+	DrainFlag    = toggle("drain", "in a scale-in, pick the nodes, drain them and delete those machines", func(c *Change) *bool { return &c.DrainFirst })
+	ReplaceFlag  = toggle("replace", "end with the count that the pool had", func(c *Change) *bool { return &c.Replace })
+	HoldFlag     = toggle("hold-before-delete", "pause, with exit code 4, once the pool is empty and before it is deleted", func(c *Change) *bool { return &c.Drain.Hold })
+
+	BatchFlag = value("batch", "drain `N` nodes at a time, a share such as 25%, or auto for as many as budgets and room allow (default 1)",
+		func(c *Change) *Batch { return &c.Drain.Batch }, ParseBatch, Batch.String)
+	SurgeFlag = value("surge", "use only `N` spare nodes, not a whole second pool",
+		func(c *Change) *int { return &c.Drain.Surge }, ParseNodes, strconv.Itoa)
+	SoakFlag = value("soak", "keep the drained pool for this `DURATION` before deleting it",
+		func(c *Change) *Duration { return &c.Drain.Soak }, DurationFrom(0), Duration.Short)
+	TimeoutFlag = value("drain-timeout", "pause when a wait on Kubernetes has lasted this `DURATION`, such as 10m",
+		func(c *Change) *Duration { return &c.Drain.Timeout }, DurationFrom(time.Millisecond), Duration.Short)
+)
+
+// trailingFlags follow the pool properties on a command line, in this order.
+var trailingFlags = []Parameter{
+	RaiseMinFlag, AutoscalerOffFlag, OffFlag, ImageOnlyFlag, TempNameFlag, NewNameFlag, KeepTempFlag,
+	NoDrainFlag, DrainFlag, ReplaceFlag, HoldFlag, BatchFlag, SurgeFlag, SoakFlag, TimeoutFlag,
+}
+
+func value[T comparable](flag, help string, member func(*Change) *T, parse func(string) (T, error), format func(T) string) Parameter {
+	return Parameter{
+		Flag: flag, Help: help,
+		Get: func(c Change) string {
+			var unset T
+			if *member(&c) == unset {
+				return ""
+			}
+			return format(*member(&c))
+		},
+		Set: func(c *Change, text string) (err error) {
+			*member(c), err = parse(text)
+			return err
+		},
+	}
+}
+
+func name(flag, help string, member func(*Change) *string) Parameter {
+	return value(flag, help, member, ParseName, strings.Clone)
+}
+
+func toggle(flag, help string, member func(*Change) *bool) Parameter {
+	p := value(flag, help, member, strconv.ParseBool, strconv.FormatBool)
+	p.Switch = true
+	return p
+}
+
+// choice is a switch that picks one of several ways, and so has no opposite.
+func choice(flag, help string, chosen func(Change) bool, choose func(*Change)) Parameter {
+	p := toggle(flag, help, func(c *Change) *bool { return new(chosen(*c)) })
+	p.Set = func(c *Change, text string) error {
+		if text != "true" {
+			return errors.New("it takes no value")
+		}
+		choose(c)
+		return nil
+	}
+	return p
+}
+
+// ParseName refuses an empty value, which in a script is a variable that was never set.
+func ParseName(text string) (string, error) {
+	if strings.TrimSpace(text) == "" {
+		return "", errors.New("the value is empty")
+	}
+	return text, nil
+}
+
+// ParseNodes reads a number of nodes, from one to a whole pool.
+func ParseNodes(text string) (int, error) { return props.ParseCount(text, 1, props.MaxPoolNodes) }
+
+// Has reports whether the change gives a parameter.
+func (c Change) Has(p Parameter) bool {
+	if p.Field != nil {
+		return c.Edits.Has(p.Field)
+	}
+	return p.Get(c) != ""
+}

@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"slices"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/facts"
+)
+
+// Operations are all that akspool can do, in the order of the help.
+var Operations = []*Operation{
+	scale, autoscale, add, update, rotation, resume, rollback, keep, deletion, upgrade, stop, start,
+	reconcile, settle, abort, clearBackoff,
+	cordon, uncordon, drain, removeNode,
+}
+
+// Operation declares one kind of change. Its command, its key, its form and their reference pages derive from it, and
+// both exports from its steps.
+type Operation struct {
+	Kind    ops.ChangeKind
+	Target  Target
+	Title   string // begins the title of a plan
+	Command Command
+	Key     Key
+
+	Parameters []ops.Parameter
+	OneOf      []ops.Parameter    // at least one of these must be given
+	Exclusive  [][2]ops.Parameter // these cannot be given together
+
+	// Needs are read for the steps. Checks ask for their own facts.
+	Needs   []facts.AnySource
+	Effects Effects
+	Checks  []ops.Check // the optional ones; all others run where they apply
+
+	// requires rule the operation out whatever its values, and needless says why it has nothing to do, or returns "".
+	requires []precondition
+	needless func(subjectPool) string
+	// validate refuses values that are wrong whatever Azure and Kubernetes would say.
+	validate func(ops.Change, ops.Pool, ops.Cluster) *errs.Error
+	build    func(*draft)
+	// reverse is the change that undoes the steps, or nil if there is none.
+	reverse func(*draft) *ops.Offer
+}
+
+// Target is what the operator names after the cluster.
+type Target int
+
+const (
+	ExistingPool Target = iota
+	NewPool
+	Nodes
+	UnfinishedRotation
+)
+
+// Command is an operation on the command line.
+type Command struct {
+	Group         string // of the help; empty for "Change a pool"
+	Short, Detail string
+	Examples      []string // what follows the command's name
+}
+
+// Key is an operation in the terminal UI.
+type Key struct {
+	Key, Help string
+	Name      string // by which the configuration binds another key; empty for the operation's kind
+	Label     string // in the footer; empty keeps it out of that
+	Form      string // begins the title of its form; empty opens the plan at once
+}
+
+var podsAndSizes = []facts.AnySource{facts.Kubernetes, facts.Sizes}
+
+// OperationOf finds the declaration of a kind of change, or returns nil.
+func OperationOf(kind ops.ChangeKind) *Operation {
+	if at := slices.IndexFunc(Operations, func(op *Operation) bool { return op.Kind == kind }); at >= 0 {
+		return Operations[at]
+	}
+	return nil
+}
+
+// Takes reports whether the operation has a parameter.
+func (op *Operation) Takes(wanted ops.Parameter) bool {
+	return slices.ContainsFunc(op.Parameters, func(p ops.Parameter) bool { return p.Flag == wanted.Flag })
+}
+
+// UsesDrainOptions reports whether the batch, the timeout and the like have a meaning for this change.
+func (op *Operation) UsesDrainOptions(change ops.Change) bool {
+	return !change.Drain.None && (change.DrainFirst || !op.Takes(ops.DrainFlag))
+}
+
+// WithDefaults fills in the configured drain options. An unfinished rotation keeps those that it began with.
+func WithDefaults(change ops.Change, defaults ops.DrainOptions) ops.Change {
+	op := OperationOf(change.Kind)
+	if op == nil || op.Target == UnfinishedRotation || !op.UsesDrainOptions(change) {
+		return change
+	}
+	for _, p := range op.Parameters {
+		if configured := (ops.Change{Drain: defaults}); configured.Has(p) && !change.Has(p) {
+			_ = p.Set(&change, p.Get(configured)) // Set reads whatever Get writes
+		}
+	}
+	return change
+}

@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"cmp"
+	"strings"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/props"
+	"akspool/ops/rotate"
+)
+
+var resume = onRotation("", Operation{
+	Kind: ops.Resume, Title: "Resume",
+	Command: Command{
+		Short:  "Go on with an unfinished rotation",
+		Detail: "It also goes on from the pause of --hold-before-delete. Earlier consents still hold, and --accept adds to them.",
+		Examples: []string{
+			"shop-prod-weu apps",
+			"shop-prod-weu apps --node-count 6 --drain-timeout 1h",
+			"shop-prod-weu apps --batch auto --accept local-data=shop/carts",
+		},
+	},
+	Key:     Key{Key: "R", Label: "resume", Help: "Go on with the unfinished rotation."},
+	Effects: Effects{SetsCount: true}, requires: []precondition{readableTags},
+})
+
+var rollback = onRotation(ops.Back, Operation{
+	Kind: ops.Rollback, Title: "Roll back",
+	Command:  Command{Short: "Return to the original pool, while it exists", Examples: []string{"shop-prod-weu apps"}},
+	Key:      Key{Key: "b", Label: "roll back", Help: "Undo the unfinished rotation."},
+	requires: []precondition{readableTags, hasOriginalPool},
+})
+
+var keep = onRotation(ops.KeepTemp, Operation{
+	Kind: ops.Keep, Title: "Keep the new pool of",
+	Command:  Command{Short: "End a rotation on its temporary pool", Examples: []string{"shop-prod-weu apps"}},
+	Key:      Key{Key: "K", Help: "End the unfinished rotation on its temporary pool."},
+	requires: []precondition{readableTags, hasTemporaryPool},
+})
+
+// onRotation completes an operation that takes an unfinished rotation in a direction, or with none in the one that it has.
+func onRotation(direction ops.Direction, op Operation) *Operation {
+	op.Target, op.Needs, op.validate, op.reverse = UnfinishedRotation, podsAndSizes, validResize, (*draft).rollBack
+	op.Parameters = []ops.Parameter{
+		ops.FieldParameter(props.Count).WithHelp("resize the pool that takes the pods"),
+		ops.BatchFlag.WithHelp("from now on drain `N` nodes at a time, a share such as 25%, or auto"), ops.TimeoutFlag,
+	}
+	op.needless = func(p subjectPool) string {
+		_, found := p.cluster.RotationOf(p.name)
+		return reason(!found, "pool %s has no unfinished rotation", p.name)
+	}
+	op.build = func(d *draft) { d.continueRotation(direction) }
+	return &op
+}
+
+func hasOriginalPool(p subjectPool) *errs.Error {
+	// Of a pool that has lost its tags, only its nodes can tell whether it is the original.
+	if r, found := p.cluster.RotationOf(p.name); found && !r.CanRollBack() && r.Untagged == nil {
+		return refused("Resume, or keep the new pool.", "the original pool %s is gone, so there is nothing to roll back to", r.Pool)
+	}
+	return nil
+}
+
+func hasTemporaryPool(p subjectPool) *errs.Error {
+	if r, found := p.cluster.RotationOf(p.name); found && r.Direction != ops.KeepTemp && !r.CanKeep() {
+		return refused("Resume or roll back.", "there is no temporary pool of %s to keep", r.Pool)
+	}
+	return nil
+}
+
+func validResize(change ops.Change, _ ops.Pool, cluster ops.Cluster) *errs.Error {
+	if r, found := cluster.RotationOf(strings.ToLower(change.Pool)); found && change.Edits.Has(props.Count) {
+		return systemCount(cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool).With(change.Edits...), cluster)
+	}
+	return nil
+}
+
+func (d *draft) continueRotation(direction ops.Direction) {
+	r, _ := d.cluster.RotationOf(d.change.Pool)
+	in := rotate.Amend(r, direction, d.change)
+	d.change.Pool, d.plan.Change.Pool = in.Pool, in.Pool
+	d.change.Accept, d.change.Drain = in.Accept, in.Drain
+	d.withoutKube = in.Drain.None
+	if direction != ops.KeepTemp {
+		d.plan.Title = d.op.Title + " the " + in.Goal.Noun() + " of " + in.Pool
+	}
+	d.from, d.to = cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), nil
+	d.planIntent(in)
+	if end, stays := (ops.Cluster{Pools: d.states[len(d.states)-1]}).Pool(rotate.Survivor(in)); stays {
+		d.to = new(withSpotLabelAndTaint(end))
+		if end.Name != d.from.Name {
+			d.plan.Diffs = append(d.plan.Diffs, nameDiff(d.from.Name, end.Name))
+		}
+		untagged := func(p *ops.Pool) props.Spec { return p.Spec.With(props.Set(props.Tags, p.OwnTags())) }
+		d.plan.Diffs = append(d.plan.Diffs, props.Diffs(untagged(d.from), untagged(d.to))...)
+	}
+}

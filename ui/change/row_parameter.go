@@ -1,0 +1,94 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/rotate"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+	"akspool/ui/screen"
+)
+
+// parameterRows have a row for each parameter.
+func parameterRows(f *form, parameters ...ops.Parameter) []*row {
+	place := func(p ops.Parameter) int { return slices.Index(rowOrder, p.Flag) }
+	parameters = slices.SortedStableFunc(slices.Values(parameters), func(a, b ops.Parameter) int { return place(a) - place(b) })
+	return seq.Map(parameters, f.parameterRow)
+}
+
+// rowOrder puts each choice above the rows that depend on it. All other rows come first.
+var rowOrder = []string{ops.ReplaceFlag.Flag, ops.NoDrainFlag.Flag, ops.SurgeFlag.Flag, ops.BatchFlag.Flag, ops.SoakFlag.Flag, ops.HoldFlag.Flag, ops.TimeoutFlag.Flag}
+
+const drainFirst = "drain first"
+
+// parameterRow has its own words for the parameters of a drain, and takes those of any other from its flag.
+func (f *form) parameterRow(p ops.Parameter) *row {
+	drains := func() bool { return f.op.UsesDrainOptions(f.change) }
+	configured := func(otherwise string) string { return cmp.Or(p.Get(ops.Change{Drain: f.ctx.Drain}), otherwise) }
+	switch p.Flag {
+	case ops.ReplaceFlag.Flag:
+		return f.switchRow(p, "Afterwards",
+			option{name: "shrink the pool", meaning: "The pool's count falls for good. No new node comes, unless an autoscaler adds one."},
+			option{name: "replace", meaning: "New nodes take their place, so the pool ends with the count that it has now."})
+	case ops.NoDrainFlag.Flag:
+		return f.switchRow(p, "Pods",
+			option{name: drainFirst, meaning: "Pods are evicted within their disruption budgets, and must be healthy elsewhere before the next node."},
+			option{name: "no drain", meaning: "Kubernetes is not consulted. Pods die with their nodes, whatever their budgets say."})
+	case ops.HoldFlag.Flag:
+		return f.switchRow(p, "Once empty",
+			option{name: "delete", meaning: "The run deletes " + f.pool.Name + " without asking again."},
+			option{name: "hold", meaning: "The run pauses with " + f.pool.Name + " empty and still there. Then you resume, or roll back."})
+	case ops.SurgeFlag.Flag:
+		r := f.valueRow(p, "Surge", "a whole second pool", "The most spare nodes at any time, for a subscription without the quota for a whole second pool.")
+		r.number = true
+		return r.onlyIf(drains)
+	case ops.BatchFlag.Flag:
+		r := f.valueRow(p, "Batch", configured("1 node"), "How many nodes are drained together: a number, a share such as 25%, or auto for as many as budgets and room allow.")
+		if nodes := f.ctx.Drain.Batch.Nodes; nodes > 0 {
+			r.placeholder = txt.Plural(nodes, "node")
+		}
+		return r.onlyIf(func() bool { return drains() && len(f.seed.Nodes) != 1 })
+	case ops.SoakFlag.Flag:
+		set := p.Set
+		p.Set = func(c *ops.Change, text string) error {
+			err := set(c, text)
+			c.Drain.Soak = max(c.Drain.Soak, ops.Duration(time.Second)) // zero would stand for the configured time
+			return err
+		}
+		return f.valueRow(p, "Soak", configured("none"), "How long the old pool is kept, empty, so that a rollback is quick. Such as 10m.")
+	case ops.TimeoutFlag.Flag:
+		return f.valueRow(p, "Timeout", configured(txt.Brief(rotate.DefaultTimeout)),
+			"How long to wait for a budget or a workload, such as 30m. Then the run pauses; it never forces.").onlyIf(drains)
+	}
+	help := screen.Sentence(strings.ReplaceAll(p.Help, "`", ""))
+	switch {
+	case p.Field != nil:
+		return fieldRow(p.Field, f.pool.Clone())
+	case p.Switch:
+		return f.switchRow(p, p.Flag, option{name: off, meaning: help}, option{name: on, meaning: help})
+	}
+	return f.valueRow(p, p.Flag, "", help)
+}
+
+func (f *form) switchRow(p ops.Parameter, label string, without, with option) *row {
+	with.chosen, with.set = f.seed.Has(p), func(c *ops.Change) { _ = p.Set(c, "true") } // every switch takes that
+	return choiceRow(label, without, with)
+}
+
+// valueRow leaves the parameter out of the change while it is empty.
+func (f *form) valueRow(p ops.Parameter, label, placeholder, help string) *row {
+	return &row{label: label, help: help, placeholder: placeholder, text: p.Get(f.seed), set: func(c *ops.Change, text string) error {
+		if text == "" {
+			return nil
+		}
+		if err := p.Set(c, text); err != nil {
+			return fmt.Errorf("%s: %w", label, err)
+		}
+		return nil
+	}}
+}
