@@ -34,7 +34,7 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports point one way: ui -> engine -> (plan, rotate, diagnose, watch) -> ops. See docs/architecture.md.
+    # Imports point one way: ui -> engine -> (run, gather, watch) -> (plan, diagnose) -> (check, rotate) -> ops. See docs/architecture.md.
     depguard:
       rules:
         azure-sdk:
@@ -68,6 +68,8 @@ linters:
               desc: the user interfaces reach Kubernetes through ops/engine
             - pkg: akspool/ops/watch
               desc: the user interfaces get snapshots from ops/engine
+            - pkg: akspool/ops/run
+              desc: only the engine starts runs
             - pkg: akspool/ops/wire
               desc: main hands the user interfaces their engine
             - pkg: net/http
@@ -80,26 +82,30 @@ linters:
             - pkg: charm.land/
               desc: operations do not know who shows them
         engine-knows-no-adapter:
-          files: ["**/ops/engine/**", "**/ops/watch/**", "!$test"]
+          files: ["**/ops/**", "!$test", "!**/ops/wire/**"]
           deny:
             - pkg: akspool/ops/azure
               desc: adapters implement the interfaces that their callers declare
             - pkg: akspool/ops/kube
               desc: adapters implement the interfaces that their callers declare
+        only-the-engine-starts-runs:
+          files: ["**/ops/**", "!$test", "!**/ops/engine/**"]
+          deny:
+            - pkg: akspool/ops/run
+              desc: the engine enforces read-only mode and approvals before it starts a run
+        checks-know-no-operation:
+          files: ["**/ops/check/**", "!$test"]
+          deny:
+            - pkg: akspool/ops/plan
+              desc: a check asks about effects, not about the operation
         pure:
           files:
             - "**/ops/*.go"
-            - "**/ops/diagnose/**"
-            - "**/ops/export/**"
-            - "**/ops/fit/**"
-            - "**/ops/plan/**"
-            - "**/ops/rotate/**"
+            - "**/ops/{approval,check,diagnose,errs,export,facts,fit,plan,props,rotate,seq,txt}/**"
             - "!$test"
           deny:
-            - pkg: akspool/ops/azure
-              desc: pure packages import no adapter
-            - pkg: akspool/ops/kube
-              desc: pure packages import no adapter
+            - pkg: akspool/ops/gather
+              desc: pure packages do no I/O
             - pkg: akspool/ops/engine
               desc: the engine calls the pure packages, never the reverse
             - pkg: akspool/ops/watch

@@ -146,3 +146,8 @@ func (c Cluster) LastSystemPool(p Pool) bool {
 		return other.Name != p.Name && (other.System() || other.Mode == "ManagedSystem") && working
 	})
 }
+
+// WithPool is the pools with one of them replaced or added.
+func WithPool(pools []Pool, pool Pool) []Pool {
+	return append(slices.DeleteFunc(slices.Clone(pools), func(p Pool) bool { return p.Name == pool.Name }), pool)
+}

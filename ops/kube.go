@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"akspool/ops/seq"
 )
 
 // Kube is one moment of a cluster's Kubernetes side, cut down to what akspool reads.
@@ -237,3 +239,5 @@ type KubeEvent struct {
 	Reason, Message       string
 	Warning               bool
 }
+
+func NodeNames(nodes []*Node) []string { return seq.Map(nodes, func(n *Node) string { return n.Name }) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 )
@@ -21,13 +22,13 @@ var add = &Operation{
 	},
 	Key:        Key{Key: "n", Name: "new", Label: "new", Form: "Add", Help: "Add a pool."},
 	Parameters: append([]ops.Parameter{ops.LikeFlag}, everyField...),
-	Needs:      podsAndSizes, Effects: Effects{SetsCount: true}, Checks: []ops.Check{checkLeftover},
+	Needs:      podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{takesAnotherPool, nameNotReserved, clusterIdle}, validate: validNewPool, build: (*draft).add,
-	reverse: func(d *draft) *ops.Offer { return new(d.offerOther(ops.Delete, "Delete "+d.to.Name)) },
+	reverse: func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Delete, "Delete "+d.To.Name)) },
 }
 
 // nameNotReserved keeps the name free that a rotation is about to create a pool under.
-func nameNotReserved(p subjectPool) *errs.Error {
+func nameNotReserved(p targetPool) *errs.Error {
 	if r, found := p.cluster.RotationOf(p.name); found && p.name != "" && p.Name == "" {
 		return finishFirst(p, r)
 	}
@@ -43,18 +44,18 @@ func validNewPool(change ops.Change, existing ops.Pool, cluster ops.Cluster) *er
 }
 
 func (d *draft) add() {
-	pool := d.withCatalogueSpelling(PoolToAdd(d.change, d.cluster))
-	d.plan.Diffs = append(d.plan.Diffs, nameDiff("", pool.Name))
+	pool := d.withCatalogueSpelling(PoolToAdd(d.Change, d.Cluster))
+	d.Plan.Diffs = append(d.Plan.Diffs, nameDiff("", pool.Name))
 	d.setResultingPool(withSpotLabelAndTaint(pool))
-	for i := range d.plan.Diffs {
-		d.plan.Diffs[i].From = ""
+	for i := range d.Plan.Diffs {
+		d.Plan.Diffs[i].From = ""
 	}
 	d.step(ops.Step{Kind: ops.CreatePool, Spec: pool.Spec, Estimate: pool.CreateEstimate()}, "Create pool %s: %d x %s", pool.Name, pool.Count, pool.Size)
 	if pool.Count > 0 {
 		d.awaitNodes()
 		d.noteCapacity()
 	}
-	if like, exists := d.cluster.Pool(d.change.Like); exists {
+	if like, exists := d.Cluster.Pool(d.Change.Like); exists {
 		d.noteClone(like)
 	}
 }
@@ -64,12 +65,12 @@ func nameDiff(from, to string) props.Diff {
 }
 
 func (d *draft) noteClone(model ops.Pool) {
-	d.note("Every other setting of %s is copied, except preview-only ones, which the stable API does not show.", model.Name)
+	d.Note("Every other setting of %s is copied, except preview-only ones, which the stable API does not show.", model.Name)
 	if model.Type != ops.ScaleSet {
-		d.note("%s is of type %s, but the new pool is a scale set.", model.Name, model.Type)
+		d.Note("%s is of type %s, but the new pool is a scale set.", model.Name, model.Type)
 	}
-	if d.to.Spec.Has(props.SourceSnapshot) && !d.change.Edits.Has(props.SourceSnapshot) {
-		d.note(`The new nodes get the image in the snapshot that %s was made from. --snapshot-id "" gives them the latest.`, model.Name)
+	if d.To.Spec.Has(props.SourceSnapshot) && !d.Change.Edits.Has(props.SourceSnapshot) {
+		d.Note(`The new nodes get the image in the snapshot that %s was made from. --snapshot-id "" gives them the latest.`, model.Name)
 	}
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/rotate"
 )
@@ -14,12 +15,12 @@ var deletion = &Operation{
 	},
 	Key:        Key{Key: "D", Form: "Delete", Help: "Drain the pool, then delete it."},
 	Parameters: []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag, ops.NoDrainFlag, ops.HoldFlag},
-	Needs:      podsAndSizes, Checks: []ops.Check{checkLeftover},
+	Needs:      podsAndSizes, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{notManagedByAKS, notInRotation, poolIdle, clusterIdle, notLastSystemPool}, build: (*draft).delete,
 }
 
 // https://learn.microsoft.com/azure/aks/use-system-pools
-func notLastSystemPool(p subjectPool) *errs.Error {
+func notLastSystemPool(p targetPool) *errs.Error {
 	if p.cluster.LastSystemPool(p.Pool) {
 		return refused("Add another System pool first, or rotate this one.", "pool %s is the last System pool, and a cluster needs one", p.Name)
 	}
@@ -27,7 +28,7 @@ func notLastSystemPool(p subjectPool) *errs.Error {
 }
 
 func (d *draft) delete() {
-	d.to = nil
-	d.plan.Diffs = append(d.plan.Diffs, nameDiff(d.from.Name, ""))
-	d.planIntent(d.begin(rotate.Request{Goal: ops.DeleteGoal, Pool: *d.from}))
+	d.To = nil
+	d.Plan.Diffs = append(d.Plan.Diffs, nameDiff(d.From.Name, ""))
+	d.planIntent(d.begin(rotate.Request{Goal: ops.DeleteGoal, Pool: *d.From}))
 }

@@ -67,7 +67,7 @@ func withSpotLabelAndTaint(pool ops.Pool) ops.Pool {
 
 // withCatalogueSpelling writes the VM size as the region's catalogue does, as Terraform compares it letter by letter.
 func (d *draft) withCatalogueSpelling(pool ops.Pool) ops.Pool {
-	if size, listed := d.size(pool); listed && d.change.Edits.Has(props.VMSize) {
+	if size, listed := d.Size(pool); listed && d.Change.Edits.Has(props.VMSize) {
 		return pool.With(props.Set(props.VMSize, size.Name))
 	}
 	return pool

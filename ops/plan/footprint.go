@@ -9,16 +9,16 @@ import (
 
 // measure sizes the pools that the change touches.
 func (d *draft) measure() {
-	touched := map[string]bool{d.change.Pool: true}
-	if in := d.plan.Intent; in != nil {
+	touched := map[string]bool{d.Change.Pool: true}
+	if in := d.Plan.Intent; in != nil {
 		touched[in.Pool], touched[in.Via] = true, true
 	}
 	var sizes ops.Sizes
 	if slices.Contains(d.op.Needs, facts.AnySource(facts.Sizes)) {
-		sizes = d.sizes()
+		sizes = d.Sizes()
 	}
 	known := true
-	for i, pools := range d.states {
+	for i, pools := range d.States {
 		var f ops.Footprint
 		for _, p := range pools {
 			if touched[p.Name] {
@@ -26,13 +26,13 @@ func (d *draft) measure() {
 			}
 		}
 		if i == 0 {
-			d.plan.Before = f
+			d.Plan.Before = f
 		}
-		peak := &d.plan.Peak
+		peak := &d.Plan.Peak
 		peak.Nodes, peak.VCPUs, peak.MemoryGiB = max(peak.Nodes, f.Nodes), max(peak.VCPUs, f.VCPUs), max(peak.MemoryGiB, f.MemoryGiB)
-		d.plan.After = f
+		d.Plan.After = f
 	}
-	for _, f := range []*ops.Footprint{&d.plan.Before, &d.plan.Peak, &d.plan.After} {
+	for _, f := range []*ops.Footprint{&d.Plan.Before, &d.Plan.Peak, &d.Plan.After} {
 		if f.SizeKnown = known; !known {
 			*f = ops.Footprint{Nodes: f.Nodes}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/facts"
 	"akspool/ops/rotate"
 	"akspool/ops/seq"
@@ -20,14 +21,14 @@ type member struct {
 func (d *draft) members() []member {
 	var members []member
 	var nodes []*ops.Node
-	if d.kube() != nil {
-		nodes = d.kube().Nodes
+	if d.Kube() != nil {
+		nodes = d.Kube().Nodes
 	}
 	for _, n := range nodes {
 		members = append(members, member{n.Name, n.Pool, n})
 	}
 	for _, pool := range d.poolsToSearch() {
-		machines := facts.Machines.At(d.facts, pool).Value
+		machines := facts.Machines.At(d.Facts, pool).Value
 		for i, n := range rotate.NodesOf(machines, nodes) {
 			members = append(members, member{machines[i].Name, pool, n})
 		}
@@ -38,47 +39,47 @@ func (d *draft) members() []member {
 // findNodes gives the change the nodes' exact names and their pool, once what they are looked up in has arrived.
 func (d *draft) findNodes() error {
 	var members []member
-	if d.lookup = d.facts.Track(func() { members = d.members() }); len(d.lookup) > 0 {
+	if d.lookup = d.Facts.Track(func() { members = d.members() }); len(d.lookup) > 0 {
 		return nil // nodesFound reports that
 	}
 	var names []string
-	for _, typed := range d.change.Nodes {
+	for _, typed := range d.Change.Nodes {
 		at := slices.IndexFunc(members, func(m member) bool { return strings.EqualFold(m.name, typed) })
 		if at < 0 {
 			var known []string
 			for _, m := range members {
 				known = append(known, m.name)
 			}
-			return invalid(txt.Suggest(typed, seq.Distinct(known)), "cluster %s has no node %q", d.cluster.ID.Name, typed)
+			return invalid(txt.Suggest(typed, seq.Distinct(known)), "cluster %s has no node %q", d.Cluster.ID.Name, typed)
 		}
 		m := members[at]
-		if (d.change.Pool != "" || len(names) > 0) && m.pool != d.change.Pool {
-			return invalid("Name the nodes of one pool at a time.", "node %s is not in pool %s", m.name, d.change.Pool)
+		if (d.Change.Pool != "" || len(names) > 0) && m.pool != d.Change.Pool {
+			return invalid("Name the nodes of one pool at a time.", "node %s is not in pool %s", m.name, d.Change.Pool)
 		}
 		if m.node != nil {
 			m.name = m.node.Name
 		}
-		if d.change.Pool = m.pool; slices.Contains(names, m.name) {
+		if d.Change.Pool = m.pool; slices.Contains(names, m.name) {
 			continue
 		}
 		if names = append(names, m.name); m.node != nil {
-			d.nodes = append(d.nodes, m.node)
+			d.Nodes = append(d.Nodes, m.node)
 		}
 	}
-	d.change.Nodes = names
+	d.Change.Nodes = names
 	return nil
 }
 
 // poolsToSearch are those among whose machines a name may be. Only a removal takes a machine that has no node.
 func (d *draft) poolsToSearch() []string {
-	if !d.effects.RemovesNodes {
+	if !d.Effects.RemovesNodes {
 		return nil
 	}
-	likely := seq.Filter(d.cluster.Pools, func(p ops.Pool) bool {
-		return p.Name == d.change.Pool || d.change.Pool == "" && slices.ContainsFunc(d.change.Nodes, func(node string) bool { return namedAfter(node, p) })
+	likely := seq.Filter(d.Cluster.Pools, func(p ops.Pool) bool {
+		return p.Name == d.Change.Pool || d.Change.Pool == "" && slices.ContainsFunc(d.Change.Nodes, func(node string) bool { return namedAfter(node, p) })
 	})
 	if len(likely) == 0 {
-		likely = d.cluster.Pools
+		likely = d.Cluster.Pools
 	}
 	return seq.Distinct(seq.Map(likely, func(p ops.Pool) string { return p.Name }))
 }
@@ -90,17 +91,17 @@ func namedAfter(node string, p ops.Pool) bool {
 	return strings.HasPrefix(node, "aks-"+p.Name+"-") || p.Windows() && strings.HasPrefix(node, "aks"+p.Name)
 }
 
-func unreadable(miss facts.Miss) ops.Finding { return blocker(miss.Err.Fix, "%s", miss) }
+func unreadable(miss facts.Miss) ops.Finding { return check.Blocker(miss.Err.Fix, "%s", miss) }
 
 // nodesFound reports whether findNodes has had all its facts. If not, the plan says so.
 func (d *draft) nodesFound() bool {
 	switch failed := d.lookup.Failed(); {
 	case d.lookup.Loading():
-		d.plan.Pending = append(d.plan.Pending, checkKubernetes)
+		d.Plan.Pending = append(d.Plan.Pending, check.Kubernetes)
 	case len(failed) > 0 && failed[len(failed)-1].Source == facts.Machines:
-		d.refuse(checkState, unreadable(failed[len(failed)-1]))
+		d.Refuse(check.State, unreadable(failed[len(failed)-1]))
 	case len(failed) > 0:
-		d.runAlone(checkKubernetes)
+		d.RunAlone(check.Kubernetes)
 	}
 	return len(d.lookup) == 0
 }

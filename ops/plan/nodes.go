@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/seq"
@@ -15,7 +16,7 @@ var cordon = &Operation{
 	Kind: ops.Cordon, Target: Nodes, Title: "Cordon",
 	Command: Command{Group: "Nodes", Short: "Keep new pods off nodes", Examples: []string{exampleNode}},
 	Key:     Key{Key: "c", Label: "cordon", Help: "Keep new pods off the node."},
-	Needs:   podsAndSizes, Effects: Effects{KubernetesOnly: true},
+	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true},
 	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.CordonNodes) }, reverse: (*draft).undoCordon,
 }
 
@@ -23,7 +24,7 @@ var uncordon = &Operation{
 	Kind: ops.Uncordon, Target: Nodes, Title: "Uncordon",
 	Command: Command{Group: "Nodes", Short: "Let pods onto nodes again", Examples: []string{exampleNode}},
 	Key:     Key{Key: "u", Label: "uncordon", Help: "Let the node take pods again."},
-	Needs:   podsAndSizes, Effects: Effects{KubernetesOnly: true},
+	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true},
 	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.UncordonNodes) }, reverse: (*draft).undoCordon,
 }
 
@@ -32,34 +33,34 @@ var drain = &Operation{
 	Command:    Command{Group: "Nodes", Short: "Cordon nodes and evict their pods", Examples: []string{exampleNode + " --drain-timeout 5m"}},
 	Key:        Key{Key: "r", Label: "drain", Form: "Drain nodes of", Help: "Cordon the node and evict its pods."},
 	Parameters: []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag},
-	Needs:      podsAndSizes, Effects: Effects{KubernetesOnly: true, DrainsNodes: true},
+	Needs:      podsAndSizes, Effects: check.Effects{KubernetesOnly: true, DrainsNodes: true},
 	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.EvictPods) }, reverse: (*draft).undoCordon,
 }
 
 // setCordon plans the steps up to the last one, which leaves the nodes cordoned unless it is an uncordon.
 func (d *draft) setCordon(last ops.StepKind) {
 	cordoned := last != ops.UncordonNodes
-	for _, n := range d.nodes {
+	for _, n := range d.Nodes {
 		if n.Cordoned != cordoned {
-			d.plan.Diffs = append(d.plan.Diffs, props.Diff{Field: n.Name, Label: n.Name, From: openness(n.Cordoned), To: openness(cordoned)})
+			d.Plan.Diffs = append(d.Plan.Diffs, props.Diff{Field: n.Name, Label: n.Name, From: openness(n.Cordoned), To: openness(cordoned)})
 		}
 	}
-	if len(d.plan.Diffs) == 0 && last != ops.EvictPods && !slices.ContainsFunc(d.nodes, drainBegun) {
-		d.note("Nothing to do: already %s.", openness(cordoned))
+	if len(d.Plan.Diffs) == 0 && last != ops.EvictPods && !slices.ContainsFunc(d.Nodes, drainBegun) {
+		d.Note("Nothing to do: already %s.", openness(cordoned))
 		return
 	}
-	d.plan.Steps = rotate.NodeSteps(d.change, last)
+	d.Plan.Steps = rotate.NodeSteps(d.Change, last)
 }
 
 func (d *draft) undoCordon() *ops.Offer {
-	if len(d.plan.Diffs) == 0 {
+	if len(d.Plan.Diffs) == 0 {
 		return nil
 	}
-	back := d.offerOther(ops.Uncordon, "Uncordon")
-	if d.plan.Has(ops.UncordonNodes) {
-		back = d.offerOther(ops.Cordon, "Cordon again")
+	back := d.OfferOther(ops.Uncordon, "Uncordon")
+	if d.Plan.Has(ops.UncordonNodes) {
+		back = d.OfferOther(ops.Cordon, "Cordon again")
 	}
-	back.Change.Nodes = seq.Map(d.plan.Diffs, func(node props.Diff) string { return node.Field })
+	back.Change.Nodes = seq.Map(d.Plan.Diffs, func(node props.Diff) string { return node.Field })
 	return &back
 }
 

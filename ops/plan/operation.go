@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 )
@@ -30,12 +31,12 @@ type Operation struct {
 
 	// Needs are read for the steps. Checks ask for their own facts.
 	Needs   []facts.AnySource
-	Effects Effects
+	Effects check.Effects
 	Checks  []ops.Check // the optional ones; all others run where they apply
 
 	// requires rule the operation out whatever its values, and needless says why it has nothing to do, or returns "".
 	requires []precondition
-	needless func(subjectPool) string
+	needless func(targetPool) string
 	// validate refuses values that are wrong whatever Azure and Kubernetes would say.
 	validate func(ops.Change, ops.Pool, ops.Cluster) *errs.Error
 	build    func(*draft)

@@ -1,4 +1,5 @@
-// Package plan turns a change and what was observed into its preview: diffs, steps and findings. It does no I/O.
+// Package plan declares the operations, and turns a change and the facts into its preview: diffs, steps and findings.
+// It does no I/O.
 package plan
 
 import (
@@ -7,6 +8,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/txt"
@@ -14,7 +16,7 @@ import (
 
 // draft is what an operation builds its plan on.
 type draft struct {
-	subject
+	check.Subject
 	op *Operation
 	// lookup are the misses of the search for the nodes that the change names.
 	lookup facts.Misses
@@ -28,10 +30,10 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 	}
 	change.Cluster, change.Pool = cluster.ID, strings.ToLower(change.Pool)
 	op := OperationOf(change.Kind)
-	d := &draft{op: op, subject: subject{change: change, effects: op.Effects, facts: set, cluster: cluster, states: [][]ops.Pool{cluster.Pools}}}
-	d.withoutKube = change.Drain.None || !slices.Contains(op.Needs, facts.AnySource(facts.Kubernetes))
+	d := &draft{op: op, Subject: check.Subject{Change: change, Effects: op.Effects, Facts: set, Cluster: cluster, States: [][]ops.Pool{cluster.Pools}}}
+	d.WithoutKube = change.Drain.None || !slices.Contains(op.Needs, facts.AnySource(facts.Kubernetes))
 	for _, source := range op.Needs {
-		if source != facts.Kubernetes || !d.withoutKube {
+		if source != facts.Kubernetes || !d.WithoutKube {
 			source.Ask(set)
 		}
 	}
@@ -40,107 +42,107 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 			return ops.Plan{}, err
 		}
 	}
-	if pool, exists := cluster.Pool(d.change.Pool); exists {
-		d.from, d.to = &pool, &pool
+	if pool, exists := cluster.Pool(d.Change.Pool); exists {
+		d.From, d.To = &pool, &pool
 	}
-	d.plan = ops.Plan{
-		Change: d.change, Title: op.Title + " " + d.change.Pool, SubscriptionName: cluster.SubscriptionName,
+	d.Plan = ops.Plan{
+		Change: d.Change, Title: op.Title + " " + d.Change.Pool, SubscriptionName: cluster.SubscriptionName,
 		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
 	if op.Target == Nodes {
-		d.plan.Title = op.Title + " " + txt.Enumerate(d.change.Nodes, 2)
+		d.Plan.Title = op.Title + " " + txt.Enumerate(d.Change.Nodes, 2)
 	}
 	d.build()
 	d.narrowOffers()
-	d.plan.From, d.plan.To = d.from, d.to
+	d.Plan.From, d.Plan.To = d.From, d.To
 	d.measure()
-	return d.plan, nil
+	return d.Plan, nil
 }
 
 func (d *draft) build() {
-	if obstacle := d.op.obstacle(d.cluster, d.change.Pool); obstacle != nil {
-		d.refuse(checkState, blocker(obstacle.Fix, "%s", obstacle.Message), d.unblockingOffers()...)
+	if obstacle := d.op.obstacle(d.Cluster, d.Change.Pool); obstacle != nil {
+		d.Refuse(check.State, check.Blocker(obstacle.Fix, "%s", obstacle.Message), d.unblockingOffers()...)
 		return
 	}
-	if reason := d.op.whyNeedless(d.cluster, d.change.Pool); reason != "" {
-		d.note("Nothing to do: %s.", reason)
+	if reason := d.op.whyNeedless(d.Cluster, d.Change.Pool); reason != "" {
+		d.Note("Nothing to do: %s.", reason)
 		// Whoever wants to resume may be looking at a rotation of Terraform's.
-		if d.op.Target == UnfinishedRotation && len(Leftovers(d.cluster, d.change.Pool)) > 0 {
-			d.runAlone(checkLeftover)
+		if d.op.Target == UnfinishedRotation && len(check.Leftovers(d.Cluster, d.Change.Pool)) > 0 {
+			d.RunAlone(check.Leftover)
 		}
 		return
 	}
 	if d.op.Target == Nodes && !d.nodesFound() {
 		return
 	}
-	if d.op.build(d); len(d.plan.Steps) == 0 {
+	if d.op.build(d); len(d.Plan.Steps) == 0 {
 		return
 	}
 	if d.op.reverse != nil {
-		d.plan.WayBack = d.op.reverse(d)
+		d.Plan.WayBack = d.op.reverse(d)
 	}
-	d.assess(d.op.Checks)
+	d.Assess(d.op.Checks)
 }
 
 // unblockingOffers are the changes that would take an obstacle away.
 func (d *draft) unblockingOffers() []ops.Offer {
-	if d.cluster.Stopped || d.op.Target == UnfinishedRotation {
+	if d.Cluster.Stopped || d.op.Target == UnfinishedRotation {
 		return nil
 	}
-	if r, found := d.cluster.RotationOf(d.change.Pool); found {
-		return []ops.Offer{{Label: "Resume the " + r.Goal.Noun(), Change: ops.Change{Kind: ops.Resume, Cluster: d.cluster.ID, Pool: r.Pool}}}
+	if r, found := d.Cluster.RotationOf(d.Change.Pool); found {
+		return []ops.Offer{{Label: "Resume the " + r.Goal.Noun(), Change: ops.Change{Kind: ops.Resume, Cluster: d.Cluster.ID, Pool: r.Pool}}}
 	}
-	if d.from != nil && d.from.Stopped && !d.from.State.Busy() {
-		return []ops.Offer{d.offerOther(ops.Start, "Start "+d.from.Name)}
+	if d.From != nil && d.From.Stopped && !d.From.State.Busy() {
+		return []ops.Offer{d.OfferOther(ops.Start, "Start "+d.From.Name)}
 	}
 	return nil
 }
 
 func (d *draft) step(step ops.Step, format string, args ...any) {
-	step.Pool, step.Title = d.change.Pool, fmt.Sprintf(format, args...)
-	step.Key = fmt.Sprintf("%s-%d:%s", step.Kind, len(d.plan.Steps), step.Pool)
-	d.plan.Steps = append(d.plan.Steps, step)
+	step.Pool, step.Title = d.Change.Pool, fmt.Sprintf(format, args...)
+	step.Key = fmt.Sprintf("%s-%d:%s", step.Kind, len(d.Plan.Steps), step.Pool)
+	d.Plan.Steps = append(d.Plan.Steps, step)
 }
 
 // setResultingPool makes the pool the outcome of a change that takes no detour.
 func (d *draft) setResultingPool(pool ops.Pool) {
-	d.to = &pool
-	d.states = append(d.states, withPool(d.cluster.Pools, pool))
+	d.To = &pool
+	d.States = append(d.States, ops.WithPool(d.Cluster.Pools, pool))
 	before := props.Spec("{}")
-	if d.from != nil {
-		before = d.from.Spec
+	if d.From != nil {
+		before = d.From.Spec
 	}
-	d.plan.Diffs = append(d.plan.Diffs, props.Diffs(before, pool.Spec)...)
+	d.Plan.Diffs = append(d.Plan.Diffs, props.Diffs(before, pool.Spec)...)
 }
 
 // awaitNodes is left out when Kubernetes cannot be read, as the change itself needs Azure alone.
 func (d *draft) awaitNodes() {
-	if d.kubeReading().Err == nil {
-		d.step(ops.Step{Kind: ops.AwaitNodes, Estimate: ops.EstimateReady}, "Wait for the nodes of %s to be Ready", d.change.Pool)
+	if d.KubeReading().Err == nil {
+		d.step(ops.Step{Kind: ops.AwaitNodes, Estimate: ops.EstimateReady}, "Wait for the nodes of %s to be Ready", d.Change.Pool)
 	}
 }
 
 // narrowOffers has an offer that repeats this change name what a bare consent covers now, and leave out what a
 // rotation has stored.
 func (d *draft) narrowOffers() {
-	named := d.plan.NamedConsents()
+	named := d.Plan.NamedConsents()
 	narrow := func(offers []ops.Offer) {
 		for i := range offers {
 			change := &offers[i].Change
 			if len(change.Accept) > 0 {
 				change.Accept = named
 			}
-			if change.Kind == d.change.Kind && d.op.Target == UnfinishedRotation {
-				change.Drain = d.plan.Change.Drain
+			if change.Kind == d.Change.Kind && d.op.Target == UnfinishedRotation {
+				change.Drain = d.Plan.Change.Drain
 			}
 		}
 	}
-	narrow(d.plan.Offers)
-	for _, f := range d.plan.Findings {
+	narrow(d.Plan.Offers)
+	for _, f := range d.Plan.Findings {
 		narrow(f.Offers)
 	}
 }
 
 func (d *draft) noteCapacity() {
-	d.note("Quota is not capacity: whether Azure has the machines shows only when they are asked for.")
+	d.Note("Quota is not capacity: whether Azure has the machines shows only when they are asked for.")
 }

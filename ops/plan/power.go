@@ -2,6 +2,7 @@ package plan
 
 import (
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
@@ -12,11 +13,11 @@ var stop = &Operation{
 	Command:    Command{Short: "Stop a user pool's machines", Examples: []string{"shop-prod-weu workers --no-drain"}},
 	Key:        Key{Key: "Z", Help: "Stop the pool's machines. The plan offers to drain them first."},
 	Parameters: []ops.Parameter{ops.NoDrainFlag},
-	Needs:      podsAndSizes, Effects: Effects{StopsNodes: true, AlsoRetries: true},
+	Needs:      podsAndSizes, Effects: check.Effects{StopsNodes: true, AlsoRetries: true},
 	requires: []precondition{notManagedByAKS, notAvailabilitySet, notInRotation, poolIdle, clusterIdle, isUserPool},
-	needless: func(p subjectPool) string { return reason(p.Stopped, "pool %s is stopped already", p.Name) },
+	needless: func(p targetPool) string { return reason(p.Stopped, "pool %s is stopped already", p.Name) },
 	build:    (*draft).stop,
-	reverse:  func(d *draft) *ops.Offer { return new(d.offerOther(ops.Start, "Start it again")) },
+	reverse:  func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Start, "Start it again")) },
 }
 
 // start is allowed during a rotation, which may be waiting for it.
@@ -26,13 +27,13 @@ var start = &Operation{
 	Key:      Key{Key: "S", Help: "Start a stopped pool."},
 	Needs:    podsAndSizes,
 	requires: []precondition{notManagedByAKS, notAvailabilitySet, poolIdle, clusterIdle},
-	needless: func(p subjectPool) string { return reason(!p.Stopped, "pool %s is running", p.Name) },
+	needless: func(p targetPool) string { return reason(!p.Stopped, "pool %s is running", p.Name) },
 	build:    (*draft).start,
-	reverse:  func(d *draft) *ops.Offer { return new(d.offerOther(ops.Stop, "Stop it again")) },
+	reverse:  func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Stop, "Stop it again")) },
 }
 
 // https://learn.microsoft.com/azure/aks/use-system-pools
-func isUserPool(p subjectPool) *errs.Error {
+func isUserPool(p targetPool) *errs.Error {
 	if p.System() {
 		return refused("Stop the whole cluster with `az aks stop`.", "pool %s is a System pool, which cannot be stopped", p.Name)
 	}
@@ -41,19 +42,19 @@ func isUserPool(p subjectPool) *errs.Error {
 
 func (d *draft) stop() {
 	edit := props.Set(props.Power, "Stopped")
-	d.setResultingPool(d.from.With(edit))
-	d.states[1] = withPool(d.cluster.Pools, d.to.Grown(-d.to.Count))
-	d.moves = []rotate.Move{{From: d.from}}
-	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Disrupts: true, NeedsEmptyPool: !d.change.Drain.None, Estimate: ops.EstimateStop}, "Stop %s", d.from.Name)
-	if d.change.Drain.None {
-		d.note("The nodes are not drained: their pods are killed, whatever their disruption budgets say.")
+	d.setResultingPool(d.From.With(edit))
+	d.States[1] = ops.WithPool(d.Cluster.Pools, d.To.Grown(-d.To.Count))
+	d.Moves = []rotate.Move{{From: d.From}}
+	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Disrupts: true, NeedsEmptyPool: !d.Change.Drain.None, Estimate: ops.EstimateStop}, "Stop %s", d.From.Name)
+	if d.Change.Drain.None {
+		d.Note("The nodes are not drained: their pods are killed, whatever their disruption budgets say.")
 	}
 }
 
 func (d *draft) start() {
 	edit := props.Set(props.Power, "Running")
-	d.setResultingPool(d.from.With(edit))
-	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateStart}, "Start %s", d.from.Name)
+	d.setResultingPool(d.From.With(edit))
+	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateStart}, "Start %s", d.From.Name)
 	d.awaitNodes()
-	d.note("Azure restores the nodes that the pool had. It does not say how many those are, so they are not counted here.")
+	d.Note("Azure restores the nodes that the pool had. It does not say how many those are, so they are not counted here.")
 }

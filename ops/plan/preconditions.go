@@ -11,8 +11,8 @@ import (
 	"akspool/ops/seq"
 )
 
-// subjectPool is the pool that an operation is asked for. Pool is zero if the cluster has none of that name.
-type subjectPool struct {
+// targetPool is the pool that an operation is asked for. Pool is zero if the cluster has none of that name.
+type targetPool struct {
 	ops.Pool
 	name    string // in lower case; empty if it is not known yet
 	cluster ops.Cluster
@@ -20,7 +20,7 @@ type subjectPool struct {
 }
 
 // precondition returns what rules an operation out, with the remedy, or nil.
-type precondition func(subjectPool) *errs.Error
+type precondition func(targetPool) *errs.Error
 
 // WhyNot says why the operation is impossible on a pool whatever its values, or returns "".
 // The UI's keys and the plan both ask it, so both give the same reason. The pool may be empty.
@@ -31,9 +31,9 @@ func (op *Operation) WhyNot(c ops.Cluster, pool string) string {
 	return op.whyNeedless(c, pool)
 }
 
-func (op *Operation) on(c ops.Cluster, name string) subjectPool {
+func (op *Operation) on(c ops.Cluster, name string) targetPool {
 	pool, _ := c.Pool(name)
-	return subjectPool{pool, strings.ToLower(name), c, op.Kind}
+	return targetPool{pool, strings.ToLower(name), c, op.Kind}
 }
 
 func (op *Operation) whyNeedless(c ops.Cluster, pool string) string {
@@ -63,7 +63,7 @@ func writable(own ...precondition) []precondition {
 	return slices.Concat([]precondition{notManagedByAKS}, own, []precondition{notInRotation, poolIdle, poolRunning, clusterIdle})
 }
 
-func notManagedByAKS(p subjectPool) *errs.Error {
+func notManagedByAKS(p targetPool) *errs.Error {
 	if p.Mode == "ManagedSystem" || p.Mode == "Machines" {
 		return refused("", "pool %s has mode %s, so AKS manages it", p.Name, p.Mode)
 	}
@@ -73,14 +73,14 @@ func notManagedByAKS(p subjectPool) *errs.Error {
 // https://learn.microsoft.com/azure/aks/availability-sets-on-aks
 const migrateAvailabilitySet = "Migrate the cluster with `az aks update --migrate-vmas-to-vms`, or move to a new one."
 
-func notAvailabilitySet(p subjectPool) *errs.Error {
+func notAvailabilitySet(p targetPool) *errs.Error {
 	if p.Type == ops.AvailabilitySet {
 		return refused(migrateAvailabilitySet, "pool %s is an AvailabilitySet pool, and %s needs scale sets", p.Name, p.kind)
 	}
 	return nil
 }
 
-func supportsAutoscaler(p subjectPool) *errs.Error {
+func supportsAutoscaler(p targetPool) *errs.Error {
 	if p.Type == ops.VirtualMachines {
 		return refused("Scale it by hand, or add a scale set pool.", "pool %s is a VirtualMachines pool, whose autoscaler is a preview feature", p.Name)
 	}
@@ -88,7 +88,7 @@ func supportsAutoscaler(p subjectPool) *errs.Error {
 }
 
 // https://learn.microsoft.com/azure/aks/create-node-pools#limitations
-func takesAnotherPool(p subjectPool) *errs.Error {
+func takesAnotherPool(p targetPool) *errs.Error {
 	switch c := p.cluster; {
 	case slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.Type == ops.AvailabilitySet }):
 		return refused(migrateAvailabilitySet, "cluster %s has an AvailabilitySet pool: more pools, zones and the autoscaler need scale sets", c.ID.Name)
@@ -99,12 +99,12 @@ func takesAnotherPool(p subjectPool) *errs.Error {
 	return nil
 }
 
-func readableTags(p subjectPool) *errs.Error {
+func readableTags(p targetPool) *errs.Error {
 	_, err := p.Intent()
 	return errs.From(err)
 }
 
-func notInRotation(p subjectPool) *errs.Error {
+func notInRotation(p targetPool) *errs.Error {
 	r, _ := p.cluster.RotationOf(p.Name)
 	// A pool that only has one of the rotation's names is not part of it.
 	if !slices.ContainsFunc([]*ops.Pool{r.OriginalPool, r.TemporaryPool, r.FinalPool}, func(q *ops.Pool) bool { return q != nil && q.Name == p.Name }) {
@@ -113,26 +113,26 @@ func notInRotation(p subjectPool) *errs.Error {
 	return finishFirst(p, r)
 }
 
-func finishFirst(p subjectPool, r ops.Rotation) *errs.Error {
+func finishFirst(p targetPool, r ops.Rotation) *errs.Error {
 	resume := ops.Change{Kind: ops.Resume, Cluster: p.cluster.ID, Pool: r.Pool}
 	return refused(fmt.Sprintf("Finish that first: `%s`.", resume.Command()), "pool %s is part of an unfinished %s of %s", p.name, r.Goal.Noun(), r.Pool)
 }
 
-func poolIdle(p subjectPool) *errs.Error {
+func poolIdle(p targetPool) *errs.Error {
 	if p.State.Busy() {
 		return refused("Wait for it to end.", "another operation is running on pool %s: it is %s", p.Name, p.State)
 	}
 	return nil
 }
 
-func poolRunning(p subjectPool) *errs.Error {
+func poolRunning(p targetPool) *errs.Error {
 	if start := (ops.Change{Kind: ops.Start, Cluster: p.Cluster, Pool: p.Name}); p.Stopped {
 		return refused(fmt.Sprintf("Start it first: `%s`.", start.Command()), "pool %s is stopped", p.Name)
 	}
 	return nil
 }
 
-func clusterIdle(p subjectPool) *errs.Error {
+func clusterIdle(p targetPool) *errs.Error {
 	c := p.cluster
 	// A cluster may read Updating only because one of its pools is busy, which does not hold up the others.
 	if !c.State.Busy() || c.State == "Updating" && slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.State.Busy() }) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/txt"
@@ -13,7 +14,7 @@ var reconcile = &Operation{
 	Kind: ops.Reconcile, Title: "Reconcile",
 	Command: Command{Group: "Recover", Short: "Retry the last change of a Failed or Canceled pool", Examples: []string{"shop-prod-weu apps"}},
 	Key:     Key{Key: "F", Help: "Try a Failed or Canceled pool's last change again."},
-	Needs:   podsAndSizes, Effects: Effects{Retries: true}, Checks: []ops.Check{checkLeftover},
+	Needs:   podsAndSizes, Effects: check.Effects{Retries: true}, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{notManagedByAKS, notInRotation, poolIdle, clusterIdle}, needless: notBroken, build: (*draft).reconcile,
 }
 
@@ -23,7 +24,7 @@ var settle = &Operation{
 	Key:     Key{Key: "T", Help: "Settle a Failed or Canceled pool at the count that it reached."},
 	Needs:   podsAndSizes, requires: writable(), needless: notBroken, build: (*draft).settle,
 	reverse: func(d *draft) *ops.Offer {
-		if !d.from.Autoscaler.On {
+		if !d.From.Autoscaler.On {
 			return nil
 		}
 		return d.restoreAutoscaler()
@@ -36,11 +37,11 @@ var abort = &Operation{
 	Command:  Command{Group: "Recover", Short: "Abort the operation that Azure is running on a pool", Examples: []string{"shop-prod-weu apps"}},
 	Key:      Key{Key: "A", Help: "Abort the operation that is running in Azure."},
 	requires: []precondition{notManagedByAKS},
-	needless: func(p subjectPool) string {
+	needless: func(p targetPool) string {
 		return reason(!p.State.Busy(), "no operation is running on pool %s", p.Name)
 	},
 	build:   (*draft).abort,
-	reverse: func(d *draft) *ops.Offer { return new(d.offerOther(ops.Reconcile, "Take the operation up again")) },
+	reverse: func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Reconcile, "Take the operation up again")) },
 }
 
 var clearBackoff = &Operation{
@@ -51,28 +52,28 @@ var clearBackoff = &Operation{
 		Examples: []string{"shop-prod-weu apps"},
 	},
 	Key:     Key{Key: "C", Help: "Make the autoscaler try again at once."},
-	Effects: Effects{AlsoRetries: true}, requires: writable(supportsAutoscaler), build: (*draft).clearBackoff,
-	needless: func(p subjectPool) string {
+	Effects: check.Effects{AlsoRetries: true}, requires: writable(supportsAutoscaler), build: (*draft).clearBackoff,
+	needless: func(p targetPool) string {
 		return reason(!p.Autoscaler.On, "the autoscaler of pool %s is off, so it has no backoff", p.Name)
 	},
 }
 
-func notBroken(p subjectPool) string {
+func notBroken(p targetPool) string {
 	return reason(!p.State.Broken(), "pool %s is neither Failed nor Canceled", p.Name)
 }
 
 // countExistingMachines counts a broken pool by its machines, since those that it lacks take no quota yet.
 func (d *draft) countExistingMachines() {
-	if d.countsMachines = d.from.State.Broken(); !d.countsMachines {
+	if d.CountsMachines = d.From.State.Broken(); !d.CountsMachines {
 		return
 	}
-	if machines := d.machines(); machines.Known() && len(machines.Value) < d.from.Count {
-		d.states[0] = withPool(d.cluster.Pools, d.from.Grown(len(machines.Value)-d.from.Count))
+	if machines := d.Machines(); machines.Known() && len(machines.Value) < d.From.Count {
+		d.States[0] = ops.WithPool(d.Cluster.Pools, d.From.Grown(len(machines.Value)-d.From.Count))
 	}
 }
 
 func (d *draft) reconcile() {
-	pool := *d.from
+	pool := *d.From
 	d.countExistingMachines()
 	d.setResultingPool(pool)
 	d.step(ops.Step{Kind: ops.UpdatePool, Estimate: ops.EstimateGrow}, "Retry the change that left %s %s, towards %s", pool.Name, pool.State, txt.Plural(pool.Count, "node"))
@@ -80,17 +81,17 @@ func (d *draft) reconcile() {
 		d.awaitNodes()
 	}
 	if err := pool.LastError(); err != nil {
-		d.note("It fails again unless the cause is gone: %s.", err.Summary())
+		d.Note("It fails again unless the cause is gone: %s.", err.Summary())
 	}
 }
 
 // reached counts the machines that work: those with a node or, without Kubernetes, all that Azure lists.
 func (d *draft) reached() int {
-	machines := d.machines()
-	if d.kube() == nil {
+	machines := d.Machines()
+	if d.Kube() == nil {
 		return len(machines.Value)
 	}
-	nodes := d.kube().NodesOf(d.from.Name)
+	nodes := d.Kube().NodesOf(d.From.Name)
 	if machines.Known() {
 		nodes = slices.DeleteFunc(nodes, func(n *ops.Node) bool {
 			return !slices.ContainsFunc(machines.Value, func(m ops.Machine) bool { return m.Is(n) })
@@ -100,17 +101,17 @@ func (d *draft) reached() int {
 }
 
 func (d *draft) settle() {
-	pool := *d.from
+	pool := *d.From
 	var reached int
-	switch misses := d.facts.Track(func() { reached = d.reached() }); {
+	switch misses := d.Facts.Track(func() { reached = d.reached() }); {
 	case misses.Loading():
-		d.plan.Pending = append(d.plan.Pending, checkState)
+		d.Plan.Pending = append(d.Plan.Pending, check.State)
 		return
-	case d.machines().Err != nil && d.kube() == nil:
-		d.refuse(checkState, blocker("Scale it to a count of your choice.", "the count that %s reached is unknown, as %s", pool.Name, misses[0]))
+	case d.Machines().Err != nil && d.Kube() == nil:
+		d.Refuse(check.State, check.Blocker("Scale it to a count of your choice.", "the count that %s reached is unknown, as %s", pool.Name, misses[0]))
 		return
 	case len(pool.Sizes()) > 1:
-		d.refuse(checkState, blocker("Scale the size that failed.", "pool %s has several sizes, so it has no one count to settle at", pool.Name))
+		d.Refuse(check.State, check.Blocker("Scale the size that failed.", "pool %s has several sizes, so it has no one count to settle at", pool.Name))
 		return
 	}
 	count := min(reached, pool.Count)
@@ -131,21 +132,21 @@ func (d *draft) settle() {
 		d.step(ops.Step{Kind: ops.UpdatePool, Edits: scaler.Edits(), Estimate: ops.EstimateUpdate}, "Set the autoscaler of %s to %s", pool.Name, scaler)
 	}
 	d.setResultingPool(after)
-	if spare := len(d.machines().Value) - count; spare > 0 {
-		d.plan.Steps[0].Disrupts = true
-		d.note("Azure picks the %s to remove, and may pick one that works. To choose yourself, use `akspool remove-node`.", txt.Plural(spare, "machine"))
+	if spare := len(d.Machines().Value) - count; spare > 0 {
+		d.Plan.Steps[0].Disrupts = true
+		d.Note("Azure picks the %s to remove, and may pick one that works. To choose yourself, use `akspool remove-node`.", txt.Plural(spare, "machine"))
 	}
 }
 
 func (d *draft) abort() {
-	pool := d.from
+	pool := d.From
 	d.step(ops.Step{Kind: ops.AbortOperation, Estimate: ops.EstimateUpdate}, "Abort the operation that is running on %s: %s", pool.Name, pool.State)
-	d.note("Nothing is rolled back: %s is left Canceled, to be reconciled or settled.", pool.Name)
-	d.note("Azure aborts the pool's latest operation, whoever started it.")
+	d.Note("Nothing is rolled back: %s is left Canceled, to be reconciled or settled.", pool.Name)
+	d.Note("Azure aborts the pool's latest operation, whoever started it.")
 }
 
 func (d *draft) clearBackoff() {
-	d.planIntent(d.begin(rotate.Request{Goal: ops.RestartAutoscaler, Pool: *d.from, Count: d.from.Count, Autoscaler: d.from.Autoscaler}))
-	d.note("The backoff returns unless its cause is gone.")
-	d.note("If akspool dies between the two writes, the pool shows as unfinished, and a resume switches the autoscaler on.")
+	d.planIntent(d.begin(rotate.Request{Goal: ops.RestartAutoscaler, Pool: *d.From, Count: d.From.Count, Autoscaler: d.From.Autoscaler}))
+	d.Note("The backoff returns unless its cause is gone.")
+	d.Note("If akspool dies between the two writes, the pool shows as unfinished, and a resume switches the autoscaler on.")
 }

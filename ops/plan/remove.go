@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/seq"
@@ -22,88 +23,88 @@ NODE may also be a machine that never joined the cluster.`,
 	Key: Key{Key: "D", Name: "remove", Label: "remove", Form: "Remove nodes of",
 		Help: "Drain the node, then delete its machine. The form asks whether to replace it."},
 	Parameters: []ops.Parameter{ops.ReplaceFlag, ops.BatchFlag, ops.TimeoutFlag, ops.NoDrainFlag},
-	Needs:      podsAndSizes, Effects: Effects{DrainsNodes: true, RemovesNodes: true},
+	Needs:      podsAndSizes, Effects: check.Effects{DrainsNodes: true, RemovesNodes: true},
 	requires: writable(notAvailabilitySet), build: (*draft).removeNodes,
 	reverse: func(d *draft) *ops.Offer {
-		if d.change.Replace || d.to.Autoscaler.On || d.to.Type != ops.ScaleSet {
+		if d.Change.Replace || d.To.Autoscaler.On || d.To.Type != ops.ScaleSet {
 			return nil
 		}
-		return new(d.offerOther(ops.Scale, "Scale back", props.Set(props.Count, d.from.Count)))
+		return new(d.OfferOther(ops.Scale, "Scale back", props.Set(props.Count, d.From.Count)))
 	},
 }
 
 func (d *draft) removeNodes() {
-	if d.from == nil {
-		d.refuse(checkState, blocker("Remove it with whatever created it.", "node %s belongs to no pool", d.change.Nodes[0]))
+	if d.From == nil {
+		d.Refuse(check.State, check.Blocker("Remove it with whatever created it.", "node %s belongs to no pool", d.Change.Nodes[0]))
 		return
 	}
-	if d.change.Replace {
+	if d.Change.Replace {
 		d.replaceNodes()
 		return
 	}
-	after := d.from.Grown(-len(d.change.Nodes))
-	if err := systemCount(after, d.cluster); err != nil {
-		d.refuse(checkState, blocker("Scale it up first.", "%s", err.Message), d.replacements()...)
+	after := d.From.Grown(-len(d.Change.Nodes))
+	if err := systemCount(after, d.Cluster); err != nil {
+		d.Refuse(check.State, check.Blocker("Scale it up first.", "%s", err.Message), d.replacements()...)
 		return
 	}
 	d.setResultingPool(after)
-	d.plan.Offers = d.replacements()
-	d.plan.Steps = rotate.NodeSteps(d.change, ops.DeleteMachines)
-	if d.kube() != nil && len(d.nodes) == 0 {
-		d.plan.Steps = d.plan.Steps[len(d.plan.Steps)-1:] // there is no node to cordon or drain
+	d.Plan.Offers = d.replacements()
+	d.Plan.Steps = rotate.NodeSteps(d.Change, ops.DeleteMachines)
+	if d.Kube() != nil && len(d.Nodes) == 0 {
+		d.Plan.Steps = d.Plan.Steps[len(d.Plan.Steps)-1:] // there is no node to cordon or drain
 	}
-	if unjoined := len(d.change.Nodes) - len(d.nodes); d.kube() != nil && unjoined > 0 {
-		d.note("%s never joined the cluster, and so can hold no pods.", txt.Plural(unjoined, "machine"))
+	if unjoined := len(d.Change.Nodes) - len(d.Nodes); d.Kube() != nil && unjoined > 0 {
+		d.Note("%s never joined the cluster, and so can hold no pods.", txt.Plural(unjoined, "machine"))
 	}
 	if after.Autoscaler.On {
-		d.note("The autoscaler (%s) adds nodes again if it needs them.", after.Autoscaler)
+		d.Note("The autoscaler (%s) adds nodes again if it needs them.", after.Autoscaler)
 	}
 }
 
 func (d *draft) replaceNodes() {
-	pool := *d.from
+	pool := *d.From
 	// A node outlives its machine for a moment, and must not be replaced again.
-	backed := rotate.NodesOf(d.machines().Value, d.kube().Nodes)
-	for _, n := range d.nodes {
+	backed := rotate.NodesOf(d.Machines().Value, d.Kube().Nodes)
+	for _, n := range d.Nodes {
 		if !slices.Contains(backed, n) {
-			d.nodes = seq.Filter(d.nodes, func(other *ops.Node) bool { return other != n })
-			d.change.Nodes = seq.Filter(d.change.Nodes, func(name string) bool { return name != n.Name })
+			d.Nodes = seq.Filter(d.Nodes, func(other *ops.Node) bool { return other != n })
+			d.Change.Nodes = seq.Filter(d.Change.Nodes, func(name string) bool { return name != n.Name })
 		}
 	}
-	if len(d.change.Nodes) == 0 {
-		d.note("Nothing to do: the machine of %s is gone already.", txt.Enumerate(d.plan.Change.Nodes, 2))
+	if len(d.Change.Nodes) == 0 {
+		d.Note("Nothing to do: the machine of %s is gone already.", txt.Enumerate(d.Plan.Change.Nodes, 2))
 		return
 	}
-	d.plan.Change.Nodes = d.change.Nodes
-	r := rotate.Replacement(d.change, pool, d.nodes)
+	d.Plan.Change.Nodes = d.Change.Nodes
+	r := rotate.Replacement(d.Change, pool, d.Nodes)
 	switch scaler := pool.Autoscaler; {
-	case len(d.nodes) == 0:
-		d.refuse(checkState, blocker("Remove it without --replace, then scale the pool back.",
-			"%s never joined the cluster, and --replace needs a node on which to note how far it has come", txt.Enumerate(d.change.Nodes, 2)), d.replacing(false))
+	case len(d.Nodes) == 0:
+		d.Refuse(check.State, check.Blocker("Remove it without --replace, then scale the pool back.",
+			"%s never joined the cluster, and --replace needs a node on which to note how far it has come", txt.Enumerate(d.Change.Nodes, 2)), d.Replacing(false))
 	case len(pool.Sizes()) > 1:
-		d.refuse(checkState, blocker("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no one count to end at", pool.Name))
+		d.Refuse(check.State, check.Blocker("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no one count to end at", pool.Name))
 	case scaler.On && scaler.Max < r.Peak():
 		scaler.Max = r.Peak()
-		raise := d.offerOther(ops.SetAutoscaler, fmt.Sprint("Raise the maximum to ", scaler.Max), scaler.Edits()...)
+		raise := d.OfferOther(ops.SetAutoscaler, fmt.Sprint("Raise the maximum to ", scaler.Max), scaler.Edits()...)
 		fix := fmt.Sprintf("Raise it first with `%s`. Or leave --replace out: the autoscaler then adds a node if pods need one.", raise.Change.Command())
-		d.refuse(checkAutoscaler, blocker(fix, "replacing takes %s for a while, and the autoscaler of %s has a maximum of %d",
-			txt.Plural(r.Peak(), "node"), pool.Name, pool.Autoscaler.Max), raise, d.replacing(false))
+		d.Refuse(check.Autoscaler, check.Blocker(fix, "replacing takes %s for a while, and the autoscaler of %s has a maximum of %d",
+			txt.Plural(r.Peak(), "node"), pool.Name, pool.Autoscaler.Max), raise, d.Replacing(false))
 	default:
-		d.states = append(d.states, withPool(d.cluster.Pools, pool.Grown(r.Peak()-pool.Count)))
+		d.States = append(d.States, ops.WithPool(d.Cluster.Pools, pool.Grown(r.Peak()-pool.Count)))
 		end := pool.Grown(r.End.Count - pool.Count)
 		if scaler.On {
 			end = end.With(r.End.Autoscaler.Edits()...)
 		}
 		d.setResultingPool(end)
-		d.plan.Steps = r.Steps(pool)
+		d.Plan.Steps = r.Steps(pool)
 		d.noteCapacity()
 	}
 }
 
 // replacements offer what someone who removes a sick node from a fixed pool expects.
 func (d *draft) replacements() []ops.Offer {
-	if d.from.Autoscaler.On || len(d.nodes) == 0 || len(d.from.Sizes()) > 1 {
+	if d.From.Autoscaler.On || len(d.Nodes) == 0 || len(d.From.Sizes()) > 1 {
 		return nil
 	}
-	return []ops.Offer{d.replacing(true)}
+	return []ops.Offer{d.Replacing(true)}
 }

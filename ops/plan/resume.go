@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
@@ -22,7 +23,7 @@ var resume = onRotation("", Operation{
 		},
 	},
 	Key:     Key{Key: "R", Label: "resume", Help: "Go on with the unfinished rotation."},
-	Effects: Effects{SetsCount: true}, requires: []precondition{readableTags},
+	Effects: check.Effects{SetsCount: true}, requires: []precondition{readableTags},
 })
 
 var rollback = onRotation(ops.Back, Operation{
@@ -46,7 +47,7 @@ func onRotation(direction ops.Direction, op Operation) *Operation {
 		ops.FieldParameter(props.Count).WithHelp("resize the pool that takes the pods"),
 		ops.BatchFlag.WithHelp("from now on drain `N` nodes at a time, a share such as 25%, or auto"), ops.TimeoutFlag,
 	}
-	op.needless = func(p subjectPool) string {
+	op.needless = func(p targetPool) string {
 		_, found := p.cluster.RotationOf(p.name)
 		return reason(!found, "pool %s has no unfinished rotation", p.name)
 	}
@@ -54,7 +55,7 @@ func onRotation(direction ops.Direction, op Operation) *Operation {
 	return &op
 }
 
-func hasOriginalPool(p subjectPool) *errs.Error {
+func hasOriginalPool(p targetPool) *errs.Error {
 	// Of a pool that has lost its tags, only its nodes can tell whether it is the original.
 	if r, found := p.cluster.RotationOf(p.name); found && !r.CanRollBack() && r.Untagged == nil {
 		return refused("Resume, or keep the new pool.", "the original pool %s is gone, so there is nothing to roll back to", r.Pool)
@@ -62,7 +63,7 @@ func hasOriginalPool(p subjectPool) *errs.Error {
 	return nil
 }
 
-func hasTemporaryPool(p subjectPool) *errs.Error {
+func hasTemporaryPool(p targetPool) *errs.Error {
 	if r, found := p.cluster.RotationOf(p.name); found && r.Direction != ops.KeepTemp && !r.CanKeep() {
 		return refused("Resume or roll back.", "there is no temporary pool of %s to keep", r.Pool)
 	}
@@ -77,22 +78,22 @@ func validResize(change ops.Change, _ ops.Pool, cluster ops.Cluster) *errs.Error
 }
 
 func (d *draft) continueRotation(direction ops.Direction) {
-	r, _ := d.cluster.RotationOf(d.change.Pool)
-	in := rotate.Amend(r, direction, d.change)
-	d.change.Pool, d.plan.Change.Pool = in.Pool, in.Pool
-	d.change.Accept, d.change.Drain = in.Accept, in.Drain
-	d.withoutKube = in.Drain.None
+	r, _ := d.Cluster.RotationOf(d.Change.Pool)
+	in := rotate.Amend(r, direction, d.Change)
+	d.Change.Pool, d.Plan.Change.Pool = in.Pool, in.Pool
+	d.Change.Accept, d.Change.Drain = in.Accept, in.Drain
+	d.WithoutKube = in.Drain.None
 	if direction != ops.KeepTemp {
-		d.plan.Title = d.op.Title + " the " + in.Goal.Noun() + " of " + in.Pool
+		d.Plan.Title = d.op.Title + " the " + in.Goal.Noun() + " of " + in.Pool
 	}
-	d.from, d.to = cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), nil
+	d.From, d.To = cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), nil
 	d.planIntent(in)
-	if end, stays := (ops.Cluster{Pools: d.states[len(d.states)-1]}).Pool(rotate.Survivor(in)); stays {
-		d.to = new(withSpotLabelAndTaint(end))
-		if end.Name != d.from.Name {
-			d.plan.Diffs = append(d.plan.Diffs, nameDiff(d.from.Name, end.Name))
+	if end, stays := (ops.Cluster{Pools: d.States[len(d.States)-1]}).Pool(rotate.Survivor(in)); stays {
+		d.To = new(withSpotLabelAndTaint(end))
+		if end.Name != d.From.Name {
+			d.Plan.Diffs = append(d.Plan.Diffs, nameDiff(d.From.Name, end.Name))
 		}
 		untagged := func(p *ops.Pool) props.Spec { return p.Spec.With(props.Set(props.Tags, p.OwnTags())) }
-		d.plan.Diffs = append(d.plan.Diffs, props.Diffs(untagged(d.from), untagged(d.to))...)
+		d.Plan.Diffs = append(d.Plan.Diffs, props.Diffs(untagged(d.From), untagged(d.To))...)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/fit"
 	"akspool/ops/props"
@@ -31,11 +32,11 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 		ops.TempNameFlag, ops.NewNameFlag, ops.KeepTempFlag, ops.SurgeFlag, ops.BatchFlag, ops.TimeoutFlag, ops.SoakFlag, ops.HoldFlag, ops.NoDrainFlag,
 	}, everyField...),
 	Exclusive: [][2]ops.Parameter{{ops.TempNameFlag, ops.NewNameFlag}},
-	Needs:     podsAndSizes, Effects: Effects{SetsCount: true}, Checks: []ops.Check{checkInPlace, checkLeftover},
+	Needs:     podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.InPlace, check.Leftover},
 	requires: writable(isScaleSet, takesAnotherPool), validate: validRotation, build: (*draft).rotate, reverse: (*draft).rollBack,
 }
 
-func isScaleSet(p subjectPool) *errs.Error {
+func isScaleSet(p targetPool) *errs.Error {
 	if p.Type == ops.VirtualMachines {
 		return refused("Change its sizes in place with `az aks nodepool manual-scale`, or add a scale set pool and delete this one.",
 			"pool %s is a VirtualMachines pool, and a rotation needs scale sets", p.Name)
@@ -61,16 +62,16 @@ func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.
 }
 
 func (d *draft) rotate() {
-	pool := *d.from
-	asked := withImpliedEdits(pool, d.change.Edits)
+	pool := *d.From
+	asked := withImpliedEdits(pool, d.Change.Edits)
 	after := withSpotLabelAndTaint(d.withCatalogueSpelling(pool.With(asked...)))
-	request := rotate.Request{Goal: ops.KeepName, Pool: pool, Via: cmp.Or(d.change.NewName, d.change.TempName, d.tempName(after))}
-	if d.change.NewName != "" {
+	request := rotate.Request{Goal: ops.KeepName, Pool: pool, Via: cmp.Or(d.Change.NewName, d.Change.TempName, d.tempName(after))}
+	if d.Change.NewName != "" {
 		request.Goal = ops.NewName
 	}
-	renamed := request.Goal == ops.NewName || d.change.KeepTemp
+	renamed := request.Goal == ops.NewName || d.Change.KeepTemp
 	if len(asked) > 0 && len(effectiveEdits(pool.Spec, after.Spec, asked)) == 0 && !renamed && !pool.State.Broken() {
-		d.note("Nothing to do: %s already has these settings. With no field given, a rotation replaces its nodes all the same.", pool.Name)
+		d.Note("Nothing to do: %s already has these settings. With no field given, a rotation replaces its nodes all the same.", pool.Name)
 		return
 	}
 	after = d.rightSized(after)
@@ -79,14 +80,14 @@ func (d *draft) rotate() {
 	request.Count, request.Autoscaler = after.Count, after.Autoscaler
 	if renamed {
 		after.Name = request.Via
-		d.plan.Diffs = append(d.plan.Diffs, nameDiff(pool.Name, after.Name))
+		d.Plan.Diffs = append(d.Plan.Diffs, nameDiff(pool.Name, after.Name))
 	}
-	d.plan.Diffs = append(d.plan.Diffs, props.Diffs(pool.Spec, after.Spec)...)
-	d.to = &after
+	d.Plan.Diffs = append(d.Plan.Diffs, props.Diffs(pool.Spec, after.Spec)...)
+	d.To = &after
 	d.planIntent(d.begin(request))
 
-	if len(d.moves) > 1 && !d.change.Drain.None {
-		d.note("Every pod moves twice: to %s, then to the new %s. With --new-name each moves once.", request.Via, pool.Name)
+	if len(d.Moves) > 1 && !d.Change.Drain.None {
+		d.Note("Every pod moves twice: to %s, then to the new %s. With --new-name each moves once.", request.Via, pool.Name)
 	}
 	d.noteClone(pool)
 	d.noteCapacity()
@@ -100,8 +101,8 @@ func (d *draft) tempName(pool ops.Pool) string {
 			suffix += strconv.Itoa(n)
 		}
 		name := pool.Name[:min(len(pool.Name), max(0, longestName(pool)-len(suffix)))] + suffix
-		_, taken := d.cluster.Pool(name)
-		if _, promised := d.cluster.RotationOf(name); !taken && !promised {
+		_, taken := d.Cluster.Pool(name)
+		if _, promised := d.Cluster.RotationOf(name); !taken && !promised {
 			return name
 		}
 	}
@@ -110,7 +111,7 @@ func (d *draft) tempName(pool ops.Pool) string {
 // rightSized keeps the live count unless the new nodes are smaller. Then the count follows the pods, or failing
 // that the capacity, and the autoscaler's bounds follow the capacity.
 func (d *draft) rightSized(after ops.Pool) ops.Pool {
-	given, scaler, count := d.change.Edits.Has, after.Autoscaler, after.Count
+	given, scaler, count := d.Change.Edits.Has, after.Autoscaler, after.Count
 	if factor := d.shrinkage(after); factor > 1 {
 		scaled := func(n int) int { return min(int(math.Ceil(float64(n)*factor)), props.MaxPoolNodes) }
 		if !given(props.MinCount) && !given(props.MaxCount) {
@@ -118,14 +119,14 @@ func (d *draft) rightSized(after ops.Pool) ops.Pool {
 		}
 		if !given(props.Count) {
 			needed := 0 // also if some pod fits no such node
-			if size, listed := d.size(after); listed && d.kube() != nil {
-				needed = fit.DemandOf(d.kube(), d.cluster, d.from.Name).Nodes(after, size)
+			if size, listed := d.Size(after); listed && d.Kube() != nil {
+				needed = fit.DemandOf(d.Kube(), d.Cluster, d.From.Name).Nodes(after, size)
 			}
 			if needed <= 0 {
 				needed = scaled(count)
 			}
 			if needed > count {
-				d.note("The new nodes are smaller, so %d of them replace %d. --node-count sets another number.", needed, count)
+				d.Note("The new nodes are smaller, so %d of them replace %d. --node-count sets another number.", needed, count)
 			}
 			count = max(count, needed)
 		}
@@ -133,7 +134,7 @@ func (d *draft) rightSized(after ops.Pool) ops.Pool {
 			scaler.Max = max(scaler.Max, count)
 		}
 	} else if !given(props.Count) && count > 1 && d.gainsCores(after) {
-		d.note("The new nodes are larger, and the count is not lowered for that. --node-count sets another number.")
+		d.Note("The new nodes are larger, and the count is not lowered for that. --node-count sets another number.")
 	}
 	if scaler.On {
 		if count = max(count, scaler.Min); given(props.MaxCount) {
@@ -144,19 +145,19 @@ func (d *draft) rightSized(after ops.Pool) ops.Pool {
 }
 
 func (d *draft) gainsCores(after ops.Pool) bool {
-	was, _ := d.size(*d.from)
-	will, _ := d.size(after)
+	was, _ := d.Size(*d.From)
+	will, _ := d.Size(after)
 	return was.UsableVCPUs > 0 && will.UsableVCPUs > was.UsableVCPUs
 }
 
 // shrinkage is how many new nodes hold as much as one old node, in the dimension where they fall shortest.
 func (d *draft) shrinkage(after ops.Pool) float64 {
-	was, _ := d.size(*d.from)
-	will, _ := d.size(after)
+	was, _ := d.Size(*d.From)
+	will, _ := d.Size(after)
 	factor := 1.0
 	for _, pair := range [][2]float64{
 		{float64(was.UsableVCPUs), float64(will.UsableVCPUs)}, {was.MemoryGiB, will.MemoryGiB}, {float64(was.GPUs), float64(will.GPUs)},
-		{float64(d.from.Spec.Int(props.MaxPods)), float64(after.Spec.Int(props.MaxPods))},
+		{float64(d.From.Spec.Int(props.MaxPods)), float64(after.Spec.Int(props.MaxPods))},
 	} {
 		if pair[1] > 0 {
 			factor = max(factor, pair[0]/pair[1])

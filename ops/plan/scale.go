@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/txt"
@@ -29,7 +30,7 @@ In a scale-in Azure picks the nodes that go, unless --drain is given.`,
 		ops.RaiseMinFlag, ops.AutoscalerOffFlag, ops.DrainFlag, ops.BatchFlag, ops.TimeoutFlag,
 	},
 	OneOf: ops.FieldParameters(props.Count), Exclusive: [][2]ops.Parameter{{ops.RaiseMinFlag, ops.AutoscalerOffFlag}},
-	Needs: podsAndSizes, Effects: Effects{SetsCount: true}, Checks: []ops.Check{checkAutoscaler},
+	Needs: podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.Autoscaler},
 	requires: writable(), validate: validScale, build: (*draft).scale, reverse: (*draft).scaleBack,
 }
 
@@ -54,31 +55,31 @@ func validScale(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Err
 
 func (d *draft) scale() {
 	// Nodes are the pick of a plan that was shown, and count only if this one picks too.
-	shown := d.change.Nodes
-	d.change.Nodes, d.plan.Change.Nodes = nil, nil
+	shown := d.Change.Nodes
+	d.Change.Nodes, d.Plan.Change.Nodes = nil, nil
 	defer d.noteLeftCordoned()
-	pool, asked := *d.from, d.change.Edits.Spec()
+	pool, asked := *d.From, d.Change.Edits.Spec()
 	count := asked.Int(props.Count)
 	edit := pool.Resize(asked.Text(props.VMSize), count)
 	after := pool.With(edit)
-	drains := d.change.DrainFirst && after.Count < pool.Count
+	drains := d.Change.DrainFirst && after.Count < pool.Count
 	switch {
-	case after.Count == pool.Count && pool.State.Broken() && (!pool.Autoscaler.On || d.change.Route == ""):
+	case after.Count == pool.Count && pool.State.Broken() && (!pool.Autoscaler.On || d.Change.Route == ""):
 		d.reconcile()
-	case after.Count == pool.Count && (!pool.Autoscaler.On || d.change.Route == ""):
-		d.note("Nothing to do: %s already asks for %s.", pool.Name, txt.Plural(pool.Count, "node"))
+	case after.Count == pool.Count && (!pool.Autoscaler.On || d.Change.Route == ""):
+		d.Note("Nothing to do: %s already asks for %s.", pool.Name, txt.Plural(pool.Count, "node"))
 	case !pool.Autoscaler.On:
 		if d.countExistingMachines(); !drains || !d.scaleInByDraining(after, shown) {
 			d.setCount(after, edit)
 		}
-	case d.change.Route == ops.AutoscalerOff:
+	case d.Change.Route == ops.AutoscalerOff:
 		// Two writes, as Azure ignores the count of an autoscaled pool.
 		off := ops.Autoscaler{}.Edits()
 		if !drains || !d.scaleInByDraining(after.With(off...), shown) {
 			d.step(ops.Step{Kind: ops.UpdatePool, Edits: off, Estimate: ops.EstimateUpdate}, "Switch the autoscaler of %s off", pool.Name)
 			d.setCount(after.With(off...), edit)
 		}
-	case d.change.Route == ops.RaiseMinimum:
+	case d.Change.Route == ops.RaiseMinimum:
 		d.edit(ops.Autoscaler{On: true, Min: count, Max: max(count, pool.Autoscaler.Max)}.Edits())
 	default:
 		d.chooseRoute(count)
@@ -87,13 +88,13 @@ func (d *draft) scale() {
 
 func (d *draft) scaleBack() *ops.Offer {
 	switch {
-	case d.to.Autoscaler != d.from.Autoscaler:
+	case d.To.Autoscaler != d.From.Autoscaler:
 		return d.restoreAutoscaler()
-	case d.to.Count == d.from.Count:
+	case d.To.Count == d.From.Count:
 		return nil // it is a retry
 	}
-	scaled := d.from.Sizes()[max(0, d.from.SizeIndex(d.change.Edits.Spec().Text(props.VMSize)))]
-	back := d.offerWith("Scale back", props.Set(props.Count, scaled.Count))
+	scaled := d.From.Sizes()[max(0, d.From.SizeIndex(d.Change.Edits.Spec().Text(props.VMSize)))]
+	back := d.OfferWith("Scale back", props.Set(props.Count, scaled.Count))
 	back.Change.Accept, back.Change.Nodes, back.Change.DrainFirst, back.Change.Drain = nil, nil, false, ops.DrainOptions{}
 	return &back
 }
@@ -101,32 +102,32 @@ func (d *draft) scaleBack() *ops.Offer {
 func (d *draft) setCount(after ops.Pool, edit props.Edit) {
 	d.setResultingPool(after)
 	step := ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateGrow}
-	if after.Count < d.from.Count {
+	if after.Count < d.From.Count {
 		step.Estimate, step.Disrupts = ops.EstimateShrink, true
 	}
-	d.step(step, "Scale %s from %d to %s", after.Name, d.from.Count, txt.Plural(after.Count, "node"))
+	d.step(step, "Scale %s from %d to %s", after.Name, d.From.Count, txt.Plural(after.Count, "node"))
 	if step.Disrupts {
 		d.offerToDrain()
 	}
-	if after.Count > d.from.Count {
+	if after.Count > d.From.Count {
 		d.awaitNodes()
 		d.noteCapacity()
 	} else if after.Count > 0 && step.Disrupts {
-		d.note("Azure picks the nodes that go, and drains them. To choose them yourself, use `akspool remove-node`.")
+		d.Note("Azure picks the nodes that go, and drains them. To choose them yourself, use `akspool remove-node`.")
 	}
 }
 
 func (d *draft) chooseRoute(count int) {
 	route := func(route ops.ScaleRoute, format string) ops.Offer {
-		offer := d.offerWith(fmt.Sprintf(format, count))
+		offer := d.OfferWith(fmt.Sprintf(format, count))
 		offer.Change.Route = route
 		return offer
 	}
 	offers := []ops.Offer{route(ops.AutoscalerOff, "Switch the autoscaler off and scale to %d")}
 	flags := "--autoscaler-off"
-	if count > d.from.Count {
+	if count > d.From.Count {
 		offers, flags = append([]ops.Offer{route(ops.RaiseMinimum, "Raise the minimum to %d")}, offers...), "--raise-min or "+flags
 	}
-	fix := fmt.Sprintf("Add %s. Afterwards `%s` restores %s.", flags, d.restoreAutoscaler().Change.Command(), d.from.Autoscaler)
-	d.refuse(checkAutoscaler, blocker(fix, "the autoscaler (%s) sets the count of %s, so Azure would ignore a request for %d", d.from.Autoscaler, d.from.Name, count), offers...)
+	fix := fmt.Sprintf("Add %s. Afterwards `%s` restores %s.", flags, d.restoreAutoscaler().Change.Command(), d.From.Autoscaler)
+	d.Refuse(check.Autoscaler, check.Blocker(fix, "the autoscaler (%s) sets the count of %s, so Azure would ignore a request for %d", d.From.Autoscaler, d.From.Name, count), offers...)
 }

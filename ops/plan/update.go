@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/seq"
@@ -20,7 +21,7 @@ var autoscale = &Operation{
 	Key:        Key{Key: "a", Name: "autoscaler", Label: "autoscale", Form: "Autoscale", Help: "Switch the autoscaler, or move its bounds."},
 	Parameters: rangeOrOff, OneOf: rangeOrOff,
 	Exclusive: [][2]ops.Parameter{{ops.OffFlag, ops.FieldParameter(props.MinCount)}, {ops.OffFlag, ops.FieldParameter(props.MaxCount)}},
-	Needs:     podsAndSizes, Effects: Effects{AlsoRetries: true}, Checks: []ops.Check{checkAutoscaler},
+	Needs:     podsAndSizes, Effects: check.Effects{AlsoRetries: true}, Checks: []ops.Check{check.Autoscaler},
 	requires: writable(supportsAutoscaler), build: (*draft).update, reverse: (*draft).restoreAutoscaler,
 	validate: func(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 		if len(change.Edits) == 0 {
@@ -45,7 +46,7 @@ var update = &Operation{
 		return p
 	}),
 	OneOf: everyField,
-	Needs: podsAndSizes, Effects: Effects{AlsoRetries: true}, Checks: []ops.Check{checkAutoscaler},
+	Needs: podsAndSizes, Effects: check.Effects{AlsoRetries: true}, Checks: []ops.Check{check.Autoscaler},
 	requires: writable(), validate: validEdit, build: (*draft).update, reverse: (*draft).restoreValues,
 }
 
@@ -61,11 +62,11 @@ func validEdit(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Erro
 
 var autoscalerFields = []*props.Field{props.Autoscale, props.MinCount, props.MaxCount}
 
-func (d *draft) update() { d.edit(withImpliedEdits(*d.from, d.change.Edits)) }
+func (d *draft) update() { d.edit(withImpliedEdits(*d.From, d.Change.Edits)) }
 
 // edit plans one write in place. It never carries a count: the run takes that from a fresh read.
 func (d *draft) edit(asked props.Edits) {
-	pool := *d.from
+	pool := *d.From
 	after := pool.With(asked...)
 	if pool.Spot {
 		after = withSpotLabelAndTaint(after)
@@ -75,7 +76,7 @@ func (d *draft) edit(asked props.Edits) {
 		return
 	}
 	if len(edits) == 0 {
-		d.note("Nothing to do: %s already has these settings.", pool.Name)
+		d.Note("Nothing to do: %s already has these settings.", pool.Name)
 		return
 	}
 	others := edits.Without(autoscalerFields...)
@@ -102,34 +103,34 @@ func (d *draft) edit(asked props.Edits) {
 		d.step(step, "Set the autoscaler of %s to %s", pool.Name, after.Autoscaler)
 	default:
 		d.step(step, "Switch the autoscaler of %s off", pool.Name)
-		d.note("%s keeps the nodes that it has when the change is applied, %d at present.", pool.Name, pool.Count)
+		d.Note("%s keeps the nodes that it has when the change is applied, %d at present.", pool.Name, pool.Count)
 	}
 	if missing > 0 {
 		d.awaitNodes()
-		d.note("The minimum is above the count of %d, so the autoscaler adds %s now.", pool.Count, txt.Plural(missing, "node"))
+		d.Note("The minimum is above the count of %d, so the autoscaler adds %s now.", pool.Count, txt.Plural(missing, "node"))
 		d.noteCapacity()
 	}
 	if edits.Has(props.Mode) {
-		d.note("Changing the mode moves no pods.")
+		d.Note("Changing the mode moves no pods.")
 	}
 }
 
 func (d *draft) restoreValues() *ops.Offer {
-	edits := d.plan.Steps[0].Edits
+	edits := d.Plan.Steps[0].Edits
 	if len(edits.Without(autoscalerFields...)) == 0 {
 		return d.restoreAutoscaler()
 	}
 	var old props.Edits
 	for _, e := range edits {
 		f := props.FieldAt(e.Path)
-		value, err := f.Parse(f.Effective(d.from.Spec))
+		value, err := f.Parse(f.Effective(d.From.Spec))
 		// Azure reads a missing value as "keep", so what was never set cannot be unset again.
 		if err != nil || value.Unsets() && !slices.Contains(autoscalerFields, f) {
 			return nil
 		}
 		old = append(old, value)
 	}
-	return new(d.offerOther(ops.Update, "Restore the old values", old...))
+	return new(d.OfferOther(ops.Update, "Restore the old values", old...))
 }
 
 // refuseReplacement names the operation that can make the edits which an update cannot.
@@ -138,27 +139,27 @@ func (d *draft) refuseReplacement(edits props.Edits) bool {
 		return slices.DeleteFunc(slices.Clone(edits), func(e props.Edit) bool { return !keep(props.FieldAt(e.Path), e) })
 	}
 	fixed := having(func(f *props.Field, e props.Edit) bool {
-		return f.Effect == props.NeedsRotation || e.Unsets() && f.Effect == props.InPlace && d.change.Edits.Has(f) && !slices.Contains(autoscalerFields, f)
+		return f.Effect == props.NeedsRotation || e.Unsets() && f.Effect == props.InPlace && d.Change.Edits.Has(f) && !slices.Contains(autoscalerFields, f)
 	})
 	var offer ops.Offer
 	switch {
 	case len(fixed) > 0:
-		offer = d.offerOther(ops.Rotate, "Rotate "+d.from.Name, d.change.Edits...)
-		d.refuse(checkInPlace, blocker("Run `"+offer.Change.Command()+"`.", "%s cannot change in place: it needs a rotation", fixed.Labels()), offer)
+		offer = d.OfferOther(ops.Rotate, "Rotate "+d.From.Name, d.Change.Edits...)
+		d.Refuse(check.InPlace, check.Blocker("Run `"+offer.Change.Command()+"`.", "%s cannot change in place: it needs a rotation", fixed.Labels()), offer)
 	case edits.Has(props.Version):
-		offer = d.offerOther(ops.Upgrade, "Upgrade "+d.from.Name, edits.Spec().Value(props.Version))
-		d.refuse(checkInPlace, blocker("Run `"+offer.Change.Command()+"`.", "a new Kubernetes version reimages every node: it needs an upgrade"), offer)
+		offer = d.OfferOther(ops.Upgrade, "Upgrade "+d.From.Name, edits.Spec().Value(props.Version))
+		d.Refuse(check.InPlace, check.Blocker("Run `"+offer.Change.Command()+"`.", "a new Kubernetes version reimages every node: it needs an upgrade"), offer)
 	default:
 		return false
 	}
-	d.plan.Diffs = props.Diffs(d.from.Spec, d.from.Spec.With(edits...))
+	d.Plan.Diffs = props.Diffs(d.From.Spec, d.From.Spec.With(edits...))
 	return true
 }
 
 func (d *draft) restoreAutoscaler() *ops.Offer {
 	label := "Switch the autoscaler off again"
-	if d.from.Autoscaler.On {
-		label = "Restore the range " + d.from.Autoscaler.String()
+	if d.From.Autoscaler.On {
+		label = "Restore the range " + d.From.Autoscaler.String()
 	}
-	return new(d.offerOther(ops.SetAutoscaler, label, d.from.Autoscaler.Edits()...))
+	return new(d.OfferOther(ops.SetAutoscaler, label, d.From.Autoscaler.Edits()...))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/txt"
@@ -50,7 +51,7 @@ func (op *Operation) validTarget(change ops.Change, cluster ops.Cluster) *errs.E
 		if rotating && op.Target != NewPool {
 			return errs.From(err).WithFix("It is being rotated: see `akspool rotation list`.")
 		}
-		if left := Leftovers(cluster, name); len(left) > 0 && op.Target != NewPool {
+		if left := check.Leftovers(cluster, name); len(left) > 0 && op.Target != NewPool {
 			return errs.From(err).WithFix("Pool %s is not akspool's: it may be left from an interrupted Terraform rotation, which the next apply goes on with.", left[0].Name)
 		}
 		return errs.From(err)
@@ -60,7 +61,7 @@ func (op *Operation) validTarget(change ops.Change, cluster ops.Cluster) *errs.E
 
 func validConsents(accepted ops.Consents) *errs.Error {
 	var names []string
-	for _, name := range Checks() {
+	for _, name := range check.Names() {
 		names = append(names, string(name))
 	}
 	for _, consent := range accepted {

@@ -210,7 +210,7 @@ func TestDrainOptionsShowTheirDefaults(t *testing.T) {
 
 func TestABatchIsANumberAShareOrAuto(t *testing.T) {
 	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
-		goTo(t, op.Press("r"), "Batch").Type("150%").Sees("✗ Batch must be").Press("ctrl+r").Type("50%").Lacks("✗")
+		goTo(t, op.Press("r"), "Batch").Type("150%").Sees(`✗ Batch: "150%" is not`).Press("ctrl+r").Type("50%").Lacks("✗")
 		op.Press("enter").Resize(160, 50).Sees(ready, "2 nodes at a time")
 		world.AssertNoWrites()
 	})

@@ -8,14 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
-	"akspool/ops/plan"
 	"akspool/ops/txt"
 )
 
 func (r *request) acceptFlag() {
 	var checks, starts []string
-	for _, check := range plan.Checks() {
+	for _, check := range check.Names() {
 		checks, starts = append(checks, string(check)), append(starts, string(check.For("")))
 	}
 	const usage = "consent to one finding for one object, as `CHECK=NAMESPACE/NAME`; a node or a pool has no namespace; repeatable"

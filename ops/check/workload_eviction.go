@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 )
 
 // eachWorkload has a finding for each workload that has such evictees.
-func (s *subject) eachWorkload(such func(*ops.Pod) bool, judge func([]*ops.Pod) ops.Finding) []ops.Finding {
+func (s *Subject) eachWorkload(such func(*ops.Pod) bool, judge func([]*ops.Pod) ops.Finding) []ops.Finding {
 	var findings []ops.Finding
 	for _, pods := range byWorkload(seq.Filter(s.podsToEvict(), such)) {
 		findings = append(findings, judge(pods))
@@ -24,19 +24,19 @@ func (s *subject) eachWorkload(such func(*ops.Pod) bool, judge func([]*ops.Pod) 
 	return findings
 }
 
-func barePods(s *subject) []ops.Finding {
+func barePods(s *Subject) []ops.Finding {
 	return s.eachWorkload((*ops.Pod).Bare, func(pods []*ops.Pod) ops.Finding {
 		return about(pods, s.loss("Give it a controller, or move it yourself.", "pod %s on %s has no controller, so nothing would make it again", pods[0], pods[0].Node))
 	})
 }
 
-func localData(s *subject) []ops.Finding {
+func localData(s *Subject) []ops.Finding {
 	return s.eachWorkload(func(p *ops.Pod) bool { return len(p.LocalData) > 0 }, func(pods []*ops.Pod) ops.Finding {
 		return about(pods, s.loss("Save the data first, unless it is only a cache.", "%s would lose the data in %s", podsOf(pods), strings.Join(pods[0].LocalData, ", ")))
 	})
 }
 
-func scratchVolumes(s *subject) []ops.Finding {
+func scratchVolumes(s *Subject) []ops.Finding {
 	pods := seq.Filter(s.podsToEvict(), func(p *ops.Pod) bool { return len(p.Scratch) > 0 })
 	if len(pods) == 0 {
 		return nil
@@ -49,13 +49,13 @@ func scratchVolumes(s *subject) []ops.Finding {
 		"these emptyDir volumes look like scratch space, and end with their pods: %s", strings.Join(seq.Distinct(volumes), ", ")))}
 }
 
-func protectedPods(s *subject) []ops.Finding {
+func protectedPods(s *Subject) []ops.Finding {
 	return s.eachWorkload(func(p *ops.Pod) bool { return p.DoNotEvict != "" }, func(pods []*ops.Pod) ops.Finding {
 		return about(pods, s.loss("Ask its owner, or wait until its work is done.", "%s would be evicted in spite of the annotation %s", podsOf(pods), pods[0].DoNotEvict))
 	})
 }
 
-func runningJobs(s *subject) []ops.Finding {
+func runningJobs(s *Subject) []ops.Finding {
 	runsOnce := func(p *ops.Pod) bool {
 		return p.Running && !p.Bare() && !p.NodeBound && (p.RunOnce || p.OfJob())
 	}
@@ -69,12 +69,12 @@ func runningJobs(s *subject) []ops.Finding {
 }
 
 // holdsGate reports whether the pod is the last Ready one of a workload that is not going to have a second.
-func (s *subject) holdsGate(p *ops.Pod) bool {
+func (s *Subject) holdsGate(p *ops.Pod) bool {
 	h := s.podCounts()[p.Workload()]
 	return p.Ready && p.Replaced() && h.broken && h.replicas > 1 && h.ready == 1
 }
 
-func lastReadyPods(s *subject) []ops.Finding {
+func lastReadyPods(s *Subject) []ops.Finding {
 	return s.eachWorkload(s.holdsGate, func(pods []*ops.Pod) ops.Finding {
 		return asking(about(pods, warning("Repair it first. Without consent the run pauses at that pod.",
 			"%s is already broken, with 1 of %d pods Ready, and would be down once pod %s leaves %s",
@@ -83,7 +83,7 @@ func lastReadyPods(s *subject) []ops.Finding {
 }
 
 // returningPods finds the pods that neither a cordon nor the soft taint of a drained node keeps away.
-func returningPods(s *subject) []ops.Finding {
+func returningPods(s *Subject) []ops.Finding {
 	cordon, avoid := []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}, ops.AvoidTaint
 	mayReturn := func(p *ops.Pod) bool {
 		_, keptAway := fit.Untolerated(p.PodShape, cordon)
@@ -95,8 +95,8 @@ func returningPods(s *subject) []ops.Finding {
 	})
 }
 
-func deadNodes(s *subject) []ops.Finding {
-	dead := nodeNames(seq.Filter(s.outgoing(), func(n *ops.Node) bool { return !n.Ready && slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) }))
+func deadNodes(s *Subject) []ops.Finding {
+	dead := ops.NodeNames(seq.Filter(s.outgoing(), func(n *ops.Node) bool { return !n.Ready && slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) }))
 	if len(dead) == 0 {
 		return nil
 	}
@@ -106,7 +106,7 @@ func deadNodes(s *subject) []ops.Finding {
 	return []ops.Finding{asking(f, ops.CheckDeadNode)}
 }
 
-func (s *subject) ifPicked() string {
+func (s *Subject) ifPicked() string {
 	if s.azurePicks() {
 		return "if Azure picks its node, "
 	}
@@ -114,19 +114,19 @@ func (s *subject) ifPicked() string {
 }
 
 // loss needs consent where akspool evicts. Where Azure does, it is a warning.
-func (s *subject) loss(fix, format string, args ...any) ops.Finding {
+func (s *Subject) loss(fix, format string, args ...any) ops.Finding {
 	if s.drains() {
-		return overridableBlocker(fix, format, args...)
+		return OverridableBlocker(fix, format, args...)
 	}
 	return warning(fix, s.ifPicked()+format, args...)
 }
 
 // judgeOccupied guards a stop, as Azure's documentation does not say that it drains.
-func judgeOccupied(s *subject) []ops.Finding {
-	anyway := s.offerOther(ops.Stop, "Stop without draining")
+func judgeOccupied(s *Subject) []ops.Finding {
+	anyway := s.OfferOther(ops.Stop, "Stop without draining")
 	anyway.Change.Drain.None = true
-	if s.kube() == nil {
-		f := blocker("--no-drain stops it all the same.", "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", s.from.Name)
+	if s.Kube() == nil {
+		f := Blocker("--no-drain stops it all the same.", "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", s.From.Name)
 		f.Offers = []ops.Offer{anyway}
 		return []ops.Finding{f}
 	}
@@ -134,9 +134,9 @@ func judgeOccupied(s *subject) []ops.Finding {
 	if len(pods) == 0 {
 		return nil
 	}
-	drain := s.offerOther(ops.DrainNodes, "Drain its nodes first")
-	drain.Change.Nodes = nodeNames(s.outgoing())
-	f := blocker("Drain its nodes, then stop it. --no-drain stops it all the same.", "stopping %s would kill %s", s.from.Name, txt.Plural(len(pods), "pod"))
+	drain := s.OfferOther(ops.DrainNodes, "Drain its nodes first")
+	drain.Change.Nodes = ops.NodeNames(s.outgoing())
+	f := Blocker("Drain its nodes, then stop it. --no-drain stops it all the same.", "stopping %s would kill %s", s.From.Name, txt.Plural(len(pods), "pod"))
 	f.Offers = []ops.Offer{drain, anyway}
 	return []ops.Finding{about(pods, f)}
 }

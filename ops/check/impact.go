@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"cmp"
@@ -18,12 +18,12 @@ type podCount struct {
 	unplaced        int  // how many a check has found no place for
 }
 
-func (s *subject) podCounts() map[ops.WorkloadID]*podCount {
+func (s *Subject) podCounts() map[ops.WorkloadID]*podCount {
 	if s.counts != nil {
 		return s.counts
 	}
 	s.counts = map[ops.WorkloadID]*podCount{}
-	for p := range s.kube().Pods {
+	for p := range s.Kube().Pods {
 		if p.Terminating {
 			continue
 		}
@@ -37,7 +37,7 @@ func (s *subject) podCounts() map[ops.WorkloadID]*podCount {
 		}
 		h.broken = h.broken || p.Failing || p.Unschedulable != ""
 	}
-	for id, w := range s.kube().Workloads {
+	for id, w := range s.Kube().Workloads {
 		if h := s.counts[id]; h != nil && id.Kind != "CronJob" {
 			h.replicas = w.Wanted
 		}
@@ -46,7 +46,7 @@ func (s *subject) podCounts() map[ops.WorkloadID]*podCount {
 }
 
 // noteUnplaced notes pods that have nowhere to go, for the impact.
-func (s *subject) noteUnplaced(verdicts []fit.Verdict) {
+func (s *Subject) noteUnplaced(verdicts []fit.Verdict) {
 	for _, alike := range seq.Group(verdicts, func(v fit.Verdict) ops.WorkloadID { return v.Pod.Workload() }) {
 		if h := s.podCounts()[alike[0].Pod.Workload()]; h != nil {
 			h.unplaced = max(h.unplaced, len(alike))
@@ -55,36 +55,36 @@ func (s *subject) noteUnplaced(verdicts []fit.Verdict) {
 }
 
 // assessImpact lists the workloads that have to move. Where Azure picks the nodes, it takes the worst pick for each.
-func (s *subject) assessImpact() {
+func (s *Subject) assessImpact() {
 	if !s.evicts() {
 		return
 	}
-	s.withoutKube = s.plan.Change.Drain.None // a resume reads it, even if its rotation does not drain
-	if s.kube() == nil {
-		if s.change.Drain.None {
-			s.note("The impact on workloads is not known, as Kubernetes is not read under --no-drain.")
+	s.WithoutKube = s.Plan.Change.Drain.None // a resume reads it, even if its rotation does not drain
+	if s.Kube() == nil {
+		if s.Change.Drain.None {
+			s.Note("The impact on workloads is not known, as Kubernetes is not read under --no-drain.")
 		}
 		return
 	}
 	for _, pods := range byWorkload(s.podsToEvict()) {
 		id := pods[0].Workload()
-		s.plan.Impact = append(s.plan.Impact, ops.Impact{
+		s.Plan.Impact = append(s.Plan.Impact, ops.Impact{
 			Workload: id.String(), Kind: id.Kind, Replicas: s.podCounts()[id].replicas, ReadyBefore: s.podCounts()[id].ready,
 			Moves: s.evictions(pods), Effect: s.effect(pods),
 		})
 	}
 	for _, w := range s.endedDaemons() {
-		s.plan.Impact = append(s.plan.Impact, ops.Impact{Workload: w.ID.String(), Kind: w.ID.Kind, Replicas: w.Wanted, ReadyBefore: w.Available, Effect: ops.Down})
+		s.Plan.Impact = append(s.Plan.Impact, ops.Impact{Workload: w.ID.String(), Kind: w.ID.Kind, Replicas: w.Wanted, ReadyBefore: w.Available, Effect: ops.Down})
 	}
-	slices.SortFunc(s.plan.Impact, ops.Impact.Compare)
-	if s.azurePicks() && len(s.plan.Impact) > 0 {
-		s.note("The impact is the worst that Azure's pick can do to each workload.")
+	slices.SortFunc(s.Plan.Impact, ops.Impact.Compare)
+	if s.azurePicks() && len(s.Plan.Impact) > 0 {
+		s.Note("The impact is the worst that Azure's pick can do to each workload.")
 	}
 }
 
-func (s *subject) evictions(pods []*ops.Pod) int {
+func (s *Subject) evictions(pods []*ops.Pod) int {
 	if s.azurePicks() {
-		return onBusiest(pods, s.from.Count-s.to.Count)
+		return onBusiest(pods, s.From.Count-s.To.Count)
 	}
 	total := len(pods)
 	for _, p := range pods {
@@ -96,12 +96,12 @@ func (s *subject) evictions(pods []*ops.Pod) int {
 }
 
 // movesAgain reports whether the pod's successor will be on a temporary pool.
-func (s *subject) movesAgain(p *ops.Pod) bool {
-	if len(s.moves) < 2 || !p.Replaced() && !p.OfJob() || s.pinnedTo(p) != "" {
+func (s *Subject) movesAgain(p *ops.Pod) bool {
+	if len(s.Moves) < 2 || !p.Replaced() && !p.OfJob() || s.pinnedTo(p) != "" {
 		return false
 	}
-	at, found := slices.BinarySearchFunc(s.kube().Nodes, p.Node, func(n *ops.Node, name string) int { return cmp.Compare(n.Name, name) })
-	return found && s.kube().Nodes[at].Pool == s.moves[0].From.Name
+	at, found := slices.BinarySearchFunc(s.Kube().Nodes, p.Node, func(n *ops.Node, name string) int { return cmp.Compare(n.Name, name) })
+	return found && s.Kube().Nodes[at].Pool == s.Moves[0].From.Name
 }
 
 // onBusiest is the most of these pods that a number of nodes hold.
@@ -118,7 +118,7 @@ func onBusiest(pods []*ops.Pod, nodes int) (most int) {
 }
 
 // effect is the worst that happens to the workload whose evictees these are.
-func (s *subject) effect(pods []*ops.Pod) ops.Disruption {
+func (s *Subject) effect(pods []*ops.Pod) ops.Disruption {
 	p, h := pods[0], s.podCounts()[pods[0].Workload()]
 	serving := seq.Filter(pods, func(p *ops.Pod) bool { return p.Ready })
 	switch {
@@ -137,14 +137,14 @@ func (s *subject) effect(pods []*ops.Pod) ops.Disruption {
 }
 
 // takenAtOnce is how many of a workload's Ready pods can go before anything makes sure that one is left.
-func (s *subject) takenAtOnce(serving []*ops.Pod) int {
+func (s *Subject) takenAtOnce(serving []*ops.Pod) int {
 	switch {
-	case s.change.Drain.None || s.effects.StopsNodes:
+	case s.Change.Drain.None || s.Effects.StopsNodes:
 		return len(serving)
 	case s.drains() || slices.ContainsFunc(s.budgetsOf(serving[0]), func(b *ops.Budget) bool { return b.Required > 0 }):
 		return 1
-	case s.effects.ReimagesNodes:
-		return onBusiest(serving, max(1, s.from.UpgradeSurge()))
+	case s.Effects.ReimagesNodes:
+		return onBusiest(serving, max(1, s.From.UpgradeSurge()))
 	}
-	return onBusiest(serving, s.from.Count-s.to.Count)
+	return onBusiest(serving, s.From.Count-s.To.Count)
 }

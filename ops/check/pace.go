@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"fmt"
@@ -13,14 +13,14 @@ import (
 const worthOffering = ops.Duration(10 * time.Minute)
 
 // estimateDrains holds each drain's estimate to what the budgets allow, and offers --batch auto if that is faster.
-func (s *subject) estimateDrains() {
-	if s.kube() == nil || !s.drains() {
+func (s *Subject) estimateDrains() {
+	if s.Kube() == nil || !s.drains() {
 		return
 	}
 	var saving ops.Duration
 	var carried []*ops.Pod
-	for i := range s.plan.Steps {
-		step := &s.plan.Steps[i]
+	for i := range s.Plan.Steps {
+		step := &s.Plan.Steps[i]
 		if step.Kind != ops.EvictPods {
 			continue
 		}
@@ -29,22 +29,22 @@ func (s *subject) estimateDrains() {
 		carried = seq.Filter(pods, s.movesAgain)
 		budgeted, free := s.rounds(pods)
 		auto := ops.EstimateBatch * ops.Duration(max(budgeted, free, s.surges(step.Pool)))
-		if step.Estimate = max(step.Estimate, ops.EstimateBatch*ops.Duration(budgeted)); s.change.Drain.Batch.Auto {
+		if step.Estimate = max(step.Estimate, ops.EstimateBatch*ops.Duration(budgeted)); s.Change.Drain.Batch.Auto {
 			step.Estimate = auto
 		}
 		saving += step.Estimate - auto
 	}
 	// A rotation keeps the batch that it began with.
-	if total := s.plan.Estimate(); saving > worthOffering && !s.continuesRotation() {
-		offer := s.offerWith(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", txt.Brief(time.Duration(total-saving)), txt.Brief(time.Duration(total))))
+	if total := s.Plan.Estimate(); saving > worthOffering && !s.continuesRotation() {
+		offer := s.OfferWith(fmt.Sprintf("Drain with --batch auto: about %s instead of %s", txt.Brief(time.Duration(total-saving)), txt.Brief(time.Duration(total))))
 		offer.Change.Drain.Batch = ops.Batch{Auto: true}
-		s.plan.Offers = append(s.plan.Offers, offer)
+		s.Plan.Offers = append(s.Plan.Offers, offer)
 	}
 }
 
 // rounds are the most waves of evictions that any budget needs, and any workload without one, of which a quarter
 // may be down at once.
-func (s *subject) rounds(pods []*ops.Pod) (budgeted, free int) {
+func (s *Subject) rounds(pods []*ops.Pod) (budgeted, free int) {
 	under := map[*ops.Budget]int{}
 	for _, alike := range byWorkload(pods) {
 		unguarded := 0
@@ -66,10 +66,10 @@ func (s *subject) rounds(pods []*ops.Pod) (budgeted, free int) {
 }
 
 // surges is the number of times that --surge makes room for more of a pool's pods.
-func (s *subject) surges(pool string) int {
-	for _, m := range s.moves {
-		if m.From.Name == pool && m.To != nil && s.change.Drain.Surge > 0 {
-			return ceilDiv(m.From.Count, s.change.Drain.Surge)
+func (s *Subject) surges(pool string) int {
+	for _, m := range s.Moves {
+		if m.From.Name == pool && m.To != nil && s.Change.Drain.Surge > 0 {
+			return ceilDiv(m.From.Count, s.Change.Drain.Surge)
 		}
 	}
 	return 0

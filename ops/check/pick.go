@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"cmp"
@@ -11,12 +11,12 @@ import (
 
 // choice is some nodes of a pool that go, and how their pods fare.
 type choice struct {
-	nodes []*ops.Node
+	Nodes []*ops.Node
 	fit.Result
 }
 
 // without places the pods of some nodes on all the others.
-func (s *subject) without(nodes []*ops.Node) choice {
+func (s *Subject) without(nodes []*ops.Node) choice {
 	going := map[string]bool{}
 	for _, n := range nodes {
 		going[n.Name] = true
@@ -35,9 +35,9 @@ const (
 	mostChoices = 256
 )
 
-// bestChoice adds count nodes of the pool to those that are settled, such that all their pods fit elsewhere.
+// PickNodes adds count nodes of the pool to those that are settled, such that all their pods fit elsewhere.
 // Failing that, it comes as close as it can.
-func (s *subject) bestChoice(settled, pool []*ops.Node, count int) choice {
+func (s *Subject) PickNodes(settled, pool []*ops.Node, count int) choice {
 	costs := map[string]cost{}
 	for _, n := range pool {
 		costs[n.Name] = s.costOf(n)
@@ -85,7 +85,7 @@ func (c cost) compare(o cost) int {
 		cmp.Compare(c.milliCPU, o.milliCPU), cmp.Compare(c.name, o.name))
 }
 
-func (s *subject) costOf(n *ops.Node) cost {
+func (s *Subject) costOf(n *ops.Node) cost {
 	pods := podsToEvictOn([]*ops.Node{n})
 	c := cost{pods: len(pods), milliCPU: n.Requested.MilliCPU, name: n.Name}
 	if n.Ready && !n.Cordoned {
@@ -97,7 +97,7 @@ func (s *subject) costOf(n *ops.Node) cost {
 	return c
 }
 
-func (s *subject) needsConsent(p *ops.Pod) bool {
+func (s *Subject) needsConsent(p *ops.Pod) bool {
 	lacks := func(check ops.Check) bool { return !s.given(check.For(p.Workload().String())) }
 	return p.Bare() && lacks(ops.CheckBarePod) || len(p.LocalData) > 0 && lacks(ops.CheckLocalData) || p.DoNotEvict != "" && lacks(ops.CheckDoNotEvict) ||
 		slices.ContainsFunc(s.budgetsOf(p), (*ops.Budget).Shut) && lacks(ops.CheckBudget) || s.holdsGate(p) && lacks(ops.CheckHealthGate)

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"fmt"
@@ -12,41 +12,41 @@ import (
 )
 
 // withSize makes a judge of one that needs the new pool's size. The check "size" reports a size that is not listed.
-func withSize(judge func(*subject, ops.Pool, ops.Size) []ops.Finding) func(*subject) []ops.Finding {
-	return func(s *subject) []ops.Finding {
-		size, listed := s.size(*s.created)
+func withSize(judge func(*Subject, ops.Pool, ops.Size) []ops.Finding) func(*Subject) []ops.Finding {
+	return func(s *Subject) []ops.Finding {
+		size, listed := s.Size(*s.created)
 		if !listed {
-			return []ops.Finding{unknown("", "not checked, as %s is not listed in %s", s.created.Size, s.cluster.Location)}
+			return []ops.Finding{unknown("", "not checked, as %s is not listed in %s", s.created.Size, s.Cluster.Location)}
 		}
 		return judge(s, *s.created, size)
 	}
 }
 
-func judgeSize(s *subject) []ops.Finding {
-	pool, region := *s.created, s.cluster.Location
-	size, listed := s.size(pool)
+func judgeSize(s *Subject) []ops.Finding {
+	pool, region := *s.created, s.Cluster.Location
+	size, listed := s.Size(pool)
 	switch {
-	case len(s.sizes()) == 0:
+	case len(s.Sizes()) == 0:
 		return []ops.Finding{unknown("", "not checked, as Azure lists no VM sizes in %s", region)}
 	case !listed:
 		var names []string
-		for _, other := range s.sizes() {
+		for _, other := range s.Sizes() {
 			names = append(names, other.Name)
 		}
-		f := overridableBlocker("Choose another size.", "%s is not offered in %s", pool.Size, region)
+		f := OverridableBlocker("Choose another size.", "%s is not offered in %s", pool.Size, region)
 		if nearest := txt.Nearest(pool.Size, names); nearest != "" {
 			f.Fix = "Did you mean " + nearest + "?"
 			f = s.withOffer(f, "Use "+nearest, props.Set(props.VMSize, nearest))
 		}
 		return []ops.Finding{f}
 	case size.Restricted:
-		return []ops.Finding{overridableBlocker("Choose another size.", "%s is not offered to this subscription in %s", size.Name, region)}
+		return []ops.Finding{OverridableBlocker("Choose another size.", "%s is not offered to this subscription in %s", size.Name, region)}
 	}
 	missing := slices.DeleteFunc(pool.Zones(), func(zone string) bool { return slices.Contains(size.Zones, zone) })
 	if len(missing) == 0 {
 		return nil
 	}
-	f := overridableBlocker("Choose another size, or no zones.", "%s is not offered to this subscription in zone %s of %s", size.Name, strings.Join(missing, ", "), region)
+	f := OverridableBlocker("Choose another size, or no zones.", "%s is not offered to this subscription in zone %s of %s", size.Name, strings.Join(missing, ", "), region)
 	if usable := slices.DeleteFunc(pool.Zones(), func(zone string) bool { return slices.Contains(missing, zone) }); len(usable) > 0 {
 		zones := strings.Join(usable, ",")
 		f.Fix = "Use --zones " + zones + ", or another size."
@@ -58,15 +58,15 @@ func judgeSize(s *subject) []ops.Finding {
 }
 
 // https://learn.microsoft.com/azure/aks/concepts-storage#ephemeral-os-disk
-func judgeDisk(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
+func judgeDisk(s *Subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	const smallest = 30
 	asked := max(pool.Spec.Int(props.DiskSize), smallest)
 	if asked <= size.EphemeralGiB {
 		return nil
 	}
-	f := overridableBlocker("Use --node-osdisk-type Managed.", "%s has no local disk for an ephemeral OS disk of %d GiB", size.Name, asked)
+	f := OverridableBlocker("Use --node-osdisk-type Managed.", "%s has no local disk for an ephemeral OS disk of %d GiB", size.Name, asked)
 	if size.EphemeralGiB >= smallest {
-		f = overridableBlocker(fmt.Sprintf("Use --node-osdisk-size %d, or --node-osdisk-type Managed.", size.EphemeralGiB),
+		f = OverridableBlocker(fmt.Sprintf("Use --node-osdisk-size %d, or --node-osdisk-type Managed.", size.EphemeralGiB),
 			"an ephemeral OS disk of %d GiB does not fit the %d GiB of %s", asked, size.EphemeralGiB, size.Name)
 		f = s.withOffer(f, fmt.Sprintf("Use an ephemeral disk of %d GiB", size.EphemeralGiB), props.Set(props.DiskSize, size.EphemeralGiB))
 	}
@@ -81,25 +81,25 @@ func architecture(size ops.Size) string {
 }
 
 // https://learn.microsoft.com/azure/aks/use-arm64-vms
-func judgeArchitecture(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
+func judgeArchitecture(s *Subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	if size.Arm64 && pool.Windows() {
-		return []ops.Finding{overridableBlocker("Choose another size.", "%s is an Arm64 size, and AKS runs no Windows on those", size.Name)}
+		return []ops.Finding{OverridableBlocker("Choose another size.", "%s is an Arm64 size, and AKS runs no Windows on those", size.Name)}
 	}
-	model := s.from
-	if like, exists := s.cluster.Pool(s.change.Like); exists {
+	model := s.From
+	if like, exists := s.Cluster.Pool(s.Change.Like); exists {
 		model = &like
 	}
 	if model == nil {
 		return nil
 	}
-	was, listed := s.size(*model)
+	was, listed := s.Size(*model)
 	if !listed {
-		return []ops.Finding{unknown("", "not checked, as the old size %s is not listed in %s; %s is %s", model.Size, s.cluster.Location, size.Name, architecture(size))}
+		return []ops.Finding{unknown("", "not checked, as the old size %s is not listed in %s; %s is %s", model.Size, s.Cluster.Location, size.Name, architecture(size))}
 	}
 	if was.Arm64 == size.Arm64 {
 		return nil
 	}
-	return []ops.Finding{overridableBlocker(fmt.Sprintf("Make sure that every image is built for %s too.", architecture(size)),
+	return []ops.Finding{OverridableBlocker(fmt.Sprintf("Make sure that every image is built for %s too.", architecture(size)),
 		"the architecture changes from %s (%s) to %s (%s)", architecture(was), was.Name, architecture(size), size.Name)}
 }
 
@@ -108,48 +108,48 @@ func hasGPUProfile(p ops.Pool) bool {
 }
 
 // https://learn.microsoft.com/azure/aks/gpu-multi-instance
-func judgeGPU(s *subject, pool ops.Pool, size ops.Size) []ops.Finding {
+func judgeGPU(s *Subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	splits := slices.ContainsFunc([]string{"A100", "ND96asr", "H100", "H200", "B200"}, func(model string) bool { return strings.Contains(size.Name, model) })
 	switch {
 	case size.GPUs == 0:
-		f := overridableBlocker(`Drop it with --gpu-instance-profile "" --gpu-driver "", or choose a GPU size.`, "the pool has a GPU profile, and %s has no GPU", size.Name)
+		f := OverridableBlocker(`Drop it with --gpu-instance-profile "" --gpu-driver "", or choose a GPU size.`, "the pool has a GPU profile, and %s has no GPU", size.Name)
 		return []ops.Finding{s.withOffer(f, "Drop the GPU profile", props.Unset(props.GPUInstance), props.Unset(props.GPUDriver))}
 	case pool.Spec.Has(props.GPUInstance) && !splits:
-		f := overridableBlocker(`Drop it with --gpu-instance-profile "".`, "the GPUs of %s cannot be split into %s instances", size.Name, pool.Spec.Text(props.GPUInstance))
+		f := OverridableBlocker(`Drop it with --gpu-instance-profile "".`, "the GPUs of %s cannot be split into %s instances", size.Name, pool.Spec.Text(props.GPUInstance))
 		return []ops.Finding{s.withOffer(f, "Use whole GPUs", props.Unset(props.GPUInstance))}
 	}
 	return nil
 }
 
-func judgeEncryption(_ *subject, _ ops.Pool, size ops.Size) []ops.Finding {
+func judgeEncryption(_ *Subject, _ ops.Pool, size ops.Size) []ops.Finding {
 	if size.EncryptionAtHost {
 		return nil
 	}
-	return []ops.Finding{overridableBlocker("Choose another size, or give --enable-encryption-at-host=false.", "%s does not support encryption at host", size.Name)}
+	return []ops.Finding{OverridableBlocker("Choose another size, or give --enable-encryption-at-host=false.", "%s does not support encryption at host", size.Name)}
 }
 
 // judgeSystemSize only warns: the documentation disagrees with itself, and Azure has accepted smaller pools.
 // https://learn.microsoft.com/azure/aks/use-system-pools#system-and-user-node-pools
-func judgeSystemSize(s *subject) []ops.Finding {
+func judgeSystemSize(s *Subject) []ops.Finding {
 	var findings []ops.Finding
-	pool, becomes := *s.to, creates(s) || !s.from.System()
+	pool, becomes := *s.To, creates(s) || !s.From.System()
 	switch {
 	case !becomes:
 	case strings.HasPrefix(strings.ToLower(pool.Size), "standard_b"):
 		findings = append(findings, warning("Choose a size of the D series.", "the documentation rules B-series sizes such as %s out for a System pool", pool.Size))
-	case facts.Sizes.Get(s.facts).Known():
+	case facts.Sizes.Get(s.Facts).Known():
 		findings = judgeSystemNode(s, pool)
 	}
-	if pool.Count < 2 && (becomes || pool.Count < s.from.Count) {
+	if pool.Count < 2 && (becomes || pool.Count < s.From.Count) {
 		findings = append(findings, warning("Give it two or more.", "System pool %s would have a single node, and the documentation asks for two", pool.Name))
 	}
 	return findings
 }
 
-func judgeSystemNode(s *subject, pool ops.Pool) []ops.Finding {
-	switch size, listed := s.size(pool); {
+func judgeSystemNode(s *Subject, pool ops.Pool) []ops.Finding {
+	switch size, listed := s.Size(pool); {
 	case !listed:
-		return []ops.Finding{unknown("", "not checked, as %s is not listed in %s", pool.Size, s.cluster.Location)}
+		return []ops.Finding{unknown("", "not checked, as %s is not listed in %s", pool.Size, s.Cluster.Location)}
 	case size.UsableVCPUs < 4 || size.MemoryGiB < 4:
 		return []ops.Finding{warning("Choose a larger size.", "the documentation asks 4 vCPUs and 4 GiB of a System pool's nodes, and %s has %d and %g", size.Name, size.UsableVCPUs, size.MemoryGiB)}
 	}

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"cmp"
@@ -43,7 +43,7 @@ func sourcesOf(c check) string {
 
 const checksIntro = `# Checks
 
-<!-- Generated from ops/plan by "make docs". -->
+<!-- Generated from ops/check by "make docs". -->
 
 Every plan runs the checks that concern its change. A finding names the object, shows the arithmetic and gives the fix.
 
@@ -108,7 +108,7 @@ func TestChecksReference(t *testing.T) {
 		}
 	}
 	var running []string
-	for _, name := range Checks() {
+	for _, name := range Names() {
 		if !slices.Contains(documented, name) {
 			running = append(running, code(string(name)))
 		}

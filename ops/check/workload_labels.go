@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"cmp"
@@ -13,13 +13,13 @@ import (
 )
 
 // idleSelectors finds the workloads that pod fit cannot see, as they have no pod to move.
-func idleSelectors(s *subject) []ops.Finding {
+func idleSelectors(s *Subject) []ops.Finding {
 	outgoing := s.outgoing()
-	after := slices.DeleteFunc(slices.Clone(s.kube().Nodes), func(n *ops.Node) bool { return slices.Contains(outgoing, n) })
+	after := slices.DeleteFunc(slices.Clone(s.Kube().Nodes), func(n *ops.Node) bool { return slices.Contains(outgoing, n) })
 	// A pool that has scaled to zero still offers its labels.
-	for _, pool := range s.states[len(s.states)-1] {
+	for _, pool := range s.States[len(s.States)-1] {
 		if pool.Count > 0 || pool.Autoscaler.On {
-			after = append(after, s.blueprint(pool).Nodes(s.kube(), s.cluster, max(1, len(pool.Zones())))...)
+			after = append(after, s.blueprint(pool).Nodes(s.Kube(), s.Cluster, max(1, len(pool.Zones())))...)
 		}
 	}
 	before := outgoing
@@ -29,7 +29,7 @@ func idleSelectors(s *subject) []ops.Finding {
 		}
 	}
 	if len(before) == 0 {
-		before = s.blueprint(*s.from).Nodes(s.kube(), s.cluster, max(1, len(s.from.Zones())))
+		before = s.blueprint(*s.From).Nodes(s.Kube(), s.Cluster, max(1, len(s.From.Zones())))
 	}
 	busy := map[ops.WorkloadID]bool{}
 	for _, p := range s.podsToEvict() {
@@ -41,41 +41,41 @@ func idleSelectors(s *subject) []ops.Finding {
 		}
 	}
 	var findings []ops.Finding
-	for id, w := range s.kube().Workloads {
+	for id, w := range s.Kube().Workloads {
 		// A DaemonSet that served only a deleted pool has nothing left to serve.
-		if busy[id] && id.Kind != "CronJob" || w.Template == nil || id.Kind == "DaemonSet" && s.to == nil {
+		if busy[id] && id.Kind != "CronJob" || w.Template == nil || id.Kind == "DaemonSet" && s.To == nil {
 			continue
 		}
 		selects := func(n *ops.Node) bool { return fit.Selects(w.Template.PodShape, n) }
 		add := func(f ops.Finding) { findings = append(findings, about([]*ops.Pod{w.Template}, f)) }
 		switch node := w.Template.Node; {
-		case node != "" && !s.relabels() && slices.Contains(nodeNames(outgoing), node):
+		case node != "" && !s.relabels() && slices.Contains(ops.NodeNames(outgoing), node):
 			add(warning(remedyFor(fit.Verdict{Cause: pinnedByName}, false), "the template of %s %s sets nodeName to %s, which will be gone", id.Kind, id, node))
 			continue
 		case s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(before, selects):
-			add(unknown("Plan again when the VM sizes can be read.", "whether %s %s would match %s is not known, as its architecture and GPUs are not", id.Kind, id, s.to.Size))
+			add(unknown("Plan again when the VM sizes can be read.", "whether %s %s would match %s is not known, as its architecture and GPUs are not", id.Kind, id, s.To.Size))
 			continue
 		case slices.ContainsFunc(after, selects) || !slices.ContainsFunc(before, selects):
 			continue
 		}
 		nearest := &ops.Node{}
-		if s.to != nil {
-			nearest = s.blueprint(*s.to).Nodes(s.kube(), s.cluster, 1)[0]
+		if s.To != nil {
+			nearest = s.blueprint(*s.To).Nodes(s.Kube(), s.Cluster, 1)[0]
 		}
 		add(warning(remedyFor(fit.Verdict{Pod: w.Template, Cause: fit.Selector}, false),
 			"%s %s selects %s, which no node will match afterwards", id.Kind, id, fit.DescribeSelector(w.Template.PodShape, nearest)))
 	}
 	slices.SortFunc(findings, func(a, b ops.Finding) int { return cmp.Compare(a.Message, b.Message) })
-	if slices.Contains(s.kube().Unread, "cronjobs") {
+	if slices.Contains(s.Kube().Unread, "cronjobs") {
 		findings = append(findings, unknown("Get the right to list cronjobs.", "the selectors of CronJobs were not checked, as they could not be read"))
 	}
 	return findings
 }
 
-func setByHand(s *subject) []ops.Finding {
-	nodes := s.kube().NodesOf(s.from.Name)
-	was, will := s.from.Spec.Pairs(props.Labels), s.to.Spec.Pairs(props.Labels)
-	ofPools := slices.Concat(fit.TaintsOf(*s.from), fit.TaintsOf(*s.to))
+func setByHand(s *Subject) []ops.Finding {
+	nodes := s.Kube().NodesOf(s.From.Name)
+	was, will := s.From.Spec.Pairs(props.Labels), s.To.Spec.Pairs(props.Labels)
+	ofPools := slices.Concat(fit.TaintsOf(*s.From), fit.TaintsOf(*s.To))
 	labels, taints := map[[2]string][]string{}, map[string][]string{}
 	for _, n := range nodes {
 		for key, value := range n.Labels {
@@ -99,13 +99,13 @@ func setByHand(s *subject) []ops.Finding {
 			"the %s %s is on %d of %s%s, and not on the pool: the new nodes will not have it", what, text, len(on), txt.Plural(len(nodes), "node"), some)
 		f.Objects = on
 		// A System pool takes hardly any taint.
-		if _, err := field.Parse(text); err == nil && (field == props.Labels || !s.to.System()) {
-			f.Offers = []ops.Offer{s.offerWith("Give the pool the "+what+" "+text, edit)}
+		if _, err := field.Parse(text); err == nil && (field == props.Labels || !s.To.System()) {
+			f.Offers = []ops.Offer{s.OfferWith("Give the pool the "+what+" "+text, edit)}
 		}
 		return f
 	}
 	var findings []ops.Finding
-	clone := s.to.Clone()
+	clone := s.To.Clone()
 	for _, label := range slices.SortedFunc(maps.Keys(labels), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
 		more := clone.Pairs(props.Labels)
 		more[label[0]] = label[1]

@@ -1,4 +1,5 @@
-package plan
+// Package check judges a plan: what Azure would refuse, and what would happen to the workloads. It does no I/O.
+package check
 
 import (
 	"fmt"
@@ -19,18 +20,18 @@ type check struct {
 	// optional means that it runs only for the operations that name it.
 	optional bool
 	// applies says whether the change gives the check anything to look at. It must not read facts. Nil is always.
-	applies func(*subject) bool
+	applies func(*Subject) bool
 	// judge finds nothing if the check passes. A finding with no Check gets this one's name.
-	judge func(*subject) []ops.Finding
+	judge func(*Subject) []ops.Finding
 }
 
-// overridableBlocker is a blocker that gives way to a consent for each of its objects.
-func overridableBlocker(fix, format string, args ...any) ops.Finding {
+// OverridableBlocker is a blocker that gives way to a consent for each of its objects.
+func OverridableBlocker(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Blocker, Overridable: true, Message: fmt.Sprintf(format, args...), Fix: fix}
 }
 
-// blocker is a blocker that nothing overrides.
-func blocker(fix, format string, args ...any) ops.Finding {
+// Blocker is a blocker that nothing overrides.
+func Blocker(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Blocker, Message: fmt.Sprintf(format, args...), Fix: fix}
 }
 

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"cmp"
@@ -11,18 +11,18 @@ import (
 
 // The checks that operations name: to run them, or to report a finding in the place of a plan's steps.
 const (
-	checkState      ops.Check = "state"
-	checkAutoscaler ops.Check = "autoscaler"
-	checkInPlace    ops.Check = "in-place"
-	checkCourse     ops.Check = "course"
-	checkLeftover   ops.Check = "leftover"
-	checkKubernetes ops.Check = "kubernetes"
+	State      ops.Check = "state"
+	Autoscaler ops.Check = "autoscaler"
+	InPlace    ops.Check = "in-place"
+	Course     ops.Check = "course"
+	Leftover   ops.Check = "leftover"
+	Kubernetes ops.Check = "kubernetes"
 )
 
 func allChecks() []check { return slices.Concat(changeChecks, azureChecks, workloadChecks) }
 
-// Checks are the names that --accept takes.
-func Checks() []ops.Check {
+// Names are the names that --accept takes.
+func Names() []ops.Check {
 	names := []ops.Check{
 		ops.CheckBarePod, ops.CheckLocalData, ops.CheckBudget, ops.CheckBypassBudget, ops.CheckPodFit,
 		ops.CheckHealthGate, ops.CheckDeadNode, ops.CheckUnjoined, ops.CheckReturningPod, ops.CheckSystemRename,
@@ -34,13 +34,13 @@ func Checks() []ops.Check {
 	return seq.Distinct(names)
 }
 
-// assess runs the checks that apply to the steps, among them the named optional ones, and works out the impact.
-func (s *subject) assess(optional []ops.Check) {
-	if at := slices.IndexFunc(s.plan.Steps, func(s ops.Step) bool { return s.Kind == ops.CreatePool }); at >= 0 {
-		s.created = new(ops.NewPool(s.cluster.ID, s.plan.Steps[at].Pool, s.plan.Steps[at].Spec))
+// Assess runs the checks that apply to the steps, among them the named optional ones, and works out the impact.
+func (s *Subject) Assess(optional []ops.Check) {
+	if at := slices.IndexFunc(s.Plan.Steps, func(s ops.Step) bool { return s.Kind == ops.CreatePool }); at >= 0 {
+		s.created = new(ops.NewPool(s.Cluster.ID, s.Plan.Steps[at].Pool, s.Plan.Steps[at].Spec))
 	}
 	checks := slices.Concat(changeChecks, azureChecks)
-	if !s.change.Drain.None {
+	if !s.Change.Drain.None {
 		checks = allChecks()
 	}
 	for _, c := range checks {
@@ -52,25 +52,25 @@ func (s *subject) assess(optional []ops.Check) {
 	rank := func(f ops.Finding) int {
 		return slices.Index([]ops.Severity{ops.Blocker, ops.Warning, ops.Unknown}, f.Severity)
 	}
-	slices.SortStableFunc(s.plan.Findings, func(a, b ops.Finding) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(s.Plan.Findings, func(a, b ops.Finding) int { return rank(a) - rank(b) })
 	s.assessImpact()
 	s.estimateDrains()
 }
 
-func (s *subject) run(c check) {
+func (s *Subject) run(c check) {
 	var findings []ops.Finding
-	misses := s.facts.Track(func() {
+	misses := s.Facts.Track(func() {
 		for _, source := range c.needs {
-			source.Ask(s.facts)
+			source.Ask(s.Facts)
 		}
 	})
 	if failed := misses.Failed(); len(failed) > 0 {
 		misses = failed[:1] // the others no longer matter
 	} else if len(misses) == 0 {
-		misses = s.facts.Track(func() { findings = c.judge(s) })
+		misses = s.Facts.Track(func() { findings = c.judge(s) })
 	}
 	if misses.Loading() {
-		s.plan.Pending = append(s.plan.Pending, c.name)
+		s.Plan.Pending = append(s.Plan.Pending, c.name)
 		return
 	}
 	// A check that says itself what is unknown, or that refuses for want of the fact, needs no second finding.
@@ -80,11 +80,11 @@ func (s *subject) run(c check) {
 		findings = append(findings, seq.Map(misses, notChecked)...)
 	}
 	if len(findings) == 0 {
-		s.plan.Passed = append(s.plan.Passed, c.name)
+		s.Plan.Passed = append(s.Plan.Passed, c.name)
 	}
 	for _, f := range findings {
 		f.Check = cmp.Or(f.Check, c.name)
-		s.report(f)
+		s.Report(f)
 	}
 }
 
@@ -94,14 +94,14 @@ func notChecked(miss facts.Miss) ops.Finding {
 
 func sources(all ...facts.AnySource) []facts.AnySource { return all }
 
-// refuse records why there are no steps to show.
-func (s *subject) refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
+// Refuse records why there are no steps to show.
+func (s *Subject) Refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
 	f.Check, f.Offers = name, append(f.Offers, offers...)
-	s.report(f)
+	s.Report(f)
 }
 
-// runAlone runs one check for a plan that has no steps, to say why.
-func (s *subject) runAlone(name ops.Check) {
+// RunAlone runs one check for a plan that has no steps, to say why.
+func (s *Subject) RunAlone(name ops.Check) {
 	checks := allChecks()
 	s.run(checks[slices.IndexFunc(checks, func(c check) bool { return c.name == name })])
 }

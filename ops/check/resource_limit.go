@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"fmt"
@@ -41,9 +41,9 @@ func (a resourceLimit) needed(states [][]ops.Pool) int {
 func (a resourceLimit) holds(states [][]ops.Pool) bool { return a.needed(states) <= a.free() }
 
 // grows reports whether the change asks for machines, now or by way of an autoscaler.
-func grows(s *subject) bool {
-	now := ops.Cluster{Pools: s.states[0]}
-	for _, p := range slices.Concat(s.states[1:]...) {
+func grows(s *Subject) bool {
+	now := ops.Cluster{Pools: s.States[0]}
+	for _, p := range slices.Concat(s.States[1:]...) {
 		if was, _ := now.Pool(p.Name); p.Count > was.Count || p.Autoscaler.Max > max(was.Autoscaler.Max, was.Count) {
 			return true
 		}
@@ -52,34 +52,34 @@ func grows(s *subject) bool {
 }
 
 // fits reports whether a course stays within all that is known, so that an offer does not lead to the next blocker.
-func (s *subject) fits(states [][]ops.Pool) bool {
+func (s *Subject) fits(states [][]ops.Pool) bool {
 	var all []resourceLimit
 	// The check that makes the offer does not depend on the other limits.
-	s.facts.Track(func() { all = slices.Concat(s.quotas(), s.subnets(), s.podRange(), s.outboundPorts(), s.nodeLimits()) })
+	s.Facts.Track(func() { all = slices.Concat(s.quotas(), s.subnets(), s.podRange(), s.outboundPorts(), s.nodeLimits()) })
 	return !slices.ContainsFunc(all, func(a resourceLimit) bool { return !a.holds(states) })
 }
 
 // largestCount is the largest count of the changed pool, up to most, that a test allows. It is -1 if none does.
-func (s *subject) largestCount(most int, allows func([][]ops.Pool) bool) int {
+func (s *Subject) largestCount(most int, allows func([][]ops.Pool) bool) int {
 	return sort.Search(most+1, func(count int) bool {
-		return !allows([][]ops.Pool{s.states[0], withPool(s.states[len(s.states)-1], s.to.Grown(count-s.to.Count))})
+		return !allows([][]ops.Pool{s.States[0], ops.WithPool(s.States[len(s.States)-1], s.To.Grown(count-s.To.Count))})
 	}) - 1
 }
 
 // shortfall completes the blocker of an allowance with the most that the operator can have instead.
-func (s *subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
+func (s *Subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 	switch {
 	case s.startsRotation():
-		f.Message += fmt.Sprintf("; the peak is %d, the end %d", a.used+a.needed(s.states), a.used+a.total(s.states[len(s.states)-1])-a.total(s.states[0]))
+		f.Message += fmt.Sprintf("; the peak is %d, the end %d", a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0]))
 		f.Offers = s.smallerRotations()
-	case s.effects.ReimagesNodes:
+	case s.Effects.ReimagesNodes:
 		f.Fix = txt.Sentences(f.Fix, "A lower --max-surge on the pool needs less.")
-	case s.change.Replace:
-		f.Offers = []ops.Offer{s.replacing(false)}
-	case s.effects.Retries:
-		f.Offers = []ops.Offer{s.offerOther(ops.Settle, "Settle at the count that it reached")}
-	case s.intent == nil:
-		f.Message += fmt.Sprintf("; %s reachable", txt.Plural(max(0, s.largestCount(s.to.Count, a.holds)), "node"))
+	case s.Change.Replace:
+		f.Offers = []ops.Offer{s.Replacing(false)}
+	case s.Effects.Retries:
+		f.Offers = []ops.Offer{s.OfferOther(ops.Settle, "Settle at the count that it reached")}
+	case s.Intent == nil:
+		f.Message += fmt.Sprintf("; %s reachable", txt.Plural(max(0, s.largestCount(s.To.Count, a.holds)), "node"))
 		f.Offers = s.smallerCount()
 	}
 	for _, offer := range f.Offers {
@@ -88,63 +88,58 @@ func (s *subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 	return f
 }
 
-func (s *subject) smallerCount() []ops.Offer {
-	count := s.largestCount(s.to.Count, s.fits)
-	if count < 1 || s.from != nil && count <= s.from.Count || len(s.to.Sizes()) > 1 {
+func (s *Subject) smallerCount() []ops.Offer {
+	count := s.largestCount(s.To.Count, s.fits)
+	if count < 1 || s.From != nil && count <= s.From.Count || len(s.To.Sizes()) > 1 {
 		return nil
 	}
 	var edits props.Edits
-	if s.effects.SetsCount {
+	if s.Effects.SetsCount {
 		edits = append(edits, props.Set(props.Count, count))
 	}
-	if s.change.Route == "" && s.to.Autoscaler.Min > count {
+	if s.Change.Route == "" && s.To.Autoscaler.Min > count {
 		edits = append(edits, props.Set(props.MinCount, count))
 	}
-	return []ops.Offer{s.offerWith("Ask for "+txt.Plural(count, "node"), edits...)}
+	return []ops.Offer{s.OfferWith("Ask for "+txt.Plural(count, "node"), edits...)}
 }
 
 // smallerRotations offers the largest surge that fits.
-func (s *subject) smallerRotations() []ops.Offer {
-	if s.change.Drain.None {
+func (s *Subject) smallerRotations() []ops.Offer {
+	if s.Change.Drain.None {
 		return nil
 	}
 	if s.largestSurge == nil {
-		in := *s.intent
+		in := *s.Intent
 		s.largestSurge = new(sort.Search(in.To, func(i int) bool {
 			in.Drain.Surge = i + 1
-			return !s.fits(rotate.Preview(in, s.cluster, s.kube(), s.facts.Now).States)
+			return !s.fits(rotate.Preview(in, s.Cluster, s.Kube(), s.Facts.Now).States)
 		}))
 	}
 	if *s.largestSurge == 0 {
 		return nil
 	}
-	offer := s.offerWith(fmt.Sprintf("Rotate a few nodes at a time, with --surge %d", *s.largestSurge))
+	offer := s.OfferWith(fmt.Sprintf("Rotate a few nodes at a time, with --surge %d", *s.largestSurge))
 	offer.Change.Drain.Surge = *s.largestSurge
 	return []ops.Offer{offer}
 }
 
 // unreachableMaximum warns if the change gives an autoscaler a maximum that the allowance does not let it reach.
-func (s *subject) unreachableMaximum(a resourceLimit, fix string) []ops.Finding {
-	if s.to == nil || !s.to.Autoscaler.On || s.from != nil && s.intent == nil && s.to.Autoscaler.Max <= s.from.Autoscaler.Max {
+func (s *Subject) unreachableMaximum(a resourceLimit, fix string) []ops.Finding {
+	if s.To == nil || !s.To.Autoscaler.On || s.From != nil && s.Intent == nil && s.To.Autoscaler.Max <= s.From.Autoscaler.Max {
 		return nil
 	}
-	most := s.to.Autoscaler.Max
+	most := s.To.Autoscaler.Max
 	if count := s.largestCount(most, a.holds); count < most {
-		return []ops.Finding{warning(fix, "%s lets %s grow to %s, short of its maximum of %d", a.name, s.to.Name, txt.Plural(max(count, 0), "node"), most)}
+		return []ops.Finding{warning(fix, "%s lets %s grow to %s, short of its maximum of %d", a.name, s.To.Name, txt.Plural(max(count, 0), "node"), most)}
 	}
 	return nil
 }
 
 // dependOnCount keeps a check from passing if the count that it starts from should have come from an unread list of machines.
-func (s *subject) dependOnCount() {
-	if s.countsMachines {
-		s.machines()
+func (s *Subject) dependOnCount() {
+	if s.CountsMachines {
+		s.Machines()
 	}
-}
-
-// withPool is the pools with one of them replaced or added.
-func withPool(pools []ops.Pool, pool ops.Pool) []ops.Pool {
-	return append(slices.DeleteFunc(slices.Clone(pools), func(p ops.Pool) bool { return p.Name == pool.Name }), pool)
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,9 +1,7 @@
-package plan
+package check
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"akspool/ops"
 	"akspool/ops/facts"
@@ -29,36 +27,36 @@ var azureChecks = []check{
 		cannotKnow: "What pods draw from a pod subnet after their node's first 16, and what others take meanwhile.",
 	},
 	{
-		name: "pod-range", applies: func(s *subject) bool { return s.hasPodRange() && grows(s) }, judge: judgePodRange,
+		name: "pod-range", applies: func(s *Subject) bool { return s.hasPodRange() && grows(s) }, judge: judgePodRange,
 		about:      "With overlay or kubenet, the pod range has a /24 for each node. With overlay an autoscaled pool counts at its maximum.",
 		cannotKnow: "IPv6 ranges, and nodes outside the pools.",
 	},
 	{
-		name: "outbound-ports", applies: func(s *subject) bool { return s.usesOutboundRules() && grows(s) }, judge: judgePorts,
+		name: "outbound-ports", applies: func(s *Subject) bool { return s.usesOutboundRules() && grows(s) }, judge: judgePorts,
 		about:      "With a fixed number of outbound ports a node, the load balancer's 64,000 an address cover every node. Warns if they do not also cover the pools' upgrade surge.",
 		cannotKnow: "How many ports the workloads use, and the size of an outbound prefix.",
 	},
 	{
-		name: "limits", applies: func(s *subject) bool { return grows(s) || creates(s) }, judge: judgeLimits,
+		name: "limits", applies: func(s *Subject) bool { return grows(s) || creates(s) }, judge: judgeLimits,
 		about:      "The cluster stays within its number of pools and of nodes: 5,000, or 1,000 in the Free tier, or 400 with kubenet.",
 		cannotKnow: "Limits that Azure support has raised, and nodes outside the pools.",
 	},
 	{
 		name: "version", judge: judgeVersion,
-		applies: func(s *subject) bool {
-			return creates(s) || s.effects.ReimagesNodes && s.change.Edits.Has(props.Version)
+		applies: func(s *Subject) bool {
+			return creates(s) || s.Effects.ReimagesNodes && s.Change.Edits.Has(props.Version)
 		},
 		about:      "The pool is not newer than the control plane, nor more than three minor versions older.",
 		cannotKnow: "Whether Azure still creates pools at a retired patch version.",
 	},
 	{
-		name: "upgrade", alsoReads: sources(facts.Upgrades), applies: func(s *subject) bool { return s.effects.ReimagesNodes }, judge: judgeUpgrade,
+		name: "upgrade", alsoReads: sources(facts.Upgrades), applies: func(s *Subject) bool { return s.Effects.ReimagesNodes }, judge: judgeUpgrade,
 		about:      "Azure offers the version for this pool.",
 		cannotKnow: "APIs that the new version removes.",
 	},
 	{
 		name: "os-disk", needs: sources(facts.Sizes), judge: withSize(judgeDisk),
-		applies:    func(s *subject) bool { return creates(s) && s.created.Spec.Text(props.DiskType) == "Ephemeral" },
+		applies:    func(s *Subject) bool { return creates(s) && s.created.Spec.Text(props.DiskType) == "Ephemeral" },
 		about:      "An ephemeral OS disk fits the size's local disk. The disk's type is never changed unasked.",
 		cannotKnow: "Whether the disk's size was chosen or was the old size's default.",
 	},
@@ -68,20 +66,20 @@ var azureChecks = []check{
 		cannotKnow: "What the images are built for.",
 	},
 	{
-		name: "gpu-profile", needs: sources(facts.Sizes), applies: func(s *subject) bool { return creates(s) && hasGPUProfile(*s.created) }, judge: withSize(judgeGPU),
+		name: "gpu-profile", needs: sources(facts.Sizes), applies: func(s *Subject) bool { return creates(s) && hasGPUProfile(*s.created) }, judge: withSize(judgeGPU),
 		about:      "A pool with a GPU profile gets a size with GPUs, and one with an instance profile a size whose GPUs can be split.",
 		cannotKnow: "GPU models newer than the A100, H100, H200 and B200.",
 	},
 	{
 		name: "encryption-at-host", needs: sources(facts.Sizes), judge: withSize(judgeEncryption),
-		applies:    func(s *subject) bool { return creates(s) && s.created.Spec.Bool(props.EncryptionAtHost) },
+		applies:    func(s *Subject) bool { return creates(s) && s.created.Spec.Bool(props.EncryptionAtHost) },
 		about:      "The size supports encryption at host.",
 		cannotKnow: "Whether the subscription has the feature registered.",
 	},
 	{
 		name: "system-size", alsoReads: sources(facts.Sizes), judge: judgeSystemSize,
-		applies: func(s *subject) bool {
-			return s.to != nil && s.to.System() && (creates(s) || !s.from.System() || s.to.Count < s.from.Count)
+		applies: func(s *Subject) bool {
+			return s.To != nil && s.To.System() && (creates(s) || !s.From.System() || s.To.Count < s.From.Count)
 		},
 		about:      "Warns of a System pool with a B-series size, under 4 vCPUs or 4 GiB, or a single node.",
 		cannotKnow: "Which of these Azure enforces.",
@@ -89,58 +87,38 @@ var azureChecks = []check{
 }
 
 // https://learn.microsoft.com/azure/aks/upgrade-aks-control-plane
-func judgeVersion(s *subject) []ops.Finding {
+func judgeVersion(s *Subject) []ops.Finding {
 	const maxSkew = 3
-	pool := s.to
+	pool := s.To
 	if creates(s) {
 		pool = s.created
 	}
-	version, plane := pool.Spec.Text(props.Version), s.cluster.Version
-	ours, theirs := versionParts(version), versionParts(plane)
+	version, plane := pool.Spec.Text(props.Version), s.Cluster.Version
+	ours, theirs := ops.VersionParts(version), ops.VersionParts(plane)
 	switch {
 	case version == "":
 		return nil // Azure gives it the control plane's
 	case len(ours) < 2 || len(theirs) < 2:
 		return []ops.Finding{unknown("", "not checked, as %q and the control plane's %q cannot be compared", version, plane)}
-	case olderThan(plane, version):
-		return []ops.Finding{blocker("Upgrade the control plane first, with `az aks upgrade --control-plane-only`.", "version %s is newer than the control plane's %s", version, plane)}
+	case ops.OlderThan(plane, version):
+		return []ops.Finding{Blocker("Upgrade the control plane first, with `az aks upgrade --control-plane-only`.", "version %s is newer than the control plane's %s", version, plane)}
 	case theirs[1]-ours[1] > maxSkew:
-		f := overridableBlocker("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
+		f := OverridableBlocker("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
 		return []ops.Finding{s.withOffer(f, "Use "+plane, props.Set(props.Version, plane))}
 	}
 	return nil
 }
 
-func judgeUpgrade(s *subject) []ops.Finding {
-	upgrades := facts.Upgrades.At(s.facts, s.from.Name)
-	version, offered := s.change.Edits.Spec().Text(props.Version), upgrades.Value.Versions
-	matches := func(other string) bool { return !olderThan(version, other) && !olderThan(other, version) }
-	if !upgrades.Known() || version == "" || matches(s.from.Version) || slices.ContainsFunc(offered, matches) {
+func judgeUpgrade(s *Subject) []ops.Finding {
+	upgrades := facts.Upgrades.At(s.Facts, s.From.Name)
+	version, offered := s.Change.Edits.Spec().Text(props.Version), upgrades.Value.Versions
+	matches := func(other string) bool { return !ops.OlderThan(version, other) && !ops.OlderThan(other, version) }
+	if !upgrades.Known() || version == "" || matches(s.From.Version) || slices.ContainsFunc(offered, matches) {
 		return nil
 	}
 	fix := "It offers no later version."
 	if len(offered) > 0 {
 		fix = "It offers " + txt.Enumerate(offered, 8) + "."
 	}
-	return []ops.Finding{overridableBlocker(fix, "Azure does not offer %s for pool %s, which runs %s", version, s.from.Name, s.from.Version)}
-}
-
-// versionParts are the numbers of 1.33 or 1.33.5.
-func versionParts(version string) []int {
-	var parts []int
-	for part := range strings.SplitSeq(version, ".") {
-		n, err := strconv.Atoi(part)
-		if err != nil {
-			break
-		}
-		parts = append(parts, n)
-	}
-	return parts
-}
-
-// olderThan compares as far as both versions go: 1.33 is neither older nor newer than 1.33.5.
-func olderThan(a, b string) bool {
-	left, right := versionParts(a), versionParts(b)
-	n := min(len(left), len(right))
-	return slices.Compare(left[:n], right[:n]) < 0
+	return []ops.Finding{OverridableBlocker(fix, "Azure does not offer %s for pool %s, which runs %s", version, s.From.Name, s.From.Version)}
 }

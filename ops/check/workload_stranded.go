@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"cmp"
@@ -19,29 +19,29 @@ import (
 // smallPool is the most nodes for which each node is tried as one of Azure's picks.
 const smallPool = 12
 
-func strandedPods(s *subject) []ops.Finding {
+func strandedPods(s *Subject) []ops.Finding {
 	if s.relabels() {
 		return strandedByUpdate(s)
 	}
-	pool := s.scaledNodes()
+	pool := s.ScaledNodes()
 	going := len(pool)
-	if !s.effects.StopsNodes {
-		going = min(going, s.from.Count-s.to.Count)
+	if !s.Effects.StopsNodes {
+		going = min(going, s.From.Count-s.To.Count)
 	}
-	best, unread := s.bestChoice(nil, pool, going), s.unreadForFit(s.podsToEvict())
+	best, unread := s.PickNodes(nil, pool, going), s.unreadForFit(s.podsToEvict())
 	s.noteUnplaced(best.Unplaced)
 	switch {
-	case len(best.Unplaced) > 0 && !s.effects.StopsNodes: // a stop is refused while there are pods
+	case len(best.Unplaced) > 0 && !s.Effects.StopsNodes: // a stop is refused while there are pods
 		return slices.Concat([]ops.Finding{s.noChoice(best, pool)}, undecided(best.Result), unread)
 	case going == len(pool):
-		return append(strandings(best.Result, "without the nodes of "+s.from.Name+",", ""), unread...)
+		return append(strandings(best.Result, "without the nodes of "+s.From.Name+",", ""), unread...)
 	}
 	var unsure fit.Result
 	for _, picked := range worstChoices(pool, going) {
 		c := s.without(picked)
 		if !c.Fits() {
 			s.noteUnplaced(c.Unplaced)
-			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", txt.Plural(going, "node"), txt.Enumerate(nodeNames(picked), 2)),
+			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", txt.Plural(going, "node"), txt.Enumerate(ops.NodeNames(picked), 2)),
 				"Have akspool pick with --drain, name the nodes with `akspool remove-node`, or add room first.", s.removingIdle(pool, going)...), unread...)
 		}
 		unsure.Unknown = append(unsure.Unknown, seq.Filter(c.Unknown, func(v fit.Verdict) bool { return !slices.Contains(unsure.Unknown, v) })...)
@@ -60,9 +60,9 @@ func worstChoices(pool []*ops.Node, count int) [][]*ops.Node {
 }
 
 // noChoice also names the workloads that a worse pick would strand, since the consent is for whatever Azure picks.
-func (s *subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
-	left, count := best.Unplaced, len(best.nodes)
-	occasion := "without the nodes of " + s.from.Name + ","
+func (s *Subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
+	left, count := best.Unplaced, len(best.Nodes)
+	occasion := "without the nodes of " + s.From.Name + ","
 	if count < len(pool) {
 		occasion = fmt.Sprintf("the pods fit under no choice of %s to remove: at best,", txt.Plural(count, "node"))
 		for _, picked := range worstChoices(pool, count) {
@@ -72,7 +72,7 @@ func (s *subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
 		}
 	}
 	first := alikeVerdicts(best.Unplaced)[0]
-	f := aboutVerdicts(left, overridableBlocker("Keep more nodes. "+remedyFor(first[0], false), "%s %s would be left Pending: %s", occasion, podsOfVerdicts(first), first[0].Reason))
+	f := aboutVerdicts(left, OverridableBlocker("Keep more nodes. "+remedyFor(first[0], false), "%s %s would be left Pending: %s", occasion, podsOfVerdicts(first), first[0].Reason))
 	if len(f.Objects) > 1 {
 		f.Message += "; so may pods of " + txt.Enumerate(f.Objects[1:], 6)
 	}
@@ -80,7 +80,7 @@ func (s *subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
 }
 
 // removingIdle offers to remove the nodes that have nothing to evict, the cordoned ones first.
-func (s *subject) removingIdle(pool []*ops.Node, count int) []ops.Offer {
+func (s *Subject) removingIdle(pool []*ops.Node, count int) []ops.Offer {
 	var cordoned, open []string
 	for _, n := range pool {
 		switch {
@@ -95,7 +95,7 @@ func (s *subject) removingIdle(pool []*ops.Node, count int) []ops.Offer {
 	if len(idle) < count {
 		return nil
 	}
-	offer := s.offerOther(ops.RemoveNodes, "Remove the empty "+txt.Enumerate(idle[:count], 2)+" instead")
+	offer := s.OfferOther(ops.RemoveNodes, "Remove the empty "+txt.Enumerate(idle[:count], 2)+" instead")
 	offer.Change.Nodes = idle[:count]
 	return []ops.Offer{offer}
 }
@@ -119,13 +119,13 @@ func undecided(result fit.Result) []ops.Finding {
 }
 
 // strandedByUpdate places the pods that their own node would no longer admit.
-func strandedByUpdate(s *subject) []ops.Finding {
+func strandedByUpdate(s *Subject) []ops.Finding {
 	nodes := s.nodesWithDiskLimits()
-	fresh := withoutTaints(fit.TaintsOf(*s.to), fit.TaintsOf(*s.from))
+	fresh := withoutTaints(fit.TaintsOf(*s.To), fit.TaintsOf(*s.From))
 	evicting := slices.DeleteFunc(slices.Clone(fresh), func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectNoExecute })
 	var evicted, outlived []*ops.Pod
 	for i, before := range nodes {
-		if before.Pool != s.from.Name {
+		if before.Pool != s.From.Name {
 			continue
 		}
 		nodes[i] = s.updated(before)
@@ -156,16 +156,16 @@ func strandedByUpdate(s *subject) []ops.Finding {
 }
 
 // updated is a node of the pool after an update in place.
-func (s *subject) updated(before *ops.Node) *ops.Node {
+func (s *Subject) updated(before *ops.Node) *ops.Node {
 	n := *before
 	n.Labels = map[string]string{}
 	maps.Copy(n.Labels, before.Labels)
-	for key := range s.from.Spec.Pairs(props.Labels) {
+	for key := range s.From.Spec.Pairs(props.Labels) {
 		delete(n.Labels, key)
 	}
-	maps.Copy(n.Labels, s.to.Spec.Pairs(props.Labels))
-	n.Labels[fit.ModeLabel] = strings.ToLower(s.to.Mode)
-	n.Taints = append(withoutTaints(before.Taints, fit.TaintsOf(*s.from)), fit.TaintsOf(*s.to)...)
+	maps.Copy(n.Labels, s.To.Spec.Pairs(props.Labels))
+	n.Labels[fit.ModeLabel] = strings.ToLower(s.To.Mode)
+	n.Taints = append(withoutTaints(before.Taints, fit.TaintsOf(*s.From)), fit.TaintsOf(*s.To)...)
 	return &n
 }
 

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"slices"
@@ -19,8 +19,8 @@ func TestTheIndexFindsEveryBudgetOfAPod(t *testing.T) {
 		}
 		kube.Budgets = append(kube.Budgets, &ops.Budget{Namespace: "shop", Name: text, Selector: selector}, &ops.Budget{Namespace: "other", Name: text, Selector: selector})
 	}
-	s := &subject{facts: &facts.Set{}}
-	facts.Kubernetes.Put(s.facts, "", ops.ReadingOf(kube, nil))
+	s := &Subject{Facts: &facts.Set{}}
+	facts.Kubernetes.Put(s.Facts, "", ops.ReadingOf(kube, nil))
 	for _, set := range []labels.Set{nil, {"app": "web"}, {"app": "db", "role": "primary"}, {"app": "db", "role": "replica"}, {"role": ""}} {
 		p := &ops.Pod{Namespace: "shop", Labels: set}
 		if got, want := s.budgetsOf(p), kube.BudgetsOf(p); !slices.Equal(got, want) {

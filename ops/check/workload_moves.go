@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"slices"
@@ -13,7 +13,7 @@ import (
 
 // relocation is one move of pods, in the cluster as it will be by then.
 type relocation struct {
-	*subject
+	*Subject
 	nodes  []*ops.Node
 	pods   []*ops.Pod
 	pinned []fit.Verdict
@@ -25,23 +25,23 @@ type relocation struct {
 }
 
 // relocations follows the pods through the moves. Those that went to a temporary pool move again.
-func (s *subject) relocations() []relocation {
+func (s *Subject) relocations() []relocation {
 	nodes := s.nodesWithDiskLimits()
-	if len(s.moves) == 0 {
+	if len(s.Moves) == 0 {
 		r := s.relocationFrom(nodes, s.outgoing())
-		if s.change.Replace {
-			r.incoming, r.live, r.count = new(s.blueprint(*s.from)), len(s.kube().NodesOf(s.from.Name)), s.to.Count+len(s.change.Nodes)
+		if s.Change.Replace {
+			r.incoming, r.live, r.count = new(s.blueprint(*s.From)), len(s.Kube().NodesOf(s.From.Name)), s.To.Count+len(s.Change.Nodes)
 		}
 		return []relocation{r}
 	}
 	var all []relocation
 	var carried []*ops.Pod
-	for i, m := range s.moves {
+	for i, m := range s.Moves {
 		r := s.relocationFrom(nodes, (&ops.Kube{Nodes: nodes}).NodesOf(m.From.Name))
 		r.pods = slices.Concat(carried, r.pods)
 		if m.To != nil {
 			r.receiveOn(*m.To)
-			r.temporary = i+1 < len(s.moves) && s.moves[i+1].From.Name == m.To.Name
+			r.temporary = i+1 < len(s.Moves) && s.Moves[i+1].From.Name == m.To.Name
 		}
 		all = append(all, r)
 		nodes = slices.DeleteFunc(slices.Concat(r.nodes, r.added(r.count, 0)), func(n *ops.Node) bool { return n.Pool == m.From.Name })
@@ -52,8 +52,8 @@ func (s *subject) relocations() []relocation {
 	return all
 }
 
-func (s *subject) relocationFrom(nodes, outgoing []*ops.Node) relocation {
-	r := relocation{subject: s, nodes: nodes, closed: nodeNames(outgoing)}
+func (s *Subject) relocationFrom(nodes, outgoing []*ops.Node) relocation {
+	r := relocation{Subject: s, nodes: nodes, closed: ops.NodeNames(outgoing)}
 	r.pods, r.pinned = s.leaving(outgoing)
 	return r
 }
@@ -62,12 +62,12 @@ func (s *subject) relocationFrom(nodes, outgoing []*ops.Node) relocation {
 const pinnedByName fit.Cause = -1
 
 // leaving are the pods that need another node, and apart from them those whose successors could have none.
-func (s *subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verdict) {
+func (s *Subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verdict) {
 	for _, p := range fit.Leaving(nodes) {
 		switch node := s.pinnedTo(p); {
 		case node != "":
 			named := func(n *ops.Node) bool { return n.Name == node }
-			if slices.ContainsFunc(nodes, named) || !slices.ContainsFunc(s.kube().Nodes, named) {
+			if slices.ContainsFunc(nodes, named) || !slices.ContainsFunc(s.Kube().Nodes, named) {
 				pinned = append(pinned, fit.Verdict{Pod: p, Cause: pinnedByName, Reason: "its template sets nodeName to " + node})
 			}
 		case !p.NodeBound:
@@ -78,8 +78,8 @@ func (s *subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verd
 }
 
 // pinnedTo is the node that the template of the pod's workload names, if it names one.
-func (s *subject) pinnedTo(p *ops.Pod) string {
-	if w := s.kube().Workloads[p.Owner]; w != nil && w.Template != nil {
+func (s *Subject) pinnedTo(p *ops.Pod) string {
+	if w := s.Kube().Workloads[p.Owner]; w != nil && w.Template != nil {
 		return w.Template.Node
 	}
 	return ""
@@ -91,7 +91,7 @@ func (r *relocation) receiveOn(pool ops.Pool) {
 	var nodes []*ops.Node
 	for _, n := range r.nodes {
 		if n.Pool == pool.Name {
-			if !n.Ready && r.intent.Direction != ops.Back {
+			if !n.Ready && r.Intent.Direction != ops.Back {
 				continue // the run waits for it, so it counts as a new node
 			}
 			if r.live++; n.DrainAnnotation != nil && n.DrainAnnotation.Cordoned {
@@ -105,33 +105,25 @@ func (r *relocation) receiveOn(pool ops.Pool) {
 	r.nodes = nodes
 }
 
-func (s *subject) blueprint(pool ops.Pool) fit.Blueprint {
-	b := fit.Blueprint{Pool: pool, Like: s.from.Name}
-	if len(s.moves) > 0 {
-		b.Like = s.moves[0].From.Name
+func (s *Subject) blueprint(pool ops.Pool) fit.Blueprint {
+	b := fit.Blueprint{Pool: pool, Like: s.From.Name}
+	if len(s.Moves) > 0 {
+		b.Like = s.Moves[0].From.Name
 	}
-	like, _ := s.cluster.Pool(b.Like)
-	b.Size, _ = s.size(pool)
-	b.LikeSize, _ = s.size(like)
+	like, _ := s.Cluster.Pool(b.Like)
+	b.Size, _ = s.Size(pool)
+	b.LikeSize, _ = s.Size(like)
 	return b
 }
 
-func (s *subject) nodesWithDiskLimits() []*ops.Node {
-	return fit.WithDiskLimits(s.kube().Nodes, s.sizes())
+func (s *Subject) nodesWithDiskLimits() []*ops.Node {
+	return fit.WithDiskLimits(s.Kube().Nodes, s.Sizes())
 }
 
-func (s *subject) kubeWith(nodes []*ops.Node) *ops.Kube {
-	k := *s.kube()
+func (s *Subject) kubeWith(nodes []*ops.Node) *ops.Kube {
+	k := *s.Kube()
 	k.Nodes = nodes
 	return &k
-}
-
-func nodeNames(nodes []*ops.Node) []string {
-	names := make([]string, len(nodes))
-	for i, n := range nodes {
-		names[i] = n.Name
-	}
-	return names
 }
 
 func (r relocation) added(count, firstZone int) []*ops.Node {
@@ -140,7 +132,7 @@ func (r relocation) added(count, firstZone int) []*ops.Node {
 	}
 	b := *r.incoming
 	b.FirstZone = firstZone
-	return b.Nodes(r.kube(), r.cluster, count-r.live)
+	return b.Nodes(r.Kube(), r.Cluster, count-r.live)
 }
 
 // place tries each way in which Azure might share the odd nodes out among the zones.
@@ -155,7 +147,7 @@ func (r relocation) place(count int) fit.Result {
 	var best, worst fit.Result
 	for way := range ways {
 		added := r.added(count, way)
-		result := fit.Drain(k, slices.Concat(r.pods, competingPendingPods(k, r.closed, added)), r.closed, added, r.change.Drain.Batch.Of(len(r.closed)))
+		result := fit.Drain(k, slices.Concat(r.pods, competingPendingPods(k, r.closed, added)), r.closed, added, r.Change.Drain.Batch.Of(len(r.closed)))
 		if way == 0 || len(result.Unplaced) < len(best.Unplaced) {
 			best = result
 		}
@@ -186,7 +178,7 @@ func competingPendingPods(k *ops.Kube, closed []string, added []*ops.Node) []*op
 // enough is a count above the planned one at which every pod fits, or 0 if there is none.
 func (r relocation) enough(left []fit.Verdict) int {
 	hopeless := func(v fit.Verdict) bool { return v.Cause == fit.Selector || v.Cause == fit.Taint }
-	if r.incoming == nil || r.change.Replace || slices.ContainsFunc(left, hopeless) {
+	if r.incoming == nil || r.Change.Replace || slices.ContainsFunc(left, hopeless) {
 		return 0
 	}
 	most := min(r.count+(len(left)+2)*max(1, len(r.incoming.Pool.Zones())), props.MaxPoolNodes)

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"cmp"
@@ -32,9 +32,9 @@ func indexBudgets(budgets []*ops.Budget) budgetIndex {
 }
 
 // budgetsOf are the budgets that cover a pod, by name.
-func (s *subject) budgetsOf(p *ops.Pod) []*ops.Budget {
+func (s *Subject) budgetsOf(p *ops.Pod) []*ops.Budget {
 	if s.budgets == nil {
-		s.budgets = indexBudgets(s.kube().Budgets)
+		s.budgets = indexBudgets(s.Kube().Budgets)
 	}
 	covers := func(b *ops.Budget) bool { return b.Covers(p) }
 	covering := seq.Filter(s.budgets[podLabel{namespace: p.Namespace}], covers)

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"fmt"
@@ -12,14 +12,14 @@ import (
 
 const checkConsent ops.Check = "consent"
 
-// report adds a finding to the plan, once it has been held against the consents.
-func (s *subject) report(f ops.Finding) {
+// Report adds a finding to the plan, once it has been held against the consents.
+func (s *Subject) Report(f ops.Finding) {
 	switch {
 	case len(f.Objects) > 0:
-	case s.change.Pool == "":
-		f.Objects = s.change.Nodes
+	case s.Change.Pool == "":
+		f.Objects = s.Change.Nodes
 	default:
-		f.Objects = []string{s.change.Pool}
+		f.Objects = []string{s.Change.Pool}
 	}
 	f.Objects = seq.Distinct(f.Objects)
 	if f.Overridable {
@@ -32,7 +32,7 @@ func (s *subject) report(f ops.Finding) {
 	if f.Accepted {
 		f.Severity, f.Accept = ops.Warning, nil
 	}
-	s.plan.Findings = append(s.plan.Findings, f)
+	s.Plan.Findings = append(s.Plan.Findings, f)
 }
 
 // asking has a finding ask for a consent for each of its objects.
@@ -44,34 +44,34 @@ func asking(f ops.Finding, check ops.Check) ops.Finding {
 }
 
 // given reports whether the operator has agreed. Whoever goes around a budget has no need to agree to wait for it.
-func (s *subject) given(consent ops.Consent) bool {
+func (s *Subject) given(consent ops.Consent) bool {
 	check, object := consent.Parts()
-	return s.change.Accept.Covers(check, object) || check == ops.CheckBudget && s.bypasses(object)
+	return s.Change.Accept.Covers(check, object) || check == ops.CheckBudget && s.bypasses(object)
 }
 
-func (s *subject) bypasses(workload string) bool {
-	return s.drains() && s.change.Accept.Covers(ops.CheckBypassBudget, workload)
+func (s *Subject) bypasses(workload string) bool {
+	return s.drains() && s.Change.Accept.Covers(ops.CheckBypassBudget, workload)
 }
 
 // reviewConsents warns of those that cover more, or less, than the operator may think.
-func (s *subject) reviewConsents() {
-	for _, consent := range s.change.Accept {
+func (s *Subject) reviewConsents() {
+	for _, consent := range s.Change.Accept {
 		if check, object := consent.Parts(); object == "" {
-			s.report(s.bareConsentWarning(check))
+			s.Report(s.bareConsentWarning(check))
 		}
 	}
 	// Those that a rotation has stored were reviewed when they were given, and may have done their work.
-	for _, consent := range s.plan.Change.Accept {
+	for _, consent := range s.Plan.Change.Accept {
 		if check, object := consent.Parts(); object != "" {
 			s.reviewNamed(check, object)
 		}
 	}
 }
 
-func (s *subject) bareConsentWarning(check ops.Check) ops.Finding {
+func (s *Subject) bareConsentWarning(check ops.Check) ops.Finding {
 	f := warning("Leave it out: akspool names each object that needs it.",
 		"the consent %s names no object, so it covers any that turns up later; nothing in this plan asks for it", check)
-	if objects := s.plan.Answered(check); len(objects) > 0 {
+	if objects := s.Plan.Answered(check); len(objects) > 0 {
 		f = warning(fmt.Sprintf("Name each object instead, as in --accept %s.", check.For(objects[0])),
 			"the consent %s names no object, so it covers any that turns up later; now it covers %s", check, strings.Join(objects, ", "))
 		f.Objects = objects
@@ -80,12 +80,12 @@ func (s *subject) bareConsentWarning(check ops.Check) ops.Finding {
 	return f
 }
 
-func (s *subject) reviewNamed(check ops.Check, object string) {
-	unjudged := slices.ContainsFunc(s.plan.Findings, func(f ops.Finding) bool { return f.Check == check && f.Severity == ops.Unknown })
+func (s *Subject) reviewNamed(check ops.Check, object string) {
+	unjudged := slices.ContainsFunc(s.Plan.Findings, func(f ops.Finding) bool { return f.Check == check && f.Severity == ops.Unknown })
 	later, known := s.mayNeed(check)
-	objects := seq.Distinct(slices.Concat(s.plan.Answered(check), later))
+	objects := seq.Distinct(slices.Concat(s.Plan.Answered(check), later))
 	meant := func(named string) bool { return ops.Consents{check.For(object)}.Covers(check, named) }
-	if unjudged || !known || len(s.plan.Pending) > 0 || slices.ContainsFunc(objects, meant) {
+	if unjudged || !known || len(s.Plan.Pending) > 0 || slices.ContainsFunc(objects, meant) {
 		return
 	}
 	fix := "Leave it out."
@@ -96,25 +96,25 @@ func (s *subject) reviewNamed(check ops.Check, object string) {
 	}
 	f := warning(fix, "the consent %s matches nothing that this change would ask about", txt.Clean(string(check.For(object))))
 	f.Check = checkConsent
-	s.report(f)
+	s.Report(f)
 }
 
 // mayNeed are the objects for which the run may come to ask for a consent, although the plan does not.
-func (s *subject) mayNeed(check ops.Check) (objects []string, known bool) {
+func (s *Subject) mayNeed(check ops.Check) (objects []string, known bool) {
 	var concerns func(*ops.Pod) bool
 	switch check {
 	case ops.CheckOutsideEdit:
-		if s.intent != nil {
-			objects = []string{s.intent.Pool, s.intent.Via}
+		if s.Intent != nil {
+			objects = []string{s.Intent.Pool, s.Intent.Via}
 		}
 		return objects, true
 	case ops.CheckUnjoined:
 		return nil, false // only the run lists the machines
 	case ops.CheckDeadNode:
-		if s.kube() != nil {
-			objects = nodeNames(s.kube().Nodes)
+		if s.Kube() != nil {
+			objects = ops.NodeNames(s.Kube().Nodes)
 		}
-		return objects, s.kube() != nil
+		return objects, s.Kube() != nil
 	case ops.CheckBarePod:
 		concerns = (*ops.Pod).Bare
 	case ops.CheckLocalData:
@@ -126,7 +126,7 @@ func (s *subject) mayNeed(check ops.Check) (objects []string, known bool) {
 	default:
 		return nil, true
 	}
-	if s.kube() == nil {
+	if s.Kube() == nil {
 		return nil, false
 	}
 	for id, w := range s.podCounts() {
@@ -134,7 +134,7 @@ func (s *subject) mayNeed(check ops.Check) (objects []string, known bool) {
 			objects = append(objects, id.String())
 		}
 	}
-	for id, w := range s.kube().Workloads {
+	for id, w := range s.Kube().Workloads {
 		if w.Template != nil && concerns(w.Template) {
 			objects = append(objects, id.String())
 		}

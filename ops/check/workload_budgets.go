@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"fmt"
@@ -12,8 +12,8 @@ import (
 
 func operated(b *ops.Budget) bool { return b.Operated }
 
-func blockingBudgets(s *subject) []ops.Finding {
-	if s.effects.StopsNodes {
+func blockingBudgets(s *Subject) []ops.Finding {
+	if s.Effects.StopsNodes {
 		return nil // nothing is evicted: the machines just stop
 	}
 	held := map[*ops.Budget][]*ops.Pod{}
@@ -28,7 +28,7 @@ func blockingBudgets(s *subject) []ops.Finding {
 		}
 	}
 	var findings []ops.Finding
-	for _, b := range s.kube().Budgets {
+	for _, b := range s.Kube().Budgets {
 		if len(held[b]) > 0 {
 			findings = append(findings, s.budgetFinding(b, held[b]))
 		}
@@ -39,7 +39,7 @@ func blockingBudgets(s *subject) []ops.Finding {
 	return findings
 }
 
-func (s *subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
+func (s *Subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
 	var names []string
 	for _, p := range pods {
 		names = append(names, p.String())
@@ -67,7 +67,7 @@ func (s *subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
 	return f
 }
 
-func (s *subject) overlapFinding(budgets []*ops.Budget, pods []*ops.Pod) ops.Finding {
+func (s *Subject) overlapFinding(budgets []*ops.Budget, pods []*ops.Pod) ops.Finding {
 	var names, own []string
 	for _, b := range budgets {
 		if names = append(names, b.String()); !b.Operated {
@@ -85,8 +85,8 @@ func (s *subject) overlapFinding(budgets []*ops.Budget, pods []*ops.Pod) ops.Fin
 }
 
 // refusedEviction blocks, unless Azure may pick other nodes.
-func (s *subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format string, args ...any) ops.Finding {
-	f := about(pods, overridableBlocker(fix, format, args...))
+func (s *Subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format string, args ...any) ops.Finding {
+	f := about(pods, OverridableBlocker(fix, format, args...))
 	switch bypassed := seq.Filter(f.Objects, s.bypasses); {
 	case s.azurePicks():
 		return about(pods, warning(fix, "%s; the scale-in can fail if Azure picks such a node", f.Message))

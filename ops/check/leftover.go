@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"regexp"
@@ -31,13 +31,13 @@ func Leftovers(c ops.Cluster, name string) []ops.Pool {
 	return found
 }
 
-func judgeLeftovers(s *subject) []ops.Finding {
+func judgeLeftovers(s *Subject) []ops.Finding {
 	var findings []ops.Finding
-	for _, p := range Leftovers(s.cluster, s.change.Pool) {
-		remove := ops.Change{Kind: ops.Delete, Cluster: s.cluster.ID, Pool: p.Name}
+	for _, p := range Leftovers(s.Cluster, s.Change.Pool) {
+		remove := ops.Change{Kind: ops.Delete, Cluster: s.Cluster.ID, Pool: p.Name}
 		f := warning("If no apply is running and it is not needed, `"+remove.Command()+"` drains and deletes it.",
 			"pool %s (%d x %s, %s) may be left from an interrupted Terraform rotation of %s; it is not akspool's, and stays as it is",
-			p.Name, p.Count, p.Size, p.State, s.change.Pool)
+			p.Name, p.Count, p.Size, p.State, s.Change.Pool)
 		f.Objects, f.Offers = []string{p.Name}, []ops.Offer{{Label: "Drain and delete " + p.Name, Change: remove}}
 		findings = append(findings, f)
 	}

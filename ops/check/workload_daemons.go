@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ import (
 )
 
 // missingDaemons finds the DaemonSets that do not follow the pods.
-func missingDaemons(s *subject) []ops.Finding {
+func missingDaemons(s *Subject) []ops.Finding {
 	daemons := s.outgoingDaemons()
 	if len(daemons) == 0 {
 		return nil
@@ -30,13 +30,13 @@ func missingDaemons(s *subject) []ops.Finding {
 			}
 		}
 		f := warning(remedyFor(why, false), "DaemonSet %s would not run on %s, so the pods would run there without it: %s", w.ID, strings.Join(lacking, " or "), why.Reason)
-		serving := slices.IndexFunc(s.kube().Balancers, func(b *ops.Balancer) bool { return b.Serves(w.Template) })
+		serving := slices.IndexFunc(s.Kube().Balancers, func(b *ops.Balancer) bool { return b.Serves(w.Template) })
 		switch {
 		case s.guessesLabelsFor(w.Template.PodShape):
-			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, as its architecture and GPUs are not", w.ID, s.to.Size)
+			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, as its architecture and GPUs are not", w.ID, s.To.Size)
 		case serving >= 0 && slices.Contains(ended, w):
 			f = s.loss("Let it run on nodes that stay, and on the new ones.", "DaemonSet %s would have no node left, which cuts off the load balancer of Service %s",
-				w.ID, s.kube().Balancers[serving].Name)
+				w.ID, s.Kube().Balancers[serving].Name)
 			if why.Reason != "" {
 				f.Message, f.Fix = f.Message+": "+why.Reason, remedyFor(why, false)
 			}
@@ -49,8 +49,8 @@ func missingDaemons(s *subject) []ops.Finding {
 }
 
 // endedDaemons have Ready pods, and would for some time have no node once the outgoing machines are gone.
-func (s *subject) endedDaemons() []*ops.Workload {
-	if s.effects.KubernetesOnly || s.effects.ReimagesNodes || s.azurePicks() {
+func (s *Subject) endedDaemons() []*ops.Workload {
+	if s.Effects.KubernetesOnly || s.Effects.ReimagesNodes || s.azurePicks() {
 		return nil
 	}
 	outgoing := map[string]bool{}
@@ -58,13 +58,13 @@ func (s *subject) endedDaemons() []*ops.Workload {
 		outgoing[n.Name] = true
 	}
 	elsewhere := map[ops.WorkloadID]bool{}
-	for p := range s.kube().Pods {
+	for p := range s.Kube().Pods {
 		if !p.Moves() && p.Ready && !outgoing[p.Node] {
 			elsewhere[p.Owner] = true
 		}
 	}
 	confined := seq.Filter(s.outgoingDaemons(), func(w *ops.Workload) bool { return w.Available > 0 && !elsewhere[w.ID] })
-	if len(confined) == 0 || !s.change.Replace && !slices.ContainsFunc(s.moves, func(m rotate.Move) bool { return m.To != nil }) {
+	if len(confined) == 0 || !s.Change.Replace && !slices.ContainsFunc(s.Moves, func(m rotate.Move) bool { return m.To != nil }) {
 		return confined
 	}
 	takers := s.receivingPools()
@@ -74,10 +74,10 @@ func (s *subject) endedDaemons() []*ops.Workload {
 }
 
 // outgoingDaemons are the DaemonSets that have a pod on the pool that is emptied first.
-func (s *subject) outgoingDaemons() []*ops.Workload {
+func (s *Subject) outgoingDaemons() []*ops.Workload {
 	nodes := s.outgoing()
-	if len(s.moves) > 0 {
-		nodes = s.kube().NodesOf(s.moves[0].From.Name)
+	if len(s.Moves) > 0 {
+		nodes = s.Kube().NodesOf(s.Moves[0].From.Name)
 	}
 	var daemons []*ops.Workload
 	for _, n := range nodes {
@@ -85,7 +85,7 @@ func (s *subject) outgoingDaemons() []*ops.Workload {
 			if p.Owner.Kind != "DaemonSet" {
 				continue
 			}
-			if w := s.kube().Workloads[p.Owner]; w != nil && w.Template != nil && !slices.Contains(daemons, w) {
+			if w := s.Kube().Workloads[p.Owner]; w != nil && w.Template != nil && !slices.Contains(daemons, w) {
 				daemons = append(daemons, w)
 			}
 		}
@@ -100,10 +100,10 @@ type receivingPool struct {
 	daemons []ops.WorkloadID
 }
 
-func (s *subject) receivingPoolOf(name string, nodes []*ops.Node) receivingPool {
+func (s *Subject) receivingPoolOf(name string, nodes []*ops.Node) receivingPool {
 	t := receivingPool{name: name, node: nodes[0]}
 	for _, inZone := range seq.Group(nodes, func(n *ops.Node) string { return n.Zone }) {
-		t.daemons = append(t.daemons, fit.Daemons(s.kube(), inZone[0])...)
+		t.daemons = append(t.daemons, fit.Daemons(s.Kube(), inZone[0])...)
 	}
 	for _, n := range nodes {
 		for _, p := range n.Pods {
@@ -115,7 +115,7 @@ func (s *subject) receivingPoolOf(name string, nodes []*ops.Node) receivingPool 
 	return t
 }
 
-func (s *subject) receivingPools() []receivingPool {
+func (s *Subject) receivingPools() []receivingPool {
 	var takers []receivingPool
 	for _, r := range s.relocations() {
 		if r.incoming == nil {
@@ -124,7 +124,7 @@ func (s *subject) receivingPools() []receivingPool {
 		name := "pool " + r.incoming.Pool.Name
 		if r.temporary {
 			name = "the temporary " + name
-		} else if r.incoming.Pool.Name == s.from.Name && r.live == 0 {
+		} else if r.incoming.Pool.Name == s.From.Name && r.live == 0 {
 			name = "the new " + name
 		}
 		takers = append(takers, s.receivingPoolOf(name, slices.Concat(r.kubeWith(r.nodes).NodesOf(r.incoming.Pool.Name), r.added(max(r.count, 1), 0))))
@@ -134,11 +134,11 @@ func (s *subject) receivingPools() []receivingPool {
 
 // otherPools are those that admit some of the pods, once their own pool has no node left for them.
 func (r relocation) otherPools() []receivingPool {
-	if len(r.closed) < len(r.kube().NodesOf(r.from.Name)) {
+	if len(r.closed) < len(r.Kube().NodesOf(r.From.Name)) {
 		return nil
 	}
 	shapes := seq.Group(r.pods, func(p *ops.Pod) *ops.PodShape { return p.PodShape })
-	open := seq.Filter(r.nodes, func(n *ops.Node) bool { return n.Pool != "" && n.Pool != r.from.Name && n.Ready && !n.Cordoned })
+	open := seq.Filter(r.nodes, func(n *ops.Node) bool { return n.Pool != "" && n.Pool != r.From.Name && n.Ready && !n.Cordoned })
 	var takers []receivingPool
 	for _, nodes := range seq.Group(open, func(n *ops.Node) string { return n.Pool }) {
 		if slices.ContainsFunc(shapes, func(alike []*ops.Pod) bool { return keptOff(alike[0], nodes[0]).Reason == "" }) {
@@ -160,10 +160,10 @@ func keptOff(p *ops.Pod, n *ops.Node) fit.Verdict {
 }
 
 // guessesLabelsFor reports whether a pod selects on what only the catalogue could say of the new nodes.
-func (s *subject) guessesLabelsFor(p *ops.PodShape) bool {
-	if s.to == nil || strings.EqualFold(s.to.Size, s.from.Size) {
+func (s *Subject) guessesLabelsFor(p *ops.PodShape) bool {
+	if s.To == nil || strings.EqualFold(s.To.Size, s.From.Size) {
 		return false
 	}
-	_, listed := s.size(*s.to)
+	_, listed := s.Size(*s.To)
 	return !listed && fit.SelectsOn(p, corev1.LabelArchStable, "accelerator", "kubernetes.azure.com/accelerator")
 }

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"cmp"
@@ -22,13 +22,13 @@ func quotaNames(size ops.Size, spot bool) []string {
 }
 
 // quotaNames names the quotas of the pool that gets the machines, and the sizes of it that the catalogue lacks.
-func (s *subject) quotaNames() (names, unlisted []string) {
-	if s.to == nil {
+func (s *Subject) quotaNames() (names, unlisted []string) {
+	if s.To == nil {
 		return nil, nil
 	}
-	for _, part := range s.to.Sizes() {
-		if size, listed := s.sizes().Find(part.Size); listed {
-			names = append(names, quotaNames(size, s.to.Spot)...)
+	for _, part := range s.To.Sizes() {
+		if size, listed := s.Sizes().Find(part.Size); listed {
+			names = append(names, quotaNames(size, s.To.Spot)...)
 		} else {
 			unlisted = append(unlisted, part.Size)
 		}
@@ -38,21 +38,21 @@ func (s *subject) quotaNames() (names, unlisted []string) {
 	return slices.Compact(names), unlisted
 }
 
-func (s *subject) quotas() []resourceLimit {
+func (s *Subject) quotas() []resourceLimit {
 	var all []resourceLimit
 	names, _ := s.quotaNames()
 	sizes := map[string]ops.Size{} // the catalogue is long, and a course has many states
 	for _, name := range names {
-		quota, listed := facts.Quotas.Get(s.facts).Value.Find(name)
+		quota, listed := facts.Quotas.Get(s.Facts).Value.Find(name)
 		if !listed {
 			continue
 		}
-		label := fmt.Sprintf("the quota %s in %s", cmp.Or(quota.Label, quota.Name), s.cluster.Location)
+		label := fmt.Sprintf("the quota %s in %s", cmp.Or(quota.Label, quota.Name), s.Cluster.Location)
 		all = append(all, resourceLimit{name: label, used: quota.Used, limit: quota.Limit, usedBy: func(p ops.Pool) int {
 			vCPUs := 0
 			for _, part := range p.Sizes() {
 				if _, seen := sizes[part.Size]; !seen {
-					sizes[part.Size], _ = s.sizes().Find(part.Size)
+					sizes[part.Size], _ = s.Sizes().Find(part.Size)
 				}
 				if size := sizes[part.Size]; slices.Contains(quotaNames(size, p.Spot), name) {
 					vCPUs += part.Count * size.VCPUs
@@ -64,61 +64,61 @@ func (s *subject) quotas() []resourceLimit {
 	return all
 }
 
-func judgeQuota(s *subject) []ops.Finding {
+func judgeQuota(s *Subject) []ops.Finding {
 	var findings []ops.Finding
 	s.dependOnCount()
 	names, unlisted := s.quotaNames()
 	for _, size := range unlisted {
-		findings = append(findings, unknown("", "not checked, as the vCPUs of %s are not known in %s", size, s.cluster.Location))
+		findings = append(findings, unknown("", "not checked, as the vCPUs of %s are not known in %s", size, s.Cluster.Location))
 	}
 	for _, name := range names {
-		if _, listed := facts.Quotas.Get(s.facts).Value.Find(name); !listed {
-			findings = append(findings, unknown("", "not checked, as Azure lists no quota %q in %s", name, s.cluster.Location))
+		if _, listed := facts.Quotas.Get(s.Facts).Value.Find(name); !listed {
+			findings = append(findings, unknown("", "not checked, as Azure lists no quota %q in %s", name, s.Cluster.Location))
 		}
 	}
 	for _, a := range s.quotas() {
-		if a.holds(s.states) {
+		if a.holds(s.States) {
 			findings = append(findings, s.unreachableMaximum(a, "Request more quota, or lower the maximum.")...)
 			continue
 		}
-		needed := a.needed(s.states)
-		findings = append(findings, s.shortfall(a, overridableBlocker(fmt.Sprintf("Request a limit of %d.", a.used+needed),
+		needed := a.needed(s.States)
+		findings = append(findings, s.shortfall(a, OverridableBlocker(fmt.Sprintf("Request a limit of %d.", a.used+needed),
 			"%s is too small: %d vCPUs needed, %d free (%d of %d in use)", a.name, needed, a.free(), a.used, a.limit)))
 	}
 	return findings
 }
 
 // https://learn.microsoft.com/azure/aks/quotas-skus-regions#service-quotas-and-limits
-func (s *subject) nodeLimits() []resourceLimit {
+func (s *Subject) nodeLimits() []resourceLimit {
 	name, limit := "an AKS cluster", 5000
 	switch {
-	case s.cluster.Network.Plugin == "kubenet":
+	case s.Cluster.Network.Plugin == "kubenet":
 		name, limit = "a kubenet cluster", 400
-	case strings.EqualFold(s.cluster.Tier, "Free"):
+	case strings.EqualFold(s.Cluster.Tier, "Free"):
 		name, limit = "a cluster of the Free tier", 1000
 	}
 	return []resourceLimit{s.counted(name, limit, func(p ops.Pool) int { return p.Count })}
 }
 
 // counted is an allowance that only this cluster's pools draw on.
-func (s *subject) counted(name string, limit int, share func(ops.Pool) int) resourceLimit {
+func (s *Subject) counted(name string, limit int, share func(ops.Pool) int) resourceLimit {
 	a := resourceLimit{name: name, limit: limit, usedBy: share}
-	a.used = a.total(s.states[0])
+	a.used = a.total(s.States[0])
 	return a
 }
 
-func judgeLimits(s *subject) []ops.Finding {
+func judgeLimits(s *Subject) []ops.Finding {
 	var findings []ops.Finding
-	if a := s.nodeLimits()[0]; !a.holds(s.states) {
-		findings = append(findings, s.shortfall(a, overridableBlocker("Make this or another pool smaller.",
-			"%s may have %d nodes, and this one would have %d", a.name, a.limit, a.used+a.needed(s.states))))
+	if a := s.nodeLimits()[0]; !a.holds(s.States) {
+		findings = append(findings, s.shortfall(a, OverridableBlocker("Make this or another pool smaller.",
+			"%s may have %d nodes, and this one would have %d", a.name, a.limit, a.used+a.needed(s.States))))
 	}
-	if a := s.counted("", s.cluster.MaxPools, func(ops.Pool) int { return 1 }); a.limit > 0 && !a.holds(s.states) {
-		findings = append(findings, overridableBlocker("Delete a pool first.",
-			"cluster %s may have %s, and would have %d", s.cluster.ID.Name, txt.Plural(a.limit, "pool"), a.used+a.needed(s.states)))
+	if a := s.counted("", s.Cluster.MaxPools, func(ops.Pool) int { return 1 }); a.limit > 0 && !a.holds(s.States) {
+		findings = append(findings, OverridableBlocker("Delete a pool first.",
+			"cluster %s may have %s, and would have %d", s.Cluster.ID.Name, txt.Plural(a.limit, "pool"), a.used+a.needed(s.States)))
 	}
-	if s.to != nil && s.to.Count > props.MaxPoolNodes {
-		findings = append(findings, blocker("Spread the nodes over several pools.", "a pool may have %d nodes, and %s would have %d", props.MaxPoolNodes, s.to.Name, s.to.Count))
+	if s.To != nil && s.To.Count > props.MaxPoolNodes {
+		findings = append(findings, Blocker("Spread the nodes over several pools.", "a pool may have %d nodes, and %s would have %d", props.MaxPoolNodes, s.To.Name, s.To.Count))
 	}
 	return findings
 }

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"slices"
@@ -19,32 +19,32 @@ type Effects struct {
 	AlsoRetries    bool // on a Failed pool, its write repeats that change as a side effect
 }
 
-func (s *subject) startsRotation() bool {
-	return s.intent != nil && s.intent.ID == "" && s.intent.Via != ""
+func (s *Subject) startsRotation() bool {
+	return s.Intent != nil && s.Intent.ID == "" && s.Intent.Via != ""
 }
 
-func (s *subject) continuesRotation() bool { return s.intent != nil && s.intent.ID != "" }
+func (s *Subject) continuesRotation() bool { return s.Intent != nil && s.Intent.ID != "" }
 
-func creates(s *subject) bool { return s.created != nil }
+func creates(s *Subject) bool { return s.created != nil }
 
 // drains reports whether akspool itself evicts pods, and so will ask for the same consents as the plan.
-func (s *subject) drains() bool {
-	return s.intent != nil && len(s.moves) > 0 || s.effects.DrainsNodes || s.picks()
+func (s *Subject) drains() bool {
+	return s.Intent != nil && len(s.Moves) > 0 || s.Effects.DrainsNodes || s.picks()
 }
 
 // picks reports whether this is a scale-in whose nodes akspool has picked.
-func (s *subject) picks() bool { return s.change.DrainFirst && len(s.change.Nodes) > 0 }
+func (s *Subject) picks() bool { return s.Change.DrainFirst && len(s.Change.Nodes) > 0 }
 
 // shrinks reports whether Azure takes nodes away.
-func (s *subject) shrinks() bool {
-	return s.effects.StopsNodes || s.effects.SetsCount && s.intent == nil && s.from != nil && s.to.Count < s.from.Count && !s.picks()
+func (s *Subject) shrinks() bool {
+	return s.Effects.StopsNodes || s.Effects.SetsCount && s.Intent == nil && s.From != nil && s.To.Count < s.From.Count && !s.picks()
 }
 
 // azurePicks reports whether it is open which nodes those are.
-func (s *subject) azurePicks() bool { return s.shrinks() && !s.effects.StopsNodes && s.to.Count > 0 }
+func (s *Subject) azurePicks() bool { return s.shrinks() && !s.Effects.StopsNodes && s.To.Count > 0 }
 
-func (s *subject) evicts() bool { return s.drains() || s.shrinks() || s.effects.ReimagesNodes }
+func (s *Subject) evicts() bool { return s.drains() || s.shrinks() || s.Effects.ReimagesNodes }
 
-func (s *subject) relabels() bool {
-	return s.intent == nil && s.from != nil && slices.ContainsFunc([]*props.Field{props.Labels, props.Taints, props.Mode}, s.change.Edits.Has)
+func (s *Subject) relabels() bool {
+	return s.Intent == nil && s.From != nil && slices.ContainsFunc([]*props.Field{props.Labels, props.Taints, props.Mode}, s.Change.Edits.Has)
 }

@@ -1,4 +1,4 @@
-package plan
+package check
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 	"akspool/ops/txt"
 )
 
-func podFit(s *subject) []ops.Finding {
+func podFit(s *Subject) []ops.Finding {
 	var findings []ops.Finding
 	// What is wrong on the first move is mostly wrong on the second too, and is said once.
 	said := map[string]bool{}
@@ -31,7 +31,7 @@ func podFit(s *subject) []ops.Finding {
 }
 
 // unreadForFit names the pods that were placed without something that decides where they can go.
-func (s *subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
+func (s *Subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
 	var findings []ops.Finding
 	lacking := func(unread bool, fix, what string, such func(*ops.Pod) bool) {
 		if !unread {
@@ -43,13 +43,13 @@ func (s *subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
 			findings = append(findings, f)
 		}
 	}
-	lacking(facts.Sizes.Get(s.facts).Err != nil, "Plan again when the VM sizes can be read.", "the number of data disks that a node takes", func(p *ops.Pod) bool {
+	lacking(facts.Sizes.Get(s.Facts).Err != nil, "Plan again when the VM sizes can be read.", "the number of data disks that a node takes", func(p *ops.Pod) bool {
 		return slices.ContainsFunc(p.Claims, func(name string) bool {
-			claim := s.kube().Claims[p.Namespace+"/"+name]
+			claim := s.Kube().Claims[p.Namespace+"/"+name]
 			return claim != nil && claim.AzureDisk
 		})
 	})
-	lacking(slices.Contains(s.kube().Unread, "namespaces"), "Get the right to list namespaces.", "the namespaces' labels", selectsNamespaces)
+	lacking(slices.Contains(s.Kube().Unread, "namespaces"), "Get the right to list namespaces.", "the namespaces' labels", selectsNamespaces)
 	return findings
 }
 
@@ -72,7 +72,7 @@ type objection struct {
 func (r relocation) findings() []objection {
 	var found []objection
 	for _, alike := range alikeVerdicts(r.pinned) {
-		f := overridableBlocker(remedyFor(alike[0], false), "%s would have no node %s: %s", podsOfVerdicts(alike), r.describeWhen(), alike[0].Reason)
+		f := OverridableBlocker(remedyFor(alike[0], false), "%s would have no node %s: %s", podsOfVerdicts(alike), r.describeWhen(), alike[0].Reason)
 		found = append(found, objection{aboutVerdicts(alike, f), verdictKey(alike[0])})
 	}
 	if r.noteUnplaced(r.pinned); len(r.pods) == 0 {
@@ -93,10 +93,10 @@ func (r relocation) findings() []objection {
 	}
 	left := slices.Concat(result.Unplaced, result.Tight)
 	enough := r.enough(left)
-	if enough > 0 && r.to != nil && r.to.Autoscaler.On && enough <= r.to.Autoscaler.Max {
+	if enough > 0 && r.To != nil && r.To.Autoscaler.On && enough <= r.To.Autoscaler.Max {
 		f := warning(fmt.Sprintf("Start with --node-count %d, so that the quota and the subnet are checked for them.", enough),
 			"the pods need up to %d nodes of %s, not %d: akspool adds them as the drain needs them, within the autoscaler's maximum of %d",
-			enough, r.incoming.Pool.Size, r.count, r.to.Autoscaler.Max)
+			enough, r.incoming.Pool.Size, r.count, r.To.Autoscaler.Max)
 		f.Offers = r.moreNodes(enough)
 		return append(found, objection{f, "growth"})
 	}
@@ -105,7 +105,7 @@ func (r relocation) findings() []objection {
 	}
 	for i, alike := range alikeVerdicts(left) {
 		v := alike[0]
-		f := overridableBlocker(r.remedy(v, enough), "%s would have no node %s: %s%s", podsOfVerdicts(alike), r.describeWhen(), v.Reason, r.zoneShortfall(v)+r.crowding(v))
+		f := OverridableBlocker(r.remedy(v, enough), "%s would have no node %s: %s%s", podsOfVerdicts(alike), r.describeWhen(), v.Reason, r.zoneShortfall(v)+r.crowding(v))
 		topic := verdictKey(v)
 		if len(result.Unplaced) == 0 {
 			topic = "tight"
@@ -121,7 +121,7 @@ func (r relocation) findings() []objection {
 }
 
 func (r relocation) sizeIsUnknown() bool {
-	return r.incoming != nil && !r.change.Replace && r.count > r.live && r.incoming.Size.Name == "" && !strings.EqualFold(r.incoming.Pool.Size, r.moves[0].From.Size)
+	return r.incoming != nil && !r.Change.Replace && r.count > r.live && r.incoming.Size.Name == "" && !strings.EqualFold(r.incoming.Pool.Size, r.Moves[0].From.Size)
 }
 
 func verdictKey(v fit.Verdict) string {
@@ -149,14 +149,14 @@ func judged(verdicts []fit.Verdict) []*ops.Pod {
 
 func (r relocation) describeWhen() string {
 	switch {
-	case r.change.Replace:
+	case r.Change.Replace:
 		return "after the replacement of " + txt.Enumerate(r.closed, 2)
 	case r.incoming != nil && r.temporary:
 		return fmt.Sprintf("on the move to the temporary pool %s (%d x %s)", r.incoming.Pool.Name, r.count, r.incoming.Pool.Size)
 	case r.incoming != nil:
 		return fmt.Sprintf("on the move to %s (%d x %s)", r.incoming.Pool.Name, r.count, r.incoming.Pool.Size)
-	case len(r.moves) > 0:
-		return "without pool " + r.moves[0].From.Name
+	case len(r.Moves) > 0:
+		return "without pool " + r.Moves[0].From.Name
 	}
 	return "without " + txt.Enumerate(r.closed, 2)
 }
@@ -183,18 +183,18 @@ func (r relocation) crowding(v fit.Verdict) string {
 }
 
 func (r relocation) moreNodes(count int) []ops.Offer {
-	if count == 0 || !r.effects.SetsCount {
+	if count == 0 || !r.Effects.SetsCount {
 		return nil
 	}
 	edits := props.Edits{props.Set(props.Count, count)}
 	if r.exceedsMaximum(count) {
 		edits = append(edits, props.Set(props.MaxCount, count))
 	}
-	return []ops.Offer{r.offerWith(fmt.Sprintf("Use %d nodes", count), edits...)}
+	return []ops.Offer{r.OfferWith(fmt.Sprintf("Use %d nodes", count), edits...)}
 }
 
 func (r relocation) exceedsMaximum(count int) bool {
-	return r.startsRotation() && r.to != nil && r.to.Autoscaler.On && count > r.to.Autoscaler.Max
+	return r.startsRotation() && r.To != nil && r.To.Autoscaler.On && count > r.To.Autoscaler.Max
 }
 
 func (r relocation) remedy(v fit.Verdict, enough int) string {
@@ -205,15 +205,15 @@ func (r relocation) remedy(v fit.Verdict, enough int) string {
 		return fmt.Sprintf("Use --node-count %d, at which every pod fits.", enough)
 	}
 	if r.incoming == nil {
-		for _, pool := range r.cluster.Pools {
-			size, _ := r.size(pool)
-			stays := r.change.NamesNodes() || pool.Name != r.from.Name
-			if stays && pool.Autoscaler.On && pool.Count < pool.Autoscaler.Max && fit.WhyNot(r.kube(), r.cluster, pool, size, v.Pod) == "" {
+		for _, pool := range r.Cluster.Pools {
+			size, _ := r.Size(pool)
+			stays := r.Change.NamesNodes() || pool.Name != r.From.Name
+			if stays && pool.Autoscaler.On && pool.Count < pool.Autoscaler.Max && fit.WhyNot(r.Kube(), r.Cluster, pool, size, v.Pod) == "" {
 				return fmt.Sprintf("Scale %s up first. With consent the pods are Pending until its autoscaler has done so.", pool.Name)
 			}
 		}
 	}
-	return remedyFor(v, r.incoming != nil && !r.change.Replace)
+	return remedyFor(v, r.incoming != nil && !r.Change.Replace)
 }
 
 const useOwnLabel = "Select a label of your own instead, such as workload=web, and give it to the pool with `akspool update --labels`."

@@ -1,0 +1,121 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/facts"
+	"akspool/ops/props"
+	"akspool/ops/rotate"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
+// Subject is a plan in the making. An operation fills it in, and the checks look at it.
+type Subject struct {
+	Plan    ops.Plan
+	Effects Effects
+	Change  ops.Change // for an unfinished rotation, with the stored Accept and Drain
+	Facts   *facts.Set
+	Cluster ops.Cluster
+	// WithoutKube is set if the change does not use Kubernetes.
+	WithoutKube bool
+	// CountsMachines is set if the first state counts the pool by the machines that it has.
+	CountsMachines bool
+	// From is the pool now (nil for a new one) and to the pool at the end (nil if it is deleted). In a scale-in to.Count is
+	// less than from.Count; in an update they differ in labels or taints.
+	From, To *ops.Pool
+	// States are the cluster's pools now and after each write.
+	States [][]ops.Pool
+	// Moves are set for a rotation, and with a nil To for a deletion and a stop.
+	Moves []rotate.Move
+	// Intent is set if the change is run from a pool's tags.
+	Intent *ops.Intent
+	// Blocked is why the intent's course stops short, if it does.
+	Blocked    *errs.Error
+	BlockNeeds ops.Consents // would lift the block
+	// created is the first pool that the steps create.
+	created *ops.Pool
+	// largestSurge is worked out once, as it takes many previews.
+	largestSurge *int
+	// Nodes are those that the operator names or a scale-in picks, if Kubernetes is known.
+	Nodes []*ops.Node
+
+	// These are worked out when first asked for.
+	counts  map[ops.WorkloadID]*podCount
+	budgets budgetIndex
+}
+
+// KubeReading is the zero reading if the change does not use Kubernetes.
+func (s *Subject) KubeReading() (reading ops.Reading[*ops.Kube]) {
+	if !s.WithoutKube {
+		reading = facts.Kubernetes.Get(s.Facts)
+	}
+	return reading
+}
+
+// Kube is nil unless it is known.
+func (s *Subject) Kube() *ops.Kube { return s.KubeReading().Value }
+
+func (s *Subject) Sizes() ops.Sizes { return facts.Sizes.Get(s.Facts).Value }
+
+// Size looks a pool's VM size up, if the catalogue is known.
+func (s *Subject) Size(p ops.Pool) (ops.Size, bool) { return s.Sizes().Find(p.Size) }
+
+// Machines are those of the pool that is changed.
+func (s *Subject) Machines() ops.Reading[[]ops.Machine] {
+	return facts.Machines.At(s.Facts, s.From.Name)
+}
+
+func (s *Subject) Note(format string, args ...any) {
+	s.Plan.Notes = append(s.Plan.Notes, fmt.Sprintf(format, args...))
+}
+
+// OfferOther offers a different change to the same pool.
+func (s *Subject) OfferOther(kind ops.ChangeKind, label string, edits ...props.Edit) ops.Offer {
+	return ops.Offer{Label: label, Change: ops.Change{Kind: kind, Cluster: s.Cluster.ID, Pool: s.Change.Pool, Edits: edits}}
+}
+
+// OfferWith offers this change with other values for some fields.
+func (s *Subject) OfferWith(label string, edits ...props.Edit) ops.Offer {
+	offer := ops.Offer{Label: label, Change: s.Change}
+	for _, e := range edits {
+		offer.Change.Edits = append(offer.Change.Edits.Without(props.FieldAt(e.Path)), e)
+	}
+	return offer
+}
+
+// withOffer adds a way out to a finding, unless the change is a rotation whose settings are stored already.
+func (s *Subject) withOffer(f ops.Finding, label string, edits ...props.Edit) ops.Finding {
+	if !s.continuesRotation() {
+		f.Offers = append(f.Offers, s.OfferWith(label, edits...))
+	}
+	return f
+}
+
+func (s *Subject) Replacing(replace bool) ops.Offer {
+	offer := s.OfferWith("Remove without a replacement")
+	if offer.Change.Replace = replace; replace {
+		offer.Label = fmt.Sprintf("Stay at %s, with --replace", txt.Plural(s.From.Count, "node"))
+	}
+	return offer
+}
+
+func (s *Subject) WithOfferToLetAzurePick(f ops.Finding) ops.Finding {
+	offer := s.OfferWith("Let Azure pick the nodes")
+	offer.Change.DrainFirst, offer.Change.Nodes, offer.Change.Drain = false, nil, ops.DrainOptions{}
+	f.Fix, f.Offers = txt.Sentences(f.Fix, "Without --drain, Azure picks the nodes and drains them."), []ops.Offer{offer}
+	return f
+}
+
+// ScaledNodes are the pool's nodes or, if it has several sizes, those of the size that is scaled.
+func (s *Subject) ScaledNodes() []*ops.Node {
+	size := s.Change.Edits.Spec().Text(props.VMSize)
+	return seq.Filter(s.Kube().NodesOf(s.From.Name), func(n *ops.Node) bool {
+		return size == "" || len(s.From.Sizes()) == 1 || strings.EqualFold(n.Labels[corev1.LabelInstanceTypeStable], size)
+	})
+}
