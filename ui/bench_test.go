@@ -2,6 +2,7 @@ package ui_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,7 +14,9 @@ import (
 	"akspool/ops/engine"
 	"akspool/ops/props"
 	"akspool/ui"
+	"akspool/ui/theme"
 	"akspool/ui/uitest"
+	"akspool/ui/widget"
 )
 
 const benchRows = 10_000
@@ -120,5 +123,14 @@ func BenchmarkSnapshotOfClusters(b *testing.B) {
 	m := showing(b, fleet)
 	for b.Loop() {
 		m.Update(&ops.Snapshot{Fleet: new(*fleet)})
+	}
+}
+
+// BenchmarkScrollALongLog is the viewport's share of a key on the progress screen, when the log is full.
+func BenchmarkScrollALongLog(b *testing.B) {
+	line := widget.Line{widget.S(theme.Muted, "03:58:03"), widget.S(theme.Muted, "   evicted pod shop/checkout-6d5445946d-phhvx from vmss000000")}
+	lines, scroll := slices.Repeat([]widget.Line{line}, 500), widget.Scroll{Follow: true}
+	for b.Loop() {
+		scroll.View(lines, 160, 40)
 	}
 }

@@ -190,8 +190,8 @@ func (m *Model) announceRuns() {
 			continue
 		}
 		if m.announced[run.ID] = true; m.browsing() {
-			_, style, word := theme.OfResult(run)
-			m.ctx.Toast(style, run.Plan.Title+": "+word+". Press "+m.ctx.KeyOf("operations")+" for details.")
+			mark, word := theme.OfResult(run)
+			m.ctx.Toast(mark.Style, run.Plan.Title+": "+word+". Press "+m.ctx.KeyOf("operations")+" for details.")
 		}
 	}
 }

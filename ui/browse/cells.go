@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/txt"
+	"akspool/ui/list"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -100,22 +101,19 @@ func byName(a, b string) int {
 }
 
 // byVersion orders 1.9 before 1.30.
-func byVersion[T any](version func(T) string) func(a, b T) int {
-	return func(a, b T) int {
-		left, right := version(a), version(b)
-		for left != right {
-			x, leftRest, _ := strings.Cut(left, ".")
-			y, rightRest, _ := strings.Cut(right, ".")
-			if len(x) != len(y) {
-				return len(x) - len(y)
-			}
-			if x != y {
-				return strings.Compare(x, y)
-			}
-			left, right = leftRest, rightRest
-		}
+func byVersion(a, b string) int {
+	if a == b {
 		return 0
 	}
+	x, restOfA, _ := strings.Cut(a, ".")
+	y, restOfB, _ := strings.Cut(b, ".")
+	return cmp.Or(len(x)-len(y), strings.Compare(x, y), byVersion(restOfA, restOfB))
+}
+
+func versionColumn[T any](drop int, version func(T) string) widget.Column[T] {
+	column := list.TextColumn("VERSION", theme.Plain, 0, drop, version)
+	column.Compare = func(a, b T) int { return byVersion(version(a), version(b)) }
+	return column
 }
 
 func choose[T any](condition bool, yes, no T) T {

@@ -97,13 +97,12 @@ func (s *clusters) Refresh() {
 }
 
 func (s *clusters) columns() []widget.Column[*clusterRow] {
-	version := func(r *clusterRow) string { return r.Version }
 	return []widget.Column[*clusterRow]{
 		list.TextColumn("CLUSTER", theme.Plain, 22, 0, func(r *clusterRow) string { return r.ID.Name }),
 		list.TextColumn("SUBSCRIPTION", theme.Muted, 14, 4, func(r *clusterRow) string { return r.SubscriptionName }),
 		list.TextColumn("GROUP", theme.Muted, 16, 6, func(r *clusterRow) string { return r.ID.Group }),
 		list.TextColumn("REGION", theme.Plain, 0, 2, func(r *clusterRow) string { return r.Location }),
-		{Title: "VERSION", Drop: 3, Compare: byVersion(version), Cell: func(r *clusterRow) widget.Line { return widget.Text(theme.Plain, r.Version) }},
+		versionColumn(3, func(r *clusterRow) string { return r.Version }),
 		list.NumberColumn("POOLS", 5, func(r *clusterRow) int { return len(r.Pools) }),
 		list.NumberColumn("NODES", 1, func(r *clusterRow) int { return r.nodes }),
 		{Title: "STATE", Compare: list.By(func(r *clusterRow) int { return stateRank(r.State, r.Stopped) }),

@@ -26,9 +26,7 @@ const twoPanes = 130
 
 // preview is a pane with a table that is only looked at.
 func preview[T any](title widget.Line, columns []widget.Column[T], rows []T, width, height int) []widget.Line {
-	table := widget.Table[T]{Columns: columns, Passive: true}
-	table.SetRows(rows)
-	body := table.View(width-1, min(height-2, len(rows)+1))
+	body := widget.StaticTable(columns, rows, width-1, min(height-2, len(rows)+1))
 	for i, line := range body {
 		body[i] = line.Cut(2, width-2) // the panel has its own margin
 	}

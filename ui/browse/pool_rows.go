@@ -85,8 +85,6 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 		c.Cell = func(r *poolRow) widget.Line { return cell(r).As(choose(uncommon(r), style, theme.Muted)) }
 		return c
 	}
-	version := text("VERSION", 7, func(r *poolRow) string { return r.Version })
-	version.Compare = byVersion(func(r *poolRow) string { return r.Version })
 	columns := []column{
 		text("POOL", 0, func(r *poolRow) string { return r.Name }),
 		marked(text("MODE", 3, func(r *poolRow) string { return r.Mode }), theme.Accent, (*poolRow).System),
@@ -94,7 +92,7 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 		{Title: "VM SIZE", Min: 12, Cell: sizeCell, Compare: list.By(func(r *poolRow) string { return r.Size })},
 		{Title: "ZONES", Drop: 9, Cell: func(r *poolRow) widget.Line { return muted(strings.Join(r.Zones(), ",")) }},
 		marked(text("PRIORITY", 8, priority), theme.Plain, func(r *poolRow) bool { return r.Spot }),
-		version,
+		versionColumn(7, func(r *poolRow) string { return r.Version }),
 		list.NumberColumn("NODES", 0, func(r *poolRow) int { return r.Count }),
 		{Title: "AUTOSCALER", Drop: 1, Cell: autoscalerCell, Compare: list.By(func(r *poolRow) float64 {
 			return choose(r.Autoscaler.On, float64(r.Count)/float64(max(r.Autoscaler.Max, 1)), -1)
@@ -109,8 +107,7 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 	if s.cluster == nil {
 		cluster := list.TextColumn("CLUSTER", theme.Plain, 18, 0, func(r *poolRow) string { return r.Cluster.Name })
 		region := list.TextColumn("REGION", theme.Muted, 0, 10, func(r *poolRow) string { return r.cluster.Location })
-		version := &columns[6]
-		version.Drop, columns[8].Drop = 1, 4
+		columns[6].Drop, columns[8].Drop = 1, 4
 		return append(append([]column{cluster}, columns...), region, state)
 	}
 	columns[7].Title, columns[7].Cell = "READY", s.readyCell

@@ -54,7 +54,7 @@ func TestOneKeyTakesTheOfferOfAFasterBatch(t *testing.T) {
 		op.Press("r", "ctrl+s").Sees(ready).SeesRow("w ", "--batch auto", "instead of").Golden("plan-offer")
 		slow := regexp.MustCompile(`instead of (\w+)`).FindStringSubmatch(op.Frame())[1]
 		op.SeesRow(ready, "about "+slow)
-		op.Press("w").Sees(ready).Lacks("instead of", "1 node at a time").Press("y").Type("apps").Press("enter").Sees(done)
+		op.Press("w").Sees(ready, "plan › alternative").Lacks("instead of", "1 node at a time").Press("y").Type("apps").Press("enter").Sees(done)
 		world.AssertNoHarm()
 	})
 }

@@ -10,14 +10,10 @@ import (
 	"akspool/ui/widget"
 )
 
-func ofSeverity(severity ops.Severity) (string, theme.Style) {
-	switch severity {
-	case ops.Blocker:
-		return theme.Cross, theme.Bad
-	case ops.Warning:
-		return theme.Alert, theme.Warn
-	}
-	return theme.UnknownSym, theme.Muted
+var severityMarks = map[ops.Severity]theme.Mark{
+	ops.Blocker: {Symbol: theme.Cross, Style: theme.Bad},
+	ops.Warning: {Symbol: theme.Alert, Style: theme.Warn},
+	ops.Unknown: {Symbol: theme.UnknownSym, Style: theme.Muted},
 }
 
 // checks also hold the plan's offers, which are selected as the choices of a finding are.
@@ -70,10 +66,9 @@ func foldUnknown(findings []ops.Finding) []ops.Finding {
 }
 
 func findingLines(f ops.Finding, width int) []widget.Line {
-	symbol, style := ofSeverity(f.Severity)
-	grade := screen.Grade(f)
-	lines := widget.Note(style|theme.Bold, symbol, string(f.Check), width-len(grade)-1)
-	lines[len(lines)-1] = append(lines[len(lines)-1], widget.S(style, " "+grade))
+	mark, grade := severityMarks[f.Severity], screen.Grade(f)
+	lines := widget.Note(mark.Style|theme.Bold, mark.Symbol, string(f.Check), width-len(grade)-1)
+	lines[len(lines)-1] = append(lines[len(lines)-1], widget.S(mark.Style, " "+grade))
 	lines = append(lines, widget.Paragraph(theme.Plain, phrase(screen.Abridged(f)), width)...)
 	if f.Fix != "" {
 		lines = append(lines, widget.Paragraph(theme.Muted, f.Fix, width)...)

@@ -94,11 +94,7 @@ func (r *review) choices() []choice {
 	if r.plan == nil || r.starting {
 		return nil
 	}
-	var all []choice
-	for _, t := range r.topics() {
-		all = append(all, t.choices...)
-	}
-	return append(all, r.furtherOffers()...)
+	return append(slices.Concat(seq.Map(r.topics(), func(t topic) []choice { return t.choices })...), r.furtherOffers()...)
 }
 
 // furtherOffers are those of the plan that have no key of their own.

@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/impact"
 	"akspool/ui/screen"
@@ -96,18 +97,15 @@ func (r *review) target(width int) widget.Line {
 
 // tally counts the findings.
 func (r *review) tally() widget.Line {
-	counts := map[ops.Severity]int{}
-	for _, f := range r.findings() {
-		counts[f.Severity]++
-	}
 	var parts []widget.Line
 	for _, severity := range []ops.Severity{ops.Blocker, ops.Warning, ops.Unknown} {
-		text := txt.Plural(counts[severity], string(severity))
+		n := seq.Count(r.findings(), func(f ops.Finding) bool { return f.Severity == severity })
+		text := txt.Plural(n, string(severity))
 		if severity == ops.Unknown {
-			text = fmt.Sprint(counts[severity], " unknown")
+			text = fmt.Sprint(n, " unknown")
 		}
-		if symbol, style := ofSeverity(severity); counts[severity] > 0 {
-			parts = append(parts, widget.Text(style|theme.Bold, symbol+" "+text))
+		if n > 0 {
+			parts = append(parts, widget.Marked(severityMarks[severity], text).With(theme.Bold))
 		}
 	}
 	if len(parts) == 0 && r.plan != nil && !r.checking {

@@ -86,8 +86,7 @@ func (p *page) result(r *journal.Record) widget.Line {
 			return widget.Text(theme.Warn, theme.UnknownSym+" no end recorded")
 		}
 	}
-	symbol, style, word := theme.OfResult(run)
-	return widget.Text(style, symbol+" "+word)
+	return widget.Marked(theme.OfResult(run))
 }
 
 func (p *page) columns() []widget.Column[*journal.Record] {

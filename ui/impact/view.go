@@ -42,9 +42,7 @@ func (r Report) Lines(rest, key string, width int) []widget.Line {
 	if len(r.Rows) == 0 {
 		return nil
 	}
-	table := widget.Table[Row]{Columns: r.tableColumns(width), Passive: true}
-	table.SetRows(r.Rows)
-	lines := append([]widget.Line{widget.Heading(r.Title(), width)}, table.View(width+2, len(r.Rows)+1)...)
+	lines := append([]widget.Line{widget.Heading(r.Title(), width)}, widget.StaticTable(r.tableColumns(width), r.Rows, width+2, len(r.Rows)+1)...)
 	if rest != "" {
 		lines = append(lines, widget.Join(widget.Dot, widget.Text(theme.Muted, rest), widget.Hint(key, "for all")).Indent(2))
 	}

@@ -27,8 +27,8 @@ var runColumns = []widget.Column[ops.Run]{
 	{Title: "CLUSTER", Min: 12, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Plain, r.Plan.Change.Cluster.Name) }},
 	{Title: "STATE", Cell: state},
 	{Title: "PROGRESS", Drop: 1, Cell: func(r ops.Run) widget.Line {
-		_, style, _ := theme.OfResult(r)
-		return append(widget.Bar(style, r.Fraction, 10), widget.F(theme.Muted, "%4d%%", int(r.Fraction*100)))
+		mark, _ := theme.OfResult(r)
+		return append(widget.Bar(mark.Style, r.Fraction, 10), widget.F(theme.Muted, "%4d%%", int(r.Fraction*100)))
 	}},
 	{Title: "STARTED", Drop: 3, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Muted, r.Started.Format(time.TimeOnly)) }},
 	{Title: "TIME", Right: true, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Plain, elapsed(r.Started, r.Ended)) }},
@@ -44,14 +44,7 @@ var runColumns = []widget.Column[ops.Run]{
 func List(ctx *screen.Context) {
 	l := &list{ctx: ctx, table: widget.Table[ops.Run]{Columns: runColumns, Same: func(a, b ops.Run) bool { return a.ID == b.ID }}}
 	l.table.Open = l.open
-	l.refresh()
 	ctx.Push(l)
-}
-
-func (l *list) refresh() {
-	runs := l.ctx.Engine.Runs()
-	slices.Reverse(runs)
-	l.table.SetRows(runs)
 }
 
 func (l *list) Title() string { return "operations" }
@@ -66,7 +59,9 @@ func (l *list) open() {
 }
 
 func (l *list) View(width, height int) []widget.Line {
-	if l.refresh(); len(l.table.Rows()) == 0 {
+	runs := l.ctx.Engine.Runs()
+	slices.Reverse(runs)
+	if l.table.SetRows(runs); len(runs) == 0 {
 		return widget.Notice(theme.Plain, "Nothing has run yet", "Changes that you apply show here, and continue while you browse.", width, height)
 	}
 	return l.table.View(width, height)

@@ -74,7 +74,7 @@ func panel(run ops.Run, pool string, width, height int) []widget.Line {
 	return widget.Panel(border, title, body, width, height)
 }
 
-// nodesThatFit is the nodes that fit, in their order, and a count by state of the others. Those at work come first.
+// nodesThatFit prefers the nodes that are being worked on, sorts them by name, and counts the others by state.
 func nodesThatFit(nodes []nodeStatus, room int) (shown []nodeStatus, rest string) {
 	if len(nodes) <= room {
 		return nodes, ""

@@ -22,8 +22,8 @@ func outcome(run ops.Run, width int) []widget.Line {
 		}
 		lines = widget.Hang(widget.Text(theme.Bad, theme.Alert+" "), theme.Bad|theme.Bold, text, width)
 	}
-	symbol, style, _ := theme.OfResult(run)
-	ending := widget.Hang(widget.Text(style, symbol+" "), style|theme.Bold, run.Outcome, width)
+	mark, _ := theme.OfResult(run)
+	ending := widget.Hang(widget.Marked(mark, ""), mark.Style|theme.Bold, run.Outcome, width)
 	lines = append(lines, ending[:min(len(ending), mostLines)]...)
 	if run.Err == nil {
 		return lines

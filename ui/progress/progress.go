@@ -103,12 +103,12 @@ func (m *runScreen) Refresh() {
 func (m *runScreen) active() bool   { return m.run.State == ops.RunActive }
 func (m *runScreen) choosing() bool { return len(m.run.Offers) > 0 && !m.logOnly }
 
-// resumable showsImpact whether akspool drives the run. Otherwise Azure does, and a pause would only stop akspool from watching.
+// resumable reports whether akspool drives the run. Otherwise Azure does, and a pause would only stop akspool from watching.
 func (m *runScreen) resumable() bool {
 	return m.run.Plan.Intent != nil || len(m.run.Plan.Change.Nodes) > 0
 }
 
-// reversible showsImpact whether the run is of a kind that can be rolled back, up to its point of no return.
+// reversible reports whether the run is of a kind that can be rolled back, up to its point of no return.
 func (m *runScreen) reversible() bool {
 	in := m.run.Plan.Intent
 	return in != nil && in.Direction != ops.Back && in.Goal != ops.RestartAutoscaler
@@ -136,7 +136,7 @@ func (m *runScreen) whyNotRollBack() string {
 	return "Nothing has been written yet. Pause to stop here."
 }
 
-// pastNoReturn showsImpact whether a run that cannot be rolled back has gone too far, rather than not begun.
+// pastNoReturn reports whether a run that cannot be rolled back has gone too far, rather than not begun.
 func (m *runScreen) pastNoReturn() bool {
 	return !slices.ContainsFunc(m.run.Steps, func(s ops.StepProgress) bool { return s.NoReturn && s.State == ops.RunPending }) ||
 		slices.ContainsFunc(m.run.Steps, func(s ops.StepProgress) bool { return s.NoReturn && s.State != ops.RunPending })

@@ -39,9 +39,9 @@ func stepLines(run ops.Run, width, height int) []widget.Line {
 }
 
 func stepLine(step ops.StepProgress, width int) widget.Line {
-	symbol, style := theme.OfRun(step.State)
+	mark := theme.RunMarks[step.State]
 	titleStyle, took := theme.Plain, widget.Text(theme.Muted, elapsed(step.Started, step.Ended))
-	note := widget.Text(style, inWords(step.Detail)).Clip(width / 2)
+	note := widget.Text(mark.Style, inWords(step.Detail)).Clip(width / 2)
 	switch step.State {
 	case ops.RunPending:
 		titleStyle, took = theme.Muted, nil
@@ -55,7 +55,7 @@ func stepLine(step ops.StepProgress, width int) widget.Line {
 		titleStyle = theme.Bold
 	}
 	right := widget.Concat(note, took.Right(7))
-	return widget.Spread(widget.Line{widget.S(style, symbol+" "), widget.S(titleStyle, shortTitle(step.Title, width-right.Width()-4))}, right, width)
+	return widget.Spread(widget.Line{widget.S(mark.Style, mark.Symbol+" "), widget.S(titleStyle, shortTitle(step.Title, width-right.Width()-4))}, right, width)
 }
 
 // shortTitle drops the long form of node names and then a closing clause, which reads better than half a word.

@@ -71,10 +71,10 @@ func (m *runScreen) showsImpact() bool { return m.run.State == ops.RunDone && le
 // summary is the title, the bar, and what the run is at or how it ended.
 func (m *runScreen) summary(width int) []widget.Line {
 	run := m.run
-	_, style, _ := theme.OfResult(run)
+	mark, _ := theme.OfResult(run)
 	title := widget.Spread(widget.Text(theme.Bold, run.Plan.Title), widget.Join(widget.Dot, state(run), widget.Text(theme.Plain, elapsed(run.Started, run.Ended))), width)
 	figures := widget.Join(widget.Dot, widget.Line{widget.F(theme.Bold, "%4d%%", int(run.Fraction*100))}, remaining(run))
-	bar := widget.Concat(widget.Bar(style, run.Fraction, width-figures.Width()), figures)
+	bar := widget.Concat(widget.Bar(mark.Style, run.Fraction, width-figures.Width()), figures)
 	if !m.active() {
 		return append([]widget.Line{title, bar}, outcome(run, width)...)
 	}
@@ -83,11 +83,10 @@ func (m *runScreen) summary(width int) []widget.Line {
 }
 
 func state(run ops.Run) widget.Line {
-	symbol, style, word := theme.OfResult(run)
 	if run.Pausing {
-		return widget.Text(theme.Warn, symbol+" pausing")
+		return widget.Text(theme.Warn, theme.Working+" pausing")
 	}
-	return widget.Text(style, symbol+" "+word)
+	return widget.Marked(theme.OfResult(run))
 }
 
 func elapsed(started, ended time.Time) string {
@@ -110,16 +109,16 @@ func remaining(run ops.Run) widget.Line {
 
 // activity is what has to happen before the run goes on.
 func activity(run ops.Run) string {
-	at := current(run)
-	switch {
+	switch at := current(run); {
 	case run.Pausing:
 		return "Pausing at a safe step"
 	case run.Waiting.For != "":
 		return "Waiting for " + run.Waiting.For
 	case at < 0:
 		return "Starting"
+	default:
+		return run.Steps[at].Title
 	}
-	return run.Steps[at].Title
 }
 
 func waitTime(w ops.Waiting) widget.Line {

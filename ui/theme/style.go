@@ -47,27 +47,22 @@ const (
 	UnknownSym = "?"
 )
 
-// OfResult gives the symbol, style and word for a run's state. A run that did unplanned harm is never just "done".
-func OfResult(run ops.Run) (symbol string, style Style, word string) {
-	if run.State == ops.RunDone && run.WorseThanPlanned() {
-		return Alert, Bad, "worse than planned"
-	}
-	symbol, style = OfRun(run.State)
-	return symbol, style, string(run.State)
+// Mark is the symbol and the style that go with some state.
+type Mark struct {
+	Symbol string
+	Style  Style
 }
 
-// OfRun is the symbol and the style of a run's or a step's state.
-func OfRun(state ops.RunState) (string, Style) {
-	switch state {
-	case ops.RunActive:
-		return Working, Spinning
-	case ops.RunDone:
-		return Done, Good
-	case ops.RunFailed:
-		return Cross, Bad
-	case ops.RunPaused:
-		return Halted, Warn
-	default:
-		return Idle, Muted
+// RunMarks are for the states of a run or a step.
+var RunMarks = map[ops.RunState]Mark{
+	ops.RunPending: {Idle, Muted}, ops.RunSkipped: {Idle, Muted}, ops.RunActive: {Working, Spinning},
+	ops.RunDone: {Done, Good}, ops.RunFailed: {Cross, Bad}, ops.RunPaused: {Halted, Warn},
+}
+
+// OfResult gives the mark and the word for a run's state. A run that did unplanned harm is never just "done".
+func OfResult(run ops.Run) (mark Mark, word string) {
+	if run.State == ops.RunDone && run.WorseThanPlanned() {
+		return Mark{Alert, Bad}, "worse than planned"
 	}
+	return RunMarks[run.State], string(run.State)
 }

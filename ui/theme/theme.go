@@ -41,6 +41,10 @@ func New(darkBackground bool, profile colorprofile.Profile) *Theme {
 		selection = colour("#e3ecfa", "#2a3244", lipgloss.White, lipgloss.BrightBlack)
 		onBadge   = colour("#ffffff", "#10141c", lipgloss.BrightWhite, lipgloss.Black)
 	)
+	if profile == colorprofile.ANSI256 { // the nearest colours to these two are shades of teal
+		muted = byBackground(lipgloss.ANSIColor(240), lipgloss.ANSIColor(247))
+		selection = byBackground(lipgloss.ANSIColor(254), lipgloss.ANSIColor(236))
+	}
 	text, badge := lipgloss.NewStyle().Foreground, lipgloss.NewStyle().Bold(true).Foreground(onBadge).Background
 	roles := map[Style]lipgloss.Style{
 		Muted: text(muted), Faint: text(faint), Accent: text(accent),

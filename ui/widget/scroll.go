@@ -3,6 +3,7 @@ package widget
 import (
 	"charm.land/bubbles/v2/viewport"
 
+	"akspool/ops/seq"
 	"akspool/ui/theme"
 )
 
@@ -46,7 +47,7 @@ func (s *Scroll) View(lines []Line, width, height int) []Line {
 	}
 	v.SetWidth(width)
 	v.SetHeight(max(height, 0))
-	v.SetContent(c.encode(fit(lines, width)))
+	v.SetContent(c.encode(seq.Map(lines, func(line Line) Line { return line.Clip(width) })))
 	if following {
 		v.GotoBottom()
 	}

@@ -28,19 +28,22 @@ type Table[T any] struct {
 	// SortedBy is the title of the column that shows the sort arrow.
 	SortedBy   string
 	Descending bool
-	// Passive hides the selection and ignores clicks, for a table that is only looked at.
-	Passive bool
 	// Open is called by a click on the selected row, and SortBy by a click on a title. Either may be nil.
 	Open   func()
 	SortBy func(Column[T])
 
 	rows   []T
-	cursor int
+	cursor int // -1 in a static table
 	top    int // the first row in the last View
 	page   int // how many rows the last View had room for
 	widest []int
 	shown  []int // the widths in the last View; 0 for a column that was left out
 	gap    int
+}
+
+// StaticTable draws rows that are only looked at: none is selected, and clicks are ignored.
+func StaticTable[T any](columns []Column[T], rows []T, width, height int) []Line {
+	return (&Table[T]{Columns: columns, rows: rows, cursor: -1}).View(width, height)
 }
 
 // SetRows replaces the rows, and keeps the selection on its resource.
@@ -100,11 +103,11 @@ func (t *Table[T]) View(width, height int) []Line {
 	t.layOut(width - 4)
 	lines := make([]Line, t.page)
 	for i, row := range cells[1:] {
-		selected := t.top+i == t.cursor && !t.Passive
+		selected := t.top+i == t.cursor
 		if selected {
 			row[0] = row[0].With(theme.Bold)
 		}
-		if lines[i] = Row(t.line(row), selected, width-1); !t.Passive {
+		if lines[i] = Row(t.line(row), selected, width-1); t.cursor >= 0 {
 			lines[i] = lines[i].OnClick(func() { t.click(t.top + i) })
 		}
 	}

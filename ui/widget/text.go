@@ -42,6 +42,9 @@ func Note(style theme.Style, symbol, text string, width int) []Line {
 	return Hang(Text(style, symbol+" "), style, text, width)
 }
 
+// Marked is a text after the symbol of a mark, in its style.
+func Marked(mark theme.Mark, text string) Line { return Text(mark.Style, mark.Symbol+" "+text) }
+
 // Rule is a horizontal line.
 func Rule(width int) Line { return Line{Repeat(theme.Faint, "─", width)} }
 
