@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"akspool/ops"
+	"akspool/ops/azure"
 	"akspool/ops/engine"
 	"akspool/ops/props"
 	"akspool/ui"
@@ -42,7 +43,7 @@ func bigFleet(clusters, poolsEach int) *ops.Fleet {
 
 // showing is the UI on a fleet, at 160x50 in full colour.
 func showing(b *testing.B, fleet *ops.Fleet) *ui.Model {
-	e := engine.New(engine.Options{})
+	e := engine.New(engine.Options{Azure: &azure.Client{}})
 	b.Cleanup(e.Close)
 	m, err := ui.New(b.Context(), e, ui.Options{})
 	if err != nil {
