@@ -60,7 +60,6 @@ func (b Batch) MarshalJSON() ([]byte, error) {
 	return json.Marshal(b.Nodes)
 }
 
-// UnmarshalJSON implements json.Unmarshaler.
 func (b *Batch) UnmarshalJSON(data []byte) (err error) {
 	*b, err = ParseBatch(strings.Trim(string(data), `"`))
 	return err

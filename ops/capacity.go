@@ -3,6 +3,8 @@ package ops
 import (
 	"strings"
 	"time"
+
+	"akspool/ops/seq"
 )
 
 // Size is a VM size as one subscription sees it in one region.
@@ -27,12 +29,7 @@ type Sizes []Size
 
 // Find looks a size up in any letter case.
 func (ss Sizes) Find(name string) (Size, bool) {
-	for _, s := range ss {
-		if strings.EqualFold(s.Name, name) {
-			return s, true
-		}
-	}
-	return Size{}, false
+	return seq.Find(ss, func(s Size) bool { return strings.EqualFold(s.Name, name) })
 }
 
 // Quota is one vCPU limit of a region.
@@ -40,12 +37,6 @@ type Quota struct {
 	Name, Label string
 	Used, Limit int
 }
-
-// The quotas that are not a family's.
-const (
-	RegionalQuota = "cores"
-	SpotQuota     = "lowPriorityCores"
-)
 
 // Free is what is left.
 func (q Quota) Free() int { return max(0, q.Limit-q.Used) }
@@ -55,12 +46,7 @@ type Quotas []Quota
 
 // Find looks a quota up by its name, which for a family is the size's Family.
 func (qs Quotas) Find(name string) (Quota, bool) {
-	for _, q := range qs {
-		if strings.EqualFold(q.Name, name) {
-			return q, true
-		}
-	}
-	return Quota{}, false
+	return seq.Find(qs, func(q Quota) bool { return strings.EqualFold(q.Name, name) })
 }
 
 // SizeOption is one row of the size picker.
@@ -105,14 +91,18 @@ type Activity struct {
 	Code, Message string
 }
 
-// Tightest is the quota that leaves the least room for a size. Spot machines count against the spot quota alone.
+// QuotaNames are the quotas that a machine of this size counts against, in lower case.
 // https://learn.microsoft.com/azure/quotas/spot-quota
-func (qs Quotas) Tightest(size Size, spot bool) (tightest Quota, found bool) {
-	names := []string{size.Family, RegionalQuota}
+func (s Size) QuotaNames(spot bool) []string {
 	if spot {
-		names = []string{SpotQuota}
+		return []string{"lowprioritycores"}
 	}
-	for _, name := range names {
+	return []string{strings.ToLower(s.Family), "cores"}
+}
+
+// Tightest is the quota that leaves the least room for a size.
+func (qs Quotas) Tightest(size Size, spot bool) (tightest Quota, found bool) {
+	for _, name := range size.QuotaNames(spot) {
 		if q, listed := qs.Find(name); listed && (!found || q.Free() < tightest.Free()) {
 			tightest, found = q, true
 		}

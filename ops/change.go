@@ -36,7 +36,6 @@ const (
 // ScaleRoute is how to reach a count on an autoscaled pool.
 type ScaleRoute string
 
-// The routes.
 const (
 	RaiseMinimum  ScaleRoute = "raise-min"
 	AutoscalerOff ScaleRoute = "autoscaler-off"

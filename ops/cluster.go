@@ -3,10 +3,12 @@ package ops
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -67,12 +69,7 @@ type Network struct {
 
 // Pool finds a pool by name.
 func (c Cluster) Pool(name string) (Pool, bool) {
-	for _, p := range c.Pools {
-		if strings.EqualFold(p.Name, name) {
-			return p, true
-		}
-	}
-	return Pool{}, false
+	return seq.Find(c.Pools, func(p Pool) bool { return strings.EqualFold(p.Name, name) })
 }
 
 // FindPool is Pool with an error that suggests the nearest name.
@@ -80,20 +77,13 @@ func (c Cluster) FindPool(name string) (Pool, error) {
 	if p, ok := c.Pool(name); ok {
 		return p, nil
 	}
-	names := make([]string, len(c.Pools))
-	for i, p := range c.Pools {
-		names[i] = p.Name
-	}
+	names := seq.Map(c.Pools, func(p Pool) string { return p.Name })
 	return Pool{}, errs.Errorf(errs.Invalid, "cluster %s has no pool %q", c.ID.Name, name).WithFix("%s", txt.Suggest(name, names))
 }
 
 // Nodes is the number of nodes that the pools ask for.
 func (c Cluster) Nodes() int {
-	total := 0
-	for _, p := range c.Pools {
-		total += p.Count
-	}
-	return total
+	return seq.Sum(c.Pools, func(p Pool) int { return p.Count })
 }
 
 // ClusterID is a cluster's identity in Azure. Azure varies the letter case of IDs, so compare with Is or Key.
@@ -150,4 +140,51 @@ func (c Cluster) LastSystemPool(p Pool) bool {
 // WithPool is the pools with one of them replaced or added.
 func WithPool(pools []Pool, pool Pool) []Pool {
 	return append(slices.DeleteFunc(slices.Clone(pools), func(p Pool) bool { return p.Name == pool.Name }), pool)
+}
+
+// FreeName is the first of NAMEword, NAMEword2 and so on that no pool has and no rotation needs, cut to fit Azure's limit.
+func (c Cluster) FreeName(like Pool, word string) string {
+	for n, suffix := 2, word; ; n, suffix = n+1, word+strconv.Itoa(n) {
+		name := like.Name[:min(len(like.Name), max(0, like.LongestName()-len(suffix)))] + suffix
+		_, taken := c.Pool(name)
+		if _, reserved := c.RotationOf(name); !taken && !reserved {
+			return name
+		}
+	}
+}
+
+// BusyTooLong is well above the recorded durations of every operation but an upgrade.
+const BusyTooLong = 30 * time.Minute
+
+// Attention lists, in a few words each and worst first, what about the cluster needs an operator's eye.
+func (c Cluster) Attention(now time.Time) []string {
+	var broken, slow, unfinished, full []string
+	if c.State.Broken() {
+		broken = append(broken, "cluster "+string(c.State))
+	}
+	if c.Partial {
+		broken = append(broken, "pools unknown")
+	}
+	busyFor := func(key, name string, state State) {
+		if since, seen := c.BusySince[key]; seen && state.Busy() && now.Sub(since) > BusyTooLong {
+			slow = append(slow, fmt.Sprintf("%s %s for %s", name, state, txt.Brief(now.Sub(since))))
+		}
+	}
+	busyFor("", "cluster", c.State)
+	for _, p := range c.Pools {
+		busyFor(p.Name, p.Name, p.State)
+		switch {
+		case p.State.Broken():
+			broken = append(broken, p.Name+" "+string(p.State))
+		case p.Autoscaler.On && p.Count >= p.Autoscaler.Max && p.Autoscaler.Min < p.Autoscaler.Max && !p.Claimed:
+			full = append(full, p.Name+" at maximum")
+		}
+		if _, err := p.Intent(); err != nil {
+			unfinished = append(unfinished, p.Name+" has unreadable rotation tags")
+		}
+	}
+	for _, r := range c.Rotations() {
+		unfinished = append(unfinished, fmt.Sprintf("%s %s unfinished", r.Pool, r.Goal.Noun()))
+	}
+	return slices.Concat(broken, slow, unfinished, full)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"akspool/ops/seq"
 )
 
 // Check names one thing that a plan looks at. It is the word after --accept.
@@ -94,19 +96,12 @@ func (c Consents) With(more ...Consent) Consents {
 
 // Stored are the consents as a pool's tags hold them.
 func (c Consents) Stored() Consents {
-	var stored Consents
-	for _, given := range c {
-		stored = append(stored, given.hashed())
-	}
-	return stored.With()
+	return seq.Distinct(seq.Map(c, Consent.hashed))
 }
 
 // Flags are the consents as they are typed.
 func (c Consents) Flags() string {
-	var flags []string
-	for _, given := range c {
-		flags = append(flags, "--accept "+shellescape.Quote(string(given)))
-	}
+	flags := seq.Map(c, func(given Consent) string { return "--accept " + shellescape.Quote(string(given)) })
 	return strings.Join(flags, " ")
 }
 

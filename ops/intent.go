@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // IntentVersion is the format of an Intent. Version 1 has no Source, Scaler or Held, its consents are bare, and its
@@ -37,7 +38,6 @@ func (g Goal) Noun() string {
 // Role is a pool's part in a rotation. Names cannot tell: two of the pools may have the same one.
 type Role string
 
-// The roles.
 const (
 	Original  Role = "original"
 	Temporary Role = "temporary"
@@ -47,7 +47,6 @@ const (
 // Direction is where a rotation is heading.
 type Direction string
 
-// The directions.
 const (
 	Forward  Direction = "forward"
 	Back     Direction = "back" // to the original pool
@@ -159,12 +158,7 @@ func (in Intent) NameOf(role Role) string {
 
 // RotationOf finds the unfinished intent that involves a pool name, whether or not that pool exists now.
 func (c Cluster) RotationOf(name string) (Rotation, bool) {
-	for _, r := range c.Rotations() {
-		if r.Pool == name || r.Via == name {
-			return r, true
-		}
-	}
-	return Rotation{}, false
+	return seq.Find(c.Rotations(), func(r Rotation) bool { return r.Pool == name || r.Via == name })
 }
 
 // CanRollBack reports whether the original pool is still there to return to.

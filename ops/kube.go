@@ -45,36 +45,17 @@ func (k *Kube) Pods(yield func(*Pod) bool) {
 
 // NodesOf are a pool's nodes.
 func (k *Kube) NodesOf(pool string) []*Node {
-	var nodes []*Node
-	for _, n := range k.Nodes {
-		if n.Pool == pool {
-			nodes = append(nodes, n)
-		}
-	}
-	return nodes
+	return seq.Filter(k.Nodes, func(n *Node) bool { return n.Pool == pool })
 }
 
 // PodsOn counts the pods on a pool that a drain would have to move.
-func (k *Kube) PodsOn(pool string) (pods int) {
-	for _, n := range k.NodesOf(pool) {
-		for _, p := range n.Pods {
-			if p.Moves() {
-				pods++
-			}
-		}
-	}
-	return pods
+func (k *Kube) PodsOn(pool string) int {
+	return seq.Sum(k.NodesOf(pool), func(n *Node) int { return seq.Count(n.Pods, (*Pod).Moves) })
 }
 
 // BudgetsOf are the disruption budgets that cover a pod.
 func (k *Kube) BudgetsOf(p *Pod) []*Budget {
-	var covering []*Budget
-	for _, b := range k.Budgets {
-		if b.Covers(p) {
-			covering = append(covering, b)
-		}
-	}
-	return covering
+	return seq.Filter(k.Budgets, func(b *Budget) bool { return b.Covers(p) })
 }
 
 // Resources are requests, or room for them.

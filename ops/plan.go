@@ -45,7 +45,6 @@ type Footprint struct {
 // Severity grades a finding.
 type Severity string
 
-// The severities.
 const (
 	Blocker Severity = "blocker"
 	Warning Severity = "warning"
@@ -112,11 +111,7 @@ func (p Plan) NamedConsents() Consents {
 
 // Estimate is the typical time that all steps take.
 func (p Plan) Estimate() Duration {
-	var total Duration
-	for _, s := range p.Steps {
-		total += s.Estimate
-	}
-	return total
+	return seq.Sum(p.Steps, func(s Step) Duration { return s.Estimate })
 }
 
 // Upgraded reports whether a node has been through the plan's upgrade.

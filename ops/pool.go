@@ -15,7 +15,6 @@ import (
 // PoolType is how Azure backs a pool.
 type PoolType string
 
-// The pool types.
 const (
 	ScaleSet        PoolType = "VirtualMachineScaleSets"
 	VirtualMachines PoolType = "VirtualMachines"
@@ -170,4 +169,13 @@ func (p Pool) Clone() props.Spec {
 		spec = spec.With(props.Set(props.Labels, labels), props.Set(props.Taints, taints), props.Unset(props.MaxSurge), props.Edit{Path: "upgradeSettings.maxUnavailable"})
 	}
 	return spec
+}
+
+// LongestName is the number of characters that Azure allows in the name.
+// https://learn.microsoft.com/azure/aks/create-node-pools#limitations
+func (p Pool) LongestName() int {
+	if p.Windows() {
+		return 6
+	}
+	return 12
 }

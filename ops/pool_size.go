@@ -7,9 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // SizeCount is a number of machines of one size.
@@ -27,11 +29,9 @@ func (p Pool) Sizes() []SizeCount {
 	if len(parts) == 0 {
 		return []SizeCount{{p.Size, p.Count}}
 	}
-	sizes := make([]SizeCount, len(parts))
-	for i, part := range parts {
-		sizes[i] = SizeCount{part.Get("size").Str, int(part.Get("count").Int())}
-	}
-	return sizes
+	return seq.Map(parts, func(part gjson.Result) SizeCount {
+		return SizeCount{part.Get("size").Str, int(part.Get("count").Int())}
+	})
 }
 
 // SizeIndex is the place of a VM size among the pool's Sizes, or -1.

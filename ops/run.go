@@ -9,7 +9,6 @@ import (
 // RunState is where a run, or one of its steps, stands.
 type RunState string
 
-// The states.
 const (
 	RunPending RunState = "pending" // steps only
 	RunSkipped RunState = "skipped" // steps only

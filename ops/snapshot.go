@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 )
 
 // Snapshot is everything that the screen shows, at one moment.
@@ -31,12 +32,8 @@ type Subscription struct {
 
 // Cluster finds a cluster, or returns nil.
 func (f *Fleet) Cluster(id ClusterID) *Cluster {
-	for _, c := range f.Clusters {
-		if c.ID.Is(id) {
-			return c
-		}
-	}
-	return nil
+	found, _ := seq.Find(f.Clusters, func(c *Cluster) bool { return c.ID.Is(id) })
+	return found
 }
 
 // Reading is data with its age, or the reason that there is none. The zero value is still loading.

@@ -60,7 +60,6 @@ func (r *recorder) Write(data []byte) (int, error) {
 	return r.ResponseWriter.Write(data)
 }
 
-// Flush implements http.Flusher.
 func (r *recorder) Flush() {
 	r.WriteHeader(http.StatusOK)
 	_ = http.NewResponseController(r.ResponseWriter).Flush() // the caller may have gone

@@ -88,7 +88,6 @@ func apiOf(path string) API {
 	return ARM
 }
 
-// ServeHTTP implements http.Handler.
 func (w *World) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	const maxBody = 8 << 20
 	body, _ := io.ReadAll(io.LimitReader(r.Body, maxBody)) // a body that is cut short fails to parse further on

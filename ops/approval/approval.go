@@ -89,7 +89,8 @@ func (a Approval) difference(fresh ops.Plan) string {
 	}
 	sameDiff := func(a, b props.Diff) bool { return a.Field == b.Field && a.From == b.From && a.To == b.To }
 	edited := relevant(props.Diffs(was.Spec, now.Spec))
-	harmed := seq.Filter(openHarms(fresh), isNotIn(openHarms(a.Shown)))
+	seen := openHarms(a.Shown)
+	harmed := seq.Filter(openHarms(fresh), func(harm ops.Consent) bool { return !slices.Contains(seen, harm) })
 	switch {
 	case (was.Spec == "") != (now.Spec == ""):
 		return "it has been created or deleted"
@@ -115,14 +116,6 @@ func (a Approval) difference(fresh ops.Plan) string {
 		return "another run has already paused before the deletion, so this one would not"
 	}
 	return ""
-}
-
-func isNotIn(seen ops.Consents) func(ops.Consent) bool {
-	sorted := seen.With()
-	return func(harm ops.Consent) bool {
-		_, found := slices.BinarySearch(sorted, harm)
-		return !found
-	}
 }
 
 // openHarms are the consents that a plan asks for, and the losses that it only warns of because Azure does the drain.

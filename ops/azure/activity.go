@@ -10,16 +10,20 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
 const activityWindow = time.Hour
 
+func init() { provide(facts.Activity, (*Client).Activity) }
+
 // Activity lists the recent failures of the cluster and of its node resource group, newest first. A role often covers
 // just one of the two logs, so what one shows is returned even if the other cannot be read.
 // https://learn.microsoft.com/rest/api/monitor/activity-logs/list
-func (c *Client) Activity(ctx context.Context, cluster ops.Cluster) ([]ops.Activity, error) {
+func (c *Client) Activity(ctx context.Context, r facts.Request) ([]ops.Activity, error) {
+	cluster := r.Cluster
 	machines, machinesErr := c.failures(ctx, cluster.ID.Subscription, cluster.NodeGroup)
 	own, ownErr := c.failures(ctx, cluster.ID.Subscription, cluster.ID.Group)
 	// The group can hold other clusters, with pools of the same names.

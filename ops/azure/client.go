@@ -4,6 +4,7 @@ package azure
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"net/http"
 	"net/url"
@@ -17,6 +18,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
 	"akspool/ops/errs"
+	"akspool/ops/facts"
+	"akspool/ops/gather"
 	"akspool/ops/txt"
 )
 
@@ -122,4 +125,20 @@ func httpClient(transport http.RoundTripper) *http.Client {
 	}
 	// A redirect would carry the token, or the secret, to an address that nobody checked.
 	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}
+
+var providers []func(*Client, *gather.Gatherer)
+
+// provide makes a function the reader of a source. It is called from the init of the reader's own file.
+func provide[V any](source *facts.Source[V], read func(*Client, context.Context, facts.Request) (V, error)) {
+	providers = append(providers, func(c *Client, g *gather.Gatherer) {
+		gather.Provide(g, source, func(ctx context.Context, r facts.Request) (V, error) { return read(c, ctx, r) })
+	})
+}
+
+// ProvideFacts gives a gatherer the readers of all sources in Azure.
+func (c *Client) ProvideFacts(g *gather.Gatherer) {
+	for _, provide := range providers {
+		provide(c, g)
+	}
 }

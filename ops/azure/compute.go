@@ -9,12 +9,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/seq"
 )
 
+func init() { provide(facts.Sizes, (*Client).Sizes) }
+
 // Sizes is a region's catalogue of VM sizes, restricted ones too. The reply is megabytes.
 // https://learn.microsoft.com/rest/api/compute/resource-skus/list
-func (c *Client) Sizes(ctx context.Context, subscription, region string) (ops.Sizes, error) {
+func (c *Client) Sizes(ctx context.Context, r facts.Request) (ops.Sizes, error) {
+	subscription, region := r.Cluster.ID.Subscription, r.Cluster.Location
 	items, err := c.list(ctx, "/subscriptions/"+subscription+"/providers/Microsoft.Compute/skus", "2021-07-01", "location eq "+odata(region))
 	var sizes ops.Sizes
 	for _, sku := range items {
@@ -70,10 +74,12 @@ func decodeSize(sku gjson.Result) ops.Size {
 	return size
 }
 
+func init() { provide(facts.Quotas, (*Client).Quotas) }
+
 // Quotas are a subscription's limits in one region.
 // https://learn.microsoft.com/rest/api/compute/usage/list
-func (c *Client) Quotas(ctx context.Context, subscription, region string) (ops.Quotas, error) {
-	items, err := c.list(ctx, "/subscriptions/"+subscription+"/providers/Microsoft.Compute/locations/"+region+"/usages", "2024-07-01", "")
+func (c *Client) Quotas(ctx context.Context, r facts.Request) (ops.Quotas, error) {
+	items, err := c.list(ctx, "/subscriptions/"+r.Cluster.ID.Subscription+"/providers/Microsoft.Compute/locations/"+r.Cluster.Location+"/usages", "2024-07-01", "")
 	return seq.Map(items, func(usage gjson.Result) ops.Quota {
 		return ops.Quota{
 			Name: text(usage.Get("name.value")), Label: text(usage.Get("name.localizedValue")),

@@ -11,7 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 )
 
 func TestAClaimsChallengeGivesTheSignInThatMeetsIt(t *testing.T) {
@@ -89,7 +91,7 @@ func TestNoReply(t *testing.T) {
 func TestAReplyThatIsNotJSONIsNotAnEmptyList(t *testing.T) {
 	for _, body := range []string{"<html>Sign in to the guest network</html>", `{"value":[{"name":"a"`, ""} {
 		client, _ := play(t, ok(body))
-		_, err := client.Machines(t.Context(), testCluster, "apps")
+		_, err := client.Machines(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
 		wantError(t, err, errs.Transient, "not JSON")
 	}
 }
@@ -126,7 +128,7 @@ func TestALongRetryAfterIsLeftToTheCaller(t *testing.T) {
 			}
 			time.Sleep(2 * time.Minute)
 		}
-		_, err := client.Machines(t.Context(), testCluster, "apps")
+		_, err := client.Machines(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
 		must(t, err)
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/txt"
 )
 
@@ -15,9 +16,12 @@ const (
 	managedSubnet  = "aks-subnet" // of the network that AKS makes in the node resource group
 )
 
+func init() { provide(facts.Subnets, (*Client).Subnet) }
+
 // Subnet counts a subnet's addresses. An empty ID means the subnet that AKS made for the cluster.
 // https://learn.microsoft.com/rest/api/virtualnetwork/virtual-networks/list-usage
-func (c *Client) Subnet(ctx context.Context, cluster ops.Cluster, id string) (ops.SubnetUsage, error) {
+func (c *Client) Subnet(ctx context.Context, r facts.Request) (ops.SubnetUsage, error) {
+	cluster, id := r.Cluster, r.Key
 	if id == "" {
 		networks, err := c.list(ctx, "/subscriptions/"+cluster.ID.Subscription+"/resourceGroups/"+cluster.NodeGroup+
 			"/providers/Microsoft.Network/virtualNetworks", networkVersion, "")

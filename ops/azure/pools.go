@@ -8,6 +8,7 @@ import (
 	aks "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 )
 
 // Pools reads the pool resources themselves. A write may start from these only, not from a cluster's summary of them.
@@ -76,5 +77,11 @@ func (c *Client) Abort(ctx context.Context, pool ops.Pool) (ops.AzureOperation, 
 func (c *Client) UpgradeImage(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error) {
 	return c.begin(ctx, pool, "", func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewAgentPoolsClient().BeginUpgradeNodeImageVersion(ctx, pool.Cluster.Group, pool.Cluster.Name, pool.Name, nil)
+	})
+}
+
+func init() {
+	provide(facts.Pools, func(c *Client, ctx context.Context, r facts.Request) ([]ops.Pool, error) {
+		return c.Pools(ctx, r.Cluster.ID)
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/txt"
 )
 
@@ -46,7 +47,7 @@ func TestListsAreReadPastEmptyPages(t *testing.T) {
 func TestAListThatBreaksOffGivesNothing(t *testing.T) {
 	for says, second := range map[string]reply{"403": {status: http.StatusForbidden}, "already read": page(armHost + "/2")} {
 		client, _ := play(t, page(armHost+"/2", `{"name":"vm0"}`), second)
-		machines, err := client.Machines(t.Context(), testCluster, "apps")
+		machines, err := client.Machines(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
 		if machines != nil || err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, %v", machines, err)
 		}
@@ -101,7 +102,7 @@ func TestSizesKnowTheirZones(t *testing.T) {
 		`{"resourceType":"virtualMachines","name":"A","locations":["West"],"locationInfo":[{"zones":["3","1","2"]}],
 		"capabilities":[{"name":"vCPUs","value":"2"},{"name":"MemoryGB","value":"3.5"},{"name":"CpuArchitectureType","value":"Arm64"}],
 		"restrictions":[{"type":"Zone","restrictionInfo":{"zones":["2"]}}]}`))
-	sizes, err := client.Sizes(t.Context(), "s", "west")
+	sizes, err := client.Sizes(t.Context(), facts.Request{Cluster: ops.Cluster{ID: ops.ClusterID{Subscription: "s"}, Location: "west"}})
 	must(t, err)
 	same(t, sizes, ops.Sizes{{Name: "A", VCPUs: 2, UsableVCPUs: 2, MemoryGiB: 3.5, Arm64: true, Zones: []string{"1", "3"}, RestrictedZones: []string{"2"}}})
 }
@@ -112,14 +113,14 @@ func TestSubnet(t *testing.T) {
 		`{"id":"`+network+`/subnets/gateway","currentValue":-1.0,"limit":-1.0}`,
 		`{"id":"`+strings.ToUpper(network)+`/subnets/aks-subnet","currentValue":222.0,"limit":251.0}`))
 	cluster := ops.Cluster{ID: testCluster, NodeGroup: "nodes"}
-	usage, err := client.Subnet(t.Context(), cluster, "")
+	usage, err := client.Subnet(t.Context(), facts.Request{Cluster: cluster, Key: ""})
 	must(t, err)
 	same(t, usage, ops.SubnetUsage{ID: network + "/subnets/aks-subnet", Used: 222, Limit: 251})
 	same(t, s.sent[1].URL.Path, network+"/usages")
 	for id, kind := range map[string]errs.Kind{
 		network + "/subnets/gateway": errs.Remote, network + "/subnets/gone": errs.NotFound, network: errs.Invalid,
 	} {
-		_, err = client.Subnet(t.Context(), cluster, id)
+		_, err = client.Subnet(t.Context(), facts.Request{Cluster: cluster, Key: id})
 		wantError(t, err, kind)
 	}
 }
@@ -131,14 +132,14 @@ func TestActivityKeepsThisClustersFailures(t *testing.T) {
 	}
 	denied, cluster := reply{status: http.StatusForbidden}, ops.Cluster{ID: testCluster, NodeGroup: "o'brien"}
 	client, s := play(t, denied, page("", event(testPool.ID(), "Failed"), event(testPool.ID(), "Started"), event(testCluster.String()+"2/agentPools/apps", "Failed")), denied, page(""))
-	found, err := client.Activity(t.Context(), cluster)
+	found, err := client.Activity(t.Context(), facts.Request{Cluster: cluster})
 	must(t, err)
 	same(t, found, []ops.Activity{{Resource: testPool.ID(), Status: "Failed", Code: "AllocationFailed", Message: "no room"}})
 	documented := regexp.MustCompile(`^eventTimestamp ge '\S+' and eventTimestamp le '\S+' and resourceGroupName eq 'o''brien'$`)
 	if filter := s.sent[0].URL.Query().Get("$filter"); !documented.MatchString(filter) {
 		t.Errorf("filter: %s", filter)
 	}
-	_, err = client.Activity(t.Context(), cluster)
+	_, err = client.Activity(t.Context(), facts.Request{Cluster: cluster})
 	wantError(t, err, errs.Forbidden) // half a log does not show that nothing failed
 }
 
@@ -153,7 +154,7 @@ func TestMissingActions(t *testing.T) {
 func TestAnUnreadableListOfMachinesIsNotAnEmptyOne(t *testing.T) {
 	for body, kind := range map[string]errs.Kind{"": errs.Transient, "null": errs.Transient, "<html>": errs.Transient, `{"value":7}`: errs.Remote} {
 		client, _ := play(t, ok(body))
-		_, err := client.Machines(t.Context(), testCluster, "apps")
+		_, err := client.Machines(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
 		wantError(t, err, kind)
 	}
 }
@@ -161,11 +162,11 @@ func TestAnUnreadableListOfMachinesIsNotAnEmptyOne(t *testing.T) {
 func TestMachinesAndUpgradesMayLackProperties(t *testing.T) {
 	client, _ := play(t, page(armHost+"/2", `{"name":"vm0\u001b"}`), page("", `{"name":"vm1","properties":{"resourceId":"/vm/1","new":1}}`),
 		ok(`{"properties":{"latestNodeImageVersion":"image","upgrades":[{"kubernetesVersion":"1.33.5"},null,{}]}}`), ok(`{}`))
-	machines, err := client.Machines(t.Context(), testCluster, "apps")
+	machines, err := client.Machines(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
 	must(t, err)
 	same(t, machines, []ops.Machine{{Name: "vm0\ufffd"}, {Name: "vm1", ResourceID: "/vm/1"}})
 	for _, want := range []ops.Upgrades{{Versions: []string{"1.33.5"}, LatestImage: "image"}, {}} {
-		upgrades, err := client.Upgrades(t.Context(), testCluster, "apps")
+		upgrades, err := client.Upgrades(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
 		must(t, err)
 		same(t, upgrades, want)
 	}

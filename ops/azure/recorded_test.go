@@ -16,6 +16,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 )
 
 // readers say, by the start of a recording's name, what the product has to make of it. The first match wins.
@@ -162,7 +163,7 @@ func readCredential(t *testing.T, _, body string) {
 
 func readMachines(t *testing.T, _, body string) {
 	client, _ := play(t, ok(body))
-	machines, err := client.Machines(t.Context(), testCluster, "apps")
+	machines, err := client.Machines(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
 	must(t, err)
 	same(t, len(machines), 2)
 	for i, m := range machines {
@@ -192,7 +193,7 @@ func readGraph(t *testing.T, _, body string) {
 
 func readSizes(t *testing.T, _, body string) {
 	client, _ := play(t, ok(body))
-	sizes, err := client.Sizes(t.Context(), "s", "westus")
+	sizes, err := client.Sizes(t.Context(), facts.Request{Cluster: ops.Cluster{ID: ops.ClusterID{Subscription: "s"}, Location: "westus"}})
 	must(t, err)
 	same(t, []bool{sizes[0].Restricted, sizes[1].Restricted}, []bool{true, false})
 	same(t, sizes[0].EphemeralGiB, 0)
@@ -204,10 +205,10 @@ func readSizes(t *testing.T, _, body string) {
 
 func readQuotas(t *testing.T, _, body string) {
 	client, _ := play(t, ok(body))
-	quotas, err := client.Quotas(t.Context(), "s", "westus")
+	quotas, err := client.Quotas(t.Context(), facts.Request{Cluster: ops.Cluster{ID: ops.ClusterID{Subscription: "s"}, Location: "westus"}})
 	must(t, err)
 	same(t, len(quotas), 165)
-	for _, name := range []string{ops.RegionalQuota, ops.SpotQuota, "standardEADSv5Family"} {
+	for _, name := range []string{"cores", "lowPriorityCores", "standardEADSv5Family"} {
 		if quota, found := quotas.Find(name); !found || quota.Limit == 0 || quota.Label == "" {
 			t.Errorf("quota %s is %+v", name, quota)
 		}

@@ -13,14 +13,18 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
 // These reads use the SDK's models, because nothing of their replies is written back.
 
+func init() { provide(facts.Machines, (*Client).Machines) }
+
 // Machines lists a pool's VMs, including those that never joined.
-func (c *Client) Machines(ctx context.Context, id ops.ClusterID, pool string) ([]ops.Machine, error) {
+func (c *Client) Machines(ctx context.Context, r facts.Request) ([]ops.Machine, error) {
+	id, pool := r.Cluster.ID, r.Key
 	client, err := aks.NewMachinesClient(id.Subscription, nil, c.typedOptions())
 	if err != nil {
 		return nil, sdkError(err)
@@ -44,8 +48,11 @@ func (c *Client) Machines(ctx context.Context, id ops.ClusterID, pool string) ([
 	return machines, nil
 }
 
+func init() { provide(facts.Upgrades, (*Client).Upgrades) }
+
 // Upgrades lists what a pool can be upgraded to.
-func (c *Client) Upgrades(ctx context.Context, id ops.ClusterID, pool string) (ops.Upgrades, error) {
+func (c *Client) Upgrades(ctx context.Context, r facts.Request) (ops.Upgrades, error) {
+	id, pool := r.Cluster.ID, r.Key
 	client, err := aks.NewAgentPoolsClient(id.Subscription, nil, c.typedOptions())
 	if err != nil {
 		return ops.Upgrades{}, sdkError(err)

@@ -2,10 +2,13 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"akspool/ops"
 	"akspool/ops/facts"
+	"akspool/ops/seq"
 )
 
 // check is one row of docs/checks.md.
@@ -41,4 +44,101 @@ func warning(fix, format string, args ...any) ops.Finding {
 
 func unknown(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Unknown, Message: fmt.Sprintf(format, args...), Fix: fix}
+}
+
+// The checks that operations name: to run them, or to report a finding in the place of a plan's steps.
+const (
+	State      ops.Check = "state"
+	Autoscaler ops.Check = "autoscaler"
+	InPlace    ops.Check = "in-place"
+	Course     ops.Check = "course"
+	Leftover   ops.Check = "leftover"
+	Kubernetes ops.Check = "kubernetes"
+)
+
+func allChecks() []check { return slices.Concat(changeChecks, azureChecks, workloadChecks) }
+
+// Names are the names that --accept takes.
+func Names() []ops.Check {
+	names := []ops.Check{
+		ops.CheckBarePod, ops.CheckLocalData, ops.CheckBudget, ops.CheckBypassBudget, ops.CheckPodFit,
+		ops.CheckHealthGate, ops.CheckDeadNode, ops.CheckUnjoined, ops.CheckReturningPod, ops.CheckSystemRename,
+		ops.CheckDoNotEvict, ops.CheckOutsideEdit,
+	}
+	for _, c := range allChecks() {
+		names = append(names, c.name)
+	}
+	return seq.Distinct(names)
+}
+
+// Assess runs the checks that apply to the steps, among them the named optional ones, and works out the impact.
+func (s *Subject) Assess(optional []ops.Check) {
+	if at := slices.IndexFunc(s.Plan.Steps, func(s ops.Step) bool { return s.Kind == ops.CreatePool }); at >= 0 {
+		s.created = new(ops.NewPool(s.Cluster.ID, s.Plan.Steps[at].Pool, s.Plan.Steps[at].Spec))
+	}
+	checks := slices.Concat(changeChecks, azureChecks)
+	if !s.Change.Drain.None {
+		checks = allChecks()
+	}
+	for _, c := range checks {
+		if (!c.optional || slices.Contains(optional, c.name)) && (c.applies == nil || c.applies(s)) {
+			s.run(c)
+		}
+	}
+	s.reviewConsents()
+	rank := func(f ops.Finding) int {
+		return slices.Index([]ops.Severity{ops.Blocker, ops.Warning, ops.Unknown}, f.Severity)
+	}
+	slices.SortStableFunc(s.Plan.Findings, func(a, b ops.Finding) int { return rank(a) - rank(b) })
+	s.assessImpact()
+	s.estimateDrains()
+}
+
+func (s *Subject) run(c check) {
+	var findings []ops.Finding
+	misses := s.Facts.Track(func() {
+		for _, source := range c.needs {
+			source.Ask(s.Facts)
+		}
+	})
+	if failed := misses.Failed(); len(failed) > 0 {
+		misses = failed[:1] // the others no longer matter
+	} else if len(misses) == 0 {
+		misses = s.Facts.Track(func() { findings = c.judge(s) })
+	}
+	if misses.Loading() {
+		s.Plan.Pending = append(s.Plan.Pending, c.name)
+		return
+	}
+	// A check that says itself what is unknown, or that refuses for want of the fact, needs no second finding.
+	if !slices.ContainsFunc(findings, func(f ops.Finding) bool {
+		return f.Severity == ops.Unknown || f.Severity == ops.Blocker && !f.Overridable
+	}) {
+		findings = append(findings, seq.Map(misses, notChecked)...)
+	}
+	if len(findings) == 0 {
+		s.Plan.Passed = append(s.Plan.Passed, c.name)
+	}
+	for _, f := range findings {
+		f.Check = cmp.Or(f.Check, c.name)
+		s.Report(f)
+	}
+}
+
+func notChecked(miss facts.Miss) ops.Finding {
+	return unknown(miss.Err.Fix, "not checked, as %s", miss)
+}
+
+func sources(all ...facts.AnySource) []facts.AnySource { return all }
+
+// Refuse records why there are no steps to show.
+func (s *Subject) Refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
+	f.Check, f.Offers = name, append(f.Offers, offers...)
+	s.Report(f)
+}
+
+// RunAlone runs one check for a plan that has no steps, to say why.
+func (s *Subject) RunAlone(name ops.Check) {
+	checks := allChecks()
+	s.run(checks[slices.IndexFunc(checks, func(c check) bool { return c.name == name })])
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -140,4 +141,25 @@ func (s *Subject) mayNeed(check ops.Check) (objects []string, known bool) {
 		}
 	}
 	return objects, true
+}
+
+// ParseConsent reads a value of --accept. It refuses an empty object, which in a script is a variable that was never set.
+func ParseConsent(text string) (ops.Consent, error) {
+	checks := seq.Map(Names(), func(c ops.Check) string { return string(c) })
+	name, object, named := strings.Cut(text, "=")
+	name, object = strings.TrimSpace(name), strings.TrimSpace(object)
+	check, parts := ops.Check(name), strings.Split(object, "/")
+	switch {
+	case !slices.Contains(checks, name):
+		fix := "Write each consent as CHECK=NAMESPACE/NAME. The plan lists those that it needs."
+		if nearest := txt.Nearest(name, checks); nearest != "" {
+			fix = fmt.Sprintf("Did you mean %s=NAMESPACE/NAME?", nearest)
+		}
+		return "", errs.Errorf(errs.Invalid, "there is no check %q", name).WithFix("%s", fix)
+	case !named:
+		return check.ForAll(), nil
+	case len(parts) > 2 || slices.Contains(parts, "") || strings.ContainsAny(txt.Clean(object), " =\uFFFD"):
+		return "", errs.Errorf(errs.Invalid, "%q names no object", text).WithFix("Write %s=NAMESPACE/NAME, or the name of a node or a pool after the =.", name)
+	}
+	return check.For(object), nil
 }

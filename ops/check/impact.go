@@ -86,13 +86,7 @@ func (s *Subject) evictions(pods []*ops.Pod) int {
 	if s.azurePicks() {
 		return onBusiest(pods, s.From.Count-s.To.Count)
 	}
-	total := len(pods)
-	for _, p := range pods {
-		if s.movesAgain(p) {
-			total++
-		}
-	}
-	return total
+	return len(pods) + seq.Count(pods, s.movesAgain)
 }
 
 // movesAgain reports whether the pod's successor will be on a temporary pool.

@@ -12,15 +12,6 @@ import (
 	"akspool/ops/txt"
 )
 
-// quotaNames are the quotas that a machine counts against.
-// https://learn.microsoft.com/azure/quotas/spot-quota
-func quotaNames(size ops.Size, spot bool) []string {
-	if spot {
-		return []string{strings.ToLower(ops.SpotQuota)}
-	}
-	return []string{strings.ToLower(size.Family), ops.RegionalQuota}
-}
-
 // quotaNames names the quotas of the pool that gets the machines, and the sizes of it that the catalogue lacks.
 func (s *Subject) quotaNames() (names, unlisted []string) {
 	if s.To == nil {
@@ -28,7 +19,7 @@ func (s *Subject) quotaNames() (names, unlisted []string) {
 	}
 	for _, part := range s.To.Sizes() {
 		if size, listed := s.Sizes().Find(part.Size); listed {
-			names = append(names, quotaNames(size, s.To.Spot)...)
+			names = append(names, size.QuotaNames(s.To.Spot)...)
 		} else {
 			unlisted = append(unlisted, part.Size)
 		}
@@ -54,7 +45,7 @@ func (s *Subject) quotas() []resourceLimit {
 				if _, seen := sizes[part.Size]; !seen {
 					sizes[part.Size], _ = s.Sizes().Find(part.Size)
 				}
-				if size := sizes[part.Size]; slices.Contains(quotaNames(size, p.Spot), name) {
+				if size := sizes[part.Size]; slices.Contains(size.QuotaNames(p.Spot), name) {
 					vCPUs += part.Count * size.VCPUs
 				}
 			}

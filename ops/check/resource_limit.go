@@ -8,6 +8,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -19,11 +20,7 @@ type resourceLimit struct {
 }
 
 func (a resourceLimit) total(pools []ops.Pool) int {
-	sum := 0
-	for _, p := range pools {
-		sum += a.usedBy(p)
-	}
-	return sum
+	return seq.Sum(pools, a.usedBy)
 }
 
 func (a resourceLimit) free() int { return max(0, a.limit-a.used) }

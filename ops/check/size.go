@@ -8,6 +8,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -29,10 +30,7 @@ func judgeSize(s *Subject) []ops.Finding {
 	case len(s.Sizes()) == 0:
 		return []ops.Finding{unknown("", "not checked, as Azure lists no VM sizes in %s", region)}
 	case !listed:
-		var names []string
-		for _, other := range s.Sizes() {
-			names = append(names, other.Name)
-		}
+		names := seq.Map(s.Sizes(), func(other ops.Size) string { return other.Name })
 		f := OverridableBlocker("Choose another size.", "%s is not offered in %s", pool.Size, region)
 		if nearest := txt.Nearest(pool.Size, names); nearest != "" {
 			f.Fix = "Did you mean " + nearest + "?"

@@ -2,9 +2,11 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"akspool/ops"
 	"akspool/ops/facts"
+	"akspool/ops/rotate"
 	"akspool/ops/seq"
 )
 
@@ -104,11 +106,7 @@ func (s *Subject) outgoing() []*ops.Node {
 	if len(s.Moves) == 0 {
 		return s.Kube().NodesOf(s.From.Name)
 	}
-	var nodes []*ops.Node
-	for _, m := range s.Moves {
-		nodes = append(nodes, s.Kube().NodesOf(m.From.Name)...)
-	}
-	return nodes
+	return slices.Concat(seq.Map(s.Moves, func(m rotate.Move) []*ops.Node { return s.Kube().NodesOf(m.From.Name) })...)
 }
 
 // podsToEvict are the pods on the outgoing nodes that would be evicted.

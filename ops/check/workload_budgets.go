@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,10 +41,7 @@ func blockingBudgets(s *Subject) []ops.Finding {
 }
 
 func (s *Subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
-	var names []string
-	for _, p := range pods {
-		names = append(names, p.String())
-	}
+	names := seq.Map(pods, (*ops.Pod).String)
 	held := txt.Enumerate(names, 3)
 	shut := b.Required >= b.Expected && slices.ContainsFunc(pods, func(p *ops.Pod) bool { return p.Ready })
 	switch {
@@ -96,4 +94,41 @@ func (s *Subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format 
 		f.Fix += fmt.Sprintf(" With consent the drain starts and waits for that. To delete the pods instead, give %s.", asking(f, ops.CheckBypassBudget).Accept.Flags())
 	}
 	return f
+}
+
+// budgetIndex files each budget under a label that it requires, as one namespace can have a thousand of them.
+type budgetIndex map[podLabel][]*ops.Budget
+
+// podLabel has no key for the budgets that require no particular value.
+type podLabel struct{ namespace, key, value string }
+
+func indexBudgets(budgets []*ops.Budget) budgetIndex {
+	index := budgetIndex{}
+	for _, b := range budgets {
+		at := podLabel{namespace: b.Namespace}
+		requirements, _ := b.Selector.Requirements()
+		for _, r := range requirements {
+			// Of several labels the rarest is taken: many budgets may share one such as part-of.
+			value, exact := b.Selector.RequiresExactMatch(r.Key())
+			if label := (podLabel{b.Namespace, r.Key(), value}); exact && (at.key == "" || len(index[label]) < len(index[at])) {
+				at = label
+			}
+		}
+		index[at] = append(index[at], b)
+	}
+	return index
+}
+
+// budgetsOf are the budgets that cover a pod, by name.
+func (s *Subject) budgetsOf(p *ops.Pod) []*ops.Budget {
+	if s.budgets == nil {
+		s.budgets = indexBudgets(s.Kube().Budgets)
+	}
+	covers := func(b *ops.Budget) bool { return b.Covers(p) }
+	covering := seq.Filter(s.budgets[podLabel{namespace: p.Namespace}], covers)
+	for key, value := range p.Labels {
+		covering = append(covering, seq.Filter(s.budgets[podLabel{p.Namespace, key, value}], covers)...)
+	}
+	slices.SortFunc(covering, func(a, b *ops.Budget) int { return cmp.Compare(a.Name, b.Name) })
+	return covering
 }

@@ -17,11 +17,7 @@ import (
 
 // eachWorkload has a finding for each workload that has such evictees.
 func (s *Subject) eachWorkload(such func(*ops.Pod) bool, judge func([]*ops.Pod) ops.Finding) []ops.Finding {
-	var findings []ops.Finding
-	for _, pods := range byWorkload(seq.Filter(s.podsToEvict(), such)) {
-		findings = append(findings, judge(pods))
-	}
-	return findings
+	return seq.Map(byWorkload(seq.Filter(s.podsToEvict(), such)), judge)
 }
 
 func barePods(s *Subject) []ops.Finding {

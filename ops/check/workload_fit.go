@@ -140,11 +140,7 @@ func aboutVerdicts(verdicts []fit.Verdict, f ops.Finding) ops.Finding {
 }
 
 func judged(verdicts []fit.Verdict) []*ops.Pod {
-	pods := make([]*ops.Pod, len(verdicts))
-	for i, v := range verdicts {
-		pods[i] = v.Pod
-	}
-	return pods
+	return seq.Map(verdicts, func(v fit.Verdict) *ops.Pod { return v.Pod })
 }
 
 func (r relocation) describeWhen() string {

@@ -11,7 +11,6 @@ import (
 	"akspool/ops/facts"
 )
 
-// The causes.
 const (
 	Stopped       = "stopped"
 	NoQuota       = "quota"

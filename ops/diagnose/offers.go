@@ -15,7 +15,7 @@ import (
 // Each fix in this file is a new pool, and is offered only if the Pending pods would run on it.
 
 func (c *inquiry) addLike(model ops.Pool, demands []demand, what string, edits ...props.Edit) []ops.Offer {
-	pool := ops.NewPool(c.Cluster.ID, c.freeName(model), model.Clone().With(edits...))
+	pool := ops.NewPool(c.Cluster.ID, c.Cluster.FreeName(model, ""), model.Clone().With(edits...))
 	for _, d := range demands {
 		if c.whyNot(pool, d.pods[0]) != "" {
 			return nil
@@ -38,20 +38,6 @@ func (c *inquiry) addLike(model ops.Pool, demands []demand, what string, edits .
 		Label:  fmt.Sprintf("Add pool %s like %s, %s", pool.Name, model.Name, what),
 		Change: ops.Change{Kind: ops.Add, Cluster: c.Cluster.ID, Pool: pool.Name, Like: model.Name, Edits: edits},
 	}}
-}
-
-func (c *inquiry) freeName(model ops.Pool) string {
-	longest := 12
-	if model.Windows() {
-		longest = 6
-	}
-	for n := 2; ; n++ {
-		suffix := strconv.Itoa(n)
-		name := model.Name[:min(len(model.Name), longest-len(suffix))] + suffix
-		if _, taken := c.Cluster.Pool(name); !taken {
-			return name
-		}
-	}
 }
 
 // resized tries the sizes that could stand in for a pool's, the smallest first.

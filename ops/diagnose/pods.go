@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -129,10 +130,7 @@ func (c *inquiry) unschedulableCause(d demand) Cause {
 
 // nodesNeeded is how many more nodes of a pool take the pods, and at least one.
 func (c *inquiry) nodesNeeded(pool ops.Pool, demands []demand) int {
-	var pods []*ops.Pod
-	for _, d := range demands {
-		pods = append(pods, d.pods...)
-	}
+	pods := slices.Concat(seq.Map(demands, func(d demand) []*ops.Pod { return d.pods })...)
 	if len(pods) == 0 {
 		return 1
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -43,19 +44,12 @@ func (s poolInquiry) troubled() bool { return s.wanted() || s.pool.State.Broken(
 
 // obstacles are all the reasons that the pool does not grow.
 func (s poolInquiry) obstacles() []Cause {
-	var causes []Cause
-	for _, rule := range []func() *Cause{s.quota, s.capacity, s.addresses, s.notJoined, s.throttled} {
-		if cause := rule(); cause != nil {
-			causes = append(causes, *cause)
-		}
-	}
-	causes = s.withEffects(causes)
-	for _, rule := range []func() *Cause{s.stopped, s.busy, s.budget, s.unfinished, s.cordoned, s.atMaximum, s.autoscalerOff} {
-		if cause := rule(); cause != nil {
-			causes = append(causes, *cause)
-		}
-	}
-	return causes
+	roots := causesOf(s.quota(), s.capacity(), s.addresses(), s.notJoined(), s.throttled())
+	return append(s.withEffects(roots), causesOf(s.stopped(), s.busy(), s.budget(), s.unfinished(), s.cordoned(), s.atMaximum(), s.autoscalerOff())...)
+}
+
+func causesOf(found ...*Cause) []Cause {
+	return seq.Map(seq.Filter(found, func(c *Cause) bool { return c != nil }), func(c *Cause) Cause { return *c })
 }
 
 // withEffects files a Failed state and a backoff under their root cause. Each is a cause itself only without one.

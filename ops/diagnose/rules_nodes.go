@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -19,16 +20,6 @@ func (s poolInquiry) nodes() []*ops.Node {
 		return nil
 	}
 	return s.Kube.Value.NodesOf(s.pool.Name)
-}
-
-func nodeNames(nodes []*ops.Node, wanted func(*ops.Node) bool) []string {
-	var out []string
-	for _, n := range nodes {
-		if wanted(n) {
-			out = append(out, n.Name)
-		}
-	}
-	return out
 }
 
 // unjoinedMachines are the pool's machines that should be nodes by now, and are not.
@@ -61,8 +52,8 @@ func (s poolInquiry) notJoined() *Cause {
 	}
 	// Deallocated machines stay as NotReady nodes, but are not in the pool's count.
 	nodes := s.nodes()
-	ready := len(nodeNames(nodes, func(n *ops.Node) bool { return n.Ready }))
-	unready := nodeNames(nodes, func(n *ops.Node) bool { return !n.Ready && s.Now.Sub(n.Created) > joinTime })
+	ready := seq.Count(nodes, func(n *ops.Node) bool { return n.Ready })
+	unready := ops.NodeNames(seq.Filter(nodes, func(n *ops.Node) bool { return !n.Ready && s.Now.Sub(n.Created) > joinTime }))
 	if len(unready) > 0 && len(nodes) <= s.pool.Count && !s.pool.State.Busy() {
 		found, bad = append(found, s.fromKube("not Ready: %s", txt.Enumerate(unready, 6))), append(bad, unready...)
 	}
@@ -85,7 +76,7 @@ func (s poolInquiry) notJoined() *Cause {
 }
 
 func (s poolInquiry) cordoned() *Cause {
-	closed := nodeNames(s.nodes(), func(n *ops.Node) bool { return n.Cordoned && n.Ready })
+	closed := ops.NodeNames(seq.Filter(s.nodes(), func(n *ops.Node) bool { return n.Cordoned && n.Ready }))
 	if len(closed) == 0 || len(s.demands) == 0 || s.pool.Claimed || s.pool.State.Busy() || s.canAutoscale() {
 		return nil
 	}

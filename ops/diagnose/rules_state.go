@@ -7,6 +7,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -92,7 +93,7 @@ func (s poolInquiry) unfinished() *Cause {
 	if r.Was.Autoscaler.On && !s.pool.Autoscaler.On {
 		cause.Effects = append(cause.Effects, fmt.Sprintf("the autoscaler of %s is off until it ends", s.pool.Name))
 	}
-	if closed := nodeNames(s.nodes(), func(n *ops.Node) bool { return n.Cordoned }); len(closed) > 0 {
+	if closed := ops.NodeNames(seq.Filter(s.nodes(), func(n *ops.Node) bool { return n.Cordoned })); len(closed) > 0 {
 		cause.Effects = append(cause.Effects, txt.Plural(len(closed), "node")+" cordoned")
 	}
 	return s.withRunner(r, cause)

@@ -13,7 +13,6 @@ import (
 // Kind says what a caller can do about an error. The command line's exit code follows from it.
 type Kind int
 
-// The kinds of error.
 const (
 	Remote       Kind = iota // Azure or Kubernetes said no, for good
 	Transient                // throttling, a 5xx or the network: try again

@@ -16,7 +16,6 @@ type Right struct {
 // Scope is where an action has to be allowed.
 type Scope string
 
-// The scopes.
 const (
 	OnCluster      Scope = "cluster"
 	OnSubscription Scope = "subscription"

@@ -10,6 +10,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ops/watch"
 )
@@ -135,10 +136,7 @@ func (s *search) ask(ctx context.Context) {
 }
 
 func (s *search) list(ctx context.Context) {
-	var places []ops.ClusterID
-	for _, subscription := range s.subscriptions {
-		places = append(places, ops.ClusterID{Subscription: subscription})
-	}
+	places := seq.Map(s.subscriptions, func(subscription string) ops.ClusterID { return ops.ClusterID{Subscription: subscription} })
 	s.unanswered, s.denied = nil, nil
 	s.each(ctx, places, func(ctx context.Context, id ops.ClusterID, page func([]ops.Cluster)) error {
 		return s.azure.Clusters(ctx, id.Subscription, page)

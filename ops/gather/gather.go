@@ -61,9 +61,9 @@ func Evaluate[T any](ctx context.Context, g *Gatherer, about facts.Request, eval
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	set, arrivals, awaited := &facts.Set{Cluster: about.Cluster}, make(chan arrival), 0
+	set, arrivals, awaited := &facts.Set{Cluster: about.Cluster}, make(chan arrival, 16), 0
 	for ctx.Err() == nil {
-		if awaited == 0 || progress != nil {
+		if awaited == 0 || progress != nil && len(arrivals) == 0 { // facts that arrive together are evaluated together
 			set.Now = time.Now()
 			result, err = evaluate(set)
 			wanted := set.TakeWanted()
@@ -83,7 +83,12 @@ func Evaluate[T any](ctx context.Context, g *Gatherer, about facts.Request, eval
 				progress(result)
 			}
 		}
-		awaited -= receive(ctx, arrivals, set)
+		select {
+		case next := <-arrivals:
+			set.Put(next.id, next.reading)
+			awaited--
+		case <-ctx.Done():
+		}
 	}
 	return result, ctx.Err()
 }
@@ -91,22 +96,4 @@ func Evaluate[T any](ctx context.Context, g *Gatherer, about facts.Request, eval
 type arrival struct {
 	id      facts.ID
 	reading ops.Reading[any]
-}
-
-// receive waits for one fact, and takes all others that are ready with it.
-func receive(ctx context.Context, arrivals <-chan arrival, set *facts.Set) (count int) {
-	select {
-	case next := <-arrivals:
-		for {
-			count++
-			set.Put(next.id, next.reading)
-			select {
-			case next = <-arrivals:
-			default:
-				return count
-			}
-		}
-	case <-ctx.Done():
-		return 0
-	}
 }

@@ -46,10 +46,7 @@ func (d *draft) findNodes() error {
 	for _, typed := range d.Change.Nodes {
 		at := slices.IndexFunc(members, func(m member) bool { return strings.EqualFold(m.name, typed) })
 		if at < 0 {
-			var known []string
-			for _, m := range members {
-				known = append(known, m.name)
-			}
+			known := seq.Map(members, func(m member) string { return m.name })
 			return invalid(txt.Suggest(typed, seq.Distinct(known)), "cluster %s has no node %q", d.Cluster.ID.Name, typed)
 		}
 		m := members[at]

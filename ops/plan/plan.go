@@ -47,6 +47,7 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 	}
 	d.Plan = ops.Plan{
 		Change: d.Change, Title: op.Title + " " + d.Change.Pool, SubscriptionName: cluster.SubscriptionName,
+		// Scripts expect an array, never null.
 		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
 	if op.Target == Nodes {

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"math"
-	"strconv"
 	"strings"
 
 	"akspool/ops"
@@ -65,7 +64,7 @@ func (d *draft) rotate() {
 	pool := *d.From
 	asked := withImpliedEdits(pool, d.Change.Edits)
 	after := withSpotLabelAndTaint(d.withCatalogueSpelling(pool.With(asked...)))
-	request := rotate.Request{Goal: ops.KeepName, Pool: pool, Via: cmp.Or(d.Change.NewName, d.Change.TempName, d.tempName(after))}
+	request := rotate.Request{Goal: ops.KeepName, Pool: pool, Via: cmp.Or(d.Change.NewName, d.Change.TempName, d.Cluster.FreeName(after, "tmp"))}
 	if d.Change.NewName != "" {
 		request.Goal = ops.NewName
 	}
@@ -91,21 +90,6 @@ func (d *draft) rotate() {
 	}
 	d.noteClone(pool)
 	d.noteCapacity()
-}
-
-// tempName is the first of NAMEtmp, NAMEtmp2 and so on that is free, cut to the length that Azure allows.
-func (d *draft) tempName(pool ops.Pool) string {
-	for n := 1; ; n++ {
-		suffix := "tmp"
-		if n > 1 {
-			suffix += strconv.Itoa(n)
-		}
-		name := pool.Name[:min(len(pool.Name), max(0, longestName(pool)-len(suffix)))] + suffix
-		_, taken := d.Cluster.Pool(name)
-		if _, promised := d.Cluster.RotationOf(name); !taken && !promised {
-			return name
-		}
-	}
 }
 
 // rightSized keeps the live count unless the new nodes are smaller. Then the count follows the pods, or failing
@@ -164,4 +148,38 @@ func (d *draft) shrinkage(after ops.Pool) float64 {
 		}
 	}
 	return factor
+}
+
+func (d *draft) begin(r rotate.Request) ops.Intent {
+	r.KeepTemp, r.Drain, r.Accept, r.Now = d.Change.KeepTemp, d.Change.Drain, d.Change.Accept, d.Facts.Now
+	return rotate.Begin(r)
+}
+
+// planIntent takes the steps from the code that will run them.
+func (d *draft) planIntent(in ops.Intent) {
+	outline := rotate.Preview(in, d.Cluster, d.Kube(), d.Facts.Now)
+	d.Intent, d.Plan.Intent = &in, &in
+	d.Plan.Steps = append(d.Plan.Steps, outline.Steps...)
+	d.States, d.Moves = outline.States, outline.Moves
+	for _, m := range d.Moves {
+		if m.To != nil {
+			*m.To = withSpotLabelAndTaint(*m.To)
+		}
+	}
+	if d.Blocked, d.BlockNeeds = outline.Blocked, outline.Needs; d.Blocked != nil && len(outline.Steps) == 0 {
+		d.RunAlone(check.Course)
+	}
+	if d.Plan.Has(ops.Hold) && in.Drain.Surge > 0 && in.Via != "" {
+		d.Note("--surge deletes the machines of %s as they are drained, so a rollback from the hold has to make new ones.", in.Pool)
+	}
+	if d.Plan.Has(ops.DeletePool) {
+		d.Plan.TypeToConfirm = in.Pool
+	}
+}
+
+func (d *draft) rollBack() *ops.Offer {
+	if r, begun := d.Cluster.RotationOf(d.Intent.Pool); begun && !r.CanRollBack() || d.Intent.Direction == ops.Back || d.Intent.Goal == ops.RestartAutoscaler {
+		return nil
+	}
+	return new(d.OfferOther(ops.Rollback, "Roll back, until "+d.Intent.Pool+" is deleted"))
 }

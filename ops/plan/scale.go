@@ -9,6 +9,7 @@ import (
 	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -36,10 +37,7 @@ In a scale-in Azure picks the nodes that go, unless --drain is given.`,
 
 func validScale(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 	asked := change.Edits.Spec()
-	var sizes []string
-	for _, part := range pool.Sizes() {
-		sizes = append(sizes, part.Size)
-	}
+	sizes := seq.Map(pool.Sizes(), func(part ops.SizeCount) string { return part.Size })
 	switch size := asked.Text(props.VMSize); {
 	case !asked.Has(props.Count):
 		return invalid("Give --node-count.", "a node count is needed")

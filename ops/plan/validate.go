@@ -3,14 +3,13 @@ package plan
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"akspool/ops"
 	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
-	"akspool/ops/txt"
+	"akspool/ops/seq"
 )
 
 // Validate refuses values that are wrong whatever Azure and Kubernetes would say. Its errors are Invalid.
@@ -60,19 +59,10 @@ func (op *Operation) validTarget(change ops.Change, cluster ops.Cluster) *errs.E
 }
 
 func validConsents(accepted ops.Consents) *errs.Error {
-	var names []string
-	for _, name := range check.Names() {
-		names = append(names, string(name))
-	}
-	for _, consent := range accepted {
-		switch name, object := consent.Parts(); {
-		case !slices.Contains(names, string(name)):
-			return invalid(txt.Suggest(string(name), names), "there is no check %.40q to accept", name)
-		case consent != name.ForAll() && strings.TrimSpace(object) == "":
-			return invalid("Name a workload as NAMESPACE/NAME, a node or a pool, as the plan does.", "the consent %.40q has no object after its equals sign", consent)
-		}
-	}
-	return nil
+	return cmp.Or(seq.Map(accepted, func(consent ops.Consent) *errs.Error {
+		_, err := check.ParseConsent(string(consent))
+		return errs.From(err)
+	})...)
 }
 
 func (op *Operation) validFields(change ops.Change) *errs.Error {
@@ -130,15 +120,8 @@ func validSpot(change ops.Change, pool ops.Pool) *errs.Error {
 // https://learn.microsoft.com/azure/aks/create-node-pools#limitations
 var namePattern = regexp.MustCompile(`^[a-z][a-z0-9]*$`)
 
-func longestName(pool ops.Pool) int {
-	if pool.Windows() {
-		return 6
-	}
-	return 12
-}
-
 func validName(name string, pool ops.Pool) *errs.Error {
-	switch longest := longestName(pool); {
+	switch longest := pool.LongestName(); {
 	case name == "":
 		return invalid("", "the pool needs a name")
 	case !namePattern.MatchString(name):

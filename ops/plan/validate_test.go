@@ -33,7 +33,7 @@ func TestAnInvalidChangeIsRefusedWithItsRule(t *testing.T) {
 		"not an operation":                   ask("grow", "apps"),
 		"Did you mean apps?":                 ask(ops.Scale, "aps", "node-count=1"),
 		"Did you mean system?":               ask(ops.Add, "new", "like=sistem"),
-		"Did you mean quota?":                ask(ops.Scale, "apps", "node-count=1", "accept=qouta"),
+		"Did you mean quota=":                ask(ops.Scale, "apps", "node-count=1", "accept=qouta"),
 		"a node count is needed":             ask(ops.Scale, "apps"),
 		"scale does not take --labels":       ask(ops.Scale, "apps", "node-count=1", "labels=a=b"),
 		"several sizes":                      ask(ops.Scale, "mixed", "node-count=1"),

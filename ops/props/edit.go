@@ -58,7 +58,6 @@ func (es Edits) Without(fields ...*Field) Edits {
 // Spec holds just the edited values, for reading them.
 func (es Edits) Spec() Spec { return Spec("{}").With(es...) }
 
-// MarshalJSON implements json.Marshaler.
 func (es Edits) MarshalJSON() ([]byte, error) {
 	object := map[string]json.RawMessage{}
 	for _, e := range es {
@@ -70,7 +69,6 @@ func (es Edits) MarshalJSON() ([]byte, error) {
 	return json.Marshal(object)
 }
 
-// UnmarshalJSON implements json.Unmarshaler.
 func (es *Edits) UnmarshalJSON(data []byte) error {
 	var object map[string]json.RawMessage
 	if err := json.Unmarshal(data, &object); err != nil {

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"akspool/ops/seq"
 )
 
 // Effect is what it takes to change a field on an existing pool.
 type Effect string
 
-// The effects.
 const (
 	ReadOnly      Effect = "read-only"
 	InPlace       Effect = "in place"
@@ -23,7 +24,6 @@ const (
 // FieldKind is the shape of a field's value, from which its input, parser and display follow.
 type FieldKind int
 
-// The kinds.
 const (
 	TextField FieldKind = iota
 	NumberField
@@ -97,11 +97,7 @@ func (f *Field) Items(s Spec) []string {
 		return s.List(f)
 	}
 	entries := s.Pairs(f)
-	var items []string
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		items = append(items, key+"="+entries[key])
-	}
-	return items
+	return seq.Map(slices.Sorted(maps.Keys(entries)), func(key string) string { return key + "=" + entries[key] })
 }
 
 // Effective is Format, but says what an absent value means.

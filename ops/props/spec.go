@@ -6,6 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"akspool/ops/seq"
 )
 
 // Spec is a pool's "properties" object exactly as Azure sent it. Edits are laid over this text, never over a
@@ -92,11 +94,7 @@ func (s *Spec) UnmarshalJSON(data []byte) error {
 }
 
 func texts(list gjson.Result) []string {
-	var out []string
-	for _, item := range list.Array() {
-		out = append(out, item.String())
-	}
-	return out
+	return seq.Map(list.Array(), gjson.Result.String)
 }
 
 func pairs(object gjson.Result) map[string]string {

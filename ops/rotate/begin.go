@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // Request is a new intent, once the plan has settled its names and sizes.
@@ -73,8 +74,8 @@ func reversed(in ops.Intent) bool {
 	return in.Direction == ops.Back || in.Direction == ops.KeepTemp && in.Role == ops.Temporary
 }
 
-// withOrders is the stored copy with the parts of an intent that an operator can amend.
-func withOrders(stored, in ops.Intent) ops.Intent {
+// withAmendments is the stored copy with the parts of an intent that an operator can amend.
+func withAmendments(stored, in ops.Intent) ops.Intent {
 	stored.Direction, stored.Accept, stored.Drain = in.Direction, in.Accept, in.Drain
 	stored.Was, stored.Will = in.Was, in.Will
 	if stored.Role == in.Role {
@@ -83,20 +84,15 @@ func withOrders(stored, in ops.Intent) ops.Intent {
 	return stored
 }
 
-func hasOrders(stored, in ops.Intent) bool {
-	want := withOrders(stored, in)
+func hasAmendments(stored, in ops.Intent) bool {
+	want := withAmendments(stored, in)
 	return stored.Direction == want.Direction && slices.Equal(stored.Accept, want.Accept) && stored.Drain == want.Drain &&
 		stored.Was == want.Was && stored.Will == want.Will && stored.From == want.From && stored.To == want.To
 }
 
 // Find looks for an intent in the cluster's tags.
 func Find(in ops.Intent, cluster ops.Cluster) (ops.Rotation, bool) {
-	for _, r := range cluster.Rotations() {
-		if r.ID == in.ID {
-			return r, true
-		}
-	}
-	return ops.Rotation{}, false
+	return seq.Find(cluster.Rotations(), func(r ops.Rotation) bool { return r.ID == in.ID })
 }
 
 // Advance is the phase once this cluster has been observed. A write counts when its tags read back, even if its
@@ -105,7 +101,7 @@ func (p Phase) Advance(in ops.Intent, cluster ops.Cluster) Phase {
 	if p != Unclaimed && p != Amending {
 		return p
 	}
-	if r, found := Find(in, cluster); found && (p == Unclaimed || hasOrders(r.Intent, in)) {
+	if r, found := Find(in, cluster); found && (p == Unclaimed || hasAmendments(r.Intent, in)) {
 		return Stored
 	}
 	return p

@@ -22,7 +22,7 @@ func (a Attempt) overwritten(p ops.Pool, now time.Time) bool {
 }
 
 func (d *Decision) storingIntent() Decision {
-	d.Orders = d.Verb == Write
+	d.StoresIntent = d.Verb == Write
 	return *d
 }
 
@@ -42,7 +42,7 @@ func claim(in ops.Intent, seen Observed) *Decision {
 	case pool.Claimed:
 		return blocked("See `akspool rotation list`.", "someone else has just claimed pool %s for another operation", in.Pool)
 	case pool.State.Busy():
-		return poolInTheWay(&pool)
+		return checkPool(&pool)
 	case seen.Attempt.overwritten(pool, seen.Now), !maps.Equal(settingsOf(basis), settingsOf(pool)), autoscalerOf(basis) != autoscalerOf(pool),
 		basis.Count != pool.Count && !pool.Autoscaler.On:
 		return changedSincePlan(in.Pool)
@@ -74,15 +74,15 @@ func amend(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 	case in.Direction == ops.KeepTemp && r.Direction != ops.KeepTemp && !r.CanKeep():
 		return blocked("Resume or roll back.", "there is no temporary pool to keep")
 	case ruling.State.Busy():
-		return poolInTheWay(ruling)
-	case seen.Attempt.Accepted || !hasOrders(r.Intent, basis.Intent):
+		return checkPool(ruling)
+	case seen.Attempt.Accepted || !hasAmendments(r.Intent, basis.Intent):
 		return blocked("Check `akspool rotation list` before you continue.", "someone else has changed this rotation's direction or options since the plan was made")
 	}
 	what := "the new options"
 	if in.Direction != r.Direction {
 		what = "the new course"
 	}
-	return storeIntent(withOrders(r.Intent, in), *ruling, "amend", "Store %s in the tags of %s", what, ruling.Name)
+	return storeIntent(withAmendments(r.Intent, in), *ruling, "amend", "Store %s in the tags of %s", what, ruling.Name)
 }
 
 func storeIntent(in ops.Intent, on ops.Pool, name, format string, args ...any) *Decision {

@@ -39,7 +39,6 @@ func (seen Observed) shows(step ops.Step) bool {
 // Phase is the only thing that a runner knows beyond the tags: whether it is about to write them or to remove them.
 type Phase int
 
-// The phases.
 const (
 	Stored    Phase = iota
 	Unclaimed       // a new intent
@@ -69,10 +68,10 @@ const (
 
 // Decision is the one action that is safe now.
 type Decision struct {
-	Verb   Verb
-	Step   ops.Step // the line of the plan that this belongs to
-	Last   bool     // this write ends the intent
-	Orders bool     // this write stores the runner's own intent
+	Verb         Verb
+	Step         ops.Step // the line of the plan that this belongs to
+	Last         bool     // this write ends the intent
+	StoresIntent bool     // this write stores the runner's own intent
 
 	Changes []ops.NodeChange
 	Pods    []*ops.Pod

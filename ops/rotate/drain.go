@@ -39,8 +39,8 @@ type progress struct {
 	remaining          int     // pods
 }
 
-// surveyed returns the drain with its progress filled in, which every decision needs.
-func (d drain) surveyed() drain {
+// withProgress returns the drain with its progress filled in, which every decision needs.
+func (d drain) withProgress() drain {
 	d.Memory = d.seen.Memory
 	for _, n := range d.outgoing {
 		if !n.cordoned || d.needAvoidTaint > 0 && !n.avoided {
@@ -110,8 +110,8 @@ func (d drain) empty(n *node) bool {
 		!slices.ContainsFunc(n.toEvict, func(p *pod) bool { return !p.Terminating })
 }
 
-// unmarked removes akspool's annotation and taint, and its label if it was akspool that set it.
-func unmarked(n *ops.Node, cordoned bool) ops.NodeChange {
+// withoutAnnotation removes akspool's annotation and taint, and its label if it was akspool that set it.
+func withoutAnnotation(n *ops.Node, cordoned bool) ops.NodeChange {
 	return ops.NodeChange{Node: n, Cordoned: cordoned, Excluded: n.Excluded() && (n.DrainAnnotation == nil || !n.DrainAnnotation.Excluded)}
 }
 

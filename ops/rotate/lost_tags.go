@@ -99,7 +99,7 @@ func restoreTags(in ops.Intent, pool ops.Pool, seen Observed) *Decision {
 		return blocked("Stop whatever removes the tags, such as a Terraform apply. A resume or a rollback stores them again.",
 			"the rotation's tags have been removed from pool %s, which is still there", pool.Name)
 	}
-	return cmp.Or(poolInTheWay(&pool), d)
+	return cmp.Or(checkPool(&pool), d)
 }
 
 // foreignPool suggests a deletion only for a pool that is known to hold no pods.

@@ -57,7 +57,7 @@ func (m move) next() *Decision {
 }
 
 func (m move) checkPools() *Decision {
-	if d := cmp.Or(poolInTheWay(m.from), poolInTheWay(m.to)); d != nil {
+	if d := cmp.Or(checkPool(m.from), checkPool(m.to)); d != nil {
 		return d
 	}
 	if m.from == nil && m.to == nil {
@@ -153,7 +153,7 @@ func (m move) uncordon() *Decision {
 	for _, n := range m.seen.Kube.Nodes {
 		stays := n.Pool == m.toName && m.back || m.from == nil && m.poolExists(n.Pool) && n.Pool != m.toName
 		if stays && n.DrainAnnotation != nil && n.DrainAnnotation.Owner == m.in.ID {
-			changes = append(changes, unmarked(n, n.Cordoned && !n.DrainAnnotation.Cordoned))
+			changes = append(changes, withoutAnnotation(n, n.Cordoned && !n.DrainAnnotation.Cordoned))
 		}
 	}
 	if len(changes) == 0 {
@@ -193,7 +193,7 @@ func (m move) newDrain() drain {
 	return drain{
 		seen: m.seen, subject: m.from.Name, incoming: m.toName, opts: m.in.Drain, accept: m.in.Accept,
 		leaving: true, batch: m.batch(), makeRoom: m.makeRoom,
-	}.surveyed()
+	}.withProgress()
 }
 
 func (m move) drain() *Decision {
@@ -256,8 +256,8 @@ func (m move) copyState() *Decision {
 	if m.back || m.to == nil {
 		return nil
 	}
-	if stored := intentOn(m.to); !hasOrders(stored, m.in) {
-		return storeIntent(withOrders(stored, m.in), *m.to, "hand-over", "Copy the rotation's state to %s", m.to.Name)
+	if stored := intentOn(m.to); !hasAmendments(stored, m.in) {
+		return storeIntent(withAmendments(stored, m.in), *m.to, "hand-over", "Copy the rotation's state to %s", m.to.Name)
 	}
 	return nil
 }

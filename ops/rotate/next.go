@@ -11,7 +11,7 @@ import (
 // Next returns the one action that is safe now, and has an answer for every observed state. Once the intent is stored,
 // the tags decide, and in only names the rotation and its direction.
 func Next(in ops.Intent, seen Observed) Decision {
-	if d := clusterInTheWay(seen.Cluster); d != nil {
+	if d := checkCluster(seen.Cluster); d != nil {
 		return *d
 	}
 	r, found := Find(in, seen.Cluster)
@@ -38,7 +38,7 @@ func Next(in ops.Intent, seen Observed) Decision {
 	return *d
 }
 
-func clusterInTheWay(c ops.Cluster) *Decision {
+func checkCluster(c ops.Cluster) *Decision {
 	switch {
 	case c.Stopped:
 		return blocked("Start it with `az aks start`.", "cluster %s is stopped", c.ID.Name)
@@ -48,8 +48,8 @@ func clusterInTheWay(c ops.Cluster) *Decision {
 	return nil
 }
 
-// poolInTheWay waits for a running operation, whoever started it. An upgrade blocks instead, as it replaces the nodes.
-func poolInTheWay(p *ops.Pool) *Decision {
+// checkPool waits for a running operation, whoever started it. An upgrade blocks instead, as it replaces the nodes.
+func checkPool(p *ops.Pool) *Decision {
 	switch {
 	case p == nil || !p.State.Busy():
 		return nil

@@ -75,7 +75,7 @@ func drainOf(change ops.Change, last ops.StepKind, seen Observed) drain {
 		accept: change.Accept, batch: change.Drain.Batch.Of(len(change.Nodes)), leaving: last == ops.DeleteMachines,
 	}
 	if seen.Kube != nil {
-		d = d.surveyed()
+		d = d.withProgress()
 	}
 	return d
 }
@@ -90,7 +90,7 @@ func (d drain) setCordon(cordoned bool, step ops.Step) *Decision {
 	var changes []ops.NodeChange
 	for _, n := range d.outgoing {
 		if n.Cordoned != cordoned || n.DrainAnnotation != nil || n.Avoided() {
-			changes = append(changes, unmarked(n.Node, cordoned))
+			changes = append(changes, withoutAnnotation(n.Node, cordoned))
 		}
 	}
 	if len(changes) == 0 {
@@ -116,7 +116,7 @@ func (d drain) remove(change ops.Change) *Decision {
 	if !exists {
 		return nil
 	}
-	if obstacle := cmp.Or(clusterInTheWay(d.seen.Cluster), poolInTheWay(&pool)); obstacle != nil {
+	if obstacle := cmp.Or(checkCluster(d.seen.Cluster), checkPool(&pool)); obstacle != nil {
 		return obstacle
 	}
 	var decision *Decision

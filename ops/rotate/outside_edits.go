@@ -49,7 +49,7 @@ func (m move) keepRange() *Decision {
 			set = ops.Autoscaler{On: true, Min: now.Min, Max: max(in.Will.Autoscaler.Max, now.Min)}
 		}
 		in.Will.Autoscaler, in.Was.Autoscaler = withEdit(in.Will.Autoscaler, set, now), withEdit(in.Was.Autoscaler, set, now)
-		if hasOrders(m.in, in) && p != m.stateHolder {
+		if hasAmendments(m.in, in) && p != m.stateHolder {
 			own.Scaler = &now
 			return storeIntent(own, *p, "noted", "Note on %s that its autoscaler is now %s", p.Name, now)
 		}

@@ -44,7 +44,7 @@ func (r *Resizing) next(d drain) *Decision {
 	if !exists {
 		return blocked("", "pool %s no longer exists", r.Change.Pool)
 	}
-	if obstacle := cmp.Or(clusterInTheWay(d.seen.Cluster), poolInTheWay(&pool)); obstacle != nil {
+	if obstacle := cmp.Or(checkCluster(d.seen.Cluster), checkPool(&pool)); obstacle != nil {
 		return obstacle
 	}
 	if r.Change.Replace {
@@ -101,7 +101,7 @@ func (r *Resizing) giveBack(d drain) *Decision {
 	r.Spared, nodes = r.remaining(d.seen.Proof)
 	for _, n := range nodes {
 		if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == manualOwner {
-			changes = append(changes, unmarked(n, n.Cordoned && !n.DrainAnnotation.Cordoned))
+			changes = append(changes, withoutAnnotation(n, n.Cordoned && !n.DrainAnnotation.Cordoned))
 		}
 	}
 	if len(changes) == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/rotate"
 	"akspool/ops/txt"
 )
@@ -90,7 +91,9 @@ func (l *loop) prove(pool string) error {
 	}
 	var proof rotate.Proof
 	var err error
-	proof.Machines, err = retryRead(l.runner, func() ([]ops.Machine, error) { return l.opts.Azure.Machines(l.ctx, l.cluster.ID, pool) })
+	proof.Machines, err = retryRead(l.runner, func() ([]ops.Machine, error) {
+		return l.opts.Azure.Machines(l.ctx, facts.Request{Cluster: l.cluster, Key: pool})
+	})
 	if err == nil && l.kube != nil {
 		proof.Nodes, err = retryRead(l.runner, func() ([]*ops.Node, error) { return l.kube.ReadNodes(l.ctx, pool) })
 	}
@@ -179,7 +182,7 @@ func (l *loop) write(d rotate.Decision) error {
 	}
 	sent := time.Now()
 	op, err := l.send(d.Step)
-	if pool, _ := l.cluster.Pool(d.Step.Pool); d.Orders && (err == nil || mayHaveArrived(err)) {
+	if pool, _ := l.cluster.Pool(d.Step.Pool); d.StoresIntent && (err == nil || mayHaveArrived(err)) {
 		l.seen.Attempt = rotate.Attempt{Accepted: err == nil, Unheard: sent, ETag: pool.ETag}
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/gather"
 	"akspool/ops/seq"
 )
@@ -21,7 +22,7 @@ type Azure interface {
 	Cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster, error)
 	// Pools reads the pool resources themselves, the only base for a write.
 	Pools(ctx context.Context, id ops.ClusterID) ([]ops.Pool, error)
-	Machines(ctx context.Context, id ops.ClusterID, pool string) ([]ops.Machine, error)
+	Machines(ctx context.Context, r facts.Request) ([]ops.Machine, error)
 
 	// CreatePool sends pool.Spec.Writable() under If-None-Match: *.
 	CreatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
@@ -108,12 +109,8 @@ func (rs *Runs) list() []*progress {
 }
 
 func (rs *Runs) find(id string) *progress {
-	for _, p := range rs.list() {
-		if p.id == id {
-			return p
-		}
-	}
-	return nil
+	found, _ := seq.Find(rs.list(), func(p *progress) bool { return p.id == id })
+	return found
 }
 
 // Follow calls each with the events of a run, in order, and returns the run once it has ended. A caller that falls

@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -77,7 +78,7 @@ func (r *runner) awaitMachines(pool string) {
 	if r.kube == nil {
 		return
 	}
-	machines, err := r.opts.Azure.Machines(r.ctx, r.cluster.ID, pool)
+	machines, err := r.opts.Azure.Machines(r.ctx, facts.Request{Cluster: r.cluster, Key: pool})
 	for deadline := time.Now().Add(max(12*r.poll(), 2*time.Second)); err == nil && time.Now().Before(deadline); {
 		nodes, changed, known := r.nodes(pool)
 		if !known || seq.Count(nodes, isReady) == len(machines) {

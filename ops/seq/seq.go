@@ -48,3 +48,19 @@ func Group[T any, K comparable](items []T, key func(T) K) [][]T {
 	}
 	return groups
 }
+
+// Find is the first wanted item.
+func Find[T any](items []T, wanted func(T) bool) (found T, ok bool) {
+	if at := slices.IndexFunc(items, wanted); at >= 0 {
+		return items[at], true
+	}
+	return found, false
+}
+
+// Sum adds up a number of each item.
+func Sum[T any, N ~int | ~int64](items []T, number func(T) N) (sum N) {
+	for _, item := range items {
+		sum += number(item)
+	}
+	return sum
+}

@@ -4,8 +4,12 @@ package wire
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"net/http"
+	"net/url"
+	"path/filepath"
 
+	"akspool/config"
 	"akspool/ops"
 	"akspool/ops/azure"
 	"akspool/ops/connect"
@@ -68,4 +72,24 @@ func New(s Settings) (*engine.Engine, error) {
 		return kube.ReadLease(ctx, reach(cluster), name)
 	}
 	return engine.New(s.Engine), nil
+}
+
+// Configured are the settings that a configuration asks for.
+func Configured(cfg config.Config, log *slog.Logger, version string) Settings {
+	return Settings{
+		Cloud: cfg.Cloud, ARMEndpoint: cfg.ARMEndpoint, Kubeconfig: cfg.Kubeconfig, Context: cfg.Context, Version: version,
+		Engine: engine.Options{
+			Subscriptions: cfg.Subscriptions, Drain: cfg.Drain, Refresh: cfg.Refresh, Poll: cfg.Poll,
+			ReadOnly: cfg.ReadOnly, ReadOnlyClusters: cfg.ReadOnlyClusters, ProtectedClusters: cfg.ProtectedClusters,
+			StateDir: cfg.StateDir, CacheDir: cacheDir(cfg), Log: log,
+		},
+	}
+}
+
+// cacheDir keeps private clouds apart: two of them may have the same subscription ID.
+func cacheDir(cfg config.Config) string {
+	if cfg.CacheDir == "" {
+		return ""
+	}
+	return filepath.Join(cfg.CacheDir, url.QueryEscape(cfg.ARMEndpoint))
 }

@@ -22,7 +22,6 @@ const (
 	stopped   = "Stopped"
 )
 
-// The types of pool.
 const (
 	scaleSetType        = "VirtualMachineScaleSets"
 	virtualMachinesType = "VirtualMachines"

@@ -70,7 +70,6 @@ var routes = []route{
 	}},
 }
 
-// ServeHTTP implements http.Handler.
 func (a *Azure) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	lower := r.Clone(r.Context())
 	lower.URL.Path, lower.URL.RawPath, lower.RequestURI = strings.ToLower(path.Clean(r.URL.Path)), "", r.URL.Path

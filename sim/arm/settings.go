@@ -77,7 +77,6 @@ type Unjoined struct {
 // Work is a kind of operation.
 type Work string
 
-// The kinds of operation.
 const (
 	Create  Work = "create"
 	Scale   Work = "scale"

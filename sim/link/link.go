@@ -140,7 +140,6 @@ type Harm struct {
 // HarmKind says what was done.
 type HarmKind string
 
-// The kinds of harm.
 const (
 	PodKilled      HarmKind = "pod-killed"      // stopped without an eviction
 	BudgetViolated HarmKind = "budget-violated" // stopped although its budget allowed no disruption

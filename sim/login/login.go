@@ -44,7 +44,6 @@ func Serves(path string) bool {
 	return strings.HasSuffix(path, "/.well-known/openid-configuration") || strings.Contains(path, "/oauth2/") || strings.HasSuffix(path, "/metadata/endpoints")
 }
 
-// ServeHTTP implements http.Handler.
 func (l *Login) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch issuer, discovering := strings.CutSuffix(r.URL.Path, "/.well-known/openid-configuration"); {

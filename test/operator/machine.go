@@ -109,7 +109,6 @@ func (b heldBody) Read(p []byte) (int, error) {
 	return b.ReadCloser.Read(p)
 }
 
-// RoundTrip implements http.RoundTripper.
 func (m *Machine) RoundTrip(r *http.Request) (*http.Response, error) {
 	m.hold()
 	m.mu.Lock()

@@ -12,6 +12,7 @@ import (
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/export"
+	"akspool/ops/txt"
 )
 
 // carryOut plans a change, shows the plan, gets consent and applies it.
@@ -68,9 +69,9 @@ var exporters = map[string]func(ops.Plan) string{"az": export.Az, "terraform": e
 func (a *app) preview(p ops.Plan, format string) {
 	switch exporter := exporters[format]; {
 	case a.json() && exporter != nil:
-		a.out.json(planJSON{withLists(p), exporter(p)})
+		a.out.json(planJSON{p, exporter(p)})
 	case a.json():
-		a.out.json(planJSON{Plan: withLists(p)})
+		a.out.json(planJSON{Plan: p})
 	case exporter != nil:
 		a.out.text(exporter(p))
 		a.err.findings(p)
@@ -83,16 +84,6 @@ func (a *app) preview(p ops.Plan, format string) {
 type planJSON struct {
 	ops.Plan
 	Export string `json:"export,omitempty"`
-}
-
-// withLists spares scripts a null where they expect an array.
-func withLists(p ops.Plan) ops.Plan {
-	p.Diffs, p.Steps, p.Findings, p.Passed = array(p.Diffs), array(p.Steps), array(p.Findings), array(p.Passed)
-	p.Impact, p.Findings = array(p.Impact), slices.Clone(p.Findings)
-	for i, f := range p.Findings {
-		p.Findings[i].Objects = array(f.Objects)
-	}
-	return p
 }
 
 // eventJSON is a line of an applied change's output. The first has the plan, and the last the impact and what can be done next.
@@ -108,7 +99,7 @@ type eventJSON struct {
 // announce prints the plan that is about to be applied. Who is asked has to see it, wherever the output goes.
 func (a *app) announce(p ops.Plan, asking bool) {
 	if a.json() {
-		a.out.jsonLine(eventJSON{Event: ops.Event{Time: time.Now(), Kind: "plan", Message: p.Title}, Plan: new(withLists(p))})
+		a.out.jsonLine(eventJSON{Event: ops.Event{Time: time.Now(), Kind: "plan", Message: p.Title}, Plan: &p})
 	} else {
 		a.out.plan(p)
 	}
@@ -172,4 +163,25 @@ func stopped(run ops.Run) *errs.Error {
 	}
 	failure.Cause = &stoppedRun{run.Offers}
 	return &failure
+}
+
+// blocked is the refusal of a plan that has blockers, with the command that gives every consent that they ask for.
+func blocked(p ops.Plan) error {
+	blockers := p.Blockers()
+	if len(blockers) == 0 {
+		return nil
+	}
+	refusal := errs.Errorf(errs.Refused, "the plan is blocked by %s: %s", blockers[0].Check, blockers[0].Message).WithFix("Nothing was written.")
+	if len(blockers) > 1 {
+		refusal = refusal.WithFix("The plan has %s. Nothing was written.", txt.Plural(len(blockers), "blocker"))
+	}
+	if missing := p.MissingConsents(); len(missing) > 0 {
+		offer := ops.Offer{Label: "To consent to all that the blockers name", Change: p.Change}
+		offer.Change.Accept = p.NamedConsents().With(missing...)
+		if at := slices.IndexFunc(blockers, func(f ops.Finding) bool { return len(f.Accept) == 0 }); at >= 0 {
+			offer.Label = "No consent overrides " + string(blockers[at].Check) + ". Once that is mended, to consent to the rest"
+		}
+		refusal.Cause = &stoppedRun{[]ops.Offer{offer}}
+	}
+	return refusal
 }

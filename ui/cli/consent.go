@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
+	"akspool/ops/check"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 )
 
 // consent is how far the command line lets a plan go.
@@ -75,4 +77,21 @@ func (a *app) ask(ctx context.Context, question string) string {
 		a.err.line("")
 		return ""
 	}
+}
+
+func (r *request) acceptFlag() {
+	starts := seq.Map(check.Names(), func(c ops.Check) string { return string(c.For("")) })
+	const usage = "consent to one finding for one object, as `CHECK=NAMESPACE/NAME`; a node or a pool has no namespace; repeatable"
+	r.command.Flags().Func("accept", usage, func(text string) error {
+		for item := range strings.SplitSeq(strings.ToLower(text), ",") {
+			consent, err := check.ParseConsent(item)
+			if err != nil {
+				return err
+			}
+			r.change.Accept = r.change.Accept.With(consent)
+		}
+		return nil
+	})
+	complete := cobra.FixedCompletions(starts, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace)
+	_ = r.command.RegisterFlagCompletionFunc("accept", complete) // fails only for an unknown flag
 }

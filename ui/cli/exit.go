@@ -8,7 +8,6 @@ import (
 	"akspool/ops/errs"
 )
 
-// The exit codes.
 const (
 	exitDone = iota
 	exitFailed

@@ -22,7 +22,6 @@ const RoleLabel = "cnpg.io/instanceRole"
 // Conduct is how an operator treats its pods. Each but Absent and Never makes a pod again as soon as it is gone.
 type Conduct string
 
-// The conducts.
 const (
 	Absent       Conduct = "" // makes a pod again only if no client has done so for some minutes
 	Never        Conduct = "never"
