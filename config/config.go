@@ -17,6 +17,7 @@ import (
 	"akspool/config/yamlfile"
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/props"
 )
 
 // Config is what is in force. Zero values leave the choice to the engine.
@@ -32,7 +33,7 @@ type Config struct {
 
 	Theme   string
 	Keys    map[string][]string
-	Presets []Preset // by name
+	Presets []props.Preset // by name
 
 	StateDir, CacheDir string // empty without a home directory
 
@@ -40,7 +41,6 @@ type Config struct {
 	Settings []Setting
 }
 
-// Setting is a value and where it came from.
 type Setting struct {
 	Key    string `json:"key"`
 	Value  string `json:"value"`

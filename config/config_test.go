@@ -82,7 +82,7 @@ func TestTheManualsExampleIsRead(t *testing.T) {
 		ReadOnlyClusters: []string{"rg-finance/*"}, ProtectedClusters: []string{"*-prod", "*-prod-*"},
 		Drain: ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Soak: ops.Duration(5 * time.Minute), Timeout: ops.Duration(time.Hour)},
 		Keys:  map[string][]string{"page-down": {"pgdown", "ctrl+v"}},
-		Presets: []Preset{{"gpu", props.Edits{
+		Presets: []props.Preset{{Name: "gpu", Edits: props.Edits{
 			props.Set(props.Labels, map[string]string{"workload": "training"}), props.Set(props.MaxCount, 4), props.Set(props.MinCount, 0),
 			props.Set(props.Taints, []string{"sku=gpu:NoSchedule"}), props.Set(props.VMSize, "Standard_NC24ads_A100_v4"),
 			props.Set(props.Zones, []string{"1", "2"}),

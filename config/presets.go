@@ -15,15 +15,9 @@ import (
 	"akspool/ops/txt"
 )
 
-// Preset is a named starting point for a new pool.
-type Preset struct {
-	Name  string
-	Edits props.Edits
-}
-
 func (l *loader) readPresets() error {
 	for _, name := range slices.Sorted(maps.Keys(l.file.Presets)) {
-		preset, values := Preset{Name: name}, l.file.Presets[name]
+		preset, values := props.Preset{Name: name}, l.file.Presets[name]
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			if values[key].Line == 0 {
 				continue

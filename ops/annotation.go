@@ -19,12 +19,10 @@ const (
 // https://kubernetes.io/docs/reference/scheduling/config/#scheduling-plugins
 var AvoidTaint = corev1.Taint{Key: DrainAnnotationKey, Effect: corev1.TaintEffectPreferNoSchedule}
 
-// Avoided reports whether the node has AvoidTaint.
 func (n *Node) Avoided() bool {
 	return slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return t.Key == AvoidTaint.Key })
 }
 
-// Excluded reports whether the node has ExcludeLabel.
 func (n *Node) Excluded() bool {
 	_, has := n.Labels[ExcludeLabel]
 	return has
@@ -50,13 +48,11 @@ type DrainAnnotation struct {
 	Restore *PoolSize `json:"restore,omitempty"`
 }
 
-// PoolSize is a pool's count and autoscaler.
 type PoolSize struct {
 	Count      int        `json:"count"`
 	Autoscaler Autoscaler `json:"autoscaler"`
 }
 
-// Availability is a workload's number of available pods.
 type Availability struct {
 	WorkloadID
 	Available int `json:"available"`

@@ -38,7 +38,6 @@ type Quota struct {
 	Used, Limit int
 }
 
-// Free is what is left.
 func (q Quota) Free() int { return max(0, q.Limit-q.Used) }
 
 // Quotas are a subscription's limits in one region.
@@ -56,7 +55,6 @@ type SizeOption struct {
 	NodesNeeded int // for the pool's pods; -1 if unknown, 0 if some pod fits no node of this size
 }
 
-// SubnetUsage counts a subnet's addresses.
 type SubnetUsage struct {
 	ID          string
 	Used, Limit int
@@ -76,13 +74,11 @@ func (m Machine) Is(n *Node) bool {
 	return strings.EqualFold(m.Name, n.Name)
 }
 
-// Upgrades is what a pool can be upgraded to.
 type Upgrades struct {
 	Versions    []string
 	LatestImage string
 }
 
-// Activity is an entry of Azure's activity log.
 type Activity struct {
 	At            time.Time
 	Operation     string

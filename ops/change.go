@@ -6,7 +6,6 @@ import (
 	"akspool/ops/props"
 )
 
-// ChangeKind names an operation.
 type ChangeKind string
 
 // The kinds are stored in the history, so none is ever renamed. Package plan declares what each one does.

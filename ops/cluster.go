@@ -67,7 +67,6 @@ type Network struct {
 	PortsPerNode  int // 0 means that Azure allocates them
 }
 
-// Pool finds a pool by name.
 func (c Cluster) Pool(name string) (Pool, bool) {
 	return seq.Find(c.Pools, func(p Pool) bool { return strings.EqualFold(p.Name, name) })
 }
@@ -93,7 +92,6 @@ type ClusterID struct {
 	Name         string `json:"name"`
 }
 
-// ParseClusterID reads the ARM resource ID of a managed cluster.
 func ParseClusterID(resourceID string) (ClusterID, error) {
 	if parts := strings.Split(strings.Trim(resourceID, "/"), "/"); len(parts) == 8 {
 		id := ClusterID{Subscription: parts[1], Group: parts[3], Name: parts[7]}
@@ -119,13 +117,11 @@ func (id ClusterID) Key() string {
 	return strings.ToLower(id.Subscription + "/" + id.Group + "/" + id.Name)
 }
 
-// Is reports whether both name the same cluster.
 func (id ClusterID) Is(other ClusterID) bool {
 	return strings.EqualFold(id.Name, other.Name) && strings.EqualFold(id.Group, other.Group) &&
 		strings.EqualFold(id.Subscription, other.Subscription)
 }
 
-// IsZero reports whether the ID names nothing.
 func (id ClusterID) IsZero() bool { return id == ClusterID{} }
 
 // LastSystemPool reports whether the cluster would have no working System pool without this one.

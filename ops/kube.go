@@ -27,7 +27,6 @@ type Kube struct {
 	Unread []string
 }
 
-// Pods ranges over all pods.
 func (k *Kube) Pods(yield func(*Pod) bool) {
 	for _, n := range k.Nodes {
 		for _, p := range n.Pods {
@@ -43,7 +42,6 @@ func (k *Kube) Pods(yield func(*Pod) bool) {
 	}
 }
 
-// NodesOf are a pool's nodes.
 func (k *Kube) NodesOf(pool string) []*Node {
 	return seq.Filter(k.Nodes, func(n *Node) bool { return n.Pool == pool })
 }
@@ -53,7 +51,6 @@ func (k *Kube) PodsOn(pool string) int {
 	return seq.Sum(k.NodesOf(pool), func(n *Node) int { return seq.Count(n.Pods, (*Pod).Moves) })
 }
 
-// BudgetsOf are the disruption budgets that cover a pod.
 func (k *Kube) BudgetsOf(p *Pod) []*Budget {
 	return seq.Filter(k.Budgets, func(b *Budget) bool { return b.Covers(p) })
 }
@@ -66,7 +63,6 @@ type Resources struct {
 	Extended map[corev1.ResourceName]int64 // GPUs and the like
 }
 
-// Node is a Kubernetes node.
 type Node struct {
 	Name, Pool, Zone string
 	ProviderID       string
@@ -222,3 +218,46 @@ type KubeEvent struct {
 }
 
 func NodeNames(nodes []*Node) []string { return seq.Map(nodes, func(n *Node) string { return n.Name }) }
+
+// Usage adds up some nodes.
+type Usage struct {
+	Nodes, Ready, Cordoned, Pods int
+	Requested, Allocatable       Resources // CPU and memory only
+}
+
+// UsageOf adds up a pool's nodes.
+func (k *Kube) UsageOf(pool string) Usage {
+	var u Usage
+	for _, n := range k.NodesOf(pool) {
+		u.Nodes++
+		u.Pods += len(n.Pods)
+		if n.Ready {
+			u.Ready++
+		}
+		if n.Cordoned {
+			u.Cordoned++
+		}
+		u.Requested.MilliCPU += n.Requested.MilliCPU
+		u.Requested.Memory += n.Requested.Memory
+		u.Allocatable.MilliCPU += n.Allocatable.MilliCPU
+		u.Allocatable.Memory += n.Allocatable.Memory
+	}
+	return u
+}
+
+// ShareOf is the fraction of the room's CPU and of its memory that these requests take.
+func (r Resources) ShareOf(room Resources) (cpu, memory float64) {
+	return float64(r.MilliCPU) / float64(max(room.MilliCPU, 1)), float64(r.Memory) / float64(max(room.Memory, 1))
+}
+
+// Status is the node's state in a word or two.
+func (n *Node) Status() string {
+	status := "NotReady"
+	if n.Ready {
+		status = "Ready"
+	}
+	if n.Cordoned {
+		status += ", cordoned"
+	}
+	return status
+}

@@ -42,7 +42,6 @@ type Footprint struct {
 	SizeKnown bool    `json:"sizeKnown"` // false: only Nodes is true
 }
 
-// Severity grades a finding.
 type Severity string
 
 const (
@@ -67,12 +66,10 @@ type Finding struct {
 	Offers      []Offer `json:"offers,omitempty"`
 }
 
-// Blockers are the findings that stop the plan.
 func (p Plan) Blockers() []Finding {
 	return slices.DeleteFunc(slices.Clone(p.Findings), func(f Finding) bool { return f.Severity != Blocker })
 }
 
-// MissingConsents are those that the blockers ask for.
 func (p Plan) MissingConsents() Consents {
 	var missing Consents
 	for _, f := range p.Blockers() {
@@ -122,7 +119,6 @@ func (p Plan) Upgraded(n *Node) bool {
 	return n.Ready && n.Image != p.From.NodeImage()
 }
 
-// Has reports whether the plan has a step of this kind.
 func (p Plan) Has(kind StepKind) bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Kind == kind })
 }

@@ -3,6 +3,7 @@ package ops
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,7 +22,6 @@ const (
 	AvailabilitySet PoolType = "AvailabilitySet"
 )
 
-// Autoscaler is a pool's autoscaler setting.
 type Autoscaler struct {
 	On  bool `json:"on"`
 	Min int  `json:"min,omitempty"`
@@ -131,13 +131,10 @@ func (p Pool) ID() string { return p.Cluster.String() + "/agentPools/" + p.Name 
 // System reports whether the pool hosts the cluster's own pods.
 func (p Pool) System() bool { return strings.EqualFold(p.Mode, "System") }
 
-// Windows reports whether the nodes run Windows.
 func (p Pool) Windows() bool { return strings.EqualFold(p.OS, "Windows") }
 
-// Zones are the availability zones, if any.
 func (p Pool) Zones() []string { return p.Spec.List(props.Zones) }
 
-// NodeImage is the version of the nodes' OS image.
 func (p Pool) NodeImage() string { return p.Spec.At("nodeImageVersion").Str }
 
 // LastError is why the pool is Failed, or nil if Azure does not say.
@@ -178,4 +175,24 @@ func (p Pool) LongestName() int {
 		return 6
 	}
 	return 12
+}
+
+// VersionParts are the numbers of 1.33 or 1.33.5.
+func VersionParts(version string) []int {
+	var parts []int
+	for part := range strings.SplitSeq(version, ".") {
+		n, err := strconv.Atoi(part)
+		if err != nil {
+			break
+		}
+		parts = append(parts, n)
+	}
+	return parts
+}
+
+// OlderThan compares as far as both versions go: 1.33 is neither older nor newer than 1.33.5.
+func OlderThan(a, b string) bool {
+	left, right := VersionParts(a), VersionParts(b)
+	n := min(len(left), len(right))
+	return slices.Compare(left[:n], right[:n]) < 0
 }

@@ -14,7 +14,6 @@ import (
 	"akspool/ops/seq"
 )
 
-// SizeCount is a number of machines of one size.
 type SizeCount struct {
 	Size  string `json:"size"`
 	Count int    `json:"count"`

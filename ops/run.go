@@ -6,7 +6,6 @@ import (
 	"akspool/ops/errs"
 )
 
-// RunState is where a run, or one of its steps, stands.
 type RunState string
 
 const (
@@ -45,7 +44,6 @@ type Run struct {
 	Impact []ObservedImpact
 }
 
-// StepProgress is a plan's step with its state.
 type StepProgress struct {
 	Step
 	State   RunState
@@ -61,7 +59,6 @@ type Waiting struct {
 	Until time.Time // when it pauses, or a soak ends; zero if never
 }
 
-// EventKind classifies events.
 type EventKind string
 
 // The kinds of event. A run's last one is EventDone, EventFailed or EventPaused.

@@ -74,7 +74,6 @@ func (m *Model) Context() *screen.Context { return m.ctx }
 // Err is why the program ended, if not because the operator quit.
 func (m *Model) Err() error { return m.err }
 
-// Init implements tea.Model.
 func (m *Model) Init() tea.Cmd {
 	m.snapshots = m.ctx.Engine.Watch(m.lifetime)
 	m.ctx.Command(m.listen)
@@ -117,7 +116,6 @@ func (m *Model) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
 	return m, m.ctx.Commands()
 }
 
-// View implements tea.Model.
 func (m *Model) View() tea.View { return m.view }
 
 // route reports whether the message was one that can change the frame.

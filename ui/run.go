@@ -3,10 +3,14 @@ package ui
 import (
 	"context"
 	"errors"
+	"log/slog"
 
 	tea "charm.land/bubbletea/v2"
 
+	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/props"
+	"akspool/ui/screen"
 )
 
 // Run shows the terminal UI until the operator quits or ctx ends. Signals are the caller's to turn into the latter.
@@ -22,4 +26,33 @@ func Run(ctx context.Context, e *engine.Engine, opts Options) error {
 		return err
 	}
 	return m.Err()
+}
+
+// Options are the operator's choices.
+type Options struct {
+	Cluster string              // to open at the start: a name, GROUP/NAME or resource ID
+	Theme   string              // one of theme.Names; empty is auto
+	Keys    map[string][]string // by action name
+	Presets []props.Preset
+	Drain   ops.DrainOptions // the engine's defaults, for the forms to show
+	Log     *slog.Logger     // may be nil
+	LogPath string           // named after a panic
+
+	Demo      bool
+	Scenario  string     // the name of the one that is running
+	Scenarios []Scenario // the demo's incident menu
+}
+
+// Scenario is an entry of the demo's incident menu.
+type Scenario struct{ Name, Summary string }
+
+// SwitchScenario is the error with which Run ends when the operator picks a scenario: start again on that one.
+type SwitchScenario struct{ Name string }
+
+func (s *SwitchScenario) Error() string { return "switch to the scenario " + s.Name }
+
+// CheckKeys reports an unknown action, an unknown key or a clash in Options.Keys, as an ops.Invalid error.
+func CheckKeys(keys map[string][]string) error {
+	_, err := screen.NewBindings(keys)
+	return err
 }

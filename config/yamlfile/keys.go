@@ -11,7 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// entry is a key with its value.
 type entry struct{ key, value *yaml.Node }
 
 // entries lists a mapping. What << merges in comes first, so that the mapping's own keys replace it.

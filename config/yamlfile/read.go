@@ -18,7 +18,6 @@ import (
 // MaxFileBytes is three times a dump of 10,000 clusters.
 const MaxFileBytes = 256 << 20
 
-// Error is a fault in a file.
 type Error struct {
 	File    string
 	Line    int // 0 if it is about the whole file

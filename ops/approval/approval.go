@@ -29,13 +29,11 @@ type Approval struct {
 	TypedName string `json:"typedName,omitempty"`
 }
 
-// Step is a step that the operator has seen.
 type Step struct {
 	Key      string `json:"key"`
 	Disrupts bool   `json:"disruptsPods"`
 }
 
-// Basis is the values that a plan rests on.
 type Basis struct {
 	Pool     props.Spec `json:"pool,omitempty"` // empty for a new pool
 	Rotation Rotation   `json:"rotation,omitzero"`
@@ -49,7 +47,6 @@ type Rotation struct {
 	Role      ops.Role      `json:"role"`
 }
 
-// Of is the approval of a plan.
 func Of(shown ops.Plan, typedName string) Approval {
 	a := Approval{Version: Version, Shown: shown, Unchecked: shown.Pending, TypedName: typedName}
 	a.Steps = seq.Map(shown.Steps, func(s ops.Step) Step { return Step{s.Key, s.Disrupts} })

@@ -73,7 +73,6 @@ func (c *Client) Abort(ctx context.Context, pool ops.Pool) (ops.AzureOperation, 
 	})
 }
 
-// UpgradeImage reimages the pool's nodes with the latest image.
 func (c *Client) UpgradeImage(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error) {
 	return c.begin(ctx, pool, "", func(ctx context.Context, f *aks.ClientFactory) (any, error) {
 		return f.NewAgentPoolsClient().BeginUpgradeNodeImageVersion(ctx, pool.Cluster.Group, pool.Cluster.Name, pool.Name, nil)

@@ -50,7 +50,6 @@ func (c *Client) Machines(ctx context.Context, r facts.Request) ([]ops.Machine, 
 
 func init() { provide(facts.Upgrades, (*Client).Upgrades) }
 
-// Upgrades lists what a pool can be upgraded to.
 func (c *Client) Upgrades(ctx context.Context, r facts.Request) (ops.Upgrades, error) {
 	id, pool := r.Cluster.ID, r.Key
 	client, err := aks.NewAgentPoolsClient(id.Subscription, nil, c.typedOptions())

@@ -38,20 +38,6 @@ var rank = []string{
 	DiskZone, TooLarge, NoMatch, Cordoned, AtMaximum, AutoscalerOff, LowPriority, Backoff,
 }
 
-// The sources of evidence.
-const (
-	sourceAzure    = "Azure"
-	sourceKube     = "Kubernetes"
-	sourceStatus   = "autoscaler status"
-	sourceEvents   = "events"
-	sourceActivity = "activity log"
-	sourceQuota    = "quota"
-	sourceSizes    = "VM sizes"
-	sourceSubnet   = "subnet"
-	sourceMachines = "machines"
-	sourceLease    = "Lease"
-)
-
 // inquiry is one diagnosis in the making.
 type inquiry struct {
 	*facts.Set
@@ -130,13 +116,13 @@ func evidence(source string, at time.Time, format string, args ...any) Evidence 
 }
 
 func (c *inquiry) fromAzure(format string, args ...any) Evidence {
-	return evidence(sourceAzure, c.Cluster.ReadAt, format, args...)
+	return evidence("Azure", c.Cluster.ReadAt, format, args...)
 }
 
 func (c *inquiry) fromKube(format string, args ...any) Evidence {
-	return evidence(sourceKube, c.Now, format, args...) // watched, so as of now
+	return evidence(facts.Kubernetes.Name, c.Now, format, args...) // watched, so as of now
 }
 
 func (c *inquiry) fromStatus(format string, args ...any) Evidence {
-	return evidence(sourceStatus, c.status.At, format, args...)
+	return evidence(facts.AutoscalerStatus.Name, c.status.At, format, args...)
 }

@@ -33,14 +33,12 @@ type Cause struct {
 	Runner   string      `json:"runner,omitempty"` // who holds the Lease of the rotation that this is about
 }
 
-// Evidence is one observation.
 type Evidence struct {
 	Source string    `json:"source"`
 	Text   string    `json:"text"`
 	At     time.Time `json:"time"`
 }
 
-// Gap is a source that could not be read.
 type Gap struct{ Source, Reason string }
 
 // Markdown writes the diagnosis for an incident channel.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 )
 
 // recent bounds the failures that can explain the present. The autoscaler's backoff lasts up to half of it.
@@ -52,12 +53,12 @@ func (c *inquiry) failures(p ops.Pool, group *nodeGroup) []Evidence {
 	}
 	for _, e := range c.Events.Value {
 		if e.Warning && e.Reason != "FailedScheduling" && c.Now.Sub(e.At) < recent && names(e.Message, p) {
-			found = append(found, Evidence{Source: sourceEvents, Text: coded(e.Reason, e.Message), At: e.At})
+			found = append(found, Evidence{Source: facts.Events.Name, Text: coded(e.Reason, e.Message), At: e.At})
 		}
 	}
 	for _, a := range c.Activity.Value {
 		if strings.EqualFold(a.Status, "Failed") && c.Now.Sub(a.At) < recent && names(a.Resource, p) {
-			found = append(found, Evidence{Source: sourceActivity, Text: coded(a.Code, a.Message), At: a.At})
+			found = append(found, Evidence{Source: facts.Activity.Name, Text: coded(a.Code, a.Message), At: a.At})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Evidence) int { return b.At.Compare(a.At) })

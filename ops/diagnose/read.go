@@ -59,9 +59,9 @@ func (c *inquiry) readStatus(d *Diagnosis, text string) {
 	status, err := parseStatus(text)
 	switch age := c.Now.Sub(status.At); {
 	case err != nil:
-		d.Gaps = append(d.Gaps, Gap{Source: sourceStatus, Reason: err.Error()})
+		d.Gaps = append(d.Gaps, Gap{Source: facts.AutoscalerStatus.Name, Reason: err.Error()})
 	case age > staleAfter:
-		d.Gaps = append(d.Gaps, Gap{Source: sourceStatus, Reason: "it was last written " + txt.Brief(age) + " ago"})
+		d.Gaps = append(d.Gaps, Gap{Source: facts.AutoscalerStatus.Name, Reason: "it was last written " + txt.Brief(age) + " ago"})
 	default:
 		c.status = status
 	}

@@ -18,7 +18,7 @@ func (s poolInquiry) quota() *Cause {
 	if known && s.troubled() {
 		tight, counted := s.Quotas.Value.Tightest(size, s.pool.Spot)
 		if counted && (len(found) > 0 || tight.Free() < size.VCPUs && s.wanted()) {
-			found = append(found, evidence(sourceQuota, s.Quotas.At, "%s: %d of %d used, and one more %s needs %d",
+			found = append(found, evidence(facts.Quotas.Name, s.Quotas.At, "%s: %d of %d used, and one more %s needs %d",
 				tight.Label, tight.Used, tight.Limit, size.Name, size.VCPUs))
 		}
 	}
@@ -37,7 +37,7 @@ func (s poolInquiry) capacity() *Cause {
 		zones := s.pool.Zones()
 		barred := len(zones) > 0 && !slices.ContainsFunc(zones, func(z string) bool { return !slices.Contains(size.RestrictedZones, z) })
 		if size.Restricted || barred {
-			found = append(found, evidence(sourceSizes, s.Sizes.At, "%s is restricted for this subscription where the pool runs", size.Name))
+			found = append(found, evidence(facts.Sizes.Name, s.Sizes.At, "%s is restricted for this subscription where the pool runs", size.Name))
 		}
 	}
 	if len(found) == 0 {
@@ -61,7 +61,7 @@ func (s poolInquiry) addresses() *Cause {
 			need += s.pool.Spec.Int(props.MaxPods)
 		}
 		if free := subnet.Value.Limit - subnet.Value.Used; free < need {
-			found = append(found, evidence(sourceSubnet, subnet.At, "%d of %d addresses are free, and one more node needs %d", free, subnet.Value.Limit, need))
+			found = append(found, evidence("subnet", subnet.At, "%d of %d addresses are free, and one more node needs %d", free, subnet.Value.Limit, need))
 		}
 	}
 	if len(found) == 0 {

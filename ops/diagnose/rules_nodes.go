@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/facts"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -45,7 +46,7 @@ func (s poolInquiry) notJoined() *Cause {
 	}
 	found, bad := s.errors(NotJoined), s.unjoinedMachines()
 	if len(bad) > 0 {
-		found = append(found, evidence(sourceMachines, s.Machines[s.pool.Name].At, "no node has joined for %s", txt.Enumerate(bad, 6)))
+		found = append(found, evidence(facts.Machines.Name, s.Machines[s.pool.Name].At, "no node has joined for %s", txt.Enumerate(bad, 6)))
 	}
 	if s.group != nil && s.group.Health.Counts.LongUnregistered > 0 {
 		found = append(found, s.fromStatus("%s long unregistered", txt.Plural(s.group.Health.Counts.LongUnregistered, "machine")))

@@ -63,11 +63,11 @@ func (s poolInquiry) withRunner(r ops.Rotation, cause *Cause) *Cause {
 	switch runner := facts.Lease.At(s.Set, r.Pool); {
 	case runner.Value.Live():
 		cause.Runner, cause.Offers = runner.Value.Holder, nil
-		cause.Evidence = append(cause.Evidence, evidence(sourceLease, runner.Value.Renewed, "akspool is running it, as %s", cause.Runner))
+		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.Value.Renewed, "akspool is running it, as %s", cause.Runner))
 	case runner.Known():
-		cause.Evidence = append(cause.Evidence, evidence(sourceLease, runner.At, "nobody is running it"))
+		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.At, "nobody is running it"))
 	case runner.Err != nil:
-		cause.Evidence = append(cause.Evidence, evidence(sourceLease, s.Now, "whether anybody is running it is unknown: %s", runner.Err.Summary()))
+		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, s.Now, "whether anybody is running it is unknown: %s", runner.Err.Summary()))
 	default:
 		cause.Offers = nil // not before the Lease has been read
 	}

@@ -49,7 +49,6 @@ func (e *Engine) Follow(id string, each func(ops.Event)) ops.Run { return e.runs
 // Pause asks a run to stop at a safe step. An operation that Azure has accepted goes on there.
 func (e *Engine) Pause(id string) { e.runs.Pause(id) }
 
-// Runs are the runs of this process, oldest first.
 func (e *Engine) Runs() []ops.Run { return e.runs.List() }
 
 // History reads the local history, newest first.

@@ -25,7 +25,6 @@ type Azure interface {
 	ProvideFacts(*gather.Gatherer)
 }
 
-// Options wire an engine up.
 type Options struct {
 	Azure Azure
 	// Connect opens a cluster's Kubernetes API.

@@ -43,7 +43,6 @@ func (e *Engine) OnScreen(ids []ops.ClusterID) { e.watcher.OnScreen(ids) }
 // Refresh asks for what is on screen to be read again now.
 func (e *Engine) Refresh() { e.watcher.Refresh() }
 
-// publish has a new snapshot sent, if anybody watches.
 func (e *Engine) publish() {
 	select {
 	case e.dirty <- struct{}{}:

@@ -39,7 +39,6 @@ type Error struct {
 	Cause      error         `json:"-"`
 }
 
-// Errorf makes an error of a kind.
 func Errorf(kind Kind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
@@ -86,7 +85,6 @@ func From(err error) *Error {
 	return &Error{Kind: Remote, Message: err.Error(), Cause: err}
 }
 
-// Is reports whether err is an Error of this kind.
 func Is(err error, kind Kind) bool { return err != nil && From(err).Kind == kind }
 
 // Recover, when deferred, turns a panic into an error of the kind Bug, and logs its stack.

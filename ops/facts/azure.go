@@ -67,7 +67,6 @@ var Subnets = declare(Source[ops.SubnetUsage]{
 	Probes: func(c ops.Cluster) []string { return seq.Distinct(seq.Map(c.Pools, NodeSubnet)) },
 })
 
-// NodeSubnet is the key of a pool's node subnet in Subnets.
 func NodeSubnet(p ops.Pool) string { return strings.ToLower(p.Spec.Text(props.Subnet)) }
 
 // Activity is the recent failures of the cluster and of its node resource group.

@@ -13,7 +13,6 @@ type Right struct {
 	For    string // what is lost without it
 }
 
-// Scope is where an action has to be allowed.
 type Scope string
 
 const (

@@ -18,13 +18,11 @@ type Set struct {
 	misses   Misses
 }
 
-// ID names one fact.
 type ID struct {
 	Source AnySource
 	Key    string
 }
 
-// Put stores the outcome of a read.
 func (s *Set) Put(id ID, reading ops.Reading[any]) {
 	if s.readings == nil {
 		s.readings = map[ID]ops.Reading[any]{}

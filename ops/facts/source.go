@@ -41,7 +41,6 @@ type Cache[V any] struct {
 	MaxAge func(V, Request) time.Duration
 }
 
-// Request asks for one fact.
 type Request struct {
 	Cluster ops.Cluster
 	Change  ops.Change // that is being planned, if any
@@ -98,7 +97,6 @@ func (s *Source[V]) At(set *Set, key string) ops.Reading[V] {
 	return Typed[V](reading)
 }
 
-// Put stores a fact in a set.
 func (s *Source[V]) Put(set *Set, key string, reading ops.Reading[V]) {
 	set.Put(ID{s, key}, Untyped(reading))
 }

@@ -25,7 +25,6 @@ func New(cacheDir string, log *slog.Logger) *Gatherer {
 	return &Gatherer{cacheDir, log, map[facts.AnySource]func(context.Context, facts.Request) ops.Reading[any]{}}
 }
 
-// Provide gives a source its reader.
 func Provide[V any](g *Gatherer, source *facts.Source[V], reader func(context.Context, facts.Request) (V, error)) {
 	read := func(ctx context.Context, r facts.Request) ops.Reading[V] {
 		return ops.ReadingOf(watch.Within(ctx, source.Timeout, source.Phrase(r.Key), func(ctx context.Context) (_ V, err error) {
@@ -39,7 +38,6 @@ func Provide[V any](g *Gatherer, source *facts.Source[V], reader func(context.Co
 	g.readers[source] = func(ctx context.Context, r facts.Request) ops.Reading[any] { return facts.Untyped(read(ctx, r)) }
 }
 
-// Read reads one fact.
 func Read[V any](ctx context.Context, g *Gatherer, source *facts.Source[V], r facts.Request) ops.Reading[V] {
 	return facts.Typed[V](g.ReadAny(ctx, source, r))
 }

@@ -27,7 +27,6 @@ const version = 1
 // The empty directory keeps no history.
 type Journal string
 
-// Record is one run.
 type Record struct {
 	Version int          `json:"version"`
 	ID      string       `json:"id"`

@@ -23,7 +23,6 @@ const (
 	manyNodes = 50
 )
 
-// listEach lists the objects of one type.
 func listEach[O runtime.Object](ctx context.Context, c *client, q selection, take func(O)) error {
 	_, err := c.list(ctx, q, func(page []runtime.Object) {
 		for _, obj := range page {

@@ -79,7 +79,6 @@ func OperationOf(kind ops.ChangeKind) *Operation {
 	return nil
 }
 
-// Takes reports whether the operation has a parameter.
 func (op *Operation) Takes(wanted ops.Parameter) bool {
 	return slices.ContainsFunc(op.Parameters, func(p ops.Parameter) bool { return p.Flag == wanted.Flag })
 }

@@ -43,12 +43,10 @@ func (e Edit) Unsets() bool { return e.JSON == "" }
 // Edits are applied in order. In JSON they are one object, from path to value, with null for a removal.
 type Edits []Edit
 
-// Has reports whether the field is edited.
 func (es Edits) Has(f *Field) bool {
 	return slices.ContainsFunc(es, func(e Edit) bool { return e.Path == f.Path })
 }
 
-// Without leaves out the edits of some fields.
 func (es Edits) Without(fields ...*Field) Edits {
 	return slices.DeleteFunc(slices.Clone(es), func(e Edit) bool {
 		return slices.ContainsFunc(fields, func(f *Field) bool { return f.Path == e.Path })
@@ -85,7 +83,12 @@ func (es *Edits) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Labels names the edited fields.
 func (es Edits) Labels() string {
 	return strings.Join(seq.Map(es, func(e Edit) string { return FieldAt(e.Path).Label }), ", ")
+}
+
+// Preset is a named starting point for a new pool.
+type Preset struct {
+	Name  string
+	Edits Edits
 }

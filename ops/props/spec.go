@@ -22,7 +22,6 @@ var serviceOwned = []string{
 
 func (s Spec) At(path string) gjson.Result { return gjson.Get(string(s), path) }
 
-// Has reports whether the field is set.
 func (s Spec) Has(f *Field) bool { return s.At(f.Path).Type != gjson.Null }
 
 // Text reads a text field.
@@ -37,14 +36,11 @@ func (s Spec) Text(f *Field) string {
 	return text
 }
 
-// Int reads a number.
 func (s Spec) Int(f *Field) int { return int(s.At(f.Path).Int()) }
 
-// Bool reads a toggle.
 func (s Spec) Bool(f *Field) bool { return s.At(f.Path).Bool() }
 
-// List reads a list field.
-func (s Spec) List(f *Field) []string { return texts(s.At(f.Path)) }
+func (s Spec) List(f *Field) []string { return seq.Map(s.At(f.Path).Array(), gjson.Result.String) }
 
 // Pairs reads labels or tags into a new map.
 func (s Spec) Pairs(f *Field) map[string]string { return pairs(s.At(f.Path)) }
@@ -91,10 +87,6 @@ func (s Spec) MarshalJSON() ([]byte, error) {
 func (s *Spec) UnmarshalJSON(data []byte) error {
 	*s = Spec(data)
 	return nil
-}
-
-func texts(list gjson.Result) []string {
-	return seq.Map(list.Array(), gjson.Result.String)
 }
 
 func pairs(object gjson.Result) map[string]string {

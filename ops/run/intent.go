@@ -1,6 +1,7 @@
 package run
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"akspool/ops/facts"
 	"akspool/ops/gather"
 	"akspool/ops/rotate"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // runIntent runs a rotation, or anything else that keeps its state in a pool's tags, from wherever it stands.
@@ -63,4 +66,155 @@ func (l *loop) runWithLease(leased string, usesKube bool) (err error) {
 	}
 	defer l.update(func(run *ops.Run) { run.Impact = l.seen.Memory.Impact(l.plan.Impact) })
 	return l.runToEnd()
+}
+
+// describeOutcome is the outcome of an intent that has reached its end.
+func (r *runner) describeOutcome(in ops.Intent) string {
+	pool, _ := r.cluster.Pool(rotate.Survivor(in))
+	standing := fmt.Sprintf("%s has %d x %s, autoscaler %s", pool.Name, pool.Count, pool.Size, pool.Autoscaler)
+	if pool.State.Broken() {
+		standing += ", and is " + string(pool.State)
+	}
+	for _, name := range []string{in.Pool, in.Via} {
+		if _, exists := r.cluster.Pool(name); exists && name != pool.Name {
+			standing += "; pool " + name + " lacks the rotation's tags, and is left as it is"
+		}
+	}
+	switch {
+	case in.Direction == ops.Back:
+		return "rolled back: " + standing
+	case in.Goal == ops.DeleteGoal:
+		return "deleted pool " + in.Pool
+	case in.Goal == ops.RestartAutoscaler:
+		return "restarted the autoscaler: " + standing
+	}
+	return "rotation complete: " + standing
+}
+
+// withHarm puts first what went worse than the plan said.
+func (r *runner) withHarm(outcome string) string {
+	var worse []string
+	for _, i := range r.snapshot().Impact {
+		if i.Worse != "" {
+			worse = append(worse, i.Workload+" "+i.Worse)
+		}
+	}
+	if worse == nil {
+		return outcome
+	}
+	return fmt.Sprintf("worse than planned: %s; %s", txt.Enumerate(worse, 3), outcome)
+}
+
+// interrupted is the result of an intent that has not reached its end: paused if its tags may be there to resume from.
+func (l *loop) interrupted(in ops.Intent, cause error) result {
+	err := *l.explain(cause)
+	rotation, found := rotate.Find(in, l.cluster)
+	mayBeClaimed := l.wrote && l.seen.Phase == rotate.Unclaimed && slices.Contains([]errs.Kind{errs.Paused, errs.Transient, errs.SignIn, errs.Bug}, err.Kind)
+	switch {
+	case !l.wrote && (err.Kind == errs.Refused || !found && (err.Kind == errs.Paused || err.Kind == errs.Remote)):
+		err.Kind = errs.Refused
+		return result{state: ops.RunFailed, err: &err}
+	case !found && !mayBeClaimed && err.Kind != errs.Paused:
+		err.Fix = txt.Sentences(err.Fix, l.podCounts(in))
+		return result{state: ops.RunFailed, err: &err, offers: l.optionsWithoutTags(in)}
+	}
+	if err.Kind == errs.SignIn || err.Kind == errs.Transient || slices.ContainsFunc(l.cluster.Pools, func(p ops.Pool) bool { return p.Claimed && p.State.Busy() }) {
+		err.Fix = txt.Sentences(err.Fix, "Azure may still be working on the last step.")
+	}
+	offers := l.recoveryOptions(in, rotation)
+	err.Kind = errs.Paused
+	err.Fix = txt.Sentences(err.Fix, l.describePodLocation(rotation), l.describeCordoned(), "Resume with: "+offers[0].Change.Command())
+	return result{state: ops.RunPaused, err: &err, offers: offers}
+}
+
+// recoveryOptions are what can be done with a paused intent. Resuming comes first.
+func (l *loop) recoveryOptions(in ops.Intent, rotation ops.Rotation) []ops.Offer {
+	offers := []ops.Offer{l.offer(ops.Resume, "Resume")}
+	if l.seen.Phase == rotate.Amending {
+		offers[0].Change = l.plan.Change // the tags do not have its orders yet
+	}
+	if rotation.Untagged != nil && in.Direction == ops.Back {
+		offers[0] = l.offer(ops.Rollback, "Roll back") // the order went with the tags
+	}
+	offers = l.withConsents(offers[0])
+	if (rotation.CanRollBack() || rotation.Untagged != nil && l.kube != nil) && in.Direction != ops.Back {
+		offers = append(offers, l.offer(ops.Rollback, "Roll back"))
+	}
+	if rotation.CanKeep() && in.Direction == ops.Forward {
+		offers = append(offers, l.offer(ops.Keep, "Keep %s and end there", in.Via))
+	}
+	for i := range offers {
+		offers[i].Change.Pool = in.Pool
+	}
+	return offers
+}
+
+// optionsWithoutTags are for a rotation whose tags are gone from both pools, while nodes still have its mark.
+func (l *loop) optionsWithoutTags(in ops.Intent) []ops.Offer {
+	if l.seen.Kube == nil {
+		return nil
+	}
+	var marked []string
+	var pool string
+	for _, n := range l.seen.Kube.Nodes {
+		if n.DrainAnnotation != nil && n.DrainAnnotation.Owner == in.ID {
+			marked, pool = append(marked, n.Name), n.Pool
+		}
+	}
+	if marked == nil {
+		return nil
+	}
+	on, back := l.offer(ops.Delete, "Go on by draining and deleting %s", pool), l.offer(ops.Uncordon, "Uncordon %s and keep both pools", pool)
+	on.Change.Pool, back.Change.Pool, back.Change.Nodes = pool, pool, marked
+	return []ops.Offer{back, on}
+}
+
+// withConsents is the way on as it is and, if the run stopped for want of consents, with those.
+func (l *loop) withConsents(on ops.Offer) []ops.Offer {
+	if len(l.needs) == 0 {
+		return []ops.Offer{on}
+	}
+	agreed := ops.Offer{Label: on.Label + " with " + l.needs.Flags(), Change: on.Change}
+	agreed.Change.Accept = on.Change.Accept.With(l.needs...)
+	return []ops.Offer{on, agreed}
+}
+
+// podCounts says where the pods are, for when the tags do not.
+func (l *loop) podCounts(in ops.Intent) string {
+	var counts []string
+	for _, name := range []string{in.Pool, in.Via} {
+		if _, exists := l.cluster.Pool(name); exists && l.seen.Kube != nil {
+			counts = append(counts, name+" holds "+txt.Plural(l.seen.Kube.PodsOn(name), "pod"))
+		}
+	}
+	if counts == nil {
+		return ""
+	}
+	return "Pool " + strings.Join(counts, ", and ") + "."
+}
+
+func (l *loop) describePodLocation(r ops.Rotation) string {
+	if _, exists := l.cluster.Pool(r.Via); r.Untagged != nil || exists && r.TemporaryPool == nil && r.FinalPool == nil {
+		return l.podCounts(r.Intent)
+	}
+	if r.OriginalPool != nil || r.TemporaryPool == nil {
+		return ""
+	}
+	if r.FinalPool == nil || r.FinalPool.State.Broken() {
+		return fmt.Sprintf("The original pool is gone, and its pods are on %s.", r.Via)
+	}
+	return fmt.Sprintf("The original pool is gone, and pods are moving from %s to the new %s.", r.Via, r.Pool)
+}
+
+// describeCordoned says what a pause leaves closed.
+func (r *runner) describeCordoned() string {
+	run := r.snapshot()
+	if run.Kube == nil {
+		return ""
+	}
+	closed := seq.Count(run.Kube.NodesOf(run.From), func(n *ops.Node) bool { return n.Cordoned })
+	if closed == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Still cordoned: %s of %s.", txt.Plural(closed, "node"), run.From)
 }

@@ -182,7 +182,6 @@ func (p *progress) waiting(w ops.Waiting) {
 	})
 }
 
-// result is how a run ended.
 type result struct {
 	state   ops.RunState
 	outcome string

@@ -35,7 +35,6 @@ type Azure interface {
 	UpgradeImage(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
 }
 
-// Options are what runs work with.
 type Options struct {
 	Azure       Azure
 	Facts       *gather.Gatherer

@@ -81,7 +81,6 @@ func New(cfg link.Cluster) (*Cluster, error) {
 	return c, nil
 }
 
-// Endpoint implements link.Kubernetes.
 func (c *Cluster) Endpoint() link.Endpoint { return link.Endpoint{Handler: c} }
 
 // Close stops the clock and ends every watch.

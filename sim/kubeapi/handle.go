@@ -68,10 +68,8 @@ func all[T object](c *Cluster, k *kind) []T {
 // Nodes lists the nodes by name. Like Pods and Leases, it gives objects that must not be modified.
 func (c *Cluster) Nodes() []*corev1.Node { return all[*corev1.Node](c, nodes) }
 
-// Pods lists the pods of all namespaces.
 func (c *Cluster) Pods() []*corev1.Pod { return all[*corev1.Pod](c, pods) }
 
-// Leases lists the Leases of all namespaces.
 func (c *Cluster) Leases() []*coordinationv1.Lease { return all[*coordinationv1.Lease](c, leases) }
 
 // Harms is the account so far.

@@ -57,7 +57,6 @@ func newNode(p *pool, m link.Machine) *node {
 	return &node{pool: p, machine: m, pods: set[*pod]{}, requested: amounts{}, ports: map[hostPort]int{}}
 }
 
-// Sync implements link.Kubernetes.
 func (c *Cluster) Sync(pools []link.Pool) {
 	c.do(func() {
 		served := c.hasSystemNode()

@@ -29,7 +29,6 @@ func (r call) dryRun() bool { return r.URL.Query().Has("dryRun") }
 
 var errNoRoute = apierrors.NewGenericServerResponse(http.StatusNotFound, "", schema.GroupResource{}, "", "", 0, false)
 
-// ServeHTTP serves the API.
 func (c *Cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-cache, private")

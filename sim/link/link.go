@@ -137,7 +137,6 @@ type Harm struct {
 	Detail string    `json:"detail,omitempty"`
 }
 
-// HarmKind says what was done.
 type HarmKind string
 
 const (

@@ -25,10 +25,8 @@ const (
 // GPU is the resource that NVIDIA's device plugin advertises.
 const GPU corev1.ResourceName = "nvidia.com/gpu"
 
-// Joined reports whether the machine has a node.
 func (m Machine) Joined(now time.Time) bool { return !m.NeverJoins && !now.Before(m.JoinsAt) }
 
-// Ready reports whether the machine's node is Ready.
 func (m Machine) Ready(now time.Time) bool {
 	return m.Joined(now) && !m.Deallocated && !now.Before(m.ReadyAt)
 }

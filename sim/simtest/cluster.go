@@ -27,7 +27,6 @@ func (w *World) Cluster(reference string) Cluster {
 	return Cluster{h, w.t}
 }
 
-// Main is the first cluster.
 func (w *World) Main() Cluster { return w.Cluster("") }
 
 // Kube is the cluster's Kubernetes side.
@@ -47,7 +46,6 @@ func (c Cluster) Change(pool string, properties estate.Props) {
 	c.must(c.Put(pool, properties.JSON()))
 }
 
-// Apply creates or replaces Kubernetes objects.
 func (c Cluster) Apply(objects string) {
 	c.t.Helper()
 	c.must(c.Kube().Apply(objects))

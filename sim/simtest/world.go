@@ -67,7 +67,6 @@ func (w *World) Requests() []sim.Request {
 	return slices.Clone(w.requests)
 }
 
-// ForgetRequests empties the list of requests.
 func (w *World) ForgetRequests() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -93,7 +92,6 @@ func (w *World) Harms() []link.Harm {
 	return slices.Clone(w.harms)
 }
 
-// AssertNoHarm fails the test if a workload was harmed.
 func (w *World) AssertNoHarm() {
 	w.t.Helper()
 	if harms := w.Harms(); len(harms) > 0 {
@@ -101,7 +99,6 @@ func (w *World) AssertNoHarm() {
 	}
 }
 
-// AssertNoWrites fails the test if any change was asked for.
 func (w *World) AssertNoWrites() {
 	w.t.Helper()
 	for _, r := range w.Writes() {

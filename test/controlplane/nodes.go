@@ -75,7 +75,6 @@ func nodeReady(n *corev1.Node) bool {
 	})
 }
 
-// PodReady reports whether a pod's Ready condition is true.
 func PodReady(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue

@@ -41,7 +41,6 @@ func (m *Machine) DieAt(n int, arrives bool) {
 	m.fatal, m.arrives = n, arrives
 }
 
-// Dead reports whether the machine has died.
 func (m *Machine) Dead() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()

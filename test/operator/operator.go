@@ -41,7 +41,6 @@ func New(t testing.TB, w *simtest.World, tweaks ...func(*wire.Settings)) *Operat
 	return o
 }
 
-// Cluster reads the cluster.
 func (o *Operator) Cluster() ops.Cluster {
 	o.t.Helper()
 	cluster, err := o.Find(o.t.Context(), o.cluster.String())
@@ -80,7 +79,6 @@ func (o *Operator) Try(change ops.Change) (ops.Run, error) {
 	return o.Follow(id, nil), nil
 }
 
-// Start plans a change and applies it.
 func (o *Operator) Start(change ops.Change) Running {
 	o.t.Helper()
 	id, err := o.Apply(o.t.Context(), approval.Of(o.Plan(change), ""))
@@ -139,7 +137,6 @@ func (r Running) Ends(state ops.RunState, texts ...string) ops.Run {
 	return run
 }
 
-// Log is a run's events as text.
 func Log(run ops.Run) string {
 	var log strings.Builder
 	for _, e := range run.Events {

@@ -34,7 +34,6 @@ type clusters struct {
 	sizes, versions []nodeCount // counted when first shown
 }
 
-// Clusters opens the list of clusters.
 func Clusters(ctx *screen.Context) {
 	s := &clusters{opened: time.Now()}
 	s.ctx, s.list.Open = ctx, s.open

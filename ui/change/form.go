@@ -15,7 +15,6 @@ import (
 	"akspool/ui/widget"
 )
 
-// form collects the values of one change.
 type form struct {
 	screen.Base
 	ctx     *screen.Context

@@ -89,7 +89,7 @@ func TestAddAPoolLikeAnother(t *testing.T) {
 
 func TestAddAPoolFromAPreset(t *testing.T) {
 	spot := append(ops.Autoscaler{On: true, Min: 1, Max: 4}.Edits(), props.Set(props.Priority, "Spot"), props.Set(props.MaxPods, 50))
-	story{options: ui.Options{Presets: []ui.Preset{{Name: "cheap", Edits: spot}}}}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+	story{options: ui.Options{Presets: []props.Preset{{Name: "cheap", Edits: spot}}}}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("n").Type("batch")
 		goTo(t, op, "Preset").Press("right").SeesRow("Priority", "● Spot").SeesRow("Node count", "1")
 		goTo(t, op, "Maximum").Type("6")

@@ -10,7 +10,6 @@ import (
 	"akspool/ops/props"
 )
 
-// row is one line of a form.
 type row struct {
 	section string
 	label   string

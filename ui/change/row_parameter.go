@@ -14,7 +14,6 @@ import (
 	"akspool/ui/screen"
 )
 
-// parameterRows have a row for each parameter.
 func parameterRows(f *form, parameters ...ops.Parameter) []*row {
 	place := func(p ops.Parameter) int { return slices.Index(rowOrder, p.Flag) }
 	parameters = slices.SortedStableFunc(slices.Values(parameters), func(a, b ops.Parameter) int { return place(a) - place(b) })

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"akspool/config"
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/plan"
@@ -87,7 +86,7 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 }
 
 // build completes the change with its targets, and with the field flags laid over the preset.
-func (r *request) build(targets []string, presets []config.Preset) (ops.Change, error) {
+func (r *request) build(targets []string, presets []props.Preset) (ops.Change, error) {
 	change := r.change
 	if r.op.Target == plan.Nodes {
 		change.Nodes = targets
@@ -109,7 +108,7 @@ func (r *request) build(targets []string, presets []config.Preset) (ops.Change, 
 	return change, nil
 }
 
-func findPreset(name string, presets []config.Preset) (props.Edits, error) {
+func findPreset(name string, presets []props.Preset) (props.Edits, error) {
 	var names []string
 	for _, preset := range presets {
 		if strings.EqualFold(preset.Name, name) {

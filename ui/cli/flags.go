@@ -45,7 +45,6 @@ func parsedFlag[T any](flags *pflag.FlagSet, into *T, parse func(string) (T, err
 	})
 }
 
-// request gathers a change from the flags of a command.
 type request struct {
 	op      *plan.Operation
 	command *cobra.Command

@@ -14,7 +14,6 @@ import (
 	"akspool/ops/txt"
 )
 
-// column is one column of a table of T.
 type column[T any] struct {
 	title string
 	cell  func(T) string

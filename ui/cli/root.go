@@ -128,11 +128,7 @@ func (a *app) needTerminal() error {
 }
 
 func (a *app) uiOptions(cfg config.Config) ui.Options {
-	options := ui.Options{Theme: cfg.Theme, Keys: cfg.Keys, Drain: cfg.Drain, Log: a.log.in(cfg.StateDir), LogPath: a.log.path}
-	for _, preset := range cfg.Presets {
-		options.Presets = append(options.Presets, ui.Preset(preset))
-	}
-	return options
+	return ui.Options{Presets: cfg.Presets, Theme: cfg.Theme, Keys: cfg.Keys, Drain: cfg.Drain, Log: a.log.in(cfg.StateDir), LogPath: a.log.path}
 }
 
 func optional(args []string, at int) string {

@@ -15,7 +15,6 @@ import (
 	"akspool/ops/txt"
 )
 
-// usageError explains a fault of the command line.
 func usageError(command *cobra.Command, err error) *errs.Error {
 	failure := errs.Errorf(errs.Invalid, "%v", err).WithFix("See `%s --help`.", command.CommandPath())
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {

@@ -29,7 +29,6 @@ func Planned(plan ops.Plan) Report {
 // Observed is what a run did.
 func Observed(run ops.Run) Report { return Report{Rows: run.Impact, past: true} }
 
-// Title is the report's heading.
 func (r Report) Title() string {
 	if r.past {
 		return "What happened"
@@ -116,13 +115,11 @@ func (r Report) Abridged() (kept Report, rest string) {
 	return r.Cut(rows)
 }
 
-// Column is one column of the report.
 type Column struct {
 	Title string
 	Text  func(Row) string
 }
 
-// Columns are those that the report has.
 func (r Report) Columns() []Column {
 	pods := Column{"REPLICAS", func(row Row) string { return strconv.Itoa(row.Replicas) }}
 	if r.past {

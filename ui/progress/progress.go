@@ -88,7 +88,6 @@ func (m *runScreen) Actions() []screen.Bound {
 // Move selects among the offers.
 func (m *runScreen) Move(by int) { m.selected = max(min(m.selected+by, len(m.run.Offers)-1), 0) }
 
-// Page implements widget.Mover.
 func (m *runScreen) Page() int { return len(m.run.Offers) }
 
 func (m *runScreen) Refresh() {

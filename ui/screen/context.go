@@ -13,12 +13,6 @@ import (
 	"akspool/ui/theme"
 )
 
-// Preset is a named starting point for a new pool.
-type Preset struct {
-	Name  string
-	Edits props.Edits
-}
-
 // Toast is a passing message above the footer.
 type Toast struct {
 	Style theme.Style
@@ -33,7 +27,7 @@ type Context struct {
 	Engine   *engine.Engine
 	Snapshot *ops.Snapshot // the latest; never nil
 	Found    *ops.Cluster  // opened by name, perhaps before any snapshot listed it
-	Presets  []Preset
+	Presets  []props.Preset
 	Drain    ops.DrainOptions // what the configuration sets, which holds where a form is left empty
 	Bindings Bindings
 	// Review opens the plan of a change. It is here because plans lead to runs, whose offers lead to plans.
@@ -60,7 +54,6 @@ func (c *Context) Stack() []Screen { return c.stack }
 // Top is the screen that has the keys.
 func (c *Context) Top() Screen { return c.stack[len(c.stack)-1] }
 
-// Push opens a screen above the others.
 func (c *Context) Push(s Screen) { c.stack = append(c.stack, s) }
 
 // Pop closes the top screen, unless it is the only one.
@@ -87,7 +80,6 @@ func (c *Context) Toast(style theme.Style, text string) {
 // Toasting is the message to show now, if any.
 func (c *Context) Toasting() (Toast, bool) { return c.toast, time.Now().Before(c.toast.Until) }
 
-// Dismiss removes the toast.
 func (c *Context) Dismiss() { c.toast = Toast{} }
 
 // Copy puts text on the terminal's clipboard, and says what it was.

@@ -41,17 +41,12 @@ type Screen interface {
 // Base is a screen's defaults.
 type Base struct{}
 
-// Refresh implements Screen.
 func (Base) Refresh() {}
 
-// Update implements Screen.
 func (Base) Update(tea.Msg) {}
 
-// Cluster implements Screen.
 func (Base) Cluster() ops.ClusterID { return ops.ClusterID{} }
 
-// Typing implements Screen.
 func (Base) Typing() bool { return false }
 
-// Floats implements Screen.
 func (Base) Floats() bool { return false }

@@ -72,7 +72,6 @@ func Grade(f ops.Finding) string {
 	return string(f.Severity)
 }
 
-// CheckNames joins the names of checks.
 func CheckNames(checks []ops.Check, separator string) string {
 	return strings.Join(seq.Map(checks, func(check ops.Check) string { return string(check) }), separator)
 }

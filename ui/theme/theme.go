@@ -67,7 +67,6 @@ func New(darkBackground bool, profile colorprofile.Profile) *Theme {
 	return t
 }
 
-// Render draws text in a style.
 func (t *Theme) Render(style Style, text string) string {
 	style &^= Cursor | InView
 	return t.before[style] + text + t.after[style]

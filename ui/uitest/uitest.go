@@ -103,7 +103,6 @@ func (o *Operator) idle() *Operator {
 	}
 }
 
-// Send delivers any message.
 func (o *Operator) Send(msg tea.Msg) *Operator {
 	o.deliver(msg)
 	return o.idle()
@@ -114,7 +113,6 @@ func (o *Operator) With(do func(*screen.Context)) *Operator {
 	return o.Send(screen.Posted(func() { do(o.Model.Context()) }))
 }
 
-// Resize changes the terminal's size.
 func (o *Operator) Resize(width, height int) *Operator {
 	o.width, o.height = width, height
 	return o.Send(tea.WindowSizeMsg{Width: width, Height: height})
@@ -131,7 +129,6 @@ func (o *Operator) Press(keys ...string) *Operator {
 // Type presses the key of each character.
 func (o *Operator) Type(text string) *Operator { return o.Press(strings.Split(text, "")...) }
 
-// Paste pastes text.
 func (o *Operator) Paste(text string) *Operator { return o.Send(tea.PasteMsg{Content: text}) }
 
 // Click clicks on the first place where a text shows.

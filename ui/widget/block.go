@@ -9,7 +9,6 @@ import (
 	"akspool/ui/theme"
 )
 
-// Indent moves lines to the right.
 func Indent(cells int, lines []Line) []Line {
 	return seq.Map(lines, func(line Line) Line { return line.Indent(cells) })
 }

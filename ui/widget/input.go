@@ -24,10 +24,8 @@ func NewInput(value string) *Input {
 	return in
 }
 
-// Value is the text.
 func (in *Input) Value() string { return in.editor.Value() }
 
-// SetValue replaces the text.
 func (in *Input) SetValue(value string) {
 	in.editor.SetValue(value)
 	in.editor.CursorEnd()

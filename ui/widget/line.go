@@ -57,7 +57,6 @@ type Line []Span
 // Text is a line of one style.
 func Text(style theme.Style, text string) Line { return Line{S(style, text)} }
 
-// Concat puts lines end to end.
 func Concat(parts ...Line) Line { return slices.Concat(parts...) }
 
 // Join puts a separator between the parts that are not empty.
@@ -184,7 +183,6 @@ func (l Line) Right(width int) Line {
 	return l.Indent(width - l.Width())
 }
 
-// Indent moves the line to the right.
 func (l Line) Indent(cells int) Line { return append(Line{Space(cells)}, l...) }
 
 // Spread puts one line at the left edge and another at the right. If they do not fit, the left one is clipped.

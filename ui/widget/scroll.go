@@ -24,10 +24,8 @@ type Scroll struct {
 	reveal   bool
 }
 
-// Move implements Mover.
 func (s *Scroll) Move(lines int) { s.viewport.SetYOffset(s.viewport.YOffset() + lines) }
 
-// Page implements Mover.
 func (s *Scroll) Page() int { return s.viewport.Height() }
 
 // Shows reports whether a line is in the window.

@@ -56,7 +56,6 @@ func (t *Table[T]) SetRows(rows []T) {
 	t.Move(0)
 }
 
-// Rows are all the rows.
 func (t *Table[T]) Rows() []T { return t.rows }
 
 // Selected is the selected row, if there are any.
@@ -76,10 +75,8 @@ func (t *Table[T]) Select(match func(T) bool) bool {
 	return i >= 0
 }
 
-// Move implements Mover.
 func (t *Table[T]) Move(rows int) { t.cursor = max(min(t.cursor+rows, len(t.rows)-1), 0) }
 
-// Page implements Mover.
 func (t *Table[T]) Page() int { return t.page }
 
 func (t *Table[T]) click(row int) {

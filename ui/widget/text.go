@@ -45,7 +45,6 @@ func Note(style theme.Style, symbol, text string, width int) []Line {
 // Marked is a text after the symbol of a mark, in its style.
 func Marked(mark theme.Mark, text string) Line { return Text(mark.Style, mark.Symbol+" "+text) }
 
-// Rule is a horizontal line.
 func Rule(width int) Line { return Line{Repeat(theme.Faint, "─", width)} }
 
 // Heading is a section's title and any remark on it, followed by a rule.

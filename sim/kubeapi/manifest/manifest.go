@@ -37,7 +37,6 @@ const Load = "sim.akspool/load"
 // DiskDriver is the CSI driver of Azure Disks.
 const DiskDriver = "disk.csi.azure.com"
 
-// Deployment is a Deployment.
 func Deployment(name string, replicas int, options ...Option) string {
 	return document(appsv1.SchemeGroupVersion.WithKind("Deployment"), deployment(name, replicas, options))
 }

@@ -22,7 +22,6 @@ func Requests(cpu, memory string) Option {
 	}
 }
 
-// GPUs asks for GPUs.
 func GPUs(count int64) Option {
 	return func(t *corev1.PodTemplateSpec) {
 		t.Spec.Containers[0].Resources.Limits = corev1.ResourceList{link.GPU: *resource.NewQuantity(count, resource.DecimalSI)}
@@ -96,12 +95,10 @@ func Restarts(policy corev1.RestartPolicy) Option {
 	return func(t *corev1.PodTemplateSpec) { t.Spec.RestartPolicy = policy }
 }
 
-// Labelled sets a label of the pods.
 func Labelled(name, value string) Option {
 	return func(t *corev1.PodTemplateSpec) { t.Labels[name] = value }
 }
 
-// Annotated sets an annotation of the pods.
 func Annotated(name, value string) Option {
 	return func(t *corev1.PodTemplateSpec) { t.Annotations[name] = value }
 }
