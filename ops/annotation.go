@@ -15,7 +15,7 @@ const (
 	ExcludeLabel = "node.kubernetes.io/exclude-from-external-load-balancers"
 )
 
-// AvoidTaint steers away the pods that tolerate a cordon. The scheduler weighs it above free room.
+// AvoidTaint discourages pods that tolerate a cordon. The scheduler gives it more weight than free resources.
 // https://kubernetes.io/docs/reference/scheduling/config/#scheduling-plugins
 var AvoidTaint = corev1.Taint{Key: DrainAnnotationKey, Effect: corev1.TaintEffectPreferNoSchedule}
 
@@ -28,10 +28,10 @@ func (n *Node) Excluded() bool {
 	return has
 }
 
-// DrainAnnotationVersion is the format of a Mark. Version 1 has no Found.
+// DrainAnnotationVersion is the format of a DrainAnnotation. Version 1 has no Found.
 const DrainAnnotationVersion = 2
 
-// DrainAnnotation is the JSON in a node's annotation: what akspool did to the node, so that anyone can go on or undo it.
+// DrainAnnotation is the JSON in a node's annotation: what akspool did to the node, so that anyone can continue or undo it.
 type DrainAnnotation struct {
 	Version  int    `json:"v"`
 	Owner    string `json:"owner"`              // a rotation's ID, or "drain"
@@ -40,8 +40,8 @@ type DrainAnnotation struct {
 	// Began is when the node's drain began, and Workloads how available its workloads were then.
 	Began     time.Time      `json:"began,omitzero"`
 	Workloads []Availability `json:"workloads,omitempty"`
-	// Found are the UIDs of the pods that were there then and that a cordon does not keep away. Any other such pod
-	// has come back. Again means that the drain has begun a second time, for those.
+	// Found are the UIDs of the pods that were on the node then and that tolerate a cordon. Any other such pod has come
+	// back. Again means that the drain has been restarted to evict those.
 	Found []string `json:"found,omitempty"`
 	Again bool     `json:"again,omitempty"`
 	// Restore is the size at which the pool is to end once this node has been replaced.

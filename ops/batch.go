@@ -28,7 +28,7 @@ func ParseBatch(text string) (Batch, error) {
 	case err == nil && !percent && n >= 1 && n <= props.MaxPoolNodes:
 		return Batch{Nodes: int(n)}, nil
 	}
-	return Batch{}, fmt.Errorf("%.60q is not a whole number from 1 to %d, a share from 1%% to 100%%, or auto", text, props.MaxPoolNodes)
+	return Batch{}, fmt.Errorf("%.60q is not a whole number from 1 to %d, a percentage from 1%% to 100%%, or auto", text, props.MaxPoolNodes)
 }
 
 // String is the batch as it is typed, and empty for the zero value.

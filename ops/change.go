@@ -54,9 +54,9 @@ type Change struct {
 	Nodes    []string     `json:"nodes,omitempty"`
 	Drain    DrainOptions `json:"drain,omitzero"`
 	Accept   Consents     `json:"accept,omitempty"`
-	// DrainFirst has a scale-in pick its nodes and drain them. The plan puts its pick in Nodes.
+	// DrainFirst makes akspool pick and drain the nodes of a scale-in. The plan stores its choice in Nodes.
 	DrainFirst bool `json:"drainFirst,omitempty"`
-	// Replace has the pool end at the count that it had.
+	// Replace makes the pool end with the count that it had.
 	Replace bool `json:"replace,omitempty"`
 }
 
@@ -76,7 +76,7 @@ type Offer struct {
 	Change Change `json:"change"`
 }
 
-// MarshalJSON adds the command line that takes the offer up.
+// MarshalJSON adds the command line that applies the offer.
 func (o Offer) MarshalJSON() ([]byte, error) {
 	type members Offer
 	return json.Marshal(struct {
@@ -85,7 +85,7 @@ func (o Offer) MarshalJSON() ([]byte, error) {
 	}{members(o), o.Change.Command()})
 }
 
-// OnRotation reports whether the change goes on with an unfinished rotation. Its Pool is then the original name.
+// OnRotation reports whether the change continues an unfinished rotation. Its Pool is then the original name.
 func (k ChangeKind) OnRotation() bool { return k == Resume || k == Rollback || k == Keep }
 
 // NamesNodes reports whether the operator has named nodes. Those of a scale-in are the plan's own pick.

@@ -26,10 +26,9 @@ const (
 // Busy reports whether an operation is running.
 func (s State) Busy() bool { return s != "" && s != Succeeded && !s.Broken() }
 
-// Broken reports whether the last operation stopped short of its target.
+// Broken reports whether the last operation failed or was canceled.
 func (s State) Broken() bool { return s == Failed || s == Canceled }
 
-// Cluster is a managed cluster with its pools.
 type Cluster struct {
 	ID               ClusterID
 	SubscriptionName string
@@ -49,7 +48,7 @@ type Cluster struct {
 	Pools            []Pool
 	Partial          bool // Azure's reply left out the pools, or some of them
 
-	// BusySince is when the watcher first saw each busy pool so, by name; "" is the cluster itself.
+	// BusySince is when the watcher first saw each pool busy, by name; "" is the cluster itself.
 	BusySince map[string]time.Time
 
 	ReadAt  time.Time
@@ -127,7 +126,7 @@ func (id ClusterID) IsZero() bool { return id == ClusterID{} }
 // LastSystemPool reports whether the cluster would have no working System pool without this one.
 func (c Cluster) LastSystemPool(p Pool) bool {
 	return p.System() && !slices.ContainsFunc(c.Pools, func(other Pool) bool {
-		// A broken pool stands in only for one that is no better off.
+		// A Failed or Canceled pool counts only if this one is Failed or Canceled too.
 		working := other.State != Deleting && (!other.State.Broken() || p.State.Broken())
 		return other.Name != p.Name && (other.System() || other.Mode == "ManagedSystem") && working
 	})
@@ -152,7 +151,7 @@ func (c Cluster) FreeName(like Pool, word string) string {
 // BusyTooLong is well above the recorded durations of every operation but an upgrade.
 const BusyTooLong = 30 * time.Minute
 
-// Attention lists, in a few words each and worst first, what about the cluster needs an operator's eye.
+// Attention lists the cluster's problems, worst first, in a few words each.
 func (c Cluster) Attention(now time.Time) []string {
 	var broken, slow, unfinished, full []string
 	if c.State.Broken() {

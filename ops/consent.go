@@ -22,10 +22,10 @@ const (
 	CheckBudget       Check = "budget"           // start although a budget allows no eviction, and wait for it
 	CheckBypassBudget Check = "bypass-budget"    // delete pods whose budget refuses their eviction
 	CheckPodFit       Check = "pod-fit"          // evict pods that seem to have nowhere to go
-	CheckHealthGate   Check = "health-gate"      // go on although a workload does not recover
+	CheckHealthGate   Check = "health-gate"      // continue although a workload does not recover
 	CheckDeadNode     Check = "dead-node"        // remove an unreachable node whose pods cannot finish terminating
 	CheckUnjoined     Check = "unjoined-machine" // remove a machine that has no node in Kubernetes
-	CheckReturningPod Check = "returning-pod"    // leave pods that came back to a drained node, to end with it
+	CheckReturningPod Check = "returning-pod"    // leave pods that came back to a drained node, to be deleted with it
 	CheckOutsideEdit  Check = "outside-edit"     // delete a pool with a setting that its successor cannot take over
 	CheckSystemRename Check = "system-rename"    // let a System pool end under another name
 )
@@ -48,7 +48,7 @@ func hash(object string) string {
 	return fmt.Sprintf("#%x", sum[:5])
 }
 
-// ForAll is the bare consent. akspool honours it, and never offers it.
+// ForAll is the bare consent. akspool accepts it, but never suggests it.
 func (c Check) ForAll() Consent { return Consent(c) }
 
 // Parts are the check and the object. The object of a bare consent is empty.

@@ -24,7 +24,7 @@ func (d Duration) Short() string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
-// DurationFrom is a parser of what an operator types, which refuses less than the least.
+// DurationFrom returns a parser of typed durations that refuses those shorter than least.
 func DurationFrom(least time.Duration) func(string) (Duration, error) {
 	return func(text string) (Duration, error) {
 		d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))

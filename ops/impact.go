@@ -13,7 +13,7 @@ const (
 	Whole    Disruption = "none"      // no pod that was serving is taken away
 	Reduced  Disruption = "reduced"   // it runs with fewer pods for a while
 	Down     Disruption = "down"      // it has no Ready pod for a while
-	DataLost Disruption = "data-lost" // data ends with a pod
+	DataLost Disruption = "data-lost" // data is deleted with a pod
 )
 
 // Compare orders disruptions from the mildest to the worst.

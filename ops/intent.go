@@ -44,7 +44,6 @@ const (
 	Final     Role = "final"
 )
 
-// Direction is where a rotation is heading.
 type Direction string
 
 const (
@@ -84,7 +83,7 @@ type Intent struct {
 	Scaler *Autoscaler `json:"scaler,omitempty"`
 }
 
-// Settings are what a rotation alters while it runs, and puts right with its last write.
+// Settings are what a rotation changes while it runs, and sets to their final values with its last write.
 type Settings struct {
 	Autoscaler Autoscaler `json:"autoscaler"`
 	Version    string     `json:"version,omitempty"` // as the owner spelled it: 1.33 or 1.33.5
@@ -92,7 +91,7 @@ type Settings struct {
 
 // Rotation is an unfinished intent, as a cluster's pools show it.
 type Rotation struct {
-	Intent // the copy that rules: the oldest pool's
+	Intent // the authoritative copy: the oldest pool's
 	// The pools that carry its ID, or nil.
 	OriginalPool, TemporaryPool, FinalPool *Pool
 	// Untagged has the original's name and no rotation's tags, while the original is missing. It may be the original.
@@ -169,7 +168,7 @@ func (r Rotation) CanRollBack() bool {
 // CanKeep reports whether the rotation can end on the pool that it created first.
 func (r Rotation) CanKeep() bool {
 	if r.Goal == NewName {
-		return r.OriginalPool == nil // a way out when another pool has taken the original's name
+		return r.OriginalPool == nil // for when another pool has taken the original's name
 	}
 	return r.Goal == KeepName && r.Role != Final && (r.TemporaryPool == nil || r.TemporaryPool.State != Deleting)
 }

@@ -15,7 +15,7 @@ import (
 	"akspool/ops/props"
 )
 
-// An intent is JSON, cut over the tags akspool-rotation-1, -2 and so on to fit Azure's limits.
+// An intent is JSON, split across the tags akspool-rotation-1, -2 and so on to fit Azure's limits.
 const IntentTagPrefix = "akspool-rotation-"
 
 func isIntentTag(key string) bool {
@@ -79,12 +79,12 @@ func (p Pool) Intent() (*Intent, error) {
 	}
 	if version := gjson.Get(encoded.String(), "v").Int(); version > IntentVersion {
 		return nil, errs.Errorf(errs.Refused, "pool %s is in a rotation of format %d, which a newer akspool started", p.Name, version).
-			WithFix("Upgrade akspool to go on with it.")
+			WithFix("Upgrade akspool to continue it.")
 	}
 	var in Intent
 	if err := json.Unmarshal([]byte(encoded.String()), &in); err != nil || !in.whole() {
 		return nil, errs.Errorf(errs.Refused, "the %s* tags of pool %s are damaged", IntentTagPrefix, p.Name).
-			WithFix("Restore them, or finish by hand as docs/rotation.md describes and remove them.")
+			WithFix("Restore them, or finish manually as docs/rotation.md describes and then remove them.")
 	}
 	return &in, nil
 }

@@ -9,7 +9,7 @@ import (
 	"akspool/ops/seq"
 )
 
-// Kube is one moment of a cluster's Kubernetes side, cut down to what akspool reads.
+// Kube is a snapshot of the Kubernetes objects of a cluster, reduced to the fields that akspool reads.
 type Kube struct {
 	Nodes []*Node // by name
 	// Unbound are the pods that have no node yet. All others are under their Node. Finished pods are left out.
@@ -90,7 +90,7 @@ type WorkloadID struct {
 
 func (id WorkloadID) String() string { return id.Namespace + "/" + id.Name }
 
-// Custom reports whether it is of an operator's own kind, whose wishes akspool cannot read.
+// Custom reports whether the kind is a Kubernetes operator's, whose desired replica count akspool cannot read.
 func (id WorkloadID) Custom() bool {
 	switch id.Kind {
 	case "", "Pod", "Deployment", "StatefulSet", "ReplicaSet", "DaemonSet", "Job", "CronJob":
@@ -116,9 +116,9 @@ type Pod struct {
 	Terminating          bool
 	Failing              bool // not Ready, and a container has crashed or cannot start
 	Mirror               bool
-	// NodeBound means that an operator runs it for this very node, and makes none in its place elsewhere.
+	// NodeBound means that a Kubernetes operator runs the pod for this node only, and does not replace it elsewhere.
 	NodeBound bool
-	// PerNode means that an operator's own kind runs it as a DaemonSet would.
+	// PerNode means that a Kubernetes operator runs one such pod on each node, as a DaemonSet would.
 	PerNode       bool
 	Unschedulable string // the scheduler's message
 	Labels        map[string]string
@@ -135,7 +135,7 @@ type PodShape struct {
 	Spread       []corev1.TopologySpreadConstraint
 	HostPorts    []corev1.ContainerPort
 	Priority     int32
-	LocalData    []string // volumes of data that end with the pod, such as "emptyDir uploads"
+	LocalData    []string // volumes of data that are deleted with the pod, such as "emptyDir uploads"
 	Scratch      []string // the emptyDir volumes that seem to hold no data
 	RunOnce      bool     // its restart policy is Never or OnFailure
 	DoNotEvict   string   // the annotation by which its owner asks that it be left alone
@@ -159,7 +159,7 @@ func (p *Pod) Workload() WorkloadID {
 // go with their node.
 func (p *Pod) Moves() bool { return !p.Mirror && !p.PerNode && p.Owner.Kind != "DaemonSet" }
 
-// Replaced reports whether a controller answers the pod's eviction with another pod that is meant to stay Ready.
+// Replaced reports whether a controller replaces the evicted pod with another that is meant to stay Ready.
 func (p *Pod) Replaced() bool {
 	return p.Moves() && !p.Bare() && !p.NodeBound && !p.RunOnce && !p.OfJob()
 }
@@ -176,15 +176,15 @@ type Budget struct {
 	Healthy         int
 	Required        int // healthy pods
 	Expected        int
-	Operated        bool // an operator owns it, and opens it or moves the pods when it is ready to
+	Operated        bool // a Kubernetes operator owns it, and relaxes it or moves the pods itself
 }
 
-// Covers reports whether the budget has a say in the pod's eviction.
+// Covers reports whether the budget applies to the pod's eviction.
 func (b *Budget) Covers(p *Pod) bool {
 	return b.Namespace == p.Namespace && b.Selector.Matches(labels.Set(p.Labels))
 }
 
-// Shut reports whether the budget allows no eviction although none of its pods is missing, so that no recovery opens it.
+// Shut reports whether the budget allows no eviction although all its pods are healthy, so that waiting cannot help.
 func (b *Budget) Shut() bool {
 	return b.Allowed == 0 && b.Healthy >= b.Expected && b.Required >= b.Expected
 }

@@ -27,7 +27,7 @@ type Parameter struct {
 	Set func(c *Change, text string) error
 }
 
-// FieldParameters are those that edit these properties, but for any that operators cannot set.
+// FieldParameters are those that edit these properties, except any that operators cannot set.
 func FieldParameters(fields ...*props.Field) []Parameter {
 	settable := seq.Filter(fields, func(f *props.Field) bool { return f.Flag != "" })
 	return seq.Map(settable, FieldParameter)
@@ -47,26 +47,26 @@ var (
 	PoolName     = name("", "the name of a new pool", func(c *Change) *string { return &c.Pool })
 	LikeFlag     = name("like", "copy the settings of this `POOL`", func(c *Change) *string { return &c.Like })
 	TempNameFlag = name("temp-name", "the `NAME` of the temporary pool", func(c *Change) *string { return &c.TempName })
-	NewNameFlag  = name("new-name", "move once, to a pool with this `NAME`", func(c *Change) *string { return &c.NewName })
+	NewNameFlag  = name("new-name", "move the pods once, to a pool with this `NAME`", func(c *Change) *string { return &c.NewName })
 
 	RaiseMinFlag = choice(string(RaiseMinimum), "raise the autoscaler's minimum to the count",
 		func(c Change) bool { return c.Route == RaiseMinimum }, func(c *Change) { c.Route = RaiseMinimum })
 	AutoscalerOffFlag = choice(string(AutoscalerOff), "switch the autoscaler off first",
 		func(c Change) bool { return c.Route == AutoscalerOff }, func(c *Change) { c.Route = AutoscalerOff })
-	OffFlag = choice("off", "switch the autoscaler off; the count stays",
+	OffFlag = choice("off", "switch the autoscaler off; the node count stays the same",
 		func(c Change) bool { return c.Kind == SetAutoscaler && c.switchesAutoscalerOff() }, func(c *Change) { c.Edits = Autoscaler{}.Edits() })
-	ImageOnlyFlag = choice("node-image-only", "take the latest node image, at the same version",
+	ImageOnlyFlag = choice("node-image-only", "upgrade to the latest node image, and keep the Kubernetes version",
 		func(c Change) bool { return c.Kind == Upgrade && !c.Edits.Has(props.Version) }, func(*Change) {})
 
-	KeepTempFlag = toggle("keep-temp", "end on the temporary pool", func(c *Change) *bool { return &c.KeepTemp })
+	KeepTempFlag = toggle("keep-temp", "keep the temporary pool as the final pool", func(c *Change) *bool { return &c.KeepTemp })
 	NoDrainFlag  = toggle("no-drain", "do not use Kubernetes at all; pods may be killed", func(c *Change) *bool { return &c.Drain.None })
 	DrainFlag    = toggle("drain", "in a scale-in, pick the nodes, drain them and delete those machines", func(c *Change) *bool { return &c.DrainFirst })
-	ReplaceFlag  = toggle("replace", "end with the count that the pool had", func(c *Change) *bool { return &c.Replace })
+	ReplaceFlag  = toggle("replace", "replace the nodes, so that the pool keeps its count", func(c *Change) *bool { return &c.Replace })
 	HoldFlag     = toggle("hold-before-delete", "pause, with exit code 4, once the pool is empty and before it is deleted", func(c *Change) *bool { return &c.Drain.Hold })
 
-	BatchFlag = value("batch", "drain `N` nodes at a time, a share such as 25%, or auto for as many as budgets and room allow (default 1)",
+	BatchFlag = value("batch", "drain `N` nodes at a time, a percentage such as 25%, or auto for as many as budgets and capacity allow (default 1)",
 		func(c *Change) *Batch { return &c.Drain.Batch }, ParseBatch, Batch.String)
-	SurgeFlag = value("surge", "use only `N` spare nodes, not a whole second pool",
+	SurgeFlag = value("surge", "use only `N` extra nodes, not a whole second pool",
 		func(c *Change) *int { return &c.Drain.Surge }, ParseNodes, strconv.Itoa)
 	SoakFlag = value("soak", "keep the drained pool for this `DURATION` before deleting it",
 		func(c *Change) *Duration { return &c.Drain.Soak }, DurationFrom(0), Duration.Short)
@@ -120,7 +120,7 @@ func choice(flag, help string, chosen func(Change) bool, choose func(*Change)) P
 	return p
 }
 
-// ParseName refuses an empty value, which in a script is a variable that was never set.
+// ParseName refuses an empty value, which usually comes from an unset shell variable.
 func ParseName(text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return "", errors.New("the value is empty")

@@ -39,7 +39,7 @@ type Footprint struct {
 	Nodes     int     `json:"nodes"`
 	VCPUs     int     `json:"vcpus"`
 	MemoryGiB float64 `json:"memoryGiB"`
-	SizeKnown bool    `json:"sizeKnown"` // false: only Nodes is true
+	SizeKnown bool    `json:"sizeKnown"` // false: only Nodes is valid
 }
 
 type Severity string
@@ -50,7 +50,7 @@ const (
 	Unknown Severity = "unknown"
 )
 
-// Finding is what a check has to say. It names the object and shows the arithmetic.
+// Finding is a problem that a check reports. It names the object and gives the figures.
 type Finding struct {
 	Check    Check    `json:"check"`
 	Severity Severity `json:"severity"`
@@ -60,7 +60,7 @@ type Finding struct {
 	Objects []string `json:"objects"`
 	// Accept are the consents that it asks for and does not have yet. A warning asks for those that the run may need.
 	Accept Consents `json:"accept,omitempty"`
-	// Overridable blockers give way to those consents, and then stay in the plan as Accepted warnings.
+	// Overridable means that those consents override the blocker, which then stays in the plan as an Accepted warning.
 	Overridable bool    `json:"overridable,omitempty"`
 	Accepted    bool    `json:"accepted,omitempty"`
 	Offers      []Offer `json:"offers,omitempty"`
@@ -78,7 +78,7 @@ func (p Plan) MissingConsents() Consents {
 	return missing.With()
 }
 
-// Answered are the objects of the findings that a consent of this kind answers.
+// Answered returns the objects of the findings to which a consent of this kind applies.
 func (p Plan) Answered(check Check) []string {
 	var objects []string
 	for _, f := range p.Findings {
@@ -90,7 +90,7 @@ func (p Plan) Answered(check Check) []string {
 	return seq.Distinct(objects)
 }
 
-// NamedConsents are the change's consents as akspool may offer them: in the place of a bare one, what it covers now.
+// NamedConsents returns the change's consents, with each bare one replaced by the objects that it covers now.
 func (p Plan) NamedConsents() Consents {
 	var named Consents
 	for _, consent := range p.Change.Accept {

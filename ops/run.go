@@ -52,7 +52,6 @@ type StepProgress struct {
 	Detail  string // Azure's own status text, or a count of nodes
 }
 
-// Waiting is what a run is waiting for, if anything.
 type Waiting struct {
 	For   string
 	Since time.Time

@@ -14,7 +14,7 @@ type StepKind string
 // Steps that write to Azure.
 const (
 	CreatePool     StepKind = "create-pool"     // Spec
-	UpdatePool     StepKind = "update-pool"     // Edits, laid over a fresh read; none reconciles
+	UpdatePool     StepKind = "update-pool"     // Edits, applied to a fresh read; with none it reconciles
 	DeletePool     StepKind = "delete-pool"     //
 	DeleteMachines StepKind = "delete-machines" // Nodes: machine names
 	AbortOperation StepKind = "abort-operation" //
@@ -45,9 +45,9 @@ type Step struct {
 	Spec  props.Spec  `json:"-"`
 	Edits props.Edits `json:"-"`
 	Nodes []string    `json:"nodes,omitempty"`
-	// Twice sends the write again if its operation fails, as Azure may have heeded only a part of it.
+	// Twice sends the write again if its operation fails, because Azure may have applied only part of it.
 	Twice bool `json:"-"`
-	// NeedsEmptyPool has each try first prove that no pod would be killed.
+	// NeedsEmptyPool makes each attempt first verify that no pod would be killed.
 	NeedsEmptyPool bool `json:"-"`
 	// Bookkeeping marks a write that only stores a rotation's intent; exports leave it out.
 	Bookkeeping bool     `json:"-"`
@@ -91,7 +91,7 @@ type AzureOperation interface {
 	Poll(ctx context.Context) (OperationStatus, error)
 }
 
-// OperationStatus is Azure's account of an operation.
+// OperationStatus is what Azure reports about an operation.
 type OperationStatus struct {
 	State      State       // free text while Busy
 	Err        *errs.Error // set if State is Broken

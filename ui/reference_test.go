@@ -16,14 +16,14 @@ const keysIntroduction = `# Keys
 
 <!-- Generated from the declared actions: run "make docs". -->
 
-The footer shows the keys that apply now, and ` + "`?`" + ` lists them all. A dimmed key is impossible at the moment: pressing it
+The footer shows the keys that apply now, and ` + "`?`" + ` lists them all. A dimmed key is not available at the moment: pressing it
 says why. Keys marked "writes" lead to a plan or act on a run, and a read-only cluster refuses them. ` + "`ctrl+c`" + ` always quits.
 
-The wheel scrolls. A click selects a row, a second click opens it, and a click on a column's title sorts by it.
+The mouse wheel scrolls. A click selects a row, a second click opens it, and a click on a column's title sorts by it.
 
 A filter on pools takes words and the keys ` + "`size:`, `version:`, `mode:`, `os:` and `state:`, such as `size:Dv3,Ev3 mode:user prod`" + `.
 
-The [configuration](configuration.md) gives an action other keys by its name, on every screen that has it.
+To bind other keys to an action, use its name in the [configuration](configuration.md). That applies on every screen.
 `
 
 // firstGroups are in the order in which an operator meets them. The others follow by name.

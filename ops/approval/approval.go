@@ -80,7 +80,7 @@ func (a Approval) Covers(fresh ops.Plan) error {
 func (a Approval) difference(fresh ops.Plan) string {
 	basis := Of(fresh, "").Basis
 	was, now := ops.NewPool(ops.ClusterID{}, "", a.Basis.Pool), ops.NewPool(ops.ClusterID{}, "", basis.Pool)
-	// A count that the autoscaler has moved is no difference.
+	// Ignore a count that the autoscaler has changed.
 	relevant := func(diffs []props.Diff) []props.Diff {
 		return seq.Filter(diffs, func(d props.Diff) bool { return !was.Autoscaler.On || d.Field != props.Count.Path })
 	}
@@ -100,15 +100,15 @@ func (a Approval) difference(fresh ops.Plan) string {
 	case a.Basis.Rotation != basis.Rotation && a.Basis.Rotation != Rotation{} && basis.Rotation != Rotation{}:
 		return "its rotation is at another stage"
 	case !slices.Equal(a.Shown.Change.Nodes, fresh.Change.Nodes):
-		return "other nodes would be changed"
+		return "the change would now affect different nodes"
 	case !slices.EqualFunc(relevant(a.Shown.Diffs), relevant(fresh.Diffs), sameDiff):
-		return "it would end with other settings"
+		return "it would end with different settings"
 	case len(harmed) > 0:
 		return "there is a new finding, " + string(harmed[0])
 	case len(a.Shown.Blockers())+len(fresh.Blockers()) > 0:
 		return "" // the blocker is the better reason
 	case a.hasUnapprovedWrites(fresh):
-		return "the change now takes other steps"
+		return "the change now needs different steps"
 	case a.Shown.Has(ops.Hold) && !fresh.Has(ops.Hold):
 		return "another run has already paused before the deletion, so this one would not"
 	}

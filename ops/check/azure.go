@@ -9,36 +9,36 @@ import (
 	"akspool/ops/txt"
 )
 
-// azureChecks predict Azure's answer. Those that count are judged at the peak of the change.
+// azureChecks predict whether Azure will accept the change. Those that count a resource use the peak of the change.
 var azureChecks = []check{
 	{
 		name: "quota", needs: sources(facts.Sizes, facts.Quotas), alsoReads: sources(facts.Machines), applies: grows, judge: judgeQuota,
-		about:      "The family's and the region's vCPU quota hold the peak; for a spot pool, the spot quota. Offers the largest count or `--surge` that fits, and warns of an autoscaler maximum that is out of reach.",
-		cannotKnow: "Whether Azure has the machines, and what others take meanwhile. A pool that failed during a rotation is counted as if it had all its machines.",
+		about:      "The vCPU quotas of the VM family and the region (for a spot pool, the spot quota) are enough for the peak of the change. If not, the plan offers the largest count or `--surge` that fits. Also warns if the quota is too small for the autoscaler's maximum.",
+		cannotKnow: "Whether Azure has the capacity, and how much quota others use in the meantime. A pool that failed during a rotation is counted as if it had all its machines.",
 	},
 	{
 		name: "size", needs: sources(facts.Sizes), applies: creates, judge: judgeSize,
 		about:      "A new pool's VM size is offered to this subscription in the region, and in each of its zones.",
-		cannotKnow: "Sizes that AKS or an Azure Policy rules out, and changes since the catalogue was cached.",
+		cannotKnow: "Whether AKS or an Azure Policy forbids the size, and what has changed since the list of sizes was cached.",
 	},
 	{
 		name: "subnet", alsoReads: sources(facts.Subnets, facts.Machines), applies: grows, judge: judgeSubnets,
-		about:      "The pool's subnets have the addresses: 1 a node, plus max pods with flat Azure CNI. A pod subnet gives each node 16, or with static blocks enough for max pods.",
-		cannotKnow: "What pods draw from a pod subnet after their node's first 16, and what others take meanwhile.",
+		about:      "The pool's subnets have enough free addresses. Each node needs 1, plus max pods with flat Azure CNI. In a pod subnet, each node needs 16, or enough blocks for max pods with static block allocation.",
+		cannotKnow: "How many addresses a node takes from a pod subnet after its first 16, and how many others use in the meantime.",
 	},
 	{
 		name: "pod-range", applies: func(s *Subject) bool { return s.hasPodRange() && grows(s) }, judge: judgePodRange,
-		about:      "With overlay or kubenet, the pod range has a /24 for each node. With overlay an autoscaled pool counts at its maximum.",
+		about:      "With overlay or kubenet, the pod range (pod CIDR) has a /24 for each node. With overlay, an autoscaled pool is counted at its maximum.",
 		cannotKnow: "IPv6 ranges, and nodes outside the pools.",
 	},
 	{
 		name: "outbound-ports", applies: func(s *Subject) bool { return s.usesOutboundRules() && grows(s) }, judge: judgePorts,
-		about:      "With a fixed number of outbound ports a node, the load balancer's 64,000 an address cover every node. Warns if they do not also cover the pools' upgrade surge.",
+		about:      "If each node gets a fixed number of outbound ports, the load balancer has enough for every node, at 64,000 ports per address. Warns if there are too few for the extra nodes of an upgrade.",
 		cannotKnow: "How many ports the workloads use, and the size of an outbound prefix.",
 	},
 	{
 		name: "limits", applies: func(s *Subject) bool { return grows(s) || creates(s) }, judge: judgeLimits,
-		about:      "The cluster stays within its number of pools and of nodes: 5,000, or 1,000 in the Free tier, or 400 with kubenet.",
+		about:      "The cluster stays within its limits on pools and on nodes. The node limit is 5,000, or 1,000 in the Free tier, or 400 with kubenet.",
 		cannotKnow: "Limits that Azure support has raised, and nodes outside the pools.",
 	},
 	{
@@ -52,22 +52,22 @@ var azureChecks = []check{
 	{
 		name: "upgrade", alsoReads: sources(facts.Upgrades), applies: func(s *Subject) bool { return s.Effects.ReimagesNodes }, judge: judgeUpgrade,
 		about:      "Azure offers the version for this pool.",
-		cannotKnow: "APIs that the new version removes.",
+		cannotKnow: "Whether the workloads use APIs that the new version removes.",
 	},
 	{
 		name: "os-disk", needs: sources(facts.Sizes), judge: withSize(judgeDisk),
 		applies:    func(s *Subject) bool { return creates(s) && s.created.Spec.Text(props.DiskType) == "Ephemeral" },
-		about:      "An ephemeral OS disk fits the size's local disk. The disk's type is never changed unasked.",
+		about:      "An ephemeral OS disk fits on the local disk of the VM size. akspool never changes the disk type unless you ask.",
 		cannotKnow: "Whether the disk's size was chosen or was the old size's default.",
 	},
 	{
 		name: "architecture", needs: sources(facts.Sizes), applies: creates, judge: withSize(judgeArchitecture),
-		about:      "A change between amd64 and Arm64 is acknowledged.",
-		cannotKnow: "What the images are built for.",
+		about:      "A change between amd64 and Arm64 needs consent.",
+		cannotKnow: "Which architectures the container images support.",
 	},
 	{
 		name: "gpu-profile", needs: sources(facts.Sizes), applies: func(s *Subject) bool { return creates(s) && hasGPUProfile(*s.created) }, judge: withSize(judgeGPU),
-		about:      "A pool with a GPU profile gets a size with GPUs, and one with an instance profile a size whose GPUs can be split.",
+		about:      "A pool with a GPU profile has a VM size with GPUs. A pool with a GPU instance profile has a size whose GPUs can be partitioned.",
 		cannotKnow: "GPU models newer than the A100, H100, H200 and B200.",
 	},
 	{
@@ -97,13 +97,13 @@ func judgeVersion(s *Subject) []ops.Finding {
 	ours, theirs := ops.VersionParts(version), ops.VersionParts(plane)
 	switch {
 	case version == "":
-		return nil // Azure gives it the control plane's
+		return nil // Azure uses the control plane's version
 	case len(ours) < 2 || len(theirs) < 2:
-		return []ops.Finding{unknown("", "not checked, as %q and the control plane's %q cannot be compared", version, plane)}
+		return []ops.Finding{unknown("", "not checked, because %q and the control plane's %q cannot be compared", version, plane)}
 	case ops.OlderThan(plane, version):
 		return []ops.Finding{Blocker("Upgrade the control plane first, with `az aks upgrade --control-plane-only`.", "version %s is newer than the control plane's %s", version, plane)}
 	case theirs[1]-ours[1] > maxSkew:
-		f := OverridableBlocker("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
+		f := OverridableBlocker("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and at most %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
 		return []ops.Finding{s.withOffer(f, "Use "+plane, props.Set(props.Version, plane))}
 	}
 	return nil

@@ -12,68 +12,68 @@ import (
 	"akspool/ops/txt"
 )
 
-// changeChecks look at the change itself.
+// changeChecks look at the requested change and at the state of the pool.
 var changeChecks = []check{
 	{
 		name: State, applies: func(s *Subject) bool { return !s.Effects.KubernetesOnly }, judge: judgeState,
-		about:      "The pool and the cluster can take this kind of change: not busy, stopped, claimed by a rotation, of a type that cannot do it, or the last System pool. Warns if either is Failed.",
-		cannotKnow: "Resource locks, Azure Policy and the login's rights.",
+		about:      "The pool and the cluster can accept this kind of change. The check fails if either is busy or stopped, or if the pool is part of a rotation, is of an unsupported type, or is the last System pool. Warns if either is Failed.",
+		cannotKnow: "Whether a resource lock, an Azure Policy or missing permissions will prevent the change.",
 	},
 	{
 		name:       Autoscaler,
-		about:      "An autoscaled pool is scaled only with `--raise-min` or `--autoscaler-off`. Warns of a maximum below the count.",
+		about:      "Scaling an autoscaled pool needs `--raise-min` or `--autoscaler-off`. Warns if the new maximum is below the node count.",
 		cannotKnow: "When the autoscaler removes nodes.", judge: judgeRange,
 		optional: true, applies: func(s *Subject) bool { return s.To.Autoscaler != s.From.Autoscaler },
 	},
 	{
 		name: InPlace, optional: true, judge: judgeInPlace,
-		about:      "An update changes only what Azure can change in place. Warns of a rotation that an update could replace.",
+		about:      "An update changes only what Azure can change in place. Warns if a rotation is not needed because an update would do.",
 		cannotKnow: "In-place changes that only preview APIs have.",
 	},
 	{
 		name: Course, applies: func(s *Subject) bool { return s.Intent != nil }, judge: judgeCourse,
-		about:      "A rotation or deletion can reach its end: its names are free, its state fits in the pool's 50 tags, and its labels suit a pool of another name.",
-		cannotKnow: "How many of a scale set's tags AKS takes for itself.",
+		about:      "A rotation or deletion can be completed: the pool names that it needs are free, its state fits within the limit of 50 tags, and the new pool may have the same labels.",
+		cannotKnow: "How many of the scale set's tags AKS uses itself.",
 	},
 	{
 		name: Kubernetes, alsoReads: sources(facts.Kubernetes, facts.MissingDrainRights), judge: judgeKubernetes,
 		applies: func(s *Subject) bool {
 			return s.Effects.RemovesNodes || s.picks() || s.Intent != nil && s.Intent.Goal != ops.RestartAutoscaler
 		},
-		about:      "A change that drains needs the cluster's Kubernetes API, and the rights to drain. `--no-drain` does without, and the plan then warns that pods may be killed.",
+		about:      "A change that drains nodes needs access to the Kubernetes API and permission to drain. With `--no-drain` it needs neither, and the plan warns that pods may be killed.",
 		cannotKnow: "Whether the connection lasts, and whether an admission webhook refuses a cordon or an eviction.",
 	},
 	{
 		name: "occupied", alsoReads: sources(facts.Kubernetes), judge: judgeOccupied,
 		applies:    func(s *Subject) bool { return s.Effects.StopsNodes && !s.Change.Drain.None && s.From.Count > 0 },
-		about:      "A pool is stopped only once its nodes are drained, or with `--no-drain`.",
-		cannotKnow: "Pods that arrive on nodes which are empty but not cordoned.",
+		about:      "A pool can be stopped only after its nodes are drained, or with `--no-drain`.",
+		cannotKnow: "Whether pods will be scheduled on nodes that are empty but not cordoned.",
 	},
 	{
 		name: ops.CheckSystemRename, applies: replacesSystemPool, judge: judgeRename,
-		about:      "A System pool ends under another name only with consent, as Terraform may then replace the whole cluster.",
+		about:      "Renaming a System pool needs consent, because Terraform may then replace the whole cluster.",
 		cannotKnow: "Whether Terraform manages the cluster.",
 	},
 	{
 		name: "terraform", applies: replacesSystemPool, judge: judgeTerraform,
-		about:      "Warns to freeze Terraform applies while a System pool is replaced or deleted.",
+		about:      "Warns you not to run `terraform apply` while a System pool is being replaced or deleted.",
 		cannotKnow: "Whether the pool is a `default_node_pool`.",
 	},
 	{
 		name: Leftover, optional: true, judge: judgeLeftovers,
-		about:      "Warns of a pool that looks like the temporary pool of an interrupted Terraform rotation. akspool never uses or deletes it unasked.",
-		cannotKnow: "Terraform marks nothing, so this goes by names with `tmp`, `temp` or `rot` in them.",
+		about:      "Warns of a pool that looks like the temporary pool of an interrupted Terraform rotation. akspool never uses or deletes it unless you ask.",
+		cannotKnow: "Whether Terraform created the pool. Terraform does not mark it, so the check looks for `tmp`, `temp` or `rot` in the name.",
 	},
 }
 
 func judgeState(s *Subject) []ops.Finding {
 	var findings []ops.Finding
 	if s.Cluster.State.Broken() {
-		findings = append(findings, warning("`az aks update` with no options reconciles it.", "cluster %s is %s, so Azure may refuse the change", s.Cluster.ID.Name, s.Cluster.State))
+		findings = append(findings, warning("To reconcile it, run `az aks update` with no options.", "cluster %s is %s, so Azure may refuse the change", s.Cluster.ID.Name, s.Cluster.State))
 	}
 	if s.Effects.AlsoRetries && s.From.State.Broken() {
-		f := warning("Remove the cause, or settle the pool first.", "pool %s is %s, and any write makes Azure retry the change that stopped short", s.From.Name, s.From.State)
-		f.Offers = []ops.Offer{s.OfferOther(ops.Settle, "Settle at the count that it reached")}
+		f := warning("Remove the cause, or settle the pool first.", "pool %s is %s, and any write makes Azure retry the unfinished change", s.From.Name, s.From.State)
+		f.Offers = []ops.Offer{s.OfferOther(ops.Settle, "Settle at the node count that it reached")}
 		findings = append(findings, f)
 	}
 	return findings
@@ -85,9 +85,9 @@ func judgeRange(s *Subject) []ops.Finding {
 		return nil
 	case scaler.Max < s.From.Count:
 		return []ops.Finding{warning("To shrink the pool now, use `akspool scale --autoscaler-off`.",
-			"%s has %s, and a lower maximum of %d does not by itself make the autoscaler remove any", s.From.Name, txt.Plural(s.From.Count, "node"), scaler.Max)}
+			"%s has %s, and a lower maximum of %d does not by itself make the autoscaler remove nodes", s.From.Name, txt.Plural(s.From.Count, "node"), scaler.Max)}
 	case s.Change.Route == ops.RaiseMinimum && scaler.Min < s.From.Count:
-		return []ops.Finding{warning("To shrink the pool now, use --autoscaler-off.", "%s has %s, and a minimum of %d removes none", s.From.Name, txt.Plural(s.From.Count, "node"), scaler.Min)}
+		return []ops.Finding{warning("To shrink the pool now, use --autoscaler-off.", "%s has %s, and a minimum of %d removes no nodes", s.From.Name, txt.Plural(s.From.Count, "node"), scaler.Min)}
 	}
 	return nil
 }
@@ -98,7 +98,7 @@ func judgeInPlace(s *Subject) []ops.Finding {
 	if len(edits) == 0 || needsNewNodes || s.To.Name != s.From.Name || s.From.State.Broken() {
 		return nil
 	}
-	f := warning("`akspool update` moves no pod.", "%s can change in place, without a rotation", edits.Labels())
+	f := warning("Use `akspool update`, which moves no pods.", "%s can change in place, without a rotation", edits.Labels())
 	f.Offers = []ops.Offer{s.OfferOther(ops.Update, "Update in place", edits...)}
 	return []ops.Finding{f}
 }
@@ -117,7 +117,7 @@ func judgeCourse(s *Subject) []ops.Finding {
 	}
 	for _, p := range slices.Concat(s.States[1:]...) {
 		if all, own := len(p.Spec.Pairs(props.Tags)), len(p.OwnTags()); p.Claimed && all > props.MaxTags {
-			return []ops.Finding{Blocker(fmt.Sprintf("Remove %s for the time being.", txt.Plural(all-props.MaxTags, "tag")),
+			return []ops.Finding{Blocker(fmt.Sprintf("Remove %s temporarily.", txt.Plural(all-props.MaxTags, "tag")),
 				"pool %s has %d tags and akspool needs %d for its state, but Azure allows %d", p.Name, own, all-own, props.MaxTags)}
 		}
 	}
@@ -142,20 +142,20 @@ func replacesSystemPool(s *Subject) bool {
 func judgeRename(s *Subject) []ops.Finding {
 	if name := rotate.Survivor(*s.Intent); name != s.Intent.Pool {
 		return []ops.Finding{OverridableBlocker("Keep the name, or edit default_node_pool before the next apply.",
-			"System pool %s would end as %s, and a Terraform apply that misses its default_node_pool can replace the whole cluster", s.Intent.Pool, name)}
+			"System pool %s would be renamed to %s, and Terraform can replace the whole cluster if it does not find its default_node_pool", s.Intent.Pool, name)}
 	}
 	return nil
 }
 
 func judgeTerraform(s *Subject) []ops.Finding {
-	return []ops.Finding{warning("Freeze Terraform applies until this is done and the configuration matches: see --export terraform.",
+	return []ops.Finding{warning("Do not run terraform apply until this is done and the configuration matches (see --export terraform).",
 		"if %s is Terraform's default_node_pool, an apply while it is missing can replace the whole cluster", s.Intent.Pool)}
 }
 
 func judgeKubernetes(s *Subject) []ops.Finding {
 	if s.Change.Drain.None {
-		return []ops.Finding{warning("Leave --no-drain out to have them evicted first.",
-			"the nodes are deleted without a drain, so their pods may be killed, whatever their disruption budgets say")}
+		return []ops.Finding{warning("Omit --no-drain to evict the pods first.",
+			"the nodes are deleted without a drain, so their pods may be killed, regardless of disruption budgets")}
 	}
 	var f ops.Finding
 	if err := s.KubeReading().Err; err != nil {
@@ -169,8 +169,8 @@ func judgeKubernetes(s *Subject) []ops.Finding {
 		f = s.WithOfferToLetAzurePick(f)
 	}
 	if s.Effects.RemovesNodes || s.Intent != nil && !s.continuesRotation() {
-		f.Fix = txt.Sentences(f.Fix, "--no-drain goes on without it, and pods may then be killed.")
-		offer := s.OfferWith("Go on without draining")
+		f.Fix = txt.Sentences(f.Fix, "With --no-drain the change does not need it, but pods may be killed.")
+		offer := s.OfferWith("Continue without draining")
 		offer.Change.Drain.None, offer.Change.Drain.Surge, offer.Change.Replace = true, 0, false
 		f.Offers = []ops.Offer{offer}
 	}

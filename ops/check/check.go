@@ -1,4 +1,4 @@
-// Package check judges a plan: what Azure would refuse, and what would happen to the workloads. It does no I/O.
+// Package check predicts what Azure would refuse in a plan, and what would happen to the workloads. It does no I/O.
 package check
 
 import (
@@ -14,21 +14,21 @@ import (
 // check is one row of docs/checks.md.
 type check struct {
 	name ops.Check
-	// judge is called only once all that the check needs is known. It may also read other facts. Either way, the check
-	// is pending while a fact that it uses is loading, and cannot pass if one could not be read.
+	// needs must all be read before judge is called. judge may also read other facts. The check is pending while any fact
+	// that it uses is loading, and cannot pass if one could not be read.
 	needs     []facts.AnySource
 	alsoReads []facts.AnySource // for the manual
-	// about and blind are sentences for the manual: what the check finds, and what it cannot know.
+	// about and cannotKnow are sentences for the manual.
 	about, cannotKnow string
 	// optional means that it runs only for the operations that name it.
 	optional bool
-	// applies says whether the change gives the check anything to look at. It must not read facts. Nil is always.
+	// applies reports whether the check is relevant to the change. It must not read facts. Nil means always.
 	applies func(*Subject) bool
-	// judge finds nothing if the check passes. A finding with no Check gets this one's name.
+	// judge returns no findings if the check passes. A finding with an empty Check gets this check's name.
 	judge func(*Subject) []ops.Finding
 }
 
-// OverridableBlocker is a blocker that gives way to a consent for each of its objects.
+// OverridableBlocker returns a blocker that is overridden by a consent for each of its objects.
 func OverridableBlocker(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Blocker, Overridable: true, Message: fmt.Sprintf(format, args...), Fix: fix}
 }
@@ -46,7 +46,7 @@ func unknown(fix, format string, args ...any) ops.Finding {
 	return ops.Finding{Severity: ops.Unknown, Message: fmt.Sprintf(format, args...), Fix: fix}
 }
 
-// The checks that operations name: to run them, or to report a finding in the place of a plan's steps.
+// Operations refer to these checks, either to run them or to explain why a plan has no steps.
 const (
 	State      ops.Check = "state"
 	Autoscaler ops.Check = "autoscaler"
@@ -71,7 +71,7 @@ func Names() []ops.Check {
 	return seq.Distinct(names)
 }
 
-// Assess runs the checks that apply to the steps, among them the named optional ones, and works out the impact.
+// Assess runs the checks that apply to the steps, including the named optional ones, and computes the impact.
 func (s *Subject) Assess(optional []ops.Check) {
 	if at := slices.IndexFunc(s.Plan.Steps, func(s ops.Step) bool { return s.Kind == ops.CreatePool }); at >= 0 {
 		s.created = new(ops.NewPool(s.Cluster.ID, s.Plan.Steps[at].Pool, s.Plan.Steps[at].Spec))
@@ -110,7 +110,7 @@ func (s *Subject) run(c check) {
 		s.Plan.Pending = append(s.Plan.Pending, c.name)
 		return
 	}
-	// A check that says itself what is unknown, or that refuses for want of the fact, needs no second finding.
+	// Do not report the unread facts if the check has already reported an unknown or a hard blocker.
 	if !slices.ContainsFunc(findings, func(f ops.Finding) bool {
 		return f.Severity == ops.Unknown || f.Severity == ops.Blocker && !f.Overridable
 	}) {
@@ -126,7 +126,7 @@ func (s *Subject) run(c check) {
 }
 
 func notChecked(miss facts.Miss) ops.Finding {
-	return unknown(miss.Err.Fix, "not checked, as %s", miss)
+	return unknown(miss.Err.Fix, "not checked, because %s", miss)
 }
 
 func sources(all ...facts.AnySource) []facts.AnySource { return all }
@@ -137,7 +137,7 @@ func (s *Subject) Refuse(name ops.Check, f ops.Finding, offers ...ops.Offer) {
 	s.Report(f)
 }
 
-// RunAlone runs one check for a plan that has no steps, to say why.
+// RunAlone runs a single check, to explain why a plan has no steps.
 func (s *Subject) RunAlone(name ops.Check) {
 	checks := allChecks()
 	s.run(checks[slices.IndexFunc(checks, func(c check) bool { return c.name == name })])

@@ -13,7 +13,7 @@ import (
 
 const checkConsent ops.Check = "consent"
 
-// Report adds a finding to the plan, once it has been held against the consents.
+// Report adds a finding to the plan. A finding whose consents have all been given becomes a warning.
 func (s *Subject) Report(f ops.Finding) {
 	switch {
 	case len(f.Objects) > 0:
@@ -24,7 +24,7 @@ func (s *Subject) Report(f ops.Finding) {
 	}
 	f.Objects = seq.Distinct(f.Objects)
 	if f.Overridable {
-		f = asking(f, f.Check)
+		f = askingConsent(f, f.Check)
 	}
 	if len(f.Accept) > 0 {
 		f.Accept = slices.DeleteFunc(f.Accept, s.given)
@@ -36,15 +36,15 @@ func (s *Subject) Report(f ops.Finding) {
 	s.Plan.Findings = append(s.Plan.Findings, f)
 }
 
-// asking has a finding ask for a consent for each of its objects.
-func asking(f ops.Finding, check ops.Check) ops.Finding {
+// askingConsent makes a finding ask for a consent for each of its objects.
+func askingConsent(f ops.Finding, check ops.Check) ops.Finding {
 	for _, object := range f.Objects {
 		f.Accept = append(f.Accept, check.For(object))
 	}
 	return f
 }
 
-// given reports whether the operator has agreed. Whoever goes around a budget has no need to agree to wait for it.
+// given reports whether the operator has given the consent. A consent to bypass a budget implies the consent to wait for it.
 func (s *Subject) given(consent ops.Consent) bool {
 	check, object := consent.Parts()
 	return s.Change.Accept.Covers(check, object) || check == ops.CheckBudget && s.bypasses(object)
@@ -54,14 +54,14 @@ func (s *Subject) bypasses(workload string) bool {
 	return s.drains() && s.Change.Accept.Covers(ops.CheckBypassBudget, workload)
 }
 
-// reviewConsents warns of those that cover more, or less, than the operator may think.
+// reviewConsents warns of consents that cover more, or less, than the operator may expect.
 func (s *Subject) reviewConsents() {
 	for _, consent := range s.Change.Accept {
 		if check, object := consent.Parts(); object == "" {
 			s.Report(s.bareConsentWarning(check))
 		}
 	}
-	// Those that a rotation has stored were reviewed when they were given, and may have done their work.
+	// Skip the consents stored in a rotation: they were reviewed when given, and their pods may have moved since.
 	for _, consent := range s.Plan.Change.Accept {
 		if check, object := consent.Parts(); object != "" {
 			s.reviewNamed(check, object)
@@ -70,11 +70,11 @@ func (s *Subject) reviewConsents() {
 }
 
 func (s *Subject) bareConsentWarning(check ops.Check) ops.Finding {
-	f := warning("Leave it out: akspool names each object that needs it.",
-		"the consent %s names no object, so it covers any that turns up later; nothing in this plan asks for it", check)
+	f := warning("Omit it: akspool names each object that needs consent.",
+		"the consent %s names no object, so it covers any that appears later; nothing in this plan needs it", check)
 	if objects := s.Plan.Answered(check); len(objects) > 0 {
 		f = warning(fmt.Sprintf("Name each object instead, as in --accept %s.", check.For(objects[0])),
-			"the consent %s names no object, so it covers any that turns up later; now it covers %s", check, strings.Join(objects, ", "))
+			"the consent %s names no object, so it covers any that appears later; now it covers %s", check, strings.Join(objects, ", "))
 		f.Objects = objects
 	}
 	f.Check = checkConsent
@@ -95,12 +95,12 @@ func (s *Subject) reviewNamed(check ops.Check, object string) {
 	} else if len(objects) > 0 {
 		fix = txt.Suggest(object, objects)
 	}
-	f := warning(fix, "the consent %s matches nothing that this change would ask about", txt.Clean(string(check.For(object))))
+	f := warning(fix, "the consent %s matches nothing that needs consent in this change", txt.Clean(string(check.For(object))))
 	f.Check = checkConsent
 	s.Report(f)
 }
 
-// mayNeed are the objects for which the run may come to ask for a consent, although the plan does not.
+// mayNeed returns the objects for which the run may ask for a consent, although the plan does not.
 func (s *Subject) mayNeed(check ops.Check) (objects []string, known bool) {
 	var concerns func(*ops.Pod) bool
 	switch check {
@@ -143,7 +143,7 @@ func (s *Subject) mayNeed(check ops.Check) (objects []string, known bool) {
 	return objects, true
 }
 
-// ParseConsent reads a value of --accept. It refuses an empty object, which in a script is a variable that was never set.
+// ParseConsent reads a value of --accept. It refuses an empty object, which usually comes from an unset shell variable.
 func ParseConsent(text string) (ops.Consent, error) {
 	checks := seq.Map(Names(), func(c ops.Check) string { return string(c) })
 	name, object, named := strings.Cut(text, "=")

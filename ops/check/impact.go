@@ -10,12 +10,12 @@ import (
 	"akspool/ops/seq"
 )
 
-// podCount is the pods of one workload in the whole cluster.
+// podCount counts the pods of one workload in the whole cluster.
 type podCount struct {
 	sample          *ops.Pod
 	replicas, ready int
 	broken          bool // some are failing or have no node
-	unplaced        int  // how many a check has found no place for
+	unplaced        int  // pods for which a check found no node
 }
 
 func (s *Subject) podCounts() map[ops.WorkloadID]*podCount {
@@ -45,7 +45,7 @@ func (s *Subject) podCounts() map[ops.WorkloadID]*podCount {
 	return s.counts
 }
 
-// noteUnplaced notes pods that have nowhere to go, for the impact.
+// noteUnplaced records the pods that fit on no node, for assessImpact.
 func (s *Subject) noteUnplaced(verdicts []fit.Verdict) {
 	for _, alike := range seq.Group(verdicts, func(v fit.Verdict) ops.WorkloadID { return v.Pod.Workload() }) {
 		if h := s.podCounts()[alike[0].Pod.Workload()]; h != nil {
@@ -54,7 +54,7 @@ func (s *Subject) noteUnplaced(verdicts []fit.Verdict) {
 	}
 }
 
-// assessImpact lists the workloads that have to move. Where Azure picks the nodes, it takes the worst pick for each.
+// assessImpact lists the workloads that have to move. If Azure picks the nodes, it assumes the worst choice for each.
 func (s *Subject) assessImpact() {
 	if !s.evicts() {
 		return
@@ -62,7 +62,7 @@ func (s *Subject) assessImpact() {
 	s.WithoutKube = s.Plan.Change.Drain.None // a resume reads it, even if its rotation does not drain
 	if s.Kube() == nil {
 		if s.Change.Drain.None {
-			s.Note("The impact on workloads is not known, as Kubernetes is not read under --no-drain.")
+			s.Note("The impact on workloads is not known, because Kubernetes is not read with --no-drain.")
 		}
 		return
 	}
@@ -73,12 +73,12 @@ func (s *Subject) assessImpact() {
 			Moves: s.evictions(pods), Effect: s.effect(pods),
 		})
 	}
-	for _, w := range s.endedDaemons() {
+	for _, w := range s.daemonsWithoutNodes() {
 		s.Plan.Impact = append(s.Plan.Impact, ops.Impact{Workload: w.ID.String(), Kind: w.ID.Kind, Replicas: w.Wanted, ReadyBefore: w.Available, Effect: ops.Down})
 	}
 	slices.SortFunc(s.Plan.Impact, ops.Impact.Compare)
 	if s.azurePicks() && len(s.Plan.Impact) > 0 {
-		s.Note("The impact is the worst that Azure's pick can do to each workload.")
+		s.Note("Azure picks the nodes, so the impact shows the worst case for each workload.")
 	}
 }
 
@@ -89,7 +89,7 @@ func (s *Subject) evictions(pods []*ops.Pod) int {
 	return len(pods) + seq.Count(pods, s.movesAgain)
 }
 
-// movesAgain reports whether the pod's successor will be on a temporary pool.
+// movesAgain reports whether the pod's replacement will run on a temporary pool, and so be evicted too.
 func (s *Subject) movesAgain(p *ops.Pod) bool {
 	if len(s.Moves) < 2 || !p.Replaced() && !p.OfJob() || s.pinnedTo(p) != "" {
 		return false
@@ -98,7 +98,7 @@ func (s *Subject) movesAgain(p *ops.Pod) bool {
 	return found && s.Kube().Nodes[at].Pool == s.Moves[0].From.Name
 }
 
-// onBusiest is the most of these pods that a number of nodes hold.
+// onBusiest returns the largest number of these pods that the given number of nodes can account for.
 func onBusiest(pods []*ops.Pod, nodes int) (most int) {
 	onNode := map[string]int{}
 	for _, p := range pods {
@@ -111,7 +111,7 @@ func onBusiest(pods []*ops.Pod, nodes int) (most int) {
 	return most
 }
 
-// effect is the worst that happens to the workload whose evictees these are.
+// effect returns the worst effect that evicting these pods can have on their workload.
 func (s *Subject) effect(pods []*ops.Pod) ops.Disruption {
 	p, h := pods[0], s.podCounts()[pods[0].Workload()]
 	serving := seq.Filter(pods, func(p *ops.Pod) bool { return p.Ready })
@@ -124,14 +124,14 @@ func (s *Subject) effect(pods []*ops.Pod) ops.Disruption {
 		return ops.Down
 	case len(serving) == 0:
 		return ops.Whole
-	case s.takenAtOnce(serving) >= h.ready, len(serving) == h.ready && h.unplaced >= h.ready:
+	case s.stoppedAtOnce(serving) >= h.ready, len(serving) == h.ready && h.unplaced >= h.ready:
 		return ops.Down
 	}
 	return ops.Reduced
 }
 
-// takenAtOnce is how many of a workload's Ready pods can go before anything makes sure that one is left.
-func (s *Subject) takenAtOnce(serving []*ops.Pod) int {
+// stoppedAtOnce returns how many of a workload's Ready pods can be stopped at the same time.
+func (s *Subject) stoppedAtOnce(serving []*ops.Pod) int {
 	switch {
 	case s.Change.Drain.None || s.Effects.StopsNodes:
 		return len(serving)

@@ -11,7 +11,7 @@ import (
 var temporaryName = regexp.MustCompile(`^(?:tmp|temp)(.*?)[0-9]*$|^(.+?)(?:tmp|temp|rot|rotate|rotation)[0-9]*$`)
 
 // Leftovers are the pools that look like the temporary pool of an interrupted Terraform rotation of the named pool,
-// which need not exist. Terraform marks nothing, so this is a guess to show to the operator, never a reason to act.
+// which need not exist. Terraform does not mark its pools, so this is only a guess: show it, but never act on it.
 func Leftovers(c ops.Cluster, name string) []ops.Pool {
 	original, exists := c.Pool(name)
 	var found []ops.Pool
@@ -36,7 +36,7 @@ func judgeLeftovers(s *Subject) []ops.Finding {
 	for _, p := range Leftovers(s.Cluster, s.Change.Pool) {
 		remove := ops.Change{Kind: ops.Delete, Cluster: s.Cluster.ID, Pool: p.Name}
 		f := warning("If no apply is running and it is not needed, `"+remove.Command()+"` drains and deletes it.",
-			"pool %s (%d x %s, %s) may be left from an interrupted Terraform rotation of %s; it is not akspool's, and stays as it is",
+			"pool %s (%d x %s, %s) may be left from an interrupted Terraform rotation of %s; akspool did not create it and will not change it",
 			p.Name, p.Count, p.Size, p.State, s.Change.Pool)
 		f.Objects, f.Offers = []string{p.Name}, []ops.Offer{{Label: "Drain and delete " + p.Name, Change: remove}}
 		findings = append(findings, f)

@@ -37,7 +37,7 @@ func addressesPerNode(p ops.Pool, network ops.Network, subnet string) int {
 	return taken
 }
 
-// subnets are those of the pools that get machines. One that could not be read does not hide what another says.
+// subnets returns the limits of the subnets that get new machines. It skips a subnet that could not be read.
 func (s *Subject) subnets() []resourceLimit {
 	var ids []string
 	for _, p := range append(seq.Map(s.Moves, func(m rotate.Move) *ops.Pool { return m.To }), s.To, s.created) {
@@ -57,17 +57,17 @@ func (s *Subject) subnets() []resourceLimit {
 }
 
 func judgeSubnets(s *Subject) []ops.Finding {
-	const fix = "Enlarge the subnet, or put a new pool in another."
+	const fix = "Enlarge the subnet, or put a new pool in another subnet."
 	var findings []ops.Finding
 	s.dependOnCount()
 	for _, a := range s.subnets() {
-		if a.holds(s.States) {
+		if a.allows(s.States) {
 			findings = append(findings, s.unreachableMaximum(a, fix)...)
 			continue
 		}
 		pool := cmp.Or(s.created, s.To, s.From)
 		perNode := a.usedBy(*pool) / max(1, pool.Count)
-		findings = append(findings, s.shortfall(a, OverridableBlocker(fix, "%s is too small: %d addresses needed at %d a node, %d free (%d of %d in use)",
+		findings = append(findings, s.shortfall(a, OverridableBlocker(fix, "%s is too small: %d addresses needed at %d per node, %d free (%d of %d in use)",
 			a.name, a.needed(s.States), perNode, a.free(), a.used, a.limit)))
 	}
 	return findings
@@ -77,7 +77,7 @@ func (s *Subject) hasPodRange() bool {
 	return s.Cluster.Network.Overlay || s.Cluster.Network.Plugin == "kubenet"
 }
 
-// podRange counts blocks of /24, one a node. With overlay, Azure counts an autoscaled pool at its maximum.
+// podRange counts blocks of /24, one per node. With overlay, Azure counts an autoscaled pool at its maximum.
 // https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-overlay#ip-address-planning
 func (s *Subject) podRange() []resourceLimit {
 	prefix, err := netip.ParsePrefix(s.Cluster.Network.PodCIDR)
@@ -95,10 +95,10 @@ func (s *Subject) podRange() []resourceLimit {
 func judgePodRange(s *Subject) []ops.Finding {
 	ranges := s.podRange()
 	if len(ranges) == 0 {
-		return []ops.Finding{unknown("", "not checked, as the cluster reports no IPv4 pod range")}
+		return []ops.Finding{unknown("", "not checked, because the cluster reports no IPv4 pod range")}
 	}
 	a := ranges[0]
-	if a.holds(s.States) {
+	if a.allows(s.States) {
 		return nil
 	}
 	var shares []string
@@ -143,7 +143,7 @@ func judgePorts(s *Subject) []ops.Finding {
 	case perNode == 0:
 		return nil
 	case len(all) == 0:
-		return []ops.Finding{unknown("", "not checked, as the number of the cluster's outbound addresses is not known")}
+		return []ops.Finding{unknown("", "not checked, because the number of the cluster's outbound addresses is not known")}
 	}
 	a, surge := all[0], 0
 	for _, p := range a.peak(s.States) {
@@ -153,10 +153,10 @@ func judgePorts(s *Subject) []ops.Finding {
 	withSurge := (nodes + surge) * perNode
 	fix := fmt.Sprintf("With `az aks update`, raise the outbound addresses to %d, or lower --load-balancer-outbound-ports to %d.",
 		ceilDiv(withSurge, portsPerAddress), a.limit/max(1, nodes+surge)/8*8)
-	arithmetic := fmt.Sprintf("a peak of %s needs %d outbound ports at %d a node, and upgrades' surge of %s %d on top; the load balancer has %d",
+	arithmetic := fmt.Sprintf("a peak of %s needs %d outbound ports at %d per node, and an upgrade surge of %s needs %d more; the load balancer has %d",
 		txt.Plural(nodes, "node"), nodes*perNode, perNode, txt.Plural(surge, "node"), surge*perNode, a.limit)
 	switch {
-	case !a.holds(s.States):
+	case !a.allows(s.States):
 		return []ops.Finding{s.shortfall(a, OverridableBlocker(fix, "%s", arithmetic))}
 	case withSurge > a.limit && !s.Effects.ReimagesNodes:
 		return []ops.Finding{warning(fix, "%s, so Azure may refuse this change or the next upgrade", arithmetic)}

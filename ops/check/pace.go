@@ -12,7 +12,7 @@ import (
 // worthOffering is the least time that --batch auto must save.
 const worthOffering = ops.Duration(10 * time.Minute)
 
-// estimateDrains holds each drain's estimate to what the budgets allow, and offers --batch auto if that is faster.
+// estimateDrains raises each drain's estimate to the pace that the budgets allow, and offers --batch auto if it is faster.
 func (s *Subject) estimateDrains() {
 	if s.Kube() == nil || !s.drains() {
 		return
@@ -42,8 +42,8 @@ func (s *Subject) estimateDrains() {
 	}
 }
 
-// rounds are the most waves of evictions that any budget needs, and any workload without one, of which a quarter
-// may be down at once.
+// rounds returns the largest number of eviction rounds that any budget needs, and that any workload without a budget needs.
+// A quarter of such a workload may be down at once.
 func (s *Subject) rounds(pods []*ops.Pod) (budgeted, free int) {
 	under := map[*ops.Budget]int{}
 	for _, alike := range byWorkload(pods) {

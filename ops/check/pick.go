@@ -9,13 +9,13 @@ import (
 	"akspool/ops/seq"
 )
 
-// choice is some nodes of a pool that go, and how their pods fare.
+// choice is a set of nodes to remove, and the result of placing their pods elsewhere.
 type choice struct {
 	Nodes []*ops.Node
 	fit.Result
 }
 
-// without places the pods of some nodes on all the others.
+// without places the pods of the given nodes on all other nodes.
 func (s *Subject) without(nodes []*ops.Node) choice {
 	going := map[string]bool{}
 	for _, n := range nodes {
@@ -29,14 +29,14 @@ func (s *Subject) without(nodes []*ops.Node) choice {
 }
 
 const (
-	// retries is how often a pick is made again, each time sparing the nodes whose pods had nowhere to go.
+	// retries is how often PickNodes tries again, each time avoiding the nodes whose pods did not fit elsewhere.
 	retries = 6
-	// mostChoices is the number of ways to pick up to which all are tried: 4 of 10 nodes have 210.
+	// mostChoices limits the exhaustive search. There are 210 ways to pick 4 of 10 nodes.
 	mostChoices = 256
 )
 
-// PickNodes adds count nodes of the pool to those that are settled, such that all their pods fit elsewhere.
-// Failing that, it comes as close as it can.
+// PickNodes picks count nodes of the pool, in addition to those already settled on, so that all their pods fit elsewhere. If
+// there is no such choice, it returns the best that it found.
 func (s *Subject) PickNodes(settled, pool []*ops.Node, count int) choice {
 	costs := map[string]cost{}
 	for _, n := range pool {
@@ -69,7 +69,7 @@ func (s *Subject) PickNodes(settled, pool []*ops.Node, count int) choice {
 	return best
 }
 
-// cost is what speaks against removing a node, the weightiest first.
+// cost holds the reasons not to remove a node, the most important first.
 type cost struct {
 	stranding int // the last try at which one of its pods had nowhere to go
 	service   int // 1 if it is Ready and not cordoned
@@ -77,7 +77,7 @@ type cost struct {
 	zone      int // less for a zone with more nodes
 	pods      int
 	milliCPU  int64
-	name      string // so that a pick which is made again, with some nodes settled, comes out the same
+	name      string // breaks ties, so that a repeated pick chooses the same nodes
 }
 
 func (c cost) compare(o cost) int {
@@ -100,10 +100,10 @@ func (s *Subject) costOf(n *ops.Node) cost {
 func (s *Subject) needsConsent(p *ops.Pod) bool {
 	lacks := func(check ops.Check) bool { return !s.given(check.For(p.Workload().String())) }
 	return p.Bare() && lacks(ops.CheckBarePod) || len(p.LocalData) > 0 && lacks(ops.CheckLocalData) || p.DoNotEvict != "" && lacks(ops.CheckDoNotEvict) ||
-		slices.ContainsFunc(s.budgetsOf(p), (*ops.Budget).Shut) && lacks(ops.CheckBudget) || s.holdsGate(p) && lacks(ops.CheckHealthGate)
+		slices.ContainsFunc(s.budgetsOf(p), (*ops.Budget).Shut) && lacks(ops.CheckBudget) || s.isLastReadyPod(p) && lacks(ops.CheckHealthGate)
 }
 
-// cheapest takes one node at a time, as each changes the balance of the zones.
+// cheapest picks one node at a time, because each pick changes the balance of the zones.
 func cheapest(pool []*ops.Node, costs map[string]cost, count int) []*ops.Node {
 	zones := seq.Group(pool, func(n *ops.Node) string { return n.Zone })
 	for _, nodes := range zones {

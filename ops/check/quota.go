@@ -12,7 +12,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// quotaNames names the quotas of the pool that gets the machines, and the sizes of it that the catalogue lacks.
+// quotaNames returns the quotas that the new machines count against, and the pool's sizes that the catalogue lacks.
 func (s *Subject) quotaNames() (names, unlisted []string) {
 	if s.To == nil {
 		return nil, nil
@@ -32,7 +32,7 @@ func (s *Subject) quotaNames() (names, unlisted []string) {
 func (s *Subject) quotas() []resourceLimit {
 	var all []resourceLimit
 	names, _ := s.quotaNames()
-	sizes := map[string]ops.Size{} // the catalogue is long, and a course has many states
+	sizes := map[string]ops.Size{} // the catalogue is long, and a rotation has many states
 	for _, name := range names {
 		quota, listed := facts.Quotas.Get(s.Facts).Value.Find(name)
 		if !listed {
@@ -60,15 +60,15 @@ func judgeQuota(s *Subject) []ops.Finding {
 	s.dependOnCount()
 	names, unlisted := s.quotaNames()
 	for _, size := range unlisted {
-		findings = append(findings, unknown("", "not checked, as the vCPUs of %s are not known in %s", size, s.Cluster.Location))
+		findings = append(findings, unknown("", "not checked, because the vCPUs of %s are not known in %s", size, s.Cluster.Location))
 	}
 	for _, name := range names {
 		if _, listed := facts.Quotas.Get(s.Facts).Value.Find(name); !listed {
-			findings = append(findings, unknown("", "not checked, as Azure lists no quota %q in %s", name, s.Cluster.Location))
+			findings = append(findings, unknown("", "not checked, because Azure lists no quota %q in %s", name, s.Cluster.Location))
 		}
 	}
 	for _, a := range s.quotas() {
-		if a.holds(s.States) {
+		if a.allows(s.States) {
 			findings = append(findings, s.unreachableMaximum(a, "Request more quota, or lower the maximum.")...)
 			continue
 		}
@@ -91,7 +91,7 @@ func (s *Subject) nodeLimits() []resourceLimit {
 	return []resourceLimit{s.counted(name, limit, func(p ops.Pool) int { return p.Count })}
 }
 
-// counted is an allowance that only this cluster's pools draw on.
+// counted returns a limit that only this cluster's pools count against.
 func (s *Subject) counted(name string, limit int, share func(ops.Pool) int) resourceLimit {
 	a := resourceLimit{name: name, limit: limit, usedBy: share}
 	a.used = a.total(s.States[0])
@@ -100,11 +100,11 @@ func (s *Subject) counted(name string, limit int, share func(ops.Pool) int) reso
 
 func judgeLimits(s *Subject) []ops.Finding {
 	var findings []ops.Finding
-	if a := s.nodeLimits()[0]; !a.holds(s.States) {
+	if a := s.nodeLimits()[0]; !a.allows(s.States) {
 		findings = append(findings, s.shortfall(a, OverridableBlocker("Make this or another pool smaller.",
 			"%s may have %d nodes, and this one would have %d", a.name, a.limit, a.used+a.needed(s.States))))
 	}
-	if a := s.counted("", s.Cluster.MaxPools, func(ops.Pool) int { return 1 }); a.limit > 0 && !a.holds(s.States) {
+	if a := s.counted("", s.Cluster.MaxPools, func(ops.Pool) int { return 1 }); a.limit > 0 && !a.allows(s.States) {
 		findings = append(findings, OverridableBlocker("Delete a pool first.",
 			"cluster %s may have %s, and would have %d", s.Cluster.ID.Name, txt.Plural(a.limit, "pool"), a.used+a.needed(s.States)))
 	}

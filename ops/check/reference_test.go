@@ -45,50 +45,52 @@ const checksIntro = `# Checks
 
 <!-- Generated from ops/check by "make docs". -->
 
-Every plan runs the checks that concern its change. A finding names the object, shows the arithmetic and gives the fix.
+akspool runs the relevant checks every time it plans a change. A check that does not pass reports a *finding*, which names
+the object, gives the figures and suggests a fix. Each finding has one of three severities.
 
 | severity | meaning |
 | --- | --- |
-| blocker | The plan is not applied, and the command exits 3. |
+| blocker | The plan is not applied, and the command exits with code 3. |
 | warning | The plan can be applied. |
-| unknown | The check's data could not be read. It has not passed, and it stops nothing. |
+| unknown | The check's data could not be read. The check has not passed, but it does not block the plan. |
 
-A blocker that rests on a prediction gives way once each of its objects has a consent, ´--accept CHECK=OBJECT´, and stays
-in the plan as a warning. ´--yes´ never overrides one. A value that Azure always refuses is no finding but an error, with
-exit 2: see [fields.md](fields.md).
+You can override a blocker that is based on a prediction by giving a consent, ´--accept CHECK=OBJECT´, for each of its
+objects. The finding then stays in the plan as a warning. ´--yes´ never overrides a blocker. A value that Azure always
+refuses is an error, not a finding, and the command exits with code 2. See [fields.md](fields.md).
 
 ´´´sh
 akspool rotate CLUSTER apps --node-vm-size Standard_D8pds_v5 --accept architecture=apps --accept local-data=shop/carts --dry-run
 ´´´
 
-An object is a workload as ´NAMESPACE/NAME´, a pod if it has no controller, a node, or else the pool. In JSON, a finding's
-´objects´ lists them all, and ´accept´ the consents that are still missing. A warning has ´accept´ if the run may pause for it.
+An object is a workload (´NAMESPACE/NAME´), a pod that has no controller, a node, or the pool. In JSON, a finding's
+´objects´ lists all its objects, and ´accept´ lists the consents that are still missing. A warning has ´accept´ if the run
+may pause to ask for that consent.
 
-A consent without an object covers every object, also those that turn up during the run. The plan then has a ´consent´
-warning with what it covers now. It has one too for a consent that matches nothing, which is most likely a typo.
+A consent without an object covers every object, including those that appear during the run. The plan then has a ´consent´
+warning that lists what it covers now. The plan also warns of a consent that matches nothing, which is usually a typo.
 
-Where Azure evicts, in a plain scale-in or an upgrade, ´bare-pod´, ´local-data´ and ´do-not-evict´ only warn. If one of
-them has a new object by the time that the plan is applied, nothing is written and the new plan is shown.
+In an upgrade, or a scale-in without ´--drain´, Azure evicts the pods, so ´bare-pod´, ´local-data´ and ´do-not-evict´ only
+warn. If one of them finds a new object when the plan is applied, akspool writes nothing and shows the new plan.
 
-Quota, addresses, ports and limits are judged at the peak. For a rotation that keeps the name, that can be the
-temporary pool beside the original, or beside the final one. Where an offer is made, it fits all four.
+Quota, addresses, ports and limits are checked at the peak of the change. In a rotation that keeps the pool's name, the peak
+is while the temporary pool exists together with the original or the final pool. An offered alternative passes all four checks.
 
 ## Impact
 
-A plan lists each workload that has to move, worst first, with its replicas and its evictions in all. A rotation that
-keeps the name evicts each pod twice. Where Azure picks the nodes, each line shows the worst pick for that workload.
-Under ´--no-drain´ Kubernetes is not read, so the list is empty and a note says so.
+A plan lists each workload that has to move, worst first, with its number of replicas and of evictions. A rotation that
+keeps the name evicts each pod twice. If Azure picks the nodes, each line shows the worst case for that workload.
+With ´--no-drain´, akspool does not read Kubernetes, so the list is empty and a note says so.
 
 | effect | when |
 | --- | --- |
-| ´data-lost´ | A pod keeps data in a volume that ends with it. |
-| ´down´ | A pod has no controller or runs once, it is the only Ready one, none has anywhere to go, or all are taken at once. |
-| ´reduced´ | Other Ready pods serve while it moves. |
-| ´none´ | No Ready pod is taken away, or the pod only serves its own node. |
+| ´data-lost´ | A pod keeps data in a volume that is deleted with the pod. |
+| ´down´ | A pod has no controller, runs only once, or is the only Ready one. Or no pod fits elsewhere, or all are evicted at once. |
+| ´reduced´ | Other Ready pods keep serving while a pod moves. |
+| ´none´ | No Ready pod is evicted, or the pod only serves its own node. |
 
-A drain is estimated at 45 seconds a round. The rounds are its batches, or more if a budget needs more: its pods on the
-nodes, divided by what it allows at once. Under ´--batch auto´ a workload without a budget may have a quarter of its pods
-down. The plan offers ´--batch auto´ if that saves more than ten minutes.
+akspool estimates 45 seconds for each round of a drain. There is one round per batch, or more if a budget needs more: the
+number of its pods on the nodes, divided by the evictions that it allows at once. With ´--batch auto´, a quarter of the pods of
+a workload without a budget may be down at once. The plan offers ´--batch auto´ if that saves more than ten minutes.
 `
 
 func TestChecksReference(t *testing.T) {
@@ -98,7 +100,7 @@ func TestChecksReference(t *testing.T) {
 		title  string
 		checks []check
 	}{{"The change", changeChecks}, {"Azure", azureChecks}, {"Workloads", workloadChecks}} {
-		page += "\n## " + part.title + "\n\n" + row("check", "what it makes sure of", "reads", "what it cannot know") + row("---", "---", "---", "---")
+		page += "\n## " + part.title + "\n\n" + row("check", "what it checks", "reads", "what it cannot know") + row("---", "---", "---", "---")
 		for _, c := range part.checks {
 			if c.about == "" || c.cannotKnow == "" || slices.Contains(documented, c.name) {
 				t.Errorf("check %s is undocumented or declared twice", c.name)
@@ -114,7 +116,7 @@ func TestChecksReference(t *testing.T) {
 		}
 	}
 	page += fmt.Sprintf("\n`--no-drain` skips the workload checks. `--accept` also takes %s,\n"+
-		"which govern a running drain: see [draining.md](draining.md#consent).\n", strings.Join(running, ", "))
+		"which apply while a drain is running: see [draining.md](draining.md#consent).\n", strings.Join(running, ", "))
 	matchesPage(t, "checks.md", page)
 }
 
@@ -123,19 +125,19 @@ const fieldsIntro = `# Pool fields
 <!-- Generated from the field table in ops/props/fields.go by "make docs". -->
 
 ´add´, ´update´ and ´rotate´ take these flags, and the forms have the same fields. Choices and VM sizes are accepted in
-any letter case. A list is comma-separated or a repeated flag; an item that holds a comma goes in double quotes. An empty
-value clears a list, and leaves anything else to Azure's default.
+any letter case. For a list, use commas or repeat the flag; put an item that contains a comma in double quotes. An empty
+value clears a list, and sets any other field to Azure's default.
 
 ´´´sh
 akspool update CLUSTER apps --labels tier=web,team=shop --tags '"owners=red,blue"' --node-taints ""
 ´´´
 
-A field that changes *in place* goes to ´update´, ´scale´ or ´autoscale´. One that *reimages the nodes* goes to ´upgrade´.
-´rotate´ takes them all.
+To change an *in place* field, use ´update´, ´scale´ or ´autoscale´. For one that *reimages the nodes*, use ´upgrade´.
+´rotate´ can change any field.
 `
 
 const fieldsOutro = `
-Properties that are not listed here are carried over too. Those that exist only in preview APIs are not: the stable API
+A rotation also copies the properties that are not listed here, except those that exist only in preview APIs: the stable API
 does not show them.
 
 ## What a new pool starts from
@@ -143,16 +145,17 @@ does not show them.
 | operation | starts from |
 | --- | --- |
 | ´add´ | 3 Linux nodes in mode User, with the VM size and subnets of the System pool that is first by name. With an autoscaler, the count is its minimum. |
-| ´add --like POOL´ | All of that pool. A VirtualMachines pool gives a scale set of its first size. |
-| ´rotate´ | All of the pool, at its live count. If the new nodes are smaller, the count rises to what the pods need (without Kubernetes, to the same capacity), and the autoscaler's maximum to the same capacity. |
+| ´add --like POOL´ | All settings of that pool. A VirtualMachines pool is copied as a scale set of its first size. |
+| ´rotate´ | All settings of the pool, and its current count. If the new nodes are smaller, the count rises to what the pods need (without Kubernetes, to the same capacity), and the autoscaler's maximum to the same capacity. |
 
 ## Rules
 
-These are refused before any write, with exit 2. A rule that a pool already breaks does not stop other changes to it.
+akspool refuses a change that breaks one of these rules. It writes nothing and exits with code 2.
+A rule that a pool already breaks does not stop other changes to it.
 
-- A name is a lower-case letter and then lower-case letters and digits: 12 in all, or 6 on Windows.
+- A name starts with a lower-case letter and has only lower-case letters and digits: at most 12, or 6 on Windows.
 - The autoscaler needs a scale set and both bounds, with the minimum not above the maximum.
-- A cluster keeps a System pool. It runs Linux, is not spot, has at least 1 node and room for 30 pods, and takes only the
+- A cluster must have a System pool. That runs Linux, is not spot, has at least 1 node and room for 30 pods, and takes only the
   ´CriticalAddonsOnly´ taint and ´PreferNoSchedule´ ones.
 - A Windows pool needs a cluster with a Windows profile. ´Windows2025´ needs the FIPS image.
 - Only a spot pool has an eviction policy and a price, and it has no max surge. Its spot label and taint are kept.

@@ -25,19 +25,19 @@ func (a resourceLimit) total(pools []ops.Pool) int {
 
 func (a resourceLimit) free() int { return max(0, a.limit-a.used) }
 
-// peak is the state that takes the most.
+// peak returns the state that uses the most.
 func (a resourceLimit) peak(states [][]ops.Pool) []ops.Pool {
 	return slices.MaxFunc(states, func(x, y []ops.Pool) int { return a.total(x) - a.total(y) })
 }
 
-// needed is what the peak takes beyond what is taken now.
+// needed returns how much more the peak uses than the current state.
 func (a resourceLimit) needed(states [][]ops.Pool) int {
 	return a.total(a.peak(states)) - a.total(states[0])
 }
 
-func (a resourceLimit) holds(states [][]ops.Pool) bool { return a.needed(states) <= a.free() }
+func (a resourceLimit) allows(states [][]ops.Pool) bool { return a.needed(states) <= a.free() }
 
-// grows reports whether the change asks for machines, now or by way of an autoscaler.
+// grows reports whether the change asks for machines, now or through an autoscaler.
 func grows(s *Subject) bool {
 	now := ops.Cluster{Pools: s.States[0]}
 	for _, p := range slices.Concat(s.States[1:]...) {
@@ -48,35 +48,35 @@ func grows(s *Subject) bool {
 	return false
 }
 
-// fits reports whether a course stays within all that is known, so that an offer does not lead to the next blocker.
+// fits reports whether the states stay within every known limit, so that an offer does not lead to another blocker.
 func (s *Subject) fits(states [][]ops.Pool) bool {
 	var all []resourceLimit
 	// The check that makes the offer does not depend on the other limits.
 	s.Facts.Track(func() { all = slices.Concat(s.quotas(), s.subnets(), s.podRange(), s.outboundPorts(), s.nodeLimits()) })
-	return !slices.ContainsFunc(all, func(a resourceLimit) bool { return !a.holds(states) })
+	return !slices.ContainsFunc(all, func(a resourceLimit) bool { return !a.allows(states) })
 }
 
-// largestCount is the largest count of the changed pool, up to most, that a test allows. It is -1 if none does.
+// largestCount returns the largest count of the changed pool, up to most, that allows accepts, or -1 if there is none.
 func (s *Subject) largestCount(most int, allows func([][]ops.Pool) bool) int {
 	return sort.Search(most+1, func(count int) bool {
 		return !allows([][]ops.Pool{s.States[0], ops.WithPool(s.States[len(s.States)-1], s.To.Grown(count-s.To.Count))})
 	}) - 1
 }
 
-// shortfall completes the blocker of an allowance with the most that the operator can have instead.
+// shortfall adds the largest alternative that fits to the blocker for an exceeded limit.
 func (s *Subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 	switch {
 	case s.startsRotation():
-		f.Message += fmt.Sprintf("; the peak is %d, the end %d", a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0]))
+		f.Message += fmt.Sprintf("; usage peaks at %d and ends at %d", a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0]))
 		f.Offers = s.smallerRotations()
 	case s.Effects.ReimagesNodes:
-		f.Fix = txt.Sentences(f.Fix, "A lower --max-surge on the pool needs less.")
+		f.Fix = txt.Sentences(f.Fix, "Or lower the pool's --max-surge.")
 	case s.Change.Replace:
 		f.Offers = []ops.Offer{s.Replacing(false)}
 	case s.Effects.Retries:
-		f.Offers = []ops.Offer{s.OfferOther(ops.Settle, "Settle at the count that it reached")}
+		f.Offers = []ops.Offer{s.OfferOther(ops.Settle, "Settle at the node count that it reached")}
 	case s.Intent == nil:
-		f.Message += fmt.Sprintf("; %s reachable", txt.Plural(max(0, s.largestCount(s.To.Count, a.holds)), "node"))
+		f.Message += fmt.Sprintf("; the pool can reach %s", txt.Plural(max(0, s.largestCount(s.To.Count, a.allows)), "node"))
 		f.Offers = s.smallerCount()
 	}
 	for _, offer := range f.Offers {
@@ -120,19 +120,19 @@ func (s *Subject) smallerRotations() []ops.Offer {
 	return []ops.Offer{offer}
 }
 
-// unreachableMaximum warns if the change gives an autoscaler a maximum that the allowance does not let it reach.
+// unreachableMaximum warns if the change gives an autoscaler a maximum that the limit does not let it reach.
 func (s *Subject) unreachableMaximum(a resourceLimit, fix string) []ops.Finding {
 	if s.To == nil || !s.To.Autoscaler.On || s.From != nil && s.Intent == nil && s.To.Autoscaler.Max <= s.From.Autoscaler.Max {
 		return nil
 	}
 	most := s.To.Autoscaler.Max
-	if count := s.largestCount(most, a.holds); count < most {
-		return []ops.Finding{warning(fix, "%s lets %s grow to %s, short of its maximum of %d", a.name, s.To.Name, txt.Plural(max(count, 0), "node"), most)}
+	if count := s.largestCount(most, a.allows); count < most {
+		return []ops.Finding{warning(fix, "%s lets %s grow to %s, below its maximum of %d", a.name, s.To.Name, txt.Plural(max(count, 0), "node"), most)}
 	}
 	return nil
 }
 
-// dependOnCount keeps a check from passing if the count that it starts from should have come from an unread list of machines.
+// dependOnCount reads the machines if the starting count comes from them, so that the check cannot pass without them.
 func (s *Subject) dependOnCount() {
 	if s.CountsMachines {
 		s.Machines()

@@ -12,12 +12,12 @@ import (
 	"akspool/ops/txt"
 )
 
-// withSize makes a judge of one that needs the new pool's size. The check "size" reports a size that is not listed.
+// withSize passes the new pool and its VM size to a judge.
 func withSize(judge func(*Subject, ops.Pool, ops.Size) []ops.Finding) func(*Subject) []ops.Finding {
 	return func(s *Subject) []ops.Finding {
 		size, listed := s.Size(*s.created)
 		if !listed {
-			return []ops.Finding{unknown("", "not checked, as %s is not listed in %s", s.created.Size, s.Cluster.Location)}
+			return []ops.Finding{unknown("", "not checked, because %s is not listed in %s", s.created.Size, s.Cluster.Location)}
 		}
 		return judge(s, *s.created, size)
 	}
@@ -28,7 +28,7 @@ func judgeSize(s *Subject) []ops.Finding {
 	size, listed := s.Size(pool)
 	switch {
 	case len(s.Sizes()) == 0:
-		return []ops.Finding{unknown("", "not checked, as Azure lists no VM sizes in %s", region)}
+		return []ops.Finding{unknown("", "not checked, because Azure lists no VM sizes in %s", region)}
 	case !listed:
 		names := seq.Map(s.Sizes(), func(other ops.Size) string { return other.Name })
 		f := OverridableBlocker("Choose another size.", "%s is not offered in %s", pool.Size, region)
@@ -81,7 +81,7 @@ func architecture(size ops.Size) string {
 // https://learn.microsoft.com/azure/aks/use-arm64-vms
 func judgeArchitecture(s *Subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	if size.Arm64 && pool.Windows() {
-		return []ops.Finding{OverridableBlocker("Choose another size.", "%s is an Arm64 size, and AKS runs no Windows on those", size.Name)}
+		return []ops.Finding{OverridableBlocker("Choose another size.", "%s is an Arm64 size, and AKS does not run Windows on Arm64", size.Name)}
 	}
 	model := s.From
 	if like, exists := s.Cluster.Pool(s.Change.Like); exists {
@@ -92,7 +92,7 @@ func judgeArchitecture(s *Subject, pool ops.Pool, size ops.Size) []ops.Finding {
 	}
 	was, listed := s.Size(*model)
 	if !listed {
-		return []ops.Finding{unknown("", "not checked, as the old size %s is not listed in %s; %s is %s", model.Size, s.Cluster.Location, size.Name, architecture(size))}
+		return []ops.Finding{unknown("", "not checked, because the old size %s is not listed in %s; %s is %s", model.Size, s.Cluster.Location, size.Name, architecture(size))}
 	}
 	if was.Arm64 == size.Arm64 {
 		return nil
@@ -126,7 +126,7 @@ func judgeEncryption(_ *Subject, _ ops.Pool, size ops.Size) []ops.Finding {
 	return []ops.Finding{OverridableBlocker("Choose another size, or give --enable-encryption-at-host=false.", "%s does not support encryption at host", size.Name)}
 }
 
-// judgeSystemSize only warns: the documentation disagrees with itself, and Azure has accepted smaller pools.
+// judgeSystemSize only warns, because the documentation is inconsistent and Azure has accepted smaller pools.
 // https://learn.microsoft.com/azure/aks/use-system-pools#system-and-user-node-pools
 func judgeSystemSize(s *Subject) []ops.Finding {
 	var findings []ops.Finding
@@ -134,12 +134,12 @@ func judgeSystemSize(s *Subject) []ops.Finding {
 	switch {
 	case !becomes:
 	case strings.HasPrefix(strings.ToLower(pool.Size), "standard_b"):
-		findings = append(findings, warning("Choose a size of the D series.", "the documentation rules B-series sizes such as %s out for a System pool", pool.Size))
+		findings = append(findings, warning("Choose a size of the D series.", "Azure does not support B-series sizes such as %s for a System pool", pool.Size))
 	case facts.Sizes.Get(s.Facts).Known():
 		findings = judgeSystemNode(s, pool)
 	}
 	if pool.Count < 2 && (becomes || pool.Count < s.From.Count) {
-		findings = append(findings, warning("Give it two or more.", "System pool %s would have a single node, and the documentation asks for two", pool.Name))
+		findings = append(findings, warning("Give it two or more.", "System pool %s would have a single node, and Azure's documentation requires two", pool.Name))
 	}
 	return findings
 }
@@ -147,9 +147,9 @@ func judgeSystemSize(s *Subject) []ops.Finding {
 func judgeSystemNode(s *Subject, pool ops.Pool) []ops.Finding {
 	switch size, listed := s.Size(pool); {
 	case !listed:
-		return []ops.Finding{unknown("", "not checked, as %s is not listed in %s", pool.Size, s.Cluster.Location)}
+		return []ops.Finding{unknown("", "not checked, because %s is not listed in %s", pool.Size, s.Cluster.Location)}
 	case size.UsableVCPUs < 4 || size.MemoryGiB < 4:
-		return []ops.Finding{warning("Choose a larger size.", "the documentation asks 4 vCPUs and 4 GiB of a System pool's nodes, and %s has %d and %g", size.Name, size.UsableVCPUs, size.MemoryGiB)}
+		return []ops.Finding{warning("Choose a larger size.", "Azure's documentation requires 4 vCPUs and 4 GiB for a System pool's nodes, and %s has %d and %g", size.Name, size.UsableVCPUs, size.MemoryGiB)}
 	}
 	return nil
 }

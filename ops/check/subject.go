@@ -16,7 +16,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// Subject is a plan in the making. An operation fills it in, and the checks look at it.
+// Subject is the plan under construction. An operation fills it in, and the checks read it.
 type Subject struct {
 	Plan    ops.Plan
 	Effects Effects
@@ -27,8 +27,8 @@ type Subject struct {
 	WithoutKube bool
 	// CountsMachines is set if the first state counts the pool by the machines that it has.
 	CountsMachines bool
-	// From is the pool now (nil for a new one) and to the pool at the end (nil if it is deleted). In a scale-in to.Count is
-	// less than from.Count; in an update they differ in labels or taints.
+	// From is the pool now (nil for a new one), and To is the pool at the end (nil if it is deleted). In a scale-in To.Count
+	// is less than From.Count; in an update they differ in labels or taints.
 	From, To *ops.Pool
 	// States are the cluster's pools now and after each write.
 	States [][]ops.Pool
@@ -36,17 +36,17 @@ type Subject struct {
 	Moves []rotate.Move
 	// Intent is set if the change is run from a pool's tags.
 	Intent *ops.Intent
-	// Blocked is why the intent's course stops short, if it does.
+	// Blocked is the reason why the intent cannot be completed, or nil.
 	Blocked    *errs.Error
-	BlockNeeds ops.Consents // would lift the block
+	BlockNeeds ops.Consents // the consents that would unblock it
 	// created is the first pool that the steps create.
 	created *ops.Pool
-	// largestSurge is worked out once, as it takes many previews.
+	// largestSurge is cached, because computing it takes many previews.
 	largestSurge *int
 	// Nodes are those that the operator names or a scale-in picks, if Kubernetes is known.
 	Nodes []*ops.Node
 
-	// These are worked out when first asked for.
+	// These are computed on first use.
 	counts  map[ops.WorkloadID]*podCount
 	budgets budgetIndex
 }
@@ -90,7 +90,7 @@ func (s *Subject) OfferWith(label string, edits ...props.Edit) ops.Offer {
 	return offer
 }
 
-// withOffer adds a way out to a finding, unless the change is a rotation whose settings are stored already.
+// withOffer adds an offer to a finding, unless the change continues a rotation, whose settings are already stored.
 func (s *Subject) withOffer(f ops.Finding, label string, edits ...props.Edit) ops.Finding {
 	if !s.continuesRotation() {
 		f.Offers = append(f.Offers, s.OfferWith(label, edits...))
@@ -121,8 +121,8 @@ func (s *Subject) ScaledNodes() []*ops.Node {
 	})
 }
 
-// Effects say what an operation does, where its steps and pools do not show that. Checks ask about these, and never
-// about the kind of change.
+// Effects describe what an operation does, where its steps and pools do not show it. Checks test these, never the kind of
+// change.
 type Effects struct {
 	KubernetesOnly bool // it writes nothing to Azure
 	SetsCount      bool // the operator chooses the node count, so another can be offered
@@ -150,12 +150,12 @@ func (s *Subject) drains() bool {
 // picks reports whether this is a scale-in whose nodes akspool has picked.
 func (s *Subject) picks() bool { return s.Change.DrainFirst && len(s.Change.Nodes) > 0 }
 
-// shrinks reports whether Azure takes nodes away.
+// shrinks reports whether Azure, not akspool, removes or stops nodes.
 func (s *Subject) shrinks() bool {
 	return s.Effects.StopsNodes || s.Effects.SetsCount && s.Intent == nil && s.From != nil && s.To.Count < s.From.Count && !s.picks()
 }
 
-// azurePicks reports whether it is open which nodes those are.
+// azurePicks reports whether Azure chooses which nodes to remove.
 func (s *Subject) azurePicks() bool { return s.shrinks() && !s.Effects.StopsNodes && s.To.Count > 0 }
 
 func (s *Subject) evicts() bool { return s.drains() || s.shrinks() || s.Effects.ReimagesNodes }

@@ -20,27 +20,27 @@ const (
 var workloadChecks = []check{
 	{
 		name: ops.CheckPodFit, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), applies: (*Subject).drains, judge: podFit,
-		about: "Every pod that is evicted has a node to go to, on each move, the temporary pool included. It counts allocatable less DaemonSets, " +
+		about: "Every evicted pod fits on another node in each move, including the move to the temporary pool. The check considers allocatable resources minus DaemonSets, " +
 			"extended resources, selectors, affinity and anti-affinity, topology spread, taints, host ports, volume zones, data disk slots and a template's `nodeName`. " +
-			"Pods that fit in some orders of scheduling and not in others are a warning.",
-		cannotKnow: "Pods that appear later, images that do not run on the new nodes, preemption of any but negative priorities, and the batches of `--surge`. " +
-			"A pod with a constraint that is not modelled, such as another scheduler or a resource claim, is unknown.",
+			"It warns if the pods fit only when they are scheduled in certain orders.",
+		cannotKnow: "Pods that appear later, images that do not run on the new nodes, preemption (except of pods with a negative priority), and the batches of `--surge`. " +
+			"The result is unknown for a pod with a constraint that akspool does not model, such as another scheduler or a resource claim.",
 	},
 	{
 		name: checkStranded, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: strandedPods,
 		applies:    func(s *Subject) bool { return s.shrinks() || s.relabels() },
-		about:      "A scale-in, a stop, a new taint or a lost label leaves every pod a node that suits it. A scale-in is blocked if the pods fit under no choice of nodes, and warned of if that depends on Azure's pick.",
-		cannotKnow: "Which nodes Azure removes. It tries the cheapest to drain and the busiest, and in a small pool every choice.",
+		about:      "After a scale-in, a stop, a new taint or a removed label, every pod still has a node that it can run on. A scale-in is blocked if the pods do not fit whichever nodes are removed. It gets a warning if that depends on which nodes Azure picks.",
+		cannotKnow: "Which nodes Azure will remove. The check tries the nodes that are easiest to drain and the busiest ones, and in a small pool every combination.",
 	},
 	{
 		name: ops.CheckBudget, needs: sources(facts.Kubernetes), applies: (*Subject).evicts, judge: blockingBudgets,
-		about:      "No pod that has to move is under a disruption budget that allows no eviction, or under two budgets. With consent the drain starts and waits, which gives an operator that owns the budget its signal and time to act.",
+		about:      "No pod that has to move is covered by a disruption budget that allows no eviction, or by two budgets. With consent, the drain starts and waits. If a Kubernetes operator owns the budget, that signals it to move the pods.",
 		cannotKnow: "Budgets that appear or tighten later, and admission webhooks that refuse evictions.",
 	},
 	{
 		name: ops.CheckBarePod, needs: sources(facts.Kubernetes), applies: (*Subject).evicts, judge: barePods,
-		about:      "Every pod that has to move has a controller that makes it again.",
-		cannotKnow: "Whether a controller that akspool does not know really does so.",
+		about:      "Every pod that has to move has a controller that recreates it.",
+		cannotKnow: "Whether a controller of a kind unknown to akspool really recreates its pods.",
 	},
 	{
 		name: ops.CheckLocalData, needs: sources(facts.Kubernetes), applies: (*Subject).evicts, judge: localData,
@@ -49,23 +49,23 @@ var workloadChecks = []check{
 	},
 	{
 		name: ops.CheckScratch, needs: sources(facts.Kubernetes), applies: (*Subject).evicts, judge: scratchVolumes,
-		about:      "Lists, in one warning, the emptyDir volumes that are taken for scratch and so need no consent.",
-		cannotKnow: "What they really hold: it goes by their mount paths, names and medium, and by the autoscaler's `safe-to-evict` annotations.",
+		about:      "Warns once, with a list of the emptyDir volumes that akspool treats as scratch space. These need no consent.",
+		cannotKnow: "What the volumes really contain. The check uses their mount paths, names and medium, and the autoscaler's `safe-to-evict` annotations.",
 	},
 	{
 		name: ops.CheckDoNotEvict, needs: sources(facts.Kubernetes), applies: (*Subject).evicts, judge: protectedPods,
 		about:      "No pod that has to move has `cluster-autoscaler.kubernetes.io/safe-to-evict: \"false\"`, `karpenter.sh/do-not-disrupt` or `karpenter.sh/do-not-evict`.",
-		cannotKnow: "Why its owner asked for that.",
+		cannotKnow: "Why the pod has the annotation.",
 	},
 	{
 		name: "running-job", needs: sources(facts.Kubernetes), applies: (*Subject).evicts, judge: runningJobs,
-		about:      "Warns of pods that run once, a Job's or any other owner's, and would be interrupted.",
-		cannotKnow: "Whether the pod ends before its node's turn, and whether its work can be taken up again.",
+		about:      "Warns if the change would interrupt a pod that runs only once, such as a Job's.",
+		cannotKnow: "Whether the pod finishes before its node is drained, and whether its work can be resumed.",
 	},
 	{
 		name: ops.CheckHealthGate, needs: sources(facts.Kubernetes), applies: (*Subject).drains, judge: lastReadyPods,
 		about:      "Warns of a broken workload of several replicas whose only Ready pod has to move. The run pauses at that pod without consent.",
-		cannotKnow: "Workloads that break later, or that do not recover on the new nodes.",
+		cannotKnow: "Warns if a workload with several replicas is already unhealthy and its only Ready pod has to move. Without consent, the run pauses at that pod.",
 	},
 	{
 		name: ops.CheckReturningPod, needs: sources(facts.Kubernetes), applies: (*Subject).drains, judge: returningPods,
@@ -74,27 +74,27 @@ var workloadChecks = []check{
 	},
 	{
 		name: ops.CheckDeadNode, needs: sources(facts.Kubernetes), applies: (*Subject).drains, judge: deadNodes,
-		about:      "Warns of a node that is not Ready and has pods, which cannot finish terminating there. The run pauses at it without consent.",
+		about:      "Warns of a node that is not Ready and has pods, because they cannot finish terminating. Without consent, the run pauses at that node.",
 		cannotKnow: "Whether the pods are still running, or the node recovers first.",
 	},
 	{
 		name: "daemonset", needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: missingDaemons,
 		applies: func(s *Subject) bool { return s.drains() || s.shrinks() && !s.azurePicks() },
-		about: "When a pool is emptied, each DaemonSet that runs on it also runs on the pools that take its pods, the temporary one included. " +
-			"It is a warning, and a blocker for one that backs a Service of type LoadBalancer and would have no node left.",
-		cannotKnow: "Whether the pods need it, labels that an agent of yours gives to new nodes, and Services that the login may not list.",
+		about: "When a pool is emptied, each DaemonSet that runs on it also runs on the pools that receive its pods, including the temporary pool. " +
+			"A DaemonSet that does not is a warning. It is a blocker if it backs a Service of type LoadBalancer and would have no node left.",
+		cannotKnow: "Whether the pods need the DaemonSet, which labels your own tools add to new nodes, and Services that the login may not list.",
 	},
 	{
 		name: checkIdleSelector, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: idleSelectors,
 		applies:    func(s *Subject) bool { return s.Intent != nil && len(s.Moves) > 0 || s.relabels() },
-		about:      "CronJobs, DaemonSets and workloads with no pod at present, if they select the pool's name, size or labels, still match a node afterwards.",
-		cannotKnow: "Pods that an operator or a pipeline makes from a template outside these kinds.",
+		about:      "CronJobs, DaemonSets and workloads that currently have no pods still match a node after the change, if they select the pool's name, size or labels.",
+		cannotKnow: "Pods that a Kubernetes operator or a pipeline creates from other kinds of template.",
 	},
 	{
 		name: checkSetByHand, needs: sources(facts.Kubernetes), judge: setByHand,
 		applies:    func(s *Subject) bool { return s.startsRotation() },
-		about:      "The outgoing nodes have no label or taint that their pool lacks, and that the new nodes would therefore lack too.",
-		cannotKnow: "Whether an agent of yours sets it again on new nodes.",
+		about:      "The old nodes have no label or taint that was set on the node and not on the pool. The new nodes would not get it.",
+		cannotKnow: "Whether one of your own tools sets it on new nodes.",
 	},
 }
 

@@ -19,7 +19,7 @@ func blockingBudgets(s *Subject) []ops.Finding {
 	}
 	held := map[*ops.Budget][]*ops.Pod{}
 	var twice []*ops.Pod
-	// The API server lets a pod that has not started go, whatever its budgets say.
+	// The API server evicts a pod that has not started, regardless of its budgets.
 	for _, p := range seq.Filter(s.podsToEvict(), func(p *ops.Pod) bool { return p.Running }) {
 		switch budgets := s.budgetsOf(p); {
 		case len(budgets) > 1:
@@ -46,21 +46,21 @@ func (s *Subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
 	shut := b.Required >= b.Expected && slices.ContainsFunc(pods, func(p *ops.Pod) bool { return p.Ready })
 	switch {
 	case shut && b.Operated:
-		return s.refusedEviction(pods, true, "Leave the budget as it is. The drain signals the operator with a cordon and an eviction request, and gives it time to move the pods.",
-			"disruption budget %s (%s) belongs to an operator, and allows no eviction until that has acted; it holds %s", b, b.Rule, held)
+		return s.refusedEviction(pods, true, "Do not edit the budget. The drain signals the operator with a cordon and an eviction request, and waits for it to move the pods.",
+			"disruption budget %s (%s) belongs to an operator, and allows no eviction until the operator acts; it covers %s", b, b.Rule, held)
 	case shut:
 		return s.refusedEviction(pods, false, "Add a replica, or relax the budget to maxUnavailable 1.",
-			"disruption budget %s (%s) can never allow an eviction: it requires %d healthy of %s, and holds %s",
+			"disruption budget %s (%s) can never allow an eviction: it requires %d healthy of %s, and covers %s",
 			b, b.Rule, b.Required, txt.Plural(b.Expected, "pod"), held)
 	}
 	fix := "Repair its unhealthy pods, or the drain waits for them."
 	if b.Operated {
-		fix = "Its operator opens it once the pods are healthy, and the drain gives it time to."
+		fix = "Its operator allows evictions once the pods are healthy, and the drain waits for that."
 	}
 	f := about(pods, warning(fix, "disruption budget %s (%s) allows no eviction now: %d of %s healthy, %d required; it covers %s",
 		b, b.Rule, b.Healthy, txt.Plural(b.Expected, "pod"), b.Required, held))
 	if s.drains() && !b.Operated && b.Healthy == 0 {
-		f.Fix += fmt.Sprintf(" None of them serves: to delete them instead, give %s.", asking(f, ops.CheckBypassBudget).Accept.Flags())
+		f.Fix += fmt.Sprintf(" None of them is healthy. To delete them instead, give %s.", askingConsent(f, ops.CheckBypassBudget).Accept.Flags())
 	}
 	return f
 }
@@ -74,15 +74,15 @@ func (s *Subject) overlapFinding(budgets []*ops.Budget, pods []*ops.Pod) ops.Fin
 	}
 	fix := "Delete one of the budgets, or narrow its selector."
 	if len(own) == 0 {
-		fix = "Operators own these budgets: see in their settings why they overlap."
+		fix = "Operators own these budgets. Check their settings to see why they overlap."
 	} else if len(own) < len(names) {
-		fix = fmt.Sprintf("An operator looks after these pods, so delete %s or narrow its selector.", own[0])
+		fix = fmt.Sprintf("An operator manages these pods, so delete %s or narrow its selector.", own[0])
 	}
 	return s.refusedEviction(pods, slices.ContainsFunc(budgets, operated), fix,
-		"Kubernetes evicts no pod that is under more than one disruption budget: %s cover %s", strings.Join(names, " and "), podsOf(pods))
+		"Kubernetes cannot evict a pod that has more than one disruption budget: %s cover %s", strings.Join(names, " and "), podsOf(pods))
 }
 
-// refusedEviction blocks, unless Azure may pick other nodes.
+// refusedEviction returns a blocker, or a warning if Azure may pick other nodes.
 func (s *Subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format string, args ...any) ops.Finding {
 	f := about(pods, OverridableBlocker(fix, format, args...))
 	switch bypassed := seq.Filter(f.Objects, s.bypasses); {
@@ -91,12 +91,12 @@ func (s *Subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format 
 	case len(bypassed) > 0:
 		f.Message += fmt.Sprintf("; the pods of %s will be deleted without an eviction", strings.Join(bypassed, ", "))
 	case s.drains() && !byOperator:
-		f.Fix += fmt.Sprintf(" With consent the drain starts and waits for that. To delete the pods instead, give %s.", asking(f, ops.CheckBypassBudget).Accept.Flags())
+		f.Fix += fmt.Sprintf(" With consent, the drain starts and waits for the fix. To delete the pods instead, give %s.", askingConsent(f, ops.CheckBypassBudget).Accept.Flags())
 	}
 	return f
 }
 
-// budgetIndex files each budget under a label that it requires, as one namespace can have a thousand of them.
+// budgetIndex indexes each budget by a label that it requires, because one namespace can have a thousand budgets.
 type budgetIndex map[podLabel][]*ops.Budget
 
 // podLabel has no key for the budgets that require no particular value.
@@ -108,7 +108,7 @@ func indexBudgets(budgets []*ops.Budget) budgetIndex {
 		at := podLabel{namespace: b.Namespace}
 		requirements, _ := b.Selector.Requirements()
 		for _, r := range requirements {
-			// Of several labels the rarest is taken: many budgets may share one such as part-of.
+			// Use the rarest label, because many budgets may share one such as part-of.
 			value, exact := b.Selector.RequiresExactMatch(r.Key())
 			if label := (podLabel{b.Namespace, r.Key(), value}); exact && (at.key == "" || len(index[label]) < len(index[at])) {
 				at = label
@@ -119,7 +119,7 @@ func indexBudgets(budgets []*ops.Budget) budgetIndex {
 	return index
 }
 
-// budgetsOf are the budgets that cover a pod, by name.
+// budgetsOf returns the budgets that cover a pod, sorted by name.
 func (s *Subject) budgetsOf(p *ops.Pod) []*ops.Budget {
 	if s.budgets == nil {
 		s.budgets = indexBudgets(s.Kube().Budgets)

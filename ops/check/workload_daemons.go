@@ -13,29 +13,29 @@ import (
 	"akspool/ops/seq"
 )
 
-// missingDaemons finds the DaemonSets that do not follow the pods.
+// missingDaemons finds the DaemonSets that would not run on the pools that the pods move to.
 func missingDaemons(s *Subject) []ops.Finding {
 	daemons := s.outgoingDaemons()
 	if len(daemons) == 0 {
 		return nil
 	}
-	takers, ended := s.receivingPools(), s.endedDaemons()
+	receivers, ended := s.receivingPools(), s.daemonsWithoutNodes()
 	var findings []ops.Finding
 	for _, w := range daemons {
 		var lacking []string
 		var why fit.Verdict
-		for _, t := range takers {
+		for _, t := range receivers {
 			if !slices.Contains(t.daemons, w.ID) {
-				lacking, why = append(lacking, t.name), keptOff(w.Template, t.node)
+				lacking, why = append(lacking, t.name), whyExcluded(w.Template, t.node)
 			}
 		}
 		f := warning(remedyFor(why, false), "DaemonSet %s would not run on %s, so the pods would run there without it: %s", w.ID, strings.Join(lacking, " or "), why.Reason)
 		serving := slices.IndexFunc(s.Kube().Balancers, func(b *ops.Balancer) bool { return b.Serves(w.Template) })
 		switch {
 		case s.guessesLabelsFor(w.Template.PodShape):
-			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, as its architecture and GPUs are not", w.ID, s.To.Size)
+			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, because that size's architecture and GPUs are unknown", w.ID, s.To.Size)
 		case serving >= 0 && slices.Contains(ended, w):
-			f = s.loss("Let it run on nodes that stay, and on the new ones.", "DaemonSet %s would have no node left, which cuts off the load balancer of Service %s",
+			f = s.lossFinding("Allow it to run on the remaining nodes and on the new ones.", "DaemonSet %s would have no node left, which cuts off the load balancer of Service %s",
 				w.ID, s.Kube().Balancers[serving].Name)
 			if why.Reason != "" {
 				f.Message, f.Fix = f.Message+": "+why.Reason, remedyFor(why, false)
@@ -48,8 +48,8 @@ func missingDaemons(s *Subject) []ops.Finding {
 	return findings
 }
 
-// endedDaemons have Ready pods, and would for some time have no node once the outgoing machines are gone.
-func (s *Subject) endedDaemons() []*ops.Workload {
+// daemonsWithoutNodes returns the DaemonSets that have Ready pods and would, at least for a while, have no node.
+func (s *Subject) daemonsWithoutNodes() []*ops.Workload {
 	if s.Effects.KubernetesOnly || s.Effects.ReimagesNodes || s.azurePicks() {
 		return nil
 	}
@@ -67,9 +67,9 @@ func (s *Subject) endedDaemons() []*ops.Workload {
 	if len(confined) == 0 || !s.Change.Replace && !slices.ContainsFunc(s.Moves, func(m rotate.Move) bool { return m.To != nil }) {
 		return confined
 	}
-	takers := s.receivingPools()
+	receivers := s.receivingPools()
 	return seq.Filter(confined, func(w *ops.Workload) bool {
-		return !s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(takers, func(t receivingPool) bool { return !slices.Contains(t.daemons, w.ID) })
+		return !s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(receivers, func(t receivingPool) bool { return !slices.Contains(t.daemons, w.ID) })
 	})
 }
 
@@ -116,7 +116,7 @@ func (s *Subject) receivingPoolOf(name string, nodes []*ops.Node) receivingPool 
 }
 
 func (s *Subject) receivingPools() []receivingPool {
-	var takers []receivingPool
+	var receivers []receivingPool
 	for _, r := range s.relocations() {
 		if r.incoming == nil {
 			return r.otherPools()
@@ -127,29 +127,29 @@ func (s *Subject) receivingPools() []receivingPool {
 		} else if r.incoming.Pool.Name == s.From.Name && r.live == 0 {
 			name = "the new " + name
 		}
-		takers = append(takers, s.receivingPoolOf(name, slices.Concat(r.kubeWith(r.nodes).NodesOf(r.incoming.Pool.Name), r.added(max(r.count, 1), 0))))
+		receivers = append(receivers, s.receivingPoolOf(name, slices.Concat(r.kubeWith(r.nodes).NodesOf(r.incoming.Pool.Name), r.added(max(r.count, 1), 0))))
 	}
-	return takers
+	return receivers
 }
 
-// otherPools are those that admit some of the pods, once their own pool has no node left for them.
+// otherPools returns the pools that can run some of the pods, if all nodes of their own pool are drained.
 func (r relocation) otherPools() []receivingPool {
 	if len(r.closed) < len(r.Kube().NodesOf(r.From.Name)) {
 		return nil
 	}
 	shapes := seq.Group(r.pods, func(p *ops.Pod) *ops.PodShape { return p.PodShape })
 	open := seq.Filter(r.nodes, func(n *ops.Node) bool { return n.Pool != "" && n.Pool != r.From.Name && n.Ready && !n.Cordoned })
-	var takers []receivingPool
+	var receivers []receivingPool
 	for _, nodes := range seq.Group(open, func(n *ops.Node) string { return n.Pool }) {
-		if slices.ContainsFunc(shapes, func(alike []*ops.Pod) bool { return keptOff(alike[0], nodes[0]).Reason == "" }) {
-			takers = append(takers, r.receivingPoolOf("pool "+nodes[0].Pool, nodes))
+		if slices.ContainsFunc(shapes, func(alike []*ops.Pod) bool { return whyExcluded(alike[0], nodes[0]).Reason == "" }) {
+			receivers = append(receivers, r.receivingPoolOf("pool "+nodes[0].Pool, nodes))
 		}
 	}
-	return takers
+	return receivers
 }
 
-// keptOff says which selector or taint keeps a pod off a node. It has no Reason if none does.
-func keptOff(p *ops.Pod, n *ops.Node) fit.Verdict {
+// whyExcluded says which selector or taint keeps a pod off a node. It has no Reason if none does.
+func whyExcluded(p *ops.Pod, n *ops.Node) fit.Verdict {
 	if !fit.Selects(p.PodShape, n) {
 		return fit.Verdict{Pod: p, Cause: fit.Selector, Reason: "it selects " + fit.DescribeSelector(p.PodShape, n)}
 	}
@@ -159,7 +159,7 @@ func keptOff(p *ops.Pod, n *ops.Node) fit.Verdict {
 	return fit.Verdict{Pod: p}
 }
 
-// guessesLabelsFor reports whether a pod selects on what only the catalogue could say of the new nodes.
+// guessesLabelsFor reports whether a pod selects labels that depend on the new VM size, and that size is not known.
 func (s *Subject) guessesLabelsFor(p *ops.PodShape) bool {
 	if s.To == nil || strings.EqualFold(s.To.Size, s.From.Size) {
 		return false

@@ -17,7 +17,7 @@ import (
 
 func podFit(s *Subject) []ops.Finding {
 	var findings []ops.Finding
-	// What is wrong on the first move is mostly wrong on the second too, and is said once.
+	// The second move usually has the same problems as the first, so each is reported once.
 	said := map[string]bool{}
 	for _, r := range s.relocations() {
 		for _, o := range r.findings() {
@@ -30,26 +30,26 @@ func podFit(s *Subject) []ops.Finding {
 	return append(findings, s.unreadForFit(s.podsToEvict())...)
 }
 
-// unreadForFit names the pods that were placed without something that decides where they can go.
+// unreadForFit reports the pods whose placement depends on data that could not be read.
 func (s *Subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
 	var findings []ops.Finding
 	lacking := func(unread bool, fix, what string, such func(*ops.Pod) bool) {
 		if !unread {
 			return
 		}
-		if blind := seq.Filter(pods, such); len(blind) > 0 {
-			f := about(blind, unknown(fix, ""))
-			f.Message = fmt.Sprintf("whether the pods of %s fit is not known, as %s could not be read", txt.Enumerate(seq.Distinct(f.Objects), 3), what)
+		if affected := seq.Filter(pods, such); len(affected) > 0 {
+			f := about(affected, unknown(fix, ""))
+			f.Message = fmt.Sprintf("whether the pods of %s fit is not known, because %s could not be read", txt.Enumerate(seq.Distinct(f.Objects), 3), what)
 			findings = append(findings, f)
 		}
 	}
-	lacking(facts.Sizes.Get(s.Facts).Err != nil, "Plan again when the VM sizes can be read.", "the number of data disks that a node takes", func(p *ops.Pod) bool {
+	lacking(facts.Sizes.Get(s.Facts).Err != nil, "Plan again when the VM sizes can be read.", "the number of data disks that a node can attach", func(p *ops.Pod) bool {
 		return slices.ContainsFunc(p.Claims, func(name string) bool {
 			claim := s.Kube().Claims[p.Namespace+"/"+name]
 			return claim != nil && claim.AzureDisk
 		})
 	})
-	lacking(slices.Contains(s.Kube().Unread, "namespaces"), "Get the right to list namespaces.", "the namespaces' labels", selectsNamespaces)
+	lacking(slices.Contains(s.Kube().Unread, "Ask for permission to list namespaces."), "Get the right to list namespaces.", "the namespaces' labels", selectsNamespaces)
 	return findings
 }
 
@@ -64,28 +64,28 @@ func selectsNamespaces(p *ops.Pod) bool {
 	return slices.ContainsFunc(terms, func(t corev1.PodAffinityTerm) bool { return t.NamespaceSelector.Size() > 0 })
 }
 
-type objection struct {
+type topicFinding struct {
 	ops.Finding
 	topic string
 }
 
-func (r relocation) findings() []objection {
-	var found []objection
+func (r relocation) findings() []topicFinding {
+	var found []topicFinding
 	for _, alike := range alikeVerdicts(r.pinned) {
 		f := OverridableBlocker(remedyFor(alike[0], false), "%s would have no node %s: %s", podsOfVerdicts(alike), r.describeWhen(), alike[0].Reason)
-		found = append(found, objection{aboutVerdicts(alike, f), verdictKey(alike[0])})
+		found = append(found, topicFinding{aboutVerdicts(alike, f), verdictKey(alike[0])})
 	}
 	if r.noteUnplaced(r.pinned); len(r.pods) == 0 {
 		return found
 	}
 	result := r.place(r.count)
 	if r.sizeIsUnknown() {
-		found = append(found, objection{unknown("Plan again when the VM sizes can be read.",
-			"whether the pods have room on %s is not known, as its vCPUs and memory are not", r.incoming.Pool.Size), "size"})
+		found = append(found, topicFinding{unknown("Plan again when the VM sizes can be read.",
+			"whether the pods have room on %s is not known, because its vCPUs and memory are unknown", r.incoming.Pool.Size), "size"})
 		result.Tight, result.Unplaced = nil, slices.DeleteFunc(result.Unplaced, func(v fit.Verdict) bool { return v.Cause == fit.Room })
 	}
 	for _, alike := range alikeVerdicts(result.Unknown) {
-		found = append(found, objection{aboutVerdicts(alike, unknown("Make sure yourself that the new nodes suit it.",
+		found = append(found, topicFinding{aboutVerdicts(alike, unknown("Check for yourself that it can run on the new nodes.",
 			"%s may not fit: %s", podsOfVerdicts(alike), alike[0].Reason)), verdictKey(alike[0])})
 	}
 	if result.Fits() {
@@ -98,24 +98,24 @@ func (r relocation) findings() []objection {
 			"the pods need up to %d nodes of %s, not %d: akspool adds them as the drain needs them, within the autoscaler's maximum of %d",
 			enough, r.incoming.Pool.Size, r.count, r.To.Autoscaler.Max)
 		f.Offers = r.moreNodes(enough)
-		return append(found, objection{f, "growth"})
+		return append(found, topicFinding{f, "growth"})
 	}
 	if r.noteUnplaced(result.Unplaced); len(result.Unplaced) == 0 {
-		left = left[:1] // which pod is left over is chance
+		left = left[:1] // which pod does not fit depends on the order
 	}
 	for i, alike := range alikeVerdicts(left) {
 		v := alike[0]
-		f := OverridableBlocker(r.remedy(v, enough), "%s would have no node %s: %s%s", podsOfVerdicts(alike), r.describeWhen(), v.Reason, r.zoneShortfall(v)+r.crowding(v))
+		f := OverridableBlocker(r.remedy(v, enough), "%s would have no node %s: %s%s", podsOfVerdicts(alike), r.describeWhen(), v.Reason, r.zoneShortfall(v)+r.describeCompetingPods(v))
 		topic := verdictKey(v)
 		if len(result.Unplaced) == 0 {
 			topic = "tight"
-			f = warning(f.Fix, "the pods fit %s only if they are scheduled in a lucky order; otherwise %s is left over: %s%s",
+			f = warning(f.Fix, "the pods fit %s only if they are scheduled in a certain order; otherwise %s stays Pending: %s%s",
 				r.describeWhen(), podsOfVerdicts(alike), v.Reason, r.zoneShortfall(v))
 		}
 		if i == 0 {
 			f.Offers = r.moreNodes(enough)
 		}
-		found = append(found, objection{aboutVerdicts(alike, f), topic})
+		found = append(found, topicFinding{aboutVerdicts(alike, f), topic})
 	}
 	return found
 }
@@ -167,13 +167,13 @@ func (r relocation) zoneShortfall(v fit.Verdict) string {
 	return ""
 }
 
-// crowding explains why new nodes that are large enough for the pool's pods still have no room for them.
-func (r relocation) crowding(v fit.Verdict) string {
+// describeCompetingPods explains why new nodes that are large enough for the pool's pods still have no room for them.
+func (r relocation) describeCompetingPods(v fit.Verdict) string {
 	if v.Cause != fit.Room {
 		return ""
 	}
 	if pending := competingPendingPods(r.kubeWith(r.nodes), r.closed, r.added(r.count, 0)); len(pending) > 0 {
-		return fmt.Sprintf("; %s would take room first", txt.Plural(len(pending), "Pending pod"))
+		return fmt.Sprintf("; %s would be scheduled first", txt.Plural(len(pending), "Pending pod"))
 	}
 	return ""
 }
@@ -205,7 +205,7 @@ func (r relocation) remedy(v fit.Verdict, enough int) string {
 			size, _ := r.Size(pool)
 			stays := r.Change.NamesNodes() || pool.Name != r.From.Name
 			if stays && pool.Autoscaler.On && pool.Count < pool.Autoscaler.Max && fit.WhyNot(r.Kube(), r.Cluster, pool, size, v.Pod) == "" {
-				return fmt.Sprintf("Scale %s up first. With consent the pods are Pending until its autoscaler has done so.", pool.Name)
+				return fmt.Sprintf("Scale %s up first. With consent, the pods stay Pending until its autoscaler adds nodes.", pool.Name)
 			}
 		}
 	}
@@ -217,7 +217,7 @@ const useOwnLabel = "Select a label of your own instead, such as workload=web, a
 func remedyFor(v fit.Verdict, newPool bool) string {
 	switch {
 	case v.Cause == pinnedByName:
-		return "Take nodeName out of the template, and select a label instead."
+		return "Remove nodeName from the template, and select a label instead."
 	case v.Cause == fit.Selector && fit.SelectsOn(v.Pod.PodShape, slices.Concat(fit.NameLabels, fit.SizeLabels)...):
 		return useOwnLabel
 	case v.Cause == fit.Selector:
@@ -231,7 +231,7 @@ func remedyFor(v fit.Verdict, newPool bool) string {
 	case v.Cause == fit.Affinity || v.Cause == fit.AntiAffinity:
 		return "Provide nodes that meet the rule, or make it preferred instead of required."
 	case newPool:
-		return "Choose a size that has enough of it, or ask for less."
+		return "Choose a VM size that has enough of that resource, or lower the requests."
 	}
-	return "Add nodes that suit it first."
+	return "First add nodes that it can run on."
 }

@@ -12,11 +12,11 @@ import (
 	"akspool/ops/txt"
 )
 
-// idleSelectors finds the workloads that pod fit cannot see, as they have no pod to move.
+// idleSelectors checks the workloads that podFit misses because they have no pod to move.
 func idleSelectors(s *Subject) []ops.Finding {
 	outgoing := s.outgoing()
 	after := slices.DeleteFunc(slices.Clone(s.Kube().Nodes), func(n *ops.Node) bool { return slices.Contains(outgoing, n) })
-	// A pool that has scaled to zero still offers its labels.
+	// A pool that has scaled to zero counts, because its autoscaler can add nodes.
 	for _, pool := range s.States[len(s.States)-1] {
 		if pool.Count > 0 || pool.Autoscaler.On {
 			after = append(after, s.blueprint(pool).Nodes(s.Kube(), s.Cluster, max(1, len(pool.Zones())))...)
@@ -37,7 +37,7 @@ func idleSelectors(s *Subject) []ops.Finding {
 	}
 	if !s.relabels() {
 		for _, w := range s.outgoingDaemons() {
-			busy[w.ID] = true // missingDaemons speaks of these
+			busy[w.ID] = true // missingDaemons reports these
 		}
 	}
 	var findings []ops.Finding
@@ -53,7 +53,7 @@ func idleSelectors(s *Subject) []ops.Finding {
 			add(warning(remedyFor(fit.Verdict{Cause: pinnedByName}, false), "the template of %s %s sets nodeName to %s, which will be gone", id.Kind, id, node))
 			continue
 		case s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(before, selects):
-			add(unknown("Plan again when the VM sizes can be read.", "whether %s %s would match %s is not known, as its architecture and GPUs are not", id.Kind, id, s.To.Size))
+			add(unknown("Plan again when the VM sizes can be read.", "whether %s %s would match %s is not known, because that size's architecture and GPUs are unknown", id.Kind, id, s.To.Size))
 			continue
 		case slices.ContainsFunc(after, selects) || !slices.ContainsFunc(before, selects):
 			continue
@@ -67,7 +67,7 @@ func idleSelectors(s *Subject) []ops.Finding {
 	}
 	slices.SortFunc(findings, func(a, b ops.Finding) int { return cmp.Compare(a.Message, b.Message) })
 	if slices.Contains(s.Kube().Unread, "cronjobs") {
-		findings = append(findings, unknown("Get the right to list cronjobs.", "the selectors of CronJobs were not checked, as they could not be read"))
+		findings = append(findings, unknown("Ask for permission to list cronjobs.", "the selectors of CronJobs were not checked, because they could not be read"))
 	}
 	return findings
 }
@@ -98,7 +98,7 @@ func setByHand(s *Subject) []ops.Finding {
 		f := warning("Add it to the pool with --"+field.Flag+", if all new nodes should have it.",
 			"the %s %s is on %d of %s%s, and not on the pool: the new nodes will not have it", what, text, len(on), txt.Plural(len(nodes), "node"), some)
 		f.Objects = on
-		// A System pool takes hardly any taint.
+		// Azure allows very few taints on a System pool.
 		if _, err := field.Parse(text); err == nil && (field == props.Labels || !s.To.System()) {
 			f.Offers = []ops.Offer{s.OfferWith("Give the pool the "+what+" "+text, edit)}
 		}

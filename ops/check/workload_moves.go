@@ -18,7 +18,7 @@ type relocation struct {
 	pods   []*ops.Pod
 	pinned []fit.Verdict
 	closed []string
-	// The incoming pool, if there is one, has live nodes already and is to have count in all.
+	// incoming is the pool that receives the pods, or nil. It has live nodes now, and will have count in total.
 	incoming    *fit.Blueprint
 	live, count int
 	temporary   bool
@@ -61,7 +61,7 @@ func (s *Subject) relocationFrom(nodes, outgoing []*ops.Node) relocation {
 // pinnedByName is a cause that the scheduler never sees.
 const pinnedByName fit.Cause = -1
 
-// leaving are the pods that need another node, and apart from them those whose successors could have none.
+// leaving returns the pods that need another node and, separately, those whose template names a node that will be gone.
 func (s *Subject) leaving(nodes []*ops.Node) (pods []*ops.Pod, pinned []fit.Verdict) {
 	for _, p := range fit.Leaving(nodes) {
 		switch node := s.pinnedTo(p); {
@@ -85,7 +85,7 @@ func (s *Subject) pinnedTo(p *ops.Pod) string {
 	return ""
 }
 
-// receiveOn sorts out the nodes that the incoming pool already has, as on a resume or a rollback.
+// receiveOn sets the incoming pool, and accounts for the nodes that it already has after a resume or a rollback.
 func (r *relocation) receiveOn(pool ops.Pool) {
 	r.incoming, r.count = new(r.blueprint(pool)), pool.Count
 	var nodes []*ops.Node
@@ -135,7 +135,7 @@ func (r relocation) added(count, firstZone int) []*ops.Node {
 	return b.Nodes(r.Kube(), r.Cluster, count-r.live)
 }
 
-// place tries each way in which Azure might share the odd nodes out among the zones.
+// place tries each way in which Azure might distribute the remainder of the nodes among the zones.
 func (r relocation) place(count int) fit.Result {
 	ways := 1
 	if r.incoming != nil {
@@ -177,8 +177,8 @@ func competingPendingPods(k *ops.Kube, closed []string, added []*ops.Node) []*op
 
 // enough is a count above the planned one at which every pod fits, or 0 if there is none.
 func (r relocation) enough(left []fit.Verdict) int {
-	hopeless := func(v fit.Verdict) bool { return v.Cause == fit.Selector || v.Cause == fit.Taint }
-	if r.incoming == nil || r.Change.Replace || slices.ContainsFunc(left, hopeless) {
+	countIrrelevant := func(v fit.Verdict) bool { return v.Cause == fit.Selector || v.Cause == fit.Taint }
+	if r.incoming == nil || r.Change.Replace || slices.ContainsFunc(left, countIrrelevant) {
 		return 0
 	}
 	most := min(r.count+(len(left)+2)*max(1, len(r.incoming.Pool.Zones())), props.MaxPoolNodes)

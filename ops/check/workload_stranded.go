@@ -16,7 +16,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// smallPool is the most nodes for which each node is tried as one of Azure's picks.
+// smallPool is the size up to which worstChoices tries every node.
 const smallPool = 12
 
 func strandedPods(s *Subject) []ops.Finding {
@@ -41,8 +41,8 @@ func strandedPods(s *Subject) []ops.Finding {
 		c := s.without(picked)
 		if !c.Fits() {
 			s.noteUnplaced(c.Unplaced)
-			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it takes %s,", txt.Plural(going, "node"), txt.Enumerate(ops.NodeNames(picked), 2)),
-				"Have akspool pick with --drain, name the nodes with `akspool remove-node`, or add room first.", s.removingIdle(pool, going)...), unread...)
+			return append(strandings(c.Result, fmt.Sprintf("Azure picks the %s to remove, and if it picks %s,", txt.Plural(going, "node"), txt.Enumerate(ops.NodeNames(picked), 2)),
+				"Let akspool pick with --drain, name the nodes with `akspool remove-node`, or add nodes first.", s.removingIdle(pool, going)...), unread...)
 		}
 		unsure.Unknown = append(unsure.Unknown, seq.Filter(c.Unknown, func(v fit.Verdict) bool { return !slices.Contains(unsure.Unknown, v) })...)
 	}
@@ -64,7 +64,7 @@ func (s *Subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
 	left, count := best.Unplaced, len(best.Nodes)
 	occasion := "without the nodes of " + s.From.Name + ","
 	if count < len(pool) {
-		occasion = fmt.Sprintf("the pods fit under no choice of %s to remove: at best,", txt.Plural(count, "node"))
+		occasion = fmt.Sprintf("no choice of %s to remove lets all the pods fit: at best,", txt.Plural(count, "node"))
 		for _, picked := range worstChoices(pool, count) {
 			unplaced := s.without(picked).Unplaced
 			s.noteUnplaced(unplaced)
@@ -74,7 +74,7 @@ func (s *Subject) noChoice(best choice, pool []*ops.Node) ops.Finding {
 	first := alikeVerdicts(best.Unplaced)[0]
 	f := aboutVerdicts(left, OverridableBlocker("Keep more nodes. "+remedyFor(first[0], false), "%s %s would be left Pending: %s", occasion, podsOfVerdicts(first), first[0].Reason))
 	if len(f.Objects) > 1 {
-		f.Message += "; so may pods of " + txt.Enumerate(f.Objects[1:], 6)
+		f.Message += "; this may also affect pods of " + txt.Enumerate(f.Objects[1:], 6)
 	}
 	return f
 }
@@ -113,31 +113,31 @@ func strandings(result fit.Result, occasion, fix string, offers ...ops.Offer) []
 func undecided(result fit.Result) []ops.Finding {
 	var findings []ops.Finding
 	for _, alike := range alikeVerdicts(result.Unknown) {
-		findings = append(findings, aboutVerdicts(alike, unknown("Make sure yourself that another node suits it.", "%s may not fit elsewhere: %s", podsOfVerdicts(alike), alike[0].Reason)))
+		findings = append(findings, aboutVerdicts(alike, unknown("Check for yourself that it can run on another node.", "%s may not fit elsewhere: %s", podsOfVerdicts(alike), alike[0].Reason)))
 	}
 	return findings
 }
 
-// strandedByUpdate places the pods that their own node would no longer admit.
+// strandedByUpdate places the pods that could no longer be scheduled on their current node.
 func strandedByUpdate(s *Subject) []ops.Finding {
 	nodes := s.nodesWithDiskLimits()
 	fresh := withoutTaints(fit.TaintsOf(*s.To), fit.TaintsOf(*s.From))
 	evicting := slices.DeleteFunc(slices.Clone(fresh), func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectNoExecute })
-	var evicted, outlived []*ops.Pod
+	var evicted, unschedulable []*ops.Pod
 	for i, before := range nodes {
 		if before.Pool != s.From.Name {
 			continue
 		}
 		nodes[i] = s.updated(before)
 		for _, p := range before.Pods {
-			_, thrownOut := fit.Untolerated(p.PodShape, evicting)
+			_, evictedByTaint := fit.Untolerated(p.PodShape, evicting)
 			_, repelled := fit.Untolerated(p.PodShape, fresh)
 			switch {
 			case p.Terminating || p.Mirror:
-			case thrownOut:
+			case evictedByTaint:
 				evicted = append(evicted, p)
 			case p.Moves() && !p.Bare() && (repelled || fit.Selects(p.PodShape, before) && !fit.Selects(p.PodShape, nodes[i])):
-				outlived = append(outlived, p)
+				unschedulable = append(unschedulable, p)
 			}
 		}
 	}
@@ -145,13 +145,13 @@ func strandedByUpdate(s *Subject) []ops.Finding {
 	for _, pods := range byWorkload(evicted) {
 		taint, _ := fit.Untolerated(pods[0].PodShape, evicting)
 		findings = append(findings, about(pods, warning("Add a toleration first, or use NoSchedule and drain the nodes.",
-			"the taint %s evicts %s at once, whatever disruption budgets say", taint.ToString(), podsOf(pods))))
+			"the taint %s evicts %s at once, regardless of disruption budgets", taint.ToString(), podsOf(pods))))
 	}
 	occasion := "when next restarted,"
 	if len(evicted) > 0 {
 		occasion = "once evicted or restarted,"
 	}
-	moving := slices.Concat(fit.Leaving([]*ops.Node{{Pods: evicted}}), outlived)
+	moving := slices.Concat(fit.Leaving([]*ops.Node{{Pods: evicted}}), unschedulable)
 	return slices.Concat(findings, strandings(fit.Place(s.kubeWith(nodes), moving, nil, nil), occasion, ""), s.unreadForFit(moving))
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// idleTimeout keeps the last connection open, so that a plan, its second look and its run load the pods once.
+	// idleTimeout keeps the last connection open, so that a plan, its replanning and its run load the pods once.
 	idleTimeout = time.Minute
 	// loadTimeout is how long a cluster may go without any sign of loading.
 	loadTimeout = 45 * time.Second
@@ -38,7 +38,7 @@ type connection struct {
 }
 
 // Open gives the connection to a cluster, which stays open until all its users have released it.
-// A connection from the operator's kubeconfig proves by itself that it leads to this cluster.
+// A connection from the operator's kubeconfig verifies that it leads to this cluster.
 func (cs *Connections) Open(ctx context.Context, cluster ops.Cluster) (kube Kube, release func(), err error) {
 	if cluster.Stopped {
 		return nil, nil, errs.Errorf(errs.Remote, "cluster %s is stopped", cluster.ID.Name).WithFix("Start it with `az aks start`.")
@@ -57,7 +57,7 @@ func (cs *Connections) Open(ctx context.Context, cluster ops.Cluster) (kube Kube
 	return c.kube, sync.OnceFunc(func() { cs.leave(c) }), nil
 }
 
-// join counts a user in. If no connection is open, it adopts the one that is offered, if any.
+// join adds a user. If no connection is open, it adopts the offered one, if any.
 func (cs *Connections) join(key string, offered Kube) *connection {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -79,7 +79,7 @@ func (cs *Connections) join(key string, offered Kube) *connection {
 	return c
 }
 
-// leave counts a user out. A broken connection is closed at once, so that its next user dials again.
+// leave removes a user. A broken connection is closed at once, so that its next user dials again.
 func (cs *Connections) leave(c *connection) {
 	reading, _ := c.kube.View()
 	cs.drop(func() (unwanted *connection) {
@@ -130,7 +130,7 @@ type Kube interface {
 	// View is the watched state, and a channel that closes when it next changes. While the watches are broken
 	// the reading has Err beside its last value.
 	View() (ops.Reading[*ops.Kube], <-chan struct{})
-	// ReadNodes reads a pool's nodes, with their pods, past every cache.
+	// ReadNodes reads a pool's nodes, with their pods, bypassing every cache.
 	ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error)
 	Events(ctx context.Context) ([]ops.KubeEvent, error)
 	AutoscalerStatus(ctx context.Context) (string, error)
@@ -142,9 +142,9 @@ type Kube interface {
 	Evict(ctx context.Context, pod *ops.Pod) error
 	DeletePod(ctx context.Context, pod *ops.Pod) error
 
-	// Lease takes the named Lease and keeps it renewed. It waits out a dead holder's, in under a minute, calling
-	// waiting first, unless that is the holder named dead. It fails with Refused if the holder is alive. held ends,
-	// with a cause, if the Lease is lost, but not when ctx does. release deletes the Lease.
+	// Lease takes the named Lease and keeps it renewed. If the holder is dead, it calls waiting and waits under a minute for
+	// the Lease to expire, unless that holder is the one named dead. It fails with Refused if the holder is alive. held
+	// ends, with a cause, if the Lease is lost, but not when ctx ends. release deletes the Lease.
 	Lease(ctx context.Context, name, holder, dead string, waiting func(holder string)) (held context.Context, release func(), err error)
 
 	Close()

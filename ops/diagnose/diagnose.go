@@ -1,4 +1,4 @@
-// Package diagnose says why pools do not grow, from what Azure and Kubernetes show. It works by rules, and is pure.
+// Package diagnose explains why pools do not grow, by applying rules to the facts from Azure and Kubernetes. It does no I/O.
 package diagnose
 
 import (
@@ -32,13 +32,13 @@ const (
 	Backoff       = "backoff" // only when what caused it is not known
 )
 
-// rank puts a cause before those that it can bring about, or whose fix it would defeat.
+// rank lists each cause before those that it can lead to, or whose fix it would prevent.
 var rank = []string{
 	Stopped, NoQuota, NoCapacity, NoAddresses, NotJoined, Throttled, Broken, Busy, BudgetBlocks, Unfinished,
 	DiskZone, TooLarge, NoMatch, Cordoned, AtMaximum, AutoscalerOff, LowPriority, Backoff,
 }
 
-// inquiry is one diagnosis in the making.
+// inquiry holds the state of one diagnosis.
 type inquiry struct {
 	*facts.Set
 	Kube     ops.Reading[*ops.Kube]
@@ -53,7 +53,7 @@ type inquiry struct {
 	demands []demand
 }
 
-// finding is a cause, and whether pods are Pending for it.
+// finding is a cause, and whether pods are Pending because of it.
 type finding struct {
 	Cause
 	urgent bool
@@ -66,8 +66,8 @@ func (f finding) place() int {
 	return len(rank) + slices.Index(rank, f.ID)
 }
 
-// Run diagnoses a pool, or with an empty name the whole cluster. Sources that are missing make it say less,
-// never something else.
+// Run diagnoses a pool, or the whole cluster if the name is empty. A missing source can remove causes from the result, but
+// never changes them.
 func Run(set *facts.Set, pool string) (Diagnosis, error) {
 	c, pools := &inquiry{Set: set}, set.Cluster.Pools
 	if pool != "" {
@@ -101,9 +101,9 @@ func (c *inquiry) clusterFindings() []finding {
 	cause := Cause{Evidence: []Evidence{c.fromAzure("its provisioning state is %s", c.Cluster.State)}}
 	switch {
 	case c.Cluster.State.Broken():
-		cause.ID, cause.Fix = Broken, "Remove the cause that its activity log gives, then reconcile it with `az aks update`."
+		cause.ID, cause.Fix = Broken, "Fix the error shown in its activity log, then reconcile it with `az aks update`."
 	case c.Cluster.State.Busy() && (len(c.demands) > 0 || c.asked != ""):
-		cause.ID, cause.Fix = Busy, "Wait: Azure takes no change to a pool until the cluster's operation ends."
+		cause.ID, cause.Fix = Busy, "Wait: Azure accepts no change to a pool until the cluster's operation ends."
 	default:
 		return nil
 	}

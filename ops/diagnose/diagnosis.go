@@ -60,7 +60,7 @@ func (d Diagnosis) Markdown() string {
 		gaps = append(gaps, Gap{Source: source, Reason: "no answer yet"})
 	}
 	if len(gaps) > 0 {
-		out.WriteString("\n## Not looked at\n\n")
+		out.WriteString("\n## Not checked\n\n")
 	}
 	for _, gap := range gaps {
 		fmt.Fprintf(&out, "- **%s**: %s\n", markdownText(gap.Source), markdownText(gap.Reason))

@@ -27,7 +27,7 @@ func TestMarkdownKeepsForeignTextAsText(t *testing.T) {
 		"## 1. No quota for Standard_D8s_v5\n",
 		"- **event**, 5m ago: \\[x\\](y) \\<b\\> \\# \\_\\_z\\_\\_ \\@here \ufffd\\`\n",
 		"```sh\nakspool reconcile rg/aks apps",
-		"## Not looked at\n\n- **activity log**: forbidden\n",
+		"## Not checked\n\n- **activity log**: forbidden\n",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("missing %q in:\n%s", want, got)

@@ -10,11 +10,11 @@ import (
 	"akspool/ops/facts"
 )
 
-// recent bounds the failures that can explain the present. The autoscaler's backoff lasts up to half of it.
+// recent is the age up to which a failure is relevant. The autoscaler's backoff lasts up to half as long.
 const recent = time.Hour
 
-// signatures sort Azure's errors into causes. One error often sits inside another's message, so both the code and
-// the message are searched, and the first match wins.
+// signatures map Azure's errors to causes. One error is often quoted in another's message, so both the code and the message
+// are searched, and the first match wins.
 // https://learn.microsoft.com/troubleshoot/azure/azure-kubernetes/error-codes/
 var signatures = []struct {
 	cause   string

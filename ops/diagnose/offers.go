@@ -40,7 +40,7 @@ func (c *inquiry) addLike(model ops.Pool, demands []demand, what string, edits .
 	}}
 }
 
-// resized tries the sizes that could stand in for a pool's, the smallest first.
+// resized offers a new pool with the smallest size that could replace the model's.
 func (c *inquiry) resized(model ops.Pool, demands []demand, suits func(size, current ops.Size) bool) []ops.Offer {
 	current, known := c.Sizes.Value.Find(model.Size)
 	if !known || model.Type != ops.ScaleSet {
@@ -70,8 +70,8 @@ func generation(s ops.Size) int {
 }
 
 func (s poolInquiry) otherFamily() []ops.Offer {
-	if !s.wanted() && !s.pool.State.Broken() {
-		return nil // a backoff outlasts the need for nodes
+	if !s.needsNodes() && !s.pool.State.Broken() {
+		return nil // a backoff can continue after the nodes are no longer needed
 	}
 	return s.resized(s.pool, s.demands, func(size, current ops.Size) bool { return !strings.EqualFold(size.Family, current.Family) })
 }
@@ -92,7 +92,7 @@ func (c *inquiry) inZone(d demand, pool string) []ops.Offer {
 	return nil
 }
 
-// labelled gives a pool the labels that the pod selects, if they are an operator's to set.
+// labelled offers a new pool with the labels that the pod selects, unless those labels are reserved.
 func (c *inquiry) labelled(d demand) []ops.Offer {
 	selector := maps.Clone(d.pods[0].NodeSelector)
 	maps.DeleteFunc(selector, func(key, _ string) bool {

@@ -16,7 +16,7 @@ import (
 // https://github.com/kubernetes/autoscaler/blob/master/cluster-autoscaler/FAQ.md
 const lowestPriority = -10
 
-// demand is Pending pods of one workload that the same pools would take.
+// demand is a group of Pending pods of one workload that fit on the same pools.
 type demand struct {
 	pods  []*ops.Pod
 	pools []string // those on whose new node the pods could run
@@ -34,11 +34,11 @@ func (d demand) String() string {
 }
 
 func (c *inquiry) whyNot(pool ops.Pool, pod *ops.Pod) string {
-	size, _ := c.Sizes.Value.Find(pool.Size) // without it, fit goes by a live node
+	size, _ := c.Sizes.Value.Find(pool.Size) // without it, fit uses an existing node
 	return fit.WhyNot(c.Kube.Value, c.Cluster, pool, size, pod)
 }
 
-// pendingWorkloads groups the pods that the scheduler has given up on. A Pending pod that has a node is waiting
+// pendingWorkloads groups the pods that the scheduler cannot place. A Pending pod that has a node is waiting
 // for an image or a volume, which no new node would bring.
 func (c *inquiry) pendingWorkloads() []demand {
 	if !c.Kube.Known() {
@@ -66,7 +66,7 @@ func (c *inquiry) pendingWorkloads() []demand {
 	return demands
 }
 
-// poolsFor leaves the System pools out when another pool would do: workloads do not belong there.
+// poolsFor returns the pools that can run the pod. It omits System pools if there is any other.
 func (c *inquiry) poolsFor(pod *ops.Pod) []string {
 	var user, system []string
 	for _, pool := range c.Cluster.Pools {
@@ -84,7 +84,7 @@ func (c *inquiry) poolsFor(pod *ops.Pod) []string {
 	return system
 }
 
-// podFindings are the workloads that no pool would take, however it grew. They matter to whichever pool was asked about.
+// podFindings reports the workloads that fit on no pool, even with more nodes. They are reported for any pool asked about.
 func (c *inquiry) podFindings() []finding {
 	var findings []finding
 	var reported []string
@@ -105,21 +105,21 @@ func (c *inquiry) unschedulableCause(d demand) Cause {
 	if pod.Priority < lowestPriority {
 		cause.ID, cause.Summary = LowPriority, fmt.Sprintf("The autoscaler adds no node for %s: its priority is too low", d.name())
 		cause.Evidence = []Evidence{c.fromKube("pod %s has priority %d, below %d", pod, pod.Priority, lowestPriority)}
-		cause.Fix = "Give it a higher priority class, or scale a pool by hand."
+		cause.Fix = "Give it a higher priority class, or scale a pool manually."
 		return cause
 	}
 	for _, pool := range c.Cluster.Pools {
 		cause.Evidence = append(cause.Evidence, c.fromKube("pool %s: %s", pool.Name, c.whyNot(pool, pod)))
 	}
-	diskless, weightless, shape := *pod, *pod, *pod.PodShape
+	diskless, noRequests, shape := *pod, *pod, *pod.PodShape
 	diskless.Claims = nil
 	shape.Requests = ops.Resources{}
-	weightless.PodShape = &shape
+	noRequests.PodShape = &shape
 	if pools := c.poolsFor(&diskless); len(pools) > 0 {
 		cause.ID, cause.Summary = DiskZone, fmt.Sprintf("No pool has nodes where the volume of %s can attach", d.name())
 		cause.Fix, cause.Offers = "Add a pool in the disk's zone, or move the data to a zone-redundant disk.", c.inZone(d, pools[0])
-	} else if pools := c.poolsFor(&weightless); len(pools) > 0 {
-		cause.ID, cause.Summary = TooLarge, fmt.Sprintf("%s asks for more than an empty node of any suitable pool has", d.name())
+	} else if pools := c.poolsFor(&noRequests); len(pools) > 0 {
+		cause.ID, cause.Summary = TooLarge, fmt.Sprintf("%s requests more than an empty node of any suitable pool has", d.name())
 		cause.Fix, cause.Offers = "Lower its requests, or give it a larger VM size.", c.larger(d, pools[0])
 	} else {
 		cause.ID, cause.Summary = NoMatch, fmt.Sprintf("No pool matches %s", d.name())
@@ -128,7 +128,7 @@ func (c *inquiry) unschedulableCause(d demand) Cause {
 	return cause
 }
 
-// nodesNeeded is how many more nodes of a pool take the pods, and at least one.
+// nodesNeeded returns how many more nodes of a pool the pods need, and at least one.
 func (c *inquiry) nodesNeeded(pool ops.Pool, demands []demand) int {
 	pods := slices.Concat(seq.Map(demands, func(d demand) []*ops.Pod { return d.pods })...)
 	if len(pods) == 0 {
@@ -139,7 +139,7 @@ func (c *inquiry) nodesNeeded(pool ops.Pool, demands []demand) int {
 		result := fit.Place(c.Kube.Value, pods, nil, fit.Nodes(c.Kube.Value, c.Cluster, pool, size, nodes))
 		return len(result.Unplaced)
 	}
-	// A node for each pod and zone is as good as it gets.
+	// More than one node for each pod and zone cannot help.
 	most := min(len(pods)*cmp.Or(len(pool.Zones()), 1), 1000)
 	best := left(most)
 	return 1 + sort.Search(most-1, func(i int) bool { return left(i+1) <= best })

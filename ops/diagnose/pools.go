@@ -9,7 +9,6 @@ import (
 	"akspool/ops/txt"
 )
 
-// poolInquiry is one pool under examination.
 type poolInquiry struct {
 	*inquiry
 	pool     ops.Pool
@@ -34,13 +33,15 @@ func (c *inquiry) examine(p ops.Pool) poolInquiry {
 
 func (s poolInquiry) backingOff() bool { return s.group != nil && s.group.ScaleUp.Status == "Backoff" }
 
-// wanted reports whether the pool has, or may have, a reason to grow. Without one a limit is not a cause.
-func (s poolInquiry) wanted() bool {
+// needsNodes reports whether the pool has, or may have, a reason to grow. Without one a limit is not a cause.
+func (s poolInquiry) needsNodes() bool {
 	return len(s.demands) > 0 || s.Kube.Err != nil && (s.asked != "" || s.pool.Autoscaler.On)
 }
 
-// troubled reports whether old errors can still matter.
-func (s poolInquiry) troubled() bool { return s.wanted() || s.pool.State.Broken() || s.backingOff() }
+// errorsMatter reports whether old errors can still matter.
+func (s poolInquiry) errorsMatter() bool {
+	return s.needsNodes() || s.pool.State.Broken() || s.backingOff()
+}
 
 // obstacles are all the reasons that the pool does not grow.
 func (s poolInquiry) obstacles() []Cause {
@@ -52,19 +53,19 @@ func causesOf(found ...*Cause) []Cause {
 	return seq.Map(seq.Filter(found, func(c *Cause) bool { return c != nil }), func(c *Cause) Cause { return *c })
 }
 
-// withEffects files a Failed state and a backoff under their root cause. Each is a cause itself only without one.
+// withEffects lists a Failed state and a backoff as effects of their root cause, or as causes if there is none.
 func (s poolInquiry) withEffects(roots []Cause) []Cause {
 	if s.pool.State.Broken() {
 		offers := []ops.Offer{
 			s.offer(ops.Settle, "Settle %s at the count that it reached", s.pool.Name),
-			s.offer(ops.Reconcile, "Try the last change of %s again", s.pool.Name),
+			s.offer(ops.Reconcile, "Retry the last change of %s", s.pool.Name),
 		}
 		if len(roots) == 0 {
 			slices.Reverse(offers)
 			roots = append(roots, Cause{
 				ID: Broken, Summary: fmt.Sprintf("Pool %s is %s", s.pool.Name, s.pool.State),
-				Evidence: append([]Evidence{s.fromAzure("its last operation ended as %s; it asks for %s", s.pool.State, txt.Plural(s.pool.Count, "node"))}, s.failures...),
-				Fix:      "Remove what made it stop, then try again; or settle for the nodes that it has.",
+				Evidence: append([]Evidence{s.fromAzure("its last operation ended as %s; it is set to %s", s.pool.State, txt.Plural(s.pool.Count, "node"))}, s.failures...),
+				Fix:      "Fix what made it stop and retry, or settle it at the nodes that it has.",
 			})
 		} else {
 			roots[0].Effects = append(roots[0].Effects, fmt.Sprintf("pool %s is %s", s.pool.Name, s.pool.State))
@@ -76,31 +77,31 @@ func (s poolInquiry) withEffects(roots []Cause) []Cause {
 	if s.backingOff() {
 		if len(roots) == 0 {
 			roots = append(roots, Cause{
-				ID: Backoff, Summary: fmt.Sprintf("The autoscaler has given up on pool %s for now, after an error that akspool does not recognise", s.pool.Name),
+				ID: Backoff, Summary: fmt.Sprintf("The autoscaler has temporarily stopped scaling up pool %s, after an error that akspool does not recognise", s.pool.Name),
 				Evidence: append([]Evidence{s.fromStatus("scale-up of %s is in Backoff", s.group.Name)}, s.failures...),
 				Fix:      "Look for the error in the activity log of the node resource group. Backoff ends within 30 minutes, or when cleared.",
 			})
 		} else {
 			roots[0].Effects = append(roots[0].Effects, "the autoscaler is in backoff, for up to 30 minutes")
 		}
-		roots[0].Offers = append(roots[0].Offers, s.offer(ops.ClearBackoff, "Clear the backoff of %s, once the cause is mended", s.pool.Name))
+		roots[0].Offers = append(roots[0].Offers, s.offer(ops.ClearBackoff, "Clear the backoff of %s, once the cause is fixed", s.pool.Name))
 	}
 	return roots
 }
 
 func (c *inquiry) poolFindings() []finding {
-	suspects := make([]poolInquiry, len(c.Cluster.Pools))
+	inquiries := make([]poolInquiry, len(c.Cluster.Pools))
 	free := map[string]bool{}
 	for i, p := range c.Cluster.Pools {
-		suspects[i] = c.examine(p)
-		free[p.Name] = len(suspects[i].obstacles()) == 0
+		inquiries[i] = c.examine(p)
+		free[p.Name] = len(inquiries[i].obstacles()) == 0
 	}
 	var findings []finding
-	for _, s := range suspects {
+	for _, s := range inquiries {
 		if c.asked != "" && c.asked != s.pool.Name {
 			continue
 		}
-		// Pods that another pool is free to grow for are not held up by this one.
+		// This pool is not the cause for pods that fit on another pool that can grow.
 		if c.asked == "" {
 			s.demands = slices.DeleteFunc(s.demands, func(d demand) bool {
 				return slices.ContainsFunc(d.pools, func(pool string) bool { return free[pool] })
@@ -123,7 +124,7 @@ func (s poolInquiry) offer(kind ops.ChangeKind, format string, args ...any) ops.
 
 // errors are the pool's recent failures of one cause, if it is in trouble now.
 func (s poolInquiry) errors(cause string) []Evidence {
-	if !s.troubled() {
+	if !s.errorsMatter() {
 		return nil
 	}
 	return about(cause, s.failures)

@@ -8,7 +8,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// mostMachineLists bounds the requests that one diagnosis takes from the subscription's shared limit.
+// mostMachineLists limits the requests of one diagnosis, which count against the subscription's rate limit.
 const mostMachineLists = 6
 
 // read asks for the facts about some pools, and notes each source that has not answered or could not be read.
@@ -24,7 +24,7 @@ func (c *inquiry) read(d *Diagnosis, pools []ops.Pool) {
 		c.Kube, c.Quotas, c.Sizes = facts.Kubernetes.Get(c.Set), facts.Quotas.Get(c.Set), facts.Sizes.Get(c.Set)
 		c.Activity, c.Machines = facts.Activity.Get(c.Set), map[string]ops.Reading[[]ops.Machine]{}
 		for _, p := range pools {
-			// Machines say something only beside their nodes.
+			// The machines are useful only for comparison with the nodes.
 			if c.Kube.Known() && len(c.Machines) < mostMachineLists && (len(pools) == 1 || c.Kube.Value.UsageOf(p.Name).Ready != p.Count || p.State.Broken()) {
 				c.Machines[p.Name] = facts.Machines.At(c.Set, p.Name)
 			}
@@ -45,7 +45,7 @@ func (c *inquiry) read(d *Diagnosis, pools []ops.Pool) {
 		switch source := miss.Source.Info().Name; {
 		case miss.Err == nil && !slices.Contains(d.Pending, source):
 			d.Pending = append(d.Pending, source)
-		case miss.Source == facts.Lease: // that is told with its rotation
+		case miss.Source == facts.Lease: // withRunner reports this
 		case miss.Err != nil && !slices.ContainsFunc(d.Gaps, func(g Gap) bool { return g.Source == source }):
 			d.Gaps = append(d.Gaps, Gap{Source: source, Reason: miss.Err.Error()})
 		}

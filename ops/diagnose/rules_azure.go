@@ -10,14 +10,14 @@ import (
 	"akspool/ops/props"
 )
 
-// The rules in this file find what Azure will not give: vCPUs, machines and addresses.
+// The rules in this file find shortages in Azure: of vCPU quota, machines and addresses.
 
 func (s poolInquiry) quota() *Cause {
 	found := s.errors(NoQuota)
 	size, known := s.Sizes.Value.Find(s.pool.Size)
-	if known && s.troubled() {
+	if known && s.errorsMatter() {
 		tight, counted := s.Quotas.Value.Tightest(size, s.pool.Spot)
-		if counted && (len(found) > 0 || tight.Free() < size.VCPUs && s.wanted()) {
+		if counted && (len(found) > 0 || tight.Free() < size.VCPUs && s.needsNodes()) {
 			found = append(found, evidence(facts.Quotas.Name, s.Quotas.At, "%s: %d of %d used, and one more %s needs %d",
 				tight.Label, tight.Used, tight.Limit, size.Name, size.VCPUs))
 		}
@@ -27,13 +27,13 @@ func (s poolInquiry) quota() *Cause {
 	}
 	return &Cause{
 		ID: NoQuota, Summary: fmt.Sprintf("The subscription has no vCPU quota for more %s in %s", s.pool.Size, s.Cluster.Location),
-		Evidence: found, Fix: "Request more quota, or add a pool of a family that has some.", Offers: s.otherFamily(),
+		Evidence: found, Fix: "Request more quota, or add a pool of a VM family that has quota left.", Offers: s.otherFamily(),
 	}
 }
 
 func (s poolInquiry) capacity() *Cause {
 	found := s.errors(NoCapacity)
-	if size, known := s.Sizes.Value.Find(s.pool.Size); known && s.wanted() {
+	if size, known := s.Sizes.Value.Find(s.pool.Size); known && s.needsNodes() {
 		zones := s.pool.Zones()
 		barred := len(zones) > 0 && !slices.ContainsFunc(zones, func(z string) bool { return !slices.Contains(size.RestrictedZones, z) })
 		if size.Restricted || barred {
@@ -55,7 +55,7 @@ func (s poolInquiry) capacity() *Cause {
 
 func (s poolInquiry) addresses() *Cause {
 	found := s.errors(NoAddresses)
-	if subnet := s.subnet(); subnet.Known() && subnet.Value.Limit > 0 && s.wanted() {
+	if subnet := s.subnet(); subnet.Known() && subnet.Value.Limit > 0 && s.needsNodes() {
 		need := 1
 		if net := s.Cluster.Network; net.Plugin == "azure" && !net.Overlay && !s.pool.Spec.Has(props.PodSubnet) {
 			need += s.pool.Spec.Int(props.MaxPods)

@@ -11,7 +11,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// The rules in this file find machines that exist and take no pods.
+// The rules in this file find machines that exist but cannot run pods.
 
 // joinTime is the autoscaler's default limit for a new machine to become a Ready node.
 const joinTime = 15 * time.Minute
@@ -25,19 +25,19 @@ func (s poolInquiry) nodes() []*ops.Node {
 
 // unjoinedMachines are the pool's machines that should be nodes by now, and are not.
 func (s poolInquiry) unjoinedMachines() []string {
-	// Azure gives no machine's age. While an operation or the autoscaler is adding some, they may only be young.
+	// Azure does not report a machine's age. While an operation or the autoscaler is adding machines, they may just be new.
 	young := s.pool.State.Busy() || s.group != nil && s.group.Health.Counts.LongUnregistered == 0 && !s.backingOff()
 	if young || !s.Kube.Known() {
 		return nil
 	}
 	nodes := s.nodes()
-	var strays []string
+	var unjoined []string
 	for _, m := range s.Machines[s.pool.Name].Value {
 		if !slices.ContainsFunc(nodes, m.Is) {
-			strays = append(strays, m.Name)
+			unjoined = append(unjoined, m.Name)
 		}
 	}
-	return strays
+	return unjoined
 }
 
 func (s poolInquiry) notJoined() *Cause {
@@ -63,7 +63,7 @@ func (s poolInquiry) notJoined() *Cause {
 	}
 	cause := &Cause{
 		ID: NotJoined, Summary: fmt.Sprintf("Machines of pool %s do not become Ready nodes", s.pool.Name), Evidence: found,
-		Fix: "Check that they can resolve and reach the API server and the image registries, then remove them so that new ones are made.",
+		Fix: "Check that they can resolve and reach the API server and the image registries, then remove them so that new ones are created.",
 	}
 	if s.Kube.Known() {
 		cause.Summary += fmt.Sprintf(": %d of %d are Ready", ready, s.pool.Count)

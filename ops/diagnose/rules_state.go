@@ -11,10 +11,10 @@ import (
 	"akspool/ops/txt"
 )
 
-// The rules in this file find what a pool's own state and settings forbid.
+// The rules in this file find causes in a pool's own state and settings.
 
 func (s poolInquiry) stopped() *Cause {
-	if !s.pool.Stopped || !s.wanted() && s.asked == "" {
+	if !s.pool.Stopped || !s.needsNodes() && s.asked == "" {
 		return nil
 	}
 	return &Cause{
@@ -26,11 +26,11 @@ func (s poolInquiry) stopped() *Cause {
 func (s poolInquiry) busy() *Cause {
 	since, seen := s.Cluster.BusySince[s.pool.Name]
 	slow := seen && s.Now.Sub(since) > ops.BusyTooLong
-	if !s.pool.State.Busy() || s.pool.Claimed || !s.wanted() && s.asked == "" && !slow {
+	if !s.pool.State.Busy() || s.pool.Claimed || !s.needsNodes() && s.asked == "" && !slow {
 		return nil
 	}
 	return &Cause{
-		ID: Busy, Summary: fmt.Sprintf("Pool %s is %s, and takes no other change meanwhile", s.pool.Name, s.pool.State),
+		ID: Busy, Summary: fmt.Sprintf("Pool %s is %s, and accepts no other change until that ends", s.pool.Name, s.pool.State),
 		Evidence: []Evidence{s.fromAzure("its provisioning state is %s", s.pool.State)},
 		Fix:      "Wait for the operation. If it is stuck, abort it; nothing is rolled back.",
 		Offers:   []ops.Offer{s.offer(ops.Abort, "Abort the operation (%s)", s.pool.State)},
@@ -58,7 +58,7 @@ func (s poolInquiry) recoveryOptions(r ops.Rotation) []ops.Offer {
 	return offers
 }
 
-// withRunner says who is running the rotation. Under a live runner there is nothing to offer, as it would be refused.
+// withRunner adds who is running the rotation. If someone is, it removes the offers, because they would be refused.
 func (s poolInquiry) withRunner(r ops.Rotation, cause *Cause) *Cause {
 	switch runner := facts.Lease.At(s.Set, r.Pool); {
 	case runner.Value.Live():
@@ -86,7 +86,7 @@ func (s poolInquiry) unfinished() *Cause {
 	}
 	if runner := facts.Lease.At(s.Set, r.Pool); runner.Value.Live() {
 		cause.Summary = fmt.Sprintf("The %s of pool %s is being run by %s", r.Goal.Noun(), r.Pool, runner.Value.Holder)
-		cause.Fix = "Wait for it to end, or pause it there."
+		cause.Fix = "Wait for it to end, or pause it where it is running."
 	} else if runner.Known() {
 		cause.Fix = "Resume it or roll it back."
 	}
@@ -131,7 +131,7 @@ func (s poolInquiry) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause
 		Evidence: []Evidence{s.fromKube("it has %s and %d healthy, so pod %s cannot be evicted from %s", b.Rule, b.Healthy, p, p.Node)},
 		Offers:   s.recoveryOptions(r),
 	}
-	remedy, risk := "An operator owns this budget, and would undo an edit. Find out why it has not moved the pod, or move it by the operator's own means", ""
+	remedy, risk := "An operator owns this budget, and would undo an edit. Find out why it has not moved the pod, or move it with the operator's own tools", ""
 	if !b.Operated {
 		remedy, risk = "Add a replica or relax the budget", " Bypassing it takes the pod down until it has restarted."
 		bypass := s.rotationOffer(r, ops.Resume, fmt.Sprintf("Resume, deleting the pods of %s that the budget refuses to evict", p.Workload()))
@@ -139,7 +139,7 @@ func (s poolInquiry) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause
 		cause.Offers = append(cause.Offers[1:], bypass)
 	}
 	if cause.Fix = remedy + ", then resume." + risk; facts.Lease.At(s.Set, r.Pool).Value.Live() {
-		cause.Fix = remedy + ", and the runner goes on. To do anything else, first pause it there."
+		cause.Fix = remedy + ", and the run will continue. To do anything else, first pause it where it is running."
 	}
 	return s.withRunner(r, cause)
 }
@@ -148,13 +148,13 @@ func (s poolInquiry) canAutoscale() bool {
 	return s.pool.Autoscaler.On && s.pool.Count < s.pool.Autoscaler.Max
 }
 
-// hasNodesStarting reports whether nodes are coming that the Pending pods have not seen yet.
+// hasNodesStarting reports whether the pool has new nodes that are not Ready yet.
 func (s poolInquiry) hasNodesStarting() bool {
 	return slices.ContainsFunc(s.nodes(), func(n *ops.Node) bool { return !n.Ready && s.Now.Sub(n.Created) < joinTime })
 }
 
 func (s poolInquiry) limited() bool {
-	return s.wanted() && !s.pool.Claimed && !s.pool.Stopped && !s.hasNodesStarting()
+	return s.needsNodes() && !s.pool.Claimed && !s.pool.Stopped && !s.hasNodesStarting()
 }
 
 func (s poolInquiry) atMaximum() *Cause {

@@ -59,8 +59,8 @@ const (
 )
 
 var (
-	errUnknownForm = errors.New("it is of an unknown form")
-	errCutShort    = errors.New("it is cut short")
+	errUnknownForm = errors.New("its format is not recognised")
+	errCutShort    = errors.New("it is truncated")
 )
 
 func parseStatus(text string) (autoscalerStatus, error) {

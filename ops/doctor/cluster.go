@@ -16,7 +16,7 @@ import (
 
 const drainCosts = "cordoning and draining, and rotating or deleting a pool without --no-drain"
 
-// examine probes one cluster. The sources are simply tried, as their rights lie in other scopes.
+// examine probes one cluster. It tries to read each source, because their rights are granted at other scopes.
 func (d Doctor) examine(ctx context.Context, cluster ops.Cluster) []Probe {
 	tried := seq.Filter(facts.Sources, func(s facts.AnySource) bool { return s.Info().Probes != nil })
 	var azure, kube []Probe

@@ -1,4 +1,4 @@
-// Package doctor checks what a login can read and change, and says what each gap costs.
+// Package doctor checks what a login can read and change, and says which features each missing right disables.
 package doctor
 
 import (
@@ -38,8 +38,8 @@ type Doctor struct {
 	Connections *connect.Connections
 }
 
-// Run checks the login, the subscriptions, and for the named cluster, or else each one, the rights in Azure,
-// the reach of its API and the rights there. Gaps are in the probes; the error is for a cluster that is not found.
+// Run checks the login, the subscriptions and, for the named cluster or else each one, the rights in Azure and access to
+// Kubernetes. Problems are reported as probes; the error is for a cluster that is not found.
 func (d Doctor) Run(ctx context.Context, reference string) ([]Probe, error) {
 	subscriptions, err := d.Finder.Subscriptions(ctx)
 	if err != nil {
@@ -69,7 +69,7 @@ func listingProbe(s ops.Subscription) Probe {
 	switch {
 	case s.Disabled:
 		return gap(s.Name, "clusters", Limited, "its clusters",
-			errs.Errorf(errs.Remote, "the subscription is disabled").WithFix("Have it enabled again, if it is still wanted."))
+			errs.Errorf(errs.Remote, "the subscription is disabled").WithFix("Re-enable it if you still need it."))
 	case s.Clusters.Err != nil:
 		return gap(s.Name, "clusters", healthOf(s.Clusters.Err), "its clusters", s.Clusters.Err)
 	}
@@ -125,7 +125,7 @@ func gap(subject, check string, health Health, costs string, err error) Probe {
 	return Probe{Subject: subject, Check: check, Health: health, Detail: failure.Summary(), Costs: costs, Fix: failure.Fix}
 }
 
-// healthOf tells a refusal from a probe that got no answer.
+// healthOf distinguishes a refused probe from one that got no answer.
 func healthOf(err error) Health {
 	if errs.Is(err, errs.Transient) {
 		return Unproven

@@ -22,7 +22,7 @@ func (e *Engine) Apply(ctx context.Context, a approval.Approval) (string, error)
 	}
 	lock := strings.ToLower(change.Pool)
 	if a.Shown.Has(ops.AbortOperation) {
-		lock += "/abort" // it is aimed at the run that holds the pool's lock
+		lock += "/abort" // it must run beside the run that holds the pool's lock
 	}
 	return e.runs.Start(change.Cluster, lock, func() (ops.Plan, ops.Cluster, error) {
 		fresh, cluster, err := e.plan(ctx, change, nil)
@@ -46,7 +46,7 @@ func checkApplicable(p ops.Plan, unchecked []ops.Check) error {
 // Follow calls each with the events of a run, in order, and returns the run once it has ended.
 func (e *Engine) Follow(id string, each func(ops.Event)) ops.Run { return e.runs.Follow(id, each) }
 
-// Pause asks a run to stop at a safe step. An operation that Azure has accepted goes on there.
+// Pause asks a run to stop at a safe step. An operation that Azure has accepted continues in Azure.
 func (e *Engine) Pause(id string) { e.runs.Pause(id) }
 
 func (e *Engine) Runs() []ops.Run { return e.runs.List() }
@@ -89,7 +89,7 @@ func matches(patterns []string, id ops.ClusterID) bool {
 	return false
 }
 
-// checkAccess goes by the cluster's own name, and so trusts nothing that a plan says has to be typed.
+// checkAccess compares the typed name with the cluster's own name. It does not trust the plan's TypeToConfirm.
 func (e *Engine) checkAccess(id ops.ClusterID, typedName string) error {
 	switch typedCluster, _, _ := strings.Cut(typedName, "/"); {
 	case e.Access(id) == ReadOnly:

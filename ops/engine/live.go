@@ -91,7 +91,7 @@ type openCluster struct {
 	stop    func()
 }
 
-// reopen moves the watch on when the focus has moved, or the cluster has stopped or started.
+// reopen restarts the watch when the focus has moved, or the cluster has stopped or started.
 func (e *Engine) reopen(ctx context.Context, open *openCluster, cluster *ops.Cluster) *openCluster {
 	next := &openCluster{stop: func() {}}
 	if cluster != nil {

@@ -45,7 +45,7 @@ func (e *Engine) plan(ctx context.Context, change ops.Change, progress func(ops.
 	return made, cluster, err
 }
 
-// readWithPools reads a cluster and, beside it, the pool resources themselves, on which a write can rest.
+// readWithPools reads a cluster and, concurrently, the pool resources themselves, which a write must be based on.
 func (e *Engine) readWithPools(ctx context.Context, id ops.ClusterID) (ops.Cluster, error) {
 	var pools []ops.Pool
 	var poolsErr error

@@ -29,7 +29,8 @@ func (e *Engine) Machines(ctx context.Context, id ops.ClusterID, pool string) ([
 	return Read(ctx, e, facts.Machines, ops.Cluster{ID: id}, pool).Result()
 }
 
-// Runner says who is running a rotation, if anyone. It gives up early, so that an unreachable cluster holds up no list.
+// Runner says who is running a rotation, if anyone. Its timeout is short, so that an unreachable cluster does not delay a
+// list.
 func (e *Engine) Runner(ctx context.Context, cluster ops.Cluster, r ops.Rotation) ops.Reading[ops.Runner] {
 	return ops.ReadingOf(watch.Within(ctx, 3*time.Second, "the Lease", func(ctx context.Context) (ops.Runner, error) {
 		return Read(ctx, e, facts.Lease, cluster, r.Pool).Result()

@@ -14,7 +14,7 @@ import (
 type Kind int
 
 const (
-	Remote       Kind = iota // Azure or Kubernetes said no, for good
+	Remote       Kind = iota // Azure or Kubernetes refused, and a retry will not help
 	Transient                // throttling, a 5xx or the network: try again
 	SignIn                   // no login, or an expired one
 	Forbidden                // the login lacks a right

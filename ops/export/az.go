@@ -1,4 +1,4 @@
-// Package export writes a plan in the terms of other tools.
+// Package export translates a plan into az and kubectl commands, or into Terraform configuration.
 package export
 
 import (
@@ -15,7 +15,6 @@ import (
 	"akspool/ops/txt"
 )
 
-// script is a shell script in the making.
 type script struct {
 	plan  ops.Plan
 	lines []string
@@ -49,7 +48,7 @@ func Az(p ops.Plan) string {
 		}
 		id := p.Change.Cluster
 		s.lines = append([]string{
-			comment("A kubeconfig of its own, so that kubectl reaches this cluster and no other"),
+			comment("Use a separate kubeconfig, so that kubectl reaches only this cluster"),
 			`KUBECONFIG=$(mktemp); export KUBECONFIG; trap 'rm -f "$KUBECONFIG"' EXIT`,
 			quote("az", "aks", "get-credentials", "--subscription", id.Subscription, "--resource-group", id.Group, "--name", id.Name) + ` --file "$KUBECONFIG"`,
 		}, s.lines...)
@@ -58,7 +57,7 @@ func Az(p ops.Plan) string {
 	return strings.Join(slices.Concat(head, []string{"(", "set -eu"}, s.lines, []string{")"}), "\n") + "\n"
 }
 
-// title does not speak of the tags of a new intent, which the script never writes.
+// title omits any mention of a new intent's tags, because the script never writes them.
 func (s *script) title(step ops.Step) string {
 	if step.Kind == ops.Hold {
 		return "Ask before " + step.Pool + " is deleted"
@@ -125,9 +124,9 @@ func (s *script) step(step ops.Step) {
 	}
 }
 
-// hold asks, as a script cannot be resumed. Any other answer ends it, and so does having nobody to ask.
+// hold prompts, because a script cannot be resumed. The script exits on a wrong answer or if there is no input.
 func (s *script) hold(pool string) {
-	s.add(quote("printf", "%s", "Type "+pool+" to go on and delete that pool: ")+" >&2", `read -r answer || exit 4`, `[ "$answer" = `+quote(pool)+` ] || exit 4`)
+	s.add(quote("printf", "%s", "Type "+pool+" to continue and delete that pool: ")+" >&2", `read -r answer || exit 4`, `[ "$answer" = `+quote(pool)+` ] || exit 4`)
 }
 
 // nodepool is one `az aks nodepool` command.
@@ -145,7 +144,7 @@ func (s *script) run(verb, pool string, flags ...string) {
 
 func (s *script) markUnchecked(words ...string) {
 	if newer := slices.DeleteFunc(words, func(w string) bool { return !slices.Contains(afterAz245, w) }); len(newer) > 0 {
-		s.add(comment("Unchecked, as az 2.45 does not have it: %s", strings.Join(newer, " ")))
+		s.add(comment("Unchecked, because az 2.45 does not have it: %s", strings.Join(newer, " ")))
 	}
 }
 
@@ -163,7 +162,7 @@ func nodesOf(step ops.Step) []string {
 	return []string{selector(step.Pool)}
 }
 
-func (s *script) orders() (ops.DrainOptions, ops.Consents) {
+func (s *script) drainSettings() (ops.DrainOptions, ops.Consents) {
 	if in := s.plan.Intent; in != nil {
 		return in.Drain, in.Accept
 	}
@@ -171,7 +170,7 @@ func (s *script) orders() (ops.DrainOptions, ops.Consents) {
 }
 
 func (s *script) timeout() string {
-	opts, _ := s.orders()
+	opts, _ := s.drainSettings()
 	return "--timeout=" + cmp.Or(time.Duration(opts.Timeout), rotate.DefaultTimeout).String()
 }
 
@@ -194,7 +193,7 @@ func (s *script) await(step ops.Step) {
 	}
 }
 
-// awaitReplacements waits for the newest nodes alone, as others may be as sick as those that are being replaced.
+// awaitReplacements waits only for the newest nodes, because other nodes may be unhealthy too.
 func (s *script) awaitReplacements(pool string) {
 	added := len(s.plan.Change.Nodes)
 	list := s.kubectl("get", "nodes", selector(pool), "--sort-by=.metadata.creationTimestamp", "--output=name")
@@ -208,8 +207,8 @@ func (s *script) ready(pool string) string {
 	return s.kubectl("wait", "nodes", selector(pool), "--for=condition=Ready", s.timeout())
 }
 
-// surge gives each machine back once it is drained, and grows the other pool just ahead of the pods.
-// The last machine goes with its pool.
+// surge deletes each machine once it is drained, and grows the other pool just before the pods need it. The last machine is
+// deleted with its pool.
 func (s *script) surge(from string) {
 	in := s.plan.Intent
 	to, full := in.Via, in.To

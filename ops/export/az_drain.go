@@ -7,10 +7,11 @@ import (
 	"akspool/ops"
 )
 
-// drainFlags turns consents into kubectl's flags. Those name no workload, so a comment says where one goes further.
+// drainFlags turns consents into kubectl's flags. Those apply to all workloads, so a comment warns if one exceeds the
+// consent.
 func (s *script) drainFlags() []string {
 	flags := []string{"--ignore-daemonsets", s.timeout()}
-	_, accepted := s.orders()
+	_, accepted := s.drainSettings()
 	scratch := slices.ContainsFunc(s.plan.Findings, func(f ops.Finding) bool { return f.Check == ops.CheckScratch && f.Severity == ops.Warning })
 	for _, blanket := range []struct {
 		check        ops.Check
@@ -19,7 +20,7 @@ func (s *script) drainFlags() []string {
 	}{
 		{ops.CheckBarePod, "--force", "deletes every pod that has no controller", false},
 		{ops.CheckLocalData, "--delete-emptydir-data", "discards every pod's emptyDir volumes", scratch},
-		{ops.CheckBypassBudget, "--disable-eviction", "goes around every disruption budget", false},
+		{ops.CheckBypassBudget, "--disable-eviction", "bypasses every disruption budget", false},
 	} {
 		if !accepted.Mentions(blanket.check) && !blanket.forScratch {
 			continue
@@ -31,7 +32,7 @@ func (s *script) drainFlags() []string {
 		if blanket.forScratch {
 			covered = append(covered, "scratch volumes")
 		}
-		s.add(comment("%s is wider than the consent: it %s, and akspool would go no further than %s.", blanket.flag, blanket.effect, strings.Join(covered, ", ")))
+		s.add(comment("%s is wider than the consent: it %s, but akspool would do that only for %s.", blanket.flag, blanket.effect, strings.Join(covered, ", ")))
 	}
 	return flags
 }

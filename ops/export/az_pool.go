@@ -21,7 +21,7 @@ var afterAz245 = []string{
 	"Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3", "Windows2025",
 }
 
-// isDefault reports whether leaving the field out of a new pool comes to the same.
+// isDefault reports whether leaving the field out of a new pool has the same effect.
 func isDefault(f *props.Field, spec props.Spec) bool {
 	value := f.Format(spec)
 	return value == "" || strings.EqualFold(value, f.Default) || f == props.MaxUnavailable && value == "0"
@@ -63,7 +63,7 @@ func (s *script) create(pool ops.Pool) {
 		if !possible {
 			s.add(comment("az aks nodepool add cannot take this pool's %s", f.Path),
 				quote("az", "rest", "--method", "put", "--url", pool.ID()+"?api-version="+apiVersion, "--subscription", pool.Cluster.Subscription,
-					"--headers", "If-None-Match=*", "--body", inert(`{"properties":`+string(spec)+`}`)))
+					"--headers", "If-None-Match=*", "--body", safeJSON(`{"properties":`+string(spec)+`}`)))
 			s.run("wait", pool.Name, "--created")
 			return
 		}
@@ -72,8 +72,8 @@ func (s *script) create(pool ops.Pool) {
 	s.run("add", pool.Name, flags...)
 }
 
-// inert is the same JSON on one line of printable characters, with no @ for az to read a file by.
-func inert(document string) string {
+// safeJSON is the same JSON on one line of printable characters, with no @ for az to read a file by.
+func safeJSON(document string) string {
 	compact, _ := json.Marshal(json.RawMessage(document)) // a Spec is valid JSON
 	return strings.ReplaceAll(ops.EscapeJSON(compact), "@", `\u0040`)
 }
@@ -81,7 +81,7 @@ func inert(document string) string {
 // update splits one write among the commands that az has for its parts.
 func (s *script) update(step ops.Step) {
 	pool, edits, values := step.Pool, step.Edits, step.Edits.Spec()
-	// The tags of a rotation are akspool's affair, but one that is being finished by hand has to lose them.
+	// The script writes no rotation tags, but it has to remove them when it finishes an existing rotation.
 	if in := s.plan.Intent; in != nil && (in.ID == "" || ops.NewPool(ops.ClusterID{}, pool, values).Claimed) {
 		if edits = edits.Without(props.Tags); len(edits) == 0 && len(step.Edits) > 0 {
 			return
@@ -102,7 +102,7 @@ func (s *script) update(step ops.Step) {
 		if words, possible := flagFor(f, values); possible && f.Effect == props.InPlace {
 			flags = append(flags, words...)
 		} else {
-			raw = append(raw, "--set", "properties."+e.Path+"="+inert(e.JSON))
+			raw = append(raw, "--set", "properties."+e.Path+"="+safeJSON(e.JSON))
 		}
 	}
 	if len(flags) > 0 {

@@ -171,7 +171,7 @@ func TestFlagsThatAreWiderThanTheConsentSaySo(t *testing.T) {
 			t.Errorf("%s is wrong in\n%s", flag, script)
 		}
 	}
-	if !strings.Contains(script, "no further than shop/ledger.") {
+	if !strings.Contains(script, "only for shop/ledger.") {
 		t.Errorf("the consent is not named in\n%s", script)
 	}
 }

@@ -71,7 +71,7 @@ func newPool(body *hclwrite.Body, p ops.Plan) {
 	if p.From == nil && !pool.Spot && !pool.Spec.Has(props.MaxSurge) && !pool.Spec.Has(props.MaxUnavailable) {
 		pool = pool.With(props.Set(props.MaxSurge, "10%")) // Azure's default, which Terraform would try to remove
 	}
-	remark(body, "After the import, add any default of Azure's that the plan shows.")
+	remark(body, "After the import, add any Azure defaults that `terraform plan` shows.")
 	imported := body.AppendNewBlock("import", nil).Body()
 	imported.SetAttributeTraversal("to", hcl.Traversal{hcl.TraverseRoot{Name: poolResource}, hcl.TraverseAttr{Name: label(pool.Name)}})
 	imported.SetAttributeValue("id", cty.StringVal(pool.ID()))
@@ -106,7 +106,7 @@ func changedPool(body *hclwrite.Body, p ops.Plan) {
 	}
 	remark(body, "Set these arguments, and leave the others as they are.")
 	if pool.Autoscaler.On {
-		remark(body, "The autoscaler sets the count: take it out of the configuration, or an apply resets it.")
+		remark(body, "The autoscaler sets the count: remove it from the configuration, or an apply resets it.")
 	}
 	setFields(body.AppendNewBlock("resource", []string{poolResource, label(pool.Name)}).Body(), pool.Spec, fields)
 	if p.From.System() {
@@ -161,7 +161,7 @@ func setField(body *hclwrite.Body, name string, f *props.Field, spec props.Spec)
 	case f.Kind == props.ObjectField && !spec.Has(f):
 		remark(body, "Remove %s.", name)
 	case f == props.OSSKU && slices.Contains(unknownSKUs, spec.Text(f)):
-		remark(body, "Leave %s out: the provider does not take %s.", name, spec.Text(f))
+		remark(body, "Omit %s: the provider does not accept %s.", name, spec.Text(f))
 	case f == props.PublicIPTags:
 		body.SetAttributeValue(name, ipTags(spec.Value(f).JSON))
 	default:

@@ -13,7 +13,7 @@ import (
 // Machines are the VMs of the pool that is the key.
 var Machines = declare(Source[[]ops.Machine]{
 	Name: "machines", Phrase: func(pool string) string { return "the machines of " + pool },
-	Lost:   "finding machines that never joined, and the proof before a deletion",
+	Lost:   "finding machines that never joined, and verifying that a pool is empty before it is deleted",
 	Rights: []Right{{Action: poolAction + "machines/read", Scope: OnCluster}},
 })
 

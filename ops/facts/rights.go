@@ -27,7 +27,7 @@ func Rights() []Right {
 		{clusterAction + "read", OnCluster, false, "everything"},
 		{poolAction + "read", OnCluster, false, "every plan"},
 		{clusterAction + "listClusterUserCredential/action", OnCluster, false, "reaching Kubernetes without --kubeconfig"},
-		{"Microsoft.Authorization/permissions/read", OnCluster, false, "the doctor's account of these rights"},
+		{"Microsoft.Authorization/permissions/read", OnCluster, false, "the doctor's check of these rights"},
 		{"Microsoft.Resources/subscriptions/read", OnSubscription, false, "the subscription's name"},
 	}
 	for _, source := range Sources {

@@ -37,7 +37,7 @@ func (s *Set) TakeWanted() []ID {
 	return wanted
 }
 
-// Track gives the misses of a function. A Track around this one does not see them.
+// Track calls use, and returns the facts that it needed and could not get. An enclosing Track does not see them.
 func (s *Set) Track(use func()) Misses {
 	outer := s.misses
 	defer func() { s.misses = outer }()

@@ -83,7 +83,7 @@ func (s *Source[V]) Ask(set *Set) { s.Get(set) }
 // Get is At for a source that has one fact for a cluster.
 func (s *Source[V]) Get(set *Set) ops.Reading[V] { return s.At(set, "") }
 
-// At gives a fact as far as it has been read, and asks for it if nobody has yet. Unless it is known, that is a Miss.
+// At returns a fact's current reading, and requests the fact on first use. A fact that is not known is recorded as a Miss.
 func (s *Source[V]) At(set *Set, key string) ops.Reading[V] {
 	id := ID{s, key}
 	reading, asked := set.readings[id]

@@ -26,7 +26,7 @@ const (
 func (f *Finder) Find(ctx context.Context, reference string) (ops.Cluster, error) {
 	cluster, doubt, err := f.find(ctx, reference, graceToWrite)
 	if err == nil && doubt != nil {
-		return ops.Cluster{}, errs.Errorf(errs.Transient, "%q may be ambiguous, as %s", reference, doubt.Summary()).
+		return ops.Cluster{}, errs.Errorf(errs.Transient, "%q may be ambiguous, because %s", reference, doubt.Summary()).
 			WithFix("Pass --subscription %s, or name the cluster as %s.", cluster.ID.Subscription, cluster.ID)
 	}
 	return cluster, err
@@ -98,7 +98,7 @@ type search struct {
 
 	mu         sync.Mutex
 	found      []ops.Cluster // never Lagging
-	others     []string      // the names that a typo may have missed
+	others     []string      // the names of other clusters, for suggestions
 	unanswered *errs.Error   // why a subscription could not be searched
 	denied     *errs.Error
 }
@@ -107,7 +107,7 @@ func (s *search) wants(id ops.ClusterID) bool {
 	return strings.EqualFold(id.Name, s.target.Name) && (s.target.Group == "" || strings.EqualFold(id.Group, s.target.Group))
 }
 
-// ask reads the likely clusters alone: those that Resource Graph names, or GROUP/NAME in each subscription.
+// ask reads only the likely clusters: those that Resource Graph names, or GROUP/NAME in each subscription.
 func (s *search) ask(ctx context.Context) {
 	var likely []ops.ClusterID
 	if len(s.subscriptions) >= watch.GraphFrom {
@@ -143,7 +143,7 @@ func (s *search) list(ctx context.Context) {
 	})
 }
 
-// each looks in all places at once. The first find shortens the time that the others have left.
+// each searches all places concurrently. The first match shortens the time that the others have left.
 func (s *search) each(ctx context.Context, places []ops.ClusterID, look func(context.Context, ops.ClusterID, func([]ops.Cluster)) error) {
 	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -168,7 +168,7 @@ func (s *search) each(ctx context.Context, places []ops.ClusterID, look func(con
 	looks.Wait()
 }
 
-// take sorts a page out, and reports whether anything has been found so far.
+// take records the matches in a page, and reports whether anything has been found so far.
 func (s *search) take(clusters []ops.Cluster) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -187,7 +187,7 @@ func (s *search) take(clusters []ops.Cluster) bool {
 	return len(s.found) > 0
 }
 
-// fail notes a subscription's error. One that turns the login away holds no cluster that could be meant.
+// fail records a subscription's error. A subscription that denies access cannot make the name ambiguous.
 func (s *search) fail(subscription string, err errs.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -22,7 +22,7 @@ import (
 
 const cacheVersion = 1
 
-// cache stands in front of one source's reader.
+// cache wraps one source's reader.
 type cache[V any] struct {
 	*Gatherer
 	*facts.Cache[V]

@@ -42,7 +42,6 @@ func Read[V any](ctx context.Context, g *Gatherer, source *facts.Source[V], r fa
 	return facts.Typed[V](g.ReadAny(ctx, source, r))
 }
 
-// ReadAny is Read for a source of any type.
 func (g *Gatherer) ReadAny(ctx context.Context, source facts.AnySource, r facts.Request) ops.Reading[any] {
 	read, provided := g.readers[source]
 	if !provided {
@@ -51,8 +50,8 @@ func (g *Gatherer) ReadAny(ctx context.Context, source facts.AnySource, r facts.
 	return read(ctx, r)
 }
 
-// Evaluate calls a function of the facts and reads what it asked for, until it has been called with an answer to
-// all of them. If progress is not nil, it gets an interim result whenever a fact arrives.
+// Evaluate calls evaluate, reads the facts that it asked for, and repeats until it asks for no new ones. If progress is not
+// nil, it gets an interim result whenever a fact arrives.
 func Evaluate[T any](ctx context.Context, g *Gatherer, about facts.Request, evaluate func(*facts.Set) (T, error), progress func(T)) (result T, err error) {
 	var readers sync.WaitGroup
 	defer readers.Wait()

@@ -71,7 +71,7 @@ func (j Journal) Append(run ops.Run, after props.Spec) error {
 	return errors.Join(err, file.Close())
 }
 
-// endsTorn reports whether a crash or a full disk cut the last line short. It would swallow the next one.
+// endsTorn reports whether a crash or a full disk cut the last line short. The next line would be joined to it.
 func endsTorn(file *os.File) bool {
 	info, err := file.Stat()
 	if err != nil || info.Size() == 0 {

@@ -27,7 +27,7 @@ var add = &Operation{
 	reverse: func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Delete, "Delete "+d.To.Name)) },
 }
 
-// nameNotReserved keeps the name free that a rotation is about to create a pool under.
+// nameNotReserved refuses a name that an unfinished rotation needs for a pool.
 func nameNotReserved(p targetPool) *errs.Error {
 	if r, found := p.cluster.RotationOf(p.name); found && p.name != "" && p.Name == "" {
 		return finishFirst(p, r)
@@ -70,11 +70,11 @@ func (d *draft) noteClone(model ops.Pool) {
 		d.Note("%s is of type %s, but the new pool is a scale set.", model.Name, model.Type)
 	}
 	if d.To.Spec.Has(props.SourceSnapshot) && !d.Change.Edits.Has(props.SourceSnapshot) {
-		d.Note(`The new nodes get the image in the snapshot that %s was made from. --snapshot-id "" gives them the latest.`, model.Name)
+		d.Note(`The new nodes get the image in the snapshot that %s was created from. For the latest image, use --snapshot-id "".`, model.Name)
 	}
 }
 
-// defaultCount is az's.
+// defaultCount is the same as az's default.
 const defaultCount = 3
 
 // modelOf is what an added pool starts from.
@@ -90,7 +90,7 @@ func modelOf(change ops.Change, cluster ops.Cluster) props.Spec {
 	if len(systems) == 0 {
 		return spec
 	}
-	// Left to itself Azure takes the subnets of whichever pool comes first.
+	// By default Azure uses the subnets of whichever pool comes first.
 	system := slices.MinFunc(systems, func(a, b ops.Pool) int { return cmp.Compare(a.Name, b.Name) })
 	return spec.With(props.Set(props.VMSize, system.Size), system.Spec.Value(props.Subnet), system.Spec.Value(props.PodSubnet), system.Spec.Value(props.PodIPMode))
 }

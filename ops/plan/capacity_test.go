@@ -24,14 +24,14 @@ func TestQuotaIsShownAsArithmetic(t *testing.T) {
 	eleven := pools(otherSystem, estate.Pool("apps", "D8s_v5", 11))
 	story(t, "scale", familyQuota(100), eleven, func(o operator) {
 		change := ask(ops.Scale, "apps", "node-count=15")
-		f := o.blocked(change, "quota", "32 vCPUs needed, 12 free", "12 nodes reachable", "limit of 120")
+		f := o.blocked(change, "quota", "32 vCPUs needed, 12 free", "can reach 12 nodes", "limit of 120")
 		o.forced(ask(ops.Scale, "apps", "node-count=13"), "quota", "InsufficientVCPUQuota")
 		o.do(o.offer(f.Offers, "12 nodes"))
 		o.has("apps", "count=12")
 	})
 	rotation := ask(ops.Rotate, "apps", "node-vm-size=D16s_v5", "node-count=6")
 	story(t, "rotation", familyQuota(100), eleven, func(o operator) {
-		if f := o.blocked(rotation, "quota", "the peak is 192, the end 96", "limit of 192"); len(f.Offers) > 0 {
+		if f := o.blocked(rotation, "quota", "peaks at 192 and ends at 96", "limit of 192"); len(f.Offers) > 0 {
 			o.Errorf("not one new node fits, yet %v", f.Offers)
 		}
 	})
@@ -106,7 +106,7 @@ func TestAFullSubnet(t *testing.T) {
 		o.do(ask(ops.Add, "apps", "node-count=1", "max-pods=28"))
 	})
 	story(t, "overlay", arm.Settings{Subnets: []arm.Subnet{{Name: "aks-subnet", Addresses: 11}}}, pools(threeApps), func(o operator) {
-		f := o.blocked(ask(ops.Scale, "apps", "node-count=9"), "subnet", "6 addresses needed at 1 a node, 5 free")
+		f := o.blocked(ask(ops.Scale, "apps", "node-count=9"), "subnet", "6 addresses needed at 1 per node, 5 free")
 		o.forced(ask(ops.Scale, "apps", "node-count=9"), "subnet", "Subnet")
 		o.do(o.offer(f.Offers, "8 nodes"))
 	})
@@ -142,7 +142,7 @@ func TestOutboundPortsLimitTheNodeCount(t *testing.T) {
 	}
 	change := ask(ops.Rotate, "apps", "node-vm-size=D8s_v5")
 	story(t, "fixed", ample, ports(4000), func(o operator) {
-		o.blocked(change, "outbound-ports", "peak of 19 nodes needs 76000", "surge of 3 nodes 12000 on top", "addresses to 2", "ports to 2904")
+		o.blocked(change, "outbound-ports", "peak of 19 nodes needs 76000", "surge of 3 nodes needs 12000 more", "addresses to 2", "ports to 2904")
 		o.forced(change, "outbound-ports", "Ports")
 	})
 	story(t, "fixed, a few nodes at a time", ample, ports(4000), func(o operator) {

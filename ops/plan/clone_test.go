@@ -98,7 +98,7 @@ func TestSpotPools(t *testing.T) {
 func TestASystemPoolExistsAtEveryMoment(t *testing.T) {
 	story(t, "rotation", ample, pools(), func(o operator) {
 		p := o.plan(ask(ops.Rotate, "system", "node-vm-size=D8s_v5"))
-		o.finding(p, "terraform", ops.Warning, "Freeze Terraform applies")
+		o.finding(p, "terraform", ops.Warning, "Do not run terraform apply")
 		o.notes(p, "Every pod moves twice")
 		at := func(kind ops.StepKind) int {
 			return slices.IndexFunc(p.Steps, func(s ops.Step) bool { return s.Kind == kind })
@@ -114,7 +114,7 @@ func TestASystemPoolExistsAtEveryMoment(t *testing.T) {
 	story(t, "refusals and warnings", ample, pools(threeApps), func(o operator) {
 		o.blocked(ask(ops.Delete, "system"), "state", "last System pool")
 		o.blocked(ask(ops.Stop, "system"), "state", "cannot be stopped")
-		o.finding(o.plan(ask(ops.Rotate, "system", "node-vm-size=B2s")), "system-size", ops.Warning, "documentation rules B-series")
+		o.finding(o.plan(ask(ops.Rotate, "system", "node-vm-size=B2s")), "system-size", ops.Warning, "does not support B-series")
 		o.finding(o.plan(ask(ops.Scale, "system", "node-count=1")), "system-size", ops.Warning, "single node")
 	})
 	story(t, "a new name", ample, pools(), func(o operator) {
@@ -183,7 +183,7 @@ func TestTheSizeOfARotatedPool(t *testing.T) {
 func TestWhatTerraformLeftIsNeverTakenOver(t *testing.T) {
 	left := estate.Pool("appstmp", "D8s_v5", 3)
 	story(t, "beside the pool", ample, pools(threeApps, left), func(o operator) {
-		o.finding(o.plan(ask(ops.Resume, "apps")), "leftover", ops.Warning, "appstmp", "not akspool's")
+		o.finding(o.plan(ask(ops.Resume, "apps")), "leftover", ops.Warning, "appstmp", "did not create it")
 		o.blocked(ask(ops.Rotate, "apps", "node-vm-size=D8s_v5", "temp-name=appstmp"), "course", "appstmp", "will not touch")
 		before := o.machines("appstmp")
 		p := o.plan(ask(ops.Rotate, "apps", "node-vm-size=D8s_v5"))
@@ -199,7 +199,7 @@ func TestWhatTerraformLeftIsNeverTakenOver(t *testing.T) {
 	})
 	story(t, "in the pool's place", ample, pools(left), func(o operator) {
 		_, err := o.engine.Plan(o.Context(), ask(ops.Resume, "apps"), nil)
-		o.says(fmt.Sprint(err), "appstmp is not akspool's", "Terraform")
+		o.says(fmt.Sprint(err), "did not create pool appstmp", "Terraform")
 		o.finding(o.plan(ask(ops.Add, "apps")), "leftover", ops.Warning, "appstmp")
 	})
 }

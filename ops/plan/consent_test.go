@@ -55,7 +55,7 @@ func TestConsentIsByObject(t *testing.T) {
 				r.Errorf("%v leaves %+v", consents, p.Findings)
 			}
 		}
-		r.names(r.finds(accepting(r, "local-data"), "consent", ops.Warning, "turns up later"), "default/carts", "default/uploads")
+		r.names(r.finds(accepting(r, "local-data"), "consent", ops.Warning, "appears later"), "default/carts", "default/uploads")
 	})
 	withWorkloads(t, "an offer names what the bare form covers", estate.Of(manifest.Deployment("carts", 3, manifest.EmptyDir(), manifest.OnePerNode()), threeApps), func(r workloadRig) {
 		offer := r.finds(r.plan(r.rotation("D8s_v5", props.Set(props.Count, 2)), ops.CheckLocalData), ops.CheckPodFit, ops.Blocker).Offers[0]

@@ -65,7 +65,7 @@ func withSpotLabelAndTaint(pool ops.Pool) ops.Pool {
 	return pool
 }
 
-// withCatalogueSpelling writes the VM size as the region's catalogue does, as Terraform compares it letter by letter.
+// withCatalogueSpelling spells the VM size as the region's catalogue does, because Terraform compares it case-sensitively.
 func (d *draft) withCatalogueSpelling(pool ops.Pool) ops.Pool {
 	if size, listed := d.Size(pool); listed && d.Change.Edits.Has(props.VMSize) {
 		return pool.With(props.Set(props.VMSize, size.Name))

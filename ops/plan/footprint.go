@@ -7,7 +7,7 @@ import (
 	"akspool/ops/facts"
 )
 
-// measure sizes the pools that the change touches.
+// measure computes the footprint of the affected pools before the change, at its peak and after it.
 func (d *draft) measure() {
 	touched := map[string]bool{d.Change.Pool: true}
 	if in := d.Plan.Intent; in != nil {

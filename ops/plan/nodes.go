@@ -17,16 +17,16 @@ const exampleNode = "shop-prod-weu aks-apps-27942499-vmss000002"
 
 var cordon = &Operation{
 	Kind: ops.Cordon, Target: Nodes, Title: "Cordon",
-	Command: Command{Group: "Nodes", Short: "Keep new pods off nodes", Examples: []string{exampleNode}},
-	Key:     Key{Key: "c", Label: "cordon", Help: "Keep new pods off the node."},
+	Command: Command{Group: "Nodes", Short: "Mark nodes as unschedulable", Examples: []string{exampleNode}},
+	Key:     Key{Key: "c", Label: "cordon", Help: "Mark the node as unschedulable."},
 	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true},
 	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.CordonNodes) }, reverse: (*draft).undoCordon,
 }
 
 var uncordon = &Operation{
 	Kind: ops.Uncordon, Target: Nodes, Title: "Uncordon",
-	Command: Command{Group: "Nodes", Short: "Let pods onto nodes again", Examples: []string{exampleNode}},
-	Key:     Key{Key: "u", Label: "uncordon", Help: "Let the node take pods again."},
+	Command: Command{Group: "Nodes", Short: "Mark nodes as schedulable", Examples: []string{exampleNode}},
+	Key:     Key{Key: "u", Label: "uncordon", Help: "Mark the node as schedulable."},
 	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true},
 	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.UncordonNodes) }, reverse: (*draft).undoCordon,
 }
@@ -45,11 +45,11 @@ func (d *draft) setCordon(last ops.StepKind) {
 	cordoned := last != ops.UncordonNodes
 	for _, n := range d.Nodes {
 		if n.Cordoned != cordoned {
-			d.Plan.Diffs = append(d.Plan.Diffs, props.Diff{Field: n.Name, Label: n.Name, From: openness(n.Cordoned), To: openness(cordoned)})
+			d.Plan.Diffs = append(d.Plan.Diffs, props.Diff{Field: n.Name, Label: n.Name, From: cordonState(n.Cordoned), To: cordonState(cordoned)})
 		}
 	}
 	if len(d.Plan.Diffs) == 0 && last != ops.EvictPods && !slices.ContainsFunc(d.Nodes, drainBegun) {
-		d.Note("Nothing to do: already %s.", openness(cordoned))
+		d.Note("Nothing to do: already %s.", cordonState(cordoned))
 		return
 	}
 	d.Plan.Steps = rotate.NodeSteps(d.Change, last)
@@ -67,7 +67,7 @@ func (d *draft) undoCordon() *ops.Offer {
 	return &back
 }
 
-func openness(cordoned bool) string {
+func cordonState(cordoned bool) string {
 	if cordoned {
 		return "cordoned"
 	}
@@ -98,7 +98,7 @@ func (d *draft) members() []member {
 	return members
 }
 
-// findNodes gives the change the nodes' exact names and their pool, once what they are looked up in has arrived.
+// findNodes sets the exact node names and their pool in the change, once the nodes and machines have been read.
 func (d *draft) findNodes() error {
 	var members []member
 	if d.lookup = d.Facts.Track(func() { members = d.members() }); len(d.lookup) > 0 {
@@ -129,7 +129,7 @@ func (d *draft) findNodes() error {
 	return nil
 }
 
-// poolsToSearch are those among whose machines a name may be. Only a removal takes a machine that has no node.
+// poolsToSearch returns the pools whose machines may have one of the names. Only a removal accepts a machine without a node.
 func (d *draft) poolsToSearch() []string {
 	if !d.Effects.RemovesNodes {
 		return nil
@@ -143,7 +143,7 @@ func (d *draft) poolsToSearch() []string {
 	return seq.Distinct(seq.Map(likely, func(p ops.Pool) string { return p.Name }))
 }
 
-// namedAfter only saves requests: a node belongs to the pool that its label or Azure's list of machines says.
+// namedAfter guesses a node's pool, only to save requests. The node's label or Azure's list of machines decides.
 // https://learn.microsoft.com/azure/aks/node-access
 func namedAfter(node string, p ops.Pool) bool {
 	node = strings.ToLower(node)
@@ -152,7 +152,7 @@ func namedAfter(node string, p ops.Pool) bool {
 
 func unreadable(miss facts.Miss) ops.Finding { return check.Blocker(miss.Err.Fix, "%s", miss) }
 
-// nodesFound reports whether findNodes has had all its facts. If not, the plan says so.
+// nodesFound reports whether findNodes had all the facts that it needs. If not, it records the reason in the plan.
 func (d *draft) nodesFound() bool {
 	switch failed := d.lookup.Failed(); {
 	case d.lookup.Loading():

@@ -9,7 +9,7 @@ import (
 	"akspool/ops/facts"
 )
 
-// Operations are all that akspool can do, in the order of the help.
+// Operations lists everything that akspool can do, in the order of the help.
 var Operations = []*Operation{
 	scale, autoscale, add, update, rotation, resume, rollback, keep, deletion, upgrade, stop, start,
 	reconcile, settle, abort, clearBackoff,
@@ -34,10 +34,11 @@ type Operation struct {
 	Effects check.Effects
 	Checks  []ops.Check // the optional ones; all others run where they apply
 
-	// requires rule the operation out whatever its values, and needless says why it has nothing to do, or returns "".
+	// requires are the preconditions, which do not depend on the values. needless says why there is nothing to do, or
+	// returns "".
 	requires []precondition
 	needless func(targetPool) string
-	// validate refuses values that are wrong whatever Azure and Kubernetes would say.
+	// validate refuses values that are invalid regardless of the state of Azure and Kubernetes.
 	validate func(ops.Change, ops.Pool, ops.Cluster) *errs.Error
 	build    func(*draft)
 	// reverse is the change that undoes the steps, or nil if there is none.
@@ -56,7 +57,7 @@ const (
 
 // Command is an operation on the command line.
 type Command struct {
-	Group         string // of the help; empty for "Change a pool"
+	Group         string // the section of the help; empty for "Change a pool"
 	Short, Detail string
 	Examples      []string // what follows the command's name
 }
@@ -64,8 +65,8 @@ type Command struct {
 // Key is an operation in the terminal UI.
 type Key struct {
 	Key, Help string
-	Name      string // by which the configuration binds another key; empty for the operation's kind
-	Label     string // in the footer; empty keeps it out of that
+	Name      string // identifies the key in the configuration; empty for the operation's kind
+	Label     string // shown in the footer, unless it is empty
 	Form      string // begins the title of its form; empty opens the plan at once
 }
 

@@ -14,11 +14,10 @@ import (
 	"akspool/ops/txt"
 )
 
-// draft is what an operation builds its plan on.
 type draft struct {
 	check.Subject
 	op *Operation
-	// lookup are the misses of the search for the nodes that the change names.
+	// lookup holds the facts that findNodes needed and could not get.
 	lookup facts.Misses
 }
 
@@ -67,7 +66,7 @@ func (d *draft) build() {
 	}
 	if reason := d.op.whyNeedless(d.Cluster, d.Change.Pool); reason != "" {
 		d.Note("Nothing to do: %s.", reason)
-		// Whoever wants to resume may be looking at a rotation of Terraform's.
+		// The operator may be trying to resume a rotation that Terraform started.
 		if d.op.Target == UnfinishedRotation && len(check.Leftovers(d.Cluster, d.Change.Pool)) > 0 {
 			d.RunAlone(check.Leftover)
 		}
@@ -85,7 +84,7 @@ func (d *draft) build() {
 	d.Assess(d.op.Checks)
 }
 
-// unblockingOffers are the changes that would take an obstacle away.
+// unblockingOffers returns the changes that would satisfy a failed precondition.
 func (d *draft) unblockingOffers() []ops.Offer {
 	if d.Cluster.Stopped || d.op.Target == UnfinishedRotation {
 		return nil
@@ -105,7 +104,7 @@ func (d *draft) step(step ops.Step, format string, args ...any) {
 	d.Plan.Steps = append(d.Plan.Steps, step)
 }
 
-// setResultingPool makes the pool the outcome of a change that takes no detour.
+// setResultingPool records the outcome of a change that needs no temporary pool.
 func (d *draft) setResultingPool(pool ops.Pool) {
 	d.To = &pool
 	d.States = append(d.States, ops.WithPool(d.Cluster.Pools, pool))
@@ -116,15 +115,15 @@ func (d *draft) setResultingPool(pool ops.Pool) {
 	d.Plan.Diffs = append(d.Plan.Diffs, props.Diffs(before, pool.Spec)...)
 }
 
-// awaitNodes is left out when Kubernetes cannot be read, as the change itself needs Azure alone.
+// awaitNodes adds no step if Kubernetes cannot be read, because the change itself needs only Azure.
 func (d *draft) awaitNodes() {
 	if d.KubeReading().Err == nil {
 		d.step(ops.Step{Kind: ops.AwaitNodes, Estimate: ops.EstimateReady}, "Wait for the nodes of %s to be Ready", d.Change.Pool)
 	}
 }
 
-// narrowOffers has an offer that repeats this change name what a bare consent covers now, and leave out what a
-// rotation has stored.
+// narrowOffers replaces each bare consent in the offers with the objects that it covers now, and removes the options that a
+// rotation has already stored.
 func (d *draft) narrowOffers() {
 	named := d.Plan.NamedConsents()
 	narrow := func(offers []ops.Offer) {
@@ -145,5 +144,5 @@ func (d *draft) narrowOffers() {
 }
 
 func (d *draft) noteCapacity() {
-	d.Note("Quota is not capacity: whether Azure has the machines shows only when they are asked for.")
+	d.Note("Quota is not capacity: Azure may still be unable to allocate the machines.")
 }

@@ -47,7 +47,7 @@ func (d *draft) stop() {
 	d.Moves = []rotate.Move{{From: d.From}}
 	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Disrupts: true, NeedsEmptyPool: !d.Change.Drain.None, Estimate: ops.EstimateStop}, "Stop %s", d.From.Name)
 	if d.Change.Drain.None {
-		d.Note("The nodes are not drained: their pods are killed, whatever their disruption budgets say.")
+		d.Note("The nodes are not drained: their pods are killed, regardless of disruption budgets.")
 	}
 }
 
@@ -56,5 +56,5 @@ func (d *draft) start() {
 	d.setResultingPool(d.From.With(edit))
 	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateStart}, "Start %s", d.From.Name)
 	d.awaitNodes()
-	d.Note("Azure restores the nodes that the pool had. It does not say how many those are, so they are not counted here.")
+	d.Note("Azure restores the nodes that the pool had. It does not report their number, so the plan does not count them.")
 }

@@ -19,10 +19,10 @@ type targetPool struct {
 	kind    ops.ChangeKind
 }
 
-// precondition returns what rules an operation out, with the remedy, or nil.
+// precondition returns the reason why an operation is impossible, with the fix, or nil.
 type precondition func(targetPool) *errs.Error
 
-// WhyNot says why the operation is impossible on a pool whatever its values, or returns "".
+// WhyNot says why the operation is impossible on a pool with any values, or returns "".
 // The UI's keys and the plan both ask it, so both give the same reason. The pool may be empty.
 func (op *Operation) WhyNot(c ops.Cluster, pool string) string {
 	if obstacle := op.obstacle(c, pool); obstacle != nil {
@@ -58,7 +58,7 @@ func refused(fix, format string, args ...any) *errs.Error {
 	return errs.Errorf(errs.Refused, format, args...).WithFix("%s", fix)
 }
 
-// writable is what most writes to a pool require, with an operation's own preconditions before those that pass with time.
+// writable returns the preconditions of most writes to a pool. The operation's own come before the temporary ones.
 func writable(own ...precondition) []precondition {
 	return slices.Concat([]precondition{notManagedByAKS}, own, []precondition{notInRotation, poolIdle, poolRunning, clusterIdle})
 }
@@ -82,7 +82,7 @@ func notAvailabilitySet(p targetPool) *errs.Error {
 
 func supportsAutoscaler(p targetPool) *errs.Error {
 	if p.Type == ops.VirtualMachines {
-		return refused("Scale it by hand, or add a scale set pool.", "pool %s is a VirtualMachines pool, whose autoscaler is a preview feature", p.Name)
+		return refused("Scale it manually, or add a scale set pool.", "pool %s is a VirtualMachines pool, whose autoscaler is a preview feature", p.Name)
 	}
 	return notAvailabilitySet(p)
 }
@@ -134,7 +134,7 @@ func poolRunning(p targetPool) *errs.Error {
 
 func clusterIdle(p targetPool) *errs.Error {
 	c := p.cluster
-	// A cluster may read Updating only because one of its pools is busy, which does not hold up the others.
+	// A cluster may be Updating only because one of its pools is busy, which does not block the other pools.
 	if !c.State.Busy() || c.State == "Updating" && slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.State.Busy() }) {
 		return nil
 	}

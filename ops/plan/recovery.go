@@ -13,15 +13,15 @@ import (
 var reconcile = &Operation{
 	Kind: ops.Reconcile, Title: "Reconcile",
 	Command: Command{Group: "Recover", Short: "Retry the last change of a Failed or Canceled pool", Examples: []string{"shop-prod-weu apps"}},
-	Key:     Key{Key: "F", Help: "Try a Failed or Canceled pool's last change again."},
+	Key:     Key{Key: "F", Help: "Retry a Failed or Canceled pool's last change."},
 	Needs:   podsAndSizes, Effects: check.Effects{Retries: true}, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{notManagedByAKS, notInRotation, poolIdle, clusterIdle}, needless: notBroken, build: (*draft).reconcile,
 }
 
 var settle = &Operation{
 	Kind: ops.Settle, Title: "Settle",
-	Command: Command{Group: "Recover", Short: "Settle a Failed or Canceled pool at the count that it reached", Examples: []string{"shop-prod-weu apps"}},
-	Key:     Key{Key: "T", Help: "Settle a Failed or Canceled pool at the count that it reached."},
+	Command: Command{Group: "Recover", Short: "Set a Failed or Canceled pool's count to the nodes that it has", Examples: []string{"shop-prod-weu apps"}},
+	Key:     Key{Key: "T", Help: "Set a Failed or Canceled pool's count to the nodes that it has."},
 	Needs:   podsAndSizes, requires: writable(), needless: notBroken, build: (*draft).settle,
 	reverse: func(d *draft) *ops.Offer {
 		if !d.From.Autoscaler.On {
@@ -41,14 +41,14 @@ var abort = &Operation{
 		return reason(!p.State.Busy(), "no operation is running on pool %s", p.Name)
 	},
 	build:   (*draft).abort,
-	reverse: func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Reconcile, "Take the operation up again")) },
+	reverse: func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Reconcile, "Retry the operation")) },
 }
 
 var clearBackoff = &Operation{
 	Kind: ops.ClearBackoff, Title: "Clear the backoff of",
 	Command: Command{
-		Group: "Recover", Short: "Make the autoscaler try a pool again now",
-		Detail:   "The autoscaler is switched off and on. If akspool dies between the two, the pool shows as unfinished.",
+		Group: "Recover", Short: "Make the autoscaler retry a pool now",
+		Detail:   "akspool switches the autoscaler off and on. If it is killed in between, the pool shows as unfinished.",
 		Examples: []string{"shop-prod-weu apps"},
 	},
 	Key:     Key{Key: "C", Help: "Make the autoscaler try again at once."},
@@ -62,7 +62,7 @@ func notBroken(p targetPool) string {
 	return reason(!p.State.Broken(), "pool %s is neither Failed nor Canceled", p.Name)
 }
 
-// countExistingMachines counts a broken pool by its machines, since those that it lacks take no quota yet.
+// countExistingMachines counts a Failed or Canceled pool by its machines, because the missing ones use no quota yet.
 func (d *draft) countExistingMachines() {
 	if d.CountsMachines = d.From.State.Broken(); !d.CountsMachines {
 		return
@@ -76,12 +76,12 @@ func (d *draft) reconcile() {
 	pool := *d.From
 	d.countExistingMachines()
 	d.setResultingPool(pool)
-	d.step(ops.Step{Kind: ops.UpdatePool, Estimate: ops.EstimateGrow}, "Retry the change that left %s %s, towards %s", pool.Name, pool.State, txt.Plural(pool.Count, "node"))
+	d.step(ops.Step{Kind: ops.UpdatePool, Estimate: ops.EstimateGrow}, "Retry the change that left %s %s, with a target of %s", pool.Name, pool.State, txt.Plural(pool.Count, "node"))
 	if pool.Count > 0 && !pool.Stopped {
 		d.awaitNodes()
 	}
 	if err := pool.LastError(); err != nil {
-		d.Note("It fails again unless the cause is gone: %s.", err.Summary())
+		d.Note("It will fail again unless the cause has been fixed: %s.", err.Summary())
 	}
 }
 
@@ -108,10 +108,10 @@ func (d *draft) settle() {
 		d.Plan.Pending = append(d.Plan.Pending, check.State)
 		return
 	case d.Machines().Err != nil && d.Kube() == nil:
-		d.Refuse(check.State, check.Blocker("Scale it to a count of your choice.", "the count that %s reached is unknown, as %s", pool.Name, misses[0]))
+		d.Refuse(check.State, check.Blocker("Scale it to a count of your choice.", "the count that %s reached is unknown, because %s", pool.Name, misses[0]))
 		return
 	case len(pool.Sizes()) > 1:
-		d.Refuse(check.State, check.Blocker("Scale the size that failed.", "pool %s has several sizes, so it has no one count to settle at", pool.Name))
+		d.Refuse(check.State, check.Blocker("Scale the size that failed.", "pool %s has several sizes, so it has no single count to settle at", pool.Name))
 		return
 	}
 	count := min(reached, pool.Count)
@@ -141,12 +141,12 @@ func (d *draft) settle() {
 func (d *draft) abort() {
 	pool := d.From
 	d.step(ops.Step{Kind: ops.AbortOperation, Estimate: ops.EstimateUpdate}, "Abort the operation that is running on %s: %s", pool.Name, pool.State)
-	d.Note("Nothing is rolled back: %s is left Canceled, to be reconciled or settled.", pool.Name)
+	d.Note("Nothing is rolled back: %s is left Canceled, and you can then reconcile or settle it.", pool.Name)
 	d.Note("Azure aborts the pool's latest operation, whoever started it.")
 }
 
 func (d *draft) clearBackoff() {
 	d.planIntent(d.begin(rotate.Request{Goal: ops.RestartAutoscaler, Pool: *d.From, Count: d.From.Count, Autoscaler: d.From.Autoscaler}))
-	d.Note("The backoff returns unless its cause is gone.")
-	d.Note("If akspool dies between the two writes, the pool shows as unfinished, and a resume switches the autoscaler on.")
+	d.Note("The backoff will return unless its cause has been fixed.")
+	d.Note("If akspool is killed between the two writes, the pool shows as unfinished. Resuming switches the autoscaler on.")
 }

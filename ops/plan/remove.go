@@ -16,7 +16,7 @@ var removeNode = &Operation{
 	Kind: ops.RemoveNodes, Target: Nodes, Title: "Remove",
 	Command: Command{
 		Group: "Nodes", Short: "Drain nodes, then delete their machines",
-		Detail: `Without --replace the pool's count falls for good: no new node comes, unless an autoscaler adds one.
+		Detail: `Without --replace, the pool's count is reduced and no node is added, except by an autoscaler.
 NODE may also be a machine that never joined the cluster.`,
 		Examples: []string{exampleNode, exampleNode + " --replace"},
 	},
@@ -35,7 +35,7 @@ NODE may also be a machine that never joined the cluster.`,
 
 func (d *draft) removeNodes() {
 	if d.From == nil {
-		d.Refuse(check.State, check.Blocker("Remove it with whatever created it.", "node %s belongs to no pool", d.Change.Nodes[0]))
+		d.Refuse(check.State, check.Blocker("Remove it with the tool that created it.", "node %s belongs to no pool", d.Change.Nodes[0]))
 		return
 	}
 	if d.Change.Replace {
@@ -54,7 +54,7 @@ func (d *draft) removeNodes() {
 		d.Plan.Steps = d.Plan.Steps[len(d.Plan.Steps)-1:] // there is no node to cordon or drain
 	}
 	if unjoined := len(d.Change.Nodes) - len(d.Nodes); d.Kube() != nil && unjoined > 0 {
-		d.Note("%s never joined the cluster, and so can hold no pods.", txt.Plural(unjoined, "machine"))
+		d.Note("%s never joined the cluster, so there are no pods to evict.", txt.Plural(unjoined, "machine"))
 	}
 	if after.Autoscaler.On {
 		d.Note("The autoscaler (%s) adds nodes again if it needs them.", after.Autoscaler)
@@ -63,7 +63,7 @@ func (d *draft) removeNodes() {
 
 func (d *draft) replaceNodes() {
 	pool := *d.From
-	// A node outlives its machine for a moment, and must not be replaced again.
+	// A node exists for a moment after its machine is deleted, and must not be replaced again.
 	backed := rotate.NodesOf(d.Machines().Value, d.Kube().Nodes)
 	for _, n := range d.Nodes {
 		if !slices.Contains(backed, n) {
@@ -80,14 +80,14 @@ func (d *draft) replaceNodes() {
 	switch scaler := pool.Autoscaler; {
 	case len(d.Nodes) == 0:
 		d.Refuse(check.State, check.Blocker("Remove it without --replace, then scale the pool back.",
-			"%s never joined the cluster, and --replace needs a node on which to note how far it has come", txt.Enumerate(d.Change.Nodes, 2)), d.Replacing(false))
+			"%s never joined the cluster, and --replace needs a node on which to record its progress", txt.Enumerate(d.Change.Nodes, 2)), d.Replacing(false))
 	case len(pool.Sizes()) > 1:
-		d.Refuse(check.State, check.Blocker("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no one count to end at", pool.Name))
+		d.Refuse(check.State, check.Blocker("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no single count to end at", pool.Name))
 	case scaler.On && scaler.Max < r.Peak():
 		scaler.Max = r.Peak()
 		raise := d.OfferOther(ops.SetAutoscaler, fmt.Sprint("Raise the maximum to ", scaler.Max), scaler.Edits()...)
 		fix := fmt.Sprintf("Raise it first with `%s`. Or leave --replace out: the autoscaler then adds a node if pods need one.", raise.Change.Command())
-		d.Refuse(check.Autoscaler, check.Blocker(fix, "replacing takes %s for a while, and the autoscaler of %s has a maximum of %d",
+		d.Refuse(check.Autoscaler, check.Blocker(fix, "replacing temporarily needs %s, and the autoscaler of %s has a maximum of %d",
 			txt.Plural(r.Peak(), "node"), pool.Name, pool.Autoscaler.Max), raise, d.Replacing(false))
 	default:
 		d.States = append(d.States, ops.WithPool(d.Cluster.Pools, pool.Grown(r.Peak()-pool.Count)))
@@ -101,7 +101,7 @@ func (d *draft) replaceNodes() {
 	}
 }
 
-// replacements offer what someone who removes a sick node from a fixed pool expects.
+// replacements offers --replace, which someone who removes a broken node from a fixed-size pool probably wants.
 func (d *draft) replacements() []ops.Offer {
 	if d.From.Autoscaler.On || len(d.Nodes) == 0 || len(d.From.Sizes()) > 1 {
 		return nil

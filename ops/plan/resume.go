@@ -14,15 +14,15 @@ import (
 var resume = onRotation("", Operation{
 	Kind: ops.Resume, Title: "Resume",
 	Command: Command{
-		Short:  "Go on with an unfinished rotation",
-		Detail: "It also goes on from the pause of --hold-before-delete. Earlier consents still hold, and --accept adds to them.",
+		Short:  "Continue an unfinished rotation",
+		Detail: "It also continues after the pause of --hold-before-delete. Earlier consents still apply, and --accept adds to them.",
 		Examples: []string{
 			"shop-prod-weu apps",
 			"shop-prod-weu apps --node-count 6 --drain-timeout 1h",
 			"shop-prod-weu apps --batch auto --accept local-data=shop/carts",
 		},
 	},
-	Key:     Key{Key: "R", Label: "resume", Help: "Go on with the unfinished rotation."},
+	Key:     Key{Key: "R", Label: "resume", Help: "Continue the unfinished rotation."},
 	Effects: check.Effects{SetsCount: true}, requires: []precondition{readableTags},
 })
 
@@ -40,12 +40,12 @@ var keep = onRotation(ops.KeepTemp, Operation{
 	requires: []precondition{readableTags, hasTemporaryPool},
 })
 
-// onRotation completes an operation that takes an unfinished rotation in a direction, or with none in the one that it has.
+// onRotation completes an operation that continues an unfinished rotation. An empty direction keeps the current one.
 func onRotation(direction ops.Direction, op Operation) *Operation {
 	op.Target, op.Needs, op.validate, op.reverse = UnfinishedRotation, podsAndSizes, validResize, (*draft).rollBack
 	op.Parameters = []ops.Parameter{
-		ops.FieldParameter(props.Count).WithHelp("resize the pool that takes the pods"),
-		ops.BatchFlag.WithHelp("from now on drain `N` nodes at a time, a share such as 25%, or auto"), ops.TimeoutFlag,
+		ops.FieldParameter(props.Count).WithHelp("resize the pool that receives the pods"),
+		ops.BatchFlag.WithHelp("from now on drain `N` nodes at a time, a percentage such as 25%, or auto"), ops.TimeoutFlag,
 	}
 	op.needless = func(p targetPool) string {
 		_, found := p.cluster.RotationOf(p.name)
@@ -56,7 +56,7 @@ func onRotation(direction ops.Direction, op Operation) *Operation {
 }
 
 func hasOriginalPool(p targetPool) *errs.Error {
-	// Of a pool that has lost its tags, only its nodes can tell whether it is the original.
+	// If a pool has lost its tags, only its nodes show whether it is the original.
 	if r, found := p.cluster.RotationOf(p.name); found && !r.CanRollBack() && r.Untagged == nil {
 		return refused("Resume, or keep the new pool.", "the original pool %s is gone, so there is nothing to roll back to", r.Pool)
 	}

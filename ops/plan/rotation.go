@@ -17,7 +17,7 @@ var rotation = &Operation{
 	Kind: ops.Rotate, Title: "Rotate",
 	Command: Command{
 		Short: "Replace a pool, to change what Azure cannot change in place",
-		Detail: `Pods move to new nodes as their disruption budgets allow. The pool keeps its name by way of a
+		Detail: `Pods move to new nodes as their disruption budgets allow. The pool keeps its name by using a
 temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 		Examples: []string{
 			"shop-prod-weu apps --node-vm-size Standard_D8s_v5",
@@ -50,7 +50,7 @@ func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.
 	case change.NewName != "" && (change.TempName != "" || change.KeepTemp):
 		return invalid("Leave one of them out.", "a rotation to a new name has no temporary pool")
 	case strings.EqualFold(cmp.Or(change.NewName, change.TempName), pool.Name):
-		return invalid("Choose another name.", "the new pool exists beside %s, so it cannot have the same name", pool.Name)
+		return invalid("Choose another name.", "the new pool exists at the same time as %s, so it cannot have the same name", pool.Name)
 	}
 	for _, name := range []string{change.TempName, cmp.Or(change.NewName, pool.Name)} {
 		if err := validName(name, after); name != "" && err != nil {
@@ -70,7 +70,7 @@ func (d *draft) rotate() {
 	}
 	renamed := request.Goal == ops.NewName || d.Change.KeepTemp
 	if len(asked) > 0 && len(effectiveEdits(pool.Spec, after.Spec, asked)) == 0 && !renamed && !pool.State.Broken() {
-		d.Note("Nothing to do: %s already has these settings. With no field given, a rotation replaces its nodes all the same.", pool.Name)
+		d.Note("Nothing to do: %s already has these settings. To replace its nodes anyway, rotate it without any field.", pool.Name)
 		return
 	}
 	after = d.rightSized(after)
@@ -92,8 +92,8 @@ func (d *draft) rotate() {
 	d.noteCapacity()
 }
 
-// rightSized keeps the live count unless the new nodes are smaller. Then the count follows the pods, or failing
-// that the capacity, and the autoscaler's bounds follow the capacity.
+// rightSized keeps the current count unless the new nodes are smaller. In that case it derives the count from the pods'
+// requests, or else from the old capacity, and scales the autoscaler's maximum to the same capacity.
 func (d *draft) rightSized(after ops.Pool) ops.Pool {
 	given, scaler, count := d.Change.Edits.Has, after.Autoscaler, after.Count
 	if factor := d.shrinkage(after); factor > 1 {
@@ -118,7 +118,7 @@ func (d *draft) rightSized(after ops.Pool) ops.Pool {
 			scaler.Max = max(scaler.Max, count)
 		}
 	} else if !given(props.Count) && count > 1 && d.gainsCores(after) {
-		d.Note("The new nodes are larger, and the count is not lowered for that. --node-count sets another number.")
+		d.Note("The new nodes are larger, but the count stays the same. --node-count sets another number.")
 	}
 	if scaler.On {
 		if count = max(count, scaler.Min); given(props.MaxCount) {
@@ -134,7 +134,7 @@ func (d *draft) gainsCores(after ops.Pool) bool {
 	return was.UsableVCPUs > 0 && will.UsableVCPUs > was.UsableVCPUs
 }
 
-// shrinkage is how many new nodes hold as much as one old node, in the dimension where they fall shortest.
+// shrinkage returns how many new nodes equal one old node, for the resource in which the new size is weakest.
 func (d *draft) shrinkage(after ops.Pool) float64 {
 	was, _ := d.Size(*d.From)
 	will, _ := d.Size(after)
@@ -170,7 +170,7 @@ func (d *draft) planIntent(in ops.Intent) {
 		d.RunAlone(check.Course)
 	}
 	if d.Plan.Has(ops.Hold) && in.Drain.Surge > 0 && in.Via != "" {
-		d.Note("--surge deletes the machines of %s as they are drained, so a rollback from the hold has to make new ones.", in.Pool)
+		d.Note("--surge deletes the machines of %s as they are drained, so a rollback from the hold has to create new ones.", in.Pool)
 	}
 	if d.Plan.Has(ops.DeletePool) {
 		d.Plan.TypeToConfirm = in.Pool

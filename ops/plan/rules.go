@@ -11,12 +11,13 @@ import (
 	"akspool/ops/props"
 )
 
-// poolRules are what Azure demands of any pool.
+// poolRules are Azure's requirements for any pool.
 var poolRules = []func(ops.Pool, ops.Cluster) *errs.Error{
 	sized, bounds, systemCount, systemPool, someSystemPool, windowsPool, spotSurge, podRoom, disks, oneNetwork, ownLabels, ownTags,
 }
 
-// brokenRule is the first rule that a change breaks. One that the pool broke before, Azure has put up with.
+// brokenRule returns the first rule that a change breaks. It ignores a rule that the pool already broke: Azure accepted
+// that.
 func brokenRule(before *ops.Pool, after ops.Pool, cluster ops.Cluster) *errs.Error {
 	for _, rule := range poolRules {
 		err := rule(after, cluster)
@@ -74,7 +75,7 @@ func systemPool(p ops.Pool, _ ops.Cluster) *errs.Error {
 	for _, taint := range p.Spec.List(props.Taints) {
 		key := taint[:max(0, strings.IndexAny(taint, "=:"))]
 		if key != "CriticalAddonsOnly" && !strings.HasSuffix(taint, ":PreferNoSchedule") {
-			return invalid("It takes only CriticalAddonsOnly, and taints whose effect is PreferNoSchedule.", "a System pool cannot have the taint %s", taint)
+			return invalid("It allows only CriticalAddonsOnly, and taints whose effect is PreferNoSchedule.", "a System pool cannot have the taint %s", taint)
 		}
 	}
 	return nil
@@ -91,7 +92,7 @@ func someSystemPool(p ops.Pool, c ops.Cluster) *errs.Error {
 func windowsPool(p ops.Pool, c ops.Cluster) *errs.Error {
 	switch sku := p.Spec.Text(props.OSSKU); {
 	case sku != "" && strings.HasPrefix(sku, "Windows") != p.Windows():
-		return invalid("Change --os-type or --os-sku.", "the OS SKU %s does not go with %s", sku, p.OS)
+		return invalid("Change --os-type or --os-sku.", "the OS SKU %s is not compatible with %s", sku, p.OS)
 	case !p.Windows():
 		return nil
 	case !c.WindowsProfile:
@@ -99,14 +100,14 @@ func windowsPool(p ops.Pool, c ops.Cluster) *errs.Error {
 	case sku == "Windows2025" && !p.Spec.Bool(props.FIPS):
 		return invalid("Add --enable-fips-image.", "Windows2025 needs the FIPS image")
 	case p.Spec.Has(props.LinuxConfig):
-		return invalid("", "a Windows pool takes no Linux OS config")
+		return invalid("", "a Windows pool cannot have a Linux OS config")
 	}
 	return nil
 }
 
 func spotSurge(p ops.Pool, c ops.Cluster) *errs.Error {
 	if was, exists := c.Pool(p.Name); exists && was.Spot && p.Spot && !props.MaxSurge.Same(was.Spec, p.Spec) {
-		return invalid("", "a spot pool takes no max surge")
+		return invalid("", "a spot pool cannot have a max surge")
 	}
 	return nil
 }
@@ -137,7 +138,7 @@ func oneNetwork(p ops.Pool, c ops.Cluster) *errs.Error {
 	for _, f := range []*props.Field{props.Subnet, props.PodSubnet} {
 		for _, other := range c.Pools {
 			if ours, theirs := network(p.Spec.Text(f)), network(other.Spec.Text(props.Subnet)); ours != "" && theirs != "" && ours != theirs {
-				return invalid("Choose a subnet of "+theirs+".", "all pools share one virtual network, and %s is in another", facts.Subnets.Phrase(p.Spec.Text(f)))
+				return invalid("Choose a subnet of "+theirs+".", "all pools must share one virtual network, and %s is in another", facts.Subnets.Phrase(p.Spec.Text(f)))
 			}
 		}
 	}

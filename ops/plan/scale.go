@@ -17,8 +17,8 @@ var scale = &Operation{
 	Kind: ops.Scale, Title: "Scale",
 	Command: Command{
 		Short: "Set a pool's node count",
-		Detail: `An autoscaled pool needs a choice: --raise-min or --autoscaler-off.
-In a scale-in Azure picks the nodes that go, unless --drain is given.`,
+		Detail: `An autoscaled pool needs --raise-min or --autoscaler-off.
+In a scale-in, Azure picks the nodes to remove, unless --drain is given.`,
 		Examples: []string{
 			"shop-prod-weu workers --node-count 5",
 			"shop-prod-weu workers --node-count 1 --drain",
@@ -52,7 +52,7 @@ func validScale(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Err
 }
 
 func (d *draft) scale() {
-	// Nodes are the pick of a plan that was shown, and count only if this one picks too.
+	// Change.Nodes holds the nodes picked by a plan that was shown. They matter only if this plan also picks nodes.
 	shown := d.Change.Nodes
 	d.Change.Nodes, d.Plan.Change.Nodes = nil, nil
 	defer d.noteLeftCordoned()
@@ -65,7 +65,7 @@ func (d *draft) scale() {
 	case after.Count == pool.Count && pool.State.Broken() && (!pool.Autoscaler.On || d.Change.Route == ""):
 		d.reconcile()
 	case after.Count == pool.Count && (!pool.Autoscaler.On || d.Change.Route == ""):
-		d.Note("Nothing to do: %s already asks for %s.", pool.Name, txt.Plural(pool.Count, "node"))
+		d.Note("Nothing to do: %s is already set to %s.", pool.Name, txt.Plural(pool.Count, "node"))
 	case !pool.Autoscaler.On:
 		if d.countExistingMachines(); !drains || !d.scaleInByDraining(after, shown) {
 			d.setCount(after, edit)
@@ -111,7 +111,7 @@ func (d *draft) setCount(after ops.Pool, edit props.Edit) {
 		d.awaitNodes()
 		d.noteCapacity()
 	} else if after.Count > 0 && step.Disrupts {
-		d.Note("Azure picks the nodes that go, and drains them. To choose them yourself, use `akspool remove-node`.")
+		d.Note("Azure picks the nodes to remove, and drains them. To choose them yourself, use `akspool remove-node`.")
 	}
 }
 

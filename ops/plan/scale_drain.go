@@ -12,7 +12,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// scaleInByDraining is false if there is no machine to delete, so that setting the count is all it takes.
+// scaleInByDraining returns false if there is no machine to delete, so that setting the count is enough.
 func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 	pool, going := *d.From, 0
 	misses := d.Facts.Track(func() {
@@ -40,17 +40,17 @@ func (d *draft) scaleInByDraining(after ops.Pool, shown []string) bool {
 	return true
 }
 
-// pick keeps to the nodes that were shown, if they still make up the difference.
+// pick chooses the nodes to remove. It keeps those that were shown, if they still exist and are the right number.
 func (d *draft) pick(count int, shown []string) bool {
 	nodes, unjoined := d.removable()
 	all := slices.Concat(ops.NodeNames(nodes), unjoined)
 	names := seq.Filter(seq.Distinct(shown), func(name string) bool { return slices.Contains(all, name) })
 	switch {
 	case len(all) < count:
-		d.Refuse(check.State, d.WithOfferToLetAzurePick(check.Blocker("", "%d nodes have to go, and only %d of those of %s are known to be running", count, len(all), d.From.Name)))
+		d.Refuse(check.State, d.WithOfferToLetAzurePick(check.Blocker("", "%d nodes have to be removed, and only %d nodes of %s are known to be running", count, len(all), d.From.Name)))
 		return false
 	case len(names) != count:
-		// Those that an earlier try has begun with are not weighed again, or they would be left cordoned.
+		// Always pick the nodes that an earlier attempt began to drain, or they would be left cordoned.
 		begun := seq.Filter(nodes, drainBegun)
 		begun = begun[:min(count, len(begun))]
 		names = unjoined[:min(count-len(begun), len(unjoined))]
@@ -59,9 +59,9 @@ func (d *draft) pick(count int, shown []string) bool {
 	}
 	d.Change.Nodes, d.Plan.Change.Nodes = names, names
 	d.Nodes = seq.Filter(nodes, func(n *ops.Node) bool { return slices.Contains(names, n.Name) })
-	if blind := seq.Filter(unjoined, func(name string) bool { return slices.Contains(names, name) }); len(blind) > 0 {
-		f := check.OverridableBlocker("Check that it never joined.", "%s has no node in Kubernetes, so nothing shows that it is empty", txt.Enumerate(blind, 3))
-		for _, name := range blind {
+	if unverified := seq.Filter(unjoined, func(name string) bool { return slices.Contains(names, name) }); len(unverified) > 0 {
+		f := check.OverridableBlocker("Check that it never joined.", "%s has no node in Kubernetes, so akspool cannot verify that it is empty", txt.Enumerate(unverified, 3))
+		for _, name := range unverified {
 			f.Objects = append(f.Objects, strings.ToLower(name))
 		}
 		f.Check = ops.CheckUnjoined
@@ -76,12 +76,12 @@ func drainBegun(n *ops.Node) bool { return n.DrainAnnotation != nil }
 func (d *draft) removable() (nodes []*ops.Node, unjoined []string) {
 	machines, pool := d.Machines().Value, d.ScaledNodes()
 	// Machines beyond the count are deallocated ones, whose nodes are not Ready.
-	parked := len(machines) > d.From.Count
+	hasDeallocated := len(machines) > d.From.Count
 	for i, n := range rotate.NodesOf(machines, pool) {
 		switch {
-		case n != nil && (n.Ready || !parked):
+		case n != nil && (n.Ready || !hasDeallocated):
 			nodes = append(nodes, n)
-		case n == nil && !parked && len(d.From.Sizes()) == 1:
+		case n == nil && !hasDeallocated && len(d.From.Sizes()) == 1:
 			unjoined = append(unjoined, machines[i].Name)
 		}
 	}
@@ -96,7 +96,7 @@ func (d *draft) offerToDrain() {
 	}
 }
 
-// noteLeftCordoned speaks of the nodes that an earlier try began with, and that no longer have to go.
+// noteLeftCordoned adds a note on the nodes that an earlier attempt cordoned and that are no longer to be removed.
 func (d *draft) noteLeftCordoned() {
 	if d.Kube() == nil || !d.Change.DrainFirst {
 		return

@@ -15,10 +15,10 @@ import (
 var autoscale = &Operation{
 	Kind: ops.SetAutoscaler, Title: "Set the autoscaler of",
 	Command: Command{
-		Short:    "Switch a pool's autoscaler on or off, or move its bounds",
+		Short:    "Switch a pool's autoscaler on or off, or change its range",
 		Examples: []string{"shop-prod-weu apps --min-count 2 --max-count 10", "shop-prod-weu apps --off"},
 	},
-	Key:        Key{Key: "a", Name: "autoscaler", Label: "autoscale", Form: "Autoscale", Help: "Switch the autoscaler, or move its bounds."},
+	Key:        Key{Key: "a", Name: "autoscaler", Label: "autoscale", Form: "Autoscale", Help: "Switch the autoscaler on or off, or change its range."},
 	Parameters: rangeOrOff, OneOf: rangeOrOff,
 	Exclusive: [][2]ops.Parameter{{ops.OffFlag, ops.FieldParameter(props.MinCount)}, {ops.OffFlag, ops.FieldParameter(props.MaxCount)}},
 	Needs:     podsAndSizes, Effects: check.Effects{AlsoRetries: true}, Checks: []ops.Check{check.Autoscaler},
@@ -37,7 +37,7 @@ var update = &Operation{
 	Kind: ops.Update, Title: "Update",
 	Command: Command{
 		Short:    "Change a pool in place",
-		Detail:   "A field that Azure cannot change in place is refused, with the command that rotates the pool instead.",
+		Detail:   "If Azure cannot change a field in place, akspool refuses and prints the command that rotates the pool instead.",
 		Examples: []string{"shop-prod-weu apps --labels team=shop,tier=web", "shop-prod-weu apps --node-taints ''", "shop-prod-weu apps --max-surge 33%"},
 	},
 	Key: Key{Key: "e", Name: "edit", Label: "edit", Form: "Edit", Help: "Change labels, taints, tags, mode or upgrade settings in place."},
@@ -133,7 +133,7 @@ func (d *draft) restoreValues() *ops.Offer {
 	return new(d.OfferOther(ops.Update, "Restore the old values", old...))
 }
 
-// refuseReplacement names the operation that can make the edits which an update cannot.
+// refuseReplacement refuses edits that an update cannot make, and offers the operation that can.
 func (d *draft) refuseReplacement(edits props.Edits) bool {
 	having := func(keep func(*props.Field, props.Edit) bool) props.Edits {
 		return slices.DeleteFunc(slices.Clone(edits), func(e props.Edit) bool { return !keep(props.FieldAt(e.Path), e) })

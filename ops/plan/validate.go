@@ -12,14 +12,14 @@ import (
 	"akspool/ops/seq"
 )
 
-// Validate refuses values that are wrong whatever Azure and Kubernetes would say. Its errors are Invalid.
+// Validate refuses values that are invalid regardless of the state of Azure and Kubernetes. Its errors are Invalid.
 func Validate(change ops.Change, cluster ops.Cluster) error {
 	op := OperationOf(change.Kind)
 	if op == nil {
 		return errs.Errorf(errs.Invalid, "%q is not an operation", change.Kind)
 	}
 	err := cmp.Or(op.validTarget(change, cluster), validConsents(change.Accept), op.validFields(change), op.validDrain(change))
-	// Values mean little on a pool that cannot take this kind of change, and the plan says why it cannot.
+	// If a precondition fails, skip the values: the plan reports the precondition instead.
 	if pool, _ := cluster.Pool(change.Pool); err == nil && op.validate != nil && op.obstacle(cluster, change.Pool) == nil {
 		err = op.validate(change, pool, cluster)
 	}
@@ -51,7 +51,7 @@ func (op *Operation) validTarget(change ops.Change, cluster ops.Cluster) *errs.E
 			return errs.From(err).WithFix("It is being rotated: see `akspool rotation list`.")
 		}
 		if left := check.Leftovers(cluster, name); len(left) > 0 && op.Target != NewPool {
-			return errs.From(err).WithFix("Pool %s is not akspool's: it may be left from an interrupted Terraform rotation, which the next apply goes on with.", left[0].Name)
+			return errs.From(err).WithFix("akspool did not create pool %s. It may be left from an interrupted Terraform rotation, which the next apply continues.", left[0].Name)
 		}
 		return errs.From(err)
 	}
@@ -69,7 +69,7 @@ func (op *Operation) validFields(change ops.Change) *errs.Error {
 	for _, e := range change.Edits {
 		switch f := props.FieldAt(e.Path); {
 		case f == nil || f.Flag == "":
-			return invalid("docs/fields.md lists those that it can.", "akspool cannot set the property %.60q", e.Path)
+			return invalid("docs/fields.md lists those that it can set.", "akspool cannot set the property %.60q", e.Path)
 		case !op.Takes(ops.FieldParameter(f)) && (f != props.Autoscale || !op.Takes(ops.OffFlag)):
 			return invalid("", "%s does not take --%s", change.Kind, f.Flag)
 		case e.Unsets() && (f == props.Count || f == props.VMSize || f == props.Version && op.Target != NewPool):
@@ -84,17 +84,17 @@ func (op *Operation) validDrain(change ops.Change) *errs.Error {
 	case opts.Batch.Nodes < 0 || opts.Surge < 0 || opts.Soak < 0 || opts.Timeout < 0:
 		return invalid("", "the batch, the surge, the soak and the drain timeout cannot be negative")
 	case opts.None && opts.Surge > 0:
-		return invalid("Leave one of them out.", "--surge gives machines back as they are drained, so it excludes --no-drain")
+		return invalid("Leave one of them out.", "--surge deletes machines as they are drained, so it cannot be used with --no-drain")
 	case opts.None && op.Effects.KubernetesOnly:
-		return invalid("", "%s works through Kubernetes, so it excludes --no-drain", change.Kind)
+		return invalid("", "%s works through Kubernetes, so it cannot be used with --no-drain", change.Kind)
 	case change.DrainFirst && !op.Takes(ops.DrainFlag), change.Replace && !op.Takes(ops.ReplaceFlag):
 		return invalid("", "only scale takes --drain, and only remove-node takes --replace")
 	case opts.None && change.DrainFirst:
-		return invalid("Leave one of them out.", "--drain excludes --no-drain")
+		return invalid("Leave one of them out.", "--drain cannot be used with --no-drain")
 	case opts.None && change.Replace:
-		return invalid("Scale the pool up, then remove the node with --no-drain.", "--replace notes on the node how far it has come, so it excludes --no-drain")
+		return invalid("Scale the pool up, then remove the node with --no-drain.", "--replace records its progress on the node, so it cannot be used with --no-drain")
 	case opts.None && op.Target == UnfinishedRotation:
-		return invalid("docs/rotation.md says how to finish by hand.", "whether a rotation drains is settled when it starts")
+		return invalid("docs/rotation.md says how to finish by hand.", "whether a rotation drains is decided when it starts")
 	}
 	return nil
 }
@@ -106,11 +106,11 @@ func validCount(change ops.Change, pool ops.Pool) *errs.Error {
 	return nil
 }
 
-// validSpot looks at what was typed, since a model's surge settings are simply not copied to a spot pool.
+// validSpot checks only the values that were typed, because surge settings are never copied to a spot pool.
 func validSpot(change ops.Change, pool ops.Pool) *errs.Error {
 	switch asked := change.Edits.Spec(); {
 	case pool.Spot && (asked.Has(props.MaxSurge) || asked.Has(props.MaxUnavailable)):
-		return invalid("Leave them out.", "a spot pool takes no max surge or max unavailable")
+		return invalid("Leave them out.", "a spot pool cannot have a max surge or max unavailable")
 	case !pool.Spot && (asked.Has(props.EvictionPolicy) || asked.Has(props.SpotPrice)):
 		return invalid("Add --priority Spot.", "only a spot pool has an eviction policy and a price")
 	}
@@ -125,9 +125,9 @@ func validName(name string, pool ops.Pool) *errs.Error {
 	case name == "":
 		return invalid("", "the pool needs a name")
 	case !namePattern.MatchString(name):
-		return invalid("", "the pool name %.40q must start with a lower-case letter, and hold only lower-case letters and digits", name)
+		return invalid("", "the pool name %.40q must start with a lower-case letter, and contain only lower-case letters and digits", name)
 	case len(name) > longest:
-		return invalid("", "the name %.40q has %d characters, and that of a %s pool may have %d", name, len(name), pool.OS, longest)
+		return invalid("", "the name %.40q has %d characters, and the limit for a %s pool is %d", name, len(name), pool.OS, longest)
 	}
 	return nil
 }

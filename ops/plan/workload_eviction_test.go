@@ -29,7 +29,7 @@ func TestBudgetsThatAllowNoEviction(t *testing.T) {
 	}
 
 	withWorkloads(t, "one replica", ledger(1, keepOne), func(r workloadRig) {
-		r.finds(r.plan(r.rotation("D8s_v5")), ops.CheckBudget, ops.Blocker, "shop/ledger (minAvailable 1)", "1 healthy of 1 pod", "holds shop/ledger-", "Add a replica")
+		r.finds(r.plan(r.rotation("D8s_v5")), ops.CheckBudget, ops.Blocker, "shop/ledger (minAvailable 1)", "1 healthy of 1 pod", "covers shop/ledger-", "Add a replica")
 		r.finds(r.plan(ops.Change{Kind: ops.Scale, Edits: props.Edits{props.Set(props.Count, 2)}}), ops.CheckBudget, ops.Warning, "if Azure picks")
 		if f := r.finds(r.plan(r.rotation("D8s_v5"), ops.CheckBypassBudget), ops.CheckBudget, ops.Warning, "deleted without an eviction"); !f.Accepted {
 			r.Error("the bypass is not shown as accepted")
@@ -139,7 +139,7 @@ func TestAnOperatorsBudgetIsLeftAlone(t *testing.T) {
 	budget := strings.Replace(manifest.MaxUnavailable("orders", 0), `"name":"orders"`,
 		`"name":"primary","ownerReferences":[{"apiVersion":"example.com/v1","kind":"Cluster","name":"orders","uid":"1"}]`, 1)
 	withWorkloads(t, "and explained", estate.Of(manifest.Deployment("orders", 3)+budget, threeApps), func(r workloadRig) {
-		f := r.finds(r.plan(r.rotation("D8s_v5")), ops.CheckBudget, ops.Blocker, "default/primary", "signals the operator", "time")
+		f := r.finds(r.plan(r.rotation("D8s_v5")), ops.CheckBudget, ops.Blocker, "default/primary", "signals the operator", "waits")
 		r.asks(f, "budget=default/orders")
 		if text := f.Message + f.Fix; strings.Contains(text, "relax") || strings.Contains(text, "bypass") {
 			r.Errorf("the advice is %q", text)

@@ -292,7 +292,7 @@ func TestUpdatesThatStrandPods(t *testing.T) {
 func TestPendingPodsTakeRoomOnTheNewNodesFirst(t *testing.T) {
 	full := estate.Of(manifest.Deployment("big", 6, manifest.Requests("3", "1Gi")), estate.Pool("apps", "D4s_v5", 2, estate.Autoscaled(1, 2)))
 	withWorkloads(t, "the finding says so, and its fix lifts the maximum", full, func(r workloadRig) {
-		f := r.finds(r.plan(r.rotation("D8s_v5")), ops.CheckPodFit, ops.Blocker, "4 Pending pods would take room first")
+		f := r.finds(r.plan(r.rotation("D8s_v5")), ops.CheckPodFit, ops.Blocker, "4 Pending pods would be scheduled first")
 		if !strings.Contains(f.Fix, "--node-count 3 --max-count 3") {
 			r.Errorf("the fix is %q", f.Fix)
 		}

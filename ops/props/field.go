@@ -69,7 +69,6 @@ func declare(f Field) *Field {
 	return &f
 }
 
-// FieldAt finds the field with this path, or nil.
 func FieldAt(path string) *Field {
 	if i := slices.IndexFunc(Fields, func(f *Field) bool { return f.Path == path }); i >= 0 {
 		return Fields[i]
@@ -103,7 +102,7 @@ func (f *Field) Items(s Spec) []string {
 // Effective is Format, but says what an absent value means.
 func (f *Field) Effective(s Spec) string { return cmp.Or(f.Format(s), f.Default) }
 
-// Same reports whether Azure would see no difference in the field. It varies the letter case of sizes and IDs.
+// Same reports whether Azure would see no difference in the field. Azure varies the letter case of sizes and IDs.
 func (f *Field) Same(a, b Spec) bool {
 	left, right := f.Effective(a), f.Effective(b)
 	if f.Kind == ListField {
@@ -112,7 +111,7 @@ func (f *Field) Same(a, b Spec) bool {
 	return left == right || !f.exact && strings.EqualFold(left, right)
 }
 
-// Diffs lists the fields in which two specs differ, but for those that only Azure sets.
+// Diffs lists the fields in which two specs differ, except those that only Azure sets.
 func Diffs(from, to Spec) []Diff {
 	var diffs []Diff
 	for _, f := range Fields {

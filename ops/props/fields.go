@@ -31,12 +31,12 @@ var (
 	Autoscale = declare(Field{Path: "enableAutoScaling", Label: "Autoscaler", Flag: "enable-cluster-autoscaler", Terraform: "auto_scaling_enabled",
 		Effect: InPlace, Kind: ToggleField, Help: "let the cluster autoscaler set the count; a minimum and a maximum imply it"})
 	MinCount = declare(Field{Path: "minCount", Label: "Minimum", Flag: "min-count", Terraform: "min_count",
-		Effect: InPlace, Kind: NumberField, Common: true, high: MaxPoolNodes, Help: "the fewest nodes that the autoscaler keeps"})
+		Effect: InPlace, Kind: NumberField, Common: true, high: MaxPoolNodes, Help: "the autoscaler's minimum node count"})
 	MaxCount = declare(Field{Path: "maxCount", Label: "Maximum", Flag: "max-count", Terraform: "max_count",
-		Effect: InPlace, Kind: NumberField, Common: true, high: MaxPoolNodes, Help: "the most nodes that the autoscaler adds up to"})
+		Effect: InPlace, Kind: NumberField, Common: true, high: MaxPoolNodes, Help: "the autoscaler's maximum node count"})
 	Mode = declare(Field{Path: "mode", Label: "Mode", Flag: "mode", Terraform: "mode",
 		Effect: InPlace, Kind: ChoiceField, Choices: []string{"User", "System"}, Default: "User", Common: true,
-		Help: "a System pool hosts the cluster's own pods"})
+		Help: "System pools run the cluster's system pods"})
 	OSType = declare(Field{Path: "osType", Label: "OS", Flag: "os-type", Terraform: "os_type",
 		Effect: NeedsRotation, Kind: ChoiceField, Choices: []string{"Linux", "Windows"}, Default: "Linux", Common: true,
 		Help: "the nodes' operating system"})
@@ -47,15 +47,15 @@ var (
 		Effect: NeedsRotation, Kind: ListField, Common: true, rule: zoneRule, Help: "availability zones, such as 1,2,3"})
 	Priority = declare(Field{Path: "scaleSetPriority", Label: "Priority", Flag: "priority", Terraform: "priority",
 		Effect: NeedsRotation, Kind: ChoiceField, Choices: []string{"Regular", "Spot"}, Default: "Regular", Common: true,
-		Help: "Spot nodes cost less, and Azure can take them back at any time"})
+		Help: "Spot nodes cost less, and Azure can evict them at any time"})
 	EvictionPolicy = declare(Field{Path: "scaleSetEvictionPolicy", Label: "Spot eviction", Flag: "eviction-policy", Terraform: "eviction_policy",
-		Effect: NeedsRotation, Kind: ChoiceField, Choices: []string{"Delete", "Deallocate"}, Help: "what becomes of a spot node that Azure takes back"})
+		Effect: NeedsRotation, Kind: ChoiceField, Choices: []string{"Delete", "Deallocate"}, Help: "what happens to a spot node when Azure evicts it"})
 	SpotPrice = declare(Field{Path: "spotMaxPrice", Label: "Spot max price", Flag: "spot-max-price", Terraform: "spot_max_price",
 		Effect: NeedsRotation, Kind: NumberField, rule: priceRule, Help: "US dollars an hour, or -1 for up to the regular price"})
 	Version = declare(Field{Path: "orchestratorVersion", Label: "Kubernetes version", Flag: "kubernetes-version", Terraform: "orchestrator_version",
 		Effect: Reimages, rule: versionRule, Help: "such as 1.33 or 1.33.5; never newer than the control plane"})
 	MaxPods = declare(Field{Path: "maxPods", Label: "Max pods", Flag: "max-pods", Terraform: "max_pods",
-		Effect: NeedsRotation, Kind: NumberField, low: 10, high: 250, Help: "the most pods on one node"})
+		Effect: NeedsRotation, Kind: NumberField, low: 10, high: 250, Help: "the maximum number of pods per node"})
 	DiskSize = declare(Field{Path: "osDiskSizeGB", Label: "OS disk size", Flag: "node-osdisk-size", Terraform: "os_disk_size_gb",
 		Effect: NeedsRotation, Kind: NumberField, low: 30, high: maxDiskGiB, Help: "in GiB"})
 	DiskType = declare(Field{Path: "osDiskType", Label: "OS disk type", Flag: "node-osdisk-type", Terraform: "os_disk_type",
@@ -65,18 +65,18 @@ var (
 	PodSubnet = declare(Field{Path: "podSubnetID", Label: "Pod subnet", Flag: "pod-subnet-id", Terraform: "pod_subnet_id",
 		Effect: NeedsRotation, rule: subnetRule, Help: "the resource ID of the pods' subnet"})
 	Labels = declare(Field{Path: "nodeLabels", Label: "Labels", Flag: "labels", Terraform: "node_labels",
-		Effect: InPlace, Kind: PairsField, Common: true, rule: labelRule, exact: true, Help: "node labels as key=value; they replace all that the pool has"})
+		Effect: InPlace, Kind: PairsField, Common: true, rule: labelRule, exact: true, Help: "node labels as key=value; they replace the existing ones"})
 	Taints = declare(Field{Path: "nodeTaints", Label: "Taints", Flag: "node-taints", Terraform: "node_taints",
-		Effect: InPlace, Kind: ListField, Common: true, rule: taintRule, exact: true, Help: "node taints as key=value:Effect; they replace all that the pool has"})
+		Effect: InPlace, Kind: ListField, Common: true, rule: taintRule, exact: true, Help: "node taints as key=value:Effect; they replace the existing ones"})
 	Tags = declare(Field{Path: "tags", Label: "Tags", Flag: "tags", Terraform: "tags",
-		Effect: InPlace, Kind: PairsField, Common: true, rule: tagRule, exact: true, Help: "Azure tags as key=value; they replace all that the pool has"})
+		Effect: InPlace, Kind: PairsField, Common: true, rule: tagRule, exact: true, Help: "Azure tags as key=value; they replace the existing ones"})
 	Power = declare(Field{Path: "powerState.code", Label: "Power", Effect: InPlace, Default: "Running", Help: "Running or Stopped"})
 
 	MaxSurge = declare(Field{Path: "upgradeSettings.maxSurge", Label: "Max surge", Flag: "max-surge", Terraform: "upgrade_settings.max_surge",
 		Effect: InPlace, rule: shareRule, Help: "extra nodes during an upgrade, such as 2 or 33%"})
 	MaxUnavailable = declare(Field{Path: "upgradeSettings.maxUnavailable", Label: "Max unavailable", Flag: "max-unavailable", Terraform: "upgrade_settings.max_unavailable",
-		Effect: InPlace, rule: shareRule, Help: "nodes that an upgrade may take away at once, such as 1 or 10%"})
-	// The flag is not az's, as --drain-timeout is the patience of akspool's own drains.
+		Effect: InPlace, rule: shareRule, Help: "nodes that may be unavailable at once during an upgrade, such as 1 or 10%"})
+	// The flag differs from az's, because --drain-timeout is the timeout of akspool's own drains.
 	UpgradeDrainTimeout = declare(Field{Path: "upgradeSettings.drainTimeoutInMinutes", Label: "Upgrade drain timeout", Flag: "upgrade-drain-timeout", Az: "drain-timeout",
 		Terraform: "upgrade_settings.drain_timeout_in_minutes", Effect: InPlace, Kind: NumberField, low: 1, high: 1440, Help: "minutes that an upgrade waits for a node to drain"})
 	UpgradeSoak = declare(Field{Path: "upgradeSettings.nodeSoakDurationInMinutes", Label: "Upgrade soak", Flag: "node-soak-duration",
@@ -139,7 +139,7 @@ var (
 	Greeting = declare(Field{Path: "messageOfTheDay", Label: "Message of the day", Effect: NeedsRotation, exact: true, Help: "the base64 text of /etc/motd"})
 	Gateway  = declare(Field{Path: "gatewayProfile.publicIPPrefixSize", Label: "Gateway prefix size", Az: "gateway-prefix-size",
 		Effect: NeedsRotation, Kind: NumberField, Help: "the size of a Gateway pool's public prefix"})
-	Backing = declare(Field{Path: "type", Label: "Pool type", Effect: NeedsRotation, Default: "VirtualMachineScaleSets", Help: "how Azure backs the pool"})
+	Backing = declare(Field{Path: "type", Label: "Pool type", Effect: NeedsRotation, Default: "VirtualMachineScaleSets", Help: "the kind of Azure resource behind the pool"})
 	VMScale = declare(Field{Path: "virtualMachinesProfile.scale.manual", Label: "Sizes and counts",
 		Effect: InPlace, Kind: ObjectField, Help: "the machines of a VirtualMachines pool"})
 	RunningVersion = declare(Field{Path: "currentOrchestratorVersion", Label: "Running version", Effect: ReadOnly, Help: "the exact Kubernetes version of the nodes"})

@@ -86,7 +86,7 @@ func (f *Field) parseOne(text string) (Edit, error) {
 	return Set(f, value), err
 }
 
-// ParseCount reads a whole number in a range. It refuses a sign, as whoever types +2 means two more, not two.
+// ParseCount reads a whole number in a range. It refuses a sign, because whoever types +2 means two more, not two.
 func ParseCount(text string, low, high int) (int, error) {
 	n, err := strconv.ParseUint(text, 10, 31)
 	if err == nil && int(n) >= low && int(n) <= high {

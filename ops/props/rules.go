@@ -108,9 +108,9 @@ func tagRule(text string) (string, error) {
 		return "", errs.Errorf(errs.Invalid, "%.80q is not of the form key=value", text).
 			WithFix(`Put a pair whose value has a comma in double quotes: "teams=red,blue".`)
 	case strings.ContainsFunc(text, unicode.IsControl):
-		return "", fmt.Errorf("%.80q holds a control character", text)
+		return "", fmt.Errorf("%.80q contains a control character", text)
 	case strings.ContainsAny(key, forbidden) || utf8.RuneCountInString(key) > maxKey:
-		return "", fmt.Errorf("the key %.80q must be up to %d characters, and none of %s", key, maxKey, forbidden)
+		return "", fmt.Errorf("the key %.80q must be up to %d characters, and contain none of %s", key, maxKey, forbidden)
 	case utf8.RuneCountInString(value) > MaxTagValue:
 		return "", fmt.Errorf("the value of %.80q is longer than %d characters", key, MaxTagValue)
 	}

@@ -10,8 +10,8 @@ import (
 	"akspool/ops/seq"
 )
 
-// Spec is a pool's "properties" object exactly as Azure sent it. Edits are laid over this text, never over a
-// model of it, so that properties which akspool does not know survive a write.
+// Spec is a pool's "properties" object exactly as Azure sent it. Edits are applied to this text, never to a struct, so that
+// properties which akspool does not know survive a write.
 type Spec string
 
 // serviceOwned are set by Azure. It refuses some of them in a request, nodeImageVersion among them.
@@ -53,7 +53,7 @@ func (s Spec) Value(f *Field) Edit {
 	return Edit{Path: f.Path, JSON: s.At(f.Path).Raw}
 }
 
-// With lays edits over the spec, in order.
+// With applies edits to the spec, in order.
 func (s Spec) With(edits ...Edit) Spec {
 	doc := string(s)
 	for _, e := range edits {

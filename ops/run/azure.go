@@ -13,7 +13,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// sendTimeout bounds a write, which a pause does not cut short: the operator should know whether it arrived.
+// sendTimeout limits a write. A pause does not cancel a write, because the operator should know whether it arrived.
 const sendTimeout = 2 * time.Minute
 
 // writeContext is the context for one write. Losing the Lease still ends it.
@@ -22,7 +22,7 @@ func (r *runner) writeContext() (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(once.Provided(cmp.Or(r.held, context.Background()), r.checkWatch), sendTimeout, late)
 }
 
-// checkWatch withholds a write to Kubernetes that was decided before the Lease lapsed or the watch broke.
+// checkWatch prevents a write to Kubernetes if the Lease has expired or the watch has failed since it was decided.
 func (r *runner) checkWatch() error {
 	if r.kube != nil {
 		if reading, _ := r.kube.View(); reading.Err != nil {
@@ -32,8 +32,8 @@ func (r *runner) checkWatch() error {
 	return nil
 }
 
-// send makes a step's request once, from the pool as it was just read. If that read has grown old by the time that
-// the request would leave, it sends nothing and fails with Conflict.
+// send makes a step's request once, based on the pool as it was last read. If that read is too old when the request is about
+// to be sent, it sends nothing and fails with Conflict.
 func (r *runner) send(step ops.Step) (ops.AzureOperation, error) {
 	if stop := context.Cause(r.ctx); stop != nil {
 		return nil, stop
@@ -76,7 +76,7 @@ func (r *runner) pollDelay(began time.Time) time.Duration {
 	return cmp.Or(r.opts.Poll, min(max(time.Since(began)/16, 2*time.Second), 10*time.Second))
 }
 
-// awaitPoll sets a limit only for an intent, which can be resumed. A large pool's upgrade may rightly take days.
+// awaitPoll sets a time limit only for an intent, which can be resumed. A large pool's upgrade can take days.
 func (r *runner) awaitPoll(step ops.Step, began time.Time, retryAfter time.Duration) error {
 	if r.plan.Intent != nil && time.Since(began) >= rotate.AzureTimeout {
 		return errs.Errorf(errs.Remote, "waited %s for Azure's operation on pool %s", txt.Brief(rotate.AzureTimeout), step.Pool).
@@ -95,7 +95,7 @@ func (r *runner) follow(step ops.Step, op ops.AzureOperation) (ops.OperationStat
 	for began := time.Now(); ; {
 		status, err := retryRead(r, func() (ops.OperationStatus, error) { return op.Poll(r.ctx) })
 		if errs.Is(err, errs.NotFound) || errs.Is(err, errs.Forbidden) {
-			return r.followPool(step) // the status address has expired, or is not ours to read
+			return r.followPool(step) // the status URL has expired, or the login may not read it
 		}
 		if err != nil || !status.State.Busy() && status.State != "" {
 			return status, err

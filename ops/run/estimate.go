@@ -6,8 +6,8 @@ import (
 	"akspool/ops"
 )
 
-// estimate is how far a run has come and how long it has left. Typical durations are corrected by the pace of
-// the steps done so far. A soak takes what it takes.
+// estimate returns a run's progress and remaining time. Typical durations, except a soak's, are scaled by the pace of the
+// finished steps.
 func estimate(run ops.Run, current int, portion float64, now time.Time) (fraction float64, remaining time.Duration) {
 	if run.State == ops.RunDone {
 		return 1, 0
@@ -38,11 +38,11 @@ func estimate(run ops.Run, current int, portion float64, now time.Time) (fractio
 	return done / total, remaining
 }
 
-// paceOf is the time that the finished steps took, against their typical time.
+// paceOf returns the time that the finished steps took, divided by their typical time.
 func paceOf(steps []ops.StepProgress) float64 {
 	var took, typical time.Duration
 	for _, step := range steps {
-		// Short steps say more about the polling than about the pace.
+		// The duration of a short step depends mostly on the polling interval.
 		if step.State == ops.RunDone && step.Kind != ops.Soak && step.Estimate > ops.EstimateUpdate {
 			took, typical = took+step.Ended.Sub(step.Started), typical+time.Duration(step.Estimate)
 		}

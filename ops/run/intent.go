@@ -14,7 +14,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// runIntent runs a rotation, or anything else that keeps its state in a pool's tags, from wherever it stands.
+// runIntent runs or resumes a change that keeps its state in a pool's tags, such as a rotation.
 func (r *runner) runIntent() result {
 	in := *r.plan.Intent
 	l := &loop{runner: r, seen: rotate.Observed{Phase: rotate.Amending, Basis: r.cluster, Shown: r.plan.Steps}}
@@ -38,7 +38,7 @@ func (r *runner) runIntent() result {
 	if err != nil {
 		return l.interrupted(in, err)
 	}
-	return result{state: ops.RunDone, outcome: r.withHarm(r.describeOutcome(in))}
+	return result{state: ops.RunDone, outcome: r.withWorseImpact(r.describeOutcome(in))}
 }
 
 // runWithLease connects to Kubernetes if the run uses it, and holds the named pool's Lease throughout.
@@ -62,7 +62,7 @@ func (l *loop) runWithLease(leased string, usesKube bool) (err error) {
 	l.memory = &rotate.Memory{}
 	l.seen.Memory = l.memory
 	if l.plan.Has(ops.EvictPods) {
-		l.seen.Sizes = gather.Read(l.ctx, l.opts.Facts, facts.Sizes, facts.Request{Cluster: l.cluster}).Value // the plan has said if they cannot be read
+		l.seen.Sizes = gather.Read(l.ctx, l.opts.Facts, facts.Sizes, facts.Request{Cluster: l.cluster}).Value // the plan has already reported a failed read
 	}
 	defer l.update(func(run *ops.Run) { run.Impact = l.seen.Memory.Impact(l.plan.Impact) })
 	return l.runToEnd()
@@ -71,28 +71,28 @@ func (l *loop) runWithLease(leased string, usesKube bool) (err error) {
 // describeOutcome is the outcome of an intent that has reached its end.
 func (r *runner) describeOutcome(in ops.Intent) string {
 	pool, _ := r.cluster.Pool(rotate.Survivor(in))
-	standing := fmt.Sprintf("%s has %d x %s, autoscaler %s", pool.Name, pool.Count, pool.Size, pool.Autoscaler)
+	state := fmt.Sprintf("%s has %d x %s, autoscaler %s", pool.Name, pool.Count, pool.Size, pool.Autoscaler)
 	if pool.State.Broken() {
-		standing += ", and is " + string(pool.State)
+		state += ", and is " + string(pool.State)
 	}
 	for _, name := range []string{in.Pool, in.Via} {
 		if _, exists := r.cluster.Pool(name); exists && name != pool.Name {
-			standing += "; pool " + name + " lacks the rotation's tags, and is left as it is"
+			state += "; pool " + name + " does not have the rotation's tags, and was left unchanged"
 		}
 	}
 	switch {
 	case in.Direction == ops.Back:
-		return "rolled back: " + standing
+		return "rolled back: " + state
 	case in.Goal == ops.DeleteGoal:
 		return "deleted pool " + in.Pool
 	case in.Goal == ops.RestartAutoscaler:
-		return "restarted the autoscaler: " + standing
+		return "restarted the autoscaler: " + state
 	}
-	return "rotation complete: " + standing
+	return "rotation complete: " + state
 }
 
-// withHarm puts first what went worse than the plan said.
-func (r *runner) withHarm(outcome string) string {
+// withWorseImpact prefixes the outcome with the workloads that were affected worse than planned.
+func (r *runner) withWorseImpact(outcome string) string {
 	var worse []string
 	for _, i := range r.snapshot().Impact {
 		if i.Worse != "" {
@@ -105,7 +105,7 @@ func (r *runner) withHarm(outcome string) string {
 	return fmt.Sprintf("worse than planned: %s; %s", txt.Enumerate(worse, 3), outcome)
 }
 
-// interrupted is the result of an intent that has not reached its end: paused if its tags may be there to resume from.
+// interrupted is the result of an intent that stopped early. The run is paused if there may be tags to resume from.
 func (l *loop) interrupted(in ops.Intent, cause error) result {
 	err := *l.explain(cause)
 	rotation, found := rotate.Find(in, l.cluster)
@@ -127,21 +127,21 @@ func (l *loop) interrupted(in ops.Intent, cause error) result {
 	return result{state: ops.RunPaused, err: &err, offers: offers}
 }
 
-// recoveryOptions are what can be done with a paused intent. Resuming comes first.
+// recoveryOptions returns the offers for a paused intent. The first is to resume it.
 func (l *loop) recoveryOptions(in ops.Intent, rotation ops.Rotation) []ops.Offer {
 	offers := []ops.Offer{l.offer(ops.Resume, "Resume")}
 	if l.seen.Phase == rotate.Amending {
-		offers[0].Change = l.plan.Change // the tags do not have its orders yet
+		offers[0].Change = l.plan.Change // its options are not stored in the tags yet
 	}
 	if rotation.Untagged != nil && in.Direction == ops.Back {
-		offers[0] = l.offer(ops.Rollback, "Roll back") // the order went with the tags
+		offers[0] = l.offer(ops.Rollback, "Roll back") // the direction was lost with the tags
 	}
 	offers = l.withConsents(offers[0])
 	if (rotation.CanRollBack() || rotation.Untagged != nil && l.kube != nil) && in.Direction != ops.Back {
 		offers = append(offers, l.offer(ops.Rollback, "Roll back"))
 	}
 	if rotation.CanKeep() && in.Direction == ops.Forward {
-		offers = append(offers, l.offer(ops.Keep, "Keep %s and end there", in.Via))
+		offers = append(offers, l.offer(ops.Keep, "Keep %s and end the rotation", in.Via))
 	}
 	for i := range offers {
 		offers[i].Change.Pool = in.Pool
@@ -149,7 +149,7 @@ func (l *loop) recoveryOptions(in ops.Intent, rotation ops.Rotation) []ops.Offer
 	return offers
 }
 
-// optionsWithoutTags are for a rotation whose tags are gone from both pools, while nodes still have its mark.
+// optionsWithoutTags are for a rotation whose tags are gone from both pools, while nodes still have its annotation.
 func (l *loop) optionsWithoutTags(in ops.Intent) []ops.Offer {
 	if l.seen.Kube == nil {
 		return nil
@@ -164,12 +164,12 @@ func (l *loop) optionsWithoutTags(in ops.Intent) []ops.Offer {
 	if marked == nil {
 		return nil
 	}
-	on, back := l.offer(ops.Delete, "Go on by draining and deleting %s", pool), l.offer(ops.Uncordon, "Uncordon %s and keep both pools", pool)
+	on, back := l.offer(ops.Delete, "Continue by draining and deleting %s", pool), l.offer(ops.Uncordon, "Uncordon %s and keep both pools", pool)
 	on.Change.Pool, back.Change.Pool, back.Change.Nodes = pool, pool, marked
 	return []ops.Offer{back, on}
 }
 
-// withConsents is the way on as it is and, if the run stopped for want of consents, with those.
+// withConsents returns the offer and, if the run stopped because consents are missing, a copy that includes them.
 func (l *loop) withConsents(on ops.Offer) []ops.Offer {
 	if len(l.needs) == 0 {
 		return []ops.Offer{on}
@@ -179,12 +179,12 @@ func (l *loop) withConsents(on ops.Offer) []ops.Offer {
 	return []ops.Offer{on, agreed}
 }
 
-// podCounts says where the pods are, for when the tags do not.
+// podCounts says how many pods each pool has, for when the tags do not show where they are.
 func (l *loop) podCounts(in ops.Intent) string {
 	var counts []string
 	for _, name := range []string{in.Pool, in.Via} {
 		if _, exists := l.cluster.Pool(name); exists && l.seen.Kube != nil {
-			counts = append(counts, name+" holds "+txt.Plural(l.seen.Kube.PodsOn(name), "pod"))
+			counts = append(counts, name+" has "+txt.Plural(l.seen.Kube.PodsOn(name), "pod"))
 		}
 	}
 	if counts == nil {
@@ -206,7 +206,7 @@ func (l *loop) describePodLocation(r ops.Rotation) string {
 	return fmt.Sprintf("The original pool is gone, and pods are moving from %s to the new %s.", r.Via, r.Pool)
 }
 
-// describeCordoned says what a pause leaves closed.
+// describeCordoned says how many nodes a paused run leaves cordoned.
 func (r *runner) describeCordoned() string {
 	run := r.snapshot()
 	if run.Kube == nil {

@@ -48,7 +48,7 @@ func (l *loop) changeNodes(changes []ops.NodeChange) error {
 	})
 }
 
-// evict goes on past refusals. When to ask again is for the next decisions to say.
+// evict does not fail when a budget refuses an eviction. It records the refusal, and later decisions retry.
 func (l *loop) evict(d rotate.Decision) error {
 	var remembering sync.Mutex
 	return writeInParallel(l, d.Pods, func(ctx context.Context, pod *ops.Pod) error {

@@ -10,7 +10,7 @@ import (
 	"akspool/ops/rotate"
 )
 
-// stopwatch adds up the time spent in each stage, so that a wait which comes and goes still times out.
+// stopwatch adds up the time spent in each stage, so that an intermittent wait still times out.
 type stopwatch struct {
 	stage string
 	since time.Time // as if the stage had never been left
@@ -36,13 +36,13 @@ const mostRepeats = 10
 // write that Azure ignores, would otherwise keep a run going for ever.
 type repeats struct {
 	times map[string]int
-	met   map[string]bool // the nodes that have been evicted from, and the UIDs of their pods
+	seen  map[string]bool // the nodes that have been evicted from, and the UIDs of their pods
 }
 
-// note takes in a decision that has been carried out, and fails if that has happened too often.
+// note counts a decision that has been carried out, and fails if it has been repeated too often.
 func (r *repeats) note(d rotate.Decision, kube *ops.Kube) error {
 	if r.times == nil {
-		r.times, r.met = map[string]int{}, map[string]bool{}
+		r.times, r.seen = map[string]int{}, map[string]bool{}
 	}
 	var writes []string
 	if d.Verb == rotate.Write {
@@ -59,7 +59,7 @@ func (r *repeats) note(d rotate.Decision, kube *ops.Kube) error {
 	}
 	for _, write := range writes {
 		if r.again(d, write) {
-			return errs.Errorf(errs.Remote, "%q has been done %d times, and does not last", d.Step.Title, mostRepeats).
+			return errs.Errorf(errs.Remote, "%q has been done %d times, and keeps being undone", d.Step.Title, mostRepeats).
 				WithFix("Stop the controller or pipeline that undoes it.")
 		}
 	}
@@ -73,15 +73,15 @@ func (r *repeats) again(d rotate.Decision, write string) (tooOften bool) {
 
 // isNewPod is true once for each pod that was not on its node at the first eviction from there.
 func (r *repeats) isNewPod(pod *ops.Pod, kube *ops.Kube) bool {
-	if !r.met[pod.Node] {
-		r.met[pod.Node] = true
+	if !r.seen[pod.Node] {
+		r.seen[pod.Node] = true
 		if at := slices.IndexFunc(kube.Nodes, func(n *ops.Node) bool { return n.Name == pod.Node }); at >= 0 {
 			for _, p := range kube.Nodes[at].Pods {
-				r.met[p.UID] = true
+				r.seen[p.UID] = true
 			}
 		}
 	}
-	met := r.met[pod.UID]
-	r.met[pod.UID] = true
+	met := r.seen[pod.UID]
+	r.seen[pod.UID] = true
 	return !met
 }

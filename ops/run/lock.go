@@ -17,7 +17,7 @@ import (
 	"akspool/ops/facts"
 )
 
-// poolLock keeps a second run on this machine off a pool. The operating system drops it when the process dies.
+// poolLock prevents a second run on a pool from this machine. The operating system releases it when the process dies.
 type poolLock struct {
 	path    string // empty if no file is locked
 	release func()
@@ -58,7 +58,7 @@ func (rs *Runs) lockPath(cluster ops.ClusterID, pool string) string {
 	return filepath.Join(rs.StateDir, "locks", fmt.Sprintf("%x.lock", sha256.Sum256([]byte(cluster.Key()+"/"+pool))))
 }
 
-// diedHere reports whether a Lease's holder ran on this machine, and has let go of the lock.
+// diedHere reports whether a Lease's holder ran on this machine, and has released the lock.
 func (rs *Runs) diedHere(runner ops.Runner, cluster ops.ClusterID, pool string) bool {
 	if rs.StateDir == "" || (poolLock{path: rs.lockPath(cluster, pool)}).lastHolder() != runner.Holder {
 		return false
@@ -71,16 +71,16 @@ func (rs *Runs) diedHere(runner ops.Runner, cluster ops.ClusterID, pool string) 
 	return lock.path != ""
 }
 
-// The lock's file names the last runner that held both it and the Lease. Whoever has the lock now knows that runner
-// to be dead, which neither a host name nor a process ID would prove.
+// The lock file names the last runner that held both the lock and the Lease. Whoever holds the lock now knows that this
+// runner is dead, which neither a host name nor a process ID would prove.
 const (
 	noteOffset = 1 // Windows lets only the locking handle touch the first byte
 	noteLength = 4096
 )
 
-// place tells the file from a copy, or from itself as another host sees it, where its lock may mean nothing.
+// place identifies the file by host and path, because the lock of a copied or shared file proves nothing.
 func (l poolLock) place() string {
-	host, _ := os.Hostname() // the path is left
+	host, _ := os.Hostname() // on failure, the path alone identifies it
 	return host + "\n" + l.path + "\n"
 }
 
@@ -99,7 +99,7 @@ func (l poolLock) lastHolder() string {
 		return ""
 	}
 	defer file.Close()
-	note, _ := io.ReadAll(io.NewSectionReader(file, noteOffset, noteLength)) // a part names nobody
+	note, _ := io.ReadAll(io.NewSectionReader(file, noteOffset, noteLength)) // a partial note is ignored below
 	rest, here := strings.CutPrefix(string(note), l.place())
 	if holder, _, whole := strings.Cut(rest, "\n"); here && whole {
 		return holder
@@ -115,7 +115,7 @@ func (r *runner) lease(pool string) (_ func(), err error) {
 	holder := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), r.id)
 	r.held, err = retryRead(r, func() (held context.Context, err error) {
 		held, release, err = r.kube.Lease(r.ctx, leaseName(pool), holder, r.lock.lastHolder(), func(other string) {
-			r.waiting(ops.Waiting{For: "the Lease of " + other + " to run out, which takes under a minute", Since: time.Now()})
+			r.waiting(ops.Waiting{For: "the Lease of " + other + " to expire, which takes under a minute", Since: time.Now()})
 		})
 		return held, err
 	})

@@ -13,23 +13,23 @@ import (
 	"akspool/ops/txt"
 )
 
-// loop observes, asks package rotate what is safe, and does that, until it is done or cannot go on.
+// loop reads the state, asks package rotate for the next safe action and performs it, until the run ends or is blocked.
 type loop struct {
 	*runner
 	next func(rotate.Observed) rotate.Decision
 
 	seen    rotate.Observed
-	changed <-chan struct{} // closes when Kubernetes has moved on from seen
+	changed <-chan struct{} // closes when Kubernetes has changed since seen
 	// confirmed means that the pools were read for this very decision.
 	confirmed bool
 
 	clock        stopwatch
 	repeats      repeats
-	failingSince time.Time // since when writes have been turned away
-	// failed is the last write, if its operation failed. Whether that matters is for the next decision to show.
+	failingSince time.Time // when the writes began to fail
+	// failed is the error of the last write, if its operation failed. The next decision shows whether that matters.
 	failed    *errs.Error
 	failedKey string
-	needs     ops.Consents // those of the decision that the run stopped at
+	needs     ops.Consents // the consents that the blocking decision needs
 }
 
 func (l *loop) runToEnd() error {
@@ -110,7 +110,7 @@ func (l *loop) show(d rotate.Decision) {
 	})
 }
 
-// reasonToStop is why the run cannot go on with this decision. A timeout pauses; it never forces.
+// reasonToStop returns why the run must stop at this decision, or nil. A timeout pauses the run and never forces a step.
 func (l *loop) reasonToStop(d rotate.Decision) error {
 	l.clock.enter(d.Stage)
 	switch {
@@ -155,7 +155,7 @@ func (l *loop) act(d rotate.Decision) error {
 		l.failingSince = time.Time{}
 		return l.repeats.note(d, l.seen.Kube)
 	}
-	// Whatever turned the write away, and whether or not it arrived, the next observation tells.
+	// The next observation shows why the write failed, and whether it arrived anyway.
 	if l.failingSince.IsZero() {
 		if l.failingSince = time.Now(); errs.Is(err, errs.Conflict) {
 			return nil

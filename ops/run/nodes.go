@@ -17,7 +17,7 @@ func (r *runner) runNodes() result {
 		return l.leftUnfinished(err, "")
 	}
 	verb := map[ops.StepKind]string{ops.CordonNodes: "cordoned", ops.UncordonNodes: "uncordoned", ops.EvictPods: "drained", ops.DeleteMachines: "removed"}
-	return result{state: ops.RunDone, outcome: r.withHarm(verb[last] + " " + txt.Enumerate(change.Nodes, 3))}
+	return result{state: ops.RunDone, outcome: r.withWorseImpact(verb[last] + " " + txt.Enumerate(change.Nodes, 3))}
 }
 
 // runResizing removes nodes from a pool that is to end at the size that the plan shows.
@@ -28,14 +28,14 @@ func (r *runner) runResizing() result {
 	pool, exists := r.cluster.Pool(r.plan.Change.Pool)
 	switch {
 	case err == nil:
-		return result{state: ops.RunDone, outcome: r.withHarm(resizing.Outcome(pool))}
+		return result{state: ops.RunDone, outcome: r.withWorseImpact(resizing.Outcome(pool))}
 	case exists:
 		return l.leftUnfinished(err, r.describeResize(pool))
 	}
 	return l.leftUnfinished(err, "")
 }
 
-// describeResize says what an unfinished run has made of the pool, as an uncordon does not undo that.
+// describeResize says how an unfinished run has changed the pool, because an uncordon does not undo that.
 func (r *runner) describeResize(pool ops.Pool) string {
 	end := r.plan.To
 	switch {
@@ -49,20 +49,20 @@ func (r *runner) describeResize(pool ops.Pool) string {
 	return ""
 }
 
-// leftUnfinished is the result of a change to nodes that has stopped early. Asking for it again goes on with it.
-func (l *loop) leftUnfinished(cause error, standing string) result {
+// leftUnfinished is the result of a change to nodes that stopped early. Repeating the command continues it.
+func (l *loop) leftUnfinished(cause error, poolState string) result {
 	change, stop := l.plan.Change, *l.explain(cause)
 	if !l.wrote || l.plan.Has(ops.UncordonNodes) || change.Drain.None {
 		return result{state: ops.RunFailed, err: &stop}
 	}
 	change.Accept = l.plan.NamedConsents()
-	offers := l.withConsents(ops.Offer{Label: "Go on", Change: change})
+	offers := l.withConsents(ops.Offer{Label: "Continue", Change: change})
 	if l.describeCordoned() != "" {
 		uncordon := l.offer(ops.Uncordon, "Uncordon")
 		uncordon.Change.Nodes = change.Nodes
 		offers = append(offers, uncordon)
 	}
 	stop.Kind = errs.Paused
-	stop.Fix = txt.Sentences(stop.Fix, standing, l.describeCordoned(), "Go on with: "+change.Command())
+	stop.Fix = txt.Sentences(stop.Fix, poolState, l.describeCordoned(), "Continue with: "+change.Command())
 	return result{state: ops.RunPaused, err: &stop, offers: offers}
 }

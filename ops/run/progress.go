@@ -79,7 +79,7 @@ func (p *progress) since(seen int) (ops.Run, []ops.Event, <-chan struct{}) {
 		return run, events[min(seen-dropped, len(events)):], p.changed
 	}
 	gap := ops.Event{Seq: dropped, Time: events[0].Time, Kind: ops.EventWarning,
-		Message: fmt.Sprintf("%s of the log were dropped, as the output was read too slowly", txt.Plural(dropped-seen, "line"))}
+		Message: fmt.Sprintf("%s of the log were dropped, because the output was read too slowly", txt.Plural(dropped-seen, "line"))}
 	return run, append([]ops.Event{gap}, events...), p.changed
 }
 
@@ -106,8 +106,8 @@ func (p *progress) logf(kind ops.EventKind, format string, args ...any) {
 	p.update(func(*ops.Run) { p.log(kind, fmt.Sprintf(format, args...)) })
 }
 
-// enter makes a step the current one. A write that the plan could not foresee, such as growing a pool after the
-// autoscaler grew the old one, gets a line of its own. A mere wait does not.
+// enter makes a step the current one. A write that is not in the plan, such as growing a pool after the autoscaler grew the
+// old one, is added as a step. A wait is not.
 func (p *progress) enter(step ops.Step, writes bool) {
 	p.update(func(run *ops.Run) {
 		at := slices.IndexFunc(run.Steps, func(s ops.StepProgress) bool { return s.Key == step.Key })

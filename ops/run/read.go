@@ -11,7 +11,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// retryRead repeats a read through an outage.
+// retryRead retries a read that fails with a transient error.
 func retryRead[T any](r *runner, read func() (T, error)) (T, error) {
 	var since time.Time
 	for {
@@ -29,13 +29,13 @@ func retryRead[T any](r *runner, read func() (T, error)) (T, error) {
 	}
 }
 
-// readCluster costs one request, and none of the subscription's shared allowance.
+// readCluster makes one request, which does not count against the subscription's shared rate limit.
 func (r *runner) readCluster() error {
 	cluster, err := retryRead(r, func() (ops.Cluster, error) { return r.opts.Azure.Cluster(r.ctx, r.cluster.ID) })
 	if err != nil {
 		return err
 	}
-	if cluster.Partial { // a pool that is left out would pass for deleted
+	if cluster.Partial { // a missing pool would look deleted
 		return r.readPools()
 	}
 	cluster.SubscriptionName = r.cluster.SubscriptionName
@@ -52,7 +52,7 @@ func (r *runner) refresh() error {
 	return r.readCluster()
 }
 
-// readPools reads the pool resources, on which a write or a verdict can rest.
+// readPools reads the pool resources themselves, which is required before a write or a final decision.
 func (r *runner) readPools() error {
 	var began time.Time
 	pools, err := retryRead(r, func() ([]ops.Pool, error) {
@@ -102,8 +102,8 @@ func (r *runner) view() (*ops.Kube, <-chan struct{}, error) {
 }
 
 const (
-	// freshRead is the usual limit on the age of a read on which a write may rest. An ETag follows neither the
-	// autoscaler's count nor the pods.
+	// freshRead is the usual limit on the age of the read that a write is based on. An ETag is not enough, because it does
+	// not change with the autoscaler's count or the pods.
 	freshRead = 2 * time.Second
 	// oldestRead is the limit for a slow Azure or a large proof.
 	oldestRead = 2 * time.Minute
@@ -112,19 +112,19 @@ const (
 // errOldRead is the cause of a Conflict for which nothing was sent.
 var errOldRead = errors.New("the read is too old")
 
-// freshness keeps a write from leaving on an old read.
+// freshness prevents a write that is based on an old read.
 type freshness struct {
 	began     time.Time     // of the last read of the pools; zero if they have since been replaced by the cluster's copy
 	allowance time.Duration // zero for freshRead
 }
 
-// age goes by the wall clock too, since the monotonic one stands still while a laptop sleeps.
+// age also uses the wall clock, because the monotonic clock stops while a laptop sleeps.
 func (f *freshness) age() time.Duration {
 	return max(time.Since(f.began), time.Since(f.began.Round(0)))
 }
 
-// check allows more after a miss, in steps, as one sleep says nothing of how slow the reads are. It allows less
-// again as they get quicker.
+// check fails if the read is too old. Each failure raises the limit by a step, because one delay does not show that all
+// reads are slow. Faster reads lower it again.
 func (f *freshness) check() error {
 	age, allowed := f.age(), cmp.Or(f.allowance, freshRead)
 	needed := max(freshRead, 2*min(age, oldestRead))
@@ -133,6 +133,6 @@ func (f *freshness) check() error {
 		return nil
 	}
 	f.allowance = min(needed, 4*allowed, oldestRead)
-	return &errs.Error{Kind: errs.Conflict, Message: "what was read is too old for a write to rest on", Cause: errOldRead,
+	return &errs.Error{Kind: errs.Conflict, Message: "the data that was read is too old to base a write on", Cause: errOldRead,
 		Fix: "Azure or Kubernetes answers too slowly, or this machine was asleep. Try again."}
 }

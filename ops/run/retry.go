@@ -13,8 +13,8 @@ import (
 	"akspool/ops/props"
 )
 
-// sendWithRetry gets a step accepted, and follows it. Each try rests on a read of its own, which also shows whether an
-// earlier one arrived after all.
+// sendWithRetry sends a step until Azure accepts it, and follows the operation. Each attempt is based on a new read, which
+// also shows whether an earlier attempt arrived after all.
 func (r *runner) sendWithRetry(step ops.Step) (ops.OperationStatus, error) {
 	d := writeAttempts{runner: r, step: step}
 	d.before, d.existed = r.cluster.Pool(step.Pool)
@@ -40,7 +40,7 @@ func (r *runner) sendWithRetry(step ops.Step) (ops.OperationStatus, error) {
 	}
 }
 
-// writeAttempts is the tries at one step.
+// writeAttempts is the state of the attempts to send one step.
 type writeAttempts struct {
 	*runner
 	step           ops.Step
@@ -65,9 +65,9 @@ func mayHaveArrived(err error) bool {
 	return errs.Is(err, errs.Transient) && errs.From(err).RetryAfter == 0
 }
 
-// proveEmpty guards a stop, which kills pods without evicting them. Those that are ending are waited for.
+// proveEmpty runs before a stop, which kills pods without evicting them. It has the run wait for terminating pods.
 func (d *writeAttempts) proveEmpty() error {
-	const anyway = "--no-drain stops it all the same."
+	const anyway = "To stop it anyway, use --no-drain."
 	if d.kube == nil {
 		return errs.Errorf(errs.Refused, "Kubernetes cannot be read, so it is not known which pods stopping %s would kill", d.step.Pool).WithFix(anyway)
 	}
@@ -76,9 +76,9 @@ func (d *writeAttempts) proveEmpty() error {
 		for _, p := range n.Pods {
 			switch {
 			case p.Moves() && p.Terminating:
-				err = errs.Errorf(errs.Conflict, "pod %s is still ending on node %s", p, n.Name).WithFix("Let it end. " + anyway)
+				err = errs.Errorf(errs.Conflict, "pod %s is still terminating on node %s", p, n.Name).WithFix("Wait for it to terminate. " + anyway)
 			case p.Moves():
-				return errs.Errorf(errs.Refused, "pool %s was not stopped, as that would kill pod %s on node %s", d.step.Pool, p, n.Name).
+				return errs.Errorf(errs.Refused, "pool %s was not stopped, because that would kill pod %s on node %s", d.step.Pool, p, n.Name).
 					WithFix("Drain its nodes, then stop it. " + anyway)
 			}
 		}
@@ -86,14 +86,14 @@ func (d *writeAttempts) proveEmpty() error {
 	return err
 }
 
-// checkOutcome reads the pool. The step is settled unless the pool is as the plan saw it, and can take another try.
+// checkOutcome reads the pool. settled is false only if the pool is as the plan saw it, so that the write can be retried.
 func (d *writeAttempts) checkOutcome() (status ops.OperationStatus, settled bool, err error) {
 	if err := d.readPools(); err != nil {
 		return status, false, err
 	}
 	now, exists := d.cluster.Pool(d.step.Pool)
 	moved := now.State != d.before.State
-	// An image shows only at the end, so until then any operation may be this one.
+	// The image changes only at the end of an upgrade, so until then any running operation may be this one.
 	mayShow := d.step.Kind == ops.UpgradeImage && moved && (d.mayHaveArrived || sameSettings(d.before, now))
 	switch {
 	case exists && (mayShow || d.writeIsVisible(now)):
@@ -131,7 +131,7 @@ func (d *writeAttempts) writeIsVisible(now ops.Pool) bool {
 	case step.Kind == ops.AbortOperation:
 		return !now.State.Busy() || now.State == "Canceling"
 	case now.State.Broken() && before.State.Broken() && sameSettings(before, now):
-		return false // it failed at these very settings
+		return false // it had already failed with these settings
 	case step.Kind == ops.UpgradeImage:
 		return d.hasLatestImage(now)
 	case len(step.Edits) == 0:

@@ -17,7 +17,7 @@ import (
 	"akspool/ops/txt"
 )
 
-// retryLimit is how long throttling, server errors and a broken network are ridden out before a run stops.
+// retryLimit is how long a run retries after throttling, server errors and network failures before it stops.
 const retryLimit = 10 * time.Minute
 
 // runner carries out one plan.
@@ -54,7 +54,7 @@ func (r *runner) run() {
 	if bug != nil {
 		ending = r.afterBug(bug)
 	}
-	// Whoever hears of the end may read the history or start the next run at once.
+	// A caller may read the history or start the next run as soon as it sees the end, so report that last.
 	final := r.snapshot()
 	ending.applyTo(&final)
 	r.record(final, r.resultingPool())
@@ -77,9 +77,9 @@ func (r *runner) carryOut() (_ result, bug error) {
 	return r.runSteps(), nil
 }
 
-// afterBug is the result of a run that panicked outside a loop, which explains its own stop.
+// afterBug is the result of a run that panicked outside a loop. A loop recovers from its own panics.
 func (r *runner) afterBug(bug error) result {
-	again := ops.Offer{Label: "Go on", Change: r.plan.Change}
+	again := ops.Offer{Label: "Continue", Change: r.plan.Change}
 	again.Change.Accept = r.plan.NamedConsents()
 	if r.plan.Intent != nil {
 		again = r.offer(ops.Resume, "Resume")
@@ -133,13 +133,13 @@ func (r *runner) backOff(err error, since time.Time, kinds ...errs.Kind) error {
 	case failure.Kind != errs.Transient && !slices.Contains(kinds, failure.Kind):
 		return err
 	case failure.RetryAfter > max(left, 0):
-		return failure.WithFix("The server asks for a wait that would pass akspool's limit of %s. Try again in %s, after %s.",
+		return failure.WithFix("The server asks for a wait that would exceed akspool's limit of %s. Try again in %s, after %s.",
 			txt.Brief(retryLimit), txt.Brief(failure.RetryAfter), time.Now().Add(failure.RetryAfter).Format(time.TimeOnly))
 	case left <= 0:
 		return err
 	}
 	wait := min(max(failure.RetryAfter, r.poll(), time.Since(since)/4), left)
-	r.waiting(ops.Waiting{For: "another try in " + txt.Brief(max(wait, time.Second)) + ", as " + failure.Message, Since: since, Until: since.Add(retryLimit)})
+	r.waiting(ops.Waiting{For: "a retry in " + txt.Brief(max(wait, time.Second)) + ", because " + failure.Message, Since: since, Until: since.Add(retryLimit)})
 	return r.sleep(wait, nil)
 }
 

@@ -63,7 +63,7 @@ type Runs struct {
 // keptRuns bounds the finished runs that stay on screen. The history has the rest.
 const keptRuns = 50
 
-// Start takes the named lock of a cluster, has the plan made while it holds that, and runs the plan.
+// Start takes the named lock of a cluster, calls makePlan while it holds the lock, and runs the plan.
 func (rs *Runs) Start(id ops.ClusterID, lockName string, makePlan func() (ops.Plan, ops.Cluster, error)) (string, error) {
 	lock, err := rs.lock(id, lockName)
 	if err != nil {
@@ -136,7 +136,7 @@ func (rs *Runs) Follow(id string, each func(ops.Event)) ops.Run {
 	}
 }
 
-// Pause asks a run to stop at a safe step. An operation that Azure has accepted goes on there.
+// Pause asks a run to stop at a safe step. An operation that Azure has accepted continues in Azure.
 func (rs *Runs) Pause(id string) {
 	if p := rs.find(id); p != nil {
 		p.pause()

@@ -45,7 +45,7 @@ func (r *runner) watchNodes() (release func()) {
 	return release
 }
 
-// writeStep sends a step and follows it. The first step rests on the read that its plan was made from.
+// writeStep sends a step and follows it. The first step uses the read that its plan was made from.
 func (r *runner) writeStep(step ops.Step, first bool) error {
 	if !first {
 		if err := r.readPools(); err != nil {
@@ -117,10 +117,10 @@ func (r *runner) stopped(cause error) result {
 	case err.Kind == errs.Paused && !r.wrote:
 		return result{state: ops.RunFailed, err: errs.Errorf(errs.Refused, "stopped before anything was written")}
 	case err.Kind == errs.Paused && r.lastRefusal != nil:
-		return result{state: ops.RunFailed, err: errs.Errorf(errs.Remote, "stopped while Azure was turning the change away: %s", r.lastRefusal.Message).
-			WithFix("`akspool pools` shows the pool as it is.")}
+		return result{state: ops.RunFailed, err: errs.Errorf(errs.Remote, "stopped while Azure was rejecting the change: %s", r.lastRefusal.Message).
+			WithFix("`akspool pools` shows the pool's current state.")}
 	case err.Kind == errs.Paused:
-		return result{state: ops.RunPaused, err: errs.Errorf(errs.Paused, "no longer following the change, which goes on in Azure").
+		return result{state: ops.RunPaused, err: errs.Errorf(errs.Paused, "no longer following the change, which continues in Azure").
 			WithFix("`akspool pools` shows how it ends.")}
 	case exists && pool.State.Busy() && (err.Kind == errs.SignIn || err.Kind == errs.Transient):
 		err.Message += "; Azure may still be working on the change"
@@ -131,11 +131,11 @@ func (r *runner) stopped(cause error) result {
 	return result{state: ops.RunFailed, err: &err}
 }
 
-// brokenPoolOptions are the ways on from a pool that stopped short of its target.
+// brokenPoolOptions returns the offers for a pool that is Failed or Canceled.
 func (r *runner) brokenPoolOptions(pool ops.Pool) []ops.Offer {
 	another := r.offer(ops.Add, "Add a pool of another size")
 	another.Change.Pool, another.Change.Like = "", pool.Name
-	return []ops.Offer{r.offer(ops.Settle, "Settle at the count that it reached"), r.offer(ops.Reconcile, "Try again"), another}
+	return []ops.Offer{r.offer(ops.Settle, "Settle at the node count that it reached"), r.offer(ops.Reconcile, "Try again"), another}
 }
 
 // nodes are a pool's nodes, if Kubernetes can be read just now.
@@ -153,7 +153,7 @@ func (r *runner) nodes(pool string) (nodes []*ops.Node, changed <-chan struct{},
 
 func isReady(n *ops.Node) bool { return n.Ready }
 
-// reportStatus shows Azure's own text, and for an upgrade how many nodes are through it.
+// reportStatus shows Azure's own text, and for an upgrade how many nodes are upgraded.
 func (r *runner) reportStatus(step ops.Step, status string) {
 	if r.plan.Intent != nil || len(r.plan.Change.Nodes) > 0 {
 		r.showNodes()

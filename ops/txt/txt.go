@@ -1,4 +1,4 @@
-// Package txt cleans foreign text for the terminal, and words the numbers and lists in messages.
+// Package txt cleans foreign text for the terminal, and formats the numbers and lists in messages.
 package txt
 
 import (

@@ -62,7 +62,7 @@ func TestARunPausesWhenSomethingKeepsUndoingItsWrites(t *testing.T) {
 			if running.Now().State == ops.RunActive {
 				s.Fatalf("%s is still being repeated after half an hour", name)
 			}
-			running.Ends(ops.RunPaused, name, "does not last")
+			running.Ends(ops.RunPaused, name, "keeps being undone")
 		})
 	}
 }

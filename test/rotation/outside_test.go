@@ -160,9 +160,9 @@ func TestAPoolThatLostItsTagsIsNotTakenForDeleted(t *testing.T) {
 		pool, after string
 		pods        string
 	}{
-		"the original, early":   {rotate, "apps", "InProgress", "apps holds 6 pods, and appstmp holds 0 pods"},
-		"the original, drained": {soaking, "apps", "the soak to end", "apps holds 0 pods, and appstmp holds 6 pods"},
-		"the temporary pool":    {soaking, "appstmp", "the soak to end", "apps holds 0 pods, and appstmp holds 6 pods"},
+		"the original, early":   {rotate, "apps", "InProgress", "apps has 6 pods, and appstmp has 0 pods"},
+		"the original, drained": {soaking, "apps", "the soak to end", "apps has 0 pods, and appstmp has 6 pods"},
+		"the temporary pool":    {soaking, "appstmp", "the soak to end", "apps has 0 pods, and appstmp has 6 pods"},
 	} {
 		for _, next := range []ops.Change{resume, rollback} {
 			t.Run(name+", "+string(next.Kind), func(t *testing.T) {

@@ -202,7 +202,7 @@ func TestAPausedResizingSaysWhatItLeavesAndGoesOn(t *testing.T) {
 				o := s.operator()
 				running := o.Start(r.change(s)).Reaches("evicted")
 				o.Pause(running.ID)
-				run := running.Ends(ops.RunPaused, left, "Go on with: akspool "+string(r.change(s).Kind))
+				run := running.Ends(ops.RunPaused, left, "Continue with: akspool "+string(r.change(s).Kind))
 				s.offers(run, run.Plan.Change.Kind, ops.Uncordon)
 				s.operator().Does(run.Offers[0].Change)
 				r.ended(s, run.Plan.Change.Nodes)

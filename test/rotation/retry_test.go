@@ -147,7 +147,7 @@ func TestAWriteWhoseTokenIsRefusedIsSentAgainByTheEngine(t *testing.T) {
 				change, _ := s.removalOfFirstNode()
 				lift := s.Inject(fault)
 				run := s.operator().Start(change).Ends(ops.RunPaused, "az login")
-				if log := operator.Log(run); !strings.Contains(log, "another try") || run.Ended.Sub(run.Started) > 5*time.Minute {
+				if log := operator.Log(run); !strings.Contains(log, "a retry") || run.Ended.Sub(run.Started) > 5*time.Minute {
 					s.Errorf("a token that no new one cures was not given up on after a second try:\n%s", log)
 				}
 				lift()
@@ -163,7 +163,7 @@ func TestAWriteWhoseTokenIsRefusedIsSentAgainByTheEngine(t *testing.T) {
 func TestAWaitShowsItsTimeAndOneBeyondTheLimitIsNotBegun(t *testing.T) {
 	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
 		s.Inject(sim.Fault{Method: http.MethodPut, Status: http.StatusTooManyRequests, RetryAfter: 90, Times: 1})
-		s.operator().Start(scaleAppsTo(4)).Reaches("another try in 1m30s").Ends(ops.RunDone)
+		s.operator().Start(scaleAppsTo(4)).Reaches("a retry in 1m30s").Ends(ops.RunDone)
 
 		for _, status := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
 			s.Inject(sim.Fault{Method: http.MethodPut, Status: status, RetryAfter: 3600, Times: 1})
@@ -186,7 +186,7 @@ func TestAWaitBeyondTheLimitPausesARotationWhoeverAsksForIt(t *testing.T) {
 				running := s.operator().Start(rotate).Reaches("evicted")
 				fault.Status, fault.RetryAfter = http.StatusTooManyRequests, 3600
 				s.Inject(fault)
-				running.Ends(ops.RunPaused, "Try again in ", "pass akspool's limit", "rotation resume")
+				running.Ends(ops.RunPaused, "Try again in ", "exceed akspool's limit", "rotation resume")
 			})
 		})
 	}

@@ -135,9 +135,9 @@ func TestStoppingAChangeThatAzureRefusesDoesNotSayThatItGoesOn(t *testing.T) {
 	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
 		s.Inject(sim.Fault{Method: http.MethodPut, Status: http.StatusConflict, Message: "Another operation is in progress."})
 		o := s.operator()
-		running := o.Start(ops.Change{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 4)}}).Reaches("another try")
+		running := o.Start(ops.Change{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 4)}}).Reaches("a retry")
 		o.Pause(running.ID)
-		running.Ends(ops.RunFailed, "turning the change away", "Another operation")
+		running.Ends(ops.RunFailed, "rejecting the change", "Another operation")
 	})
 }
 

@@ -47,7 +47,7 @@ func (f *form) parameterRow(p ops.Parameter) *row {
 		r.number = true
 		return r.onlyIf(drains)
 	case ops.BatchFlag.Flag:
-		r := f.valueRow(p, "Batch", configured("1 node"), "How many nodes are drained together: a number, a share such as 25%, or auto for as many as budgets and room allow.")
+		r := f.valueRow(p, "Batch", configured("1 node"), "How many nodes are drained together: a number, a percentage such as 25%, or auto for as many as budgets and capacity allow.")
 		if nodes := f.ctx.Drain.Batch.Nodes; nodes > 0 {
 			r.placeholder = txt.Plural(nodes, "node")
 		}

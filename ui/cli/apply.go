@@ -38,7 +38,7 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 			return errs.Errorf(errs.Refused, "the plan could not be printed: %v", err)
 		}
 		var typed string
-		// There is nothing to ask where the engine will refuse.
+		// Do not ask on a read-only cluster: the engine refuses the change.
 		if access := e.Access(change.Cluster); access != engine.ReadOnly {
 			if typed, err = a.confirm(ctx, shown, how, access == engine.Protected); err != nil {
 				return err
@@ -96,7 +96,8 @@ type eventJSON struct {
 	Impact []ops.ObservedImpact `json:"impact,omitzero"`
 }
 
-// announce prints the plan that is about to be applied. Who is asked has to see it, wherever the output goes.
+// announce prints the plan that is about to be applied. Before a prompt, it also prints it to the terminal if the output is
+// redirected.
 func (a *app) announce(p ops.Plan, asking bool) {
 	if a.json() {
 		a.out.jsonLine(eventJSON{Event: ops.Event{Time: time.Now(), Kind: "plan", Message: p.Title}, Plan: &p})
@@ -108,8 +109,7 @@ func (a *app) announce(p ops.Plan, asking bool) {
 	}
 }
 
-// follow prints a run's events until it ends. If they cannot be written, a run that can be taken up again pauses,
-// and any other finishes.
+// follow prints a run's events until it ends. If they cannot be written, a resumable run pauses, and any other run finishes.
 func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Plan) error {
 	defer context.AfterFunc(ctx, func() { e.Pause(id) })()
 	if !a.json() {
@@ -129,7 +129,7 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Pla
 		if event.Kind == ops.EventStep {
 			steps++
 		}
-		// Until its first step is done, a new run has left nothing to take up.
+		// A new run cannot be resumed until its first step is done.
 		resumable := p.Change.Kind == ops.Resume || steps > 1 && (p.Intent != nil || len(p.Change.Nodes) > 0)
 		if err := a.out.flush(); err != nil && resumable && !pausing {
 			pausing = true
@@ -148,7 +148,7 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Pla
 	return nil
 }
 
-// stoppedRun carries the ways on from a run that did not finish.
+// stoppedRun carries the offers for recovering from a run that did not finish.
 type stoppedRun struct{ offers []ops.Offer }
 
 func (*stoppedRun) Error() string { return "the run stopped" }
@@ -165,7 +165,7 @@ func stopped(run ops.Run) *errs.Error {
 	return &failure
 }
 
-// blocked is the refusal of a plan that has blockers, with the command that gives every consent that they ask for.
+// blocked returns the error for a plan that has blockers, with a command that gives all the missing consents.
 func blocked(p ops.Plan) error {
 	blockers := p.Blockers()
 	if len(blockers) == 0 {
@@ -176,10 +176,10 @@ func blocked(p ops.Plan) error {
 		refusal = refusal.WithFix("The plan has %s. Nothing was written.", txt.Plural(len(blockers), "blocker"))
 	}
 	if missing := p.MissingConsents(); len(missing) > 0 {
-		offer := ops.Offer{Label: "To consent to all that the blockers name", Change: p.Change}
+		offer := ops.Offer{Label: "To give every consent that the blockers need", Change: p.Change}
 		offer.Change.Accept = p.NamedConsents().With(missing...)
 		if at := slices.IndexFunc(blockers, func(f ops.Finding) bool { return len(f.Accept) == 0 }); at >= 0 {
-			offer.Label = "No consent overrides " + string(blockers[at].Check) + ". Once that is mended, to consent to the rest"
+			offer.Label = "No consent overrides " + string(blockers[at].Check) + ". After you fix it, to consent to the rest"
 		}
 		refusal.Cause = &stoppedRun{[]ops.Offer{offer}}
 	}

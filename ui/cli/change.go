@@ -15,7 +15,8 @@ import (
 	"akspool/ops/txt"
 )
 
-// changes are the commands of the operations in one group of the help. Those on a rotation are below one command.
+// changes returns the commands of the operations in one group of the help. Those on a rotation are subcommands of
+// "rotation".
 func (a *app) changes(group string) (commands []*cobra.Command) {
 	var rotation *cobra.Command
 	for _, op := range plan.Operations {
@@ -68,7 +69,7 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 			return err
 		}
 		if command.Flags().Changed("soak") {
-			cfg.Drain.Soak = 0 // or the engine would take --soak 0 for no choice
+			cfg.Drain.Soak = 0 // otherwise the engine would treat --soak 0 as not given
 		}
 		e, err := a.Open(cfg, a.log.in(cfg.StateDir))
 		if err != nil {
@@ -85,7 +86,7 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 	return command
 }
 
-// build completes the change with its targets, and with the field flags laid over the preset.
+// build completes the change with its targets, and with the field flags overriding the preset.
 func (r *request) build(targets []string, presets []props.Preset) (ops.Change, error) {
 	change := r.change
 	if r.op.Target == plan.Nodes {

@@ -22,7 +22,7 @@ import (
 	"akspool/ui/theme"
 )
 
-// Host is the outside world.
+// Host is everything that the command line needs from its environment.
 type Host struct {
 	Version  string
 	In       io.Reader
@@ -53,7 +53,7 @@ func Run(ctx context.Context, host Host, args []string) int {
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // cobra reads nil as os.Args
 	command, err := root.ExecuteContextC(ctx)
-	// A reader such as head has had all that it wanted.
+	// EPIPE is not an error: a reader such as head has closed the pipe.
 	if flushed := a.out.flush(); err == nil && flushed != nil && !errors.Is(flushed, syscall.EPIPE) {
 		err = errs.Errorf(errs.Remote, "the output could not be written: %v", flushed)
 	}
@@ -70,7 +70,7 @@ func Run(ctx context.Context, host Host, args []string) int {
 
 type runE = func(*cobra.Command, []string) error
 
-// action marks a command's own errors, so that any other is known to be cobra's, about the command line.
+// action converts a command's errors to errs.Error. Any other error is then a usage error from cobra.
 func action(do func(ctx context.Context, args []string) error) runE {
 	return func(command *cobra.Command, args []string) error {
 		switch err := do(command.Context(), args); {
@@ -147,7 +147,7 @@ func exitCode(err *errs.Error) int {
 	}
 }
 
-// report prints an error. The commands that go on from it get lines of their own, from which they can be copied.
+// report prints an error. Each suggested command gets its own line, so that it can be copied.
 func (a *app) report(err *errs.Error) {
 	a.err.write(a.err.paint(bad, "akspool: "))
 	a.err.line("%s", fullStop(err.Summary()))
@@ -161,10 +161,10 @@ func (a *app) report(err *errs.Error) {
 		a.err.line("%s", fix)
 	}
 	a.err.offers("", offers)
-	_ = a.err.flush() // there is nowhere left to say so
+	_ = a.err.flush() // there is nowhere to report a failure
 }
 
-// warn tells of something that does not stop the command.
+// warn prints a problem that does not stop the command.
 func (a *app) warn(text string) {
 	a.err.wrapped("", a.err.paint(caution, "warning: "), text)
 	_ = a.err.flush() // as above

@@ -14,13 +14,13 @@ import (
 	"akspool/ops/txt"
 )
 
-// completionWait is as long as a shell may hang on a tab.
+// completionWait limits how long a tab completion may block the shell.
 const completionWait = 5 * time.Second
 
 // completer offers the arguments that follow CLUSTER; earlier are those typed since.
 type completer func(ctx context.Context, e *engine.Engine, c ops.Cluster, earlier []string) []string
 
-// completeArgs completes CLUSTER, and then what follows it. Failures give nothing: a shell has no place for them.
+// completeArgs completes CLUSTER, and then what follows it. It returns nothing on failure, because a shell cannot show errors.
 func (a *app) completeArgs(following completer) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		e, _, err := a.open()
@@ -99,7 +99,7 @@ func completeFlag(command *cobra.Command, name string, words []string) {
 func describeCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"}) // just added
-	completion.Short = "Print a shell's script that completes commands, clusters and pools"
+	completion.Short = "Print a shell script that completes commands, clusters and pools"
 	examples := map[string]string{
 		"bash":       "  source <(akspool completion bash)",
 		"zsh":        "  source <(akspool completion zsh)",

@@ -13,7 +13,7 @@ import (
 	"akspool/ops/seq"
 )
 
-// consent is how far the command line lets a plan go.
+// consent holds the flags that decide whether a plan is applied.
 type consent struct {
 	dryRun, yes     bool
 	confirm, export string
@@ -22,9 +22,9 @@ type consent struct {
 func (c *consent) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&c.dryRun, "dry-run", false, "print the plan and stop")
-	choiceFlag(command, flags, &c.export, "export", "", "print the plan in the terms of this `TOOL`, az or terraform, and stop", "az", "terraform")
-	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask; this overrides no blocker")
-	flags.StringVar(&c.confirm, "confirm", "", "the cluster's `NAME`, which a protected cluster needs besides --yes")
+	choiceFlag(command, flags, &c.export, "export", "", "print the plan for this `TOOL` (az or terraform) and stop", "az", "terraform")
+	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask for confirmation; this does not override blockers")
+	flags.StringVar(&c.confirm, "confirm", "", "the cluster's `NAME`, which a protected cluster needs in addition to --yes")
 }
 
 // confirm gets consent, and returns the name that was typed for it.
@@ -61,7 +61,7 @@ var errNobodyToAsk = errs.Errorf(errs.Refused, "there is no terminal on which to
 func (a *app) ask(ctx context.Context, question string) string {
 	a.err.line("")
 	a.err.write(a.err.paint(strong, question))
-	_ = a.err.flush() // an unseen question gets no yes
+	_ = a.err.flush() // nobody confirms a question that was not printed
 	if a.answers == nil {
 		a.answers = bufio.NewScanner(a.In)
 	}

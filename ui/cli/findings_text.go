@@ -61,7 +61,7 @@ func (p *printer) consentFlags(severity ops.Severity, consents ops.Consents) {
 		flags += fmt.Sprintf(" and %d more", len(consents)-mostNames)
 	}
 	if severity == ops.Blocker {
-		p.wrapped(underLabel, "", "To go on regardless, add "+flags+".")
+		p.wrapped(underLabel, "", "To proceed anyway, add "+flags+".")
 	} else {
 		p.wrapped(underLabel, "", "To consent in advance, add "+flags+".")
 	}

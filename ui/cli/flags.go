@@ -93,7 +93,7 @@ func (r *request) addFlag(p ops.Parameter) {
 	flags.Lookup(p.Flag).Hidden = p.Hidden
 }
 
-// checkCombination stands in for cobra's flag groups, whose messages are not for operators.
+// checkCombination replaces cobra's flag groups, whose messages are hard to read.
 func (r *request) checkCombination() error {
 	given := func(p ops.Parameter) bool { return r.command.Flags().Changed(p.Flag) }
 	for _, p := range []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag} {
@@ -110,7 +110,7 @@ func (r *request) checkCombination() error {
 	}
 	for _, pair := range r.op.Exclusive {
 		if given(pair[0]) && given(pair[1]) {
-			return fmt.Errorf("--%s and --%s exclude each other", pair[0].Flag, pair[1].Flag)
+			return fmt.Errorf("--%s and --%s cannot be used together", pair[0].Flag, pair[1].Flag)
 		}
 	}
 	return nil

@@ -34,7 +34,7 @@ func (a *app) history() *cobra.Command {
 		Use: "history [CLUSTER]", Short: "List the operations started on this machine, newest first",
 		Long: `List the operations started on this machine, newest first.
 
-One that shows as running is either still at it, or was killed.`,
+An operation that shows as running is either still in progress or was killed.`,
 		Example: `  akspool history
   akspool history shop-prod-weu --limit 5 -o json`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),

@@ -27,7 +27,7 @@ func list[T any](a *app, items []T, none string, columns []column[T]) {
 	}
 	if len(items) == 0 {
 		a.err.line("%s", none)
-		_ = a.err.flush() // a courtesy
+		_ = a.err.flush() // the message is optional
 		return
 	}
 	table(a.out, "", columns, items)
@@ -54,8 +54,8 @@ func table[T any](p *printer, indent styled, columns []column[T], items []T) {
 	}
 }
 
-// eachCluster shows the named cluster, or else all that can be listed. A subscription that the login may not read
-// is a warning. One that should have answered fails the command, once the others are shown.
+// eachCluster shows the named cluster, or else all that can be listed. A subscription that the login may not read is a
+// warning. Any other error fails the command, after the remaining clusters are shown.
 func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference string, show func([]*ops.Cluster)) error {
 	if reference != "" {
 		cluster, err := e.FindToLook(ctx, reference)
@@ -81,7 +81,7 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 			return err
 		default:
 			missing++
-			a.warn("subscription " + s.Name + " is left out: " + err.Error())
+			a.warn("subscription " + s.Name + " was skipped: " + err.Error())
 			if err.Kind != errs.Forbidden {
 				failure = err
 			}
@@ -90,7 +90,7 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 	a.warnOfGaps(fleet.Clusters...)
 	show(fleet.Clusters)
 	if failure != nil || missing > 0 && answered == 0 {
-		return errs.Errorf(errs.Remote, "the list lacks %s", txt.Plural(missing, "subscription"))
+		return errs.Errorf(errs.Remote, "the list is missing %s", txt.Plural(missing, "subscription"))
 	}
 	return nil
 }

@@ -107,9 +107,9 @@ func TestAnAmbiguousNameListsTheCandidates(t *testing.T) {
 func TestAListSaysWhatItLeavesOut(t *testing.T) {
 	within(t, twoSubscriptions(arm.Subscription{Forbidden: true}), func(t *testing.T, sh *shell) {
 		sh.Inject(sim.Fault{Path: "ResourceGraph", Status: http.StatusForbidden})
-		sh.run("clusters -o json").exits(0).json("#", "1").complains("Testing is left out")
+		sh.run("clusters -o json").exits(0).json("#", "1").complains("Testing was skipped")
 		sh.Inject(sim.Fault{Path: estate.Subscription, Status: http.StatusInternalServerError})
-		sh.run("clusters -o json").exits(1).json("#", "0").complains("lacks 2 subscriptions")
+		sh.run("clusters -o json").exits(1).json("#", "0").complains("is missing 2 subscriptions")
 	})
 }
 
@@ -117,7 +117,7 @@ func TestWhatCannotBeReadGoesToStandardError(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.Inject(sim.Fault{API: sim.Kube, Status: http.StatusForbidden})
 		sh.run("why shop -o json").exits(0).json("@this", "[]").complains("could not read")
-		sh.run("doctor shop").exits(0).prints(string(doctor.Limited), "Costs:")
+		sh.run("doctor shop").exits(0).prints(string(doctor.Limited), "Effect:")
 		sh.run("nodes shop").exits(1)
 		sh.Inject(sim.Fault{API: sim.Login, Status: http.StatusBadRequest})
 		sh.run("doctor").exits(1).prints("az login")

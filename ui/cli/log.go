@@ -7,11 +7,11 @@ import (
 	"sync"
 )
 
-// maxLogBytes is the size at which the next start sets the log aside. One older file is kept.
+// maxLogBytes is the size at which the next start rotates the log. One older file is kept.
 const maxLogBytes = 5 << 20
 
-// logFile is opened by its first line, so a command that logs nothing touches no disk. A log that cannot be
-// written stops nothing.
+// logFile is opened on the first write, so a command that logs nothing does not touch the disk. Errors in writing the log
+// are ignored.
 type logFile struct {
 	path string
 	once sync.Once

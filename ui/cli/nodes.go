@@ -67,7 +67,7 @@ func (a *app) nodes() *cobra.Command {
 		Use: "nodes CLUSTER [POOL]", Short: "List the nodes of a cluster or of one pool",
 		Long: `List the nodes of a cluster or of one pool.
 
-CPU and MEMORY are what the pods request, as a share of what the node can give.`,
+CPU and MEMORY are what the pods request, as a share of the node's allocatable resources.`,
 		Example: `  akspool nodes shop-prod-weu
   akspool nodes shop-prod-weu apps -o json`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(completePools),

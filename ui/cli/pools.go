@@ -114,10 +114,10 @@ func (a *app) pools() *cobra.Command {
 	var typed string
 	var ready bool
 	command := &cobra.Command{
-		Use: "pools [CLUSTER]", Short: "List the pools of one cluster or of all",
-		Long: `List the pools of one cluster or of all.
+		Use: "pools [CLUSTER]", Short: "List the pools of one cluster or of all clusters",
+		Long: `List the pools of one cluster or of all clusters.
 
-Each filter takes a list of alternatives. A pool must pass every filter that is given.`,
+Each filter takes a list of values and matches any of them. A pool must match every filter that is given.`,
 		Example: `  akspool pools shop-prod-weu --ready
   akspool pools --size Dv3 --mode user
   akspool pools --filter 'state:failed,busy prod' -o json`,
@@ -165,9 +165,9 @@ Each filter takes a list of alternatives. A pool must pass every filter that is 
 	flags.StringSliceVar(&filter.Version, "version", nil, "a Kubernetes `VERSION`, such as 1.33 or 1.33.5")
 	flags.StringSliceVar(&filter.Mode, "mode", nil, "a `MODE`: System or User")
 	flags.StringSliceVar(&filter.OS, "os", nil, "an `OS` type or SKU, such as Windows or AzureLinux")
-	flags.StringSliceVar(&filter.State, "state", nil, "a `STATE` of Azure's, or stopped, busy or rotating")
+	flags.StringSliceVar(&filter.State, "state", nil, "an Azure provisioning `STATE`, or stopped, busy or rotating")
 	flags.StringVar(&typed, "filter", "", "`TEXT` as typed after / in the terminal UI")
-	flags.BoolVar(&ready, "ready", false, "also ask the cluster's Kubernetes how many nodes are Ready")
+	flags.BoolVar(&ready, "ready", false, "also read the number of Ready nodes from Kubernetes")
 	completeFlag(command, "mode", props.Mode.Choices)
 	completeFlag(command, "os", props.OSType.Choices)
 	completeFlag(command, "state", []string{"succeeded", "failed", "canceled", "stopped", "busy", "rotating"})

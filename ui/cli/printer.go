@@ -19,7 +19,7 @@ import (
 )
 
 // printer writes to one stream. Everything goes through txt.Clean; only a terminal gets colour and wrapping.
-// The first error of a write waits for flush.
+// Write errors are reported by flush.
 type printer struct {
 	w                *bufio.Writer
 	terminal, colour bool
@@ -74,7 +74,7 @@ func (p *printer) text(lines string) {
 	}
 }
 
-// wrapped prints prose after a label, and hangs what does not fit the terminal under its start.
+// wrapped prints prose after a label, wrapped to the terminal's width with a hanging indent.
 func (p *printer) wrapped(indent, label styled, prose string) {
 	prose = strings.TrimSpace(txt.Clean(prose))
 	margin := ansi.StringWidth(string(indent + label))
@@ -95,7 +95,7 @@ func (p *printer) encode(value any, indent string) {
 	_ = encoder.Encode(value) // akspool's own types always encode
 }
 
-// controlEscaper writes as \u the controls that JSON lets through and a terminal acts on: DEL, C1 and direction overrides.
+// controlEscaper escapes the control characters that JSON allows and a terminal interprets: DEL, C1 and direction overrides.
 // An encoder writes a whole value at once, so no character is split.
 type controlEscaper struct{ w *bufio.Writer }
 

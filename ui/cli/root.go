@@ -23,7 +23,7 @@ func init() {
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "akspool [CLUSTER]",
-		Short: "Look after the node pools of Azure Kubernetes Service",
+		Short: "Manage the node pools of Azure Kubernetes Service",
 		Long: `akspool scales, adds, rotates and diagnoses AKS node pools. Without a command it opens
 the terminal UI. Every change shows its plan first.
 
@@ -67,8 +67,8 @@ func (a *app) globalFlags(root *cobra.Command) {
 	a.global.StringArray("subscription", nil, "look only in the subscription with this `ID`; repeatable (default: all)")
 	a.global.Bool("read-only", false, "refuse every write")
 	choiceFlag(root, a.global, &a.format, "output", "o", "print in this `FORMAT`: table or json", "table", "json")
-	a.global.String("kubeconfig", "", "reach Kubernetes by this `FILE`, not by the credentials that Azure gives")
-	a.global.String("context", "", "reach Kubernetes by the kubeconfig context with this `NAME`")
+	a.global.String("kubeconfig", "", "connect to Kubernetes with this kubeconfig `FILE`, not with credentials from Azure")
+	a.global.String("context", "", "connect to Kubernetes with the kubeconfig context of this `NAME`")
 	a.global.String("config", "", "read the configuration from this `FILE`")
 }
 
@@ -91,7 +91,7 @@ func (a *app) browse(ctx context.Context, args []string) error {
 	return cmp.Or(paused, err)
 }
 
-// pauseAll stops what the UI leaves running, and says how each rotation goes on.
+// pauseAll pauses the runs that are active when the UI exits, and prints how to resume each rotation.
 func (a *app) pauseAll(e *engine.Engine) error {
 	runs := e.Runs()
 	for _, run := range runs {

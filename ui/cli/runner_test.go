@@ -32,7 +32,7 @@ func TestALiveRunnerIsNamedAndAnUnreadLeaseIsUnknown(t *testing.T) {
 		for _, fault := range []sim.Fault{{Status: http.StatusForbidden}, {Delay: time.Minute}} {
 			fault.API, fault.Method, fault.Path = sim.Kube, http.MethodGet, "/leases/"
 			lift := sh.Inject(fault)
-			sh.run("rotation list").exits(0).prints("unknown").complains("whether anybody is at work on pool apps is unknown")
+			sh.run("rotation list").exits(0).prints("unknown").complains("whether anybody is working on pool apps is unknown")
 			sh.run("rotation list -o json").json("0.running", "null")
 			sh.run("why shop").prints("whether anybody is running it is unknown")
 			lift()

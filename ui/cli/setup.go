@@ -16,9 +16,9 @@ import (
 
 func (a *app) doctor() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor [CLUSTER]", Short: "Check the login and its rights, and say what each gap costs",
-		Long: `Check the login, the subscriptions, the rights in Azure and in each cluster, and whether its API
-can be reached. Nothing is changed. The exit code is 1 if a check failed, and 0 if only features are lost.`,
+		Use: "doctor [CLUSTER]", Short: "Check the login and its permissions, and show what will not work",
+		Long: `Check the login, the subscriptions, the permissions in Azure and in each cluster, and whether its API
+can be reached. Nothing is changed. The exit code is 1 if a check failed, and 0 if only some features are unavailable.`,
 		Example: `  akspool doctor
   akspool doctor shop-prod-weu`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),
@@ -51,7 +51,7 @@ func (p *printer) probes(probes []doctor.Probe) {
 		}
 		p.wrapped("  ", p.paint(healthStyles[probe.Health], fmt.Sprintf("%-9s", probe.Health)), probe.Check+": "+probe.Detail)
 		if probe.Costs != "" {
-			p.wrapped(underLabel, "Costs: ", probe.Costs)
+			p.wrapped(underLabel, "Effect: ", probe.Costs)
 		}
 		if probe.Fix != "" {
 			p.wrapped(underLabel, "Fix: ", probe.Fix)
@@ -67,7 +67,7 @@ var settingColumns = []column[config.Setting]{
 
 func (a *app) config() *cobra.Command {
 	return &cobra.Command{
-		Use: "config", Short: "Show the configuration in force, and where each value came from",
+		Use: "config", Short: "Show the configuration in effect, and where each value came from",
 		Example: `  akspool config
   akspool config --config team.yaml -o json`,
 		Args: asInUse, ValidArgsFunction: cobra.NoFileCompletions,

@@ -16,7 +16,7 @@ import (
 	"akspool/ui"
 )
 
-// Simulator is the built-in stand-in for Azure. A scenario is an incident's name, a folder, or "" for the demo estate.
+// Simulator is the built-in stand-in for Azure. A scenario is an incident's name, a folder, or "" for the demo clusters.
 type Simulator struct {
 	Incidents []ui.Scenario
 	DemoSpeed float64
@@ -94,7 +94,7 @@ func (a *app) sim() *cobra.Command {
 		Use: "sim", Short: "Serve the simulator to other programs",
 		Long: `Serve the simulator on a free loopback port, until SIGINT or SIGTERM. Once ready it writes into --dir:
 
-  env                  export lines, after which akspool talks to it
+  env                  shell exports that point akspool at the simulator
   requests.jsonl       a line for each request
   harm.jsonl           a line for each harm done to a workload
 

@@ -56,7 +56,7 @@ func unknownCommand(parent *cobra.Command, typed string) *errs.Error {
 	return failure.WithFix("`%s --help` lists the commands.", parent.CommandPath())
 }
 
-// commandOrCluster takes a lone word for a cluster, unless the UI cannot open and the word is nearly a command.
+// commandOrCluster treats a single argument as a cluster, unless the UI cannot open and the word resembles a command.
 func (a *app) commandOrCluster(root *cobra.Command, args []string) error {
 	if len(args) > 1 || len(args) == 1 && a.needTerminal() != nil && txt.Nearest(args[0], commandNames(root)) != "" {
 		return unknownCommand(root, args[0])
@@ -85,7 +85,7 @@ func asInUse(command *cobra.Command, args []string) error {
 		if command.Flags().Lookup(props.Zones.Flag) != nil {
 			fix = "Separate a list with commas, as in --zones 1,2, and give a switch its value with =."
 		}
-		return errs.Errorf(errs.Invalid, "%q is one argument too many", args[len(wanted)]).WithFix("%s", fix)
+		return errs.Errorf(errs.Invalid, "%q is an unexpected argument", args[len(wanted)]).WithFix("%s", fix)
 	}
 	return nil
 }

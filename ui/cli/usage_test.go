@@ -54,13 +54,13 @@ func TestABadCommandLineExitsWithTwoAndNamesTheFix(t *testing.T) {
 			"delete shop apps --accept local-data=a/b/c":        "names no object",
 			"delete shop apps --accept local-data=a/b,a/c":      "Write each consent as CHECK=NAMESPACE/NAME",
 			"delete shop apps --accept =default/web":            `there is no check ""`,
-			"delete shop apps --batch 101%":                     "a share from 1% to 100%, or auto",
+			"delete shop apps --batch 101%":                     "a percentage from 1% to 100%, or auto",
 			"scale shop apps --node-count 1 --batch 2":          "--batch needs --drain",
-			"autoscale shop auto --off --max-count 3":           "--off and --max-count exclude each other",
+			"autoscale shop auto --off --max-count 3":           "--off and --max-count cannot be used together",
 			"autoscale shop auto --min-count 5 --max-count 3":   "inimum",
 			"scale shop apps --node-count 1 --node-count 2 -y":  "takes one value",
 			"rotate shop apps --new-name a --new-name b --yes":  "takes one value",
-			"rotate shop apps --temp-name a --new-name b --yes": "exclude each other",
+			"rotate shop apps --temp-name a --new-name b --yes": "cannot be used together",
 		} {
 			if r := sh.run(line).exits(2).complains(want); r.out != "" {
 				t.Errorf("an error prints to standard output: %s", r)

@@ -10,11 +10,11 @@ import (
 
 func (a *app) why() *cobra.Command {
 	return &cobra.Command{
-		Use: "why CLUSTER [POOL]", Short: "Say why a pool does not grow, and how to fix it",
-		Long: `Say why a pool does not grow, and how to fix it.
+		Use: "why CLUSTER [POOL]", Short: "Explain why a pool does not grow, and how to fix it",
+		Long: `Explain why a pool does not grow, and how to fix it.
 
 The report is Markdown, with the root cause first. The exit code is 0 whatever it finds.
-What could not be read goes to standard error.`,
+Sources that could not be read are listed on standard error.`,
 		Example: `  akspool why shop-prod-weu
   akspool why shop-prod-weu apps -o json`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(completePools),
@@ -34,7 +34,7 @@ What could not be read goes to standard error.`,
 				a.out.json(array(diagnosis.Causes))
 				return nil
 			}
-			// A saved report says what it lacks. On a terminal, the warnings just did.
+			// A saved report lists the unread sources. On a terminal, the warnings above already do.
 			if a.out.terminal && a.err.terminal {
 				diagnosis.Gaps = nil
 			}

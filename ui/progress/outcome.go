@@ -31,7 +31,7 @@ func outcome(run ops.Run, width int) []widget.Line {
 	}
 	// The command that resumes is for a shell; here the offers stand for it.
 	fix, _, _ := strings.Cut(run.Err.Fix, "Resume with: ")
-	if fix, _, _ = strings.Cut(fix, "Go on with: "); fix != "" {
+	if fix, _, _ = strings.Cut(fix, "Continue with: "); fix != "" {
 		advice := widget.Paragraph(theme.Plain, strings.TrimSpace(fix), width)
 		lines = append(lines, advice[:min(len(advice), mostLines)]...)
 	}

@@ -162,7 +162,7 @@ func TestAWorkloadThatTurnsUpLaterPausesTheRunUntilItHasConsent(t *testing.T) {
 func TestAPausedScaleInGoesOnWithOneKey(t *testing.T) {
 	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		apply(op.Press("s").Type("2").Press("enter")).Sees("draining").Press("p").Sees("■ paused", "R resume").Lacks("a accept")
-		if top, _, _ := strings.Cut(op.Frame(), "▸ Go on"); strings.Contains(top, "akspool scale") {
+		if top, _, _ := strings.Cut(op.Frame(), "▸ Continue"); strings.Contains(top, "akspool scale") {
 			t.Errorf("the outcome has a command for the shell:\n%s", op.Frame())
 		}
 		apply(op.Press("R")).Sees(done)

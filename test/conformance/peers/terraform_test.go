@@ -53,7 +53,7 @@ func (r *rig) edit(export string) {
 	for _, block := range r.parse(export).Body().Blocks() {
 		if target := config.Body().FirstMatchingBlock(block.Type(), block.Labels()); target != nil {
 			merge(target.Body(), block.Body())
-			if strings.Contains(export, "sets the count: take it out") {
+			if strings.Contains(export, "sets the count: remove it") {
 				target.Body().RemoveAttribute("node_count")
 			}
 		}
@@ -178,7 +178,7 @@ func TestWhatAKilledTerraformRotationLeavesIsNotAkspools(t *testing.T) {
 	r.equal("the pools", slices.Sorted(maps.Keys(left)), []string{"apps", "appstmp", "system"})
 
 	r.equal("akspool's rotations", strings.TrimSpace(r.Run(binary, "rotation", "list", theirs, "-o", "json")), "[]")
-	r.contains(r.Run(binary, words("rotation resume theirs apps --yes")...), "no unfinished rotation", "it is not akspool's")
+	r.contains(r.Run(binary, words("rotation resume theirs apps --yes")...), "no unfinished rotation", "akspool did not create it")
 	r.equal("the exit code for the taken name", r.Try(binary, words("rotate theirs apps --max-pods 60 --temp-name appstmp --yes")...).Code, 3)
 	r.contains(r.Try(binary, words("rotate theirs apps --max-pods 60 --dry-run")...).Out, "appstmp", "Terraform")
 	r.equal("the pools after akspool's refusals", r.pools(theirs), left)
