@@ -72,6 +72,14 @@ const (
 	EventPaused   EventKind = "paused"
 )
 
+// InWords explains the bare status that Azure gives an operation that is still running. Other text stays as it is.
+func InWords(progress string) string {
+	if progress == "InProgress" {
+		return "Azure is working on it"
+	}
+	return progress
+}
+
 // Event is one line of a run's log.
 type Event struct {
 	Seq     int       `json:"seq"`

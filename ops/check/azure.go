@@ -27,17 +27,17 @@ var azureChecks = []check{
 		cannotKnow: "How many addresses a node takes from a pod subnet after its first 16, and how many others use in the meantime.",
 	},
 	{
-		name: "pod-range", applies: func(s *Subject) bool { return s.hasPodRange() && grows(s) }, judge: judgePodRange,
+		name: "pod-range", alsoReads: sources(facts.Machines), applies: func(s *Subject) bool { return s.hasPodRange() && grows(s) }, judge: judgePodRange,
 		about:      "With overlay or kubenet, the pod range (pod CIDR) has a /24 for each node. With overlay, an autoscaled pool is counted at its maximum.",
 		cannotKnow: "IPv6 ranges, and nodes outside the pools.",
 	},
 	{
-		name: "outbound-ports", applies: func(s *Subject) bool { return s.usesOutboundRules() && grows(s) }, judge: judgePorts,
+		name: "outbound-ports", alsoReads: sources(facts.Machines), applies: func(s *Subject) bool { return s.usesOutboundRules() && grows(s) }, judge: judgePorts,
 		about:      "If each node gets a fixed number of outbound ports, the load balancer has enough for every node, at 64,000 ports per address. Warns if there are too few for the extra nodes of an upgrade.",
 		cannotKnow: "How many ports the workloads use, and the size of an outbound prefix.",
 	},
 	{
-		name: "limits", applies: func(s *Subject) bool { return grows(s) || creates(s) }, judge: judgeLimits,
+		name: "limits", alsoReads: sources(facts.Machines), applies: func(s *Subject) bool { return grows(s) || creates(s) }, judge: judgeLimits,
 		about:      "The cluster stays within its limits on pools and on nodes. The node limit is 5,000, or 1,000 in the Free tier, or 400 with kubenet.",
 		cannotKnow: "Limits that Azure support has raised, and nodes outside the pools.",
 	},

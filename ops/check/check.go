@@ -22,7 +22,7 @@ type check struct {
 	about, cannotKnow string
 	// optional means that it runs only for the operations that name it.
 	optional bool
-	// applies reports whether the check is relevant to the change. It must not read facts. Nil means always.
+	// applies reports whether the check is relevant to the change. If a fact that it reads is unknown, so is the check. Nil means always.
 	applies func(*Subject) bool
 	// judge returns no findings if the check passes. A finding with an empty Check gets this check's name.
 	judge func(*Subject) []ops.Finding
@@ -81,8 +81,9 @@ func (s *Subject) Assess(optional []ops.Check) {
 		checks = allChecks()
 	}
 	for _, c := range checks {
-		if (!c.optional || slices.Contains(optional, c.name)) && (c.applies == nil || c.applies(s)) {
-			s.run(c)
+		applies := !c.optional || slices.Contains(optional, c.name)
+		if doubts := s.Facts.Track(func() { applies = applies && (c.applies == nil || c.applies(s)) }); applies {
+			s.run(c, doubts...)
 		}
 	}
 	s.reviewConsents()
@@ -94,7 +95,8 @@ func (s *Subject) Assess(optional []ops.Check) {
 	s.estimateDrains()
 }
 
-func (s *Subject) run(c check) {
+// run reports the check as unknown if there are doubts, which are the unread facts that decide whether it applies.
+func (s *Subject) run(c check, doubts ...facts.Miss) {
 	var findings []ops.Finding
 	misses := s.Facts.Track(func() {
 		for _, source := range c.needs {
@@ -104,7 +106,7 @@ func (s *Subject) run(c check) {
 	if failed := misses.Failed(); len(failed) > 0 {
 		misses = failed[:1] // the others no longer matter
 	} else if len(misses) == 0 {
-		misses = s.Facts.Track(func() { findings = c.judge(s) })
+		misses = append(doubts, s.Facts.Track(func() { findings = c.judge(s) })...)
 	}
 	if misses.Loading() {
 		s.Plan.Pending = append(s.Plan.Pending, c.name)

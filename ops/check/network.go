@@ -59,7 +59,6 @@ func (s *Subject) subnets() []resourceLimit {
 func judgeSubnets(s *Subject) []ops.Finding {
 	const fix = "Enlarge the subnet, or put a new pool in another subnet."
 	var findings []ops.Finding
-	s.dependOnCount()
 	for _, a := range s.subnets() {
 		if a.allows(s.States) {
 			findings = append(findings, s.unreachableMaximum(a, fix)...)

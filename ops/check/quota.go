@@ -57,7 +57,6 @@ func (s *Subject) quotas() []resourceLimit {
 
 func judgeQuota(s *Subject) []ops.Finding {
 	var findings []ops.Finding
-	s.dependOnCount()
 	names, unlisted := s.quotaNames()
 	for _, size := range unlisted {
 		findings = append(findings, unknown("", "not checked, because the vCPUs of %s are not known in %s", size, s.Cluster.Location))

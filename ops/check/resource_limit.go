@@ -39,6 +39,9 @@ func (a resourceLimit) allows(states [][]ops.Pool) bool { return a.needed(states
 
 // grows reports whether the change asks for machines, now or through an autoscaler.
 func grows(s *Subject) bool {
+	if s.CountsMachines && !s.Machines().Known() {
+		return true // the current count is not known
+	}
 	now := ops.Cluster{Pools: s.States[0]}
 	for _, p := range slices.Concat(s.States[1:]...) {
 		if was, _ := now.Pool(p.Name); p.Count > was.Count || p.Autoscaler.Max > max(was.Autoscaler.Max, was.Count) {
@@ -130,13 +133,6 @@ func (s *Subject) unreachableMaximum(a resourceLimit, fix string) []ops.Finding 
 		return []ops.Finding{warning(fix, "%s lets %s grow to %s, below its maximum of %d", a.name, s.To.Name, txt.Plural(max(count, 0), "node"), most)}
 	}
 	return nil
-}
-
-// dependOnCount reads the machines if the starting count comes from them, so that the check cannot pass without them.
-func (s *Subject) dependOnCount() {
-	if s.CountsMachines {
-		s.Machines()
-	}
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -30,7 +30,7 @@ var workloadChecks = []check{
 		name: checkStranded, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: strandedPods,
 		applies:    func(s *Subject) bool { return s.shrinks() || s.relabels() },
 		about:      "After a scale-in, a stop, a new taint or a removed label, every pod still has a node that it can run on. A scale-in is blocked if the pods do not fit whichever nodes are removed. It gets a warning if that depends on which nodes Azure picks.",
-		cannotKnow: "Which nodes Azure will remove. The check tries the nodes that are easiest to drain and the busiest ones, and in a small pool every combination.",
+		cannotKnow: "Which nodes Azure will remove. The check tries the nodes that are easiest to drain and the busiest ones, and in a pool of up to 12 nodes each node together with the next busiest.",
 	},
 	{
 		name: ops.CheckBudget, needs: sources(facts.Kubernetes), applies: (*Subject).evicts, judge: blockingBudgets,

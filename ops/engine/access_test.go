@@ -47,6 +47,16 @@ func TestReadOnlyModeLooksAtEverythingAndWritesNothing(t *testing.T) {
 	}
 }
 
+func TestAnApprovalOfAnotherVersionIsRefused(t *testing.T) {
+	inWorld(t, sim.Settings{}, oneCluster("", threeApps), func(t *testing.T, w *simtest.World, e *engine.Engine) {
+		approved := approval.Of(planned(t, e, toFive), "")
+		approved.Version++
+		_, err := e.Apply(t.Context(), approved)
+		wantError(t, err, errs.Refused, "the approval has version 2")
+		w.AssertNoWrites()
+	})
+}
+
 func TestAProtectedClustersNameIsTypedForEveryWrite(t *testing.T) {
 	inWorld(t, sim.Settings{}, oneCluster("", threeApps), func(t *testing.T, w *simtest.World, open *engine.Engine) {
 		e := wiretest.Engine(t, w, func(s *wire.Settings) { s.Engine.ProtectedClusters = []string{"aks-main"} })

@@ -16,6 +16,9 @@ import (
 // outlives ctx. It writes nothing and fails with Refused if the plan has blockers, the cluster is read-only, the
 // cluster is protected and its name was not typed, the pool has another run, or the approval does not cover the new plan.
 func (e *Engine) Apply(ctx context.Context, a approval.Approval) (string, error) {
+	if a.Version != approval.Version {
+		return "", errs.Errorf(errs.Refused, "the approval has version %d, and this akspool reads version %d", a.Version, approval.Version).WithFix("Plan the change again.")
+	}
 	change := a.Shown.Change
 	if err := cmp.Or(e.checkAccess(change.Cluster, a.TypedName), checkApplicable(a.Shown, a.Unchecked)); err != nil {
 		return "", err

@@ -2,6 +2,7 @@
 package errs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -90,7 +91,7 @@ func Is(err error, kind Kind) bool { return err != nil && From(err).Kind == kind
 // Recover, when deferred, turns a panic into an error of the kind Bug, and logs its stack.
 func Recover(log *slog.Logger, err *error) {
 	if cause := recover(); cause != nil {
-		log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+		cmp.Or(log, slog.New(slog.DiscardHandler)).Error("panic", "cause", cause, "stack", string(debug.Stack()))
 		*err = Errorf(Bug, "akspool has a bug: %v", cause).WithFix("The details are in akspool.log, in the state folder that `akspool config` shows.")
 	}
 }

@@ -3,6 +3,7 @@ package kube
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ type Options struct {
 	// Transport, if set, replaces the kubeconfig's TLS and proxy settings.
 	Transport http.RoundTripper
 	UserAgent string
+	Log       *slog.Logger // receives the stack of a panic
 }
 
 // Conn is a live connection. It retries for ever, and View reports the error for as long as it lasts.

@@ -145,7 +145,8 @@ func (l *lease) write(ctx context.Context) error {
 }
 
 // keepRenewed renews until ctx ends, which is no error, or the Lease is lost.
-func (l *lease) keepRenewed(ctx context.Context) error {
+func (l *lease) keepRenewed(ctx context.Context) (bug error) {
+	defer errs.Recover(l.api.opts.Log, &bug)
 	for pause := leaseRenew; sleep(ctx, pause); {
 		err := l.write(ctx)
 		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) { // another holder, or a renewal whose answer was lost

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/txt"
 )
 
@@ -54,7 +55,8 @@ func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelReads)
 	for _, fields := range selectors {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer errs.Recover(c.api.opts.Log, &err)
 			return listEach(ctx, c.api, selection{resource: pods, fields: fields}, func(p *corev1.Pod) {
 				if at, ok := findNode(found, p.Spec.NodeName); ok {
 					mu.Lock()

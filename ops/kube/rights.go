@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
+
+	"akspool/ops/errs"
 )
 
 type right = authorizationv1.ResourceAttributes
@@ -39,7 +41,8 @@ func (c *Conn) MissingRights(ctx context.Context) (look, drain []string, err err
 	answers := make([]authorizationv1.SelfSubjectAccessReview, len(rights))
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range rights {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer errs.Recover(c.api.opts.Log, &err)
 			question := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &rights[i]}}
 			return c.api.call(ctx, "check the login's rights", func(ctx context.Context, s *session) error {
 				return s.request(http.MethodPost, reviews).Body(question).Do(ctx).Into(&answers[i])

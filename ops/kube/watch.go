@@ -122,7 +122,8 @@ func (f *kindWatcher) run() {
 	}
 }
 
-func (f *kindWatcher) catchUp() error {
+func (f *kindWatcher) catchUp() (bug error) {
+	defer errs.Recover(f.api.opts.Log, &bug)
 	if f.version == "" {
 		if err := f.relist(); err != nil {
 			return err

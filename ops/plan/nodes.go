@@ -17,7 +17,7 @@ const exampleNode = "shop-prod-weu aks-apps-27942499-vmss000002"
 
 var cordon = &Operation{
 	Kind: ops.Cordon, Target: Nodes, Title: "Cordon",
-	Command: Command{Group: "Nodes", Short: "Mark nodes as unschedulable", Examples: []string{exampleNode}},
+	Command: Command{Group: NodesGroup, Short: "Mark nodes as unschedulable", Examples: []string{exampleNode}},
 	Key:     Key{Key: "c", Label: "cordon", Help: "Mark the node as unschedulable."},
 	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true},
 	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.CordonNodes) }, reverse: (*draft).undoCordon,
@@ -25,7 +25,7 @@ var cordon = &Operation{
 
 var uncordon = &Operation{
 	Kind: ops.Uncordon, Target: Nodes, Title: "Uncordon",
-	Command: Command{Group: "Nodes", Short: "Mark nodes as schedulable", Examples: []string{exampleNode}},
+	Command: Command{Group: NodesGroup, Short: "Mark nodes as schedulable", Examples: []string{exampleNode}},
 	Key:     Key{Key: "u", Label: "uncordon", Help: "Mark the node as schedulable."},
 	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true},
 	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.UncordonNodes) }, reverse: (*draft).undoCordon,
@@ -33,7 +33,7 @@ var uncordon = &Operation{
 
 var drain = &Operation{
 	Kind: ops.DrainNodes, Target: Nodes, Title: "Drain",
-	Command:    Command{Group: "Nodes", Short: "Cordon nodes and evict their pods", Examples: []string{exampleNode + " --drain-timeout 5m"}},
+	Command:    Command{Group: NodesGroup, Short: "Cordon nodes and evict their pods", Examples: []string{exampleNode + " --drain-timeout 5m"}},
 	Key:        Key{Key: "r", Label: "drain", Form: "Drain nodes of", Help: "Cordon the node and evict its pods."},
 	Parameters: []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag},
 	Needs:      podsAndSizes, Effects: check.Effects{KubernetesOnly: true, DrainsNodes: true},

@@ -55,9 +55,21 @@ const (
 	UnfinishedRotation
 )
 
+// Group is a section of the help.
+type Group int
+
+const (
+	ChangeGroup Group = iota
+	RecoverGroup
+	NodesGroup
+)
+
+// GroupTitles is indexed by Group.
+var GroupTitles = []string{"Change a pool", "Recover", "Nodes"}
+
 // Command is an operation on the command line.
 type Command struct {
-	Group         string // the section of the help; empty for "Change a pool"
+	Group         Group
 	Short, Detail string
 	Examples      []string // what follows the command's name
 }

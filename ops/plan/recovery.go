@@ -12,7 +12,7 @@ import (
 
 var reconcile = &Operation{
 	Kind: ops.Reconcile, Title: "Reconcile",
-	Command: Command{Group: "Recover", Short: "Retry the last change of a Failed or Canceled pool", Examples: []string{"shop-prod-weu apps"}},
+	Command: Command{Group: RecoverGroup, Short: "Retry the last change of a Failed or Canceled pool", Examples: []string{"shop-prod-weu apps"}},
 	Key:     Key{Key: "F", Help: "Retry a Failed or Canceled pool's last change."},
 	Needs:   podsAndSizes, Effects: check.Effects{Retries: true}, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{notManagedByAKS, notInRotation, poolIdle, clusterIdle}, needless: notBroken, build: (*draft).reconcile,
@@ -20,7 +20,7 @@ var reconcile = &Operation{
 
 var settle = &Operation{
 	Kind: ops.Settle, Title: "Settle",
-	Command: Command{Group: "Recover", Short: "Set a Failed or Canceled pool's count to the nodes that it has", Examples: []string{"shop-prod-weu apps"}},
+	Command: Command{Group: RecoverGroup, Short: "Set a Failed or Canceled pool's count to the nodes that it has", Examples: []string{"shop-prod-weu apps"}},
 	Key:     Key{Key: "T", Help: "Set a Failed or Canceled pool's count to the nodes that it has."},
 	Needs:   podsAndSizes, requires: writable(), needless: notBroken, build: (*draft).settle,
 	reverse: func(d *draft) *ops.Offer {
@@ -34,7 +34,7 @@ var settle = &Operation{
 // abort needs no facts, so that it waits for nothing. It is allowed during a rotation, which may be waiting for it.
 var abort = &Operation{
 	Kind: ops.Abort, Title: "Abort the operation on",
-	Command:  Command{Group: "Recover", Short: "Abort the operation that Azure is running on a pool", Examples: []string{"shop-prod-weu apps"}},
+	Command:  Command{Group: RecoverGroup, Short: "Abort the operation that Azure is running on a pool", Examples: []string{"shop-prod-weu apps"}},
 	Key:      Key{Key: "A", Help: "Abort the operation that is running in Azure."},
 	requires: []precondition{notManagedByAKS},
 	needless: func(p targetPool) string {
@@ -47,7 +47,7 @@ var abort = &Operation{
 var clearBackoff = &Operation{
 	Kind: ops.ClearBackoff, Title: "Clear the backoff of",
 	Command: Command{
-		Group: "Recover", Short: "Make the autoscaler retry a pool now",
+		Group: RecoverGroup, Short: "Make the autoscaler retry a pool now",
 		Detail:   "akspool switches the autoscaler off and on. If it is killed in between, the pool shows as unfinished.",
 		Examples: []string{"shop-prod-weu apps"},
 	},

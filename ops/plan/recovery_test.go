@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"akspool/ops/approval"
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -44,6 +46,14 @@ func TestAllocationFailsPartWay(t *testing.T) {
 		o.do(o.offer(run.Offers, "Settle"))
 		o.has("apps", "count=12", "provisioningState=Succeeded")
 		o.nothingToDo(ask(ops.Settle, "apps"))
+	})
+	story(t, "the machines cannot be read", capacity(5), seven, func(o operator) {
+		retry := o.offer(o.fails(toThirty).Offers, "Try again")
+		o.world.Inject(sim.Fault{Path: "/machines", Status: http.StatusForbidden})
+		p := o.plan(retry)
+		for _, check := range []ops.Check{"quota", "subnet", "pod-range", "limits"} {
+			o.finding(p, check, ops.Unknown, "not checked", "machines")
+		}
 	})
 	story(t, "try again", capacity(5), seven, func(o operator) {
 		retry := o.offer(o.fails(toThirty).Offers, "Try again")

@@ -15,7 +15,7 @@ import (
 var removeNode = &Operation{
 	Kind: ops.RemoveNodes, Target: Nodes, Title: "Remove",
 	Command: Command{
-		Group: "Nodes", Short: "Drain nodes, then delete their machines",
+		Group: NodesGroup, Short: "Drain nodes, then delete their machines",
 		Detail: `Without --replace, the pool's count is reduced and no node is added, except by an autoscaler.
 NODE may also be a machine that never joined the cluster.`,
 		Examples: []string{exampleNode, exampleNode + " --replace"},

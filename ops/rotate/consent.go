@@ -10,7 +10,7 @@ import (
 // withRemedy says how the operator can remove the obstacle, and which consents would override it.
 func (d Decision) withRemedy(remedy string, consents ...ops.Consent) Decision {
 	d.Needs = ops.Consents{}.With(consents...)
-	d.Remedy = fmt.Sprintf("%s, or go on with %s.", remedy, d.Needs.Flags())
+	d.Remedy = fmt.Sprintf("%s, or continue with %s.", remedy, d.Needs.Flags())
 	return d
 }
 

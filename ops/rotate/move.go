@@ -231,7 +231,7 @@ func (m move) soak() *Decision {
 	return &Decision{Verb: Wait, Step: step, Stage: step.Key, Until: m.in.SoakUntil, Reason: "the soak to end"}
 }
 
-// hold pauses before the point of no return. The tags note that it has, so that a resume knows to go on.
+// hold pauses before the point of no return. The tags note that it has, so that a resume knows to continue.
 func (m move) hold() *Decision {
 	if m.back || m.in.Role != ops.Original || !m.in.Drain.Hold || m.seen.released {
 		return nil

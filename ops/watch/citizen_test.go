@@ -116,6 +116,8 @@ func TestADayOfRefreshesLeaksNothing(t *testing.T) {
 				s.showsClusters(55*time.Minute, 3)
 				s.world.ForgetRequests()
 			}
+			(&http.Client{Transport: s.world.Transport()}).CloseIdleConnections() // each has three goroutines, and their number varies
+			synctest.Wait()
 			var stats runtime.MemStats
 			runtime.GC()
 			runtime.GC() // pooled buffers survive one collection

@@ -63,6 +63,7 @@ func New(s Settings) (*engine.Engine, error) {
 			Kubeconfig: own,
 			Transport:  s.KubeTransport,
 			UserAgent:  userAgent,
+			Log:        s.Engine.Log,
 		}
 	}
 	s.Engine.Connect = func(_ context.Context, cluster ops.Cluster) (connect.Kube, error) {

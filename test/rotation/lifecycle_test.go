@@ -56,7 +56,7 @@ func TestASecondRunOnAPoolIsRefusedOnThisMachine(t *testing.T) {
 	})
 }
 
-// buggy panics at the first request of a method whose path has a text.
+// buggy panics at the first request of a method whose URL has a text.
 type buggy struct {
 	http.RoundTripper
 	method, path string
@@ -64,13 +64,13 @@ type buggy struct {
 }
 
 func (b *buggy) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Method == b.method && strings.Contains(r.URL.Path, b.path) && !b.done.Swap(true) {
+	if r.Method == b.method && strings.Contains(r.URL.String(), b.path) && !b.done.Swap(true) {
 		panic("out of range")
 	}
 	return b.RoundTripper.RoundTrip(r)
 }
 
-func TestAPanicPausesTheRunAndSaysHowToGoOn(t *testing.T) {
+func TestAPanicPausesTheRunAndSaysHowToContinue(t *testing.T) {
 	for name, c := range map[string]struct {
 		change       ops.Change
 		method, path string
@@ -78,6 +78,8 @@ func TestAPanicPausesTheRunAndSaysHowToGoOn(t *testing.T) {
 	}{
 		"in a write to Azure":      {rotate, http.MethodPut, "/agentPools/appstmp", "akspool rotation resume"},
 		"in a parallel eviction":   {rotate, http.MethodPost, "/eviction", "akspool rotation resume"},
+		"in a parallel read":       {rotate, http.MethodGet, "spec.nodeName", "akspool rotation resume"},
+		"in the Lease's renewal":   {rotate, http.MethodPut, "/leases/", "akspool rotation resume"},
 		"in a fixed list of steps": {scaleAppsTo(4), http.MethodPut, "/agentPools/apps", "akspool scale"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,6 +113,25 @@ func TestAPanicPausesTheRunAndSaysHowToGoOn(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAPanicInAWatchOnlyDelaysTheRun(t *testing.T) {
+	tell(t, estate.Of(web(3), apps(3)), func(s *story) {
+		network := &buggy{RoundTripper: s.Transport(), method: http.MethodGet, path: "watch=true"}
+		e := wiretest.Engine(s.T, s.World, func(w *wire.Settings) { w.KubeTransport = network })
+		change := rotate
+		change.Cluster = s.operator().Cluster().ID
+		_, _ = e.Plan(s.Context(), change, nil) // connects
+		time.Sleep(time.Minute)
+		plan, err := e.Plan(s.Context(), change, nil)
+		id, refused := e.Apply(s.Context(), approval.Of(plan, ""))
+		if err != nil || refused != nil {
+			s.Fatal(err, refused)
+		}
+		if run := e.Follow(id, nil); run.State != ops.RunDone || !network.done.Load() {
+			s.Errorf("the run is %s: %v; panicked: %v", run.State, run.Err, network.done.Load())
+		}
+	})
 }
 
 func TestAFinishedRunKeepsOnlyASummaryOfItsNodes(t *testing.T) {

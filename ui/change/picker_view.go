@@ -29,7 +29,7 @@ func (p *picker) View(width, height int) []widget.Line {
 	case len(sizes.Value) > 0:
 		body = widget.Notice(theme.Plain, "No size matches", "Search by name, such as d8s or e16ds_v5, or by shape: 8cpu, 32gb, gpu, arm.", width, room)
 	case sizes.Err != nil:
-		body = widget.Notice(theme.Warn, "The sizes cannot be read", screen.Sentence(sizes.Err.Error())+" Type a size's full name to go on.", width, room)
+		body = widget.Notice(theme.Warn, "The sizes cannot be read", screen.Sentence(sizes.Err.Error())+" Type a size's full name to continue.", width, room)
 	default:
 		body = widget.Loading("Reading the VM sizes of "+p.form.cluster.Location, "You can type meanwhile.", width, room)
 	}

@@ -17,7 +17,7 @@ import (
 
 // changes returns the commands of the operations in one group of the help. Those on a rotation are subcommands of
 // "rotation".
-func (a *app) changes(group string) (commands []*cobra.Command) {
+func (a *app) changes(group plan.Group) (commands []*cobra.Command) {
 	var rotation *cobra.Command
 	for _, op := range plan.Operations {
 		switch {

@@ -10,6 +10,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/plan"
 	"akspool/ops/txt"
 	"akspool/ui"
 	"akspool/ui/impact"
@@ -53,9 +54,9 @@ CLUSTER is a name, GROUP/NAME or a resource ID, in any letter case.`,
 		}
 	}
 	group("Look", a.clusters(), a.pools(), a.nodes(), a.why(), a.history())
-	group("Change a pool", a.changes("")...)
-	group("Recover", a.changes("Recover")...)
-	group("Nodes", a.changes("Nodes")...)
+	for i, title := range plan.GroupTitles {
+		group(title, a.changes(plan.Group(i))...)
+	}
 	group("Try and set up", a.demo(), a.sim(), a.doctor(), a.config(), a.version())
 	root.AddCommand(a.manual())
 	describeCompletion(root)

@@ -17,7 +17,7 @@ func (p *printer) event(e ops.Event) {
 	case ops.EventWarning:
 		p.wrapped(clock(e), p.paint(caution, "warning: "), e.Message)
 	default:
-		p.wrapped(clock(e), "    ", e.Message)
+		p.wrapped(clock(e), "    ", ops.InWords(e.Message))
 	}
 }
 

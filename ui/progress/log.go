@@ -58,7 +58,7 @@ func notable(events []ops.Event) []ops.Event {
 // eventLines give a routine event one line, unless it is wanted in full. Trouble and outcomes are never cut short.
 func eventLines(e ops.Event, inFull bool, width int) []widget.Line {
 	style := eventStyles[e.Kind]
-	e.Message = inWords(e.Message)
+	e.Message = ops.InWords(e.Message)
 	prefix := widget.Line{widget.S(theme.Muted, e.Time.Format(time.TimeOnly)), widget.F(style, " %1s ", eventSymbols[e.Kind])}
 	switch line := widget.Concat(prefix, widget.Text(style, e.Message)); {
 	case line.Width() <= width:
@@ -67,14 +67,6 @@ func eventLines(e ops.Event, inFull bool, width int) []widget.Line {
 		return widget.Hang(prefix, style, e.Message, width)
 	}
 	return []widget.Line{widget.Concat(prefix, widget.Text(style, shortNames(e.Message))).Clip(width)}
-}
-
-// inWords explains the bare status that Azure gives an operation that is still running.
-func inWords(detail string) string {
-	if detail == "InProgress" {
-		return "Azure is working on it"
-	}
-	return detail
 }
 
 func shortNames(text string) string {

@@ -41,7 +41,7 @@ func stepLines(run ops.Run, width, height int) []widget.Line {
 func stepLine(step ops.StepProgress, width int) widget.Line {
 	mark := theme.RunMarks[step.State]
 	titleStyle, took := theme.Plain, widget.Text(theme.Muted, elapsed(step.Started, step.Ended))
-	note := widget.Text(mark.Style, inWords(step.Detail)).Clip(width / 2)
+	note := widget.Text(mark.Style, ops.InWords(step.Detail)).Clip(width / 2)
 	switch step.State {
 	case ops.RunPending:
 		titleStyle, took = theme.Muted, nil
