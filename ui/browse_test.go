@@ -31,7 +31,7 @@ func TestTroubledSubscriptionsAreNamedAndHoldUpNothing(t *testing.T) {
 			w.Inject(sim.Fault{Path: otherSubscription, Delay: 10 * time.Second})
 		},
 	}.run(t, func(_ *testing.T, _ *simtest.World, op *uitest.Operator) {
-		op.Sees("aks-main", "Finance is forbidden", "disabled: Pilot", "waiting for subscription Remote").Lacks("far-away")
+		op.Sees("aks-main", "Finance is forbidden", "subscription Pilot disabled", "waiting for subscription Remote").Lacks("far-away")
 		op.Sees("far-away").Press("d", "end").Sees("AuthorizationFailed")
 	})
 }

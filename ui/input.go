@@ -26,7 +26,7 @@ func init() {
 			When: func(m *Model) bool { return len(m.ctx.Stack()) > 1 }, Run: func(m *Model) { m.ctx.Pop() }},
 		action{Name: "operations", Keys: []string{"o"}, Help: "List the operations that you have started since akspool opened.",
 			When: noDialog, Run: func(m *Model) { m.openOnce(progress.List) }},
-		action{Name: "history", Keys: []string{"H"}, Help: "List the past operations of this machine.",
+		action{Name: "history", Keys: []string{"H"}, Help: "List the operations started on this computer.",
 			When: noDialog, Run: func(m *Model) { m.openOnce(history.Open) }},
 		action{Name: "incidents", Keys: []string{"I"}, Label: "incidents", Help: "Restart the demo with an incident for you to solve.",
 			When: func(m *Model) bool { return noDialog(m) && len(m.opts.Scenarios) > 0 }, Run: (*Model).offerIncidents},

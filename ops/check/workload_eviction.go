@@ -28,7 +28,7 @@ func barePods(s *Subject) []ops.Finding {
 
 func localData(s *Subject) []ops.Finding {
 	return s.eachWorkload(func(p *ops.Pod) bool { return len(p.LocalData) > 0 }, func(pods []*ops.Pod) ops.Finding {
-		return about(pods, s.lossFinding("Save the data first, unless it is only a cache.", "%s would lose the data in %s", podsOf(pods), strings.Join(pods[0].LocalData, ", ")))
+		return about(pods, s.lossFinding("Save the data first, unless it is only a cache.", "%s would lose the contents of %s", podsOf(pods), strings.Join(pods[0].LocalData, ", ")))
 	})
 }
 
@@ -104,7 +104,7 @@ func deadNodes(s *Subject) []ops.Finding {
 
 func (s *Subject) ifPicked() string {
 	if s.azurePicks() {
-		return "if Azure picks its node, "
+		return "depending on which nodes Azure removes, "
 	}
 	return ""
 }

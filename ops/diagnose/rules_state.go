@@ -65,7 +65,7 @@ func (s poolInquiry) withRunner(r ops.Rotation, cause *Cause) *Cause {
 		cause.Runner, cause.Offers = runner.Value.Holder, nil
 		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.Value.Renewed, "akspool is running it, as %s", cause.Runner))
 	case runner.Known():
-		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.At, "nobody is running it"))
+		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.At, "no akspool process is running this rotation"))
 	case runner.Err != nil:
 		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, s.Now, "whether anybody is running it is unknown: %s", runner.Err.Summary()))
 	default:
@@ -184,7 +184,7 @@ func (s poolInquiry) autoscalerOff() *Cause {
 	scale.Change.Edits = props.Edits{props.Set(props.Count, count)}
 	cause := &Cause{
 		ID: AutoscalerOff, Summary: fmt.Sprintf("Pool %s does not grow by itself: its autoscaler is off", s.pool.Name),
-		Evidence: []Evidence{s.fromAzure("it is set to %s", txt.Plural(s.pool.Count, "node"))},
+		Evidence: []Evidence{s.fromAzure("the pool is fixed at %s", txt.Plural(s.pool.Count, "node"))},
 		Fix:      "Scale it, or switch its autoscaler on.", Offers: []ops.Offer{scale},
 	}
 	if s.pool.Type == ops.ScaleSet {

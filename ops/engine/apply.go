@@ -96,8 +96,8 @@ func matches(patterns []string, id ops.ClusterID) bool {
 func (e *Engine) checkAccess(id ops.ClusterID, typedName string) error {
 	switch typedCluster, _, _ := strings.Cut(typedName, "/"); {
 	case e.Access(id) == ReadOnly:
-		return errs.Errorf(errs.Refused, "cluster %s is open read-only", id.Name).
-			WithFix("Run it without --read-only; `akspool config` shows where the setting comes from.")
+		return errs.Errorf(errs.Refused, "cluster %s is read-only", id.Name).
+			WithFix("The cause is --read-only, or clusters.readOnly in the configuration. `akspool config` shows which.")
 	case e.Access(id) == Protected && !strings.EqualFold(typedCluster, id.Name):
 		return errs.Errorf(errs.Refused, "cluster %s is protected, and the plan was not confirmed with its name", id.Name).WithFix("Nothing was written.")
 	}

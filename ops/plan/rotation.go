@@ -181,5 +181,5 @@ func (d *draft) rollBack() *ops.Offer {
 	if r, begun := d.Cluster.RotationOf(d.Intent.Pool); begun && !r.CanRollBack() || d.Intent.Direction == ops.Back || d.Intent.Goal == ops.RestartAutoscaler {
 		return nil
 	}
-	return new(d.OfferOther(ops.Rollback, "Roll back, until "+d.Intent.Pool+" is deleted"))
+	return new(d.OfferOther(ops.Rollback, "Roll back at any time before "+d.Intent.Pool+" is deleted"))
 }

@@ -56,7 +56,7 @@ func claim(in ops.Intent, seen Observed) *Decision {
 		return blocked("Choose another name.", "pool %s exists but is not this rotation's, so akspool will not touch it", in.Via)
 	}
 	in.Scaler = new(autoscalerOf(pool))
-	return storeIntent(in, pool, "claim", "Claim %s: store the plan in its tags, so that anyone can resume", pool.Name)
+	return storeIntent(in, pool, "claim", "Save the plan in the tags of %s, so that anyone can resume", pool.Name)
 }
 
 // nothingToDrain lets a deletion skip the claim, because any write makes Azure retry a pool's failed operation.
@@ -80,7 +80,7 @@ func amend(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 	}
 	what := "the new options"
 	if in.Direction != r.Direction {
-		what = "the new course"
+		what = "the new direction"
 	}
 	return storeIntent(withAmendments(r.Intent, in), *ruling, "amend", "Store %s in the tags of %s", what, ruling.Name)
 }

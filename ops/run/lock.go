@@ -17,7 +17,7 @@ import (
 	"akspool/ops/facts"
 )
 
-// poolLock prevents a second run on a pool from this machine. The operating system releases it when the process dies.
+// poolLock prevents a second run on a pool from this computer. The operating system releases it when the process dies.
 type poolLock struct {
 	path    string // empty if no file is locked
 	release func()
@@ -25,7 +25,7 @@ type poolLock struct {
 
 func (rs *Runs) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
 	key := cluster.Key() + "/" + pool
-	taken := errs.Errorf(errs.Refused, "akspool is already changing pool %s on this machine", pool).
+	taken := errs.Errorf(errs.Refused, "akspool is already changing pool %s on this computer", pool).
 		WithFix("Wait for that operation to end, or pause it.")
 	if _, held := rs.locked.LoadOrStore(key, true); held {
 		return poolLock{}, taken
@@ -58,7 +58,7 @@ func (rs *Runs) lockPath(cluster ops.ClusterID, pool string) string {
 	return filepath.Join(rs.StateDir, "locks", fmt.Sprintf("%x.lock", sha256.Sum256([]byte(cluster.Key()+"/"+pool))))
 }
 
-// diedHere reports whether a Lease's holder ran on this machine, and has released the lock.
+// diedHere reports whether a Lease's holder ran on this computer, and has released the lock.
 func (rs *Runs) diedHere(runner ops.Runner, cluster ops.ClusterID, pool string) bool {
 	if rs.StateDir == "" || (poolLock{path: rs.lockPath(cluster, pool)}).lastHolder() != runner.Holder {
 		return false

@@ -134,5 +134,5 @@ func (f *freshness) check() error {
 	}
 	f.allowance = min(needed, 4*allowed, oldestRead)
 	return &errs.Error{Kind: errs.Conflict, Message: "the data that was read is too old to base a write on", Cause: errOldRead,
-		Fix: "Azure or Kubernetes answers too slowly, or this machine was asleep. Try again."}
+		Fix: "Azure or Kubernetes answers too slowly, or this computer was asleep. Try again."}
 }

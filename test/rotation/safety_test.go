@@ -130,7 +130,7 @@ func TestAHealthyPoolIsNotTouchedWhileItsReplacementIsFailed(t *testing.T) {
 
 func TestAPoolThatTakesTheTemporaryNameIsLeftAlone(t *testing.T) {
 	tell(t, estate.Of(web(6), apps(3)), func(s *story) {
-		run := s.operator().Start(rotate).Reaches("Claim")
+		run := s.operator().Start(rotate).Reaches("Save the plan")
 		time.Sleep(time.Second)
 		s.cluster.Change("appstmp", estate.Props{"count": 1, "vmSize": "Standard_D2s_v5"})
 		run.Ends(ops.RunPaused, "appstmp is not this rotation's")

@@ -59,5 +59,5 @@ func (s *clusters) subscriptions() widget.Line {
 	if len(disabled) == 0 {
 		return muted(txt.Plural(len(s.fleet.Subscriptions), "subscription"))
 	}
-	return muted(theme.Halted + " disabled: " + choose(len(disabled) == 1, cmp.Or(disabled[0].Name, disabled[0].ID), txt.Plural(len(disabled), "subscription")))
+	return muted(theme.Halted + " " + choose(len(disabled) == 1, "subscription "+cmp.Or(disabled[0].Name, disabled[0].ID), txt.Plural(len(disabled), "subscription")) + " disabled")
 }

@@ -44,8 +44,8 @@ func TestThePlanSumsMildEffectsUpAndListsThemOnRequest(t *testing.T) {
 	}
 	story{objects: objects}.tell(t, func(_ *testing.T, op *uitest.Operator, _ *simtest.World) {
 		op.Press("r", "ctrl+s").Sees(ready, "1 goes down").Resize(160, 50).SeesRow("default/single", "goes down").
-			Sees("and 10 more: 10 run reduced").Lacks("api19")
-		op.Press("i").Sees("22 workloads").FitsAnySize().Press("/").Type("api19").Sees("1 of 22").SeesRow("default/api19", "runs reduced")
+			Sees("and 10 more: 10 have fewer pods").Lacks("api19")
+		op.Press("i").Sees("22 workloads").FitsAnySize().Press("/").Type("api19").Sees("1 of 22").SeesRow("default/api19", "has fewer pods")
 	})
 }
 

@@ -52,12 +52,12 @@ func (f *form) nameRow(p ops.Parameter, label, help string) *row {
 }
 
 func likeRow(f *form) *row {
-	options := []option{{name: "no pool", meaning: "Start from the defaults, or choose a pool to copy every setting from."}}
+	options := []option{{name: "none", meaning: "Start from the defaults, or choose a pool to copy every setting from."}}
 	for _, p := range f.cluster.Pools {
 		options = append(options, option{name: p.Name, meaning: "Every setting of " + p.Name + " is copied, but for those that you change below.",
 			chosen: p.Name == f.seed.Like, set: func(c *ops.Change) { c.Like = p.Name }})
 	}
-	return choiceRow("Like", options...)
+	return choiceRow("Copy from", options...)
 }
 
 func presetRow(f *form) *row {
@@ -79,7 +79,7 @@ func updateRows(f *form) []*row {
 func rotateRows(f *form) []*row {
 	spec := f.pool.Clone()
 	count := fieldRow(props.Count, "{}")
-	count.placeholder, count.help = "automatic", "Left empty, the count stays, or rises if smaller nodes need that."
+	count.placeholder, count.help = "automatic", "Leave this empty to keep the count. It rises if the pods need more of the smaller nodes."
 	nodes := inSection("New nodes", f.sizeRow(spec, func() string { return f.pool.Name }), count, fieldRow(props.Zones, spec))
 	rare := autoscalerRows(spec)
 	rare = append(rare, settable(spec, slices.Concat(nodes, rare), func(*props.Field) bool { return true })...)

@@ -80,7 +80,7 @@ func TestAddAPoolLikeAnother(t *testing.T) {
 	story{traits: estate.Labelled("team", "shop")}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("n").Sees("Add a pool to aks-main").Lacks("✗").Press("enter").Sees("✗ Give the pool a name")
 		op.Type("apps").Sees("already has a pool apps").Type("2").Lacks("✗")
-		goTo(t, op, "Like").Type("a").SeesRow("Labels", "team=shop").SeesRow("Zones", "1,2,3")
+		goTo(t, op, "Copy from").Type("a").SeesRow("Labels", "team=shop").SeesRow("Zones", "1,2,3")
 		goTo(t, op, "VM size").Type("e8s_v5").SeesRow("▌", "Standard_E8s_v5").Press("enter")
 		op.Type("2").Golden("form-add").FitsAnySize().Press("enter").Sees(ready).Golden("plan-add").Press("y").Sees(done)
 		expect(t, world, "apps2", "vmSize", "Standard_E8s_v5", "count", "2", "nodeLabels.team", "shop", "availabilityZones.#", "3")

@@ -50,7 +50,7 @@ func upgradeRows(f *form) []*row {
 			case err != nil:
 				status = "versions unknown"
 			case len(found.Versions) == 0:
-				status = "no newer version"
+				status = "no newer Kubernetes version"
 			default:
 				target.choices = append([]string{image}, found.Versions...)
 			}

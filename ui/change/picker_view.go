@@ -109,7 +109,7 @@ func (p *picker) columns() []widget.Column[ops.SizeOption] {
 		{Title: "vCPU", Right: true, Cell: plain(func(o ops.SizeOption) string { return strconv.Itoa(cmp.Or(o.UsableVCPUs, o.VCPUs)) })},
 		{Title: "GiB", Right: true, Cell: plain(func(o ops.SizeOption) string { return fmt.Sprintf("%g", o.MemoryGiB) })},
 		{Title: "GPU", Right: true, Cell: plain(func(o ops.SizeOption) string { return positive(o.GPUs) })},
-		{Title: "CPU", Drop: 2, Cell: plain(architecture)},
+		{Title: "ARCH", Drop: 2, Cell: plain(architecture)},
 		{Title: "EPHEMERAL GiB", Right: true, Drop: 3, Cell: plain(func(o ops.SizeOption) string { return positive(o.EphemeralGiB) })},
 		{Title: "DISKS", Right: true, Drop: 4, Cell: plain(func(o ops.SizeOption) string { return positive(o.MaxDataDisks) })},
 		{Title: "ZONES", Cell: plain(func(o ops.SizeOption) string { return orNone(strings.Join(o.Zones, ",")) })},

@@ -57,7 +57,7 @@ func TestAScaleInOfAnAutoscaledPoolDrainsWithTheAutoscalerOff(t *testing.T) {
 
 func TestARemovedNodeIsReplacedOnRequest(t *testing.T) {
 	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
-		op.Press("enter").Sees("vmss000002").Press("D").Sees("falls for good").Golden("form-remove").Press("right", "enter").Sees(ready).Press("y").Sees(done)
+		op.Press("enter").Sees("vmss000002").Press("D").Sees("nodes are not replaced").Golden("form-remove").Press("right", "enter").Sees(ready).Press("y").Sees(done)
 		expect(t, world, "apps", "count", "3")
 		assertMachinesDeleted(t, world, 1)
 	})

@@ -39,7 +39,7 @@ type review struct {
 var reviewKeys = screen.Declare("Plan",
 	screen.Action[*review]{Name: "apply", Keys: []string{"y"}, Label: "apply", Writes: true,
 		Help: "Apply the plan. If it deletes a pool, or the cluster is protected, you then type a name to confirm.", Refusal: (*review).whyNot, Run: (*review).confirm},
-	screen.Action[*review]{Name: "open", Keys: []string{"enter"}, Label: "take", Help: "Show the plan for the selected alternative, or tick or untick the selected risk.",
+	screen.Action[*review]{Name: "open", Keys: []string{"enter"}, Label: "choose", Help: "Show the plan for the selected alternative, or tick or untick the selected risk.",
 		When: func(r *review) bool { _, ok := r.choice(); return ok }, Run: (*review).take},
 	screen.Action[*review]{Name: "next", Keys: []string{"tab"}, Label: "select", Help: "Select the next alternative or risk.",
 		When: (*review).hasChoices, Run: func(r *review) { r.cycle(1) }},

@@ -32,7 +32,7 @@ func (f *form) parameterRow(p ops.Parameter) *row {
 	switch p.Flag {
 	case ops.ReplaceFlag.Flag:
 		return f.switchRow(p, "Afterwards",
-			option{name: "shrink the pool", meaning: "The pool's count falls for good. No new node comes, unless an autoscaler adds one."},
+			option{name: "shrink the pool", meaning: "The nodes are not replaced, unless the autoscaler adds some."},
 			option{name: "replace", meaning: "New nodes take their place, so the pool ends with the count that it has now."})
 	case ops.NoDrainFlag.Flag:
 		return f.switchRow(p, "Pods",
@@ -43,7 +43,7 @@ func (f *form) parameterRow(p ops.Parameter) *row {
 			option{name: "delete", meaning: "The run deletes " + f.pool.Name + " without asking again."},
 			option{name: "hold", meaning: "The run pauses with " + f.pool.Name + " empty and still there. Then you resume, or roll back."})
 	case ops.SurgeFlag.Flag:
-		r := f.valueRow(p, "Surge", "a whole second pool", "The most spare nodes at any time, for a subscription without the quota for a whole second pool.")
+		r := f.valueRow(p, "Surge", "a whole second pool", "Limit the number of extra nodes if you lack the quota for a whole second pool.")
 		r.number = true
 		return r.onlyIf(drains)
 	case ops.BatchFlag.Flag:

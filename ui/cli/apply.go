@@ -171,7 +171,8 @@ func blocked(p ops.Plan) error {
 	if len(blockers) == 0 {
 		return nil
 	}
-	refusal := errs.Errorf(errs.Refused, "the plan is blocked by %s: %s", blockers[0].Check, blockers[0].Message).WithFix("Nothing was written.")
+	refusal := errs.Errorf(errs.Refused, "the plan is blocked by %s: %s", blockers[0].Check, blockers[0].Message)
+	refusal.Fix = txt.Sentences(blockers[0].Fix, "Nothing was written.")
 	if len(blockers) > 1 {
 		refusal = refusal.WithFix("The plan has %s. Nothing was written.", txt.Plural(len(blockers), "blocker"))
 	}

@@ -81,7 +81,7 @@ func (a *app) ask(ctx context.Context, question string) string {
 
 func (r *request) acceptFlag() {
 	starts := seq.Map(check.Names(), func(c ops.Check) string { return string(c.For("")) })
-	const usage = "consent to one finding for one object, as `CHECK=NAMESPACE/NAME`; a node or a pool has no namespace; repeatable"
+	const usage = "consent to one finding for one object, as `CHECK=NAMESPACE/NAME`; a node or a pool has no namespace, and CHECK alone covers every object; repeatable"
 	r.command.Flags().Func("accept", usage, func(text string) error {
 		for item := range strings.SplitSeq(strings.ToLower(text), ",") {
 			consent, err := check.ParseConsent(item)

@@ -31,8 +31,8 @@ var historyColumns = []column[journal.Record]{
 func (a *app) history() *cobra.Command {
 	var limit int
 	command := &cobra.Command{
-		Use: "history [CLUSTER]", Short: "List the operations started on this machine, newest first",
-		Long: `List the operations started on this machine, newest first.
+		Use: "history [CLUSTER]", Short: "List the operations started on this computer, newest first",
+		Long: `List the operations started on this computer, newest first.
 
 An operation that shows as running is either still in progress or was killed.`,
 		Example: `  akspool history

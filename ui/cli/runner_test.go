@@ -44,6 +44,6 @@ func TestALiveRunnerIsNamedAndAnUnreadLeaseIsUnknown(t *testing.T) {
 		time.Sleep(time.Minute) // the Lease is left, as after kill -9
 		sh.run("rotation list").prints("none")
 		sh.run("rotation list -o json").json("0.running", "false", "0.runner", `""`)
-		sh.run("why shop").prints("nobody is running it", "rotation resume", "rotation rollback")
+		sh.run("why shop").prints("no akspool process is running", "rotation resume", "rotation rollback")
 	})
 }

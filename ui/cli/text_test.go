@@ -31,6 +31,12 @@ func (r result) lacks(texts ...string) result {
 	return r
 }
 
+func TestTheRefusalRepeatsTheFixBeforeItOffersAConsent(t *testing.T) {
+	plan := ops.Plan{Findings: []ops.Finding{{Check: "size", Severity: ops.Blocker, Overridable: true,
+		Message: "there is no size Standard_D8s_v55", Fix: "Did you mean Standard_D8s_v5?", Accept: ops.Consents{"size=apps"}}}}
+	printed(t, func(a *app) { a.report(errs.From(blocked(plan))) }).complains("Did you mean Standard_D8s_v5? Nothing was written.\n")
+}
+
 func TestLongListsAreCutInTextButNotInTheCommandThatConsents(t *testing.T) {
 	plan := ops.Plan{Change: ops.Change{Kind: ops.Delete, Cluster: ops.ClusterID{Group: "rg", Name: "shop"}, Pool: "apps"}}
 	command := "akspool delete rg/shop apps"
@@ -48,7 +54,7 @@ func TestLongListsAreCutInTextButNotInTheCommandThatConsents(t *testing.T) {
 		a.out.plan(plan)
 		a.report(errs.From(blocked(plan)))
 	})
-	r.prints("  shop/db29  StatefulSet  1         2      loses data\n", "and 5 more: 5 run reduced", "22 more like these, about shop/db08,").
+	r.prints("  shop/db29  StatefulSet  1         2      loses data\n", "and 5 more: 5 have fewer pods", "22 more like these, about shop/db08,").
 		lacks("shop/db08 keeps data", "shop/web0").complains("  " + command + "\n")
 	if n := strings.Count(r.out, "Back it up."); n != 1 {
 		t.Errorf("the shared advice shows %d times: %s", n, r)
@@ -71,9 +77,9 @@ func TestARunThatDidUnplannedHarmLeadsWithItAndIsNotDone(t *testing.T) {
 	end := func(a *app) {
 		a.out.ending(ops.Run{State: ops.RunDone, Impact: []ops.ObservedImpact{web}}, ops.Event{Message: "deleted pool apps"})
 	}
-	printed(t, end).prints("2 of 3", "ran reduced", "Done: deleted pool apps").lacks("Worse")
+	printed(t, end).prints("2 of 3", "had fewer pods", "Done: deleted pool apps").lacks("Worse")
 	web.Effect, web.LowestReady, web.Worse = ops.Down, 0, "was down"
-	printed(t, end).prints("Worse than planned\n  - shop/web was down; the plan said that it runs reduced.\n\nWhat happened", "deleted pool apps").lacks("Done")
+	printed(t, end).prints("Worse than planned\n  - shop/web was down; the plan said that it has fewer pods.\n\nWhat happened", "deleted pool apps").lacks("Done")
 }
 
 func TestALongListWithinAMessageEndsInACount(t *testing.T) {

@@ -54,7 +54,7 @@ func section(actions []screen.Bound, width int) []widget.Line {
 	for _, a := range actions {
 		lines = append(lines, entry(widget.Text(theme.Accent|theme.Bold, strings.Join(a.Keys, " ")), a.Help, width)...)
 		if a.Refusal != "" {
-			lines = append(lines, widget.Indent(keyWidth, widget.Wrap(theme.Muted, "Unavailable: "+a.Refusal, width-keyWidth))...)
+			lines = append(lines, widget.Indent(keyWidth, widget.Wrap(theme.Muted, "Unavailable: "+strings.TrimSuffix(a.Refusal, ".")+".", width-keyWidth))...)
 		}
 	}
 	return append(lines, nil)

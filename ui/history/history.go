@@ -1,4 +1,4 @@
-// Package history lists the operations that were run on this machine.
+// Package history lists the operations that were run on this computer.
 package history
 
 import (
@@ -115,7 +115,7 @@ func (p *page) View(width, height int) []widget.Line {
 	case !p.loaded:
 		return widget.Loading("Reading the history", "", width, height)
 	case len(p.All()) == 0:
-		return widget.Notice(theme.Plain, "No operation has been run on this machine.", "Each one is listed here from the moment it starts.", width, height)
+		return widget.Notice(theme.Plain, "No operation has been run on this computer.", "Each one is listed here from the moment it starts.", width, height)
 	}
 	summary := widget.Text(theme.Muted, txt.Plural(len(p.All()), "operation"))
 	return p.Over(summary, p.pane, width, height)

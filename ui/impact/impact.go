@@ -37,8 +37,8 @@ func (r Report) Title() string {
 }
 
 var verbs = map[ops.Disruption]struct{ one, many, didOne, didMany string }{
-	ops.Whole:    {"stays whole", "stay whole", "stayed whole", "stayed whole"},
-	ops.Reduced:  {"runs reduced", "run reduced", "ran reduced", "ran reduced"},
+	ops.Whole:    {"is unaffected", "are unaffected", "was unaffected", "were unaffected"},
+	ops.Reduced:  {"has fewer pods", "have fewer pods", "had fewer pods", "had fewer pods"},
 	ops.Down:     {"goes down", "go down", "was down", "were down"},
 	ops.DataLost: {"loses data", "lose data", "lost data", "lost data"},
 }
@@ -56,7 +56,7 @@ func (r Report) verb(effect ops.Disruption, workloads int) string {
 	}
 }
 
-// Effect is what follows a workload's name in a sentence, such as "runs reduced".
+// Effect is what follows a workload's name in a sentence, such as "goes down".
 func (r Report) Effect(row Row) string {
 	switch {
 	case row.Effect != ops.Whole || row.ReadyBefore >= row.Replicas:

@@ -25,7 +25,7 @@ type runScreen struct {
 type action = screen.Action[*runScreen]
 
 var runKeys = screen.Declare("Progress",
-	action{Name: "open", Keys: []string{"enter"}, Label: "take", Help: "Show the plan for the selected option.", Writes: true,
+	action{Name: "open", Keys: []string{"enter"}, Label: "choose", Help: "Show the plan for the selected option.", Writes: true,
 		When: (*runScreen).choosing, Run: func(m *runScreen) { m.ctx.Review(m.run.Offers[m.selected].Change) }},
 	action{Name: "pause", Keys: []string{"p"}, Label: "pause", Help: "Pause at the next safe step. A request that Azure has accepted continues there.",
 		When: func(m *runScreen) bool { return m.active() && m.resumable() }, Refusal: (*runScreen).whyNotPause, Run: func(m *runScreen) { m.ctx.Engine.Pause(m.run.ID) }},

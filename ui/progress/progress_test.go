@@ -101,7 +101,7 @@ func TestABudgetThatBlocksIsNamedWithTheTimeWaited(t *testing.T) {
 	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		rotate(op).Sees("rollback is possible")
 		world.Main().Apply(manifest.MinAvailable("shop/web", 9))
-		op.SeesRow("Waiting for", "budget", "shop/web").Sees("for 12m").Sees("■ paused", "waited 30m")
+		op.SeesRow("Waiting for", "budget", "shop/web").Sees("waited 12m").Sees("■ paused", "waited 30m")
 		assertPools(t, world, "Standard_D4s_v5", "Standard_D8s_v5")
 	})
 }
@@ -110,7 +110,7 @@ func TestAFailedScaleOffersWaysOn(t *testing.T) {
 	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		world.Azure.Set(func(s *arm.Settings) { s.Capacity = []arm.Capacity{{Size: "Standard_D4s_v5"}} })
 		apply(op.Press("s").Type("6").Press("enter")).Sees("✗ failed", "AllocationFailed", "Settle", "Try again").FitsAnySize()
-		op.Press("end", "enter").Sees("Add a pool to aks-main").SeesRow("Like", "● apps").Press("esc")
+		op.Press("end", "enter").Sees("Add a pool to aks-main").SeesRow("Copy from", "● apps").Press("esc")
 		apply(op.Press("home", "enter")).Sees(done, "Succeeded")
 	})
 }
@@ -187,6 +187,6 @@ func TestARunThatDidUnplannedHarmIsNeverPlainlyDone(t *testing.T) {
 		rotate(op).Sees("rollback is possible")
 		world.Main().Apply(manifest.Deployment("late", 1, manifest.Selects("kubernetes.azure.com/mode", "user")))
 		op.Sees("▲ worse than planned", "rotation complete").SeesRow("default/late", "▲ was down").Lacks(done).Golden("worse").FitsAnySize()
-		op.Press("i").SeesRow("shop/web", "ran reduced").Press("esc", "esc", "o").SeesRow("Rotate apps", "worse than planned")
+		op.Press("i").SeesRow("shop/web", "had fewer pods").Press("esc", "esc", "o").SeesRow("Rotate apps", "worse than planned")
 	})
 }

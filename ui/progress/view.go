@@ -125,9 +125,9 @@ func waitTime(w ops.Waiting) widget.Line {
 	if w.For == "" {
 		return nil
 	}
-	text := "for " + txt.Brief(time.Since(w.Since))
+	text := "waited " + txt.Brief(time.Since(w.Since))
 	if !w.Until.IsZero() {
-		text += ", at most " + txt.Brief(time.Until(w.Until)) + " more"
+		text += ", times out in " + txt.Brief(time.Until(w.Until))
 	}
 	return widget.Text(theme.Muted, text)
 }
