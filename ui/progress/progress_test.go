@@ -186,7 +186,8 @@ func TestARunThatDidUnplannedHarmIsNeverPlainlyDone(t *testing.T) {
 	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		rotate(op).Sees("rollback is possible")
 		world.Main().Apply(manifest.Deployment("late", 1, manifest.Selects("kubernetes.azure.com/mode", "user")))
-		op.Sees("▲ worse than planned", "rotation complete").SeesRow("default/late", "▲ was down").Lacks(done).Golden("worse").FitsAnySize()
+		// No golden file: the log lists parallel evictions of two workloads, in any order.
+		op.Sees("▲ worse than planned", "rotation complete").SeesRow("default/late", "▲ was down").Lacks(done).FitsAnySize()
 		op.Press("i").SeesRow("shop/web", "had fewer pods").Press("esc", "esc", "o").SeesRow("Rotate apps", "worse than planned")
 	})
 }
