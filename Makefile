@@ -16,8 +16,9 @@ demo: build
 build:
 	go build -ldflags '$(STAMP)' -o akspool .
 
+# The simulator allocates a lot and keeps little, so collecting garbage less often saves much of the time.
 test:
-	go test ./...
+	GOGC=400 go test ./...
 
 lint:
 	golangci-lint run
@@ -61,7 +62,7 @@ bench:
 
 # A crash at every write, and random rotations. make test takes a sample of each.
 proof:
-	AKSPOOL_SOAK_RUNS=500 go test -count=1 -timeout 60m ./test/rotation
+	GOGC=400 AKSPOOL_SOAK_RUNS=500 go test -count=1 -timeout 60m ./test/rotation
 
 soak:
 	AKSPOOL_SOAK_RUNS=10000 go test -count=1 -timeout 0 -run Random ./test/rotation
