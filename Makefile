@@ -61,8 +61,9 @@ bench:
 	go test -tags bench -count=1 -v -timeout 60m ./test/bench
 
 # A crash at every write, and random rotations. make test takes a sample of each.
+# These run in simulated time, so they can give way to tests that run beside them in real time.
 proof:
-	GOGC=400 AKSPOOL_SOAK_RUNS=500 go test -count=1 -timeout 60m ./test/rotation
+	GOGC=400 AKSPOOL_SOAK_RUNS=500 nice -n 19 go test -count=1 -timeout 60m -run 'CrashAtAnyWrite|Random' ./test/rotation
 
 soak:
 	AKSPOOL_SOAK_RUNS=10000 go test -count=1 -timeout 0 -run Random ./test/rotation
