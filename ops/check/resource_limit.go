@@ -110,9 +110,11 @@ func (s *Subject) smallerRotations() []ops.Offer {
 	}
 	if s.largestSurge == nil {
 		in := *s.Intent
+		var kube *ops.Kube
+		s.Facts.Track(func() { kube = s.Kube() }) // the shortfall holds whether or not Kubernetes can be read
 		s.largestSurge = new(sort.Search(in.To, func(i int) bool {
 			in.Drain.Surge = i + 1
-			return !s.fits(rotate.Preview(in, s.Cluster, s.Kube(), s.Facts.Now).States)
+			return !s.fits(rotate.Preview(in, s.Cluster, kube, s.Facts.Now).States)
 		}))
 	}
 	if *s.largestSurge == 0 {

@@ -87,3 +87,21 @@ func BenchmarkPlan(b *testing.B) {
 		}
 	}
 }
+
+// shortOfQuota returns a rotation of a pool that has quota for a tenth more nodes, so that the largest surge is searched for.
+func shortOfQuota(nodes int) (ops.Change, *facts.Set) {
+	set := onePool(nodes)
+	facts.Quotas.Put(set, "", ops.ReadingOf(ops.Quotas{{Name: "D", Used: 4 * nodes, Limit: 4 * (nodes + nodes/10)}}, nil))
+	return ask(ops.Rotate, "apps", "max-pods=50", fmt.Sprint("node-count=", nodes)), set
+}
+
+// Azure allows no larger pool.
+func BenchmarkPlanARotationOf1000Nodes(b *testing.B) {
+	change, set := shortOfQuota(1000)
+	for b.Loop() {
+		p, err := plan.Make(change, set)
+		if err != nil || p.Blockers()[0].Offers[0].Change.Drain.Surge != 100 {
+			b.Fatal(err, p.Findings)
+		}
+	}
+}

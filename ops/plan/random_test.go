@@ -138,15 +138,3 @@ func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 		}
 	}
 }
-
-// The largest pool that Azure allows, with quota for a tenth more, so that the largest surge is searched for.
-func BenchmarkPlanARotationOf1000Nodes(b *testing.B) {
-	set := onePool(1000)
-	facts.Quotas.Put(set, "", ops.ReadingOf(ops.Quotas{{Name: "D", Used: 4000, Limit: 4400}}, nil))
-	for b.Loop() {
-		p, err := plan.Make(ask(ops.Rotate, "apps", "max-pods=50", "node-count=1000"), set)
-		if err != nil || p.Blockers()[0].Offers[0].Change.Drain.Surge != 100 {
-			b.Fatal(err, p.Findings)
-		}
-	}
-}

@@ -91,3 +91,19 @@ func TestChecksWaitForTheirData(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuotaShortfallDoesNotDependOnKubernetes(t *testing.T) {
+	for state, reading := range map[string]ops.Reading[*ops.Kube]{"loading": {}, "unreadable": {Err: errs.Errorf(errs.Forbidden, "no")}} {
+		change, set := shortOfQuota(20)
+		facts.Quotas.Put(set, "", ops.ReadingOf(append(facts.Quotas.Get(set).Value, ops.Quota{Name: "cores", Limit: 1000}), nil))
+		facts.Kubernetes.Put(set, "", reading)
+		p, err := plan.Make(change, set)
+		if err != nil {
+			t.Fatal(err)
+		}
+		found := slices.DeleteFunc(p.Findings, func(f ops.Finding) bool { return f.Check != "quota" })
+		if len(found) != 1 || len(found[0].Offers) != 1 || found[0].Offers[0].Change.Drain.Surge != 2 {
+			t.Errorf("while Kubernetes is %s, the quota check found %+v, want one shortfall that offers a surge of 2", state, found)
+		}
+	}
+}
