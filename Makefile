@@ -8,7 +8,7 @@ export PATH := $(PATH):$(TOOLS)/bin
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: demo build test lint docs picture install dist vuln conformance bench proof soak race clean
+.PHONY: demo build test lint docs picture install dist vuln conformance bench bench-once proof soak race clean
 
 demo: build
 	./akspool demo
@@ -64,6 +64,10 @@ bench:
 # These run in simulated time, so they can give way to tests that run beside them in real time.
 proof:
 	GOGC=400 AKSPOOL_SOAK_RUNS=500 nice -n 19 go test -count=1 -timeout 60m -run 'CrashAtAnyWrite|Random' ./test/rotation
+
+# Each benchmark checks its own result. One pass of each shows that it still works, and measures nothing.
+bench-once:
+	nice -n 19 go test -run '^$$' -bench . -benchtime 1x ./...
 
 soak:
 	AKSPOOL_SOAK_RUNS=10000 go test -count=1 -timeout 0 -run Random ./test/rotation
