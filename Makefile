@@ -60,14 +60,14 @@ bench:
 	go test -count=1 -v -run SimulatedTime ./test/rotation
 	go test -tags bench -count=1 -v -timeout 60m ./test/bench
 
+# One pass of each benchmark shows that it still works, and measures nothing.
+bench-once:
+	nice -n 19 go test -run '^$$' -bench . -benchtime 1x ./...
+
 # A crash at every write, and random rotations. make test takes a sample of each.
 # These run in simulated time, so they can give way to tests that run beside them in real time.
 proof:
 	GOGC=400 AKSPOOL_SOAK_RUNS=500 nice -n 19 go test -count=1 -timeout 60m -run 'CrashAtAnyWrite|Random' ./test/rotation
-
-# Each benchmark checks its own result. One pass of each shows that it still works, and measures nothing.
-bench-once:
-	nice -n 19 go test -run '^$$' -bench . -benchtime 1x ./...
 
 soak:
 	AKSPOOL_SOAK_RUNS=10000 go test -count=1 -timeout 0 -run Random ./test/rotation
