@@ -39,6 +39,8 @@ type Cluster struct {
 	Stopped          bool
 	NodeGroup        string // the resource group of the machines
 	MaxPools         int
+	Automatic        bool // AKS Automatic
+	HostedSystem     bool // AKS runs the system pool, in a subscription of its own
 	Private          bool
 	EntraID          bool
 	WindowsProfile   bool

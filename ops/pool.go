@@ -131,6 +131,9 @@ func (p Pool) ID() string { return p.Cluster.String() + "/agentPools/" + p.Name 
 // System reports whether the pool hosts the cluster's own pods.
 func (p Pool) System() bool { return strings.EqualFold(p.Mode, "System") }
 
+// Gateway reports whether the pool's nodes carry egress traffic, and no workloads.
+func (p Pool) Gateway() bool { return strings.EqualFold(p.Mode, "Gateway") }
+
 func (p Pool) Windows() bool { return strings.EqualFold(p.OS, "Windows") }
 
 func (p Pool) Zones() []string { return p.Spec.List(props.Zones) }

@@ -25,6 +25,7 @@ func decodeCluster(doc gjson.Result) ops.Cluster {
 			cluster.Location = text(value)
 		case "sku":
 			cluster.Tier = text(value.Get("tier"))
+			cluster.Automatic = strings.EqualFold(value.Get("name").Str, "Automatic")
 		case "tags":
 			cluster.Tags = decodeTags(value)
 		case "properties":
@@ -59,6 +60,8 @@ func readProperty(cluster *ops.Cluster, property string, value gjson.Result) {
 		cluster.WindowsProfile = value.IsObject()
 	case "nodeProvisioningProfile":
 		cluster.AutoProvisioning = strings.EqualFold(value.Get("mode").Str, "Auto")
+	case "hostedSystemProfile":
+		cluster.HostedSystem = value.Get("enabled").Bool()
 	case "networkProfile":
 		cluster.Network = decodeNetwork(value)
 	case "agentPoolProfiles":

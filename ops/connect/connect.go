@@ -8,8 +8,6 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
-	"akspool/ops/facts"
-	"akspool/ops/gather"
 	"akspool/ops/txt"
 )
 
@@ -122,55 +120,6 @@ func (cs *Connections) Close() {
 	cs.drop(func() *connection {
 		cs.closed = true
 		return cs.takeIdle(cs.idle)
-	})
-}
-
-// Kube is a live connection to one cluster's Kubernetes API. Errors are *errs.Error.
-type Kube interface {
-	// View is the watched state, and a channel that closes when it next changes. While the watches are broken
-	// the reading has Err beside its last value.
-	View() (ops.Reading[*ops.Kube], <-chan struct{})
-	// ReadNodes reads a pool's nodes, with their pods, bypassing every cache.
-	ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error)
-	Events(ctx context.Context) ([]ops.KubeEvent, error)
-	AutoscalerStatus(ctx context.Context) (string, error)
-	// MissingRights lists what the login may not do, as "verb resource": to look, and to drain.
-	MissingRights(ctx context.Context) (look, drain []string, err error)
-
-	// These three return once View shows the write, or after a few seconds. An object that is gone is no error.
-	ChangeNode(ctx context.Context, change ops.NodeChange) error
-	Evict(ctx context.Context, pod *ops.Pod) error
-	DeletePod(ctx context.Context, pod *ops.Pod) error
-
-	// Lease takes the named Lease and keeps it renewed. If the holder is dead, it calls waiting and waits under a minute for
-	// the Lease to expire, unless that holder is the one named dead. It fails with Refused if the holder is alive. held
-	// ends, with a cause, if the Lease is lost, but not when ctx ends. release deletes the Lease.
-	Lease(ctx context.Context, name, holder, dead string, waiting func(holder string)) (held context.Context, release func(), err error)
-
-	Close()
-}
-
-// ProvideFacts gives a gatherer the readers of the sources in Kubernetes.
-func (cs *Connections) ProvideFacts(g *gather.Gatherer) {
-	provide(cs, g, facts.Kubernetes, func(kube Kube, ctx context.Context) (*ops.Kube, error) {
-		return Await(ctx, kube, func(k *ops.Kube) bool { return k.Complete })
-	})
-	provide(cs, g, facts.Events, Kube.Events)
-	provide(cs, g, facts.AutoscalerStatus, Kube.AutoscalerStatus)
-	provide(cs, g, facts.MissingDrainRights, func(kube Kube, ctx context.Context) ([]string, error) {
-		_, drain, err := kube.MissingRights(ctx)
-		return drain, err
-	})
-}
-
-func provide[V any](cs *Connections, g *gather.Gatherer, source *facts.Source[V], read func(Kube, context.Context) (V, error)) {
-	gather.Provide(g, source, func(ctx context.Context, r facts.Request) (none V, err error) {
-		kube, release, err := cs.Open(ctx, r.Cluster)
-		if err != nil {
-			return none, err
-		}
-		defer release()
-		return read(kube, ctx)
 	})
 }
 

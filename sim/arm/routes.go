@@ -4,8 +4,6 @@ import (
 	"io"
 	"net/http"
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -107,30 +105,6 @@ func (a *Azure) serve(route route, r *request) (reply, *refusal) {
 		return reply{}, refused
 	}
 	return route.serve(a, r)
-}
-
-func (a *Azure) authorize(action string, r *request) *refusal {
-	if r.subscription() == "" {
-		return nil
-	}
-	s, known := a.subscription(r.subscription())
-	switch {
-	case !known:
-		return refuse(http.StatusNotFound, "SubscriptionNotFound", "The subscription '%s' could not be found.", r.subscription()).byARM()
-	case action != "" && (s.Forbidden || !a.allows(action)):
-		return refuse(http.StatusForbidden, "AuthorizationFailed",
-			"The client 'simulator' does not have authorization to perform action '%s' over scope '%s' or the scope is invalid.", action, r.spelled).byARM()
-	case s.Disabled && r.Method != http.MethodGet:
-		return refuse(http.StatusConflict, "ReadOnlyDisabledSubscription", "The subscription '%s' is disabled and therefore marked as read only.", s.ID).byARM()
-	}
-	return nil
-}
-
-// allows follows https://learn.microsoft.com/azure/role-based-access-control/role-definitions#actions-format
-func (a *Azure) allows(action string) bool {
-	return len(a.settings.Actions) == 0 || slices.ContainsFunc(a.settings.Actions, func(granted string) bool {
-		return regexp.MustCompile("(?i)^" + strings.ReplaceAll(regexp.QuoteMeta(granted), `\*`, ".*") + "$").MatchString(action)
-	})
 }
 
 func onCluster(serve func(*cluster, *request) (reply, *refusal)) func(*Azure, *request) (reply, *refusal) {

@@ -26,14 +26,6 @@ type Settings struct {
 	Readings   Readings      `yaml:"readings"`
 }
 
-// Subscription names a subscription. Those of the clusters exist without one.
-type Subscription struct {
-	ID        string `yaml:"id"`
-	Name      string `yaml:"name"`
-	Disabled  bool   `yaml:"disabled"`
-	Forbidden bool   `yaml:"forbidden"`
-}
-
 // Quota is a vCPU limit. Of several that match, the last holds.
 type Quota struct {
 	Subscription string `yaml:"subscription"`
