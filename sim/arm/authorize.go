@@ -8,6 +8,10 @@ import (
 	"strings"
 )
 
+func init() {
+	serveRoutes(route{"GET " + atCluster + "/providers/microsoft.authorization/permissions", "", limit{}, onCluster(listPermissions)})
+}
+
 func (a *Azure) authorize(action string, r *request) *refusal {
 	if r.subscription() == "" {
 		return nil

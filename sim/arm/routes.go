@@ -45,7 +45,6 @@ var routes = []route{
 	{"GET " + atGroup + aks + "/managedclusters", onClusters + "read", listsByGroup, (*Azure).listClusters},
 	{"GET " + atCluster, onClusters + "read", clusterReads, onCluster(getCluster)},
 	{"POST " + atCluster + "/listclusterusercredential", onClusters + "listClusterUserCredential/action", otherCalls, onCluster(listCredentials)},
-	{"GET " + atCluster + "/providers/microsoft.authorization/permissions", "", limit{}, onCluster(listPermissions)},
 	{"GET " + atCluster + "/agentpools", onPools + "read", otherCalls, onCluster(listPools)},
 	{"GET " + atPool, onPools + "read", otherCalls, onPool(getPool)},
 	{"PUT " + atPool, onPools + "write", poolWrites, onCluster(putPool)},
@@ -67,6 +66,9 @@ var routes = []route{
 		return reply{}, refuse(http.StatusNotFound, "InvalidResourceType", "The simulator does not serve %s %s.", r.Method, r.spelled).byARM()
 	}},
 }
+
+// serveRoutes adds routes from the init function of the file that serves them. Patterns are in lower case.
+func serveRoutes(more ...route) { routes = append(routes, more...) }
 
 func (a *Azure) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	lower := r.Clone(r.Context())
