@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
 	"akspool/config/yamlfile"
@@ -51,6 +52,11 @@ func (s *Scenario) check() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Objects)) {
 		wants(name+".yaml", "cluster", name)
+	}
+	for _, sub := range s.Settings.Subscriptions {
+		if id, err := uuid.Parse(sub.Tenant); sub.Tenant != "" && (err != nil || !strings.EqualFold(id.String(), sub.Tenant)) {
+			errs = append(errs, fmt.Errorf("subscriptions: the tenant %.60q is not an ID such as %s", sub.Tenant, Tenant))
+		}
 	}
 	for _, q := range s.Settings.Quotas {
 		wants("quotas", "region", q.Region)

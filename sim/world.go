@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"akspool/sim/arm"
@@ -52,6 +53,7 @@ type World struct {
 	opts    Options
 	latency time.Duration
 	faults  faults
+	proxied sync.Map // the addresses from which the proxy is connected
 }
 
 // NewWorld runs a scenario that the caller serves at url, under the certificate ca.
@@ -72,6 +74,7 @@ func NewWorld(scenario *Scenario, opts Options, url string, ca []byte) (*World, 
 		Clusters: scenario.Clusters, Objects: scenario.Objects, Settings: settings.Settings,
 		URL: url, CA: ca, Tenant: Tenant, Speed: opts.Speed, Kubernetes: opts.Kubernetes, Harm: opts.OnHarm, Note: opts.OnNote,
 	})
+	w.Login.HasTenant = w.Azure.HasTenant
 	return w, err
 }
 
@@ -89,6 +92,10 @@ func apiOf(path string) API {
 }
 
 func (w *World) ServeHTTP(out http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodConnect {
+		w.serveProxy(out, r)
+		return
+	}
 	const maxBody = 8 << 20
 	body, _ := io.ReadAll(io.LimitReader(r.Body, maxBody)) // a body that is cut short fails to parse further on
 	r.Body = io.NopCloser(bytes.NewReader(body))
@@ -116,25 +123,27 @@ func (w *World) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 
 func (w *World) serve(api API, out http.ResponseWriter, r *http.Request) {
 	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-	audience, valid := w.Login.Audience(token)
+	grant, valid := w.Login.Grant(token)
 	switch {
 	case api == Login:
 		w.Login.ServeHTTP(out, r)
 	case api == Kube:
-		door, open := w.Azure.KubeAccess(r.URL.Path)
+		_, proxied := w.proxied.Load(r.RemoteAddr)
+		door, open := w.Azure.KubeAccess(r.URL.Path, proxied)
 		switch {
 		case !open:
 			panic(http.ErrAbortHandler)
-		case door.Token != "" && token == door.Token, door.Token == "" && valid && audience == arm.ServerApplication:
+		case door.Token != "" && token == door.Token, door.Token == "" && valid && grant.Audience == arm.ServerApplication && grant.Tenant == door.Tenant:
 			door.Handler.ServeHTTP(out, r)
 		default:
 			writeKubeError(out, http.StatusUnauthorized, "Unauthorized", "Unauthorized")
 		}
 	case !valid:
+		w.Azure.Challenge(out.Header(), r.URL.Path)
 		arm.WriteError(out, http.StatusUnauthorized, "ExpiredAuthenticationToken", "The access token is missing, invalid or expired.")
-	case audience == arm.ServerApplication:
+	case grant.Audience == arm.ServerApplication:
 		arm.WriteError(out, http.StatusUnauthorized, "InvalidAuthenticationTokenAudience", "The access token has been obtained for the wrong audience.")
 	default:
-		w.Azure.ServeHTTP(out, r)
+		w.Azure.ServeTenant(out, r, grant.Tenant)
 	}
 }

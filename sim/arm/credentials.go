@@ -17,7 +17,7 @@ import (
 const ServerApplication = "6dae42f8-4368-4678-94ff-3960e28e3630"
 
 // The paths below which a cluster's API is served, followed by SUBSCRIPTION/GROUP/NAME. A private cluster
-// answers only through the tunnel.
+// answers only through the tunnel or the proxy.
 const (
 	KubePath   = "/kube/"
 	TunnelPath = "/tunnel/"
@@ -56,10 +56,15 @@ func (c *cluster) kubeconfig() ([]byte, error) {
 	if c.spec.AADProfile != nil && kube.Endpoint().Handler != nil {
 		user = fmt.Appendf(nil, `{"exec":{"apiVersion":"client.authentication.k8s.io/v1beta1","command":"kubelogin","args":%s}}`, encode([]string{
 			"get-token", "--environment", "AzurePublicCloud", "--server-id", ServerApplication,
-			"--client-id", "80faf920-1908-4b52-b5ef-a8e7bedfc67a", "--tenant-id", cfg.Tenant, "--login", "devicecode",
+			"--client-id", "80faf920-1908-4b52-b5ef-a8e7bedfc67a", "--tenant-id", c.tenant(), "--login", "devicecode",
 		}))
 	}
 	return fmt.Appendf(nil, kubeconfigForm, encode(c.name), encode(at.Server), encode(at.CA), user), nil
+}
+
+func (c *cluster) tenant() string {
+	s, _ := c.azure.subscription(c.subscription)
+	return c.azure.tenantOf(s)
 }
 
 func (c *cluster) token() string {
@@ -71,10 +76,11 @@ func (c *cluster) token() string {
 type KubeAccess struct {
 	Handler http.Handler // strips the cluster's part of the path
 	Token   string       // that it takes; empty if it takes Entra ID's
+	Tenant  string       // of the Entra ID tokens that it takes
 }
 
 // KubeAccess finds the API that a path below KubePath or TunnelPath leads to. It is false if nothing would answer.
-func (a *Azure) KubeAccess(path string) (KubeAccess, bool) {
+func (a *Azure) KubeAccess(path string, proxied bool) (KubeAccess, bool) {
 	parts := strings.SplitN(path, "/", 6)
 	if len(parts) < 5 {
 		return KubeAccess{}, false
@@ -82,12 +88,12 @@ func (a *Azure) KubeAccess(path string) (KubeAccess, bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	c, tunnel := a.byID["/subscriptions/"+parts[2]+"/resourcegroups/"+parts[3]+aks+"/managedclusters/"+parts[4]], strings.HasPrefix(path, TunnelPath)
-	if c == nil || c.stopped() || slices.ContainsFunc(a.settings.Unreachable, c.named) || c.spec.APIServerAccessProfile.EnablePrivateCluster && !tunnel {
+	if c == nil || c.stopped() || slices.ContainsFunc(a.settings.Unreachable, c.named) || c.spec.APIServerAccessProfile.EnablePrivateCluster && !tunnel && !proxied {
 		return KubeAccess{}, false
 	}
 	kube, err := c.kubernetes()
 	if err != nil || kube.Endpoint().Handler == nil {
 		return KubeAccess{}, false
 	}
-	return KubeAccess{http.StripPrefix(strings.Join(parts[:5], "/"), kube.Endpoint().Handler), either(tunnel || c.spec.AADProfile == nil, c.token(), "")}, true
+	return KubeAccess{http.StripPrefix(strings.Join(parts[:5], "/"), kube.Endpoint().Handler), either(tunnel || c.spec.AADProfile == nil, c.token(), ""), c.tenant()}, true
 }

@@ -33,7 +33,7 @@ func (a *Azure) queryGraph(r *request) (reply, *refusal) {
 	if err := json.Unmarshal(r.body, &q); err != nil || q.Query == "" || len(q.Subscriptions) > 1000 {
 		return reply{}, badRequest("BadRequest", "The request needs a query, and at most 1000 subscriptions.").byARM()
 	}
-	rows := a.graphRows(q.Subscriptions, nameFilter.FindStringSubmatch(q.Query))
+	rows := a.graphRows(r, q.Subscriptions, nameFilter.FindStringSubmatch(q.Query))
 	from, _ := strconv.Atoi(q.Options.SkipToken)
 	from = min(max(cmp.Or(from, q.Options.Skip), 0), len(rows))
 	to := min(from+min(max(cmp.Or(q.Options.Top, 100), 1), 1000), len(rows))
@@ -53,11 +53,11 @@ func (a *Azure) queryGraph(r *request) (reply, *refusal) {
 }
 
 // graphRows silently leaves out what the caller may not read.
-func (a *Azure) graphRows(subscriptions, nameMatch []string) []*cluster {
+func (a *Azure) graphRows(r *request, subscriptions, nameMatch []string) []*cluster {
 	readable := map[string]bool{}
 	for _, s := range a.settings.Subscriptions {
 		asked := len(subscriptions) == 0 || slices.ContainsFunc(subscriptions, func(id string) bool { return strings.EqualFold(id, s.ID) })
-		readable[strings.ToLower(s.ID)] = asked && !s.Forbidden && a.allows(onClusters+"read")
+		readable[strings.ToLower(s.ID)] = asked && a.sees(r, s) && !s.Forbidden && a.allows(onClusters+"read")
 	}
 	return slices.DeleteFunc(slices.Clone(a.clusters), func(c *cluster) bool {
 		return !readable[strings.ToLower(c.subscription)] || nameMatch != nil && !strings.EqualFold(nameMatch[1]+nameMatch[2], c.name)

@@ -22,21 +22,25 @@ const (
 
 // Login issues tokens and recognises them.
 type Login struct {
+	// HasTenant says in which other tenants the principal exists. Any other name stands for its own.
+	HasTenant func(id string) bool
+
 	url      string
 	lifetime time.Duration
 
 	mu     sync.Mutex
-	issued map[string]grant
+	issued map[string]Grant
 }
 
-type grant struct {
-	audience string
-	expires  time.Time
+// Grant is what a token is good for.
+type Grant struct {
+	Audience, Tenant string
+	expires          time.Time
 }
 
 // New makes the login at a URL. Tokens age in real time, since clients go by their own clocks.
 func New(url string, lifetime time.Duration) *Login {
-	return &Login{url: url, lifetime: lifetime, issued: map[string]grant{}}
+	return &Login{url: url, lifetime: lifetime, issued: map[string]Grant{}}
 }
 
 // Serves reports whether a path is the login's.
@@ -63,7 +67,11 @@ func (l *Login) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		WriteError(w, http.StatusUnauthorized, "invalid_client", "AADSTS7000215: Invalid client secret provided.")
 	default:
 		scope, _, _ := strings.Cut(r.PostFormValue("scope"), " ")
-		token := l.Issue(strings.TrimSuffix(scope, "/.default"))
+		tenant, _, _ := strings.Cut(strings.ToLower(r.URL.Path[1:]), "/")
+		if !l.HasTenant(tenant) {
+			tenant = Tenant
+		}
+		token := l.Issue(strings.TrimSuffix(scope, "/.default"), tenant)
 		fmt.Fprintf(w, `{"token_type":"Bearer","expires_in":%d,"access_token":%q}`, int(l.lifetime.Seconds()), token)
 	}
 }
@@ -76,23 +84,23 @@ func WriteError(w http.ResponseWriter, status int, code, message string) {
 }
 
 // Issue makes a token in the form of a JWT, which the azurerm provider reads.
-func (l *Login) Issue(audience string) string {
+func (l *Login) Issue(audience, tenant string) string {
 	now := time.Now()
-	claims := fmt.Sprintf(`{"aud":%q,"tid":%q,"appid":%q,"oid":%[3]q,"iat":%d,"exp":%d}`, audience, Tenant, ClientID, now.Unix(), now.Add(l.lifetime).Unix())
+	claims := fmt.Sprintf(`{"aud":%q,"tid":%q,"appid":%q,"oid":%[3]q,"iat":%d,"exp":%d}`, audience, tenant, ClientID, now.Unix(), now.Add(l.lifetime).Unix())
 	part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
 	token := part(`{"typ":"JWT","alg":"none"}`) + "." + part(claims) + "." + part(rand.Text())
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.issued[token] = grant{audience, now.Add(l.lifetime)}
+	l.issued[token] = Grant{audience, tenant, now.Add(l.lifetime)}
 	return token
 }
 
-// Audience is whom a token is for. It is false if the token is unknown, expired or revoked.
-func (l *Login) Audience(token string) (string, bool) {
+// Grant looks a token up. It is false if the token is unknown, expired or revoked.
+func (l *Login) Grant(token string) (Grant, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	g := l.issued[token]
-	return g.audience, time.Now().Before(g.expires)
+	return g, time.Now().Before(g.expires)
 }
 
 // Revoke ends every token that has been issued.
