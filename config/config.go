@@ -25,6 +25,7 @@ type Config struct {
 	Subscriptions       []string
 	Cloud, ARMEndpoint  string
 	Kubeconfig, Context string
+	Routes              ops.Routes // of the file; Kubeconfig and Context override them
 	Refresh, Poll       time.Duration
 
 	ReadOnly                            bool
@@ -62,7 +63,7 @@ func Load(from Sources) (Config, error) {
 	l := loader{Sources: from}
 	l.StateDir = directory(from.Getenv, "XDG_STATE_HOME", ".local/state", "LOCALAPPDATA")
 	l.CacheDir = directory(from.Getenv, "XDG_CACHE_HOME", ".cache", "LOCALAPPDATA")
-	for _, step := range []func() error{l.readFile, l.readSettings, l.readKeys, l.readPresets} {
+	for _, step := range []func() error{l.readFile, l.readSettings, l.readRoutes, l.readKeys, l.readPresets} {
 		if err := step(); err != nil {
 			invalid := *errs.From(err)
 			invalid.Kind = errs.Invalid
@@ -104,6 +105,7 @@ type file struct {
 		Soak    text `yaml:"soak"`
 		Timeout text `yaml:"timeout"`
 	} `yaml:"drain"`
+	Routes  []yamlfile.Located[route]                         `yaml:"routes"`
 	Keys    map[string]text                                   `yaml:"keys"`
 	Presets map[string]map[string]yamlfile.Located[yaml.Node] `yaml:"presets"`
 }

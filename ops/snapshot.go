@@ -17,17 +17,10 @@ type Snapshot struct {
 
 // Fleet is every cluster that the login can see.
 type Fleet struct {
-	Listed        bool        // the subscriptions are known
-	Err           *errs.Error // why they are not, or are no longer refreshed
-	Subscriptions []Subscription
-	Clusters      []*Cluster // by name
-}
-
-// Subscription is one subscription, with how its listing went.
-type Subscription struct {
-	ID, Name string
-	Disabled bool
-	Clusters Reading[int]
+	Listed bool        // the subscriptions are known
+	Err    *errs.Error // why they are not, or are no longer refreshed
+	Directory
+	Clusters []*Cluster // by name
 }
 
 // Cluster finds a cluster, or returns nil.

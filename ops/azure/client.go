@@ -39,7 +39,8 @@ var Clouds = []string{"public", "usgovernment", "china"}
 type Client struct {
 	endpoint *url.URL
 	scope    string
-	tokens   *tokenCache
+	tenants  *tenants
+	cli      *azureCLI // nil unless it is the login
 	throttle throttle
 	options  *arm.ClientOptions
 	pipeline runtime.Pipeline
@@ -69,11 +70,14 @@ func New(opts Options) (*Client, error) {
 		Retry:     retries,
 		Telemetry: policy.TelemetryOptions{ApplicationID: opts.UserAgent},
 	}
-	credential, err := newCredential(opts, base)
+	credential, cli, err := newCredential(opts, base)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{endpoint: endpoint, scope: service.Audience + "/.default", tokens: newTokenCache(credential)}
+	c := &Client{endpoint: endpoint, scope: service.Audience + "/.default", tenants: newTenants(credential)}
+	if cli {
+		c.cli = newAzureCLI(opts)
+	}
 	base.PerCallPolicies = []policy.Policy{policyFunc(keepRaw), policyFunc(c.throttle.wait)}
 	base.PerRetryPolicies = []policy.Policy{policyFunc(c.throttle.note), policyFunc(c.authorize)}
 	// The SDK would register a missing provider, which is a write that no plan showed.

@@ -14,20 +14,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
-	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
-
-// Subscriptions lists those that the login can see, disabled ones too.
-func (c *Client) Subscriptions(ctx context.Context) ([]ops.Subscription, error) {
-	items, err := c.list(ctx, "/subscriptions", "2022-12-01", "")
-	return seq.Map(items, func(s gjson.Result) ops.Subscription {
-		state := s.Get("state").Str // Warned and PastDue subscriptions can still be read
-		return ops.Subscription{
-			ID: text(s.Get("subscriptionId")), Name: text(s.Get("displayName")), Disabled: state == "Disabled" || state == "Deleted",
-		}
-	}), err
-}
 
 // Clusters passes a subscription's clusters, with their pools, to page, one page at a time.
 func (c *Client) Clusters(ctx context.Context, subscription string, page func([]ops.Cluster)) error {
@@ -91,8 +79,11 @@ const (
 	graphPage = 350
 )
 
-// GraphClusters is Clusters for many subscriptions at once. A name that is not empty keeps only those clusters.
+// GraphClusters is Clusters for many subscriptions of one tenant. A name that is not empty keeps only those clusters.
 func (c *Client) GraphClusters(ctx context.Context, subscriptions []string, name string, page func([]ops.Cluster)) error {
+	if len(subscriptions) > 0 {
+		ctx = inTenant(ctx, c.tenants.of(subscriptions[0]))
+	}
 	q := graphQuery{Subscriptions: subscriptions, Query: "resources | where type =~ 'microsoft.containerservice/managedclusters'"}
 	if name != "" {
 		q.Query += " | where name =~ " + strconv.Quote(txt.Clean(name)) // Kusto escapes quotes and backslashes as Go does

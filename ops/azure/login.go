@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,35 +23,45 @@ import (
 // Login is a service principal with a secret.
 type Login struct{ Authority, Tenant, ClientID, Secret string }
 
-const signInFix = "Sign in with `az login`, or run `akspool demo`, which needs no account."
+const (
+	signInFix      = "Sign in with `az login`, or run `akspool demo`, which needs no account."
+	allowedTenants = "AZURE_ADDITIONALLY_ALLOWED_TENANTS"
+)
 
 // newCredential picks one way to sign in. azidentity's default chain would probe for a managed identity, which
-// delays every laptop's start, so it is used only on request.
-func newCredential(opts Options, base policy.ClientOptions) (credential azcore.TokenCredential, err error) {
+// delays every laptop's start, so it is used only on request. cli says that the login is the Azure CLI's.
+func newCredential(opts Options, base policy.ClientOptions) (credential azcore.TokenCredential, cli bool, err error) {
 	base.Cloud.ActiveDirectoryAuthorityHost = cmp.Or(os.Getenv("AZURE_AUTHORITY_HOST"), base.Cloud.ActiveDirectoryAuthorityHost)
 	private := opts.Endpoint != ""
+	// A token of another tenant is asked for only to reach a subscription that was named, and goes to the same ARM.
+	tenants := strings.Split(cmp.Or(os.Getenv(allowedTenants), "*"), ";")
 	switch login := opts.Login; {
 	case login != nil:
 		base.Cloud.ActiveDirectoryAuthorityHost = login.Authority
 		credential, err = azidentity.NewClientSecretCredential(login.Tenant, login.ClientID, login.Secret,
-			&azidentity.ClientSecretCredentialOptions{ClientOptions: base, DisableInstanceDiscovery: private})
+			&azidentity.ClientSecretCredentialOptions{ClientOptions: base, AdditionallyAllowedTenants: tenants, DisableInstanceDiscovery: private})
 	case os.Getenv("AZURE_TOKEN_CREDENTIALS") != "":
+		cli = slices.Contains([]string{"dev", "azureclicredential"}, strings.ToLower(os.Getenv("AZURE_TOKEN_CREDENTIALS")))
 		credential, err = azidentity.NewDefaultAzureCredential(
-			&azidentity.DefaultAzureCredentialOptions{ClientOptions: base, DisableInstanceDiscovery: private})
+			&azidentity.DefaultAzureCredentialOptions{ClientOptions: base, AdditionallyAllowedTenants: tenants, DisableInstanceDiscovery: private})
 	case os.Getenv("AZURE_CLIENT_SECRET")+os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH")+os.Getenv("AZURE_PASSWORD") != "":
+		if os.Getenv(allowedTenants) == "" && os.Setenv(allowedTenants, "*") == nil { // this credential has no option for it
+			defer os.Unsetenv(allowedTenants)
+		}
 		credential, err = azidentity.NewEnvironmentCredential(
 			&azidentity.EnvironmentCredentialOptions{ClientOptions: base, DisableInstanceDiscovery: private})
 	case os.Getenv("AZURE_FEDERATED_TOKEN_FILE") != "":
 		credential, err = azidentity.NewWorkloadIdentityCredential(
-			&azidentity.WorkloadIdentityCredentialOptions{ClientOptions: base, DisableInstanceDiscovery: private})
+			&azidentity.WorkloadIdentityCredentialOptions{ClientOptions: base, AdditionallyAllowedTenants: tenants, DisableInstanceDiscovery: private})
 	default:
 		credential, err = azidentity.NewAzureCLICredential(nil)
+		cli = true
 	}
 	if err != nil {
-		return nil, errs.Errorf(errs.Invalid, "the login in the environment is not usable: %s", txt.Readable(err.Error())).
+		return nil, false, errs.Errorf(errs.Invalid, "the login in the environment is not usable: %s", txt.Readable(err.Error())).
 			WithFix("Correct the AZURE_ variables, or unset them to use `az login`.")
 	}
-	return credential, nil
+	return credential, cli, nil
 }
 
 var (

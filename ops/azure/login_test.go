@@ -135,7 +135,7 @@ func TestAllSubscriptionsShareOneSignIn(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			client, _ := play(t, ok(`{"value":[]}`))
 			login := &slowLogin{tenant: "t", err: failure}
-			client.tokens.credential = login
+			client.tenants.home.tokens.credential = login
 			var all sync.WaitGroup
 			for i := range 20 {
 				all.Go(func() {
@@ -157,11 +157,11 @@ func TestRenewal(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, _ := play(t)
 		login := &slowLogin{tenant: "test"}
-		client.tokens.credential = login
+		client.tenants.home.tokens.credential = login
 		after := func(wait time.Duration) string {
 			t.Helper()
 			time.Sleep(wait)
-			token, _, err := client.Token(t.Context(), "scope")
+			token, _, err := client.Token(t.Context(), "s", "scope")
 			must(t, err)
 			return token
 		}
@@ -179,7 +179,7 @@ func TestRenewal(t *testing.T) {
 			t.Error("a failed renewal cost a token that is still valid")
 		}
 		time.Sleep(3 * time.Minute)
-		_, _, err := client.Token(t.Context(), "scope")
+		_, _, err := client.Token(t.Context(), "s", "scope")
 		wantError(t, err, errs.SignIn, "AADSTS70043")
 		login.err = nil
 		after(0)
@@ -189,7 +189,7 @@ func TestRenewal(t *testing.T) {
 func TestARefusedTokenIsReplaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, s := play(t, reply{status: http.StatusUnauthorized}, ok(`{"value":[]}`))
-		client.tokens.credential = &slowLogin{tenant: "t"}
+		client.tenants.home.tokens.credential = &slowLogin{tenant: "t"}
 		_, err := client.Subscriptions(t.Context())
 		must(t, err)
 		if got := s.sent[1].Header.Get("Authorization"); got != "Bearer "+jwt("t", 2) {

@@ -25,11 +25,11 @@ const (
 	renewMargin = 4 * time.Minute
 )
 
-// tokenCache keeps one token for each scope. The Azure CLI takes a second to hand one out, and caches nothing here.
+// tokenCache keeps one tenant's token for each scope. The Azure CLI takes a second to hand one out, and caches nothing here.
 type tokenCache struct {
 	credential azcore.TokenCredential
 	signInLock chan struct{} // held while signing in
-	tenant     string        // of the first token; guarded by turn
+	tenant     string        // of the first token; guarded by signInLock
 
 	mu   sync.Mutex
 	last map[string]*signInResult
@@ -44,9 +44,9 @@ func newTokenCache(credential azcore.TokenCredential) *tokenCache {
 	return &tokenCache{credential: credential, signInLock: make(chan struct{}, 1), last: map[string]*signInResult{}}
 }
 
-// Token is the login's access token for a scope, such as that of a cluster's Kubernetes API.
-func (c *Client) Token(ctx context.Context, scope string) (token string, expires time.Time, err error) {
-	got, err := c.tokens.get(ctx, scope)
+// Token is an access token of a subscription's tenant for a scope, such as that of a cluster's Kubernetes API.
+func (c *Client) Token(ctx context.Context, subscription, scope string) (token string, expires time.Time, err error) {
+	got, err := c.token(ctx, c.tenants.of(subscription), scope)
 	return got.Token, got.ExpiresOn, err
 }
 
@@ -131,11 +131,33 @@ func (c *Client) authorize(req *policy.Request) (*http.Response, error) {
 		return nil, errs.Errorf(errs.Remote, "Azure's reply points to %s, which is not %s, so it was not followed",
 			txt.Clean(origin(to)), origin(c.endpoint)).WithFix("Check AKSPOOL_ARM_ENDPOINT and any proxy.")
 	}
-	if isWrite(req.Raw()) {
-		return c.signWrite(req)
+	ctx, subscription := req.Raw().Context(), subscriptionIn(req.Raw().URL.Path)
+	in, chosen := ctx.Value(tenantKey{}).(*tenant)
+	if !chosen {
+		in = c.tenants.of(subscription)
 	}
+	if isWrite(req.Raw()) {
+		return c.signWrite(req, in)
+	}
+	resp, err := c.signRead(req, in)
+	if chosen || subscription == "" {
+		return resp, err
+	}
+	own := c.relocate(ctx, subscription, in, resp, err)
+	if own == in {
+		return resp, err
+	}
+	runtime.Drain(resp)
+	if err := req.RewindBody(); err != nil {
+		return nil, err
+	}
+	return c.signRead(req, own)
+}
+
+// signRead tries once more with a new token if Azure refuses the first.
+func (c *Client) signRead(req *policy.Request, in *tenant) (*http.Response, error) {
 	for renewed := false; ; renewed = true {
-		token, err := c.sign(req)
+		token, err := c.sign(req, in)
 		if err != nil {
 			return nil, err
 		}
@@ -144,15 +166,15 @@ func (c *Client) authorize(req *policy.Request) (*http.Response, error) {
 			return resp, err
 		}
 		runtime.Drain(resp)
-		c.tokens.drop(c.scope, token)
+		in.tokens.drop(c.scope, token)
 		if err := req.RewindBody(); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (c *Client) sign(req *policy.Request) (string, error) {
-	token, err := c.tokens.get(req.Raw().Context(), c.scope)
+func (c *Client) sign(req *policy.Request, in *tenant) (string, error) {
+	token, err := c.token(req.Raw().Context(), in, c.scope)
 	if err == nil {
 		req.Raw().Header.Set("Authorization", "Bearer "+token.Token)
 	}
@@ -180,9 +202,9 @@ func asWrite(ctx context.Context) context.Context {
 func isWrite(req *http.Request) bool { return req.Context().Value(writeKey{}) != nil }
 
 // signWrite lets the engine retry a write with a new token. The sign-in has failed only if that is refused too.
-func (c *Client) signWrite(req *policy.Request) (*http.Response, error) {
+func (c *Client) signWrite(req *policy.Request, in *tenant) (*http.Response, error) {
 	renewed := c.writeRefused.Load()
-	token, err := c.sign(req)
+	token, err := c.sign(req, in)
 	if err != nil {
 		return nil, err
 	}
@@ -195,6 +217,6 @@ func (c *Client) signWrite(req *policy.Request) (*http.Response, error) {
 		return resp, nil
 	}
 	runtime.Drain(resp)
-	c.tokens.drop(c.scope, token)
+	in.tokens.drop(c.scope, token)
 	return nil, &errs.Error{Kind: errs.Transient, Message: "Azure did not accept the sign-in's token", Fix: "Try again: akspool will get a new token.", RequestID: requestID(resp)}
 }

@@ -28,7 +28,18 @@ func (d Doctor) examine(ctx context.Context, cluster ops.Cluster) []Probe {
 		probing.Go(func() { sources[i] = d.try(ctx, cluster, source) })
 	}
 	probing.Wait()
-	return slices.Concat(azure, sources, kube)
+	return slices.Concat(azure, sources, d.route(cluster), kube)
+}
+
+// route says which way leads to Kubernetes and as whom, unless both are the default.
+func (d Doctor) route(cluster ops.Cluster) (probes []Probe) {
+	if route := d.Routes.To(cluster.ID); !route.Direct() {
+		probes = append(probes, healthy(cluster.ID.Short(), "Kubernetes route", "%s, from %s", route, route.Source))
+	}
+	if identity := d.Identity(cluster.ID); identity != "" {
+		probes = append(probes, healthy(cluster.ID.Short(), "Kubernetes sign-in", "%s", identity))
+	}
+	return probes
 }
 
 func (d Doctor) try(ctx context.Context, cluster ops.Cluster, source facts.AnySource) Probe {
@@ -99,7 +110,7 @@ func (d Doctor) kubeRights(ctx context.Context, cluster ops.Cluster) []Probe {
 		}, err
 	})
 	if err != nil {
-		return []Probe{gap(subject, "Kubernetes API", Limited, lookCosts, err)}
+		return []Probe{gap(subject, "Kubernetes API", Limited, lookCosts, d.Routes.To(cluster.ID).Advise(cluster, err))}
 	}
 	return probes
 }

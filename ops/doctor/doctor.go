@@ -11,6 +11,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/fleet"
 	"akspool/ops/gather"
 	"akspool/ops/txt"
@@ -26,6 +27,8 @@ const (
 // Azure is what the doctor needs of Azure, besides the sources of facts.
 type Azure interface {
 	watch.Source
+	// Tenants lists those that the login belongs to.
+	Tenants(ctx context.Context) ([]ops.Tenant, error)
 	// MissingActions lists those of the actions that the login may not do on the cluster.
 	MissingActions(ctx context.Context, id ops.ClusterID, actions []string) ([]string, error)
 }
@@ -36,21 +39,25 @@ type Doctor struct {
 	Finder      *fleet.Finder
 	Facts       *gather.Gatherer
 	Connections *connect.Connections
+	Routes      ops.Routes
+	Identity    func(ops.ClusterID) string // empty if Azure hands out the credentials
 }
 
 // Run checks the login, the subscriptions and, for the named cluster or else each one, the rights in Azure and access to
 // Kubernetes. Problems are reported as probes; the error is for a cluster that is not found.
 func (d Doctor) Run(ctx context.Context, reference string) ([]Probe, error) {
-	subscriptions, err := d.Finder.Subscriptions(ctx)
+	directory, err := d.Finder.Subscriptions(ctx, nil)
 	if err != nil {
 		return []Probe{gap("login", "sign-in", Broken, "everything", err)}, ctx.Err()
 	}
+	subscriptions := directory.Subscriptions
 	probes := []Probe{healthy("login", "sign-in", "signed in, with %s", txt.Plural(len(subscriptions), "subscription"))}
 	if len(watch.Enabled(subscriptions)) == 0 {
 		probes = append(probes, gap("login", "subscriptions", Broken, "everything",
 			errs.Errorf(errs.Forbidden, "the login sees no enabled subscription").
 				WithFix("Sign in to another tenant with `az login --tenant`, or ask for a role: see docs/permissions.md.")))
 	}
+	probes = append(probes, d.tenants(ctx, directory)...)
 	if reference != "" {
 		cluster, err := d.Finder.FindToLook(ctx, reference)
 		if err != nil {
@@ -58,11 +65,31 @@ func (d Doctor) Run(ctx context.Context, reference string) ([]Probe, error) {
 		}
 		return append(probes, d.examine(ctx, cluster)...), ctx.Err()
 	}
-	listed := watch.List(ctx, d.Azure, subscriptions)
+	listed := watch.List(ctx, d.Azure, directory)
 	for _, s := range listed.Subscriptions {
 		probes = append(probes, listingProbe(s))
 	}
 	return append(probes, d.examineAll(ctx, listed.Clusters)...), ctx.Err()
+}
+
+// tenants names those that are not searched. That is no fault, as a guest has no subscription in most of them.
+func (d Doctor) tenants(ctx context.Context, directory ops.Directory) []Probe {
+	if directory.Gap != nil {
+		return []Probe{gap("login", "tenants", Unproven, "", directory.Gap)}
+	}
+	tenants, _ := watch.Within(ctx, facts.DefaultTimeout, "the list of tenants", d.Azure.Tenants) // nothing depends on it
+	var others []string
+	for _, tenant := range tenants {
+		if !tenant.Searched {
+			others = append(others, fmt.Sprintf("%s (%s)", tenant.Name, tenant.ID))
+		}
+	}
+	if len(others) == 0 {
+		return nil
+	}
+	probe := healthy("login", "tenants", "akspool does not search %s, to which the login also belongs", txt.Enumerate(others, 10))
+	probe.Fix = "If clusters are missing, sign in with `az login --tenant ID`, or name their subscription by its ID."
+	return []Probe{probe}
 }
 
 func listingProbe(s ops.Subscription) Probe {

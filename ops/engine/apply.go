@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"path"
 	"strings"
 
 	"akspool/ops"
@@ -71,25 +70,12 @@ const (
 // Access applies --read-only and the configured patterns.
 func (e *Engine) Access(id ops.ClusterID) Access {
 	switch {
-	case e.opts.ReadOnly || matches(e.opts.ReadOnlyClusters, id):
+	case e.opts.ReadOnly || id.Matches(e.opts.ReadOnlyClusters):
 		return ReadOnly
-	case matches(e.opts.ProtectedClusters, id):
+	case id.Matches(e.opts.ProtectedClusters):
 		return Protected
 	}
 	return Writable
-}
-
-// matches tries shell patterns, in any letter case, on NAME, GROUP/NAME, SUBSCRIPTION/GROUP/NAME and the resource ID.
-// A malformed pattern matches every cluster, so that a typo protects too much and never too little.
-func matches(patterns []string, id ops.ClusterID) bool {
-	for _, pattern := range patterns {
-		for _, spelling := range []string{id.Name, id.Short(), id.Key(), id.String()} {
-			if match, err := path.Match(strings.ToLower(pattern), strings.ToLower(spelling)); match || err != nil {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // checkAccess compares the typed name with the cluster's own name. It does not trust the plan's TypeToConfirm.

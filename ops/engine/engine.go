@@ -31,6 +31,10 @@ type Options struct {
 	Connect func(ctx context.Context, cluster ops.Cluster) (connect.Kube, error)
 	// ReadLease reads one Lease of a cluster, without such a connection.
 	ReadLease func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error)
+	// Routes are those that Connect takes. The engine only shows them.
+	Routes ops.Routes
+	// Identity says as whom Connect signs in through a kubeconfig. It is empty if Azure hands out the credentials.
+	Identity func(ops.ClusterID) string
 
 	Subscriptions []string // default: all
 	ReadOnly      bool
@@ -78,6 +82,9 @@ func New(opts Options) *Engine {
 	gather.Provide(e.facts, facts.Lease, e.runs.ReadRunner)
 	return e
 }
+
+// Route is how a cluster's Kubernetes API is reached.
+func (e *Engine) Route(id ops.ClusterID) ops.Route { return e.opts.Routes.To(id) }
 
 // Close pauses the runs, waits for them, and ends all watching.
 func (e *Engine) Close() {

@@ -32,14 +32,17 @@ func (e *Engine) Machines(ctx context.Context, id ops.ClusterID, pool string) ([
 // Runner says who is running a rotation, if anyone. Its timeout is short, so that an unreachable cluster does not delay a
 // list.
 func (e *Engine) Runner(ctx context.Context, cluster ops.Cluster, r ops.Rotation) ops.Reading[ops.Runner] {
-	return ops.ReadingOf(watch.Within(ctx, 3*time.Second, "the Lease", func(ctx context.Context) (ops.Runner, error) {
+	runner, err := watch.Within(ctx, 3*time.Second, "the Lease", func(ctx context.Context) (ops.Runner, error) {
 		return Read(ctx, e, facts.Lease, cluster, r.Pool).Result()
-	}))
+	})
+	return ops.ReadingOf(runner, e.Route(cluster.ID).Advise(cluster, err))
 }
 
 // Doctor checks the login and its rights, on the named cluster or else on each one.
 func (e *Engine) Doctor(ctx context.Context, reference string) ([]doctor.Probe, error) {
-	return doctor.Doctor{Azure: e.opts.Azure, Finder: e.Finder, Facts: e.facts, Connections: e.connections}.Run(ctx, reference)
+	return doctor.Doctor{
+		Azure: e.opts.Azure, Finder: e.Finder, Facts: e.facts, Connections: e.connections, Routes: e.opts.Routes, Identity: e.opts.Identity,
+	}.Run(ctx, reference)
 }
 
 // Diagnose says why a pool, or with an empty name any pool, does not grow. progress is as for Plan.

@@ -49,14 +49,16 @@ func (f *Finder) find(ctx context.Context, reference string, grace time.Duration
 		}
 		return cluster, nil, err
 	}
-	subscriptions, err := f.Subscriptions(ctx)
+	directory, err := f.Subscriptions(ctx, nil)
 	if err != nil {
 		return cluster, nil, err
 	}
-	s := &search{Finder: f, target: target, subscriptions: watch.Enabled(subscriptions), grace: grace}
+	s := &search{Finder: f, target: target, directory: directory, subscriptions: watch.Enabled(directory.Subscriptions), grace: grace,
+		listed: map[string]bool{}, failures: map[string]*errs.Error{}}
 	if s.ask(ctx); len(s.found) == 0 {
 		s.list(ctx)
 	}
+	s.judgeFailures()
 	switch {
 	case ctx.Err() != nil:
 		return cluster, nil, ctx.Err()
@@ -93,13 +95,16 @@ func parseReference(reference string) (ops.ClusterID, error) {
 type search struct {
 	*Finder
 	target        ops.ClusterID
+	directory     ops.Directory
 	subscriptions []string
 	grace         time.Duration
+	listed        map[string]bool // the subscriptions whose whole list was asked for
 
 	mu         sync.Mutex
-	found      []ops.Cluster // never Lagging
-	others     []string      // the names of other clusters, for suggestions
-	unanswered *errs.Error   // why a subscription could not be searched
+	found      []ops.Cluster          // never Lagging
+	others     []string               // the names of other clusters, for suggestions
+	failures   map[string]*errs.Error // by lower-case subscription ID
+	unanswered *errs.Error            // why a subscription could not be searched
 	denied     *errs.Error
 }
 
@@ -107,52 +112,71 @@ func (s *search) wants(id ops.ClusterID) bool {
 	return strings.EqualFold(id.Name, s.target.Name) && (s.target.Group == "" || strings.EqualFold(id.Group, s.target.Group))
 }
 
-// ask reads only the likely clusters: those that Resource Graph names, or GROUP/NAME in each subscription.
+// ask reads only the likely clusters: those that Resource Graph names, or GROUP/NAME in each subscription. It lists the
+// subscriptions of a tenant for which it has neither.
 func (s *search) ask(ctx context.Context) {
-	var likely []ops.ClusterID
-	if len(s.subscriptions) >= watch.GraphFrom {
-		_, err := watch.Query(ctx, s.azure, s.subscriptions, s.target.Name, func(rows []ops.Cluster) {
+	tenants := watch.ByTenant(s.directory.Subscriptions)
+	places := make([][]ops.ClusterID, len(tenants))
+	var queries sync.WaitGroup
+	for i, subscriptions := range tenants {
+		queries.Go(func() { places[i] = s.likely(ctx, watch.Enabled(subscriptions)) })
+	}
+	queries.Wait()
+	s.each(ctx, slices.Concat(places...))
+}
+
+// likely is where to look in one tenant. A place without a name stands for its whole subscription.
+func (s *search) likely(ctx context.Context, subscriptions []string) (places []ops.ClusterID) {
+	if len(subscriptions) >= watch.GraphFrom {
+		_, err := watch.Query(ctx, s.azure, subscriptions, s.target.Name, func(rows []ops.Cluster) {
 			for _, row := range rows {
 				if s.wants(row.ID) {
-					likely = append(likely, row.ID)
+					places = append(places, row.ID)
 				}
 			}
 		})
-		if err != nil {
-			return
+		if err == nil {
+			return places
 		}
 	} else if s.target.Group != "" {
-		for _, subscription := range s.subscriptions {
-			likely = append(likely, ops.ClusterID{Subscription: subscription, Group: s.target.Group, Name: s.target.Name})
-		}
+		return seq.Map(subscriptions, func(id string) ops.ClusterID {
+			return ops.ClusterID{Subscription: id, Group: s.target.Group, Name: s.target.Name}
+		})
 	}
-	s.each(ctx, likely, func(ctx context.Context, id ops.ClusterID, page func([]ops.Cluster)) error {
-		cluster, err := s.azure.Cluster(ctx, id)
-		if err == nil {
-			page([]ops.Cluster{cluster})
-		}
-		return err
-	})
+	return seq.Map(subscriptions, func(id string) ops.ClusterID { return ops.ClusterID{Subscription: id} })
 }
 
+// list reads the subscriptions that ask has not listed.
 func (s *search) list(ctx context.Context) {
-	places := seq.Map(s.subscriptions, func(subscription string) ops.ClusterID { return ops.ClusterID{Subscription: subscription} })
-	s.unanswered, s.denied = nil, nil
-	s.each(ctx, places, func(ctx context.Context, id ops.ClusterID, page func([]ops.Cluster)) error {
-		return s.azure.Clusters(ctx, id.Subscription, page)
-	})
+	rest := seq.Filter(s.subscriptions, func(id string) bool { return !s.listed[id] })
+	for _, id := range rest {
+		delete(s.failures, strings.ToLower(id))
+	}
+	s.each(ctx, seq.Map(rest, func(id string) ops.ClusterID { return ops.ClusterID{Subscription: id} }))
+}
+
+func (s *search) look(ctx context.Context, place ops.ClusterID, page func([]ops.Cluster)) error {
+	if place.Name == "" {
+		return s.azure.Clusters(ctx, place.Subscription, page)
+	}
+	cluster, err := s.azure.Cluster(ctx, place)
+	if err == nil {
+		page([]ops.Cluster{cluster})
+	}
+	return err
 }
 
 // each searches all places concurrently. The first match shortens the time that the others have left.
-func (s *search) each(ctx context.Context, places []ops.ClusterID, look func(context.Context, ops.ClusterID, func([]ops.Cluster)) error) {
+func (s *search) each(ctx context.Context, places []ops.ClusterID) {
 	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
 	timer := time.AfterFunc(watch.Timeout, cancel)
 	defer timer.Stop()
 	var looks sync.WaitGroup
 	for _, place := range places {
+		s.listed[place.Subscription] = place.Name == ""
 		looks.Go(func() {
-			err := look(limited, place, func(clusters []ops.Cluster) {
+			err := s.look(limited, place, func(clusters []ops.Cluster) {
 				if s.take(clusters) {
 					timer.Reset(s.grace)
 				}
@@ -160,8 +184,10 @@ func (s *search) each(ctx context.Context, places []ops.ClusterID, look func(con
 			if err != nil && limited.Err() != nil {
 				err = errs.Errorf(errs.Transient, "it did not answer in time")
 			}
-			if err != nil {
-				s.fail(s.subscriptionName(ctx, place.Subscription), *errs.From(err))
+			if err != nil && !errs.Is(err, errs.NotFound) {
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				s.failures[strings.ToLower(place.Subscription)] = errs.From(err)
 			}
 		})
 	}
@@ -187,17 +213,32 @@ func (s *search) take(clusters []ops.Cluster) bool {
 	return len(s.found) > 0
 }
 
-// fail records a subscription's error. A subscription that denies access cannot make the name ambiguous.
-func (s *search) fail(subscription string, err errs.Error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	err.Message = "subscription " + subscription + " could not be searched: " + err.Message
-	switch err.Kind {
-	case errs.Transient, errs.SignIn:
-		s.unanswered = cmp.Or(s.unanswered, &err)
-	case errs.NotFound:
-	default:
-		s.denied = cmp.Or(s.denied, &err)
+// judgeFailures sorts the subscriptions that could not be searched. One that denies access cannot make the name ambiguous.
+// Neither can a tenant that the operator did not ask for and is not signed in to, but that is worth a warning.
+func (s *search) judgeFailures() {
+	var signedOut ops.Directory
+	for _, subscription := range s.directory.Subscriptions {
+		failure := s.failures[strings.ToLower(subscription.ID)]
+		if failure == nil {
+			continue
+		}
+		err := *failure
+		err.Message = "subscription " + subscription.Name + " could not be searched: " + err.Message
+		switch {
+		case subscription.OutOfReach(failure):
+			subscription.Clusters.Err = failure
+			signedOut.Subscriptions = append(signedOut.Subscriptions, subscription)
+		case err.Kind == errs.Transient, err.Kind == errs.SignIn:
+			s.unanswered = cmp.Or(s.unanswered, &err)
+		default:
+			s.denied = cmp.Or(s.denied, &err)
+		}
+	}
+	if gap := s.directory.Gap; gap != nil {
+		s.Warn(gap.Error())
+	}
+	for _, failure := range signedOut.Failures() {
+		s.Warn(failure.Subject() + " could not be searched: " + failure.Err.Error())
 	}
 }
 

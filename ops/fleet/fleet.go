@@ -16,6 +16,9 @@ const nameTimeout = 3 * time.Second
 
 // Finder is safe for concurrent use.
 type Finder struct {
+	// Warn hears of the tenants that a search had to leave out. It may be replaced before the first search.
+	Warn func(string)
+
 	azure  watch.Source
 	wanted []string
 	names  sync.Map // of subscriptions, by lower-case ID
@@ -23,24 +26,24 @@ type Finder struct {
 
 // NewFinder looks in the wanted subscriptions, or in all if none is named.
 func NewFinder(azure watch.Source, wanted []string) *Finder {
-	return &Finder{azure: azure, wanted: wanted}
+	return &Finder{Warn: func(string) {}, azure: azure, wanted: wanted}
 }
 
 // Fleet lists every cluster once. Subscriptions that failed are in the result, not in the error.
 func (f *Finder) Fleet(ctx context.Context) (*ops.Fleet, error) {
-	subscriptions, err := f.Subscriptions(ctx)
+	directory, err := f.Subscriptions(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	fleet := watch.List(ctx, f.azure, subscriptions)
+	fleet := watch.List(ctx, f.azure, directory)
 	return fleet, ctx.Err()
 }
 
-// Subscriptions lists those that the finder looks in.
-func (f *Finder) Subscriptions(ctx context.Context) ([]ops.Subscription, error) {
-	subscriptions, err := watch.Subscriptions(ctx, f.azure, f.wanted)
-	f.remember(subscriptions)
-	return subscriptions, err
+// Subscriptions lists those that the finder looks in. early is as for watch.Subscriptions.
+func (f *Finder) Subscriptions(ctx context.Context, early func(ops.Directory)) (ops.Directory, error) {
+	directory, err := watch.Subscriptions(ctx, f.azure, f.wanted, early)
+	f.remember(directory.Subscriptions)
+	return directory, err
 }
 
 func (f *Finder) remember(subscriptions []ops.Subscription) {
@@ -52,8 +55,10 @@ func (f *Finder) remember(subscriptions []ops.Subscription) {
 func (f *Finder) subscriptionName(ctx context.Context, id string) string {
 	key := strings.ToLower(id)
 	if _, known := f.names.Load(key); !known {
-		all, _ := watch.Within(ctx, nameTimeout, "the subscription's name", f.azure.Subscriptions)
-		f.remember(all)
+		ctx, cancel := context.WithTimeout(ctx, nameTimeout)
+		defer cancel()
+		directory, _ := f.azure.Directory(ctx, []string{id}, f.remember)
+		f.remember(directory.Subscriptions)
 	}
 	if name, known := f.names.Load(key); known {
 		return name.(string)

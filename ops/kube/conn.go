@@ -20,6 +20,8 @@ type Options struct {
 	Token func(ctx context.Context, scope string) (token string, expires time.Time, err error)
 	// Kubeconfig replaces Credential. Nothing is shown or written until its server is proven to be Cluster.
 	Kubeconfig *Kubeconfig
+	// Route is where Kubeconfig came from. Its proxy, if any, replaces the kubeconfig's.
+	Route ops.Route
 	// Transport, if set, replaces the kubeconfig's TLS and proxy settings.
 	Transport http.RoundTripper
 	UserAgent string

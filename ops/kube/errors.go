@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +33,7 @@ func (c *client) explain(doing string, err error) *errs.Error {
 	case code == http.StatusUnauthorized:
 		e.Kind, e.Message = errs.SignIn, "Kubernetes does not accept the sign-in for cluster "+c.opts.Cluster.ID.Name
 		if e.Fix = "Sign in again, for example with `az login`."; c.opts.Kubeconfig != nil {
-			e.Fix = "Renew the kubeconfig's credentials, or leave out --kubeconfig and --context."
+			e.Fix = "Renew the kubeconfig's credentials, or " + c.opts.Route.Undo() + "."
 		}
 	case code == http.StatusForbidden && c.recovering():
 		e.Kind = errs.Transient
@@ -72,19 +73,24 @@ func (c *client) unreachable(err error) *errs.Error {
 	if errors.Is(err, io.EOF) || strings.HasPrefix(reason, "stream error:") { // net/http does not export HTTP/2's error
 		reason = errConnectionClosed.Error()
 	}
-	e := &errs.Error{Kind: errs.Transient, Message: fmt.Sprintf("cannot reach the Kubernetes API of %s: %s", cluster.ID.Name, txt.Readable(reason)), Cause: err}
+	target := cluster.ID.Name
+	if !c.opts.Route.Direct() {
+		target += " through " + c.opts.Route.String()
+	}
+	e := &errs.Error{Kind: errs.Transient, Message: fmt.Sprintf("cannot reach the Kubernetes API of %s: %s", target, txt.Readable(reason)), Cause: err}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, misnamed := errors.AsType[x509.HostnameError](err)
 	switch {
+	case untrusted && strings.HasPrefix(reason, "proxyconnect"):
+		e.Kind, e.Fix = errs.Remote, "The proxy's certificate is not trusted. Name its authority's certificate in SSL_CERT_FILE."
+	case misnamed && c.opts.Kubeconfig != nil:
+		e.Kind, e.Fix = errs.Remote, "If the context's server is a tunnel, set its tls-server-name to the API server's own host name."
 	case untrusted:
 		e.Kind, e.Fix = errs.Remote, "Check for a proxy that replaces certificates, and that the kubeconfig is this cluster's."
 	case cluster.Stopped:
 		e.Fix = "The cluster is stopped: start it with `az aks start`."
-	case c.opts.Kubeconfig != nil:
-		e.Fix = "Check the context's server, and the tunnel to it if there is one."
-	case cluster.Private:
-		e.Fix = "The cluster is private: run akspool inside its network, or pass a --kubeconfig that uses a tunnel."
 	default:
-		e.Fix = "Check the network and the cluster's authorized IP ranges."
+		e.Fix = c.opts.Route.Advice(cluster)
 	}
 	return e
 }

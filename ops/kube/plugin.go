@@ -38,7 +38,7 @@ func (k *Kubeconfig) runPlugin(ctx context.Context, config *rest.Config) (expire
 	switch {
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist):
 		return expires, errs.Errorf(errs.SignIn, "the credential plugin %q of context %q is not installed", k.plugin.Command, k.context).
-			WithFix("Install it, or leave out --kubeconfig and --context.")
+			WithFix("Install it, or use a context that does not need it.")
 	case ctx.Err() != nil:
 		return expires, failed("gave no answer, and may be waiting for a person")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):

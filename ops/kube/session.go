@@ -186,10 +186,12 @@ func (c *client) signIn(ctx context.Context) (s *session, err error) {
 	config.NegotiatedSerializer = codecs()
 	if config.Dial = c.dialer.DialContext; c.opts.Transport != nil {
 		config.Transport, config.TLSClientConfig, config.Dial = c.opts.Transport, rest.TLSClientConfig{}, nil
+	} else if c.opts.Route.Proxy != nil {
+		useProxy(config, *c.opts.Route.Proxy)
 	}
 	unusable := func(err error) error {
 		return errs.Errorf(errs.Invalid, "context %q cannot be used: %s", c.source.context, txt.Clean(err.Error())).
-			WithFix("Use --kubeconfig to pass a kubeconfig that works.")
+			WithFix("Repair the kubeconfig, or pass one that works with --kubeconfig.")
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return writesOnce{next} })
 	web, err := rest.HTTPClientFor(config)

@@ -15,38 +15,60 @@ import (
 	"akspool/ops/seq"
 )
 
-// followSubscriptions starts the lists anew whenever the login gains or loses a subscription.
+// followSubscriptions starts a tenant's lists anew whenever it gains or loses a subscription.
 func (w *Watcher) followSubscriptions(ctx context.Context) {
-	var followed []string
-	stop := func() {}
-	defer func() { stop() }()
-	w.repeat(ctx, func() time.Duration { return subscriptionsEvery }, func() error {
-		subscriptions, err := w.opts.Subscriptions(ctx)
-		if ctx.Err() != nil {
-			return nil
-		}
-		ids := Enabled(subscriptions)
-		differ := err == nil && !slices.Equal(ids, followed)
-		if differ {
+	running := map[string]func(){} // how to stop each tenant's lists, by its subscriptions
+	defer func() {
+		for _, stop := range running {
 			stop()
 		}
-		w.store.setSubscriptions(subscriptions, err)
-		if differ {
-			followed, stop = ids, Start(ctx, func(ctx context.Context) { w.followLists(ctx, ids) })
+	}()
+	follow := func(directory ops.Directory) {
+		tenants := map[string][]ops.Subscription{}
+		for _, subscriptions := range ByTenant(directory.Subscriptions) {
+			tenants[strings.Join(Enabled(subscriptions), " ")] = subscriptions
+		}
+		for key, stop := range running {
+			if tenants[key] == nil {
+				stop()
+				delete(running, key)
+			}
+		}
+		w.store.setSubscriptions(directory, nil)
+		for key, subscriptions := range tenants {
+			if running[key] == nil {
+				running[key] = Start(ctx, func(ctx context.Context) { w.followLists(ctx, subscriptions) })
+			}
+		}
+	}
+	early := follow // only the first time, as it would later take the other tenants off the screen
+	w.repeat(ctx, func() time.Duration { return subscriptionsEvery }, func() error {
+		directory, err := w.opts.Subscriptions(ctx, early)
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case err != nil:
+			w.store.setSubscriptions(directory, err)
+		default:
+			follow(directory)
+			early = nil
 		}
 		return err
 	})
 }
 
-func (w *Watcher) followLists(ctx context.Context, subscriptions []string) {
-	w.listedOften.Clear()
+// followLists takes the subscriptions of one tenant.
+func (w *Watcher) followLists(ctx context.Context, subscriptions []ops.Subscription) {
+	for _, s := range subscriptions {
+		w.listedOften.Delete(strings.ToLower(s.ID))
+	}
 	small := len(subscriptions) < GraphFrom
 	if !small {
-		w.followGraph(ctx, subscriptions)
+		w.followGraph(ctx, Enabled(subscriptions))
 	}
 	var lists sync.WaitGroup
-	for _, id := range subscriptions {
-		lists.Go(func() { w.followList(ctx, id, small) })
+	for _, s := range subscriptions {
+		lists.Go(func() { w.followList(ctx, s, small) })
 	}
 	lists.Wait()
 }
@@ -77,7 +99,7 @@ func (w *Watcher) followGraph(ctx context.Context, subscriptions []string) {
 }
 
 // followList reads one subscription. A list of many pages is read less often, so that the request rate stays the same.
-func (w *Watcher) followList(ctx context.Context, subscription string, smallEstate bool) {
+func (w *Watcher) followList(ctx context.Context, subscription ops.Subscription, smallEstate bool) {
 	var cost time.Duration
 	interval := func() time.Duration {
 		if smallEstate && w.Focused().IsZero() {
@@ -86,10 +108,14 @@ func (w *Watcher) followList(ctx context.Context, subscription string, smallEsta
 		return max(cost, w.screenEvery(), backgroundEvery)
 	}
 	w.repeat(ctx, interval, func() error {
-		requests, err := w.list(ctx, subscription)
+		requests, err := w.list(ctx, subscription.ID)
+		if subscription.OutOfReach(err) {
+			// Each try starts az, and many logins have a tenant that they left long ago.
+			return &errs.Error{Kind: errs.Forbidden}
+		}
 		if err == nil {
 			cost = time.Duration(requests) * perListRequest
-			w.listedOften.Store(strings.ToLower(subscription), smallEstate && cost <= w.screenEvery())
+			w.listedOften.Store(strings.ToLower(subscription.ID), smallEstate && cost <= w.screenEvery())
 		}
 		return err
 	})

@@ -23,16 +23,22 @@ func newLister(source Source, changed func()) lister {
 }
 
 // List reads every cluster of the subscriptions once. Those that fail say so in the result.
-func List(ctx context.Context, source Source, subscriptions []ops.Subscription) *ops.Fleet {
+func List(ctx context.Context, source Source, directory ops.Directory) *ops.Fleet {
 	l := newLister(source, func() {})
-	l.store.setSubscriptions(subscriptions, nil)
-	ids := Enabled(subscriptions)
-	if len(ids) >= GraphFrom {
-		if _, err := l.query(ctx, ids); err == nil {
-			ids = l.store.withoutClusters(ids)
-		}
+	l.store.setSubscriptions(directory, nil)
+	var tenants sync.WaitGroup
+	for _, subscriptions := range ByTenant(directory.Subscriptions) {
+		tenants.Go(func() {
+			ids := Enabled(subscriptions)
+			if len(ids) >= GraphFrom {
+				if _, err := l.query(ctx, ids); err == nil {
+					ids = l.store.withoutClusters(ids)
+				}
+			}
+			l.listAll(ctx, ids)
+		})
 	}
-	l.listAll(ctx, ids)
+	tenants.Wait()
 	return l.store.snapshot()
 }
 

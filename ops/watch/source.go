@@ -16,14 +16,17 @@ import (
 
 // Source is what the fleet is read from. Errors are *ops.Error.
 type Source interface {
-	Subscriptions(ctx context.Context) ([]ops.Subscription, error)
+	// Directory lists at least the wanted subscriptions that exist, or all. early gets those of the default tenant, if
+	// others may follow.
+	Directory(ctx context.Context, wanted []string, early func([]ops.Subscription)) (ops.Directory, error)
 	Clusters(ctx context.Context, subscription string, page func([]ops.Cluster)) error
+	// GraphClusters takes the subscriptions of one tenant.
 	GraphClusters(ctx context.Context, subscriptions []string, name string, page func([]ops.Cluster)) error
 	Cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster, error)
 }
 
 const (
-	// GraphFrom is the number of subscriptions from which one Resource Graph query stands in for a list of each.
+	// GraphFrom is the number of a tenant's subscriptions from which one Resource Graph query stands in for a list of each.
 	// Below it the lists are as quick, and do not lag.
 	GraphFrom = 20
 	// Timeout is how long a reply may take. It outlasts the longest Retry-After that the SDK waits out.
@@ -32,30 +35,35 @@ const (
 	parallelLists = 64
 )
 
-// Subscriptions lists those that are wanted, by ID or name, or all if none is named.
-func Subscriptions(ctx context.Context, source Source, wanted []string) ([]ops.Subscription, error) {
-	all, err := Within(ctx, Timeout, "the list of subscriptions", source.Subscriptions)
+// Subscriptions lists those that are wanted, by ID or name, or all if none is named. early may be nil. It gets those of
+// the default tenant while the others are still unknown.
+func Subscriptions(ctx context.Context, source Source, wanted []string, early func(ops.Directory)) (ops.Directory, error) {
+	all, err := Within(ctx, Timeout, "the list of subscriptions", func(ctx context.Context) (ops.Directory, error) {
+		return source.Directory(ctx, wanted, func(first []ops.Subscription) {
+			if early != nil {
+				early(ops.Directory{Subscriptions: choose(first, wanted), Growing: true})
+			}
+		})
+	})
 	if len(wanted) > 0 && (errs.Is(err, errs.Forbidden) || errs.Is(err, errs.NotFound)) {
-		all = seq.Map(wanted, func(id string) ops.Subscription { return ops.Subscription{ID: id, Name: id} })
+		all.Subscriptions = seq.Map(wanted, func(id string) ops.Subscription { return ops.Subscription{ID: id, Name: id} })
 	} else if err != nil {
-		return nil, err
+		return ops.Directory{}, err
 	}
-	for _, name := range wanted {
-		if !slices.ContainsFunc(all, func(s ops.Subscription) bool { return hasIDOrName(s, name) }) {
-			return nil, unknownSubscription(name, all)
-		}
+	if missing := ops.MissingSubscriptions(all.Subscriptions, wanted); len(missing) > 0 {
+		return ops.Directory{}, unknownSubscription(missing[0], all.Subscriptions)
 	}
-	all = slices.DeleteFunc(all, func(s ops.Subscription) bool {
-		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(name string) bool { return hasIDOrName(s, name) })
-	})
-	slices.SortFunc(all, func(a, b ops.Subscription) int {
-		return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.ID, b.ID))
-	})
-	return slices.CompactFunc(all, func(a, b ops.Subscription) bool { return strings.EqualFold(a.ID, b.ID) }), nil
+	all.Subscriptions = choose(all.Subscriptions, wanted)
+	return all, nil
 }
 
-func hasIDOrName(s ops.Subscription, name string) bool {
-	return strings.EqualFold(s.ID, name) || strings.EqualFold(s.Name, name)
+// choose is the wanted subscriptions, by name.
+func choose(all []ops.Subscription, wanted []string) []ops.Subscription {
+	chosen := seq.Filter(all, func(s ops.Subscription) bool { return len(wanted) == 0 || slices.ContainsFunc(wanted, s.Is) })
+	slices.SortFunc(chosen, func(a, b ops.Subscription) int {
+		return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.ID, b.ID))
+	})
+	return slices.CompactFunc(chosen, func(a, b ops.Subscription) bool { return strings.EqualFold(a.ID, b.ID) })
 }
 
 func unknownSubscription(name string, all []ops.Subscription) error {
@@ -72,6 +80,12 @@ func unknownSubscription(name string, all []ops.Subscription) error {
 func Enabled(subscriptions []ops.Subscription) []string {
 	enabled := seq.Filter(subscriptions, func(s ops.Subscription) bool { return !s.Disabled })
 	return seq.Map(enabled, func(s ops.Subscription) string { return s.ID })
+}
+
+// ByTenant groups the enabled subscriptions that one token reaches.
+func ByTenant(subscriptions []ops.Subscription) [][]ops.Subscription {
+	enabled := seq.Filter(subscriptions, func(s ops.Subscription) bool { return !s.Disabled })
+	return seq.Group(enabled, func(s ops.Subscription) ops.SignIn { return s.SignIn })
 }
 
 // Within gives a read a time limit. When that passes, the error is Transient and names what did not arrive.

@@ -21,7 +21,7 @@ type store struct {
 	mu             sync.Mutex
 	listed         bool
 	err            *errs.Error
-	subscriptions  []ops.Subscription
+	directory      ops.Directory
 	bySubscription map[string]*subscriptionRows // by lower-case subscription ID
 	order          []*row                       // nil when a cluster has come or gone
 	fleet          *ops.Fleet                   // nil when anything has changed
@@ -62,20 +62,20 @@ func (s *store) rowsOf(subscription string) *subscriptionRows {
 }
 
 // setSubscriptions records a reading of the subscriptions. A failure keeps the old ones.
-func (s *store) setSubscriptions(subscriptions []ops.Subscription, err error) {
+func (s *store) setSubscriptions(directory ops.Directory, err error) {
 	s.edit(func() {
 		if s.err = errs.From(err); err != nil {
 			return
 		}
-		enabled := Enabled(subscriptions)
-		for _, id := range Enabled(s.subscriptions) {
+		enabled := Enabled(directory.Subscriptions)
+		for _, id := range Enabled(s.directory.Subscriptions) {
 			if !slices.Contains(enabled, id) {
 				delete(s.bySubscription, strings.ToLower(id))
 				s.order = nil
 			}
 		}
-		s.listed, s.subscriptions = true, subscriptions
-		for _, subscription := range subscriptions {
+		s.listed, s.directory = true, directory
+		for _, subscription := range directory.Subscriptions {
 			s.rowsOf(subscription.ID).name = subscription.Name
 		}
 	})
@@ -195,7 +195,8 @@ func (s *store) snapshot() *ops.Fleet {
 	for i, r := range s.order {
 		s.fleet.Clusters[i] = r.cluster
 	}
-	for _, subscription := range s.subscriptions {
+	s.fleet.Growing, s.fleet.Gap = s.directory.Growing, s.directory.Gap
+	for _, subscription := range s.directory.Subscriptions {
 		shelf := s.rowsOf(subscription.ID)
 		subscription.Clusters = ops.Reading[int]{Value: len(shelf.rows), At: shelf.listedAt, Err: shelf.err}
 		if subscription.Disabled {

@@ -12,7 +12,7 @@ import (
 // Options set a watcher up.
 type Options struct {
 	Source        Source
-	Subscriptions func(context.Context) ([]ops.Subscription, error)
+	Subscriptions func(ctx context.Context, early func(ops.Directory)) (ops.Directory, error)
 	Refresh       time.Duration // of what is on screen; 0 for the default
 	Changed       func()        // must not block
 }

@@ -3,29 +3,26 @@ package wire
 
 import (
 	"cmp"
-	"context"
 	"log/slog"
 	"net/http"
 	"net/url"
 	"path/filepath"
 
 	"akspool/config"
-	"akspool/ops"
 	"akspool/ops/azure"
-	"akspool/ops/connect"
 	"akspool/ops/engine"
 	"akspool/ops/kube"
 )
 
 // Settings are all that it takes to make an engine. The zero value means public Azure and the operator's own login.
 type Settings struct {
-	Engine engine.Options // Azure, Connect and ReadLease are filled in here
+	Engine engine.Options // Azure, Connect, ReadLease and Identity are filled in here
 
 	Cloud       string // one of Clouds; default public
 	ARMEndpoint string // a private cloud's ARM address; also turns authority discovery off
 	Login       *Login // replaces the environment's login
 
-	// Kubeconfig and Context replace the credentials that Azure hands out, if either is set.
+	// Kubeconfig and Context replace the routes and the credentials that Azure hands out, if either is set.
 	Kubeconfig, Context string
 
 	Transport     http.RoundTripper // of calls to Azure and its login; nil for the system's
@@ -48,30 +45,14 @@ func New(s Settings) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	var own *kube.Kubeconfig
+	clusters := &reacher{client: client, routes: s.Engine.Routes, common: kube.Options{Transport: s.KubeTransport, UserAgent: userAgent, Log: s.Engine.Log}}
 	if s.Kubeconfig != "" || s.Context != "" {
-		if own, err = kube.LoadKubeconfig(s.Kubeconfig, s.Context); err != nil {
+		if err := clusters.useFlags(s.Kubeconfig, s.Context); err != nil {
 			return nil, err
 		}
 	}
-	s.Engine.Azure = client
-	reach := func(cluster ops.Cluster) kube.Options {
-		return kube.Options{
-			Cluster:    cluster,
-			Credential: func(ctx context.Context) ([]byte, error) { return client.Kubeconfig(ctx, cluster.ID) },
-			Token:      client.Token,
-			Kubeconfig: own,
-			Transport:  s.KubeTransport,
-			UserAgent:  userAgent,
-			Log:        s.Engine.Log,
-		}
-	}
-	s.Engine.Connect = func(_ context.Context, cluster ops.Cluster) (connect.Kube, error) {
-		return kube.Connect(reach(cluster)), nil
-	}
-	s.Engine.ReadLease = func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error) {
-		return kube.ReadLease(ctx, reach(cluster), name)
-	}
+	s.Engine.Azure, s.Engine.Routes = client, clusters.routes
+	s.Engine.Connect, s.Engine.ReadLease, s.Engine.Identity = clusters.connect, clusters.readLease, clusters.identity
 	return engine.New(s.Engine), nil
 }
 
@@ -80,7 +61,7 @@ func Configured(cfg config.Config, log *slog.Logger, version string) Settings {
 	return Settings{
 		Cloud: cfg.Cloud, ARMEndpoint: cfg.ARMEndpoint, Kubeconfig: cfg.Kubeconfig, Context: cfg.Context, Version: version,
 		Engine: engine.Options{
-			Subscriptions: cfg.Subscriptions, Drain: cfg.Drain, Refresh: cfg.Refresh, Poll: cfg.Poll,
+			Subscriptions: cfg.Subscriptions, Routes: cfg.Routes, Drain: cfg.Drain, Refresh: cfg.Refresh, Poll: cfg.Poll,
 			ReadOnly: cfg.ReadOnly, ReadOnlyClusters: cfg.ReadOnlyClusters, ProtectedClusters: cfg.ProtectedClusters,
 			StateDir: cfg.StateDir, CacheDir: cacheDir(cfg), Log: log,
 		},

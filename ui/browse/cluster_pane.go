@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/seq"
+	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -20,7 +21,7 @@ func (s *clusters) pane(width, height int) []widget.Line {
 	const clusterHeight, leastChart = 15, 7
 	left, upper := width*3/8, choose(height >= clusterHeight+leastChart, clusterHeight, height)
 	body := seq.Map(r.attention, func(reason string) widget.Line { return widget.Text(theme.Warn, theme.Alert+" "+reason) })
-	body = append(body, clusterFacts(r.Cluster).Grid(left-4, upper-2-len(body))...)
+	body = append(body, s.facts(r.Cluster).Grid(left-4, upper-2-len(body))...)
 	lines := widget.Beside(panel(name, body, left, upper), left, preview(muted("pools"), poolColumns(nil), poolRows(r.Cluster), width-left, upper))
 	if upper == height {
 		return lines
@@ -36,20 +37,25 @@ func (s *clusters) describe() {
 	s.showDetails("details", func(r *clusterRow, width int) []widget.Line {
 		var lines []widget.Line
 		if r != nil {
-			all := clusterFacts(r.Cluster)
+			all := s.facts(r.Cluster)
+			all.Add("Route from", s.ctx.Engine.Route(r.ID).Source)
 			all.Add("Attention", r.attention...)
 			all.Add("Resource ID", r.ID.String())
 			lines = slices.Concat([]widget.Line{widget.Heading(r.ID.Name, width)}, all.Lines(width), []widget.Line{nil})
 		}
 		lines = append(lines, widget.Heading("Subscriptions", width))
 		for _, sub := range s.ctx.Snapshot.Fleet.Subscriptions {
-			lines = append(lines, widget.Wrap(theme.Plain, fmt.Sprintf("%s (%s) %s", sub.Name, sub.ID, subscriptionStatus(sub)), width)...)
+			lines = append(lines, widget.Wrap(theme.Plain, fmt.Sprintf("%s (%s%s) %s", sub.Name, sub.ID,
+				choose(sub.Tenant == "", "", ", in tenant "+sub.Tenant), subscriptionStatus(sub)), width)...)
+		}
+		if gap := s.ctx.Snapshot.Fleet.Gap; gap != nil {
+			lines = append(lines, widget.Wrap(theme.Warn, screen.Sentence(gap.Error()), width)...)
 		}
 		return lines
 	})
 }
 
-func clusterFacts(c *ops.Cluster) widget.Facts {
+func (s *clusters) facts(c *ops.Cluster) widget.Facts {
 	var fs widget.Facts
 	fs.Add("Subscription", c.SubscriptionName)
 	fs.Add("Resource group", c.ID.Group)
@@ -57,6 +63,9 @@ func clusterFacts(c *ops.Cluster) widget.Facts {
 	fs.Add("Version", c.Version)
 	fs.Add("Tier", c.Tier)
 	fs.Add("API server", choose(c.Private, "private", "public")+choose(c.EntraID, ", Entra ID", ""))
+	if route := s.ctx.Engine.Route(c.ID); !route.Direct() || c.Private {
+		fs.Add("Route", route.String())
+	}
 	fs.Add("Network", c.Network.Plugin+choose(c.Network.Overlay, " overlay", ""))
 	fs.Add("Pod range", c.Network.PodCIDR)
 	fs.Add("Outbound", c.Network.OutboundType)

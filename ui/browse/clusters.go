@@ -131,7 +131,7 @@ func (s *clusters) View(width, height int) []widget.Line {
 		return widget.Notice(theme.Bad, screen.Sentence(f.Err.Summary()), f.Err.Fix, width, height)
 	case !f.Listed:
 		return widget.Loading("Signing in and listing subscriptions", "", width, height)
-	case slices.ContainsFunc(f.Subscriptions, isLoading):
+	case f.Growing, slices.ContainsFunc(f.Subscriptions, isLoading):
 		return append(widget.Indent(2, warnings), widget.Loading("Listing clusters", "", width, height-len(warnings))...)
 	}
 	advice := fmt.Sprintf("The login sees %s: press %s to list them. `akspool demo` needs no account.",

@@ -8,6 +8,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
+	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -23,14 +24,21 @@ func (s *clusters) warnings(width int) []widget.Line {
 	if err := s.fleet.Err; err != nil {
 		lines = banner(theme.Bad, theme.Cross, "The list is not being refreshed: "+err.Error(), width)
 	}
+	if gap := s.fleet.Gap; gap != nil {
+		lines = append(lines, widget.Text(theme.Warn, theme.Alert+" "+screen.Sentence(gap.Error())))
+	}
+	for _, f := range s.fleet.Failures() {
+		if sub := f.Subscriptions[0]; f.Err.Kind == errs.SignIn && sub.Tenant != "" {
+			// The reason is in the details, so that the command stays on the screen.
+			lines = append(lines, banner(theme.Warn, theme.Alert, f.Subject()+" cannot be listed. "+f.Err.Fix, width)...)
+		} else {
+			lines = append(lines, widget.Text(theme.Warn, theme.Alert+" "+screen.Sentence(f.Subject()+" "+subscriptionStatus(sub))))
+		}
+	}
 	var slow []string
 	for _, sub := range s.fleet.Subscriptions {
-		switch name := cmp.Or(sub.Name, sub.ID); {
-		case sub.Disabled:
-		case sub.Clusters.Err != nil:
-			lines = append(lines, widget.Text(theme.Warn, theme.Alert+" Subscription "+name+" "+subscriptionStatus(sub)))
-		case isLoading(sub) && time.Since(s.opened) >= slowAfter:
-			slow = append(slow, name)
+		if isLoading(sub) && time.Since(s.opened) >= slowAfter {
+			slow = append(slow, cmp.Or(sub.Name, sub.ID))
 		}
 	}
 	if len(slow) > 0 {

@@ -92,6 +92,7 @@ func (a *app) withEngine(do func(ctx context.Context, e *engine.Engine, args []s
 			return err
 		}
 		defer e.Close()
+		e.Warn = a.warn
 		return do(ctx, e, args)
 	})
 }

@@ -55,7 +55,8 @@ func table[T any](p *printer, indent styled, columns []column[T], items []T) {
 }
 
 // eachCluster shows the named cluster, or else all that can be listed. A subscription that the login may not read is a
-// warning. Any other error fails the command, after the remaining clusters are shown.
+// warning, and so is another tenant that it is not signed in to. Any other error fails the command,
+// after the remaining clusters are shown.
 func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference string, show func([]*ops.Cluster)) error {
 	if reference != "" {
 		cluster, err := e.FindToLook(ctx, reference)
@@ -69,27 +70,29 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 	if err != nil {
 		return err
 	}
-	missing, answered := 0, 0
-	var failure *errs.Error
+	if fleet.Gap != nil {
+		a.warn(fleet.Gap.Error())
+	}
+	answered := 0
 	for _, s := range fleet.Subscriptions {
-		switch err := s.Clusters.Err; {
-		case s.Disabled:
+		if s.Disabled {
 			a.warn("subscription " + s.Name + " is disabled.")
-		case err == nil:
+		} else if s.Clusters.Err == nil {
 			answered++
-		case len(fleet.Subscriptions) == 1:
-			return err
-		default:
-			missing++
-			a.warn("subscription " + s.Name + " was skipped: " + err.Error())
-			if err.Kind != errs.Forbidden {
-				failure = err
-			}
 		}
+	}
+	missing, failed := 0, false
+	for _, f := range fleet.Failures() {
+		if len(f.Subscriptions) == len(fleet.Subscriptions) {
+			return f.Err
+		}
+		missing += len(f.Subscriptions)
+		a.warn(f.Subject() + " " + f.Verb("was", "were") + " skipped: " + f.Err.Error())
+		failed = failed || f.Err.Kind != errs.Forbidden && !f.Subscriptions[0].OutOfReach(f.Err)
 	}
 	a.warnOfGaps(fleet.Clusters...)
 	show(fleet.Clusters)
-	if failure != nil || missing > 0 && answered == 0 {
+	if failed || missing > 0 && answered == 0 {
 		return errs.Errorf(errs.Remote, "the list is missing %s", txt.Plural(missing, "subscription"))
 	}
 	return nil

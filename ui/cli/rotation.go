@@ -109,7 +109,7 @@ func (a *app) listRotations(ctx context.Context, e *engine.Engine, clusters []*o
 		if runner := <-runners[i]; runner.Known() {
 			row.Running, row.Runner = new(runner.Value.Live()), runner.Value.Holder
 		} else {
-			a.warn(row.Group + "/" + row.Cluster + ": whether anybody is working on pool " + row.Pool + " is unknown: " + fullStop(runner.Err.Summary()))
+			a.warn(row.Group + "/" + row.Cluster + ": whether anybody is working on pool " + row.Pool + " is unknown: " + fullStop(runner.Err.Error()))
 		}
 	}
 	list(a, rows, "No unfinished rotations.", rotationColumns)
