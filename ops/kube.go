@@ -63,24 +63,6 @@ type Resources struct {
 	Extended map[corev1.ResourceName]int64 // GPUs and the like
 }
 
-type Node struct {
-	Name, Pool, Zone string
-	ProviderID       string
-	ResourceVersion  string
-	Version, Image   string
-	Created          time.Time
-	Ready, Cordoned  bool
-	Labels           map[string]string
-	Taints           []corev1.Taint
-	Allocatable      Resources
-	MaxPods          int
-	MaxDisks         int              // attached Azure disks; 0 if unknown
-	DrainAnnotation  *DrainAnnotation // akspool's annotation, if any
-
-	Pods      []*Pod // by namespace and name
-	Requested Resources
-}
-
 // WorkloadID names the top controller of a pod: the Deployment, not its ReplicaSet.
 type WorkloadID struct {
 	Kind      string `json:"kind"`
@@ -217,47 +199,7 @@ type KubeEvent struct {
 	Warning               bool
 }
 
-func NodeNames(nodes []*Node) []string { return seq.Map(nodes, func(n *Node) string { return n.Name }) }
-
-// Usage adds up some nodes.
-type Usage struct {
-	Nodes, Ready, Cordoned, Pods int
-	Requested, Allocatable       Resources // CPU and memory only
-}
-
-// UsageOf adds up a pool's nodes.
-func (k *Kube) UsageOf(pool string) Usage {
-	var u Usage
-	for _, n := range k.NodesOf(pool) {
-		u.Nodes++
-		u.Pods += len(n.Pods)
-		if n.Ready {
-			u.Ready++
-		}
-		if n.Cordoned {
-			u.Cordoned++
-		}
-		u.Requested.MilliCPU += n.Requested.MilliCPU
-		u.Requested.Memory += n.Requested.Memory
-		u.Allocatable.MilliCPU += n.Allocatable.MilliCPU
-		u.Allocatable.Memory += n.Allocatable.Memory
-	}
-	return u
-}
-
 // ShareOf is the fraction of the room's CPU and of its memory that these requests take.
 func (r Resources) ShareOf(room Resources) (cpu, memory float64) {
 	return float64(r.MilliCPU) / float64(max(room.MilliCPU, 1)), float64(r.Memory) / float64(max(room.Memory, 1))
-}
-
-// Status is the node's state in a word or two.
-func (n *Node) Status() string {
-	status := "NotReady"
-	if n.Ready {
-		status = "Ready"
-	}
-	if n.Cordoned {
-		status += ", cordoned"
-	}
-	return status
 }

@@ -3,7 +3,6 @@ package fit
 import (
 	"cmp"
 	"maps"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -15,8 +14,6 @@ import (
 const (
 	mebibyte = 1 << 20
 	gibibyte = 1 << 30
-
-	nvidiaGPU corev1.ResourceName = "nvidia.com/gpu"
 )
 
 // What AKS keeps back on each node: https://learn.microsoft.com/azure/aks/node-resource-reservations
@@ -40,7 +37,10 @@ func allocatableMemory(total int64, maxPods int, kubernetes string, windows bool
 	if windows {
 		reserved += 2 * gibibyte
 	}
-	return max(0, total-reserved)
+	// The kernel reports less than the size's nominal memory. This covers published nodes of 4 to 32 GiB, such as that of
+	// https://github.com/Azure/AKS/issues/3525
+	unreported := 100*mebibyte + total/50
+	return max(0, total-reserved-unreported)
 }
 
 // allocatableStorage allows for the file system's own 3% and the kubelet's eviction threshold of 10%.
@@ -60,30 +60,20 @@ func maxPods(c ops.Cluster, pool ops.Pool) int {
 	return 110
 }
 
-// gpusOf is how many GPUs a node advertises. https://learn.microsoft.com/azure/aks/gpu-multi-instance
-func gpusOf(pool ops.Pool, size ops.Size) int64 {
-	instances := map[string]int{"MIG1g": 7, "MIG2g": 3, "MIG3g": 2}[pool.Spec.Text(props.GPUInstance)]
-	return int64(size.GPUs * max(1, instances))
-}
-
-func isGPU(name corev1.ResourceName) bool {
-	return strings.HasPrefix(string(name), "nvidia.com/") || name == "amd.com/gpu"
-}
-
 // allocatable takes each value from a live node that has the same settings, and otherwise from AKS's documentation.
 func (b Blueprint) allocatable(c ops.Cluster, live *ops.Node) ops.Resources {
 	r := ops.Resources{
 		MilliCPU: allocatableCPU(cmp.Or(b.Size.UsableVCPUs, b.Size.VCPUs, 1)),
-		Memory:   allocatableMemory(int64(b.Size.MemoryGiB*gibibyte), maxPods(c, b.Pool), cmp.Or(b.Pool.Version, c.Version), b.Pool.Windows()),
+		Memory:   allocatableMemory(int64(b.Size.MemoryGiB*gibibyte), maxPods(c, b.Pool), cmp.Or(b.Pool.TargetVersion(), c.Version), b.Pool.Windows()),
 		Storage:  allocatableStorage(b.Pool.Spec.Int(props.DiskSize)),
 		Extended: map[corev1.ResourceName]int64{},
 	}
-	gpus := gpusOf(b.Pool, b.Size)
+	gpus, gpu := gpusOf(b.Pool, b.Size), gpuResource(b.sizeName())
 	if live == nil {
 		if b.Size.Name == "" { // nothing is known of the size, so it is not held against any pod
 			r.MilliCPU, r.Memory, gpus = 1<<30, 1<<50, 1<<10
 		}
-		r.Extended[nvidiaGPU] = gpus
+		r.Extended[gpu] = gpus
 		return r
 	}
 	like, _ := c.Pool(live.Pool)
@@ -96,8 +86,11 @@ func (b Blueprint) allocatable(c ops.Cluster, live *ops.Node) ops.Resources {
 	}
 	// Device plugins and operators will advertise on the new nodes what they do on the old.
 	maps.Copy(r.Extended, live.Allocatable.Extended)
-	if sameSize && like.Spec.Text(props.GPUInstance) == b.Pool.Spec.Text(props.GPUInstance) && r.Extended[nvidiaGPU] > 0 {
+	if sameSize && like.Spec.Text(props.GPUInstance) == b.Pool.Spec.Text(props.GPUInstance) && OffersGPU(live) {
 		return r
+	}
+	if gpuResource(live.Labels[corev1.LabelInstanceTypeStable]) != gpu {
+		maps.DeleteFunc(r.Extended, func(name corev1.ResourceName, _ int64) bool { return isGPU(name) })
 	}
 	likeGPUs := gpusOf(like, b.LikeSize)
 	for name, amount := range r.Extended {
@@ -105,6 +98,6 @@ func (b Blueprint) allocatable(c ops.Cluster, live *ops.Node) ops.Resources {
 			r.Extended[name] = amount * gpus / max(1, likeGPUs)
 		}
 	}
-	r.Extended[nvidiaGPU] = max(r.Extended[nvidiaGPU]*min(likeGPUs, 1), gpus)
+	r.Extended[gpu] = max(r.Extended[gpu]*min(likeGPUs, 1), gpus)
 	return r
 }

@@ -13,6 +13,9 @@ import (
 	"akspool/ops/props"
 )
 
+// hostedPool is the system pool that AKS Automatic runs itself.
+const hostedPool = "hostedpool"
+
 // Blueprint describes nodes that do not exist yet.
 type Blueprint struct {
 	Pool ops.Pool
@@ -36,7 +39,8 @@ func (b Blueprint) Nodes(k *ops.Kube, c ops.Cluster, count int) []*ops.Node {
 		Pool: b.Pool.Name, Ready: true, Version: b.Pool.Version, Taints: TaintsOf(b.Pool),
 		Allocatable: b.allocatable(c, live), MaxPods: maxPods(c, b.Pool), MaxDisks: b.Size.MaxDataDisks,
 	}
-	shared := b.labels(k, c, live)
+	shared, unknown := b.labels(k, c, live)
+	model.UnknownLabels = unknown
 	nodes := make([]*ops.Node, count)
 	for i := range nodes {
 		n := model
@@ -68,7 +72,7 @@ func (b Blueprint) liveNode(k *ops.Kube) *ops.Node {
 		if rank > 0 && n.Ready {
 			rank++
 		}
-		if rank > bestRank && b.sameOS(n) {
+		if rank > bestRank && b.resembles(n) {
 			best, bestRank = n, rank
 		}
 	}
@@ -81,8 +85,10 @@ func (b Blueprint) sameSize(n *ops.Node) bool {
 	return strings.EqualFold(n.Labels[corev1.LabelInstanceTypeStable], b.sizeName())
 }
 
-func (b Blueprint) sameOS(n *ops.Node) bool {
-	return b.Pool.Windows() == (n.Labels[corev1.LabelOSStable] == "windows")
+// resembles reports whether the node can stand for new ones. Those outside the pools have labels and reservations of their own.
+func (b Blueprint) resembles(n *ops.Node) bool {
+	outside := n.Pool == "" || n.NodePool != "" || n.Pool == hostedPool
+	return (n.Pool == b.Like || !outside) && b.Pool.Windows() == (n.Labels[corev1.LabelOSStable] == "windows")
 }
 
 func region(c ops.Cluster) string { return strings.ToLower(strings.ReplaceAll(c.Location, " ", "")) }

@@ -20,18 +20,23 @@ func TestAllocatable(t *testing.T) {
 			t.Errorf("%d cores leave %dm", cores, got)
 		}
 	}
+	// The kernel's share is 100 MiB and 2%.
+	if got := predict(ops.Size{Name: "any", MemoryGiB: 8}, props.Set(props.OSType, "Windows")).Memory >> 20; got != 8192-650-100-2048-264 {
+		t.Errorf("8 GiB leave %d MiB on Windows", got)
+	}
+}
+
+// A prediction above a real node's figure would pass pods that do not fit, and one far below it would raise false blockers.
+func TestAllocatableMemoryIsJustBelowThatOfPublishedNodes(t *testing.T) {
 	for _, c := range []struct {
-		gib  float64
-		edit props.Edit
-		mib  int64
-	}{
-		{8, props.Set(props.MaxPods, 30), 8192 - 650 - 100},
-		{4, props.Set(props.MaxPods, 70), 4096 - 1024 - 100},
-		{8, props.Set(props.OSType, "Windows"), 8192 - 650 - 100 - 2048},
-		{7, props.Set(props.Version, "1.28.9"), 7168 - 750 - 1024 - 615},
-	} {
-		if got := predict(ops.Size{Name: "any", MemoryGiB: c.gib}, c.edit).Memory >> 20; got != c.mib {
-			t.Errorf("%v GiB with %v leave %d MiB, want %d", c.gib, c.edit, got, c.mib)
+		gib     float64
+		version string
+		realMiB int64
+	}{{4, "1.28.9", 2157}, {8, "1.33.5", 5791}, {32, "1.33.5", 29740}} {
+		p := pool("apps", props.Set(props.MaxPods, 110), props.Set(props.Version, c.version))
+		got := fit.Nodes(&ops.Kube{}, cluster, p, ops.Size{Name: "any", MemoryGiB: c.gib}, 1)[0].Allocatable.Memory >> 20
+		if got > c.realMiB || got < c.realMiB*99/100 {
+			t.Errorf("%v GiB leave %d MiB, and a real node has %d", c.gib, got, c.realMiB)
 		}
 	}
 }

@@ -51,14 +51,14 @@ func (m *model) reason(mv *movingPod, cause Cause, i int) string {
 		return "no node matches its selector " + DescribeSelector(mv.PodShape, n.Node)
 	case Taint:
 		taint, _ := Untolerated(mv.PodShape, n.taints)
-		return fmt.Sprintf("it does not tolerate the taint %s of pool %s", taint.ToString(), n.Pool)
+		return fmt.Sprintf("it does not tolerate the taint %s of pool %s", taint.ToString(), n.Group())
 	case Volume:
 		v := mv.volumes[slices.IndexFunc(mv.volumes, func(v volume) bool { return !v.filter.selects[i] })]
 		return fmt.Sprintf("its volume %s needs a node %s, and no such node can take the pod", v.claim, describeVolume(v.affinity))
 	case Room:
 		return n.shortage(&mv.Requests)
 	case Disks:
-		return fmt.Sprintf("it attaches %s, and a node of pool %s has %d of its %d data disk slots left", txt.Plural(mv.disks, "disk"), n.Pool, max(0, n.disks), n.MaxDisks)
+		return fmt.Sprintf("it attaches %s, and a node of pool %s has %d of its %d data disk slots left", txt.Plural(mv.disks, "disk"), n.Group(), max(0, n.disks), n.MaxDisks)
 	case HostPort:
 		port, _ := n.takenPort(mv.HostPorts)
 		return fmt.Sprintf("its host port %d/%s is taken on every node with room for it", port.HostPort, protocol(port))
@@ -67,7 +67,7 @@ func (m *model) reason(mv *movingPod, cause Cause, i int) string {
 	pods := "pods " + cmp.Or(rule.about, "of any label")
 	switch {
 	case rule.of[i] < 0:
-		return fmt.Sprintf("its rule on %s needs the node label %s, which pool %s lacks", pods, rule.key, n.Pool)
+		return fmt.Sprintf("its rule on %s needs the node label %s, which pool %s lacks", pods, rule.key, n.Group())
 	case cause == Affinity:
 		return fmt.Sprintf("its affinity needs %s in the same %s, and no node with room for it has them", pods, rule.key)
 	case cause == AntiAffinity:
@@ -103,12 +103,14 @@ func (n *node) shortage(r *ops.Resources) string {
 	asked, left, all := n.amounts(r, name)
 	switch {
 	case name == corev1.ResourcePods:
-		return fmt.Sprintf("the nodes of pool %s are at their limit of %d pods", n.Pool, all)
+		return fmt.Sprintf("the nodes of pool %s are at their limit of %d pods", n.Group(), all)
+	case isGPU(name) && hasGPU(n.Node) && !OffersGPU(n.Node):
+		return fmt.Sprintf("it requests %s %s, and node %s offers no GPU", quantity(name, asked), name, n.Name)
 	case all == 0:
-		return fmt.Sprintf("it requests %s %s, and pool %s has none", quantity(name, asked), name, n.Pool)
+		return fmt.Sprintf("it requests %s %s, and pool %s has none", quantity(name, asked), name, n.Group())
 	}
 	return fmt.Sprintf("it requests %s %s, and the best node of pool %s has %s left of %s",
-		quantity(name, asked), name, n.Pool, quantity(name, max(0, left)), quantity(name, all))
+		quantity(name, asked), name, n.Group(), quantity(name, max(0, left)), quantity(name, all))
 }
 
 func quantity(name corev1.ResourceName, amount int64) string {

@@ -4,17 +4,22 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 const (
 	aksPrefix     = "kubernetes.azure.com/"
 	diskZoneLabel = "topology.disk.csi.azure.com/zone"
+	priorityLabel = aksPrefix + "priority"
+	cpuLabel      = aksPrefix + "sku-cpu"
+	memoryLabel   = aksPrefix + "sku-memory"
 )
 
 // ModeLabel is "system" or "user".
@@ -29,7 +34,8 @@ var (
 
 	zoneLabels        = []string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone, diskZoneLabel}
 	acceleratorLabels = []string{aksPrefix + "accelerator", "accelerator"}
-	spotLabels        = []string{ops.SpotLabel, aksPrefix + "priority"}
+	storageLabels     = []string{aksPrefix + "storageprofile", aksPrefix + "storagetier", "storageprofile", "storagetier"}
+	networkLabels     = []string{aksPrefix + "network-subnet", aksPrefix + "network-name"}
 )
 
 // AutomaticLabel reports whether AKS, the kubelet or a well-known agent puts this label on new nodes by itself.
@@ -47,34 +53,37 @@ func AutomaticLabel(key string) bool {
 		})
 }
 
-// labels are those that all the new nodes have. A label that was set by hand is not among them.
-func (b Blueprint) labels(k *ops.Kube, c ops.Cluster, live *ops.Node) map[string]string {
-	labels := map[string]string{aksPrefix + "cluster": c.NodeGroup, aksPrefix + "role": "agent"}
-	if at := slices.IndexFunc(k.Nodes, func(n *ops.Node) bool { return n.Pool != "" && b.sameOS(n) }); live == nil && at >= 0 {
-		live = k.Nodes[at]
-	}
-	arch, gpu := "amd64", b.Size.GPUs > 0
-	if b.Size.Arm64 {
-		arch = "arm64"
-	}
-	if live != nil {
-		if b.Size.Name == "" && b.sameSize(live) {
-			arch, gpu = cmp.Or(live.Labels[corev1.LabelArchStable], arch), live.Labels[acceleratorLabels[0]] != ""
-		}
-		like, _ := c.Pool(live.Pool)
-		ofItsPool := like.Spec.Pairs(props.Labels)
-		for key, value := range live.Labels {
-			_, own := ofItsPool[key]
-			ofGPU := slices.Contains(acceleratorLabels, key) || strings.HasPrefix(key, "nvidia.com/")
-			if AutomaticLabel(key) && !own && !slices.Contains(spotLabels, key) && (gpu || !ofGPU) {
-				labels[key] = value
-			}
-		}
+// labels are those that all the new nodes have, and the keys of those that are only a guess. A label that was set by hand is
+// not among them.
+func (b Blueprint) labels(k *ops.Kube, c ops.Cluster, live *ops.Node) (labels map[string]string, unknown []string) {
+	labels = map[string]string{aksPrefix + "cluster": c.NodeGroup, aksPrefix + "role": "agent"}
+	if live == nil {
+		live, _ = seq.Find(k.Nodes, b.resembles)
 	}
 	set := func(value string, keys ...string) {
 		for _, key := range keys {
 			labels[key] = value
 		}
+	}
+	arch, gpu := "amd64", b.Size.GPUs > 0
+	if b.Size.Arm64 {
+		arch = "arm64"
+	}
+	var like ops.Pool
+	if live != nil {
+		if b.Size.Name == "" && b.sameSize(live) {
+			arch, gpu = cmp.Or(live.Labels[corev1.LabelArchStable], arch), live.Labels[acceleratorLabels[0]] != ""
+		}
+		like, _ = c.Pool(live.Pool)
+		ofItsPool := like.Spec.Pairs(props.Labels)
+		for key, value := range live.Labels {
+			_, own := ofItsPool[key]
+			ofGPU := slices.Contains(acceleratorLabels, key) || strings.HasPrefix(key, "nvidia.com/")
+			if AutomaticLabel(key) && !own && key != ops.SpotLabel && (gpu || !ofGPU) {
+				labels[key] = value
+			}
+		}
+		unknown = b.unknownLabels(live, like)
 	}
 	set(b.Pool.Name, NameLabels...)
 	set(b.sizeName(), SizeLabels...)
@@ -82,17 +91,44 @@ func (b Blueprint) labels(k *ops.Kube, c ops.Cluster, live *ops.Node) map[string
 	set(strings.ToLower(b.Pool.OS), corev1.LabelOSStable, "beta.kubernetes.io/os")
 	set(region(c), corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion)
 	set(strings.ToLower(b.Pool.Mode), ModeLabel)
-	if sku := b.Pool.Spec.Text(props.OSSKU); sku != "" {
-		set(sku, aksPrefix+"os-sku")
+	set(string(b.Pool.Type), aksPrefix+"nodepool-type")
+	if b.Size.Name != "" {
+		set(strconv.Itoa(b.Size.VCPUs), cpuLabel)
+		set(strconv.Itoa(int(b.Size.MemoryGiB*1024)), memoryLabel)
 	}
 	if b.Pool.Spot {
-		set("spot", spotLabels...)
+		set("spot", ops.SpotLabel, priorityLabel)
+	} else if live == nil || labels[priorityLabel] != "" { // older regular nodes lack it
+		set("regular", priorityLabel)
 	}
 	if gpu {
-		set(cmp.Or(labels[acceleratorLabels[0]], "nvidia"), acceleratorLabels...)
+		set(gpuVendor(b.sizeName()), acceleratorLabels...)
 	}
+	unknown = append(unknown, setOSLabels(labels, c, like, b.Pool)...)
 	maps.Copy(labels, b.Pool.Spec.Pairs(props.Labels))
-	return labels
+	return labels, unknown
+}
+
+// unknownLabels are those of the live node that depend, in ways that Azure does not document, on a setting that differs.
+func (b Blueprint) unknownLabels(live *ops.Node, like ops.Pool) (unknown []string) {
+	differs := func(f *props.Field) bool { return !strings.EqualFold(like.Spec.Text(f), b.Pool.Spec.Text(f)) }
+	if !b.sameSize(live) || differs(props.DiskType) || differs(props.DiskSize) {
+		unknown = append(unknown, storageLabels...)
+	}
+	if differs(props.Subnet) {
+		unknown = append(unknown, networkLabels...)
+	}
+	if !b.sameSize(live) && b.Size.Name == "" {
+		unknown = append(unknown, cpuLabel, memoryLabel)
+	}
+	return unknown
+}
+
+// GuessedLabel is a label that the pod selects on, and whose value on the predicted node is not known. It is empty if there
+// is none.
+func GuessedLabel(p *ops.PodShape, n *ops.Node) string {
+	key, _ := seq.Find(n.UnknownLabels, func(key string) bool { return SelectsOn(p, key) })
+	return key
 }
 
 // SelectsOn reports whether the pod's node selector or required node affinity reads one of the labels.

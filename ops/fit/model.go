@@ -158,6 +158,11 @@ func (m *model) addMovingPod(p *ops.Pod) {
 	}
 	mv := &movingPod{pod: p, class: c, disks: m.disksOf(p), origin: -1}
 	doubt := p.Unmodelled
+	if m.firstAdded < len(m.nodes) {
+		if key := GuessedLabel(p.PodShape, m.nodes[m.firstAdded].Node); key != "" {
+			doubt = fmt.Sprintf("its selector on %s, whose value on the new nodes is not known", key)
+		}
+	}
 	for _, name := range p.Claims {
 		switch claim := m.kube.Claims[p.Namespace+"/"+name]; {
 		case claim == nil:

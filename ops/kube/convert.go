@@ -2,6 +2,7 @@ package kube
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -22,6 +23,10 @@ const (
 	imageLabel = "kubernetes.azure.com/node-image-version"
 )
 
+// The cloud controller sets this taint on a node that is not Ready once Azure reports its VM as stopped or deallocated.
+// https://github.com/kubernetes-sigs/cloud-provider-azure/issues/4428
+const shutdownTaint = "node.cloudprovider.kubernetes.io/shutdown"
+
 const (
 	deployment  = "Deployment"
 	replicaSet  = "ReplicaSet"
@@ -39,7 +44,7 @@ type converter struct {
 
 func (*converter) node(n *corev1.Node) *ops.Node {
 	out := &ops.Node{
-		Name: n.Name, Pool: n.Labels[poolLabel], Zone: n.Labels[corev1.LabelTopologyZone],
+		Name: n.Name, Pool: n.Labels[poolLabel], NodePool: n.Labels[ops.NodePoolLabel], Zone: n.Labels[corev1.LabelTopologyZone],
 		ProviderID: n.Spec.ProviderID, ResourceVersion: n.ResourceVersion,
 		Version: txt.Clean(n.Status.NodeInfo.KubeletVersion), Image: n.Labels[imageLabel],
 		Created: n.CreationTimestamp.Time, Cordoned: n.Spec.Unschedulable, Labels: n.Labels, Taints: n.Spec.Taints,
@@ -49,8 +54,12 @@ func (*converter) node(n *corev1.Node) *ops.Node {
 	for _, condition := range n.Status.Conditions {
 		if condition.Type == corev1.NodeReady {
 			out.Ready = condition.Status == corev1.ConditionTrue
+			if condition.Status == corev1.ConditionFalse {
+				out.UnreadySince = condition.LastTransitionTime.Time
+			}
 		}
 	}
+	out.Deallocated = !out.Ready && slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == shutdownTaint })
 	return out
 }
 

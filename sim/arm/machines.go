@@ -51,7 +51,7 @@ func (p *pool) newMachine(size, zone string) link.Machine {
 	}
 	return link.Machine{
 		Name: name, Zone: zone, Size: c.azure.size(size).linked(),
-		Version: p.spec.CurrentOrchestratorVersion, Image: p.spec.NodeImageVersion,
+		Version: p.spec.CurrentOrchestratorVersion, Image: p.spec.NodeImageVersion, OSSKU: p.spec.OSSKU, FIPS: p.spec.EnableFIPS,
 		// The cloud provider writes the group in lower case, which the list of machines does not.
 		ProviderID: "azure://" + c.computeID(strings.ToLower(c.spec.NodeResourceGroup), resource),
 	}
@@ -130,7 +130,7 @@ func (p *pool) allocate(size string, count int, provisioned time.Time) *link.Err
 
 func (p *pool) boot(m *link.Machine, provisioned time.Time) {
 	a := p.cluster.azure
-	m.Deallocated = false
+	m.Deallocated, m.OSSKU, m.FIPS = false, p.spec.OSSKU, p.spec.EnableFIPS
 	m.ReadyAt = provisioned.Add(a.realTime(cmp.Or(a.settings.NodesReady, 20*time.Second)))
 	m.GPUsAt = m.ReadyAt.Add(a.realTime(cmp.Or(a.settings.GPUsReady, time.Minute)))
 }

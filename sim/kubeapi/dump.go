@@ -63,7 +63,7 @@ func (c *Cluster) matchNodes(docs []document) renaming {
 		if m := dumpedName.FindStringSubmatch(name); m != nil {
 			named = m[1]
 		}
-		if doc.kind == nodes && (named != "" || doc.obj.GetUID() != "") {
+		if doc.kind == nodes && !c.isOutside(labels) && (named != "" || doc.obj.GetUID() != "") {
 			join(byPool, cmp.Or(labels[link.PoolLabel], labels["agentpool"], named), name)
 		}
 	}

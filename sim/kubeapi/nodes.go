@@ -20,6 +20,7 @@ const evictionDelay = 5 * time.Minute
 
 type nodeIndex struct {
 	pools        []*pool
+	outside      []*node          // that belong to none of Azure's pools
 	nodes        map[string]*node // every machine, registered or not
 	edited       journal[*node]   // nodes whose labels, taints or state have changed
 	changedNodes queue[*node]
@@ -40,6 +41,7 @@ type node struct {
 	overlay *corev1.Node // waits for the machine to join
 
 	ready, killed, gone bool
+	outside             bool
 	balanced            bool // it is in the load balancer
 	downSince           time.Time
 	taintsLift          time.Time // see SlowTaints
@@ -69,9 +71,8 @@ func (c *Cluster) Sync(pools []link.Pool) {
 }
 
 func (c *Cluster) hasSystemNode() bool {
-	return slices.ContainsFunc(c.pools, func(p *pool) bool {
-		return p.System && slices.ContainsFunc(p.nodes, func(n *node) bool { return n.ready })
-	})
+	serves := func(n *node) bool { return n.pool.System && n.ready }
+	return slices.ContainsFunc(c.outside, serves) || slices.ContainsFunc(c.pools, func(p *pool) bool { return slices.ContainsFunc(p.nodes, serves) })
 }
 
 func (c *Cluster) syncPools(pools []link.Pool) {
@@ -82,7 +83,7 @@ func (c *Cluster) syncPools(pools []link.Pool) {
 		}
 	}
 	for _, n := range c.allNodes() {
-		if id, ok := listed[n.machine.Name]; !ok || id != n.machine.ProviderID {
+		if id, ok := listed[n.machine.Name]; !n.outside && (!ok || id != n.machine.ProviderID) {
 			c.unregister(n)
 			delete(c.nodes, n.machine.Name)
 		}
@@ -135,7 +136,7 @@ func (c *Cluster) allNodes() []*node {
 	for _, p := range c.pools {
 		all = append(all, p.nodes...)
 	}
-	return all
+	return append(all, c.outside...)
 }
 
 func (c *Cluster) followMachine(n *node) {
@@ -156,8 +157,9 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 		return
 	}
 	machine := n.machine
-	machine.Deallocated = machine.Deallocated || n.killed
+	machine.Silent = n.killed
 	own := c.cfg.Node(n.pool.Pool, machine, now)
+	n.overlayResources(own)
 	next := c.register(n, own)
 	if edit != nil {
 		edit(next)

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// overlayNode adds a manifest's labels, annotations, taints, cordon and readiness to a machine's node.
+// overlayNode adds a manifest's labels, annotations, taints, cordon, readiness and resources to a machine's node.
 func (c *Cluster) overlayNode(overlay *corev1.Node) error {
+	c.addOutsideNode(overlay)
 	n, err := c.findNode(overlay.Name)
 	if err != nil {
 		return err
@@ -23,6 +25,18 @@ func (c *Cluster) overlayNode(overlay *corev1.Node) error {
 	n.overlay = overlay
 	c.refreshNode(n, func(obj *corev1.Node) { mergeNode(obj, overlay) })
 	return nil
+}
+
+// overlayResources takes extended resources, such as GPUs, from the manifest. A node outside the pools takes all.
+func (n *node) overlayResources(own *corev1.Node) {
+	if n.overlay == nil {
+		return
+	}
+	for name, amount := range n.overlay.Status.Allocatable {
+		if n.outside || strings.Contains(string(name), "/") {
+			own.Status.Capacity[name], own.Status.Allocatable[name] = amount, amount
+		}
+	}
 }
 
 func mergeNode(obj, overlay *corev1.Node) {

@@ -14,15 +14,24 @@ import (
 // Cluster is what a Kubernetes side is started with.
 type Cluster struct {
 	Name              string
+	Subscription      string
 	Region            string
 	NodeResourceGroup string
 	Version           string // of the control plane, such as 1.33.5
 	Pools             []Pool // as they are at the start
 	Objects           []byte // the scenario's multi-document YAML; may be empty
 	Speed             float64
+	Admission         Admission
 	Azure             Azure
 	Harm              func(Harm)   // must not call back into the simulator
 	Note              func(string) // hears what was left out of Objects; may be nil
+}
+
+// Admission is what AKS's admission rules deny to every client of the API.
+type Admission struct {
+	NodeEdits       bool // changes to a node's labels and taints
+	SystemWrites    bool // writes in kube-system
+	SystemEvictions bool // evictions in kube-system
 }
 
 // Factory starts the Kubernetes side of a cluster.
@@ -82,6 +91,7 @@ type Pool struct {
 	Spot     bool
 	Windows  bool
 	OSSKU    string
+	FIPS     bool
 	Labels   map[string]string
 	Taints   []string // as ARM spells them: key=value:Effect
 	Zones    []string // "1", "2"
@@ -92,6 +102,9 @@ type Pool struct {
 	EphemeralDisk bool
 	Version       string // that new machines get
 	Image         string
+
+	// NodePool is set if node auto-provisioning made the machines. Name is then empty.
+	NodePool string
 
 	Autoscale bool
 	Min, Max  int
@@ -119,6 +132,8 @@ type Machine struct {
 	Size       Size   // when it differs from the pool's
 	Version    string // when it differs from the pool's
 	Image      string // when it differs from the pool's
+	OSSKU      string // when it or FIPS differs from the pool's
+	FIPS       bool
 
 	Created time.Time
 	JoinsAt time.Time // the node is registered, NotReady
@@ -126,7 +141,8 @@ type Machine struct {
 	GPUsAt  time.Time // the node advertises its GPUs
 
 	NeverJoins  bool
-	Deallocated bool // the node stays registered, NotReady
+	Deallocated bool // the node stays registered, NotReady and with ShutdownTaint
+	Silent      bool // the VM runs, and its kubelet does not report
 }
 
 // Harm is one injury to a workload.

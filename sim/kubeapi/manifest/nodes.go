@@ -1,0 +1,46 @@
+package manifest
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"akspool/sim/link"
+)
+
+// AutoProvisionedNode is a Standard_D4s_v5 that node auto-provisioning has made for a NodePool.
+func AutoProvisionedNode(name, nodePool string) string {
+	return node(name, func(n *corev1.Node) { n.Labels = map[string]string{link.NodePoolLabel: nodePool} })
+}
+
+// HostedNode is a node of the system pool that AKS Automatic hosts.
+func HostedNode(name string) string {
+	return node(name, func(n *corev1.Node) {
+		n.Labels = map[string]string{link.PoolLabel: "hostedpool"}
+		n.Spec.Taints = []corev1.Taint{{Key: "CriticalAddonsOnly", Value: "true", Effect: corev1.TaintEffectNoSchedule}}
+	})
+}
+
+// EvictedNode is a spot node, named as POOL/INDEX, that Azure has deallocated and that its pool still counts.
+func EvictedNode(name string) string {
+	return node(name, func(n *corev1.Node) {
+		n.Spec.Taints = []corev1.Taint{link.ShutdownTaint}
+		n.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown}}
+	})
+}
+
+// NodeOffering sets extended resources of a node that is named as POOL/INDEX. Zero takes one away.
+func NodeOffering(name string, amounts map[corev1.ResourceName]int64) string {
+	return node(name, func(n *corev1.Node) {
+		n.Status.Allocatable = corev1.ResourceList{}
+		for what, amount := range amounts {
+			n.Status.Allocatable[what] = *resource.NewQuantity(amount, resource.DecimalSI)
+		}
+	})
+}
+
+func node(name string, edit func(*corev1.Node)) string {
+	n := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	edit(n)
+	return document(corev1.SchemeGroupVersion.WithKind("Node"), n)
+}
