@@ -41,10 +41,13 @@ type Cluster struct {
 	MaxPools         int
 	Automatic        bool // AKS Automatic
 	HostedSystem     bool // AKS runs the system pool, in a subscription of its own
+	PolicyAddon      bool // the Azure Policy add-on, which enforces Deployment Safeguards
 	Private          bool
 	EntraID          bool
 	WindowsProfile   bool
-	AutoProvisioning bool // Karpenter creates nodes outside the pools
+	AutoProvisioning bool   // Karpenter creates nodes outside the pools
+	UpgradeChannel   string // of the Kubernetes version; empty or "none" if it is off
+	NodeOSChannel    string // of the node image
 	Network          Network
 	Tags             map[string]string
 	Pools            []Pool

@@ -35,6 +35,9 @@ func decodeCluster(doc gjson.Result) ops.Cluster {
 	for key, value := range properties.ForEach {
 		readProperty(&cluster, key.Str, value)
 	}
+	if cluster.HostedSystem && properties.Get("agentPoolProfiles").Type == gjson.Null { // such a cluster needs no pool
+		cluster.Partial = false
+	}
 	return cluster
 }
 
@@ -62,6 +65,10 @@ func readProperty(cluster *ops.Cluster, property string, value gjson.Result) {
 		cluster.AutoProvisioning = strings.EqualFold(value.Get("mode").Str, "Auto")
 	case "hostedSystemProfile":
 		cluster.HostedSystem = value.Get("enabled").Bool()
+	case "autoUpgradeProfile":
+		cluster.UpgradeChannel, cluster.NodeOSChannel = text(value.Get("upgradeChannel")), text(value.Get("nodeOSUpgradeChannel"))
+	case "addonProfiles":
+		cluster.PolicyAddon = value.Get("azurepolicy.enabled").Bool() || value.Get("azurePolicy.enabled").Bool()
 	case "networkProfile":
 		cluster.Network = decodeNetwork(value)
 	case "agentPoolProfiles":

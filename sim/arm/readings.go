@@ -21,4 +21,6 @@ type Readings struct {
 	CountIsReached bool `yaml:"countIsReached"`
 	// FailedClusterRefuses has a Failed cluster take no pool writes.
 	FailedClusterRefuses bool `yaml:"failedClusterRefuses"`
+	// SystemEvictionsAllowed lets clients evict the pods of kube-system where AKS hosts the system pool and denies other writes there.
+	SystemEvictionsAllowed bool `yaml:"systemEvictionsAllowed"`
 }

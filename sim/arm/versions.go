@@ -10,6 +10,12 @@ import (
 // released are the Kubernetes versions on offer, oldest first.
 var released = []string{"1.29.15", "1.30.14", "1.31.7", "1.31.13", "1.32.4", "1.32.7", "1.33.2", "1.33.3", "1.33.5", "1.34.1"}
 
+// Versions is the part of the settings that is about Kubernetes versions.
+type Versions struct {
+	// RemovedVersions are patches at which Azure creates no more pools. Pools that run them keep working.
+	RemovedVersions []string `yaml:"removedVersions"`
+}
+
 func parseVersion(text string) *version.Version {
 	if v, err := version.ParseGeneric(text); err == nil {
 		return v

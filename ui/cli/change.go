@@ -76,6 +76,7 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 			return err
 		}
 		defer e.Close()
+		e.Warn = a.warn
 		cluster, err := e.Find(ctx, args[0])
 		if err != nil {
 			return err
