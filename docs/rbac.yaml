@@ -6,6 +6,9 @@
 #
 #   kubectl create clusterrolebinding akspool-drain --clusterrole akspool-drain --group GROUP
 #   kubectl create rolebinding akspool-lease -n kube-system --role akspool-lease --group GROUP
+#
+# On AKS Automatic, and wherever AKS hosts the system pool, use `-n default` in the last command. If such a cluster denies
+# the Role in kube-system when you apply this file, ignore that error.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -59,6 +62,17 @@ kind: Role
 metadata:
   name: akspool-lease
   namespace: kube-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create, get, update, delete]
+---
+# AKS Automatic denies writes in kube-system, so the Lease is in the default namespace there.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: akspool-lease
+  namespace: default
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -14,19 +14,20 @@ type Request struct {
 	Method string          `json:"method"`
 	Path   string          `json:"path"`
 	Status int             `json:"status"`
-	Body   json.RawMessage `json:"body,omitempty"` // of a write, if it is JSON
+	DryRun bool            `json:"dryRun,omitempty"` // Kubernetes only tries the request
+	Body   json.RawMessage `json:"body,omitempty"`   // of a write, if it is JSON
 
 	Header http.Header `json:"-"`
 }
 
 // Writes reports whether the request asks for a change. Some POSTs only read.
 func (r Request) Writes() bool {
-	for _, read := range []string{"/listclusterusercredential", "/microsoft.resourcegraph/resources", "/selfsubjectaccessreviews"} {
+	for _, read := range []string{"/listclusterusercredential", "/microsoft.resourcegraph/resources", "/selfsubjectaccessreviews", "/checkpolicyrestrictions"} {
 		if strings.HasSuffix(strings.ToLower(r.Path), read) {
 			return false
 		}
 	}
-	return r.API != Login && r.Method != http.MethodGet
+	return r.API != Login && r.Method != http.MethodGet && !r.DryRun
 }
 
 // recorder reports a request as soon as its status is known, since a watch does not end.
@@ -40,7 +41,7 @@ func newRecorder(w http.ResponseWriter, api API, r *http.Request, body []byte, r
 	if report == nil {
 		return w
 	}
-	request := Request{Time: time.Now(), API: api, Method: r.Method, Path: r.URL.Path, Header: r.Header}
+	request := Request{Time: time.Now(), API: api, Method: r.Method, Path: r.URL.Path, DryRun: api == Kube && r.URL.Query().Has("dryRun"), Header: r.Header}
 	if request.Writes() && json.Valid(body) {
 		request.Body = body
 	}

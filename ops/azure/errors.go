@@ -14,6 +14,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/tidwall/gjson"
 
+	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/txt"
 )
@@ -39,9 +40,9 @@ var fixes = []struct{ pattern, fix string }{
 	{`NodePoolMcVersionIncompatible`, "Choose a version that is no newer than the control plane's, and at most three minor versions older."},
 	{`NodesNotReady|VMExtension\w*Error`, "The nodes did not join. Check their DNS and outbound access; `akspool why` shows what is known."},
 	{`AKSOperationPreempted`, "Another operation has replaced this one. Check the pool, then plan the change again."},
-	{`RequestDisallowedByPolicy`, "Change the request to meet the Azure policy, or ask its owner for an exemption."},
+	{`RequestDisallowedByPolicy`, ops.PolicyFix},
 	{`OperationNotAllowed.*(\bstopped\b|power ?state|running state)`, "Start it first, with `az aks start` or `az aks nodepool start`."},
-	{`ScopeLocked`, "Ask the owner of the resource lock to remove it."},
+	{lockRefusal.String(), "Find the resource lock with `az lock list`, and ask its owner to lift it."},
 	{`ReadOnlyDisabledSubscription`, "Have the subscription enabled again."},
 	{`MissingSubscriptionRegistration|SubscriptionNotRegistered`, "Register the provider with `az provider register`. akspool never registers one itself."},
 	{`InvalidAuthenticationTokenTenant`, "Sign in to this subscription's tenant with `az login --tenant`."},
@@ -90,6 +91,7 @@ func responseError(resp *http.Response) *errs.Error {
 func decodeError(doc gjson.Result) *errs.Error {
 	code, message := txt.Clean(doc.Get("code").Str), messageWithDetails(doc)
 	e := &errs.Error{Kind: errs.Remote, Code: code, Message: txt.Readable(message)}
+	namePolicies(e, doc, message)
 	for _, f := range fixes {
 		if regexp.MustCompile("(?i)" + f.pattern).MatchString(code + " " + message) {
 			e.Fix = f.fix

@@ -13,6 +13,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ops/facts"
 )
 
@@ -59,8 +60,8 @@ func TestRefusalsAreOneSentenceWithKindAndFix(t *testing.T) {
 				client, s := play(t, reply{status: c.status, body: c.body, headers: []string{"x-ms-request-id", "req-7", "Location", "https://elsewhere.test/"}})
 				_, err := client.UpdatePool(t.Context(), testPool)
 				wantError(t, err, c.kind, c.says, "request req-7")
-				if len(s.sent) != 1 {
-					t.Errorf("the write was sent %d times", len(s.sent))
+				if writes := seq.Count(s.sent, func(r sent) bool { return r.Method == http.MethodPut }); writes != 1 {
+					t.Errorf("the write was sent %d times", writes)
 				}
 			})
 		})

@@ -18,6 +18,7 @@ import (
 // https://learn.microsoft.com/azure/azure-resource-manager/management/async-operations
 type operation struct {
 	client    *Client
+	pool      ops.Pool
 	status    string // the address of a status document
 	result    string // or one that answers 202 until the end
 	done      bool   // or neither, as the first reply was final
@@ -27,10 +28,10 @@ type operation struct {
 func (c *Client) begin(ctx context.Context, pool ops.Pool, body string, call sdkCall) (ops.AzureOperation, error) {
 	resp, err := c.sendRaw(asWrite(ctx), pool.Cluster.Subscription, body, call)
 	if err != nil {
-		return nil, err
+		return nil, c.nameLocks(ctx, pool.Cluster, pool.Name, err)
 	}
 	return &operation{
-		client: c, status: resp.Header.Get("Azure-AsyncOperation"), result: resp.Header.Get("Location"),
+		client: c, pool: pool, status: resp.Header.Get("Azure-AsyncOperation"), result: resp.Header.Get("Location"),
 		done: resp.StatusCode == http.StatusNoContent, requestID: requestID(resp),
 	}, nil
 }
@@ -75,7 +76,7 @@ func (o *operation) Poll(ctx context.Context) (ops.OperationStatus, error) {
 	}
 	// Running and successful operations carry errors too, which mean nothing.
 	if status.State.Broken() {
-		status.Err = decodeError(doc.Get("error"))
+		status.Err = errs.From(o.client.nameLocks(ctx, o.pool.Cluster, o.pool.Name, decodeError(doc.Get("error"))))
 		status.Err.Message = cmp.Or(status.Err.Message, "Azure gave no reason")
 		status.Err.Operation, status.Err.RequestID = o.ID(), o.requestID
 	}

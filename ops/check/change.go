@@ -17,7 +17,22 @@ var changeChecks = []check{
 	{
 		name: State, applies: func(s *Subject) bool { return !s.Effects.KubernetesOnly }, judge: judgeState,
 		about:      "The pool and the cluster can accept this kind of change. The check fails if either is busy or stopped, or if the pool is part of a rotation, is of an unsupported type, or is the last System pool. Warns if either is Failed.",
-		cannotKnow: "Whether a resource lock, an Azure Policy or missing permissions will prevent the change.",
+		cannotKnow: "Whether someone else starts an operation in the meantime.",
+	},
+	{
+		name: "lock", needs: sources(facts.Locks), applies: writesToAzure, judge: judgeLocks,
+		about:      "No resource lock stops a step. A ReadOnly lock on the pool or above it stops every write, and a CanNotDelete lock stops deleting the pool. A lock in the node resource group stops removing machines, as a scale-in or an upgrade does.",
+		cannotKnow: "Whether AKS removes machines under a CanNotDelete lock on the subscription, which is a warning.",
+	},
+	{
+		name: "rights", alsoReads: sources(facts.Roles), applies: writesToAzure, judge: judgeRights,
+		about:      "The login has the Azure rights for every step, including the right to join the pool's subnets.",
+		cannotKnow: "Deny assignments, conditions on a role assignment, and rights on other resources that a pool refers to.",
+	},
+	{
+		name: "policy", alsoReads: sources(facts.PolicyDenials), applies: creates, judge: judgePolicy,
+		about:      "No enforced Azure Policy denies a new pool, or the VM size of its scale set.",
+		cannotKnow: "Policies on the rest of the scale set, and policies that deny an update or a deletion.",
 	},
 	{
 		name:       Autoscaler,
@@ -41,7 +56,21 @@ var changeChecks = []check{
 			return s.Effects.RemovesNodes || s.picks() || s.Intent != nil && s.Intent.Goal != ops.RestartAutoscaler
 		},
 		about:      "A change that drains nodes needs access to the Kubernetes API and permission to drain. With `--no-drain` it needs neither, and the plan warns that pods may be killed.",
-		cannotKnow: "Whether the connection lasts, and whether an admission webhook refuses a cordon or an eviction.",
+		cannotKnow: "Whether the connection lasts.",
+	},
+	{
+		name: "admission", needs: sources(facts.Kubernetes), alsoReads: sources(facts.Admission), judge: judgeAdmission,
+		applies:    func(s *Subject) bool { return s.Cluster.MayRestrictDrains() && s.drains() && !s.Change.Drain.None },
+		about:      "On AKS Automatic, and with the Azure Policy add-on, a dry run shows that the cluster allows a cordon and the eviction of a pod of `kube-system`. Warns if Deployment Safeguards denies the label that takes a node out of the load balancer.",
+		cannotKnow: "The admission rules of other clusters, and rules that differ from node to node.",
+	},
+	{
+		name: "bypass-rights", alsoReads: sources(facts.Kubernetes, facts.MayDeletePods), judge: judgeBypassRights,
+		applies: func(s *Subject) bool {
+			return s.drains() && !s.Change.Drain.None && s.Change.Accept.Mentions(ops.CheckBypassBudget)
+		},
+		about:      "The login may delete the pods whose budgets you have agreed to bypass.",
+		cannotKnow: "Whether a budget will refuse their eviction. The right is used only then.",
 	},
 	{
 		name: "occupied", alsoReads: sources(facts.Kubernetes), judge: judgeOccupied,

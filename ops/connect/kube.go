@@ -4,8 +4,10 @@ import (
 	"context"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/gather"
+	"akspool/ops/seq"
 )
 
 // Kube is a live connection to one cluster's Kubernetes API. Errors are *errs.Error.
@@ -19,6 +21,9 @@ type Kube interface {
 	AutoscalerStatus(ctx context.Context) (string, error)
 	// MissingRights lists what the login may not do, as "verb resource": to look, and to drain.
 	MissingRights(ctx context.Context) (look, drain []string, err error)
+	MayDeletePods(ctx context.Context, namespace string) (bool, error)
+	// TryDrain changes nothing.
+	TryDrain(ctx context.Context, node *ops.Node) (ops.Admission, error)
 
 	// These three return once View shows the write, or after a few seconds. An object that is gone is no error.
 	ChangeNode(ctx context.Context, change ops.NodeChange) error
@@ -44,15 +49,39 @@ func (cs *Connections) ProvideFacts(g *gather.Gatherer) {
 		_, drain, err := kube.MissingRights(ctx)
 		return drain, err
 	})
+	provideAt(cs, g, facts.MayDeletePods, func(kube Kube, ctx context.Context, r facts.Request) (bool, error) {
+		return kube.MayDeletePods(ctx, r.Key)
+	})
+	provideAt(cs, g, facts.Admission, tryDrain)
+}
+
+func tryDrain(kube Kube, ctx context.Context, r facts.Request) (ops.Admission, error) {
+	if r.ReadOnly {
+		return ops.Admission{}, errs.Errorf(errs.Refused, "akspool sends no dry run to a read-only cluster")
+	}
+	view, err := Await(ctx, kube, func(k *ops.Kube) bool { return k.Complete })
+	if err != nil {
+		return ops.Admission{}, err
+	}
+	node, found := seq.Find(view.Nodes, func(n *ops.Node) bool { return n.Name == r.Key })
+	if !found {
+		return ops.Admission{}, errs.Errorf(errs.NotFound, "node %s no longer exists", r.Key)
+	}
+	return kube.TryDrain(ctx, node)
 }
 
 func provide[V any](cs *Connections, g *gather.Gatherer, source *facts.Source[V], read func(Kube, context.Context) (V, error)) {
+	provideAt(cs, g, source, func(kube Kube, ctx context.Context, _ facts.Request) (V, error) { return read(kube, ctx) })
+}
+
+// provideAt is provide for a source whose facts have keys.
+func provideAt[V any](cs *Connections, g *gather.Gatherer, source *facts.Source[V], read func(Kube, context.Context, facts.Request) (V, error)) {
 	gather.Provide(g, source, func(ctx context.Context, r facts.Request) (none V, err error) {
 		kube, release, err := cs.Open(ctx, r.Cluster)
 		if err != nil {
 			return none, err
 		}
 		defer release()
-		return read(kube, ctx)
+		return read(kube, ctx, r)
 	})
 }

@@ -35,7 +35,8 @@ func (e *Engine) plan(ctx context.Context, change ops.Change, progress func(ops.
 	if err != nil {
 		return ops.Plan{}, cluster, err
 	}
-	made, err := gather.Evaluate(ctx, e.facts, facts.Request{Cluster: cluster, Change: change}, func(set *facts.Set) (ops.Plan, error) {
+	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: e.Access(cluster.ID) == ReadOnly}
+	made, err := gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
 		made, err := plan.Make(change, set)
 		if e.Access(cluster.ID) == Protected {
 			made.TypeToConfirm = path.Join(cluster.ID.Name, made.TypeToConfirm)

@@ -10,6 +10,10 @@ var (
 	})
 	// MissingDrainRights are the Kubernetes rights that a drain needs and the login lacks.
 	MissingDrainRights = declare(Source[[]string]{Name: "login's rights"})
+	// MayDeletePods is whether the login may delete pods in the namespace that is the key, as bypassing a budget does.
+	MayDeletePods = declare(Source[bool]{Name: "login's right to delete pods"})
+	// Admission is how admission control answers a dry run of draining the node that is the key.
+	Admission = declare(Source[ops.Admission]{Name: "admission control", Phrase: func(string) string { return "the answer to a dry run" }})
 	// Events are those of the scheduler and the cluster autoscaler.
 	Events = declare(Source[[]ops.KubeEvent]{Name: "events"})
 	// AutoscalerStatus is the text of the autoscaler's status ConfigMap, and empty if there is none.

@@ -1,9 +1,27 @@
 package facts
 
+import "akspool/ops"
+
 const (
 	clusterAction = "Microsoft.ContainerService/managedClusters/"
 	poolAction    = clusterAction + "agentPools/"
 )
+
+// The actions that some steps take besides their own.
+const (
+	ReadMachines = poolAction + "machines/read"
+	JoinSubnet   = "Microsoft.Network/virtualNetworks/subnets/join/action"
+)
+
+// StepActions are the actions of the steps that write to Azure.
+var StepActions = map[ops.StepKind]string{
+	ops.CreatePool:     poolAction + "write",
+	ops.UpdatePool:     poolAction + "write",
+	ops.DeletePool:     poolAction + "delete",
+	ops.DeleteMachines: poolAction + "deleteMachines/action",
+	ops.AbortOperation: poolAction + "abort/action",
+	ops.UpgradeImage:   poolAction + "upgradeNodeImageVersion/action",
+}
 
 // Right is an Azure action that akspool uses. The doctor and docs/permissions.md derive from Rights.
 type Right struct {
@@ -27,7 +45,7 @@ func Rights() []Right {
 		{clusterAction + "read", OnCluster, false, "everything"},
 		{poolAction + "read", OnCluster, false, "every plan"},
 		{clusterAction + "listClusterUserCredential/action", OnCluster, false, "reaching Kubernetes without --kubeconfig"},
-		{"Microsoft.Authorization/permissions/read", OnCluster, false, "the doctor's check of these rights"},
+		{"Microsoft.Authorization/permissions/read", OnCluster, false, "the check of these rights, in plans and by the doctor"},
 		{"Microsoft.Resources/subscriptions/read", OnSubscription, false, "the subscription's name"},
 	}
 	for _, source := range Sources {
@@ -37,11 +55,11 @@ func Rights() []Right {
 }
 
 var writeRights = []Right{
-	{poolAction + "write", OnCluster, true, "every change to a pool"},
-	{poolAction + "delete", OnCluster, true, "rotating and deleting pools"},
-	{poolAction + "deleteMachines/action", OnCluster, true, "removing nodes, and rotating with --surge"},
-	{poolAction + "abort/action", OnCluster, true, "aborting an operation"},
-	{poolAction + "upgradeNodeImageVersion/action", OnCluster, true, "upgrading a node image"},
+	{StepActions[ops.UpdatePool], OnCluster, true, "every change to a pool"},
+	{StepActions[ops.DeletePool], OnCluster, true, "rotating and deleting pools"},
+	{StepActions[ops.DeleteMachines], OnCluster, true, "removing nodes, and rotating with --surge"},
+	{StepActions[ops.AbortOperation], OnCluster, true, "aborting an operation"},
+	{StepActions[ops.UpgradeImage], OnCluster, true, "upgrading a node image"},
 	{"Microsoft.ContainerService/locations/operations/read", OnSubscription, true, "Azure's progress text"},
-	{"Microsoft.Network/virtualNetworks/subnets/join/action", OnNetwork, true, "changing a pool in your own subnet"},
+	{JoinSubnet, OnNetwork, true, "changing a pool in your own subnet"},
 }

@@ -44,7 +44,9 @@ type Cache[V any] struct {
 type Request struct {
 	Cluster ops.Cluster
 	Change  ops.Change // that is being planned, if any
-	Key     string     // which of the source's facts; empty if a cluster has only one
+	// ReadOnly forbids even the dry run of a write.
+	ReadOnly bool
+	Key      string // which of the source's facts; empty if a cluster has only one
 }
 
 // AnySource is a Source, whatever the type of its facts.

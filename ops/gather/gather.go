@@ -69,7 +69,9 @@ func Evaluate[T any](ctx context.Context, g *Gatherer, about facts.Request, eval
 			}
 			for _, id := range wanted {
 				readers.Go(func() {
-					reading := g.ReadAny(ctx, id.Source, facts.Request{Cluster: about.Cluster, Change: about.Change, Key: id.Key})
+					request := about
+					request.Key = id.Key
+					reading := g.ReadAny(ctx, id.Source, request)
 					select {
 					case arrivals <- arrival{id, reading}:
 					case <-ctx.Done():

@@ -80,7 +80,9 @@ func ReadLease(ctx context.Context, opts Options, name string) (ops.Runner, erro
 	return ops.Runner{Holder: txt.Clean(l.lastHolder()), Renewed: renewed}, nil
 }
 
-func (l *lease) String() string { return "the Lease " + systemNamespace + "/" + l.name }
+func (c *Conn) leaseNamespace() string { return c.api.opts.Cluster.LeaseNamespace() }
+
+func (l *lease) String() string { return "the Lease " + l.leaseNamespace() + "/" + l.name }
 
 func (l *lease) lastHolder() string { return ptr.Deref(l.last.Spec.HolderIdentity, "") }
 
@@ -113,9 +115,9 @@ func (l *lease) take(ctx context.Context, dead string, waiting func(string)) err
 
 // read leaves a blank Lease if there is none.
 func (l *lease) read(ctx context.Context) error {
-	found := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: systemNamespace, Name: l.name}}
+	found := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: l.leaseNamespace(), Name: l.name}}
 	err := unlessGone(l.api.call(ctx, "read "+l.String(), func(ctx context.Context, s *session) error {
-		return s.request(http.MethodGet, leases).Namespace(systemNamespace).Name(l.name).Do(ctx).Into(found)
+		return s.request(http.MethodGet, leases).Namespace(l.leaseNamespace()).Name(l.name).Do(ctx).Into(found)
 	}))
 	if err == nil {
 		l.last = found
@@ -135,7 +137,7 @@ func (l *lease) write(ctx context.Context) error {
 		if next.ResourceVersion != "" {
 			request = s.request(http.MethodPut, leases).Name(l.name)
 		}
-		return request.Namespace(systemNamespace).Body(next).Do(ctx).Into(written)
+		return explainAdmission("hold "+l.String(), request.Namespace(l.leaseNamespace()).Body(next).Do(ctx).Into(written))
 	})
 	if err == nil {
 		l.last, l.renewed = written, now.Time
@@ -184,7 +186,7 @@ func (l *lease) delete() {
 		return
 	}
 	_ = l.api.call(ctx, "delete "+l.String(), func(ctx context.Context, s *session) error {
-		return s.request(http.MethodDelete, leases).Namespace(systemNamespace).Name(l.name).
+		return s.request(http.MethodDelete, leases).Namespace(l.leaseNamespace()).Name(l.name).
 			Body(metav1.NewRVDeletionPrecondition(l.last.ResourceVersion)).Do(ctx).Error()
 	})
 }

@@ -15,14 +15,12 @@ import (
 type right = authorizationv1.ResourceAttributes
 
 // drainRights leave out the deletion of pods, which only the consent to bypass a budget needs.
-var drainRights = []right{
-	{Verb: "patch", Resource: nodes.name},
-	{Verb: "create", Resource: pods.name, Subresource: "eviction"},
-	leaseRight("create"), leaseRight("get"), leaseRight("update"), leaseRight("delete"),
-}
-
-func leaseRight(verb string) right {
-	return right{Verb: verb, Group: coordination.Group, Resource: leases.name, Namespace: systemNamespace}
+func drainRights(leaseNamespace string) []right {
+	rights := []right{{Verb: "patch", Resource: nodes.name}, {Verb: "create", Resource: pods.name, Subresource: "eviction"}}
+	for _, verb := range []string{"create", "get", "update", "delete"} {
+		rights = append(rights, right{Verb: verb, Group: coordination.Group, Resource: leases.name, Namespace: leaseNamespace})
+	}
+	return rights
 }
 
 // viewRights are those without which a view is never complete.
@@ -37,16 +35,15 @@ func viewRights() (rights []right) {
 
 // MissingRights lists what the login may not do, as "verb resource": to look, and to drain.
 func (c *Conn) MissingRights(ctx context.Context) (look, drain []string, err error) {
-	rights := slices.Concat(drainRights, viewRights())
-	answers := make([]authorizationv1.SelfSubjectAccessReview, len(rights))
+	toDrain := drainRights(c.leaseNamespace())
+	rights := slices.Concat(toDrain, viewRights())
+	allowed := make([]bool, len(rights))
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range rights {
 		group.Go(func() (err error) {
 			defer errs.Recover(c.api.opts.Log, &err)
-			question := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &rights[i]}}
-			return c.api.call(ctx, "check the login's rights", func(ctx context.Context, s *session) error {
-				return s.request(http.MethodPost, reviews).Body(question).Do(ctx).Into(&answers[i])
-			})
+			allowed[i], err = c.allows(ctx, rights[i])
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -54,12 +51,25 @@ func (c *Conn) MissingRights(ctx context.Context) (look, drain []string, err err
 	}
 	for i, r := range rights {
 		switch name := strings.TrimSuffix(r.Verb+" "+r.Resource+"/"+r.Subresource, "/"); {
-		case answers[i].Status.Allowed:
-		case i < len(drainRights):
+		case allowed[i]:
+		case i < len(toDrain):
 			drain = append(drain, name)
 		default:
 			look = append(look, name)
 		}
 	}
 	return look, drain, nil
+}
+
+func (c *Conn) MayDeletePods(ctx context.Context, namespace string) (bool, error) {
+	return c.allows(ctx, right{Verb: "delete", Resource: pods.name, Namespace: namespace})
+}
+
+func (c *Conn) allows(ctx context.Context, r right) (bool, error) {
+	var answer authorizationv1.SelfSubjectAccessReview
+	question := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &r}}
+	err := c.api.call(ctx, "check the login's rights", func(ctx context.Context, s *session) error {
+		return s.request(http.MethodPost, reviews).Body(question).Do(ctx).Into(&answer)
+	})
+	return answer.Status.Allowed, err
 }

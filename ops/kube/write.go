@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 
 	"akspool/ops"
 	"akspool/ops/errs"
@@ -21,7 +22,7 @@ import (
 // nodePatch is a JSON merge patch, in which null removes.
 type nodePatch struct {
 	Metadata struct {
-		ResourceVersion string             `json:"resourceVersion"`
+		ResourceVersion string             `json:"resourceVersion,omitempty"`
 		Labels          map[string]*string `json:"labels,omitempty"`
 		Annotations     map[string]*string `json:"annotations"`
 	} `json:"metadata"`
@@ -67,8 +68,7 @@ func (c *Conn) ChangeNode(ctx context.Context, change ops.NodeChange) error {
 	}
 	var written corev1.Node
 	err = c.api.call(ctx, "change node "+read.Name, func(ctx context.Context, s *session) error {
-		return s.request(http.MethodPatch, nodes).SetHeader("Content-Type", string(types.MergePatchType)).
-			Name(read.Name).Body(patch).Do(ctx).Into(&written)
+		return explainAdmission("change node "+read.Name, patchOf(s, read.Name, patch).Do(ctx).Into(&written))
 	})
 	if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) || written.ResourceVersion == read.ResourceVersion {
 		return err
@@ -78,6 +78,10 @@ func (c *Conn) ChangeNode(ctx context.Context, change ops.NodeChange) error {
 		return now == nil || now.ResourceVersion != read.ResourceVersion
 	})
 	return unlessGone(err)
+}
+
+func patchOf(s *session, node string, patch []byte) *rest.Request {
+	return s.request(http.MethodPatch, nodes).SetHeader("Content-Type", string(types.MergePatchType)).Name(node).Body(patch)
 }
 
 func nodeIn(k *ops.Kube, name string) *ops.Node {
@@ -92,18 +96,22 @@ func sameUID(p *ops.Pod) *metav1.DeleteOptions {
 	return &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(p.UID)}
 }
 
-// Evict asks once. It fails with BudgetDenied if a disruption budget or an admission webhook stands in the way.
-func (c *Conn) Evict(ctx context.Context, p *ops.Pod) error {
+func evictionOf(s *session, p *ops.Pod) *rest.Request {
 	eviction := &policyv1.Eviction{
 		TypeMeta:   metav1.TypeMeta{APIVersion: policy.String(), Kind: "Eviction"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name}, DeleteOptions: sameUID(p),
 	}
+	return s.request(http.MethodPost, pods).Namespace(p.Namespace).Name(p.Name).SubResource("eviction").Body(eviction)
+}
+
+// Evict asks once. It fails with BudgetDenied if a disruption budget or an admission webhook stands in the way.
+func (c *Conn) Evict(ctx context.Context, p *ops.Pod) error {
 	return c.removePod(ctx, p, "evict", func(ctx context.Context, s *session) error {
-		err := s.request(http.MethodPost, pods).Namespace(p.Namespace).Name(p.Name).SubResource("eviction").Body(eviction).Do(ctx).Error()
+		err := evictionOf(s, p).Do(ctx).Error()
 		if reason := refusalReason(err); reason != "" {
 			return errs.Errorf(errs.BudgetDenied, "pod %s may not be evicted: %s", p, txt.Clean(reason))
 		}
-		return err
+		return explainAdmission("evict pod "+p.String(), err)
 	})
 }
 

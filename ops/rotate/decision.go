@@ -22,6 +22,8 @@ type Observed struct {
 	Memory  *Memory   // may be nil
 	Phase   Phase
 	Retry   bool // the operator has asked for one more try at a pool that failed
+	// FixedLabels is set once the cluster has denied an edit of a node's labels or taints, as Deployment Safeguards does.
+	FixedLabels bool
 	// Basis is the cluster that the plan was made from, and Shown are the plan's steps.
 	Basis   ops.Cluster
 	Shown   []ops.Step

@@ -43,7 +43,7 @@ type progress struct {
 func (d drain) withProgress() drain {
 	d.Memory = d.seen.Memory
 	for _, n := range d.outgoing {
-		if !n.cordoned || d.needAvoidTaint > 0 && !n.avoided {
+		if !n.cordoned || d.needAvoidTaint > 0 && !n.avoided && !d.seen.FixedLabels {
 			d.toCordon = append(d.toCordon, n)
 		}
 		d.remaining += len(n.toEvict)
@@ -54,7 +54,7 @@ func (d drain) withProgress() drain {
 		case !d.empty(n):
 			d.active = append(d.active, n)
 			continue
-		case d.leaving && n.leftBalancer == (len(n.returned) > 0):
+		case d.leaving && !d.seen.FixedLabels && n.leftBalancer == (len(n.returned) > 0):
 			d.balancerPending = append(d.balancerPending, n)
 		}
 		d.drained, d.returns = d.drained+1, d.returns || len(n.returned) > 0

@@ -17,7 +17,7 @@ import (
 // runIntent runs or resumes a change that keeps its state in a pool's tags, such as a rotation.
 func (r *runner) runIntent() result {
 	in := *r.plan.Intent
-	l := &loop{runner: r, seen: rotate.Observed{Phase: rotate.Amending, Basis: r.cluster, Shown: r.plan.Steps}}
+	l := &loop{runner: r, intent: &in, seen: rotate.Observed{Phase: rotate.Amending, Basis: r.cluster, Shown: r.plan.Steps}}
 	if in.ID == "" {
 		in.ID, l.seen.Phase = r.id, rotate.Unclaimed
 	}
@@ -31,6 +31,9 @@ func (r *runner) runIntent() result {
 		return rotate.Next(in, seen)
 	}
 	err := l.runWithLease(in.Pool, !in.Drain.None && in.Goal != ops.RestartAutoscaler)
+	if l.withdrawn {
+		return result{state: ops.RunFailed, err: errs.From(err)}
+	}
 	// Going back to a pool that was Failed leaves it Failed.
 	if err == nil && l.failed != nil && in.Direction != ops.Back {
 		err = l.failed
@@ -45,7 +48,7 @@ func (r *runner) runIntent() result {
 func (l *loop) runWithLease(leased string, usesKube bool) (err error) {
 	defer errs.Recover(l.opts.Log, &err)
 	if !usesKube {
-		return l.runToEnd()
+		return l.runOrWithdraw()
 	}
 	disconnect, err := l.connect()
 	if err != nil {
@@ -65,7 +68,7 @@ func (l *loop) runWithLease(leased string, usesKube bool) (err error) {
 		l.seen.Sizes = gather.Read(l.ctx, l.opts.Facts, facts.Sizes, facts.Request{Cluster: l.cluster}).Value // the plan has already reported a failed read
 	}
 	defer l.update(func(run *ops.Run) { run.Impact = l.seen.Memory.Impact(l.plan.Impact) })
-	return l.runToEnd()
+	return l.runOrWithdraw()
 }
 
 // describeOutcome is the outcome of an intent that has reached its end.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -37,15 +38,35 @@ func writeInParallel[T any](l *loop, items []T, write func(context.Context, T) e
 func (l *loop) changeNodes(changes []ops.NodeChange) error {
 	l.waiting(ops.Waiting{})
 	var remembering sync.Mutex
+	fixed := l.seen.FixedLabels
 	return writeInParallel(l, changes, func(ctx context.Context, change ops.NodeChange) error {
-		err := l.kube.ChangeNode(ctx, change)
-		if err == nil {
-			remembering.Lock()
-			defer remembering.Unlock()
-			l.seen.Memory.Changed(change)
+		asked := change
+		if fixed {
+			change = change.KeepingLabels()
 		}
-		return err
+		err := l.kube.ChangeNode(ctx, change)
+		remembering.Lock()
+		defer remembering.Unlock()
+		switch {
+		case errors.Is(err, ops.ErrAdmission) && change.EditsLabels():
+			l.fixLabels(err)
+			return nil // the next decision repeats the change without them
+		case err != nil:
+			return err
+		case change.Excluded && !asked.Excluded:
+			l.logf(ops.EventWarning, "node %s stays out of the load balancer until someone removes its label %s", change.Node.Name, ops.ExcludeLabel)
+		}
+		l.seen.Memory.Changed(change)
+		return nil
 	})
+}
+
+func (l *loop) fixLabels(denial error) {
+	if !l.seen.FixedLabels {
+		l.seen.FixedLabels = true
+		l.logf(ops.EventWarning, "the cluster denies changes to the labels and taints of nodes, so akspool continues without them, "+
+			"and nodes stay in the load balancer until they are deleted: %s", errs.From(denial).Message)
+	}
 }
 
 // evict does not fail when a budget refuses an eviction. It records the refusal, and later decisions retry.

@@ -16,7 +16,8 @@ import (
 // loop reads the state, asks package rotate for the next safe action and performs it, until the run ends or is blocked.
 type loop struct {
 	*runner
-	next func(rotate.Observed) rotate.Decision
+	next   func(rotate.Observed) rotate.Decision
+	intent *ops.Intent // nil for a change to named nodes
 
 	seen    rotate.Observed
 	changed <-chan struct{} // closes when Kubernetes has changed since seen
@@ -30,6 +31,9 @@ type loop struct {
 	failed    *errs.Error
 	failedKey string
 	needs     ops.Consents // the consents that the blocking decision needs
+	// refusedPool is Azure's answer if it has refused to create a pool, and withdrawn means that the claim was then undone.
+	refusedPool error
+	withdrawn   bool
 }
 
 func (l *loop) runToEnd() error {
@@ -186,7 +190,9 @@ func (l *loop) write(d rotate.Decision) error {
 		l.seen.Attempt = rotate.Attempt{Accepted: err == nil, Unheard: sent, ETag: pool.ETag}
 	}
 	if err != nil {
-		l.readAt = time.Time{}
+		if l.readAt = (time.Time{}); d.Step.Kind == ops.CreatePool && refusedOutright(err) {
+			l.refusedPool = err
+		}
 		return err
 	}
 	if !d.Step.Bookkeeping {
@@ -205,6 +211,9 @@ func (l *loop) write(d rotate.Decision) error {
 	l.clock = stopwatch{}
 	l.report("", 0, 0) // Azure's last status no longer holds
 	l.confirmed, l.failed, l.failedKey = true, failure(status), d.Step.Key
+	if d.Step.Kind == ops.CreatePool && status.State == ops.Failed {
+		l.refusedPool = l.failed // the operation may have left no pool
+	}
 	if status.State == ops.Canceled {
 		return l.failed // someone wants this to stop
 	}

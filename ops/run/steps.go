@@ -32,7 +32,7 @@ func (r *runner) runSteps() result {
 func (r *runner) watchNodes() (release func()) {
 	kube, release, err := r.opts.Connections.Open(r.ctx, r.cluster)
 	if err != nil {
-		r.logf(ops.EventWarning, "nodes will not be shown: %s", errs.From(err).Summary())
+		r.logf(ops.EventWarning, "nodes will not be shown: %s", errs.From(err).Error())
 		return func() {}
 	}
 	r.kube = kube

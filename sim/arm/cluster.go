@@ -85,6 +85,7 @@ func (a *Azure) loadCluster(text json.RawMessage) (*cluster, error) {
 		return nil, fmt.Errorf(`%s: its "location", %q, is not a region's name, such as westeurope`, c.name, c.region)
 	}
 	delete(body, "properties")
+	c.showPolicyAddon()
 	return c, nil
 }
 
@@ -175,6 +176,7 @@ func (c *cluster) kubernetes() (link.Kubernetes, error) {
 	kube, err := cfg.Kubernetes(link.Cluster{
 		Name: c.name, Region: c.region, NodeResourceGroup: c.spec.NodeResourceGroup, Version: c.spec.CurrentKubernetesVersion,
 		Pools: c.linkedPools(), Objects: []byte(c.objects()), Speed: cfg.Speed, Azure: scaleSets{c}, Harm: cfg.Harm, Note: cfg.Note,
+		Subscription: c.subscription, Admission: c.admission(),
 	})
 	if err == nil {
 		c.kube = kube
@@ -188,7 +190,7 @@ func (c *cluster) linkedPools() []link.Pool {
 		s := p.spec
 		pools[i] = link.Pool{
 			Name: p.name, ScaleSet: p.scaleSet, Type: s.Type, System: s.system(), Spot: s.spot(), Windows: s.windows(),
-			OSSKU: s.OSSKU, Labels: s.NodeLabels, Taints: s.NodeTaints, Zones: s.AvailabilityZones, MaxPods: s.MaxPods,
+			OSSKU: s.OSSKU, FIPS: s.EnableFIPS, Labels: s.NodeLabels, Taints: s.NodeTaints, Zones: s.AvailabilityZones, MaxPods: s.MaxPods,
 			Size: c.azure.size(s.groups()[0].Size).linked(), DiskGiB: s.OSDiskSizeGB, EphemeralDisk: s.OSDiskType == "Ephemeral",
 			Version: s.CurrentOrchestratorVersion, Image: s.NodeImageVersion,
 			Autoscale: s.EnableAutoScaling, Min: s.MinCount, Max: s.MaxCount, Frozen: p.frozen(),

@@ -54,6 +54,7 @@ type refusal struct {
 	code, message   string
 	subcode, target string
 	details         json.RawMessage
+	additionalInfo  json.RawMessage
 	wrapped         bool
 	retryAfter      int
 }
@@ -62,6 +63,9 @@ func (r *refusal) Error() string { return r.code + ": " + r.message }
 
 func (r *refusal) reply() reply {
 	body := object{"code": encode(r.code), "message": encode(r.message)}
+	if r.additionalInfo != nil {
+		body["additionalInfo"] = r.additionalInfo
+	}
 	if r.wrapped {
 		body = object{"error": body.json()}
 	} else {

@@ -1,6 +1,8 @@
 package arm
 
 import (
+	"cmp"
+	"encoding/json"
 	"io"
 	"net/http"
 	"path"
@@ -106,15 +108,32 @@ func (a *Azure) serve(route route, r *request) (reply, *refusal) {
 	if refused := a.throttle(route.limit, r); refused != nil {
 		return reply{}, refused
 	}
+	if refused := a.govern(r); refused != nil {
+		return reply{}, refused
+	}
 	return route.serve(a, r)
+}
+
+// govern holds a request to the locks and, if it writes a pool, to the policies and the rights on its subnets.
+func (a *Azure) govern(r *request) *refusal {
+	c := a.clusterOf(r)
+	if refused := a.checkLocks(r); refused != nil || c == nil || r.PathValue("pool") == "" || r.Method == http.MethodGet {
+		return refused
+	}
+	var sent struct{ Properties poolSpec }
+	_ = json.Unmarshal(r.body, &sent) // the route refuses a bad body
+	return cmp.Or(a.authorizeSubnets(r, sent.Properties), a.checkPolicies(r, sent.Properties), c.checkNodeGroupLocks(r, sent.Properties))
+}
+
+func (a *Azure) clusterOf(r *request) *cluster {
+	return a.byID["/subscriptions/"+r.subscription()+"/resourcegroups/"+r.PathValue("group")+aks+"/managedclusters/"+r.PathValue("cluster")]
 }
 
 func onCluster(serve func(*cluster, *request) (reply, *refusal)) func(*Azure, *request) (reply, *refusal) {
 	return func(a *Azure, r *request) (reply, *refusal) {
-		group, name := r.PathValue("group"), r.PathValue("cluster")
-		c := a.byID["/subscriptions/"+r.subscription()+"/resourcegroups/"+group+aks+"/managedclusters/"+name]
+		c := a.clusterOf(r)
 		if c == nil {
-			return reply{}, resourceNotFound(onClusters+name, group)
+			return reply{}, resourceNotFound(onClusters+r.PathValue("cluster"), r.PathValue("group"))
 		}
 		return serve(c, r)
 	}

@@ -18,6 +18,11 @@ type Settings struct {
 	Failures      []Failure      `yaml:"failures"`
 	Unreachable   []string       `yaml:"unreachable"` // clusters whose API does not answer
 	Actions       []string       `yaml:"actions"`     // the caller's role; default all
+	NotActions    []string       `yaml:"notActions"`  // that the role leaves out
+	Roles         []Role         `yaml:"roles"`       // that the caller also has
+	Locks         []Lock         `yaml:"locks"`
+	Policies      []Policy       `yaml:"policies"`
+	Versions      `yaml:",inline"`
 
 	PageSize   int           `yaml:"pageSize"`   // default 100
 	Unlimited  bool          `yaml:"unlimited"`  // no request limits

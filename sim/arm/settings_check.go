@@ -62,6 +62,19 @@ func (s Settings) Check(sizesInUse []string) error {
 		demand(f.Work == "" || slices.Contains(kinds, Work(strings.ToLower(string(f.Work)))), "failures: the operation %q is none of %v", f.Work, kinds)
 		counts("failures", f.Times)
 	}
+	for _, role := range s.Roles {
+		demand(strings.HasPrefix(role.Scope, "/subscriptions/") && len(role.Actions) > 0, "roles: each needs actions, and a resource ID as its scope")
+	}
+	for _, l := range s.Locks {
+		demand(l.Name != "" && strings.HasPrefix(l.Scope, "/subscriptions/"), "locks: each needs a name, and a resource ID as its scope")
+		demand(l.Level == CanNotDelete || l.Level == ReadOnly, "locks: the level %q is neither %s nor %s", l.Level, CanNotDelete, ReadOnly)
+	}
+	for _, p := range s.Policies {
+		demand(p.Name != "" && len(p.Sizes) > 0, "policies: each needs a name, and the sizes that it denies")
+		for _, size := range p.Sizes {
+			offered("policies", size)
+		}
+	}
 	return errors.Join(errs...)
 }
 

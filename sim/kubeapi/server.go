@@ -54,6 +54,9 @@ func (c *Cluster) serve(w http.ResponseWriter, r *http.Request) error {
 		return apierrors.NewForbidden(request.kind.resource(), request.name,
 			fmt.Errorf("User \"clusterUser\" cannot %s resource %q in API group %q", request.verb, resource, request.kind.Group)) //nolint:staticcheck // the API server's wording
 	}
+	if err := c.admitSystemWrite(request); err != nil {
+		return err
+	}
 	switch {
 	case request.kind == pods && request.subresource == "eviction" && request.verb == "create":
 		return c.serveEviction(w, request)

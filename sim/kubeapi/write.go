@@ -166,6 +166,11 @@ func (c *Cluster) commit(r call, obj object) (object, error) {
 	if len(faults) > 0 {
 		return nil, apierrors.NewInvalid(r.kind.GroupKind(), obj.GetName(), faults)
 	}
+	if edited, ok := obj.(*corev1.Node); ok {
+		if err := c.admitNodeEdit(c.nodes[edited.Name].obj, edited); err != nil {
+			return nil, err
+		}
+	}
 	if r.dryRun() {
 		return obj, nil
 	}
