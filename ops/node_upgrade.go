@@ -31,6 +31,20 @@ func (k *Kube) OnOtherVersion(p Pool) []*Node {
 // Kubelets are the distinct versions of the nodes.
 func Kubelets(nodes []*Node) []string { return seq.Distinct(seq.Map(nodes, (*Node).Kubelet)) }
 
+// ShownVersion is the pool's version for a list, which must not claim one that the nodes have not reached. k may be nil.
+func (p Pool) ShownVersion(k *Kube) string {
+	if k != nil {
+		if behind := k.OnOtherVersion(p); len(behind) > 0 {
+			return strings.Join(Kubelets(behind), ",") + "->" + p.TargetVersion()
+		}
+		return p.Version
+	}
+	if p.State == "Upgrading" || p.State == Failed && p.LastError() != nil && strings.Contains(p.LastError().Code, "Upgrade") {
+		return "->" + p.TargetVersion()
+	}
+	return p.Version
+}
+
 // Outdated says what the nodes that an upgrade has not reached still run, or is empty if there are none.
 func (k *Kube) Outdated(p Pool) string {
 	all := Running(k.NodesOf(p.Name))

@@ -130,6 +130,9 @@ func (s *Subject) mayNeed(check ops.Check) (objects []string, known bool) {
 	if s.Kube() == nil {
 		return nil, false
 	}
+	if check == ops.CheckHealthGate && s.Intent != nil {
+		objects = append(objects, s.Intent.Pool) // for new nodes that offer no GPU
+	}
 	for id, w := range s.podCounts() {
 		if concerns(w.sample) {
 			objects = append(objects, id.String())

@@ -59,6 +59,7 @@ func (s *Subject) assessImpact() {
 	if !s.evicts() {
 		return
 	}
+	s.noteAutoProvisioning()
 	s.WithoutKube = s.Plan.Change.Drain.None // a resume reads it, even if its rotation does not drain
 	if s.Kube() == nil {
 		if s.Change.Drain.None {

@@ -19,17 +19,17 @@ const (
 // workloadChecks are the checks that look at pods. None is run under --no-drain.
 var workloadChecks = []check{
 	{
-		name: ops.CheckPodFit, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), applies: (*Subject).drains, judge: podFit,
+		name: ops.CheckPodFit, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), applies: (*Subject).drains, judge: withAutoProvisioning(podFit),
 		about: "Every evicted pod fits on another node in each move, including the move to the temporary pool. The check considers allocatable resources minus DaemonSets, " +
 			"extended resources, selectors, affinity and anti-affinity, topology spread, taints, host ports, volume zones, data disk slots and a template's `nodeName`. " +
 			"It warns if the pods fit only when they are scheduled in certain orders.",
 		cannotKnow: "Pods that appear later, images that do not run on the new nodes, preemption (except of pods with a negative priority), and the batches of `--surge`. " +
-			"The result is unknown for a pod with a constraint that akspool does not model, such as another scheduler or a resource claim.",
+			"The result is unknown for a pod with a constraint that akspool does not model, such as another scheduler, a resource claim or a selector on a label whose new value Azure does not document.",
 	},
 	{
-		name: checkStranded, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: strandedPods,
-		applies:    func(s *Subject) bool { return s.shrinks() || s.relabels() },
-		about:      "After a scale-in, a stop, a new taint or a removed label, every pod still has a node that it can run on. A scale-in is blocked if the pods do not fit whichever nodes are removed. It gets a warning if that depends on which nodes Azure picks.",
+		name: checkStranded, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: withAutoProvisioning(strandedPods),
+		applies:    func(s *Subject) bool { return s.shrinks() || s.relabels() || s.reimagesLabels() },
+		about:      "After a scale-in, a stop, a new taint, a removed label or a reimage that changes the OS labels, every pod still has a node that it can run on. A scale-in is blocked if the pods do not fit whichever nodes are removed. It gets a warning if that depends on which nodes Azure picks.",
 		cannotKnow: "Which nodes Azure will remove. The check tries the nodes that are easiest to drain and the busiest ones, and in a pool of up to 12 nodes each node together with the next busiest.",
 	},
 	{
@@ -74,7 +74,7 @@ var workloadChecks = []check{
 	},
 	{
 		name: ops.CheckDeadNode, needs: sources(facts.Kubernetes), applies: (*Subject).drains, judge: deadNodes,
-		about:      "Warns of a node that is not Ready and has pods, because they cannot finish terminating. Without consent, the run pauses at that node.",
+		about:      "Warns of a node that is not Ready and has pods, because they cannot finish terminating. A deallocated node is known to run nothing, and is left out. Without consent, the run pauses at that node.",
 		cannotKnow: "Whether the pods are still running, or the node recovers first.",
 	},
 	{
@@ -86,7 +86,9 @@ var workloadChecks = []check{
 	},
 	{
 		name: checkIdleSelector, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: idleSelectors,
-		applies:    func(s *Subject) bool { return s.Intent != nil && len(s.Moves) > 0 || s.relabels() },
+		applies: func(s *Subject) bool {
+			return s.Intent != nil && len(s.Moves) > 0 || s.relabels() || s.reimagesLabels()
+		},
 		about:      "CronJobs, DaemonSets and workloads that currently have no pods still match a node after the change, if they select the pool's name, size or labels.",
 		cannotKnow: "Pods that a Kubernetes operator or a pipeline creates from other kinds of template.",
 	},
@@ -100,7 +102,7 @@ var workloadChecks = []check{
 
 // outgoing are the live nodes that the change empties, or from which Azure picks.
 func (s *Subject) outgoing() []*ops.Node {
-	if len(s.Change.Nodes) > 0 {
+	if len(s.Change.Nodes) > 0 || s.Nodes != nil {
 		return s.Nodes
 	}
 	if len(s.Moves) == 0 {

@@ -34,6 +34,8 @@ func missingDaemons(s *Subject) []ops.Finding {
 		switch {
 		case s.guessesLabelsFor(w.Template.PodShape):
 			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, because that size's architecture and GPUs are unknown", w.ID, s.To.Size)
+		case s.guessedLabel(w.Template.PodShape) != "":
+			f = s.unknownMatch(w)
 		case serving >= 0 && slices.Contains(ended, w):
 			f = s.lossFinding("Allow it to run on the remaining nodes and on the new ones.", "DaemonSet %s would have no node left, which cuts off the load balancer of Service %s",
 				w.ID, s.Kube().Balancers[serving].Name)
@@ -69,7 +71,8 @@ func (s *Subject) daemonsWithoutNodes() []*ops.Workload {
 	}
 	receivers := s.receivingPools()
 	return seq.Filter(confined, func(w *ops.Workload) bool {
-		return !s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(receivers, func(t receivingPool) bool { return !slices.Contains(t.daemons, w.ID) })
+		return !s.guessesLabelsFor(w.Template.PodShape) && s.guessedLabel(w.Template.PodShape) == "" &&
+			slices.ContainsFunc(receivers, func(t receivingPool) bool { return !slices.Contains(t.daemons, w.ID) })
 	})
 }
 
@@ -134,15 +137,15 @@ func (s *Subject) receivingPools() []receivingPool {
 
 // otherPools returns the pools that can run some of the pods, if all nodes of their own pool are drained.
 func (r relocation) otherPools() []receivingPool {
-	if len(r.closed) < len(r.Kube().NodesOf(r.From.Name)) {
+	if r.From == nil || len(r.closed) < len(ops.Running(r.Kube().NodesOf(r.From.Name))) {
 		return nil
 	}
 	shapes := seq.Group(r.pods, func(p *ops.Pod) *ops.PodShape { return p.PodShape })
-	open := seq.Filter(r.nodes, func(n *ops.Node) bool { return n.Pool != "" && n.Pool != r.From.Name && n.Ready && !n.Cordoned })
+	open := seq.Filter(r.nodes, func(n *ops.Node) bool { return n.Group() != "" && n.Pool != r.From.Name && n.Ready && !n.Cordoned })
 	var receivers []receivingPool
-	for _, nodes := range seq.Group(open, func(n *ops.Node) string { return n.Pool }) {
+	for _, nodes := range seq.Group(open, (*ops.Node).Group) {
 		if slices.ContainsFunc(shapes, func(alike []*ops.Pod) bool { return whyExcluded(alike[0], nodes[0]).Reason == "" }) {
-			receivers = append(receivers, r.receivingPoolOf("pool "+nodes[0].Pool, nodes))
+			receivers = append(receivers, r.receivingPoolOf("pool "+nodes[0].Group(), nodes))
 		}
 	}
 	return receivers
@@ -157,6 +160,19 @@ func whyExcluded(p *ops.Pod, n *ops.Node) fit.Verdict {
 		return fit.Verdict{Pod: p, Cause: fit.Taint, Reason: fmt.Sprintf("it does not tolerate the taint %s", taint.ToString())}
 	}
 	return fit.Verdict{Pod: p}
+}
+
+// guessedLabel is a label that the pod selects on, and that Azure may give the resulting pool's nodes differently.
+func (s *Subject) guessedLabel(p *ops.PodShape) string {
+	if s.To == nil || len(s.Moves) == 0 && !s.reimagesLabels() || len(p.NodeSelector) == 0 && p.Affinity == nil {
+		return ""
+	}
+	return fit.GuessedLabel(p, s.blueprint(*s.To).Nodes(s.Kube(), s.Cluster, 1)[0])
+}
+
+func (s *Subject) unknownMatch(w *ops.Workload) ops.Finding {
+	return unknown("Check for yourself what the new nodes will have.", "whether %s %s would match the new nodes is not known, because their label %s is not",
+		w.ID.Kind, w.ID, s.guessedLabel(w.Template.PodShape))
 }
 
 // guessesLabelsFor reports whether a pod selects labels that depend on the new VM size, and that size is not known.

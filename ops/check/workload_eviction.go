@@ -92,7 +92,9 @@ func returningPods(s *Subject) []ops.Finding {
 }
 
 func deadNodes(s *Subject) []ops.Finding {
-	dead := ops.NodeNames(seq.Filter(s.outgoing(), func(n *ops.Node) bool { return !n.Ready && slices.ContainsFunc(n.Pods, (*ops.Pod).Moves) }))
+	dead := ops.NodeNames(seq.Filter(s.outgoing(), func(n *ops.Node) bool {
+		return !n.Ready && !n.Deallocated && slices.ContainsFunc(n.Pods, (*ops.Pod).Moves)
+	}))
 	if len(dead) == 0 {
 		return nil
 	}

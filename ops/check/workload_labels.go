@@ -23,7 +23,8 @@ func idleSelectors(s *Subject) []ops.Finding {
 		}
 	}
 	before := outgoing
-	if s.relabels() {
+	inPlace := s.relabels() || s.reimagesLabels()
+	if inPlace {
 		for _, n := range outgoing {
 			after = append(after, s.updated(n))
 		}
@@ -35,7 +36,7 @@ func idleSelectors(s *Subject) []ops.Finding {
 	for _, p := range s.podsToEvict() {
 		busy[p.Owner] = true
 	}
-	if !s.relabels() {
+	if !inPlace {
 		for _, w := range s.outgoingDaemons() {
 			busy[w.ID] = true // missingDaemons reports these
 		}
@@ -49,11 +50,14 @@ func idleSelectors(s *Subject) []ops.Finding {
 		selects := func(n *ops.Node) bool { return fit.Selects(w.Template.PodShape, n) }
 		add := func(f ops.Finding) { findings = append(findings, about([]*ops.Pod{w.Template}, f)) }
 		switch node := w.Template.Node; {
-		case node != "" && !s.relabels() && slices.Contains(ops.NodeNames(outgoing), node):
+		case node != "" && !inPlace && slices.Contains(ops.NodeNames(outgoing), node):
 			add(warning(remedyFor(fit.Verdict{Cause: pinnedByName}, false), "the template of %s %s sets nodeName to %s, which will be gone", id.Kind, id, node))
 			continue
 		case s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(before, selects):
 			add(unknown("Plan again when the VM sizes can be read.", "whether %s %s would match %s is not known, because that size's architecture and GPUs are unknown", id.Kind, id, s.To.Size))
+			continue
+		case slices.ContainsFunc(before, selects) && s.guessedLabel(w.Template.PodShape) != "":
+			add(s.unknownMatch(w))
 			continue
 		case slices.ContainsFunc(after, selects) || !slices.ContainsFunc(before, selects):
 			continue
@@ -73,7 +77,7 @@ func idleSelectors(s *Subject) []ops.Finding {
 }
 
 func setByHand(s *Subject) []ops.Finding {
-	nodes := s.Kube().NodesOf(s.From.Name)
+	nodes := ops.Running(s.Kube().NodesOf(s.From.Name))
 	was, will := s.From.Spec.Pairs(props.Labels), s.To.Spec.Pairs(props.Labels)
 	ofPools := slices.Concat(fit.TaintsOf(*s.From), fit.TaintsOf(*s.To))
 	labels, taints := map[[2]string][]string{}, map[string][]string{}

@@ -30,7 +30,7 @@ func (s *Subject) relocations() []relocation {
 	if len(s.Moves) == 0 {
 		r := s.relocationFrom(nodes, s.outgoing())
 		if s.Change.Replace {
-			r.incoming, r.live, r.count = new(s.blueprint(*s.From)), len(s.Kube().NodesOf(s.From.Name)), s.To.Count+len(s.Change.Nodes)
+			r.incoming, r.live, r.count = new(s.blueprint(*s.From)), len(ops.Running(s.Kube().NodesOf(s.From.Name))), s.To.Count+len(s.Change.Nodes)
 		}
 		return []relocation{r}
 	}
@@ -91,8 +91,8 @@ func (r *relocation) receiveOn(pool ops.Pool) {
 	var nodes []*ops.Node
 	for _, n := range r.nodes {
 		if n.Pool == pool.Name {
-			if !n.Ready && r.Intent.Direction != ops.Back {
-				continue // the run waits for it, so it counts as a new node
+			if n.Deallocated || !n.Ready && r.Intent.Direction != ops.Back {
+				continue // the run waits for it, or for one in its place, so it counts as a new node
 			}
 			if r.live++; n.DrainAnnotation != nil && n.DrainAnnotation.Cordoned {
 				n = new(*n)

@@ -20,10 +20,13 @@ import (
 const smallPool = 12
 
 func strandedPods(s *Subject) []ops.Finding {
+	if s.Effects.ReimagesNodes {
+		return strandedByReimage(s)
+	}
 	if s.relabels() {
 		return strandedByUpdate(s)
 	}
-	pool := s.ScaledNodes()
+	pool := ops.Running(s.ScaledNodes())
 	going := len(pool)
 	if !s.Effects.StopsNodes {
 		going = min(going, s.From.Count-s.To.Count)
@@ -157,6 +160,9 @@ func strandedByUpdate(s *Subject) []ops.Finding {
 
 // updated is a node of the pool after an update in place.
 func (s *Subject) updated(before *ops.Node) *ops.Node {
+	if s.reimagesLabels() {
+		before = fit.Reimaged(before, s.Cluster, *s.From, *s.To)
+	}
 	n := *before
 	n.Labels = map[string]string{}
 	maps.Copy(n.Labels, before.Labels)

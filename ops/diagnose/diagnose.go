@@ -9,33 +9,37 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/facts"
+	"akspool/ops/fit"
 )
 
 const (
-	Stopped       = "stopped"
-	NoQuota       = "quota"
-	NoCapacity    = "capacity"
-	NoAddresses   = "addresses"
-	NotJoined     = "not-joined"
-	Throttled     = "throttled"
-	Broken        = "failed"
-	Busy          = "busy"
-	BudgetBlocks  = "budget"
-	Unfinished    = "unfinished-rotation"
-	DiskZone      = "disk-zone"
-	TooLarge      = "pod-too-large"
-	NoMatch       = "no-matching-pool"
-	Cordoned      = "cordoned"
-	AtMaximum     = "at-maximum"
-	AutoscalerOff = "autoscaler-off"
-	LowPriority   = "low-priority"
-	Backoff       = "backoff" // only when what caused it is not known
+	Stopped          = "stopped"
+	NoGPU            = "no-gpu"
+	Deallocated      = "deallocated"
+	AutoProvisioning = "auto-provisioning"
+	NoQuota          = "quota"
+	NoCapacity       = "capacity"
+	NoAddresses      = "addresses"
+	NotJoined        = "not-joined"
+	Throttled        = "throttled"
+	Broken           = "failed"
+	Busy             = "busy"
+	BudgetBlocks     = "budget"
+	Unfinished       = "unfinished-rotation"
+	DiskZone         = "disk-zone"
+	TooLarge         = "pod-too-large"
+	NoMatch          = "no-matching-pool"
+	Cordoned         = "cordoned"
+	AtMaximum        = "at-maximum"
+	AutoscalerOff    = "autoscaler-off"
+	LowPriority      = "low-priority"
+	Backoff          = "backoff" // only when what caused it is not known
 )
 
 // rank lists each cause before those that it can lead to, or whose fix it would prevent.
 var rank = []string{
-	Stopped, NoQuota, NoCapacity, NoAddresses, NotJoined, Throttled, Broken, Busy, BudgetBlocks, Unfinished,
-	DiskZone, TooLarge, NoMatch, Cordoned, AtMaximum, AutoscalerOff, LowPriority, Backoff,
+	Stopped, NoGPU, NoQuota, NoCapacity, NoAddresses, NotJoined, Deallocated, Throttled, Broken, Busy, BudgetBlocks, Unfinished,
+	AutoProvisioning, DiskZone, TooLarge, NoMatch, Cordoned, AtMaximum, AutoscalerOff, LowPriority, Backoff,
 }
 
 // inquiry holds the state of one diagnosis.
@@ -51,6 +55,7 @@ type inquiry struct {
 	asked   string // the pool that the operator asked about, if any
 	status  autoscalerStatus
 	demands []demand
+	gpus    []fit.MissingGPU
 }
 
 // finding is a cause, and whether pods are Pending because of it.
@@ -60,6 +65,9 @@ type finding struct {
 }
 
 func (f finding) place() int {
+	if f.leads {
+		return -1
+	}
 	if f.urgent {
 		return slices.Index(rank, f.ID)
 	}
@@ -86,8 +94,10 @@ func Run(set *facts.Set, pool string) (Diagnosis, error) {
 		return result, nil
 	}
 	c.read(&result, pools)
+	c.gpus = c.missingGPUs()
 	c.demands = c.pendingWorkloads()
-	findings := slices.Concat(c.clusterFindings(), c.poolFindings(), c.podFindings())
+	free := c.freePools()
+	findings := slices.Concat(c.clusterFindings(), c.poolFindings(free), c.autoProvisioningFindings(free), c.podFindings())
 	slices.SortStableFunc(findings, func(a, b finding) int {
 		return cmp.Compare(a.place(), b.place())
 	})

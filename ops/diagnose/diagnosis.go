@@ -31,6 +31,8 @@ type Cause struct {
 	Fix      string      `json:"fix"`
 	Offers   []ops.Offer `json:"offers,omitempty"` // the fixes that akspool can make, the best first
 	Runner   string      `json:"runner,omitempty"` // who holds the Lease of the rotation that this is about
+
+	leads bool // nothing else can be fixed until this is, whether or not pods are Pending
 }
 
 type Evidence struct {

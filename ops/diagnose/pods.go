@@ -71,7 +71,7 @@ func (c *inquiry) poolsFor(pod *ops.Pod) []string {
 	var user, system []string
 	for _, pool := range c.Cluster.Pools {
 		switch {
-		case pod.Priority < lowestPriority || c.whyNot(pool, pod) != "":
+		case (pod.Priority < lowestPriority || c.whyNot(pool, pod) != "") && !c.awaitsGPU(pool.Name, pod):
 		case pool.System() && pool.Name != c.asked:
 			system = append(system, pool.Name)
 		default:
@@ -89,7 +89,7 @@ func (c *inquiry) podFindings() []finding {
 	var findings []finding
 	var reported []string
 	for _, d := range c.demands {
-		if len(d.pools) > 0 || slices.Contains(reported, d.name()) || c.Cluster.AutoProvisioning {
+		if len(d.pools) > 0 || slices.Contains(reported, d.name()) || c.expectsNode(d) {
 			continue
 		}
 		reported = append(reported, d.name())

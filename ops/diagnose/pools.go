@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -46,7 +47,7 @@ func (s poolInquiry) errorsMatter() bool {
 // obstacles are all the reasons that the pool does not grow.
 func (s poolInquiry) obstacles() []Cause {
 	roots := causesOf(s.quota(), s.capacity(), s.addresses(), s.notJoined(), s.throttled())
-	return append(s.withEffects(roots), causesOf(s.stopped(), s.busy(), s.budget(), s.unfinished(), s.cordoned(), s.atMaximum(), s.autoscalerOff())...)
+	return append(s.withEffects(roots), causesOf(s.stopped(), s.noGPU(), s.deallocated(), cmp.Or(s.heldUpgrade(), s.busy()), s.budget(), s.unfinished(), s.cordoned(), s.atMaximum(), s.autoscalerOff())...)
 }
 
 func causesOf(found ...*Cause) []Cause {
@@ -70,6 +71,9 @@ func (s poolInquiry) withEffects(roots []Cause) []Cause {
 		} else {
 			roots[0].Effects = append(roots[0].Effects, fmt.Sprintf("pool %s is %s", s.pool.Name, s.pool.State))
 		}
+		if s.addStoppedUpgrade(&roots[0]) {
+			offers = []ops.Offer{s.offer(ops.Reconcile, "Retry the upgrade of %s", s.pool.Name)}
+		}
 		if !s.pool.Claimed {
 			roots[0].Offers = append(roots[0].Offers, offers...)
 		}
@@ -89,18 +93,26 @@ func (s poolInquiry) withEffects(roots []Cause) []Cause {
 	return roots
 }
 
-func (c *inquiry) poolFindings() []finding {
-	inquiries := make([]poolInquiry, len(c.Cluster.Pools))
+// freePools are those that nothing keeps from growing.
+func (c *inquiry) freePools() map[string]bool {
 	free := map[string]bool{}
-	for i, p := range c.Cluster.Pools {
-		inquiries[i] = c.examine(p)
-		free[p.Name] = len(inquiries[i].obstacles()) == 0
+	for _, p := range c.Cluster.Pools {
+		s := c.examine(p)
+		free[p.Name] = !slices.ContainsFunc(s.obstacles(), s.keepsPending)
 	}
+	return free
+}
+
+// keepsPending reports whether the cause is one for the pool's Pending pods. A missing GPU is none for pods that need no GPU.
+func (s poolInquiry) keepsPending(cause Cause) bool { return cause.ID != NoGPU || s.podsAwaitGPU() }
+
+func (c *inquiry) poolFindings(free map[string]bool) []finding {
 	var findings []finding
-	for _, s := range inquiries {
-		if c.asked != "" && c.asked != s.pool.Name {
+	for _, p := range c.Cluster.Pools {
+		if c.asked != "" && c.asked != p.Name {
 			continue
 		}
+		s := c.examine(p)
 		// This pool is not the cause for pods that fit on another pool that can grow.
 		if c.asked == "" {
 			s.demands = slices.DeleteFunc(s.demands, func(d demand) bool {
@@ -109,10 +121,11 @@ func (c *inquiry) poolFindings() []finding {
 		}
 		for _, cause := range s.obstacles() {
 			cause.Pool = s.pool.Name
-			for _, d := range s.demands {
-				cause.Effects = append(cause.Effects, d.String())
+			urgent := len(s.demands) > 0 && s.keepsPending(cause)
+			if urgent {
+				cause.Effects = append(cause.Effects, seq.Map(s.demands, demand.String)...)
 			}
-			findings = append(findings, finding{Cause: cause, urgent: len(s.demands) > 0})
+			findings = append(findings, finding{Cause: cause, urgent: urgent})
 		}
 	}
 	return findings

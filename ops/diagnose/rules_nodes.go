@@ -16,21 +16,35 @@ import (
 // joinTime is the autoscaler's default limit for a new machine to become a Ready node.
 const joinTime = 15 * time.Minute
 
-func (s poolInquiry) nodes() []*ops.Node {
+func (s poolInquiry) allNodes() []*ops.Node {
 	if !s.Kube.Known() {
 		return nil
 	}
 	return s.Kube.Value.NodesOf(s.pool.Name)
 }
 
+// nodes leaves out those that the pool has deallocated. In any other pool, a VM that is switched off is a fault.
+func (s poolInquiry) nodes() []*ops.Node {
+	if s.pool.Deallocates() {
+		return ops.Running(s.allNodes())
+	}
+	return s.allNodes()
+}
+
+// starting reports whether a node is still within its time to become Ready. A deallocated VM comes back as its old node.
+func (s poolInquiry) starting(n *ops.Node) bool {
+	return !n.Ready && (s.Now.Sub(n.Created) < joinTime || s.pool.Deallocates() && s.Now.Sub(n.UnreadySince) < joinTime)
+}
+
 // unjoinedMachines are the pool's machines that should be nodes by now, and are not.
 func (s poolInquiry) unjoinedMachines() []string {
 	// Azure does not report a machine's age. While an operation or the autoscaler is adding machines, they may just be new.
 	young := s.pool.State.Busy() || s.group != nil && s.group.Health.Counts.LongUnregistered == 0 && !s.backingOff()
-	if young || !s.Kube.Known() {
+	// A pool that has all its nodes can have further machines: deallocated ones whose nodes someone has deleted.
+	if young || !s.Kube.Known() || s.pool.Deallocates() && len(s.nodes()) >= s.pool.Count {
 		return nil
 	}
-	nodes := s.nodes()
+	nodes := s.allNodes()
 	var unjoined []string
 	for _, m := range s.Machines[s.pool.Name].Value {
 		if !slices.ContainsFunc(nodes, m.Is) {
@@ -51,10 +65,10 @@ func (s poolInquiry) notJoined() *Cause {
 	if s.group != nil && s.group.Health.Counts.LongUnregistered > 0 {
 		found = append(found, s.fromStatus("%s long unregistered", txt.Plural(s.group.Health.Counts.LongUnregistered, "machine")))
 	}
-	// Deallocated machines stay as NotReady nodes, but are not in the pool's count.
+	// Nodes beyond the pool's count may be ones whose removal Kubernetes has not noticed yet.
 	nodes := s.nodes()
 	ready := seq.Count(nodes, func(n *ops.Node) bool { return n.Ready })
-	unready := ops.NodeNames(seq.Filter(nodes, func(n *ops.Node) bool { return !n.Ready && s.Now.Sub(n.Created) > joinTime }))
+	unready := ops.NodeNames(seq.Filter(nodes, func(n *ops.Node) bool { return !n.Ready && !s.starting(n) }))
 	if len(unready) > 0 && len(nodes) <= s.pool.Count && !s.pool.State.Busy() {
 		found, bad = append(found, s.fromKube("not Ready: %s", txt.Enumerate(unready, 6))), append(bad, unready...)
 	}
@@ -72,6 +86,25 @@ func (s poolInquiry) notJoined() *Cause {
 		remove := s.offer(ops.RemoveNodes, "Remove %s", txt.Enumerate(bad, 2))
 		remove.Change.Nodes = bad
 		cause.Offers = []ops.Offer{remove}
+	}
+	return cause
+}
+
+// deallocated finds the deallocated nodes that the pool still counts, as it may after a spot eviction.
+func (s poolInquiry) deallocated() *Cause {
+	off := ops.NodeNames(seq.Filter(s.allNodes(), func(n *ops.Node) bool { return n.Deallocated }))
+	running := len(s.nodes())
+	if len(off) == 0 || running+len(s.unjoinedMachines()) >= s.pool.Count || !s.pool.Deallocates() || s.pool.State != ops.Succeeded || s.pool.Stopped ||
+		!s.needsNodes() && s.asked == "" {
+		return nil
+	}
+	cause := &Cause{
+		ID: Deallocated, Summary: fmt.Sprintf("Pool %s runs %d of its %s, because the others are deallocated", s.pool.Name, running, txt.Plural(s.pool.Count, "node")),
+		Evidence: []Evidence{s.fromKube("deallocated: %s", txt.Enumerate(off, 6))},
+		Fix:      "If the autoscaler has just asked for them, wait a few minutes. Otherwise start the VMs with `az vmss start`.",
+	}
+	if s.pool.Spot {
+		cause.Fix = "Azure does not restart evicted spot VMs. Start them with `az vmss start` when it has capacity again, or rotate the pool with --eviction-policy Delete."
 	}
 	return cause
 }

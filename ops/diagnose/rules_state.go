@@ -31,7 +31,7 @@ func (s poolInquiry) busy() *Cause {
 	}
 	return &Cause{
 		ID: Busy, Summary: fmt.Sprintf("Pool %s is %s, and accepts no other change until that ends", s.pool.Name, s.pool.State),
-		Evidence: []Evidence{s.fromAzure("its provisioning state is %s", s.pool.State)},
+		Evidence: append([]Evidence{s.fromAzure("its provisioning state is %s", s.pool.State)}, s.upgradeEvidence()...),
 		Fix:      "Wait for the operation. If it is stuck, abort it; nothing is rolled back.",
 		Offers:   []ops.Offer{s.offer(ops.Abort, "Abort the operation (%s)", s.pool.State)},
 	}
@@ -150,11 +150,11 @@ func (s poolInquiry) canAutoscale() bool {
 
 // hasNodesStarting reports whether the pool has new nodes that are not Ready yet.
 func (s poolInquiry) hasNodesStarting() bool {
-	return slices.ContainsFunc(s.nodes(), func(n *ops.Node) bool { return !n.Ready && s.Now.Sub(n.Created) < joinTime })
+	return slices.ContainsFunc(s.nodes(), s.starting)
 }
 
 func (s poolInquiry) limited() bool {
-	return s.needsNodes() && !s.pool.Claimed && !s.pool.Stopped && !s.hasNodesStarting()
+	return s.needsNodes() && !s.pool.Claimed && !s.pool.Stopped && !s.hasNodesStarting() && !s.podsAwaitGPU()
 }
 
 func (s poolInquiry) atMaximum() *Cause {

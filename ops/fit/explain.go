@@ -104,7 +104,7 @@ func (n *node) shortage(r *ops.Resources) string {
 	switch {
 	case name == corev1.ResourcePods:
 		return fmt.Sprintf("the nodes of pool %s are at their limit of %d pods", n.Group(), all)
-	case isGPU(name) && hasGPU(n.Node) && !OffersGPU(n.Node):
+	case isGPU(name) && WithholdsGPU(n.Node):
 		return fmt.Sprintf("it requests %s %s, and node %s offers no GPU", quantity(name, asked), name, n.Name)
 	case all == 0:
 		return fmt.Sprintf("it requests %s %s, and pool %s has none", quantity(name, asked), name, n.Group())

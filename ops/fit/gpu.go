@@ -56,6 +56,9 @@ func gpuIn(r ops.Resources) (first corev1.ResourceName) {
 // OffersGPU reports whether pods can request a GPU of the node, under any name.
 func OffersGPU(n *ops.Node) bool { return gpuIn(n.Allocatable) != "" }
 
+// WithholdsGPU reports whether a Ready node has a GPU and does not offer it.
+func WithholdsGPU(n *ops.Node) bool { return n.Ready && hasGPU(n) && !OffersGPU(n) }
+
 func hasGPU(n *ops.Node) bool {
 	return n.Labels[acceleratorLabels[0]] != "" || gpuSize.MatchString(n.Labels[corev1.LabelInstanceTypeStable])
 }
@@ -70,10 +73,10 @@ type MissingGPU struct {
 }
 
 // MissingGPUs finds such nodes among the given ones. AKS does not install a device plugin by default, and pods can reach a GPU
-// without one, so a node that nothing expects a GPU of is not among them.
+// without one, so a node that nothing expects a GPU of is not among them. replaced are the pools whose place the nodes take.
 // https://learn.microsoft.com/azure/aks/use-nvidia-gpu
-func MissingGPUs(k *ops.Kube, nodes []*ops.Node) []MissingGPU {
-	bare := seq.Filter(nodes, func(n *ops.Node) bool { return n.Ready && hasGPU(n) && !OffersGPU(n) })
+func MissingGPUs(k *ops.Kube, nodes []*ops.Node, replaced ...string) []MissingGPU {
+	bare := seq.Filter(nodes, WithholdsGPU)
 	if len(bare) == 0 {
 		return nil
 	}
@@ -83,8 +86,8 @@ func MissingGPUs(k *ops.Kube, nodes []*ops.Node) []MissingGPU {
 	var missing []MissingGPU
 	for _, n := range bare {
 		m := MissingGPU{Node: n, Wanted: seq.Filter(pending, func(p *ops.Pod) bool { return wantsGPUOf(p, n) })}
-		if other, found := seq.Find(offering, func(other *ops.Node) bool { return other.Group() == n.Group() }); found {
-			m.Plugin = fmt.Sprintf("node %s of the same pool offers %s", other.Name, gpuIn(other.Allocatable))
+		if peer, found := seq.Find(offering, func(o *ops.Node) bool { return o.Group() == n.Group() || slices.Contains(replaced, o.Pool) }); found {
+			m.Plugin = fmt.Sprintf("node %s of pool %s offers %s", peer.Name, peer.Group(), gpuIn(peer.Allocatable))
 		} else if due := plugins.podsOn(n); len(due) > 0 {
 			m.Plugin = fmt.Sprintf("DaemonSet %s is meant to run there", due[0].Owner)
 		}

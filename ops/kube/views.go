@@ -48,7 +48,7 @@ func (v *views) read() (ops.Reading[*ops.Kube], <-chan struct{}) {
 		reading.At = time.Now() // a watch that is up has missed nothing
 		for name, until := range v.leaseSafeUntil {
 			if reading.At.After(until) {
-				reading.Err = errs.Errorf(errs.Transient, "the Lease %s/%s could not be renewed in time", systemNamespace, name)
+				reading.Err = errs.Errorf(errs.Transient, "the Lease %s could not be renewed in time", name)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ func (d drain) evict() (decision *Decision, stuck bool) {
 		for _, p := range n.toEvict {
 			if !p.Terminating {
 				living = append(living, p)
-			} else if n.Ready || !d.accept.Covers(ops.CheckDeadNode, n.Name) {
+			} else if !knownToBeOff(n.Node, d.accept) {
 				ending = append(ending, p)
 			}
 		}

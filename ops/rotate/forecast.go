@@ -41,7 +41,7 @@ func newForecast(in ops.Intent, cluster ops.Cluster, kube *ops.Kube, now time.Ti
 }
 
 func simplifiedNode(n *ops.Node) *ops.Node {
-	bare := &ops.Node{Name: n.Name, Pool: n.Pool, Created: n.Created, Ready: n.Ready, Cordoned: n.Cordoned}
+	bare := &ops.Node{Name: n.Name, Pool: n.Pool, Created: n.Created, Ready: n.Ready, Cordoned: n.Cordoned, Deallocated: n.Deallocated}
 	if n.DrainAnnotation != nil {
 		mark := *n.DrainAnnotation
 		mark.Workloads = nil
@@ -54,7 +54,7 @@ func simplifiedNode(n *ops.Node) *ops.Node {
 }
 
 func (f *forecast) addNodes(pool ops.Pool, ready bool) {
-	for range pool.Count - len(f.Kube.NodesOf(pool.Name)) {
+	for range pool.Count - len(ops.Running(f.Kube.NodesOf(pool.Name))) {
 		f.nodesAdded++
 		f.Kube.Nodes = append(f.Kube.Nodes, &ops.Node{Name: fmt.Sprint("node-", f.nodesAdded), Created: f.Now, Pool: pool.Name, Ready: ready})
 	}
@@ -129,6 +129,9 @@ func (f *forecast) wait(d Decision) {
 		pool.Count = max(capacity(&pool), d.Total)
 		f.addNodes(pool, true)
 		f.edit(pool.Name, func(n *ops.Node) (changed bool) {
+			if n.Deallocated {
+				return false
+			}
 			changed = !n.Ready || n.Cordoned && pool.Name == d.To
 			n.Ready, n.Cordoned = true, n.Cordoned && pool.Name != d.To
 			return changed
@@ -145,8 +148,10 @@ func (f *forecast) write(step ops.Step) {
 		f.Cluster.Pools = slices.DeleteFunc(slices.Clone(f.Cluster.Pools), func(p ops.Pool) bool { return p.Name == step.Pool })
 		f.dropNodes(func(n *ops.Node) bool { return n.Pool == step.Pool })
 	case ops.DeleteMachines:
+		uncounted := max(0, len(f.Kube.NodesOf(pool.Name))-pool.Count)
+		parked := seq.Count(f.Kube.Nodes, func(n *ops.Node) bool { return n.Deallocated && slices.Contains(step.Nodes, n.Name) })
 		f.dropNodes(func(n *ops.Node) bool { return slices.Contains(step.Nodes, n.Name) })
-		f.put(pool.With(props.Set(props.Count, pool.Count-len(step.Nodes))))
+		f.put(pool.With(props.Set(props.Count, pool.Count-len(step.Nodes)+min(parked, uncounted))))
 	default:
 		f.put(pool.With(step.Edits...))
 	}

@@ -67,12 +67,17 @@ func (p *Proof) nodesOfMachines() []*ops.Node {
 // ofNode is nil if the node is cordoned and has only pods that the drain has already allowed to end with it.
 func (e deletionGuard) ofNode(n *ops.Node) *Decision {
 	occupies := func(p *ops.Pod) bool {
-		return p.Moves() && (!p.Terminating || n.Ready || !e.accept.Covers(ops.CheckDeadNode, n.Name)) && !e.knownToHaveReturned(p)
+		return p.Moves() && (!p.Terminating || !knownToBeOff(n, e.accept)) && !e.knownToHaveReturned(p)
 	}
 	if !n.Cordoned || slices.ContainsFunc(n.Pods, occupies) {
 		return e.wait("Find out what keeps starting pods on that node.", "node %s to be cordoned and empty", n.Name)
 	}
 	return nil
+}
+
+// knownToBeOff reports whether Azure or the operator vouches that nothing runs on the node. Its pods never finish terminating.
+func knownToBeOff(n *ops.Node, accept ops.Consents) bool {
+	return n.Deallocated || !n.Ready && accept.Covers(ops.CheckDeadNode, n.Name)
 }
 
 func (e deletionGuard) knownToHaveReturned(p *ops.Pod) bool {

@@ -22,7 +22,7 @@ func (m move) awaitNodes() *Decision {
 		return nil
 	}
 	ready := 0
-	var late *node
+	var late, withoutGPU *node
 	var daemon ops.WorkloadID
 	excused := sync.OnceValue(m.excusedDaemons)
 	for _, n := range m.seen.Memory.pools[m.to.Name] {
@@ -34,6 +34,8 @@ func (m move) awaitNodes() *Decision {
 		}
 		if at := slices.IndexFunc(m.missingDaemons(n), awaited); at >= 0 {
 			late, daemon = n, n.daemons[at]
+		} else if !m.back && m.seen.Memory.lacksGPU(n) && !m.in.Accept.Covers(ops.CheckHealthGate, m.in.Pool) {
+			withoutGPU = n
 		} else {
 			ready++
 		}
@@ -51,8 +53,16 @@ func (m move) awaitNodes() *Decision {
 	if late != nil {
 		wait.Reason += fmt.Sprintf("; DaemonSet %s is not yet running on %s", daemon, late.Name)
 		wait = wait.withRemedy("Repair the DaemonSet", ops.CheckHealthGate.For(daemon.String()))
+	} else if withoutGPU != nil {
+		wait.Reason += fmt.Sprintf("; node %s offers no GPU yet", withoutGPU.Name)
+		wait = wait.withRemedy("Check the node's GPU driver and device plugin", ops.CheckHealthGate.For(m.in.Pool))
 	}
 	return &wait
+}
+
+// lacksGPU reports whether a new node does not offer its GPU, although the pool that is being drained does offer GPUs.
+func (c *clusterIndex) lacksGPU(n *node) bool {
+	return fit.WithholdsGPU(n.Node) && slices.ContainsFunc(c.pools[c.scope.pool], func(old *node) bool { return fit.OffersGPU(old.Node) })
 }
 
 // hasStartupTaint reports whether a node still has a taint that a controller lifts a moment after it is Ready or uncordoned.

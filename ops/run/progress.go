@@ -182,6 +182,13 @@ func (p *progress) waiting(w ops.Waiting) {
 	})
 }
 
+// waitingFor is waiting for a wait that has no limit, and that began when its text last changed.
+func (p *progress) waitingFor(what string) {
+	if p.snapshot().Waiting.For != what {
+		p.waiting(ops.Waiting{For: what, Since: time.Now()})
+	}
+}
+
 type result struct {
 	state   ops.RunState
 	outcome string

@@ -1,32 +1,12 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
-	"time"
 
 	"akspool/ops"
-	"akspool/ops/errs"
-	"akspool/ops/facts"
-	"akspool/ops/rotate"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
-
-// awaitMachines gives Kubernetes a moment to show the machines that came or went, so that the outcome counts them.
-func (r *runner) awaitMachines(pool string) {
-	if r.kube == nil {
-		return
-	}
-	machines, err := r.opts.Azure.Machines(r.ctx, facts.Request{Cluster: r.cluster, Key: pool})
-	for deadline := time.Now().Add(max(12*r.poll(), 2*time.Second)); err == nil && time.Now().Before(deadline); {
-		nodes, changed, known := r.nodes(pool)
-		if !known || seq.Count(nodes, isReady) == len(machines) {
-			return
-		}
-		err = r.sleep(r.poll(), changed)
-	}
-}
 
 // describePool says what the pool is now, as read and not as asked for.
 func (r *runner) describePool() string {
@@ -39,10 +19,25 @@ func (r *runner) describePool() string {
 	}
 	text := fmt.Sprintf("pool %s is %s: %s requested", pool.Name, pool.State, txt.Plural(pool.Count, "node"))
 	if nodes, _, known := r.nodes(pool.Name); known {
-		text += fmt.Sprintf(", %d Ready", seq.Count(nodes, isReady))
+		text += ", " + r.describeNodes(pool, nodes)
 	}
 	if pool.Autoscaler.On {
 		text += ", autoscaler " + pool.Autoscaler.String()
+	}
+	return text
+}
+
+func (r *runner) describeNodes(pool ops.Pool, nodes []*ops.Node) string {
+	usage, withoutGPU := ops.UsageOf(nodes), len(r.missingGPUs(nodes))
+	if usage.Ready > pool.Count && r.plan.From != nil && pool.Count < r.plan.From.Count {
+		return fmt.Sprintf("and Kubernetes still lists %d more", usage.Ready-pool.Count)
+	}
+	text := fmt.Sprintf("%d Ready", usage.Ready-withoutGPU)
+	if withoutGPU > 0 {
+		text += fmt.Sprintf(", %d offering no GPU", withoutGPU)
+	}
+	if usage.Deallocated > 0 {
+		text += fmt.Sprintf(", %d deallocated", usage.Deallocated)
 	}
 	return text
 }
@@ -62,7 +57,7 @@ func (r *runner) nodes(pool string) (nodes []*ops.Node, changed <-chan struct{},
 
 func isReady(n *ops.Node) bool { return n.Ready }
 
-// reportStatus shows Azure's own text, and for an upgrade how many nodes are upgraded.
+// reportStatus shows Azure's own text, and for an upgrade how many nodes are upgraded and what holds up the next.
 func (r *runner) reportStatus(step ops.Step, status string) {
 	if r.plan.Intent != nil || len(r.plan.Change.Nodes) > 0 {
 		r.showNodes()
@@ -77,31 +72,12 @@ func (r *runner) reportStatus(step ops.Step, status string) {
 	}
 	upgraded := min(pool.Count, seq.Count(nodes, r.plan.Upgraded))
 	r.report(fmt.Sprintf("%s; %d of %s upgraded", status, upgraded, txt.Plural(pool.Count, "node")), upgraded, pool.Count)
+	var at string
+	if current := r.shownKube().UpgradeAt(pool.Name); len(current) > 0 {
+		at = current[0].String()
+	}
+	r.waitingFor(at)
 }
 
-// awaitNodes waits until the nodes that Azure has delivered are Ready.
-func (r *runner) awaitNodes(step ops.Step) error {
-	limit := cmp.Or(time.Duration(r.plan.Change.Drain.Timeout), rotate.DefaultTimeout)
-	for since := time.Now(); r.kube != nil; {
-		pool, _ := r.cluster.Pool(step.Pool)
-		want := max(pool.Count, pool.Autoscaler.Min)
-		nodes, changed, known := r.nodes(step.Pool)
-		ready := seq.Count(nodes, isReady)
-		switch {
-		case known && ready >= want:
-			return r.readCluster()
-		case !known && time.Since(since) > time.Minute:
-			r.logf(ops.EventWarning, "Kubernetes cannot be read, so whether the nodes are Ready is unknown")
-			return nil
-		case time.Since(since) > limit:
-			return errs.Errorf(errs.Remote, "Azure is done, but the nodes are not all Ready after %s", txt.Brief(limit)).
-				WithFix("See `akspool why`.")
-		case known:
-			r.report(fmt.Sprintf("%d of %d Ready", ready, want), ready, want)
-		}
-		if err := cmp.Or(r.sleep(r.poll(), changed), r.refresh()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// shownKube is the cluster as nodes last saw it.
+func (r *runner) shownKube() *ops.Kube { return r.snapshot().Kube }

@@ -1,11 +1,15 @@
 package browse
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/fit"
 	"akspool/ops/seq"
 	"akspool/ui/list"
 	"akspool/ui/theme"
@@ -15,7 +19,15 @@ import (
 // nodeRow is a node, or a machine that has none: then only the Name is set.
 type nodeRow struct {
 	*ops.Node
-	joined bool
+	joined, noGPU bool
+}
+
+func joinedRows(k *ops.Kube, nodes []*ops.Node) []nodeRow {
+	rows := seq.Map(nodes, func(n *ops.Node) nodeRow { return nodeRow{Node: n, joined: true} })
+	for _, m := range fit.MissingGPUs(k, nodes) {
+		rows[slices.Index(nodes, m.Node)].noGPU = true
+	}
+	return rows
 }
 
 func nodeRows(k *ops.Kube, pool string, machines []ops.Machine) []nodeRow {
@@ -32,7 +44,7 @@ func nodeRows(k *ops.Kube, pool string, machines []ops.Machine) []nodeRow {
 		return (n == nil || !m.Is(n)) && !slices.ContainsFunc(nodes, m.Is)
 	})
 	return append(seq.Map(unjoined, func(m ops.Machine) nodeRow { return nodeRow{Node: &ops.Node{Name: m.Name}} }),
-		seq.Map(nodes, func(n *ops.Node) nodeRow { return nodeRow{n, true} })...)
+		joinedRows(k, nodes)...)
 }
 
 func nodeStateCell(r nodeRow, kube *ops.Kube) widget.Line {
@@ -41,6 +53,10 @@ func nodeStateCell(r nodeRow, kube *ops.Kube) widget.Line {
 		return muted(theme.UnknownSym + " Unknown")
 	case !r.joined:
 		return widget.Text(theme.Bad, theme.Cross+" Not joined")
+	case r.Deallocated:
+		return muted(theme.Halted + " " + r.Status())
+	case r.noGPU:
+		return widget.Text(theme.Warn, theme.Alert+" "+r.Status()+", no GPU")
 	case !r.Ready:
 		return widget.Text(theme.Bad, theme.Cross+" "+r.Status())
 	case r.Cordoned:
@@ -87,6 +103,11 @@ func nodeFacts(n *ops.Node) widget.Facts {
 	var fs widget.Facts
 	addRequests(&fs, n.Requested, n.Allocatable)
 	fs.Add("Max pods", strconv.Itoa(n.MaxPods))
+	for _, name := range slices.Sorted(maps.Keys(n.Allocatable.Extended)) {
+		if strings.Contains(string(name), "/") {
+			fs.Add(string(name), fmt.Sprintf("%d of %d", n.Requested.Extended[name], n.Allocatable.Extended[name]))
+		}
+	}
 	fs.Add("Zone", n.Zone)
 	fs.Add("Version", n.Version)
 	fs.Add("Image", n.Image)

@@ -1,7 +1,9 @@
 package browse
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -20,7 +22,7 @@ import (
 type nodes struct {
 	browser[nodeRow]
 	cluster *ops.Cluster
-	pool    string
+	pool    string // empty for the nodes outside the pools
 	kube    ops.Reading[*ops.Kube]
 	marked  map[string]bool
 	bar     int
@@ -42,7 +44,7 @@ func openNodes(ctx *screen.Context, cluster *ops.Cluster, pool string) {
 	s.list.Same = func(a, b nodeRow) bool { return a.Name == b.Name }
 	s.list.Example = "name, zone, version or state"
 	s.list.Matcher = list.Words(func(r nodeRow) string {
-		return list.Text(r.Name, r.Zone, r.Version, nodeStateCell(r, s.kube.Value).String())
+		return list.Text(r.Name, r.NodePool, r.Zone, r.Version, nodeStateCell(r, s.kube.Value).String())
 	})
 	s.setBars(0)
 	ctx.Push(s)
@@ -53,6 +55,9 @@ func (s *nodes) setBars(width int) {
 		return
 	}
 	s.bar, s.list.Columns = width, nodeColumns(&s.kube, width)
+	if s.pool == "" {
+		s.list.Columns = slices.Insert(s.list.Columns, 1, list.TextColumn("POOL", theme.Plain, 0, 0, nodeRow.Group))
+	}
 	s.list.Remeasure()
 	s.list.Columns[0].Cell = func(r nodeRow) widget.Line {
 		if s.marked[r.Name] {
@@ -112,6 +117,9 @@ func (s *nodes) markedRows() []nodeRow {
 }
 
 func (s *nodes) refusal(op *plan.Operation) string {
+	if reason := s.outsideRefusal(op); reason != "" {
+		return reason
+	}
 	if reason := refusal(s.ctx, op, s.cluster, s.pool); reason != "" || op.Effects.RemovesNodes {
 		return reason
 	}
@@ -139,7 +147,7 @@ func (s *nodes) notInKubernetes(r nodeRow) string {
 	return "machine " + r.Name + " has not joined the cluster, so it can only be removed"
 }
 
-func (s *nodes) Title() string           { return s.pool }
+func (s *nodes) Title() string           { return cmp.Or(s.pool, "other nodes") }
 func (s *nodes) Cluster() ops.ClusterID  { return s.cluster.ID }
 func (s *nodes) Actions() []screen.Bound { return s.list.Actions(nodeKeys.Bind(s)) }
 
@@ -153,7 +161,7 @@ func (s *nodes) Refresh() {
 	if current := s.ctx.Snapshot.Fleet.Cluster(s.cluster.ID); current != nil {
 		s.cluster = current
 	}
-	if pool, _ := s.cluster.Pool(s.pool); s.readFor != (poolState{pool.Count, pool.State}) {
+	if pool, _ := s.cluster.Pool(s.pool); s.pool != "" && s.readFor != (poolState{pool.Count, pool.State}) {
 		s.readFor = poolState{pool.Count, pool.State}
 		s.readMachines()
 	}
@@ -163,6 +171,10 @@ func (s *nodes) Refresh() {
 
 // load leaves the machines out while Kubernetes is still being read, when none would seem to have joined.
 func (s *nodes) load() {
+	if s.pool == "" {
+		s.list.Set(outsideRows(s.kube.Value, s.cluster))
+		return
+	}
 	pool, _ := s.cluster.Pool(s.pool)
 	hide := s.kube.Value == nil && s.kube.Err == nil || pool.Stopped
 	s.list.Set(nodeRows(s.kube.Value, s.pool, choose(hide, nil, s.machines.Value)))
@@ -184,6 +196,8 @@ func (s *nodes) View(width, height int) []widget.Line {
 	s.setBars(choose(width >= 120, 12, 0))
 	pool, exists := s.cluster.Pool(s.pool)
 	switch {
+	case s.pool == "":
+		return s.viewOutside(width, height)
 	case !exists:
 		return widget.Notice(theme.Plain, "Pool "+s.pool+" is gone.", "", width, height)
 	case len(s.list.All()) == 0 && (pool.Stopped || s.cluster.Stopped):
@@ -192,6 +206,11 @@ func (s *nodes) View(width, height int) []widget.Line {
 		return widget.Notice(theme.Plain, "Pool "+s.pool+" has no nodes.", "", width, height)
 	}
 	banners := kubeBanner(s.kube, width)
+	if k := s.kube.Value; k != nil {
+		if at := upgradeNote(k, pool); at != nil {
+			banners = append(banners, banner(at.style, at.symbol, at.text, width)...)
+		}
+	}
 	if err := s.machines.Err; err != nil {
 		banners = append(banners, widget.Text(theme.Warn, theme.Alert+" Machines that never joined cannot be shown: "+err.Summary()))
 	}
@@ -199,12 +218,17 @@ func (s *nodes) View(width, height int) []widget.Line {
 	if k := s.kube.Value; k != nil {
 		u := k.UsageOf(s.pool)
 		summary = widget.Join(widget.Dot, widget.Line{widget.F(theme.Bold, "%d/%d", u.Ready, pool.Count), widget.S(theme.Muted, " Ready")},
+			choose(u.Deallocated > 0, muted(fmt.Sprint(u.Deallocated, " deallocated")), nil),
 			choose(k.Complete, count(u.Pods, "pod"), nil), muted(pool.Size), kubeProgress(s.kube))
 	}
+	return s.view(banners, s.withMarks(summary), s.pane, width, height)
+}
+
+func (s *nodes) withMarks(summary widget.Line) widget.Line {
 	if marked := len(s.markedRows()); marked > 0 {
-		summary = append(summary, widget.Dot, widget.F(theme.Accent, "%d marked", marked))
+		return append(summary, widget.Dot, widget.F(theme.Accent, "%d marked", marked))
 	}
-	return s.view(banners, summary, s.pane, width, height)
+	return summary
 }
 
 func (s *nodes) pane(width, height int) []widget.Line {

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,25 +13,38 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/fit"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
 type nodeRow struct {
-	Cluster     string       `json:"cluster"`
-	Pool        string       `json:"pool"`
-	Name        string       `json:"name"`
-	Zone        string       `json:"zone"`
-	Ready       bool         `json:"ready"`
-	Cordoned    bool         `json:"cordoned"`
-	Version     string       `json:"version"`
-	Created     time.Time    `json:"created"`
-	Pods        int          `json:"pods"`
-	Requested   resourcesRow `json:"requested"`
-	Allocatable resourcesRow `json:"allocatable"`
+	Cluster  string `json:"cluster"`
+	Pool     string `json:"pool"`
+	Name     string `json:"name"`
+	Zone     string `json:"zone"`
+	Ready    bool   `json:"ready"`
+	Cordoned bool   `json:"cordoned"`
+	// Deallocated means that the VM is switched off, which is why the node is not Ready.
+	Deallocated     bool         `json:"deallocated"`
+	MissingGPU      bool         `json:"missingGPU"`
+	AutoProvisioned bool         `json:"autoProvisioned"`
+	Upgrade         *upgradeRow  `json:"upgrade,omitempty"`
+	Version         string       `json:"version"`
+	Created         time.Time    `json:"created"`
+	Pods            int          `json:"pods"`
+	Requested       resourcesRow `json:"requested"`
+	Allocatable     resourcesRow `json:"allocatable"`
 
 	status      string
 	cpu, memory float64
+}
+
+// upgradeRow is set on a node that a running upgrade is working on.
+type upgradeRow struct {
+	Pod    string `json:"pod,omitempty"`
+	Budget string `json:"budget,omitempty"`
 }
 
 type resourcesRow struct {
@@ -39,13 +54,57 @@ type resourcesRow struct {
 
 func newNodeRow(cluster ops.ClusterID, n *ops.Node) nodeRow {
 	row := nodeRow{
-		Cluster: cluster.Name, Pool: n.Pool, Name: n.Name, Zone: n.Zone, Ready: n.Ready, Cordoned: n.Cordoned,
+		Cluster: cluster.Name, Pool: n.Group(), Name: n.Name, Zone: n.Zone, Ready: n.Ready, Cordoned: n.Cordoned,
+		Deallocated: n.Deallocated, AutoProvisioned: n.NodePool != "",
 		Version: n.Version, Created: n.Created, Pods: len(n.Pods), status: strings.ReplaceAll(n.Status(), " ", ""),
 		Requested:   resourcesRow{n.Requested.MilliCPU, n.Requested.Memory},
 		Allocatable: resourcesRow{n.Allocatable.MilliCPU, n.Allocatable.Memory},
 	}
 	row.cpu, row.memory = n.Requested.ShareOf(n.Allocatable)
 	return row
+}
+
+// nodeRows also warns of each running upgrade's current node.
+func (a *app) nodeRows(cluster ops.Cluster, kube *ops.Kube, nodes []*ops.Node) []nodeRow {
+	rows := seq.Map(nodes, func(n *ops.Node) nodeRow { return newNodeRow(cluster.ID, n) })
+	for _, m := range fit.MissingGPUs(kube, nodes) {
+		row := &rows[slices.Index(nodes, m.Node)]
+		row.MissingGPU, row.status = true, row.status+",NoGPU"
+	}
+	for _, pool := range seq.Filter(cluster.Pools, kube.Upgrading) {
+		listed := seq.Filter(kube.UpgradeAt(pool.Name), func(u ops.NodeUpgrade) bool { return slices.Contains(nodes, u.Node) })
+		for _, u := range listed {
+			upgrade := &upgradeRow{}
+			if u.Pod != nil {
+				upgrade.Pod = u.Pod.String()
+			}
+			if u.Budget != nil {
+				upgrade.Budget = u.Budget.String()
+			}
+			rows[slices.Index(nodes, u.Node)].Upgrade = upgrade
+		}
+		if len(listed) > 0 {
+			a.warn(fmt.Sprintf("the upgrade of %s is at %s", pool.Name, listed[0]))
+		}
+	}
+	return rows
+}
+
+// nodesNamed are the nodes of a pool, of a NodePool or of the hosted system pool. A pool and a NodePool can share a name.
+func nodesNamed(cluster ops.Cluster, kube *ops.Kube, name string) ([]*ops.Node, error) {
+	nodes := seq.Filter(kube.Nodes, func(n *ops.Node) bool {
+		return n.Pool != "" && strings.EqualFold(n.Pool, name) || n.NodePool != "" && strings.EqualFold(n.NodePool, name)
+	})
+	_, err := cluster.FindPool(name)
+	if err == nil || len(nodes) > 0 {
+		return nodes, nil
+	}
+	outside := seq.Filter(seq.Distinct(seq.Map(kube.OutsidePools(cluster), (*ops.Node).Group)), func(group string) bool { return group != "" })
+	if len(outside) == 0 {
+		return nil, err
+	}
+	names := append(seq.Map(cluster.Pools, func(p ops.Pool) string { return p.Name }), outside...)
+	return nil, errs.Errorf(errs.Invalid, "cluster %s has no pool %q, and no node of a NodePool of that name", cluster.ID.Name, name).WithFix("%s", txt.Suggest(name, names))
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
@@ -67,24 +126,45 @@ func (a *app) nodes() *cobra.Command {
 		Use: "nodes CLUSTER [POOL]", Short: "List the nodes of a cluster or of one pool",
 		Long: `List the nodes of a cluster or of one pool.
 
+POOL may also be a NodePool of node auto-provisioning, or the system pool that AKS Automatic hosts.
+The state Deallocated means that the VM is switched off, and NoGPU that a Ready node does not offer its GPU.
 CPU and MEMORY are what the pods request, as a share of the node's allocatable resources.`,
 		Example: `  akspool nodes shop-prod-weu
   akspool nodes shop-prod-weu apps -o json`,
-		Args: asInUse, ValidArgsFunction: a.completeArgs(completePools),
+		Args: asInUse, ValidArgsFunction: a.completeArgs(completeNodeGroups),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			cluster, pool, err := findPool(ctx, e, args)
+			cluster, err := e.FindToLook(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			kube, err := e.Kube(ctx, cluster)
+			if err != nil && len(args) > 1 && !cluster.AutoProvisioning && !cluster.HostedSystem {
+				_, misspelled := cluster.FindPool(args[1])
+				err = cmp.Or(misspelled, err)
+			}
 			if err != nil {
 				return err
 			}
-			nodes := seq.Filter(kube.Nodes, func(n *ops.Node) bool { return pool == "" || n.Pool == pool })
-			list(a, seq.Map(nodes, func(n *ops.Node) nodeRow { return newNodeRow(cluster.ID, n) }), "No nodes.", nodeColumns)
+			nodes := kube.Nodes
+			if len(args) > 1 {
+				if nodes, err = nodesNamed(cluster, kube, args[1]); err != nil {
+					return err
+				}
+			}
+			list(a, a.nodeRows(cluster, kube, nodes), "No nodes.", nodeColumns)
 			return nil
 		}),
 	}
+}
+
+func completeNodeGroups(ctx context.Context, e *engine.Engine, c ops.Cluster, earlier []string) []string {
+	names := completePools(ctx, e, c, earlier)
+	if len(earlier) == 0 && (c.AutoProvisioning || c.HostedSystem) {
+		if kube, err := e.Kube(ctx, c); err == nil {
+			names = seq.Distinct(append(names, seq.Map(kube.OutsidePools(c), (*ops.Node).Group)...))
+		}
+	}
+	return names
 }
 
 // findPool resolves CLUSTER [POOL].

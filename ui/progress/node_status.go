@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/fit"
 	"akspool/ops/seq"
 	"akspool/ui/theme"
 )
@@ -15,6 +16,7 @@ const (
 	draining = "draining"
 	queued   = "queued" // for a budget that opens as pods recover, which is the usual state under --batch auto
 	notReady = "NotReady"
+	noGPU    = "no GPU"
 	cordoned = "cordoned"
 )
 
@@ -26,16 +28,22 @@ type nodeStatus struct {
 	budget       *ops.Budget // that it is held by, or queued for
 }
 
-var displayOrder = map[string]int{held: 5, draining: 4, queued: 3, notReady: 2, cordoned: 1}
+var displayOrder = map[string]int{held: 5, draining: 4, queued: 3, notReady: 2, noGPU: 2, cordoned: 1}
 
 func nodeStatuses(run ops.Run, nodes []*ops.Node) []nodeStatus {
 	closed := &ops.Kube{Budgets: seq.Filter(run.Kube.Budgets, func(b *ops.Budget) bool { return b.Allowed <= 0 })}
+	withoutGPU := map[*ops.Node]bool{}
+	for _, m := range fit.MissingGPUs(run.Kube, nodes, run.From) {
+		withoutGPU[m.Node] = true
+	}
 	return seq.Map(nodes, func(n *ops.Node) nodeStatus {
 		s := nodeStatus{Node: n}
 		if s.symbol, s.word, s.style = condition(run, n); s.word == draining {
 			s.budget = blockingBudget(closed, n)
 		}
-		if s.budget != nil && s.budget.Shut() {
+		if withoutGPU[n] && !n.Cordoned {
+			s.symbol, s.word, s.style = theme.Working, noGPU, theme.Busy
+		} else if s.budget != nil && s.budget.Shut() {
 			s.symbol, s.word, s.style = theme.Alert, held, theme.Warn
 		} else if s.budget != nil {
 			s.symbol, s.word, s.style = theme.Idle, queued, theme.Muted
@@ -65,6 +73,8 @@ func blockingBudget(closed *ops.Kube, n *ops.Node) *ops.Budget {
 func condition(run ops.Run, n *ops.Node) (symbol, word string, style theme.Style) {
 	upgrading := run.Plan.Upgrades()
 	switch {
+	case n.Deallocated:
+		return theme.Idle, "deallocated", theme.Muted
 	case n.Cordoned && len(moving(n)) == 0:
 		return theme.Done, "empty", theme.Muted
 	case n.Cordoned && (upgrading || n.DrainAnnotation != nil && !n.DrainAnnotation.Began.IsZero()):

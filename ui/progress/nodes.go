@@ -46,7 +46,7 @@ func panel(run ops.Run, pool string, width, height int) []widget.Line {
 	for _, n := range nodes {
 		pods += len(moving(n))
 	}
-	title := widget.Line{widget.S(theme.Bold, pool), widget.Dot, widget.S(theme.Muted, txt.Plural(len(nodes), "node")), widget.Dot, widget.S(theme.Muted, txt.Plural(pods, "pod"))}
+	title := widget.Line{widget.S(theme.Bold, pool), widget.Dot, widget.S(theme.Muted, txt.Plural(len(ops.Running(nodes)), "node")), widget.Dot, widget.S(theme.Muted, txt.Plural(pods, "pod"))}
 	border := theme.Faint
 	if pool == run.To && run.From != "" {
 		border = theme.Accent
@@ -98,7 +98,7 @@ func shortName(name string) string {
 }
 
 func nodeLine(n nodeStatus, label widget.Line, width int) widget.Line {
-	left, right := widget.Concat(widget.Text(n.style, n.symbol+" "), label), widget.Text(n.style, n.word).Right(9)
+	left, right := widget.Concat(widget.Text(n.style, n.symbol+" "), label), widget.Text(n.style, n.word).Right(max(9, len(n.word)+1))
 	if n.budget != nil {
 		words := map[string]string{held: " held by ", queued: " queued for "}[n.word]
 		if named := widget.Text(n.style, words+n.budget.String()); left.Width()+named.Width()+4 <= width {
