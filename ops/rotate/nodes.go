@@ -89,7 +89,7 @@ func NodesOf(machines []ops.Machine, nodes []*ops.Node) []*ops.Node {
 func (d drain) setCordon(cordoned bool, step ops.Step) *Decision {
 	var changes []ops.NodeChange
 	for _, n := range d.outgoing {
-		if n.Cordoned != cordoned || n.DrainAnnotation != nil || n.Avoided() {
+		if n.Cordoned != cordoned || n.DrainAnnotation != nil || n.Avoided() && !d.seen.FixedLabels {
 			changes = append(changes, withoutAnnotation(n.Node, cordoned))
 		}
 	}

@@ -123,12 +123,12 @@ func (r *Resizing) readyStep() ops.Step {
 
 // awaitNew asks only the newest nodes to be Ready: others may be as sick as those that are being replaced.
 func (r *Resizing) awaitNew(d drain, pool ops.Pool) *Decision {
-	staying := seq.Filter(d.pools[pool.Name], func(n *node) bool { return !n.outgoing })
+	staying := seq.Filter(d.pools[pool.Name], func(n *node) bool { return !n.outgoing && !n.Deallocated })
 	slices.SortStableFunc(staying, func(a, b *node) int { return b.Created.Compare(a.Created) })
 	want := len(r.Change.Nodes)
 	joined := min(max(0, want-(r.End.Count-len(staying))), want, len(staying))
 	ready := seq.Count(staying[:joined], func(n *node) bool {
-		return n.usable && !slices.ContainsFunc(fit.Daemons(d.kube, n.Node), func(id ops.WorkloadID) bool { return d.starting(id, n) })
+		return n.usable && !d.lacksGPU(n) && !slices.ContainsFunc(fit.Daemons(d.kube, n.Node), func(id ops.WorkloadID) bool { return d.starting(id, n) })
 	})
 	switch {
 	case ready == want:
@@ -138,11 +138,11 @@ func (r *Resizing) awaitNew(d drain, pool ops.Pool) *Decision {
 		stop.Remedy = "Remove the cause, and try the growth again with `akspool reconcile`."
 		return stop
 	}
-	step := r.readyStep()
-	return &Decision{
-		Verb: Wait, Step: step, Stage: step.Key, Timeout: timeout(d.opts), Finished: ready, Total: want,
-		Reason: fmt.Sprintf("the new nodes of %s and their DaemonSets: %d of %d Ready", pool.Name, ready, want), Remedy: "See `akspool why`.",
+	step, reason := r.readyStep(), fmt.Sprintf("the new nodes of %s and their DaemonSets: %d of %d Ready", pool.Name, ready, want)
+	if n, found := seq.Find(staying[:joined], d.lacksGPU); found {
+		reason += fmt.Sprintf("; node %s offers no GPU yet", n.Name)
 	}
+	return &Decision{Verb: Wait, Step: step, Stage: step.Key, Timeout: timeout(d.opts), Finished: ready, Total: want, Reason: reason, Remedy: "See `akspool why`."}
 }
 
 // starting reports whether a DaemonSet that works elsewhere has yet to come up on a node.
