@@ -28,15 +28,22 @@ func (l *loop) runOrWithdraw() error {
 		return err
 	}
 	refusal := *errs.From(err)
-	l.update(func(run *ops.Run) {
-		run.CanRollBack = false
-		l.leave(ops.RunFailed)
-	})
+	l.endStep(ops.RunFailed)
 	l.failed, l.failingSince, l.next = nil, time.Time{}, func(seen rotate.Observed) rotate.Decision { return rotate.Withdraw(in, seen) }
 	if failure := l.runToEnd(); failure != nil {
 		return refusal.WithFix("%s", txt.Sentences(refusal.Fix, "The rotation's tags could not be removed: "+l.explain(failure).Summary()+"."))
 	}
+	l.endStep(ops.RunDone)
+	l.update(func(run *ops.Run) { run.CanRollBack = false })
 	l.withdrawn, refusal.Kind = true, errs.Remote
 	refusal.Message = "Azure refused to create pool " + in.Via + ": " + refusal.Message
 	return refusal.WithFix("%s", txt.Sentences(refusal.Fix, "Nothing was created, and pool "+in.Pool+" is as it was."))
+}
+
+// endStep gives the current step a state of its own, which neither the next step nor the run's end changes.
+func (l *loop) endStep(state ops.RunState) {
+	l.update(func(*ops.Run) {
+		l.leave(state)
+		l.current = -1
+	})
 }

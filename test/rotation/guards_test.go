@@ -30,7 +30,7 @@ func (s *story) removeNode() ops.Change {
 	return ops.Change{Kind: ops.RemoveNodes, Nodes: []string{s.cluster.Machines("apps")[0].Name}}
 }
 
-// finds returns the check's findings of a severity, of which the first must have all the texts.
+// finds plans a change, whose first finding of a check and a severity must have all the texts.
 func (s *story) finds(change ops.Change, check ops.Check, severity ops.Severity, texts ...string) {
 	s.Helper()
 	findings := s.operator().Plan(change).Findings
@@ -224,6 +224,9 @@ func TestAPoolIsFreeAgainIfAzureRefusesTheFirstNewPool(t *testing.T) {
 				s.Inject(sim.Fault{Method: http.MethodPut, Path: "appstmp", Status: status, Code: code})
 				run := s.operator().Start(change).Ends(ops.RunFailed, code, "Nothing was created")
 				s.offers(run)
+				if create, withdraw := run.Steps[1], run.Steps[2]; create.State != ops.RunFailed || withdraw.State != ops.RunDone {
+					s.Errorf("the creation is %s, and %q is %s", create.State, withdraw.Title, withdraw.State)
+				}
 				s.rolledBack()
 				if run.Err.Kind != errs.Remote || run.CanRollBack || len(s.cluster.Kube().Leases()) > 0 {
 					s.Errorf("the run ended as %+v, with the Leases %v", run, s.cluster.Kube().Leases())
