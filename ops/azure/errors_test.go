@@ -13,8 +13,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
-	"akspool/ops/seq"
 	"akspool/ops/facts"
+	"akspool/ops/seq"
 )
 
 func TestAClaimsChallengeGivesTheSignInThatMeetsIt(t *testing.T) {

@@ -13,7 +13,9 @@ import (
 )
 
 func init() {
-	provide(facts.Roles, func(c *Client, ctx context.Context, r facts.Request) (ops.AzureRoles, error) { return c.roles(ctx, r.Key) })
+	provide(facts.Roles, func(c *Client, ctx context.Context, r facts.Request) (ops.AzureRoles, error) {
+		return c.roles(ctx, r.Key)
+	})
 }
 
 // https://learn.microsoft.com/rest/api/authorization/permissions/list-for-resource

@@ -62,7 +62,9 @@ func (s *story) hide(path string) (show func()) {
 }
 
 func (s *story) lock(scope, level string) {
-	s.Azure.Set(func(settings *arm.Settings) { settings.Locks = []arm.Lock{{Name: "keep-prod", Scope: scope, Level: level}} })
+	s.Azure.Set(func(settings *arm.Settings) {
+		settings.Locks = []arm.Lock{{Name: "keep-prod", Scope: scope, Level: level}}
+	})
 }
 
 // Each change that a lock blocks must fail when it is forced, and each of the others must succeed.
