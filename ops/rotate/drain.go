@@ -106,7 +106,7 @@ func (d drain) continuous() bool {
 }
 
 func (d drain) empty(n *node) bool {
-	return len(n.toEvict) == 0 || !n.Ready && d.accept.Covers(ops.CheckDeadNode, n.Name) &&
+	return len(n.toEvict) == 0 || knownToBeOff(n.Node, d.accept) &&
 		!slices.ContainsFunc(n.toEvict, func(p *pod) bool { return !p.Terminating })
 }
 
