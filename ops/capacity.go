@@ -16,6 +16,7 @@ type Size struct {
 	MemoryGiB        float64  `json:"memoryGiB"`
 	GPUs             int      `json:"gpus,omitempty"`
 	Arm64            bool     `json:"arm64,omitempty"`
+	Generation1      bool     `json:"generation1,omitempty"` // it cannot boot a generation 2 image
 	MaxDataDisks     int      `json:"maxDataDisks"`
 	EphemeralGiB     int      `json:"ephemeralGiB,omitempty"` // the largest ephemeral OS disk
 	EncryptionAtHost bool     `json:"encryptionAtHost,omitempty"`
@@ -72,11 +73,6 @@ func (m Machine) Is(n *Node) bool {
 		return strings.EqualFold("azure://"+m.ResourceID, n.ProviderID)
 	}
 	return strings.EqualFold(m.Name, n.Name)
-}
-
-type Upgrades struct {
-	Versions    []string
-	LatestImage string
 }
 
 type Activity struct {

@@ -30,6 +30,12 @@ const (
 	Uncordon      ChangeKind = "uncordon"
 	DrainNodes    ChangeKind = "drain"
 	RemoveNodes   ChangeKind = "remove-node"
+
+	ScaleProfiles   ChangeKind = "scale-profiles"
+	RollbackUpgrade ChangeKind = "rollback-upgrade"
+	CreateSnapshot  ChangeKind = "create-snapshot"
+	TagSnapshot     ChangeKind = "tag-snapshot"
+	DeleteSnapshot  ChangeKind = "delete-snapshot"
 )
 
 // ScaleRoute is how to reach a count on an autoscaled pool.
@@ -58,6 +64,14 @@ type Change struct {
 	DrainFirst bool `json:"drainFirst,omitempty"`
 	// Replace makes the pool end with the count that it had.
 	Replace bool `json:"replace,omitempty"`
+	// Amendments become edits each time that the change is planned, so that they keep whatever else the pool has then.
+	Amendments props.Amendments `json:"amendments,omitempty"`
+	// Snapshot names the pool snapshot that is created, tagged or deleted.
+	Snapshot string `json:"snapshot,omitempty"`
+	// ImageOnly is needed only beside a snapshot. Any other upgrade without a version is one of the image.
+	ImageOnly bool `json:"nodeImageOnly,omitempty"`
+	// NoWait ends the run once Azure has accepted the last write.
+	NoWait bool `json:"noWait,omitempty"`
 }
 
 // DrainOptions say how pods leave their nodes. Zero values are the defaults.
@@ -68,6 +82,8 @@ type DrainOptions struct {
 	Soak    Duration `json:"soak,omitempty"`
 	Timeout Duration `json:"timeout,omitempty"`          // of each wait on Kubernetes, after which the run pauses
 	Hold    bool     `json:"holdBeforeDelete,omitempty"` // pause with the original pool drained and still there
+	// IgnoreBudgets asks Azure to delete the pool regardless of disruption budgets.
+	IgnoreBudgets bool `json:"ignorePDB,omitempty"`
 }
 
 // Offer is a change that akspool proposes: a fix, another route, or the way back.

@@ -173,10 +173,10 @@ func (c Cluster) Attention(now time.Time) []string {
 	busyFor("", "cluster", c.State)
 	for _, p := range c.Pools {
 		busyFor(p.Name, p.Name, p.State)
-		switch {
+		switch bounds := p.Range(); {
 		case p.State.Broken():
 			broken = append(broken, p.Name+" "+string(p.State))
-		case p.Autoscaler.On && p.Count >= p.Autoscaler.Max && p.Autoscaler.Min < p.Autoscaler.Max && !p.Claimed:
+		case bounds.On && p.Count >= bounds.Max && bounds.Min < bounds.Max && !p.Claimed:
 			full = append(full, p.Name+" at maximum")
 		}
 		if _, err := p.Intent(); err != nil {

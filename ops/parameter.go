@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type Parameter struct {
 	Field  *props.Field
 	Switch bool // it takes no value
 	Hidden bool // from the help
+	// Amends is set if the parameter adds items to a pool property, or removes some. It can be given more than once.
+	Amends *props.Field
 	// Get is the value as it is typed, and empty if the change does not have it.
 	Get func(Change) string
 	Set func(c *Change, text string) error
@@ -37,6 +40,26 @@ func FieldParameter(f *props.Field) Parameter {
 	return Parameter{Flag: f.Flag, Help: f.Help, Field: f, Switch: f.Kind == props.ToggleField}
 }
 
+// AmendParameters are --add-FLAG and --remove-FLAG, for those of the fields that have them.
+func AmendParameters(fields ...*props.Field) (parameters []Parameter) {
+	for _, f := range seq.Filter(fields, func(f *props.Field) bool { return f.Amendable }) {
+		amend := func(verb, help string, items func(props.Amendment) []string) Parameter {
+			return Parameter{
+				Flag: verb + "-" + f.Flag, Help: fmt.Sprintf(help, f.Flag), Amends: f,
+				Get: func(c Change) string { return props.JoinItems(items(c.Amendments.Of(f))) },
+				Set: func(c *Change, text string) (err error) {
+					c.Amendments, err = c.Amendments.With(f, text, verb == "remove")
+					return err
+				},
+			}
+		}
+		parameters = append(parameters,
+			amend("add", "add or change these `ITEMS` of --%s, and keep the others", func(a props.Amendment) []string { return a.Add }),
+			amend("remove", "remove the items of --%s that have these `KEYS`", func(a props.Amendment) []string { return a.Remove }))
+	}
+	return parameters
+}
+
 func (p Parameter) WithHelp(help string) Parameter {
 	p.Help = help
 	return p
@@ -48,6 +71,7 @@ var (
 	LikeFlag     = name("like", "copy the settings of this `POOL`", func(c *Change) *string { return &c.Like })
 	TempNameFlag = name("temp-name", "the `NAME` of the temporary pool", func(c *Change) *string { return &c.TempName })
 	NewNameFlag  = name("new-name", "move the pods once, to a pool with this `NAME`", func(c *Change) *string { return &c.NewName })
+	SnapshotFlag = name("name", "the snapshot's `NAME`", func(c *Change) *string { return &c.Snapshot })
 
 	RaiseMinFlag = choice(string(RaiseMinimum), "raise the autoscaler's minimum to the count",
 		func(c Change) bool { return c.Route == RaiseMinimum }, func(c *Change) { c.Route = RaiseMinimum })
@@ -56,13 +80,19 @@ var (
 	OffFlag = choice("off", "switch the autoscaler off; the node count stays the same",
 		func(c Change) bool { return c.Kind == SetAutoscaler && c.switchesAutoscalerOff() }, func(c *Change) { c.Edits = Autoscaler{}.Edits() })
 	ImageOnlyFlag = choice("node-image-only", "upgrade to the latest node image, and keep the Kubernetes version",
-		func(c Change) bool { return c.Kind == Upgrade && !c.Edits.Has(props.Version) }, func(*Change) {})
+		func(c Change) bool {
+			return c.Kind == Upgrade && !c.Edits.Has(props.Version) && (c.ImageOnly || !c.Edits.Has(props.SourceSnapshot))
+		}, func(c *Change) { c.ImageOnly = true })
 
 	KeepTempFlag = toggle("keep-temp", "keep the temporary pool as the final pool", func(c *Change) *bool { return &c.KeepTemp })
 	NoDrainFlag  = toggle("no-drain", "do not use Kubernetes at all; pods may be killed", func(c *Change) *bool { return &c.Drain.None })
 	DrainFlag    = toggle("drain", "in a scale-in, pick the nodes, drain them and delete those machines", func(c *Change) *bool { return &c.DrainFirst })
 	ReplaceFlag  = toggle("replace", "replace the nodes, so that the pool keeps its count", func(c *Change) *bool { return &c.Replace })
 	HoldFlag     = toggle("hold-before-delete", "pause, with exit code 4, once the pool is empty and before it is deleted", func(c *Change) *bool { return &c.Drain.Hold })
+	NoWaitFlag   = toggle("no-wait", "exit once Azure has accepted the change; akspool wait waits for its end", func(c *Change) *bool { return &c.NoWait })
+
+	IgnoreBudgetsFlag = toggle("ignore-pdb", "delete the pods whose disruption budgets refuse an eviction, and ask Azure to ignore budgets too",
+		func(c *Change) *bool { return &c.Drain.IgnoreBudgets })
 
 	BatchFlag = value("batch", "drain `N` nodes at a time, a percentage such as 25%, or auto for as many as budgets and capacity allow (default 1)",
 		func(c *Change) *Batch { return &c.Drain.Batch }, ParseBatch, Batch.String)
@@ -77,7 +107,7 @@ var (
 // trailingFlags follow the pool properties on a command line, in this order.
 var trailingFlags = []Parameter{
 	RaiseMinFlag, AutoscalerOffFlag, OffFlag, ImageOnlyFlag, TempNameFlag, NewNameFlag, KeepTempFlag,
-	NoDrainFlag, DrainFlag, ReplaceFlag, HoldFlag, BatchFlag, SurgeFlag, SoakFlag, TimeoutFlag,
+	NoDrainFlag, DrainFlag, IgnoreBudgetsFlag, ReplaceFlag, HoldFlag, BatchFlag, SurgeFlag, SoakFlag, TimeoutFlag, NoWaitFlag,
 }
 
 func value[T comparable](flag, help string, member func(*Change) *T, parse func(string) (T, error), format func(T) string) Parameter {
@@ -148,10 +178,13 @@ func (c Change) Args() []string {
 	if c.Kind.OnRotation() {
 		args = append([]string{"rotation"}, args...)
 	}
-	if c.NamesNodes() {
+	switch {
+	case c.NamesNodes():
 		args = append(args, c.Nodes...)
-	} else {
-		args = append(args, cmp.Or(c.Pool, "NAME"))
+	case c.Pool == "" && c.Snapshot != "":
+		args = append(args, c.Snapshot)
+	default:
+		args = append(append(args, cmp.Or(c.Pool, "NAME")), SnapshotFlag.args(c)...)
 	}
 	args = append(args, LikeFlag.args(c)...)
 	if c.Kind == Add && c.Pool == "" && len(c.Edits) == 0 { // an offer that leaves both to the operator
@@ -160,7 +193,7 @@ func (c Change) Args() []string {
 	if OffFlag.Get(c) == "" {
 		args = append(args, c.fieldArgs()...)
 	}
-	for _, p := range trailingFlags {
+	for _, p := range append(AmendParameters(props.Fields...), trailingFlags...) {
 		args = append(args, p.args(c)...)
 	}
 	for _, consent := range c.Accept {

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"slices"
-	"strings"
 
 	"akspool/ops/props"
 	"akspool/ops/seq"
@@ -29,9 +28,13 @@ type Plan struct {
 	// TypeToConfirm is the name that the operator must type, if a key is not enough.
 	TypeToConfirm string `json:"-"`
 
-	From   *Pool   `json:"-"` // the pool that the plan was made from; nil for a new one
-	To     *Pool   `json:"-"` // the pool as it will be; nil if deleted
-	Intent *Intent `json:"-"` // set if the change is run from a pool's tags
+	// Reimage says which nodes Azure drains and reimages, if any.
+	Reimage Reimage `json:"reimages,omitempty"`
+
+	Location string  `json:"-"` // the cluster's region
+	From     *Pool   `json:"-"` // the pool that the plan was made from; nil for a new one
+	To       *Pool   `json:"-"` // the pool as it will be; nil if deleted
+	Intent   *Intent `json:"-"` // set if the change is run from a pool's tags
 }
 
 // Footprint is the size of the pools that a change touches.
@@ -111,19 +114,22 @@ func (p Plan) Estimate() Duration {
 	return seq.Sum(p.Steps, func(s Step) Duration { return s.Estimate })
 }
 
-// Upgraded reports whether a node has been through the plan's upgrade.
-func (p Plan) Upgraded(n *Node) bool {
-	if p.Change.Edits.Has(props.Version) {
-		return n.Ready && strings.TrimPrefix(n.Version, "v") != p.From.Version
-	}
-	return n.Ready && n.Image != p.From.NodeImage()
-}
-
 func (p Plan) Has(kind StepKind) bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Kind == kind })
 }
 
-// Upgrades reports whether Azure reimages the pool's nodes one by one.
-func (p Plan) Upgrades() bool {
-	return p.Has(UpgradeImage) || p.Intent == nil && p.From != nil && p.Change.Edits.Has(props.Version)
+type Reimage string
+
+const (
+	ReimageAll Reimage = "all"
+	// ReimageRest finishes an upgrade that failed. The pool has its new version already, and some of its nodes do not.
+	ReimageRest Reimage = "remaining"
+)
+
+// Upgrades reports whether Azure reimages the pool's nodes.
+func (p Plan) Upgrades() bool { return p.Reimage != "" }
+
+// Upgraded reports whether a node has been through the plan's upgrade. It cannot tell if the image stays the same.
+func (p Plan) Upgraded(n *Node) bool {
+	return n.Ready && p.From.IsCurrent(n) == (p.Reimage == ReimageRest)
 }

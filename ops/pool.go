@@ -52,9 +52,9 @@ type Pool struct {
 	Type       PoolType
 	Mode       string
 	OS         string
-	Size       string // of a VirtualMachines pool: its first size
-	Count      int    // the target, not the number of Ready nodes
-	Autoscaler Autoscaler
+	Size       string     // of a VirtualMachines pool: its first size
+	Count      int        // the target, not the number of Ready nodes
+	Autoscaler Autoscaler // of a scale set; see Range
 	Spot       bool
 	Version    string // the exact version that runs
 	State      State
@@ -72,7 +72,7 @@ func NewPool(cluster ClusterID, name string, spec props.Spec) Pool {
 		}
 	}
 	if p.Type == VirtualMachines {
-		p.Count = 0
+		p.Count, p.Autoscaler = 0, Autoscaler{}
 		for i, part := range p.Sizes() {
 			if i == 0 {
 				p.Size = part.Size

@@ -18,7 +18,14 @@ const (
 	DeletePool     StepKind = "delete-pool"     //
 	DeleteMachines StepKind = "delete-machines" // Nodes: machine names
 	AbortOperation StepKind = "abort-operation" //
-	UpgradeImage   StepKind = "upgrade-image"   //
+	UpgradeImage   StepKind = "upgrade-image"   // Resource: the snapshot whose image is wanted, if not the latest
+)
+
+// Steps that write a pool snapshot, which is their Resource. Their Edits may have its tags.
+const (
+	PutSnapshot    StepKind = "create-snapshot"
+	PatchSnapshot  StepKind = "tag-snapshot"
+	RemoveSnapshot StepKind = "delete-snapshot"
 )
 
 // Steps that write to Kubernetes.
@@ -45,6 +52,8 @@ type Step struct {
 	Spec  props.Spec  `json:"-"`
 	Edits props.Edits `json:"-"`
 	Nodes []string    `json:"nodes,omitempty"`
+	// Resource is the ID of a pool snapshot.
+	Resource string `json:"resource,omitempty"`
 	// Twice sends the write again if its operation fails, because Azure may have applied only part of it.
 	Twice bool `json:"-"`
 	// NeedsEmptyPool makes each attempt first verify that no pod would be killed.

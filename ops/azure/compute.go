@@ -46,6 +46,7 @@ func decodeSize(sku gjson.Result) ops.Size {
 		MemoryGiB:        can["MemoryGB"].Float(),
 		GPUs:             int(can["GPUs"].Int()),
 		Arm64:            strings.EqualFold(can["CpuArchitectureType"].Str, "Arm64"),
+		Generation1:      can["HyperVGenerations"].Str == "V1",
 		MaxDataDisks:     int(can["MaxDataDiskCount"].Int()),
 		EncryptionAtHost: can["EncryptionAtHostSupported"].Bool(),
 	}

@@ -40,7 +40,7 @@ func TestListsAreReadPastEmptyPages(t *testing.T) {
 	}))
 	same(t, pages, []string{"1a", "1b"})
 	same(t, len(s.sent), 4)
-	same(t, s.sent[0].URL.Query().Get("api-version"), "2026-01-01")
+	same(t, s.sent[0].URL.Query().Get("api-version"), "2026-08-01")
 	same(t, s.sent[1].URL.RawQuery, "$filter=a%20eq%201")
 }
 

@@ -25,6 +25,8 @@ var readers = []struct {
 	read   func(t *testing.T, name, body string)
 }{
 	{"cluster-user-credential", readCredential},
+	{"pool-upgrade-profile", readUpgrades},
+	{"cluster-upgrade-profile", nil}, // akspool does not upgrade control planes
 	{"cluster-", readClusters},
 	{"pool-", readPools},
 	{"operation-", readOperation},
@@ -34,12 +36,17 @@ var readers = []struct {
 	{"resource-graph-", readGraph},
 	{"resource-skus-", readSizes},
 	{"compute-usages", readQuotas},
-	{"run-command-", nil}, // akspool runs no commands
+	{"locks-", nil},   // locks_test.go reads them
+	{"tenants-", nil}, // tenants_test.go reads it
+	// akspool asks for none of these.
+	{"run-command-", nil}, {"kubernetes-versions", nil}, {"maintenance-", nil}, {"monitor-metrics-", nil},
+	{"node-metrics", nil}, {"pod-metrics", nil}, {"retail-prices-", nil},
 }
 
 func TestEveryRecordedReplyIsRead(t *testing.T) {
 	files, _ := filepath.Glob("../../../shared/recorded/*.json")
-	if len(files) == 0 {
+	more, _ := filepath.Glob("../../../shared/recorded/more/*.json")
+	if files = append(files, more...); len(files) == 0 {
 		t.Skip("the recordings of Azure are not beside the repository")
 	}
 files:
@@ -86,10 +93,18 @@ func readClusters(t *testing.T, name, body string) {
 		got.Pools = nil
 		same(t, got, ops.Cluster{
 			ID: got.ID, Location: "westus3", Version: "1.33.5", Tier: "Standard", State: ops.Succeeded, MaxPools: 100, ReadAt: time.Now(),
+			PolicyAddon: true, NodeOSChannel: "NodeImage",
 			NodeGroup: "MC_" + got.ID.Group + "_" + got.ID.Name + "_westus3",
 			Network:   ops.Network{Plugin: "azure", Overlay: true, PodCIDR: "10.244.0.0/16", OutboundType: "loadBalancer", OutboundIPs: 1},
 		})
 	}
+}
+
+func readUpgrades(t *testing.T, _, body string) {
+	client, _ := play(t, ok(body))
+	upgrades, err := client.Upgrades(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
+	must(t, err)
+	same(t, upgrades, ops.Upgrades{LatestImage: gjson.Get(body, "properties.latestNodeImageVersion").Str})
 }
 
 func readPools(t *testing.T, _, body string) {

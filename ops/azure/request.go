@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
@@ -14,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/ops/txt"
 )
 
@@ -53,10 +55,17 @@ func keepRaw(req *policy.Request) (*http.Response, error) {
 // sdkCall is one call of an SDK client, whose decoded result is not wanted.
 type sdkCall func(context.Context, *aks.ClientFactory) (any, error)
 
+// aksOptions ask for a newer API version than the SDK's own. That is safe because bodies are sent and kept as raw JSON.
+func (c *Client) aksOptions() *arm.ClientOptions {
+	options := *c.options
+	options.APIVersion = props.APIVersion
+	return &options
+}
+
 // sendRaw has the SDK make a request of AKS, and returns the reply undecoded.
 func (c *Client) sendRaw(ctx context.Context, subscription, body string, call sdkCall) (*http.Response, error) {
 	x := &rawExchange{body: body}
-	clients, err := aks.NewClientFactory(subscription, nil, c.options)
+	clients, err := aks.NewClientFactory(subscription, nil, c.aksOptions())
 	if err == nil {
 		_, err = call(context.WithValue(ctx, exchangeKey{}, x), clients)
 	}

@@ -67,7 +67,32 @@ func (c *Client) Upgrades(ctx context.Context, r facts.Request) (ops.Upgrades, e
 			upgrades.Versions = append(upgrades.Versions, version)
 		}
 	}
+	for _, used := range seq.Map(profile.RecentlyUsedVersions, valueOf) {
+		upgrades.Earlier = append(upgrades.Earlier, ops.UsedVersion{
+			Version: cleanText(used.OrchestratorVersion), Image: cleanText(used.NodeImageVersion), Until: valueOf(used.Timestamp),
+		})
+	}
+	slices.SortStableFunc(upgrades.Earlier, func(a, b ops.UsedVersion) int { return b.Until.Compare(a.Until) })
 	return upgrades, nil
+}
+
+func init() { provide(facts.PoolVersions, (*Client).PoolVersions) }
+
+func (c *Client) PoolVersions(ctx context.Context, r facts.Request) ([]string, error) {
+	id := r.Cluster.ID
+	client, err := aks.NewAgentPoolsClient(id.Subscription, nil, c.typedOptions())
+	if err != nil {
+		return nil, sdkError(err)
+	}
+	reply, err := client.GetAvailableAgentPoolVersions(ctx, id.Group, id.Name, nil)
+	if err != nil {
+		return nil, sdkError(err)
+	}
+	var versions []string
+	for _, offered := range valueOf(reply.Properties).AgentPoolVersions {
+		versions = append(versions, cleanText(valueOf(offered).KubernetesVersion))
+	}
+	return versions, nil
 }
 
 // typedOptions check each reply before the SDK decodes it, because the SDK would take an empty body for an empty list.
@@ -77,9 +102,9 @@ func (c *Client) typedOptions() *arm.ClientOptions {
 		_, err = object(resp, err)
 		return resp, err
 	}
-	options := *c.options
+	options := c.aksOptions()
 	options.PerCallPolicies = slices.Concat([]policy.Policy{policyFunc(checkReply)}, options.PerCallPolicies)
-	return &options
+	return options
 }
 
 // sdkError keeps the error of a failed request. Any other is the SDK's own, such as for a reply that fits no model.

@@ -22,7 +22,7 @@ func TestWritesAreConditional(t *testing.T) {
 	check(client.DeletePool(ctx, testPool))
 	check(client.DeleteMachines(ctx, tagged, []string{"vm0"}))
 	check(client.Abort(ctx, tagged))
-	check(client.UpgradeImage(ctx, tagged))
+	check(client.UpgradeImage(ctx, tagged, ""))
 	var got []string
 	for _, r := range s.sent {
 		// The SDK spells these headers in lower case.

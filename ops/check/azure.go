@@ -1,12 +1,9 @@
 package check
 
 import (
-	"slices"
-
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/props"
-	"akspool/ops/txt"
 )
 
 // azureChecks predict whether Azure will accept the change. Those that count a resource use the peak of the change.
@@ -17,9 +14,9 @@ var azureChecks = []check{
 		cannotKnow: "Whether Azure has the capacity, and how much quota others use in the meantime. A pool that failed during a rotation is counted as if it had all its machines.",
 	},
 	{
-		name: "size", needs: sources(facts.Sizes), applies: creates, judge: judgeSize,
-		about:      "A new pool's VM size is offered to this subscription in the region, and in each of its zones.",
-		cannotKnow: "Whether AKS or an Azure Policy forbids the size, and what has changed since the list of sizes was cached.",
+		name: "size", needs: sources(facts.Sizes), applies: func(s *Subject) bool { return len(s.newSizes()) > 0 }, judge: judgeSizes,
+		about:      "A new VM size is offered to this subscription in the region, and in each of its zones.",
+		cannotKnow: "Whether AKS forbids the size, and what has changed since the list of sizes was cached.",
 	},
 	{
 		name: "subnet", alsoReads: sources(facts.Subnets, facts.Machines), applies: grows, judge: judgeSubnets,
@@ -29,30 +26,53 @@ var azureChecks = []check{
 	{
 		name: "pod-range", alsoReads: sources(facts.Machines), applies: func(s *Subject) bool { return s.hasPodRange() && grows(s) }, judge: judgePodRange,
 		about:      "With overlay or kubenet, the pod range (pod CIDR) has a /24 for each node. With overlay, an autoscaled pool is counted at its maximum.",
-		cannotKnow: "IPv6 ranges, and nodes outside the pools.",
+		cannotKnow: "IPv6 ranges, and nodes that auto-provisioning adds in the meantime.",
 	},
 	{
-		name: "outbound-ports", alsoReads: sources(facts.Machines), applies: func(s *Subject) bool { return s.usesOutboundRules() && grows(s) }, judge: judgePorts,
-		about:      "If each node gets a fixed number of outbound ports, the load balancer has enough for every node, at 64,000 ports per address. Warns if there are too few for the extra nodes of an upgrade.",
+		name: "outbound-ports", alsoReads: sources(facts.Machines), judge: judgePorts,
+		applies:    func(s *Subject) bool { return s.usesOutboundRules() && (grows(s) || s.raisesSurge()) },
+		about:      "If each node gets a fixed number of outbound ports, the load balancer has enough at 64,000 ports per address. As Azure does, the check counts each pool at its autoscaler's maximum, plus its upgrade surge.",
 		cannotKnow: "How many ports the workloads use, and the size of an outbound prefix.",
 	},
 	{
 		name: "limits", alsoReads: sources(facts.Machines), applies: func(s *Subject) bool { return grows(s) || creates(s) }, judge: judgeLimits,
-		about:      "The cluster stays within its limits on pools and on nodes. The node limit is 5,000, or 1,000 in the Free tier, or 400 with kubenet.",
-		cannotKnow: "Limits that Azure support has raised, and nodes outside the pools.",
+		about:      "The cluster stays within its limits on pools and on nodes. The node limit is 5,000, or 1,000 in the Free tier, or 400 with kubenet. A pool has at most 1,000 nodes, including the surge of an upgrade.",
+		cannotKnow: "Limits that Azure support has raised, and nodes that auto-provisioning adds in the meantime.",
 	},
 	{
-		name: "version", judge: judgeVersion,
-		applies: func(s *Subject) bool {
-			return creates(s) || s.Effects.ReimagesNodes && s.Change.Edits.Has(props.Version)
-		},
+		name: "version", applies: func(s *Subject) bool { return creates(s) || s.changesVersion() }, judge: judgeVersion,
 		about:      "The pool is not newer than the control plane, nor more than three minor versions older.",
-		cannotKnow: "Whether Azure still creates pools at a retired patch version.",
+		cannotKnow: "Whether the control plane is upgraded in the meantime.",
 	},
 	{
-		name: "upgrade", alsoReads: sources(facts.Upgrades), applies: func(s *Subject) bool { return s.Effects.ReimagesNodes }, judge: judgeUpgrade,
+		name: "patch", needs: sources(facts.PoolVersions), applies: createsAtPatch, judge: judgePatch,
+		about:      "Azure still creates pools at the exact patch that the new pool asks for. If not, the plan offers the newest patch of that minor version. A removed patch that the control plane runs is only a warning.",
+		cannotKnow: "Whether Azure removes the patch before a rotation creates its second pool.",
+	},
+	{
+		name: Upgrade, alsoReads: sources(facts.Upgrades), applies: func(s *Subject) bool { return s.Plan.Has(ops.UpgradeImage) || s.changesVersion() }, judge: judgeUpgrade,
 		about:      "Azure offers the version for this pool.",
 		cannotKnow: "Whether the workloads use APIs that the new version removes.",
+	},
+	{
+		name: "os-version", applies: changesImage, judge: judgeOSVersion,
+		about:      "The OS SKU exists at the pool's Kubernetes version. Windows2019, for example, ends with 1.32.",
+		cannotKnow: "Dates that Microsoft has changed since this release of akspool.",
+	},
+	{
+		name: "os-image", alsoReads: sources(facts.Sizes), applies: func(s *Subject) bool { return changesImage(s) && hasImageOptions(s.newNodes()) }, judge: judgeImage,
+		about:      "Azure has a node image with this combination of OS SKU, FIPS, secure boot, vTPM and artifact streaming, for this VM size.",
+		cannotKnow: "Whether the workloads run on that image, and whether the nodes' drivers are signed for secure boot.",
+	},
+	{
+		name: "snapshot", alsoReads: sources(facts.PoolSnapshot), applies: usesSnapshot, judge: judgeSnapshot,
+		about:      "The pool snapshot exists, and the pool has its VM family, OS type, OS SKU, FIPS setting and Kubernetes version. If not, the plan offers the latest image instead.",
+		cannotKnow: "Whether the snapshot's image has passed Azure's limit of 90 days.",
+	},
+	{
+		name: "gateway", applies: func(s *Subject) bool { return s.gateway() != nil }, judge: judgeGateway,
+		about:      "A Gateway pool has no more nodes than its public IP prefix has addresses. Warns that egress ends if the pool is deleted, stopped or scaled to zero.",
+		cannotKnow: "Which StaticGatewayConfigurations name the pool, and whether the cluster has Static Egress Gateway switched on.",
 	},
 	{
 		name: "os-disk", needs: sources(facts.Sizes), judge: withSize(judgeDisk),
@@ -86,39 +106,5 @@ var azureChecks = []check{
 	},
 }
 
-// https://learn.microsoft.com/azure/aks/upgrade-aks-control-plane
-func judgeVersion(s *Subject) []ops.Finding {
-	const maxSkew = 3
-	pool := s.To
-	if creates(s) {
-		pool = s.created
-	}
-	version, plane := pool.Spec.Text(props.Version), s.Cluster.Version
-	ours, theirs := ops.VersionParts(version), ops.VersionParts(plane)
-	switch {
-	case version == "":
-		return nil // Azure uses the control plane's version
-	case len(ours) < 2 || len(theirs) < 2:
-		return []ops.Finding{unknown("", "not checked, because %q and the control plane's %q cannot be compared", version, plane)}
-	case ops.OlderThan(plane, version):
-		return []ops.Finding{Blocker("Upgrade the control plane first, with `az aks upgrade --control-plane-only`.", "version %s is newer than the control plane's %s", version, plane)}
-	case theirs[1]-ours[1] > maxSkew:
-		f := OverridableBlocker("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and at most %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
-		return []ops.Finding{s.withOffer(f, "Use "+plane, props.Set(props.Version, plane))}
-	}
-	return nil
-}
-
-func judgeUpgrade(s *Subject) []ops.Finding {
-	upgrades := facts.Upgrades.At(s.Facts, s.From.Name)
-	version, offered := s.Change.Edits.Spec().Text(props.Version), upgrades.Value.Versions
-	matches := func(other string) bool { return !ops.OlderThan(version, other) && !ops.OlderThan(other, version) }
-	if !upgrades.Known() || version == "" || matches(s.From.Version) || slices.ContainsFunc(offered, matches) {
-		return nil
-	}
-	fix := "It offers no later version."
-	if len(offered) > 0 {
-		fix = "It offers " + txt.Enumerate(offered, 8) + "."
-	}
-	return []ops.Finding{OverridableBlocker(fix, "Azure does not offer %s for pool %s, which runs %s", version, s.From.Name, s.From.Version)}
-}
+// Upgrade is pending until a plan knows whether its write continues a failed upgrade.
+const Upgrade ops.Check = "upgrade"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"sort"
 	"strings"
 
 	"akspool/ops"
@@ -83,9 +84,9 @@ func (s *Subject) podRange() []resourceLimit {
 	if !s.hasPodRange() || err != nil || !prefix.Addr().Is4() || prefix.Bits() > 24 {
 		return nil
 	}
-	return []resourceLimit{s.counted("the pod range "+prefix.String(), 1<<(24-prefix.Bits()), func(p ops.Pool) int {
+	return []resourceLimit{s.counted("the pod range "+prefix.String(), 1<<(24-prefix.Bits()), 1, func(p ops.Pool) int {
 		if s.Cluster.Network.Overlay {
-			return max(p.Count, p.Autoscaler.Max)
+			return p.MostNodes()
 		}
 		return p.Count
 	})}
@@ -108,15 +109,16 @@ func judgePodRange(s *Subject) []ops.Finding {
 		}
 		shares = append(shares, share)
 	}
+	if outside := s.autoProvisioned(); outside > 0 {
+		shares = append(shares, fmt.Sprint("auto-provisioned nodes ", outside))
+	}
 	needed := a.used + a.needed(s.States)
 	f := OverridableBlocker("Lower a pool's maximum or count, or expand the pod range.", "%s is too small: at least %d blocks of /24 needed of %d, with %d in use. Each pool's share: %s",
-		a.name, needed, a.limit, s.Cluster.Nodes(), txt.Enumerate(shares, 12))
+		a.name, needed, a.limit, s.Cluster.Nodes()+s.autoProvisioned(), txt.Enumerate(shares, 12))
 	if s.startsRotation() {
 		f.Offers = s.smallerRotations()
-	} else if s.Intent == nil && s.To.Autoscaler.On && s.Change.Route == "" {
-		if most := s.To.Autoscaler.Max - (needed - a.limit); most >= max(s.To.Count, s.To.Autoscaler.Min, 1) {
-			f.Offers = []ops.Offer{s.OfferWith(fmt.Sprintf("Lower the maximum to %d", most), props.Set(props.MaxCount, most))}
-		}
+	} else if s.Intent == nil && s.To.Autoscaler.On {
+		f.Offers = s.lowerMaximum(a)
 	}
 	return []ops.Finding{f}
 }
@@ -128,12 +130,23 @@ func (s *Subject) usesOutboundRules() bool {
 	return strings.EqualFold(cmp.Or(s.Cluster.Network.OutboundType, "loadBalancer"), "loadBalancer")
 }
 
+func (s *Subject) raisesSurge() bool {
+	return s.From != nil && s.To != nil && s.To.SurgeAt(s.To.MostNodes()) > s.From.SurgeAt(s.From.MostNodes())
+}
+
+// outboundPorts counts each pool as Azure validates it: at its maximum, and with its surge.
 func (s *Subject) outboundPorts() []resourceLimit {
 	network := s.Cluster.Network
 	if !s.usesOutboundRules() || network.PortsPerNode == 0 || network.OutboundIPs == 0 {
 		return nil
 	}
-	return []resourceLimit{s.counted("the number of outbound ports", network.OutboundIPs*portsPerAddress, func(p ops.Pool) int { return p.Count * network.PortsPerNode })}
+	return []resourceLimit{s.counted("the number of outbound ports", network.OutboundIPs*portsPerAddress, network.PortsPerNode, func(p ops.Pool) int {
+		most := p.MostNodes()
+		if s.Effects.ReimagesNodes && p.Name == s.To.Name && p.Count > s.To.Count {
+			most = s.To.MostNodes() // its extra nodes are the surge
+		}
+		return most + p.SurgeAt(most)
+	})}
 }
 
 func judgePorts(s *Subject) []ops.Finding {
@@ -144,21 +157,37 @@ func judgePorts(s *Subject) []ops.Finding {
 	case len(all) == 0:
 		return []ops.Finding{unknown("", "not checked, because the number of the cluster's outbound addresses is not known")}
 	}
-	a, surge := all[0], 0
-	for _, p := range a.peak(s.States) {
-		surge += p.UpgradeSurge()
+	a := all[0]
+	needed := a.used + a.needed(s.States)
+	if s.Effects.ReimagesNodes { // an upgrade uses the surge, so it cannot keep a shortage that the cluster already has
+		needed = a.used + a.total(s.States[len(s.States)-1]) - a.total(s.States[0])
 	}
-	nodes := a.total(a.peak(s.States)) / perNode
-	withSurge := (nodes + surge) * perNode
-	fix := fmt.Sprintf("With `az aks update`, raise the outbound addresses to %d, or lower --load-balancer-outbound-ports to %d.",
-		ceilDiv(withSurge, portsPerAddress), a.limit/max(1, nodes+surge)/8*8)
-	arithmetic := fmt.Sprintf("a peak of %s needs %d outbound ports at %d per node, and an upgrade surge of %s needs %d more; the load balancer has %d",
-		txt.Plural(nodes, "node"), nodes*perNode, perNode, txt.Plural(surge, "node"), surge*perNode, a.limit)
-	switch {
-	case !a.allows(s.States):
-		return []ops.Finding{s.shortfall(a, OverridableBlocker(fix, "%s", arithmetic))}
-	case withSurge > a.limit && !s.Effects.ReimagesNodes:
-		return []ops.Finding{warning(fix, "%s, so Azure may refuse this change or the next upgrade", arithmetic)}
+	if needed <= a.limit || !s.Effects.ReimagesNodes && a.allows(s.States) {
+		return nil
 	}
-	return s.unreachableMaximum(a, "Add an outbound address, or lower the maximum.")
+	nodes := needed / perNode
+	f := OverridableBlocker(
+		fmt.Sprintf("Lower a pool's maximum or surge. Or, with `az aks update`, raise the outbound addresses to %d or lower --load-balancer-outbound-ports to %d.",
+			ceilDiv(needed, portsPerAddress), a.limit/nodes/8*8),
+		"the load balancer has %d outbound ports, and %d are needed: %d for each of %d nodes, which is every pool at its maximum and with its upgrade surge",
+		a.limit, needed, perNode, nodes)
+	if s.Intent == nil && s.To.Autoscaler.On && !s.Effects.ReimagesNodes {
+		f.Offers = s.lowerMaximum(a)
+		return []ops.Finding{f}
+	}
+	return []ops.Finding{s.shortfall(a, f)}
+}
+
+// lowerMaximum offers the highest maximum that the limit allows, if the change sets one.
+func (s *Subject) lowerMaximum(a resourceLimit) []ops.Offer {
+	if s.Change.Route != "" || s.From != nil && !s.Change.Edits.Has(props.MaxCount) {
+		return nil
+	}
+	most := sort.Search(s.To.Autoscaler.Max, func(i int) bool {
+		return !a.allows([][]ops.Pool{s.States[0], ops.WithPool(s.States[0], s.To.With(props.Set(props.MaxCount, i+1)))})
+	})
+	if most < max(s.To.Count, s.To.Autoscaler.Min, 1) {
+		return nil
+	}
+	return []ops.Offer{s.OfferWith(fmt.Sprintf("Lower the maximum to %d", most), props.Set(props.MaxCount, most))}
 }

@@ -87,14 +87,22 @@ func (s *Subject) nodeLimits() []resourceLimit {
 	case strings.EqualFold(s.Cluster.Tier, "Free"):
 		name, limit = "a cluster of the Free tier", 1000
 	}
-	return []resourceLimit{s.counted(name, limit, func(p ops.Pool) int { return p.Count })}
+	return []resourceLimit{s.counted(name, limit, 1, func(p ops.Pool) int { return p.Count })}
 }
 
-// counted returns a limit that only this cluster's pools count against.
-func (s *Subject) counted(name string, limit int, share func(ops.Pool) int) resourceLimit {
-	a := resourceLimit{name: name, limit: limit, usedBy: share}
-	a.used = a.total(s.States[0])
+// counted returns a limit that only this cluster's nodes count against. nodes says how many a pool stands for.
+func (s *Subject) counted(name string, limit, perNode int, nodes func(ops.Pool) int) resourceLimit {
+	a := resourceLimit{name: name, limit: limit, usedBy: func(p ops.Pool) int { return nodes(p) * perNode }}
+	a.used = a.total(s.States[0]) + s.autoProvisioned()*perNode
 	return a
+}
+
+// autoProvisioned counts the nodes that node auto-provisioning has made, which are in no pool.
+func (s *Subject) autoProvisioned() int {
+	if !s.Cluster.AutoProvisioning || s.Kube() == nil {
+		return 0
+	}
+	return len(s.Kube().AutoProvisioned())
 }
 
 func judgeLimits(s *Subject) []ops.Finding {
@@ -103,12 +111,15 @@ func judgeLimits(s *Subject) []ops.Finding {
 		findings = append(findings, s.shortfall(a, OverridableBlocker("Make this or another pool smaller.",
 			"%s may have %d nodes, and this one would have %d", a.name, a.limit, a.used+a.needed(s.States))))
 	}
-	if a := s.counted("", s.Cluster.MaxPools, func(ops.Pool) int { return 1 }); a.limit > 0 && !a.allows(s.States) {
+	if a := (resourceLimit{used: len(s.States[0]), limit: s.Cluster.MaxPools, usedBy: func(ops.Pool) int { return 1 }}); a.limit > 0 && !a.allows(s.States) {
 		findings = append(findings, OverridableBlocker("Delete a pool first.",
 			"cluster %s may have %s, and would have %d", s.Cluster.ID.Name, txt.Plural(a.limit, "pool"), a.used+a.needed(s.States)))
 	}
 	if s.To != nil && s.To.Count > props.MaxPoolNodes {
 		findings = append(findings, Blocker("Spread the nodes over several pools.", "a pool may have %d nodes, and %s would have %d", props.MaxPoolNodes, s.To.Name, s.To.Count))
+	} else if s.Effects.ReimagesNodes && s.To.Count+s.To.UpgradeSurge() > props.MaxPoolNodes {
+		findings = append(findings, Blocker("Lower --max-surge, or use --max-unavailable.",
+			"a pool may have %d nodes, and %s would have %d with its surge of %d", props.MaxPoolNodes, s.To.Name, s.To.Count+s.To.UpgradeSurge(), s.To.UpgradeSurge()))
 	}
 	return findings
 }

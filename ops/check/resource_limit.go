@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strconv"
 
 	"akspool/ops"
 	"akspool/ops/props"
@@ -44,11 +45,19 @@ func grows(s *Subject) bool {
 	}
 	now := ops.Cluster{Pools: s.States[0]}
 	for _, p := range slices.Concat(s.States[1:]...) {
-		if was, _ := now.Pool(p.Name); p.Count > was.Count || p.Autoscaler.Max > max(was.Autoscaler.Max, was.Count) {
+		if was, _ := now.Pool(p.Name); p.Count > was.Count || p.MostNodes() > was.MostNodes() {
 			return true
 		}
 	}
 	return false
+}
+
+// statesWithoutSurge are the states without the extra nodes of an upgrade.
+func (s *Subject) statesWithoutSurge() [][]ops.Pool {
+	if s.Effects.ReimagesNodes {
+		return [][]ops.Pool{s.States[0], s.States[len(s.States)-1]}
+	}
+	return s.States
 }
 
 // fits reports whether the states stay within every known limit, so that an offer does not lead to another blocker.
@@ -74,6 +83,7 @@ func (s *Subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 		f.Offers = s.smallerRotations()
 	case s.Effects.ReimagesNodes:
 		f.Fix = txt.Sentences(f.Fix, "Or lower the pool's --max-surge.")
+		f.Offers = s.smallerSurge()
 	case s.Change.Replace:
 		f.Offers = []ops.Offer{s.Replacing(false)}
 	case s.Effects.Retries:
@@ -90,7 +100,7 @@ func (s *Subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 
 func (s *Subject) smallerCount() []ops.Offer {
 	count := s.largestCount(s.To.Count, s.fits)
-	if count < 1 || s.From != nil && count <= s.From.Count || len(s.To.Sizes()) > 1 {
+	if count < 1 || s.From != nil && count <= s.From.Count || len(s.To.Sizes()) > 1 || s.Change.Edits.HasAny(props.VMScale, props.VMAutoscale) {
 		return nil
 	}
 	var edits props.Edits
@@ -101,6 +111,25 @@ func (s *Subject) smallerCount() []ops.Offer {
 		edits = append(edits, props.Set(props.MinCount, count))
 	}
 	return []ops.Offer{s.OfferWith("Ask for "+txt.Plural(count, "node"), edits...)}
+}
+
+// smallerSurge offers the largest surge with which an upgrade fits, or else to upgrade without extra nodes.
+func (s *Subject) smallerSurge() []ops.Offer {
+	if s.Plan.Reimage != ops.ReimageAll || s.Change.Kind == ops.RollbackUpgrade {
+		return nil // the change takes no settings
+	}
+	first, last := s.States[0], s.States[len(s.States)-1]
+	surge := sort.Search(s.To.UpgradeSurge(), func(i int) bool {
+		pool := s.To.With(props.Set(props.MaxSurge, strconv.Itoa(i+1)))
+		return !s.fits([][]ops.Pool{first, ops.WithPool(last, pool.Grown(i+1)), ops.WithPool(last, pool)})
+	})
+	switch {
+	case surge > 0:
+		return []ops.Offer{s.OfferWith(fmt.Sprintf("Use a max surge of %d", surge), props.Set(props.MaxSurge, strconv.Itoa(surge)))}
+	case s.To.System() || s.To.Spot:
+		return nil
+	}
+	return []ops.Offer{s.OfferWith("Add no node, and take one out of service at a time", props.Set(props.MaxSurge, "0"), props.Set(props.MaxUnavailable, "1"))}
 }
 
 // smallerRotations offers the largest surge that fits.
@@ -127,10 +156,10 @@ func (s *Subject) smallerRotations() []ops.Offer {
 
 // unreachableMaximum warns if the change gives an autoscaler a maximum that the limit does not let it reach.
 func (s *Subject) unreachableMaximum(a resourceLimit, fix string) []ops.Finding {
-	if s.To == nil || !s.To.Autoscaler.On || s.From != nil && s.Intent == nil && s.To.Autoscaler.Max <= s.From.Autoscaler.Max {
+	if s.To == nil || !s.To.Range().On || s.From != nil && s.Intent == nil && s.To.Range().Max <= s.From.Range().Max {
 		return nil
 	}
-	most := s.To.Autoscaler.Max
+	most := s.To.Range().Max
 	if count := s.largestCount(most, a.allows); count < most {
 		return []ops.Finding{warning(fix, "%s lets %s grow to %s, below its maximum of %d", a.name, s.To.Name, txt.Plural(max(count, 0), "node"), most)}
 	}

@@ -23,8 +23,26 @@ func withSize(judge func(*Subject, ops.Pool, ops.Size) []ops.Finding) func(*Subj
 	}
 }
 
-func judgeSize(s *Subject) []ops.Finding {
-	pool, region := *s.created, s.Cluster.Location
+// newSizes returns the pool once for each VM size that it does not have yet.
+func (s *Subject) newSizes() (pools []ops.Pool) {
+	if !creates(s) && (s.To == nil || s.To.Type != ops.VirtualMachines) {
+		return nil
+	}
+	for _, part := range s.newNodes().Sizes() {
+		if pool := s.newNodes(); creates(s) || s.From.SizeIndex(part.Size) < 0 {
+			pool.Size = part.Size
+			pools = append(pools, pool)
+		}
+	}
+	return pools
+}
+
+func judgeSizes(s *Subject) []ops.Finding {
+	return slices.Concat(seq.Map(s.newSizes(), s.judgeSize)...)
+}
+
+func (s *Subject) judgeSize(pool ops.Pool) []ops.Finding {
+	region := s.Cluster.Location
 	size, listed := s.Size(pool)
 	switch {
 	case len(s.Sizes()) == 0:
@@ -34,7 +52,9 @@ func judgeSize(s *Subject) []ops.Finding {
 		f := OverridableBlocker("Choose another size.", "%s is not offered in %s", pool.Size, region)
 		if nearest := txt.Nearest(pool.Size, names); nearest != "" {
 			f.Fix = "Did you mean " + nearest + "?"
-			f = s.withOffer(f, "Use "+nearest, props.Set(props.VMSize, nearest))
+			if pool.Type == ops.ScaleSet {
+				f = s.withOffer(f, "Use "+nearest, props.Set(props.VMSize, nearest))
+			}
 		}
 		return []ops.Finding{f}
 	case size.Restricted:
@@ -102,7 +122,7 @@ func judgeArchitecture(s *Subject, pool ops.Pool, size ops.Size) []ops.Finding {
 }
 
 func hasGPUProfile(p ops.Pool) bool {
-	return p.Spec.Has(props.GPUInstance) || p.Spec.Text(props.GPUDriver) == "Install"
+	return p.Spec.Has(props.GPUInstance) || p.Spec.Has(props.Nvidia) || p.Spec.Text(props.GPUDriver) == "Install"
 }
 
 // https://learn.microsoft.com/azure/aks/gpu-multi-instance

@@ -43,7 +43,7 @@ type Subject struct {
 	created *ops.Pool
 	// largestSurge is cached, because computing it takes many previews.
 	largestSurge *int
-	// Nodes are those that the operator names or a scale-in picks, if Kubernetes is known.
+	// Nodes are those that the operator names, a scale-in picks or a failed upgrade has left, if Kubernetes is known.
 	Nodes []*ops.Node
 
 	// These are computed on first use.
@@ -113,11 +113,15 @@ func (s *Subject) WithOfferToLetAzurePick(f ops.Finding) ops.Finding {
 	return f
 }
 
-// ScaledNodes are the pool's nodes or, if it has several sizes, those of the size that is scaled.
+// ScaledNodes are the pool's nodes or, if it has several sizes, those of the sizes that are scaled.
 func (s *Subject) ScaledNodes() []*ops.Node {
-	size := s.Change.Edits.Spec().Text(props.VMSize)
+	sizes := strings.Fields(s.Change.Edits.Spec().Text(props.VMSize))
+	if s.Change.Edits.HasAny(props.VMScale, props.VMAutoscale) {
+		sizes = s.From.SizesAbove(*s.To)
+	}
 	return seq.Filter(s.Kube().NodesOf(s.From.Name), func(n *ops.Node) bool {
-		return size == "" || len(s.From.Sizes()) == 1 || strings.EqualFold(n.Labels[corev1.LabelInstanceTypeStable], size)
+		return len(sizes) == 0 || len(s.From.Sizes()) == 1 ||
+			slices.ContainsFunc(sizes, func(size string) bool { return strings.EqualFold(n.Labels[corev1.LabelInstanceTypeStable], size) })
 	})
 }
 
@@ -129,7 +133,7 @@ type Effects struct {
 	DrainsNodes    bool // akspool evicts the pods of the named nodes
 	RemovesNodes   bool // and then deletes their machines
 	StopsNodes     bool // Azure stops every node without a drain
-	ReimagesNodes  bool // Azure drains and reimages every node
+	ReimagesNodes  bool // Azure drains and reimages the nodes; the plan sets this
 	Retries        bool // its purpose is to repeat the change that left the pool Failed
 	AlsoRetries    bool // on a Failed pool, its write repeats that change as a side effect
 }

@@ -95,7 +95,11 @@ func (s *script) step(step ops.Step) {
 			s.update(step)
 		}
 	case ops.DeletePool:
-		s.run("delete", step.Pool)
+		if opts, _ := s.drainSettings(); opts.IgnoreBudgets {
+			s.run("delete", step.Pool, "--ignore-pdb")
+		} else {
+			s.run("delete", step.Pool)
+		}
 	case ops.DeleteMachines:
 		if !surging {
 			s.run("delete-machines", step.Pool, append([]string{"--machine-names"}, step.Nodes...)...)
@@ -103,7 +107,13 @@ func (s *script) step(step ops.Step) {
 	case ops.AbortOperation:
 		s.run("operation-abort", step.Pool)
 	case ops.UpgradeImage:
-		s.run("upgrade", step.Pool, "--node-image-only")
+		if step.Resource != "" {
+			s.run("upgrade", step.Pool, "--node-image-only", "--snapshot-id", step.Resource)
+		} else {
+			s.run("upgrade", step.Pool, "--node-image-only")
+		}
+	case ops.PutSnapshot, ops.PatchSnapshot, ops.RemoveSnapshot:
+		s.snapshot(step)
 	case ops.CordonNodes:
 		s.add(s.kubectl("cordon", nodesOf(step)...))
 	case ops.UncordonNodes:

@@ -2,6 +2,7 @@ package export
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,15 +11,13 @@ import (
 	"akspool/ops/txt"
 )
 
-const apiVersion = "2026-01-01"
-
 // afterAz245 are spelled as the documentation has them. The tests run az 2.45, which lacks them.
 // https://learn.microsoft.com/cli/azure/aks/nodepool
 var afterAz245 = []string{
 	"delete-machines", "operation-abort", "--max-unavailable", "--drain-timeout", "--node-soak-duration", "--undrainable-node-behavior",
 	"--gpu-driver", "--enable-secure-boot", "--enable-vtpm", "--pod-ip-allocation-mode", "--crg-id", "--workload-runtime",
-	"--ssh-access", "--asg-ids", "--disable-windows-outbound-nat", "--gateway-prefix-size",
-	"Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3", "Windows2025",
+	"--asg-ids", "--allowed-host-ports", "--node-public-ip-tags", "--disable-windows-outbound-nat", "--gateway-prefix-size", "--enable-artifact-streaming",
+	"--ignore-pdb", "Gateway", "Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3", "AzureContainerLinux", "Windows2025",
 }
 
 // isDefault reports whether leaving the field out of a new pool has the same effect.
@@ -31,7 +30,7 @@ func isDefault(f *props.Field, spec props.Spec) bool {
 func flagFor(f *props.Field, spec props.Spec) ([]string, bool) {
 	flag, items := "--"+f.Az, f.Items(spec)
 	switch {
-	case f.Az == "" || f.Kind == props.ObjectField:
+	case f.Az == "" || f.Kind == props.ObjectField || f == props.Backing || f == props.Runtime && spec.Text(f) == "WasmWasi":
 		return nil, false
 	case f.Kind == props.ToggleField:
 		return []string{flag}, spec.Bool(f)
@@ -41,7 +40,7 @@ func flagFor(f *props.Field, spec props.Spec) ([]string, bool) {
 	case f.Kind != props.ListField && f.Kind != props.PairsField:
 		items = []string{f.Effective(spec)}
 	case len(items) == 0:
-		items = []string{""}
+		return []string{flag, ""}, f != props.HostPorts && f != props.SecurityGroups // az cannot clear these two
 	}
 	return append([]string{flag}, items...), f == props.SpotPrice || !slices.ContainsFunc(items, misread)
 }
@@ -62,7 +61,7 @@ func (s *script) create(pool ops.Pool) {
 		words, possible := flagFor(f, spec)
 		if !possible {
 			s.add(comment("az aks nodepool add cannot take this pool's %s", f.Path),
-				quote("az", "rest", "--method", "put", "--url", pool.ID()+"?api-version="+apiVersion, "--subscription", pool.Cluster.Subscription,
+				quote("az", "rest", "--method", "put", "--url", pool.ID()+"?api-version="+props.APIVersion, "--subscription", pool.Cluster.Subscription,
 					"--headers", "If-None-Match=*", "--body", safeJSON(`{"properties":`+string(spec)+`}`)))
 			s.run("wait", pool.Name, "--created")
 			return
@@ -91,8 +90,11 @@ func (s *script) update(step ops.Step) {
 	case edits.Has(props.Power):
 		s.run(map[string]string{"Stopped": "stop", "Running": "start"}[values.Text(props.Power)], pool)
 		return
-	case s.plan.Upgrades():
-		s.run("upgrade", pool, "--kubernetes-version", values.Text(props.Version))
+	case edits.Has(props.Image):
+		s.add(comment("Unchecked, because az 2.45 does not have it: rollback"), s.nodepool("rollback", pool))
+		return
+	case edits.Has(props.Version) && s.plan.Intent == nil:
+		s.upgrade(pool, edits)
 		return
 	}
 	flags := s.autoscalerFlags(pool, edits)
@@ -101,6 +103,8 @@ func (s *script) update(step ops.Step) {
 		f := props.FieldAt(e.Path)
 		if words, possible := flagFor(f, values); possible && f.Effect == props.InPlace {
 			flags = append(flags, words...)
+		} else if f == props.SourceSnapshot {
+			raw = append(raw, "--remove", "properties.creationData")
 		} else {
 			raw = append(raw, "--set", "properties."+e.Path+"="+safeJSON(e.JSON))
 		}
@@ -114,8 +118,19 @@ func (s *script) update(step ops.Step) {
 	// With no edits, this is the documented way to reconcile.
 	if len(raw) > 0 || len(edits) == 0 {
 		id := ops.Pool{Cluster: s.plan.Change.Cluster, Name: pool}.ID()
-		s.add(quote(append([]string{"az", "resource", "update", "--ids", id, "--api-version", apiVersion}, raw...)...))
+		s.add(quote(append([]string{"az", "resource", "update", "--ids", id, "--api-version", props.APIVersion}, raw...)...))
 	}
+}
+
+// upgrade leaves out the removal of a snapshot, which az does by itself.
+func (s *script) upgrade(pool string, edits props.Edits) {
+	var flags []string
+	for _, e := range edits {
+		if words, _ := flagFor(props.FieldAt(e.Path), edits.Spec()); !e.Unsets() {
+			flags = append(flags, words...)
+		}
+	}
+	s.run("upgrade", pool, append(flags, "--yes")...)
 }
 
 func (s *script) autoscalerFlags(pool string, edits props.Edits) []string {
@@ -132,4 +147,22 @@ func (s *script) autoscalerFlags(pool string, edits props.Edits) []string {
 		return append([]string{"--update-cluster-autoscaler"}, bounds...)
 	}
 	return append([]string{"--enable-cluster-autoscaler"}, bounds...)
+}
+
+// snapshot uses az rest for the tags, which az aks nodepool snapshot would misread in the same cases as those of a pool.
+func (s *script) snapshot(step ops.Step) {
+	id := s.plan.Change.Cluster
+	rest := []string{"az", "rest", "--url", step.Resource + "?api-version=" + props.APIVersion, "--subscription", id.Subscription, "--method"}
+	switch step.Kind {
+	case ops.RemoveSnapshot:
+		s.add(quote(append(rest, "delete")...))
+		return
+	case ops.PutSnapshot:
+		s.add(quote("az", "aks", "nodepool", "snapshot", "create", "--subscription", id.Subscription, "--resource-group", id.Group,
+			"--name", path.Base(step.Resource), "--nodepool-id", s.plan.From.ID(), "--location", s.plan.Location))
+	default:
+	}
+	if step.Edits.Has(props.Tags) {
+		s.add(quote(append(rest, "patch", "--body", safeJSON(string(step.Edits.Spec())))...))
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // The arguments are those of azurerm 4.
@@ -27,7 +28,7 @@ const (
 var notInDefaultPool = []*props.Field{props.Mode, props.OSType, props.Priority, props.EvictionPolicy, props.SpotPrice, props.Taints, props.MaxUnavailable}
 
 // unknownSKUs are refused by azurerm 4.74.
-var unknownSKUs = []string{"CBLMariner", "Mariner", "Windows2025"}
+var unknownSKUs = []string{"CBLMariner", "Mariner", "Windows2025", "AzureContainerLinux"}
 
 // Terraform is the change to the azurerm configuration that keeps Terraform from undoing the plan.
 func Terraform(p ops.Plan) string {
@@ -44,6 +45,8 @@ func Terraform(p ops.Plan) string {
 		remark(body, "Remove the %s whose name is %q, or the next apply creates the pool again.", poolResource, name)
 	case p.To == nil:
 		remark(body, "Terraform does not manage what this changes.")
+	case p.To.Type == ops.VirtualMachines || p.To.Gateway():
+		remark(body, "%s cannot describe a pool of type VirtualMachines or of mode Gateway. Manage it with az, or with the azapi provider.", poolResource)
 	case p.From == nil || p.To.Name != name:
 		newPool(body, p)
 	default:
@@ -68,9 +71,6 @@ func newPool(body *hclwrite.Body, p ops.Plan) {
 	if p.From != nil {
 		remark(body, "Replace the resource of pool %q with this one.", p.Change.Pool)
 	}
-	if p.From == nil && !pool.Spot && !pool.Spec.Has(props.MaxSurge) && !pool.Spec.Has(props.MaxUnavailable) {
-		pool = pool.With(props.Set(props.MaxSurge, "10%")) // Azure's default, which Terraform would try to remove
-	}
 	remark(body, "After the import, add any Azure defaults that `terraform plan` shows.")
 	imported := body.AppendNewBlock("import", nil).Body()
 	imported.SetAttributeTraversal("to", hcl.Traversal{hcl.TraverseRoot{Name: poolResource}, hcl.TraverseAttr{Name: label(pool.Name)}})
@@ -79,7 +79,9 @@ func newPool(body *hclwrite.Body, p ops.Plan) {
 	resource := body.AppendNewBlock("resource", []string{poolResource, label(pool.Name)}).Body()
 	resource.SetAttributeValue("name", cty.StringVal(pool.Name))
 	resource.SetAttributeValue("kubernetes_cluster_id", cty.StringVal(pool.Cluster.String()))
-	setFields(resource, pool.Spec, managed(pool, func(f *props.Field) bool { return !isDefault(f, pool.Spec) }))
+	// The surge is always written, because Azure gives it a default that Terraform would try to remove.
+	setFields(resource, pool, managed(pool, func(f *props.Field) bool { return !isDefault(f, pool.Spec) || f == props.MaxSurge }))
+	remarkUnmanaged(body, pool, func(f *props.Field) bool { return !isDefault(f, pool.Spec) })
 	if pool.Spec.Bool(props.NoOutboundNAT) {
 		resource.AppendNewBlock("windows_profile", nil).Body().SetAttributeValue("outbound_nat_enabled", cty.False)
 	}
@@ -108,7 +110,8 @@ func changedPool(body *hclwrite.Body, p ops.Plan) {
 	if pool.Autoscaler.On {
 		remark(body, "The autoscaler sets the count: remove it from the configuration, or an apply resets it.")
 	}
-	setFields(body.AppendNewBlock("resource", []string{poolResource, label(pool.Name)}).Body(), pool.Spec, fields)
+	setFields(body.AppendNewBlock("resource", []string{poolResource, label(pool.Name)}).Body(), pool, fields)
+	remarkUnmanaged(body, pool, func(f *props.Field) bool { return !f.Same(p.From.Spec, pool.Spec) })
 	if p.From.System() {
 		defaultPool(body, pool, fields)
 	}
@@ -127,14 +130,45 @@ func defaultPool(body *hclwrite.Body, pool ops.Pool, fields []*props.Field) {
 	if slices.Contains(fields, props.Taints) {
 		block.SetAttributeValue("only_critical_addons_enabled", cty.BoolVal(slices.Contains(pool.Spec.List(props.Taints), "CriticalAddonsOnly=true:NoSchedule")))
 	}
-	setFields(block, pool.Spec, slices.DeleteFunc(slices.Clone(fields), func(f *props.Field) bool { return slices.Contains(notInDefaultPool, f) }))
+	setFields(block, pool, slices.DeleteFunc(slices.Clone(fields), func(f *props.Field) bool { return slices.Contains(notInDefaultPool, f) }))
 }
 
 var notInLabel = regexp.MustCompile(`^[^A-Za-z_]|[^\w-]`)
 
 func label(name string) string { return notInLabel.ReplaceAllString(name, "_") }
 
-func setFields(body *hclwrite.Body, spec props.Spec, fields []*props.Field) {
+// remarkUnmanaged names the wanted settings that the provider has no argument for.
+func remarkUnmanaged(body *hclwrite.Body, pool ops.Pool, wanted func(*props.Field) bool) {
+	unmanaged := seq.Filter(props.Fields, func(f *props.Field) bool {
+		return f.Terraform == "" && f.Flag != "" && f != props.NoOutboundNAT && pool.Spec.Has(f) && wanted(f)
+	})
+	if len(unmanaged) > 0 {
+		remark(body, "The provider has no argument for these settings, so a pool that it creates lacks them: %s.", strings.Join(seq.Map(unmanaged, func(f *props.Field) string { return f.Label }), ", "))
+	}
+}
+
+// withOneShare gives an upgrade_settings block exactly one of max_surge and max_unavailable, as the provider demands.
+func withOneShare(body *hclwrite.Body, pool ops.Pool, fields []*props.Field) (props.Spec, []*props.Field) {
+	isShare := func(f *props.Field) bool { return f == props.MaxSurge || f == props.MaxUnavailable }
+	at := slices.IndexFunc(fields, func(f *props.Field) bool { return strings.HasPrefix(f.Terraform, "upgrade_settings.") })
+	if at < 0 {
+		return pool.Spec, fields
+	}
+	others := slices.DeleteFunc(slices.Clone(fields), isShare)
+	switch {
+	case pool.Spot:
+		return pool.Spec, others
+	case pool.SurgeAt(1) == 0:
+		remark(body, "upgrade_settings takes max_unavailable or max_surge, not both: remove max_surge if it is there.")
+		return pool.Spec, slices.Insert(others, at, props.MaxUnavailable)
+	case slices.Contains(fields, props.MaxUnavailable):
+		remark(body, "upgrade_settings takes max_surge or max_unavailable, not both: remove max_unavailable if it is there.")
+	}
+	return pool.Spec.With(props.Set(props.MaxSurge, cmp.Or(pool.Spec.Text(props.MaxSurge), "10%"))), slices.Insert(others, at, props.MaxSurge)
+}
+
+func setFields(body *hclwrite.Body, pool ops.Pool, fields []*props.Field) {
+	spec, fields := withOneShare(body, pool, fields)
 	var nested []*props.Field
 	for _, f := range fields {
 		if strings.Contains(f.Terraform, ".") || f.Kind == props.ObjectField {
@@ -158,14 +192,14 @@ func setFields(body *hclwrite.Body, spec props.Spec, fields []*props.Field) {
 
 func setField(body *hclwrite.Body, name string, f *props.Field, spec props.Spec) {
 	switch {
-	case f.Kind == props.ObjectField && !spec.Has(f):
+	case (f.Kind == props.ObjectField || f == props.HostPorts) && f.Format(spec) == "":
 		remark(body, "Remove %s.", name)
 	case f == props.OSSKU && slices.Contains(unknownSKUs, spec.Text(f)):
 		remark(body, "Omit %s: the provider does not accept %s.", name, spec.Text(f))
 	case f == props.PublicIPTags:
 		body.SetAttributeValue(name, ipTags(spec.Value(f).JSON))
 	default:
-		setJSON(body, name, cmp.Or(spec.Value(f).JSON, "null"), f.Kind == props.ObjectField)
+		setJSON(body, name, cmp.Or(spec.Value(f).JSON, "null"), f.Kind == props.ObjectField || f == props.HostPorts)
 	}
 }
 

@@ -23,6 +23,21 @@ var Upgrades = declare(Source[ops.Upgrades]{
 	Rights: []Right{{Action: poolAction + "upgradeProfiles/read", Scope: OnCluster}},
 })
 
+// PoolVersions are the Kubernetes versions at which Azure creates pools in the cluster.
+var PoolVersions = declare(Source[[]string]{
+	Name: "versions for new pools", Lost: "the check that a patch has not been removed", Probes: once,
+	Rights: []Right{{Action: clusterAction + "availableAgentPoolVersions/read", Scope: OnCluster}},
+})
+
+// PoolSnapshots are those of the cluster's subscription.
+var PoolSnapshots = declare(Source[[]ops.PoolSnapshot]{
+	Name: "pool snapshots", Lost: "listing, checking and upgrading to pool snapshots", Probes: once,
+	Rights: []Right{{Action: "Microsoft.ContainerService/snapshots/read", Scope: OnSubscription}},
+})
+
+// PoolSnapshot is the one whose ID is the key, in any subscription. It is nil if Azure says that there is none.
+var PoolSnapshot = declare(Source[*ops.PoolSnapshot]{Name: "pool snapshot", Phrase: func(id string) string { return "snapshot " + path.Base(id) }})
+
 // Pools are the pool resources themselves. Unlike their copies in the cluster, they say why a pool has failed.
 var Pools = declare(Source[[]ops.Pool]{Name: "list of pools"})
 

@@ -18,10 +18,12 @@ var add = &Operation{
 		Examples: []string{
 			"shop-prod-weu memory --node-vm-size Standard_E4s_v5 --node-count 2 --zones 1,2",
 			"shop-prod-weu apps2 --like apps --labels team=search",
+			"shop-prod-weu mixed --vm-sizes D2s_v5=2,D4s_v5=1",
+			"shop-prod-weu egress --mode Gateway --gateway-prefix-size 30 --node-count 2",
 		},
 	},
 	Key:        Key{Key: "n", Name: "new", Label: "new", Form: "Add", Help: "Add a pool."},
-	Parameters: append([]ops.Parameter{ops.LikeFlag}, everyField...),
+	Parameters: slices.Concat([]ops.Parameter{ops.LikeFlag}, ops.FieldParameters(props.Fields...), noWait),
 	Needs:      podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{takesAnotherPool, nameNotReserved, clusterIdle}, validate: validNewPool, build: (*draft).add,
 	reverse: func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Delete, "Delete "+d.To.Name)) },
@@ -44,13 +46,14 @@ func validNewPool(change ops.Change, existing ops.Pool, cluster ops.Cluster) *er
 }
 
 func (d *draft) add() {
-	pool := d.withCatalogueSpelling(PoolToAdd(d.Change, d.Cluster))
+	pool := d.withCatalogueSpelling(PoolToAdd(d.withSnapshotSettings(d.Change), d.Cluster))
 	d.Plan.Diffs = append(d.Plan.Diffs, nameDiff("", pool.Name))
 	d.setResultingPool(withSpotLabelAndTaint(pool))
 	for i := range d.Plan.Diffs {
 		d.Plan.Diffs[i].From = ""
 	}
-	d.step(ops.Step{Kind: ops.CreatePool, Spec: pool.Spec, Estimate: pool.CreateEstimate()}, "Create pool %s: %d x %s", pool.Name, pool.Count, pool.Size)
+	d.step(ops.Step{Kind: ops.CreatePool, Spec: pool.Spec, Estimate: pool.CreateEstimate()}, "Create pool %s: %s", pool.Name, pool.DescribeSizes())
+	d.noteAutoscaleProfiles()
 	if pool.Count > 0 {
 		d.awaitNodes()
 		d.noteCapacity()
@@ -66,8 +69,8 @@ func nameDiff(from, to string) props.Diff {
 
 func (d *draft) noteClone(model ops.Pool) {
 	d.Note("Every other setting of %s is copied, except preview-only ones, which the stable API does not show.", model.Name)
-	if model.Type != ops.ScaleSet {
-		d.Note("%s is of type %s, but the new pool is a scale set.", model.Name, model.Type)
+	if model.Type != d.To.Type {
+		d.Note("%s is of type %s, but the new pool is of type %s.", model.Name, model.Type, d.To.Type)
 	}
 	if d.To.Spec.Has(props.SourceSnapshot) && !d.Change.Edits.Has(props.SourceSnapshot) {
 		d.Note(`The new nodes get the image in the snapshot that %s was created from. For the latest image, use --snapshot-id "".`, model.Name)
@@ -79,7 +82,13 @@ const defaultCount = 3
 
 // modelOf is what an added pool starts from.
 func modelOf(change ops.Change, cluster ops.Cluster) props.Spec {
-	if like, exists := cluster.Pool(change.Like); exists {
+	like, exists := cluster.Pool(change.Like)
+	asked := change.Edits.Spec()
+	needsScaleSet := change.Edits.HasAny(props.VMSize, props.Count, props.Zones, props.Priority, props.OSType, props.SourceSnapshot, props.MinCount, props.MaxCount)
+	if wanted := asked.Text(props.Backing); like.Type == ops.VirtualMachines && (wanted == string(like.Type) || wanted == "" && !needsScaleSet) {
+		return like.Clone().With(props.Set(props.Count, like.Count))
+	}
+	if exists {
 		return like.Clone().With(props.Edit{Path: "virtualMachinesProfile"},
 			props.Set(props.Backing, ops.ScaleSet), props.Set(props.VMSize, like.Size), props.Set(props.Count, like.Count))
 	}
@@ -101,6 +110,14 @@ func PoolToAdd(change ops.Change, cluster ops.Cluster) ops.Pool {
 	pool := model.With(withImpliedEdits(model, change.Edits)...)
 	if scaler := pool.Autoscaler; scaler.On && !change.Edits.Has(props.Count) {
 		pool = pool.With(props.Set(props.Count, scaler.Min))
+	} else if pool.Gateway() && !change.Edits.Has(props.Count) {
+		pool = pool.With(props.Set(props.Count, min(pool.Count, pool.GatewayNodes())))
+	}
+	if change.Edits.HasAny(profileFields...) && !change.Edits.Has(props.Backing) {
+		pool = pool.With(props.Set(props.Backing, ops.VirtualMachines))
+	}
+	if pool.Type == ops.VirtualMachines {
+		pool = withProfiles(pool, change.Edits)
 	}
 	pool.Spec = pool.Clone()
 	return pool

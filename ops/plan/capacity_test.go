@@ -142,7 +142,7 @@ func TestOutboundPortsLimitTheNodeCount(t *testing.T) {
 	}
 	change := ask(ops.Rotate, "apps", "node-vm-size=D8s_v5")
 	story(t, "fixed", ample, ports(4000), func(o operator) {
-		o.blocked(change, "outbound-ports", "peak of 19 nodes needs 76000", "surge of 3 nodes needs 12000 more", "addresses to 2", "ports to 2904")
+		o.blocked(change, "outbound-ports", "88000 are needed", "each of 22 nodes", "addresses to 2", "ports to 2904")
 		o.forced(change, "outbound-ports", "Ports")
 	})
 	story(t, "fixed, a few nodes at a time", ample, ports(4000), func(o operator) {

@@ -132,9 +132,9 @@ func TestPoolTypesThatCannotDoTheOperation(t *testing.T) {
 		o.do(ask(ops.Scale, "old", "node-count=4"))
 	})
 	story(t, "VirtualMachines", ample, pools(estate.MixedPool("mixed")), func(o operator) {
-		o.blocked(ask(ops.SetAutoscaler, "mixed", "min-count=1", "max-count=4"), "state", "VirtualMachines pool", "add a scale set pool")
-		o.blocked(ask(ops.Rotate, "mixed", "node-vm-size=D8s_v5"), "state", "VirtualMachines pool", "manual-scale")
-		o.do(ask(ops.Add, "set", "like=mixed"))
+		o.blocked(ask(ops.SetAutoscaler, "mixed", "min-count=1", "max-count=4"), "state", "VirtualMachines pool", "scale-profiles")
+		o.blocked(ask(ops.Rotate, "mixed", "node-vm-size=D8s_v5"), "state", "VirtualMachines pool", "scale-profiles")
+		o.do(ask(ops.Add, "set", "like=mixed", "vm-set-type=VirtualMachineScaleSets"))
 		o.has("set", "type=VirtualMachineScaleSets", "vmSize=Standard_D2s_v5", "count=3")
 	})
 }

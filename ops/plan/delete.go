@@ -14,7 +14,7 @@ var deletion = &Operation{
 		Examples: []string{"shop-prod-weu workers", "shop-prod-weu workers --batch 25% --hold-before-delete", "shop-prod-weu workers --no-drain --yes"},
 	},
 	Key:        Key{Key: "D", Form: "Delete", Help: "Drain the pool, then delete it."},
-	Parameters: []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag, ops.NoDrainFlag, ops.HoldFlag},
+	Parameters: []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag, ops.NoDrainFlag, ops.IgnoreBudgetsFlag, ops.HoldFlag, ops.NoWaitFlag},
 	Needs:      podsAndSizes, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{notManagedByAKS, notInRotation, poolIdle, clusterIdle, notLastSystemPool}, build: (*draft).delete,
 }
@@ -29,6 +29,9 @@ func notLastSystemPool(p targetPool) *errs.Error {
 
 func (d *draft) delete() {
 	d.To = nil
+	if opts := d.Change.Drain; opts.IgnoreBudgets && !opts.None {
+		d.Change.Accept = d.Change.Accept.With(ops.CheckBypassBudget.ForAll())
+	}
 	d.Plan.Diffs = append(d.Plan.Diffs, nameDiff(d.From.Name, ""))
 	d.planIntent(d.begin(rotate.Request{Goal: ops.DeleteGoal, Pool: *d.From}))
 }

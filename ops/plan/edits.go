@@ -21,11 +21,24 @@ func withImpliedEdits(pool ops.Pool, edits props.Edits) props.Edits {
 		imply(props.Set(props.Autoscale, true))
 	}
 	after := pool.With(edits...)
+	// Both above zero is a preview feature, so it is sent only if both are asked for.
+	if edits.Has(props.MaxSurge) && after.Positive(props.MaxSurge) && after.Positive(props.MaxUnavailable) {
+		imply(props.Set(props.MaxUnavailable, "0"))
+	} else if edits.Has(props.MaxUnavailable) && after.Positive(props.MaxUnavailable) && !after.Spot {
+		imply(props.Set(props.MaxSurge, "0"))
+	}
+	// https://learn.microsoft.com/azure/aks/migrate-nodes-azure-container-linux
+	if edits.Has(props.OSSKU) && after.Spec.Text(props.OSSKU) == "AzureContainerLinux" {
+		imply(props.Set(props.SecureBoot, true), props.Set(props.VTPM, true))
+	}
 	if pool.Autoscaler.On && !after.Autoscaler.On {
 		imply(ops.Autoscaler{}.Edits()...)
 	}
 	if pool.Windows() != after.Windows() {
 		imply(props.Unset(props.OSSKU), props.Unset(props.LinuxConfig), props.Unset(props.KubeletConfig), props.Unset(props.Greeting), props.Unset(props.NoOutboundNAT))
+	}
+	if edits.Has(props.GPUDriver) && after.Spec.Text(props.GPUDriver) != "Install" { // the managed components need AKS's driver
+		imply(props.Unset(props.Nvidia))
 	}
 	switch {
 	case pool.Spot && !after.Spot:
@@ -67,7 +80,7 @@ func withSpotLabelAndTaint(pool ops.Pool) ops.Pool {
 
 // withCatalogueSpelling spells the VM size as the region's catalogue does, because Terraform compares it case-sensitively.
 func (d *draft) withCatalogueSpelling(pool ops.Pool) ops.Pool {
-	if size, listed := d.Size(pool); listed && d.Change.Edits.Has(props.VMSize) {
+	if size, listed := d.Size(pool); listed && d.Change.Edits.Has(props.VMSize) && pool.Type != ops.VirtualMachines {
 		return pool.With(props.Set(props.VMSize, size.Name))
 	}
 	return pool

@@ -11,9 +11,10 @@ import (
 
 // Operations lists everything that akspool can do, in the order of the help.
 var Operations = []*Operation{
-	scale, autoscale, add, update, rotation, resume, rollback, keep, deletion, upgrade, stop, start,
-	reconcile, settle, abort, clearBackoff,
+	scale, autoscale, scaleProfiles, add, update, rotation, resume, rollback, keep, deletion, upgrade, stop, start,
+	reconcile, settle, abort, clearBackoff, rollbackUpgrade,
 	cordon, uncordon, drain, removeNode,
+	createSnapshot, tagSnapshot, deleteSnapshot,
 }
 
 // Operation declares one kind of change. Its command, its key, its form and their reference pages derive from it, and
@@ -53,6 +54,7 @@ const (
 	NewPool
 	Nodes
 	UnfinishedRotation
+	Snapshot
 )
 
 // Group is a section of the help.
@@ -62,16 +64,18 @@ const (
 	ChangeGroup Group = iota
 	RecoverGroup
 	NodesGroup
+	SnapshotsGroup
 )
 
 // GroupTitles is indexed by Group.
-var GroupTitles = []string{"Change a pool", "Recover", "Nodes"}
+var GroupTitles = []string{"Change a pool", "Recover", "Nodes", "Pool snapshots"}
 
 // Command is an operation on the command line.
 type Command struct {
 	Group         Group
 	Short, Detail string
 	Examples      []string // what follows the command's name
+	Aliases       []string
 }
 
 // Key is an operation in the terminal UI.
@@ -83,6 +87,9 @@ type Key struct {
 }
 
 var podsAndSizes = []facts.AnySource{facts.Kubernetes, facts.Sizes}
+
+// noWait is for the operations whose last write Azure finishes by itself.
+var noWait = []ops.Parameter{ops.NoWaitFlag}
 
 // OperationOf finds the declaration of a kind of change, or returns nil.
 func OperationOf(kind ops.ChangeKind) *Operation {

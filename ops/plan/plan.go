@@ -4,6 +4,7 @@ package plan
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,13 +46,17 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 		d.From, d.To = &pool, &pool
 	}
 	d.Plan = ops.Plan{
-		Change: d.Change, Title: op.Title + " " + d.Change.Pool, SubscriptionName: cluster.SubscriptionName,
+		Change: d.Change, Title: op.Title + " " + d.Change.Pool, SubscriptionName: cluster.SubscriptionName, Location: cluster.Location,
 		// Scripts expect an array, never null.
 		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
 	if op.Target == Nodes {
 		d.Plan.Title = op.Title + " " + txt.Enumerate(d.Change.Nodes, 2)
 	}
+	if op.Target == Snapshot {
+		d.Plan.Title = op.Title + " " + path.Base(d.Change.Snapshot)
+	}
+	d.Change, d.Plan.Notes = amended(d.Change, cluster)
 	d.build()
 	d.narrowOffers()
 	d.Plan.From, d.Plan.To = d.From, d.To
@@ -78,10 +83,28 @@ func (d *draft) build() {
 	if d.op.build(d); len(d.Plan.Steps) == 0 {
 		return
 	}
+	d.resumeFailedUpgrade()
 	if d.op.reverse != nil {
 		d.Plan.WayBack = d.op.reverse(d)
 	}
 	d.Assess(d.op.Checks)
+}
+
+// required returns a fact without which there are no steps. If it is not known, the plan is left pending or refused.
+func required[V any](d *draft, source *facts.Source[V], key, fix string) (value V, known bool) {
+	misses := d.Facts.Track(func() { value = source.At(d.Facts, key).Value })
+	switch {
+	case misses.Loading():
+		d.Plan.Pending = append(d.Plan.Pending, check.State)
+	case len(misses) > 0:
+		d.refuse(txt.Sentences(misses[0].Err.Fix, fix), "%s", misses[0])
+	}
+	return value, len(misses) == 0
+}
+
+// refuse records why the state of things allows no steps.
+func (d *draft) refuse(fix, format string, args ...any) {
+	d.Refuse(check.State, check.Blocker(fix, format, args...))
 }
 
 // unblockingOffers returns the changes that would satisfy a failed precondition.
@@ -117,7 +140,7 @@ func (d *draft) setResultingPool(pool ops.Pool) {
 
 // awaitNodes adds no step if Kubernetes cannot be read, because the change itself needs only Azure.
 func (d *draft) awaitNodes() {
-	if d.KubeReading().Err == nil {
+	if !d.Change.NoWait && d.KubeReading().Err == nil {
 		d.step(ops.Step{Kind: ops.AwaitNodes, Estimate: ops.EstimateReady}, "Wait for the nodes of %s to be Ready", d.Change.Pool)
 	}
 }

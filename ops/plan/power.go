@@ -12,7 +12,7 @@ var stop = &Operation{
 	Kind: ops.Stop, Title: "Stop",
 	Command:    Command{Short: "Stop a user pool's machines", Examples: []string{"shop-prod-weu workers --no-drain"}},
 	Key:        Key{Key: "Z", Help: "Stop the pool's machines. The plan offers to drain them first."},
-	Parameters: []ops.Parameter{ops.NoDrainFlag},
+	Parameters: []ops.Parameter{ops.NoDrainFlag, ops.NoWaitFlag},
 	Needs:      podsAndSizes, Effects: check.Effects{StopsNodes: true, AlsoRetries: true},
 	requires: []precondition{notManagedByAKS, notAvailabilitySet, notInRotation, poolIdle, clusterIdle, isUserPool},
 	needless: func(p targetPool) string { return reason(p.Stopped, "pool %s is stopped already", p.Name) },
@@ -23,13 +23,14 @@ var stop = &Operation{
 // start is allowed during a rotation, which may be waiting for it.
 var start = &Operation{
 	Kind: ops.Start, Title: "Start",
-	Command:  Command{Short: "Start a stopped pool", Examples: []string{"shop-prod-weu workers"}},
-	Key:      Key{Key: "S", Help: "Start a stopped pool."},
-	Needs:    podsAndSizes,
-	requires: []precondition{notManagedByAKS, notAvailabilitySet, poolIdle, clusterIdle},
-	needless: func(p targetPool) string { return reason(!p.Stopped, "pool %s is running", p.Name) },
-	build:    (*draft).start,
-	reverse:  func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Stop, "Stop it again")) },
+	Command:    Command{Short: "Start a stopped pool", Examples: []string{"shop-prod-weu workers"}},
+	Key:        Key{Key: "S", Help: "Start a stopped pool."},
+	Parameters: noWait,
+	Needs:      podsAndSizes,
+	requires:   []precondition{notManagedByAKS, notAvailabilitySet, poolIdle, clusterIdle},
+	needless:   func(p targetPool) string { return reason(!p.Stopped, "pool %s is running", p.Name) },
+	build:      (*draft).start,
+	reverse:    func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Stop, "Stop it again")) },
 }
 
 // https://learn.microsoft.com/azure/aks/use-system-pools

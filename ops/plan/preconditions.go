@@ -46,7 +46,7 @@ func (op *Operation) whyNeedless(c ops.Cluster, pool string) string {
 func (op *Operation) obstacle(c ops.Cluster, pool string) *errs.Error {
 	p := op.on(c, pool)
 	switch {
-	case c.Stopped:
+	case c.Stopped && op.Target != Snapshot:
 		return refused("Start it with `az aks start`.", "cluster %s is stopped", c.ID.Name)
 	case p.Name == "" && pool != "" && (op.Target == ExistingPool || op.Target == Nodes):
 		return refused("", "cluster %s has no pool %q", c.ID.Name, pool)
@@ -82,7 +82,10 @@ func notAvailabilitySet(p targetPool) *errs.Error {
 
 func supportsAutoscaler(p targetPool) *errs.Error {
 	if p.Type == ops.VirtualMachines {
-		return refused("Scale it manually, or add a scale set pool.", "pool %s is a VirtualMachines pool, whose autoscaler is a preview feature", p.Name)
+		return refused("Use `akspool scale-profiles`.", "pool %s is a VirtualMachines pool, whose autoscaler is set for each size", p.Name)
+	}
+	if p.Gateway() {
+		return refused("Use `akspool scale`.", "pool %s is a Gateway pool, which cannot have an autoscaler", p.Name)
 	}
 	return notAvailabilitySet(p)
 }

@@ -12,9 +12,10 @@ import (
 
 var reconcile = &Operation{
 	Kind: ops.Reconcile, Title: "Reconcile",
-	Command: Command{Group: RecoverGroup, Short: "Retry the last change of a Failed or Canceled pool", Examples: []string{"shop-prod-weu apps"}},
-	Key:     Key{Key: "F", Help: "Retry a Failed or Canceled pool's last change."},
-	Needs:   podsAndSizes, Effects: check.Effects{Retries: true}, Checks: []ops.Check{check.Leftover},
+	Command:    Command{Group: RecoverGroup, Short: "Retry the last change of a Failed or Canceled pool", Examples: []string{"shop-prod-weu apps"}},
+	Key:        Key{Key: "F", Help: "Retry a Failed or Canceled pool's last change."},
+	Parameters: noWait,
+	Needs:      podsAndSizes, Effects: check.Effects{Retries: true}, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{notManagedByAKS, notInRotation, poolIdle, clusterIdle}, needless: notBroken, build: (*draft).reconcile,
 }
 
@@ -22,7 +23,7 @@ var settle = &Operation{
 	Kind: ops.Settle, Title: "Settle",
 	Command: Command{Group: RecoverGroup, Short: "Set a Failed or Canceled pool's count to the nodes that it has", Examples: []string{"shop-prod-weu apps"}},
 	Key:     Key{Key: "T", Help: "Set a Failed or Canceled pool's count to the nodes that it has."},
-	Needs:   podsAndSizes, requires: writable(), needless: notBroken, build: (*draft).settle,
+	Needs:   podsAndSizes, requires: writable(notAutoscaledByProfile), needless: notBroken, build: (*draft).settle,
 	reverse: func(d *draft) *ops.Offer {
 		if !d.From.Autoscaler.On {
 			return nil
@@ -34,9 +35,10 @@ var settle = &Operation{
 // abort needs no facts, so that it waits for nothing. It is allowed during a rotation, which may be waiting for it.
 var abort = &Operation{
 	Kind: ops.Abort, Title: "Abort the operation on",
-	Command:  Command{Group: RecoverGroup, Short: "Abort the operation that Azure is running on a pool", Examples: []string{"shop-prod-weu apps"}},
-	Key:      Key{Key: "A", Help: "Abort the operation that is running in Azure."},
-	requires: []precondition{notManagedByAKS},
+	Command:    Command{Group: RecoverGroup, Short: "Abort the operation that Azure is running on a pool", Examples: []string{"shop-prod-weu apps"}},
+	Key:        Key{Key: "A", Help: "Abort the operation that is running in Azure."},
+	Parameters: noWait,
+	requires:   []precondition{notManagedByAKS},
 	needless: func(p targetPool) string {
 		return reason(!p.State.Busy(), "no operation is running on pool %s", p.Name)
 	},
@@ -91,7 +93,7 @@ func (d *draft) reached() int {
 	if d.Kube() == nil {
 		return len(machines.Value)
 	}
-	nodes := d.Kube().NodesOf(d.From.Name)
+	nodes := ops.Running(d.Kube().NodesOf(d.From.Name))
 	if machines.Known() {
 		nodes = slices.DeleteFunc(nodes, func(n *ops.Node) bool {
 			return !slices.ContainsFunc(machines.Value, func(m ops.Machine) bool { return m.Is(n) })
@@ -132,7 +134,11 @@ func (d *draft) settle() {
 		d.step(ops.Step{Kind: ops.UpdatePool, Edits: scaler.Edits(), Estimate: ops.EstimateUpdate}, "Set the autoscaler of %s to %s", pool.Name, scaler)
 	}
 	d.setResultingPool(after)
-	if spare := len(d.Machines().Value) - count; spare > 0 {
+	spare := len(d.Machines().Value) - count
+	if d.Kube() != nil {
+		spare -= d.Kube().UsageOf(pool.Name).Deallocated
+	}
+	if spare > 0 {
 		d.Plan.Steps[0].Disrupts = true
 		d.Note("Azure picks the %s to remove, and may pick one that works. To choose yourself, use `akspool remove-node`.", txt.Plural(spare, "machine"))
 	}

@@ -38,11 +38,19 @@ func (d *draft) removeNodes() {
 		d.Refuse(check.State, check.Blocker("Remove it with the tool that created it.", "node %s belongs to no pool", d.Change.Nodes[0]))
 		return
 	}
+	uncounted := 0
+	if parked := seq.Filter(d.Nodes, deallocated); len(parked) > 0 {
+		uncounted = min(len(parked), max(0, len(d.Kube().NodesOf(d.From.Name))-d.From.Count))
+	}
+	if d.Change.Replace && uncounted > 0 {
+		d.Refuse(check.State, check.Blocker("Remove it without --replace.", "a deallocated node is not in the count of %s, so there is nothing to replace", d.From.Name), d.Replacing(false))
+		return
+	}
 	if d.Change.Replace {
 		d.replaceNodes()
 		return
 	}
-	after := d.From.Grown(-len(d.Change.Nodes))
+	after := d.From.Grown(uncounted - len(d.Change.Nodes))
 	if err := systemCount(after, d.Cluster); err != nil {
 		d.Refuse(check.State, check.Blocker("Scale it up first.", "%s", err.Message), d.replacements()...)
 		return
@@ -56,10 +64,12 @@ func (d *draft) removeNodes() {
 	if unjoined := len(d.Change.Nodes) - len(d.Nodes); d.Kube() != nil && unjoined > 0 {
 		d.Note("%s never joined the cluster, so there are no pods to evict.", txt.Plural(unjoined, "machine"))
 	}
-	if after.Autoscaler.On {
-		d.Note("The autoscaler (%s) adds nodes again if it needs them.", after.Autoscaler)
+	if after.Range().On {
+		d.Note("The autoscaler (%s) adds nodes again if it needs them.", after.Range())
 	}
 }
+
+func deallocated(n *ops.Node) bool { return n.Deallocated }
 
 func (d *draft) replaceNodes() {
 	pool := *d.From
@@ -81,6 +91,8 @@ func (d *draft) replaceNodes() {
 	case len(d.Nodes) == 0:
 		d.Refuse(check.State, check.Blocker("Remove it without --replace, then scale the pool back.",
 			"%s never joined the cluster, and --replace needs a node on which to record its progress", txt.Enumerate(d.Change.Nodes, 2)), d.Replacing(false))
+	case pool.Type == ops.VirtualMachines && pool.Range().On:
+		d.Refuse(check.State, check.Blocker("Leave --replace out: the autoscaler then adds a node if pods need one.", "pool %s has autoscale profiles, so its count cannot be set", pool.Name), d.Replacing(false))
 	case len(pool.Sizes()) > 1:
 		d.Refuse(check.State, check.Blocker("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no single count to end at", pool.Name))
 	case scaler.On && scaler.Max < r.Peak():
@@ -103,7 +115,7 @@ func (d *draft) replaceNodes() {
 
 // replacements offers --replace, which someone who removes a broken node from a fixed-size pool probably wants.
 func (d *draft) replacements() []ops.Offer {
-	if d.From.Autoscaler.On || len(d.Nodes) == 0 || len(d.From.Sizes()) > 1 {
+	if d.From.Range().On || len(d.Nodes) == 0 || len(d.From.Sizes()) > 1 || slices.ContainsFunc(d.Nodes, deallocated) {
 		return nil
 	}
 	return []ops.Offer{d.Replacing(true)}

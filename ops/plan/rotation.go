@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"akspool/ops"
@@ -29,18 +30,27 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 	Key: Key{Key: "r", Label: "rotate", Form: "Rotate", Help: "Replace the pool, to change its VM size or another fixed field."},
 	Parameters: append([]ops.Parameter{
 		ops.TempNameFlag, ops.NewNameFlag, ops.KeepTempFlag, ops.SurgeFlag, ops.BatchFlag, ops.TimeoutFlag, ops.SoakFlag, ops.HoldFlag, ops.NoDrainFlag,
-	}, everyField...),
+	}, ops.FieldParameters(changeableFields...)...),
 	Exclusive: [][2]ops.Parameter{{ops.TempNameFlag, ops.NewNameFlag}},
 	Needs:     podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.InPlace, check.Leftover},
-	requires: writable(isScaleSet, takesAnotherPool), validate: validRotation, build: (*draft).rotate, reverse: (*draft).rollBack,
+	requires: writable(isScaleSet, notGateway, takesAnotherPool), validate: validRotation, build: (*draft).rotate, reverse: (*draft).rollBack,
 }
 
 func isScaleSet(p targetPool) *errs.Error {
 	if p.Type == ops.VirtualMachines {
-		return refused("Change its sizes in place with `az aks nodepool manual-scale`, or add a scale set pool and delete this one.",
+		return refused("Change its sizes in place with `akspool scale-profiles`, or add a scale set pool and delete this one.",
 			"pool %s is a VirtualMachines pool, and a rotation needs scale sets", p.Name)
 	}
 	return notAvailabilitySet(p)
+}
+
+// https://learn.microsoft.com/azure/aks/configure-static-egress-gateway
+func notGateway(p targetPool) *errs.Error {
+	if p.Gateway() {
+		return refused("Add another Gateway pool, name it in each StaticGatewayConfiguration, and then delete this one.",
+			"pool %s is a Gateway pool: its StaticGatewayConfigurations name it, so a replacement would carry no egress traffic", p.Name)
+	}
+	return nil
 }
 
 func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
@@ -62,7 +72,7 @@ func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.
 
 func (d *draft) rotate() {
 	pool := *d.From
-	asked := withImpliedEdits(pool, d.Change.Edits)
+	asked := withImpliedEdits(pool, d.withSnapshotSettings(d.Change).Edits)
 	after := withSpotLabelAndTaint(d.withCatalogueSpelling(pool.With(asked...)))
 	request := rotate.Request{Goal: ops.KeepName, Pool: pool, Via: cmp.Or(d.Change.NewName, d.Change.TempName, d.Cluster.FreeName(after, "tmp"))}
 	if d.Change.NewName != "" {
@@ -90,6 +100,17 @@ func (d *draft) rotate() {
 	}
 	d.noteClone(pool)
 	d.noteCapacity()
+	if !renamed && !pool.State.Broken() && !d.Change.Edits.Has(props.Count) {
+		d.offerReimage(request.Edits)
+	}
+}
+
+// offerReimage offers the update that would reach the same settings without a second pool, if there is one.
+func (d *draft) offerReimage(edits props.Edits) {
+	after := d.From.With(edits...)
+	if !edits.Has(props.Version) && len(d.needingRotation(edits, after)) == 0 && slices.ContainsFunc(edits, func(e props.Edit) bool { return props.FieldAt(e.Path).OfNodes() }) {
+		d.Plan.Offers = append(d.Plan.Offers, d.OfferOther(ops.Update, "Change it in place, which needs no second pool", d.Change.Edits...))
+	}
 }
 
 // rightSized keeps the current count unless the new nodes are smaller. In that case it derives the count from the pods'

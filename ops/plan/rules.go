@@ -13,7 +13,8 @@ import (
 
 // poolRules are Azure's requirements for any pool.
 var poolRules = []func(ops.Pool, ops.Cluster) *errs.Error{
-	sized, bounds, systemCount, systemPool, someSystemPool, windowsPool, spotSurge, podRoom, disks, oneNetwork, ownLabels, ownTags,
+	sized, bounds, systemCount, systemPool, someSystemPool, windowsPool, virtualMachinesPool, gatewayPool, upgradeSettings,
+	podRoom, disks, oneNetwork, ownLabels, ownTags,
 }
 
 // brokenRule returns the first rule that a change breaks. It ignores a rule that the pool already broke: Azure accepted
@@ -35,7 +36,7 @@ func brokenRule(before *ops.Pool, after ops.Pool, cluster ops.Cluster) *errs.Err
 }
 
 func sized(p ops.Pool, _ ops.Cluster) *errs.Error {
-	if p.Size == "" {
+	if p.Size == "" && p.Type != ops.VirtualMachines {
 		return invalid("Give --node-vm-size.", "the pool needs a VM size")
 	}
 	return nil
@@ -43,6 +44,8 @@ func sized(p ops.Pool, _ ops.Cluster) *errs.Error {
 
 func bounds(p ops.Pool, _ ops.Cluster) *errs.Error {
 	switch a := p.Autoscaler; {
+	case p.Type == ops.VirtualMachines && p.Spec.Has(props.MaxCount):
+		return invalid("Use `akspool scale-profiles`.", "the autoscaler of a VirtualMachines pool is set for each size")
 	case a.On && (!p.Spec.Has(props.MinCount) || !p.Spec.Has(props.MaxCount)):
 		return invalid("Give --min-count and --max-count.", "the autoscaler needs both a minimum and a maximum")
 	case a.On && a.Min > a.Max:
@@ -57,7 +60,7 @@ func bounds(p ops.Pool, _ ops.Cluster) *errs.Error {
 
 // https://learn.microsoft.com/azure/aks/use-system-pools#system-and-user-node-pools
 func systemCount(p ops.Pool, _ ops.Cluster) *errs.Error {
-	if p.System() && (p.Count < 1 || p.Autoscaler.On && p.Autoscaler.Min < 1) {
+	if p.System() && (p.Count < 1 || p.Range().On && p.Range().Min < 1) {
 		return invalid("Only a User pool can scale to zero.", "a System pool needs at least 1 node")
 	}
 	return nil
@@ -93,8 +96,12 @@ func windowsPool(p ops.Pool, c ops.Cluster) *errs.Error {
 	switch sku := p.Spec.Text(props.OSSKU); {
 	case sku != "" && strings.HasPrefix(sku, "Windows") != p.Windows():
 		return invalid("Change --os-type or --os-sku.", "the OS SKU %s is not compatible with %s", sku, p.OS)
+	case !p.Windows() && p.Spec.Bool(props.NoOutboundNAT):
+		return invalid("Add --os-type Windows.", "only a Windows pool can have its outbound NAT off")
 	case !p.Windows():
 		return nil
+	case p.Spec.Has(props.Greeting):
+		return invalid("", "a Windows pool cannot have a message of the day")
 	case !c.WindowsProfile:
 		return invalid("It can be given only when a cluster is created.", "cluster %s has no Windows profile, which a Windows pool needs", c.ID.Name)
 	case sku == "Windows2025" && !p.Spec.Bool(props.FIPS):
@@ -105,9 +112,20 @@ func windowsPool(p ops.Pool, c ops.Cluster) *errs.Error {
 	return nil
 }
 
-func spotSurge(p ops.Pool, c ops.Cluster) *errs.Error {
-	if was, exists := c.Pool(p.Name); exists && was.Spot && p.Spot && !props.MaxSurge.Same(was.Spec, p.Spec) {
+// https://learn.microsoft.com/azure/aks/upgrade-aks-node-pools-rolling
+func upgradeSettings(p ops.Pool, c ops.Cluster) *errs.Error {
+	was, exists := c.Pool(p.Name)
+	switch stays := exists && was.Spot; {
+	case p.Spot && stays && !props.MaxSurge.Same(was.Spec, p.Spec):
 		return invalid("", "a spot pool cannot have a max surge")
+	case p.Spot && stays && !props.MaxUnavailable.Same(was.Spec, p.Spec):
+		return invalid("", "a spot pool cannot have a max unavailable")
+	case p.Spot:
+		return nil
+	case p.System() && p.Positive(props.MaxUnavailable):
+		return invalid("Use --max-surge instead.", "a System pool cannot have a max unavailable above 0")
+	case p.Spec.Has(props.MaxSurge) && !p.Positive(props.MaxSurge) && !p.Positive(props.MaxUnavailable):
+		return invalid("Raise --max-surge or --max-unavailable.", "the max surge and the max unavailable cannot both be 0, because an upgrade could not proceed")
 	}
 	return nil
 }
@@ -161,6 +179,9 @@ func ownLabels(p ops.Pool, c ops.Cluster) *errs.Error {
 func ownTags(p ops.Pool, c ops.Cluster) *errs.Error {
 	was, _ := c.Pool(p.Name)
 	had := was.Spec.Pairs(props.Tags)
+	if n := len(p.Spec.Pairs(props.Tags)); n > props.MaxTags {
+		return invalid("Remove some with --remove-tags.", "the pool would have %d tags, and Azure allows %d", n, props.MaxTags)
+	}
 	for _, key := range slices.Sorted(maps.Keys(p.Spec.Pairs(props.Tags))) {
 		for _, prefix := range []string{"aks-managed", ops.IntentTagPrefix} {
 			if _, old := had[key]; !old && strings.HasPrefix(strings.ToLower(key), prefix) {

@@ -28,11 +28,11 @@ In a scale-in, Azure picks the nodes to remove, unless --drain is given.`,
 	Key: Key{Key: "s", Label: "scale", Form: "Scale", Help: "Set the number of nodes."},
 	Parameters: []ops.Parameter{
 		ops.FieldParameter(props.Count), ops.FieldParameter(props.VMSize).WithHelp("which size to scale, in a VirtualMachines pool that has several"),
-		ops.RaiseMinFlag, ops.AutoscalerOffFlag, ops.DrainFlag, ops.BatchFlag, ops.TimeoutFlag,
+		ops.RaiseMinFlag, ops.AutoscalerOffFlag, ops.DrainFlag, ops.BatchFlag, ops.TimeoutFlag, ops.NoWaitFlag,
 	},
 	OneOf: ops.FieldParameters(props.Count), Exclusive: [][2]ops.Parameter{{ops.RaiseMinFlag, ops.AutoscalerOffFlag}},
 	Needs: podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.Autoscaler},
-	requires: writable(), validate: validScale, build: (*draft).scale, reverse: (*draft).scaleBack,
+	requires: writable(notAutoscaledByProfile), validate: validScale, build: (*draft).scale, reverse: (*draft).scaleBack,
 }
 
 func validScale(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
@@ -45,6 +45,8 @@ func validScale(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Err
 		return invalid("", "%q is not a way to scale", change.Route)
 	case size == "" && len(sizes) > 1:
 		return invalid("Name one with --node-vm-size.", "pool %s has several sizes: %s", pool.Name, strings.Join(sizes, ", "))
+	case size != "" && pool.SizeIndex(size) < 0 && pool.Type == ops.VirtualMachines:
+		return invalid("`akspool scale-profiles` adds a size.", "pool %s has %s, not %s", pool.Name, strings.Join(sizes, ", "), size)
 	case size != "" && pool.SizeIndex(size) < 0:
 		return invalid("`akspool rotate` changes a pool's size.", "pool %s has %s, not %s", pool.Name, strings.Join(sizes, ", "), size)
 	}

@@ -75,11 +75,11 @@ func drainBegun(n *ops.Node) bool { return n.DrainAnnotation != nil }
 // removable are the nodes whose deletion lowers the count, and the machines that have no node.
 func (d *draft) removable() (nodes []*ops.Node, unjoined []string) {
 	machines, pool := d.Machines().Value, d.ScaledNodes()
-	// Machines beyond the count are deallocated ones, whose nodes are not Ready.
+	// Machines beyond the count are deallocated ones.
 	hasDeallocated := len(machines) > d.From.Count
 	for i, n := range rotate.NodesOf(machines, pool) {
 		switch {
-		case n != nil && (n.Ready || !hasDeallocated):
+		case n != nil && (!n.Deallocated || !hasDeallocated):
 			nodes = append(nodes, n)
 		case n == nil && !hasDeallocated && len(d.From.Sizes()) == 1:
 			unjoined = append(unjoined, machines[i].Name)

@@ -19,7 +19,7 @@ var autoscale = &Operation{
 		Examples: []string{"shop-prod-weu apps --min-count 2 --max-count 10", "shop-prod-weu apps --off"},
 	},
 	Key:        Key{Key: "a", Name: "autoscaler", Label: "autoscale", Form: "Autoscale", Help: "Switch the autoscaler on or off, or change its range."},
-	Parameters: rangeOrOff, OneOf: rangeOrOff,
+	Parameters: slices.Concat(rangeOrOff, noWait), OneOf: rangeOrOff,
 	Exclusive: [][2]ops.Parameter{{ops.OffFlag, ops.FieldParameter(props.MinCount)}, {ops.OffFlag, ops.FieldParameter(props.MaxCount)}},
 	Needs:     podsAndSizes, Effects: check.Effects{AlsoRetries: true}, Checks: []ops.Check{check.Autoscaler},
 	requires: writable(supportsAutoscaler), build: (*draft).update, reverse: (*draft).restoreAutoscaler,
@@ -36,21 +36,29 @@ var rangeOrOff = append(ops.FieldParameters(props.MinCount, props.MaxCount), ops
 var update = &Operation{
 	Kind: ops.Update, Title: "Update",
 	Command: Command{
-		Short:    "Change a pool in place",
-		Detail:   "If Azure cannot change a field in place, akspool refuses and prints the command that rotates the pool instead.",
-		Examples: []string{"shop-prod-weu apps --labels team=shop,tier=web", "shop-prod-weu apps --node-taints ''", "shop-prod-weu apps --max-surge 33%"},
+		Short: "Change a pool in place",
+		Detail: `For some fields, such as the OS SKU, Azure drains and reimages every node, and the plan says so.
+If Azure cannot change a field in place, akspool refuses and prints the command that rotates the pool instead.`,
+		Examples: []string{
+			"shop-prod-weu apps --add-labels tier=web --remove-tags owner", "shop-prod-weu apps --node-taints ''",
+			"shop-prod-weu apps --max-surge 33%", "shop-prod-weu apps --os-sku AzureLinux",
+		},
 	},
-	Key: Key{Key: "e", Name: "edit", Label: "edit", Form: "Edit", Help: "Change labels, taints, tags, mode or upgrade settings in place."},
-	Parameters: seq.Map(everyField, func(p ops.Parameter) ops.Parameter {
-		p.Hidden = p.Field.Effect != props.InPlace
-		return p
-	}),
-	OneOf: everyField,
+	Key:        Key{Key: "e", Name: "edit", Label: "edit", Form: "Edit", Help: "Change labels, taints, tags, the OS SKU or other settings in place."},
+	Parameters: slices.Concat(updateParameters, noWait), OneOf: updateParameters,
 	Needs: podsAndSizes, Effects: check.Effects{AlsoRetries: true}, Checks: []ops.Check{check.Autoscaler},
 	requires: writable(), validate: validEdit, build: (*draft).update, reverse: (*draft).restoreValues,
 }
 
-var everyField = ops.FieldParameters(props.Fields...)
+// changeableFields leave out those that make a pool of another kind, which neither an update nor a rotation does.
+var changeableFields = seq.Filter(props.Fields, func(f *props.Field) bool {
+	return f != props.Backing && f != props.Gateway && !slices.Contains(profileFields, f)
+})
+
+var updateParameters = append(seq.Map(ops.FieldParameters(changeableFields...), func(p ops.Parameter) ops.Parameter {
+	p.Hidden = p.Field.Effect == props.NeedsRotation || p.Field == props.Version
+	return p
+}), ops.AmendParameters(changeableFields...)...)
 
 func validEdit(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 	after := pool.With(withImpliedEdits(pool, change.Edits)...)
@@ -79,6 +87,10 @@ func (d *draft) edit(asked props.Edits) {
 		d.Note("Nothing to do: %s already has these settings.", pool.Name)
 		return
 	}
+	reimaging := props.Edits(seq.Filter(edits, func(e props.Edit) bool { return pool.EffectOf(props.FieldAt(e.Path), after) == props.Reimages }))
+	if reimaging.HasAny(props.OSSKU, props.FIPS, props.SecureBoot, props.VTPM) {
+		edits = d.withoutSnapshot(edits)
+	}
 	others := edits.Without(autoscalerFields...)
 	if after = pool.With(edits...); after.Autoscaler != pool.Autoscaler {
 		edits = slices.Concat(others, after.Autoscaler.Edits())
@@ -94,6 +106,12 @@ func (d *draft) edit(asked props.Edits) {
 
 	step := ops.Step{Kind: ops.UpdatePool, Edits: edits, Estimate: ops.EstimateUpdate}
 	switch {
+	case len(reimaging) > 0:
+		d.step(step, "Update %s in place, reimaging its nodes: %s", pool.Name, edits.Labels())
+		d.reimageAll()
+		if rotation.obstacle(d.Cluster, pool.Name) == nil {
+			d.Plan.Offers = append(d.Plan.Offers, d.OfferOther(ops.Rotate, "Rotate instead, which needs a second pool and can be paused and rolled back", d.Change.Edits...))
+		}
 	case len(others) > 0:
 		step.Disrupts = slices.ContainsFunc(after.Spec.List(props.Taints), func(taint string) bool {
 			return strings.HasSuffix(taint, ":NoExecute") && !slices.Contains(pool.Spec.List(props.Taints), taint)
@@ -113,10 +131,16 @@ func (d *draft) edit(asked props.Edits) {
 	if edits.Has(props.Mode) {
 		d.Note("Changing the mode moves no pods.")
 	}
+	if edits.Has(props.OSSKU) && len(reimaging) == 0 {
+		d.Note("Both OS SKUs mean %s at this version, so no node is reimaged.", after.OSRelease(pool.Version))
+	}
+	if edits.Has(props.SSHAccess) && len(reimaging) == 0 {
+		d.Note("Existing nodes keep their SSH access until they are reimaged, as by `akspool upgrade --node-image-only`.")
+	}
 }
 
 func (d *draft) restoreValues() *ops.Offer {
-	edits := d.Plan.Steps[0].Edits
+	edits := d.Plan.Steps[0].Edits.Without(props.SourceSnapshot)
 	if len(edits.Without(autoscalerFields...)) == 0 {
 		return d.restoreAutoscaler()
 	}
@@ -133,14 +157,17 @@ func (d *draft) restoreValues() *ops.Offer {
 	return new(d.OfferOther(ops.Update, "Restore the old values", old...))
 }
 
+// needingRotation also counts a value that the operator unsets, because Azure reads a missing value as "keep".
+func (d *draft) needingRotation(edits props.Edits, after ops.Pool) props.Edits {
+	return seq.Filter(edits, func(e props.Edit) bool {
+		f := props.FieldAt(e.Path)
+		return d.From.EffectOf(f, after) == props.NeedsRotation || e.Unsets() && d.Change.Edits.Has(f) && !slices.Contains(autoscalerFields, f)
+	})
+}
+
 // refuseReplacement refuses edits that an update cannot make, and offers the operation that can.
 func (d *draft) refuseReplacement(edits props.Edits) bool {
-	having := func(keep func(*props.Field, props.Edit) bool) props.Edits {
-		return slices.DeleteFunc(slices.Clone(edits), func(e props.Edit) bool { return !keep(props.FieldAt(e.Path), e) })
-	}
-	fixed := having(func(f *props.Field, e props.Edit) bool {
-		return f.Effect == props.NeedsRotation || e.Unsets() && f.Effect == props.InPlace && d.Change.Edits.Has(f) && !slices.Contains(autoscalerFields, f)
-	})
+	fixed := d.needingRotation(edits, d.From.With(edits...))
 	var offer ops.Offer
 	switch {
 	case len(fixed) > 0:

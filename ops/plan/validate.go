@@ -18,9 +18,10 @@ func Validate(change ops.Change, cluster ops.Cluster) error {
 	if op == nil {
 		return errs.Errorf(errs.Invalid, "%q is not an operation", change.Kind)
 	}
-	err := cmp.Or(op.validTarget(change, cluster), validConsents(change.Accept), op.validFields(change), op.validDrain(change))
+	err := cmp.Or(op.validTarget(change, cluster), validConsents(change.Accept), op.validFields(change), op.validAmendments(change), op.validDrain(change))
 	// If a precondition fails, skip the values: the plan reports the precondition instead.
 	if pool, _ := cluster.Pool(change.Pool); err == nil && op.validate != nil && op.obstacle(cluster, change.Pool) == nil {
+		change, _ = amended(change, cluster)
 		err = op.validate(change, pool, cluster)
 	}
 	if err != nil {
@@ -39,6 +40,8 @@ func (op *Operation) validTarget(change ops.Change, cluster ops.Cluster) *errs.E
 	switch {
 	case op.Target == Nodes && len(change.Nodes) == 0:
 		return invalid("`akspool nodes` lists them.", "no node is named")
+	case op.Target == Snapshot:
+		return nil
 	case op.Target == NewPool:
 		name = change.Like
 	case name == "" && op.Target != Nodes:
@@ -89,6 +92,8 @@ func (op *Operation) validDrain(change ops.Change) *errs.Error {
 		return invalid("", "%s works through Kubernetes, so it cannot be used with --no-drain", change.Kind)
 	case change.DrainFirst && !op.Takes(ops.DrainFlag), change.Replace && !op.Takes(ops.ReplaceFlag):
 		return invalid("", "only scale takes --drain, and only remove-node takes --replace")
+	case change.NoWait && (change.DrainFirst || opts.Hold || !op.Takes(ops.NoWaitFlag)):
+		return invalid("Leave out --no-wait.", "akspool carries out this change step by step, so it cannot leave it to Azure")
 	case opts.None && change.DrainFirst:
 		return invalid("Leave one of them out.", "--drain cannot be used with --no-drain")
 	case opts.None && change.Replace:

@@ -34,6 +34,22 @@ func Set[T FieldValue](f *Field, value T) Edit {
 	}
 }
 
+// SetItems makes the edit that gives a list or a map these Items.
+func (f *Field) SetItems(items []string) Edit {
+	switch {
+	case f.codec != nil:
+		return Edit{Path: f.Path, JSON: "[" + strings.Join(seq.Map(items, f.codec.encode), ",") + "]"}
+	case f.Kind == ListField:
+		return Set(f, items)
+	}
+	entries := map[string]string{}
+	for _, item := range items {
+		key, value, _ := strings.Cut(item, "=")
+		entries[key] = value
+	}
+	return Set(f, entries)
+}
+
 // Unset makes the edit that leaves a field out of the request.
 func Unset(f *Field) Edit { return Edit{Path: f.Path} }
 
@@ -46,6 +62,9 @@ type Edits []Edit
 func (es Edits) Has(f *Field) bool {
 	return slices.ContainsFunc(es, func(e Edit) bool { return e.Path == f.Path })
 }
+
+// HasAny reports whether one of the fields is edited.
+func (es Edits) HasAny(fields ...*Field) bool { return slices.ContainsFunc(fields, es.Has) }
 
 func (es Edits) Without(fields ...*Field) Edits {
 	return slices.DeleteFunc(slices.Clone(es), func(e Edit) bool {

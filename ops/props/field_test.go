@@ -21,6 +21,12 @@ var samples = map[*props.Field][2]string{
 	props.Tags:     {`"teams=red,""blue""",cost centre=a=$b`, `{"cost centre":"a=$b","teams":"red,\"blue\""}`},
 	props.MaxSurge: {"33 %", `"33%"`}, props.MaxUnavailable: {"1", `"1"`}, props.UpgradeDrainTimeout: {"45", `45`}, props.UpgradeSoak: {"0", `0`},
 	props.KubeletConfig: {`{ "podMaxPids": 9 }`, `{"podMaxPids":9}`}, props.LinuxConfig: {`{"sysctls": {}}`, `{"sysctls":{}}`},
+	props.LocalDNSConfig: {`{"mode": "Required"}`, `{"mode":"Required"}`}, props.Gateway: {"28", `28`}, props.Greeting: {"Hello\n", `"SGVsbG8K"`},
+	props.HostPorts:      {"443/TCP 4000-5000/udp", `[{"portStart":443,"portEnd":443,"protocol":"TCP"},{"portStart":4000,"portEnd":5000,"protocol":"UDP"}]`},
+	props.SecurityGroups: {resources + "Microsoft.Network/applicationSecurityGroups/x", `["` + resources + `Microsoft.Network/applicationSecurityGroups/x"]`},
+	props.PublicIPTags:   {"RoutingPreference=Internet", `[{"ipTagType":"RoutingPreference","tag":"Internet"}]`},
+	props.VMScale:        {"D2s_v5=03,D4s_v5=0", `[{"size":"Standard_D2s_v5","count":3},{"size":"Standard_D4s_v5","count":0}]`},
+	props.VMAutoscale:    {"D4s_v5=1-5", `[{"size":"Standard_D4s_v5","minCount":1,"maxCount":5}]`},
 }
 
 var resourceTypes = map[*props.Field]string{
@@ -89,7 +95,9 @@ func TestABadValueIsRefusedWithItsRule(t *testing.T) {
 		{props.Taints, "a=b", "key=value:Effect"}, {props.Taints, "a=b:NoSchedul", "Did you mean NoSchedule?"},
 		{props.Tags, "Team=a,team=b", "the same key"}, {props.Tags, "a/b=c", "none of"}, {props.Tags, "a=\x1b[2J", "control character"},
 		{props.Tags, "a=" + strings.Repeat("é", 257), "longer than 256"}, {props.Tags, "a=\xff", "not UTF-8"},
-		{props.KubeletConfig, "kubelet.json", "$(cat FILE)"}, {props.KubeletConfig, "[]", "not a JSON object"}, {props.Image, "x", "does not set it"},
+		{props.HostPorts, "80", "such as 443/tcp"}, {props.HostPorts, "90-80/tcp", "from 1 to 65535"}, {props.HostPorts, "70000/udp", "from 1 to 65535"},
+		{props.VMScale, "D2s_v5=1,d2s_v5=2", "the same key"}, {props.VMAutoscale, "D2s_v5=5-1", "SIZE=MINIMUM-MAXIMUM"}, {props.PublicIPTags, "Internet", "type=tag"},
+		{props.KubeletConfig, "kubelet.json", "a file that holds it"}, {props.KubeletConfig, "[]", "not a JSON object"}, {props.Image, "x", "does not set it"},
 	} {
 		_, err := c.field.Parse(c.typed)
 		if !errs.Is(err, errs.Invalid) || !strings.HasPrefix(err.Error(), c.field.Label) || !strings.Contains(err.Error(), c.want) {

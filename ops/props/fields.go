@@ -35,14 +35,14 @@ var (
 	MaxCount = declare(Field{Path: "maxCount", Label: "Maximum", Flag: "max-count", Terraform: "max_count",
 		Effect: InPlace, Kind: NumberField, Common: true, high: MaxPoolNodes, Help: "the autoscaler's maximum node count"})
 	Mode = declare(Field{Path: "mode", Label: "Mode", Flag: "mode", Terraform: "mode",
-		Effect: InPlace, Kind: ChoiceField, Choices: []string{"User", "System"}, Default: "User", Common: true,
-		Help: "System pools run the cluster's system pods"})
+		Effect: InPlace, Kind: ChoiceField, Choices: []string{"User", "System", "Gateway"}, Default: "User", Common: true,
+		Help: "System pools run the cluster's system pods, and Gateway pools carry egress traffic"})
 	OSType = declare(Field{Path: "osType", Label: "OS", Flag: "os-type", Terraform: "os_type",
 		Effect: NeedsRotation, Kind: ChoiceField, Choices: []string{"Linux", "Windows"}, Default: "Linux", Common: true,
 		Help: "the nodes' operating system"})
 	OSSKU = declare(Field{Path: "osSKU", Label: "OS SKU", Flag: "os-sku", Terraform: "os_sku",
-		Effect: NeedsRotation, Kind: ChoiceField, Help: "the distribution or Windows version",
-		Choices: []string{"Ubuntu", "Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3", "CBLMariner", "Windows2019", "Windows2022", "Windows2025"}})
+		Effect: Reimages, Kind: ChoiceField, Help: "the distribution or Windows version",
+		Choices: []string{"Ubuntu", "Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3", "AzureContainerLinux", "CBLMariner", "Windows2019", "Windows2022", "Windows2025"}})
 	Zones = declare(Field{Path: "availabilityZones", Label: "Zones", Flag: "zones", Terraform: "zones",
 		Effect: NeedsRotation, Kind: ListField, Common: true, rule: zoneRule, Help: "availability zones, such as 1,2,3"})
 	Priority = declare(Field{Path: "scaleSetPriority", Label: "Priority", Flag: "priority", Terraform: "priority",
@@ -65,11 +65,11 @@ var (
 	PodSubnet = declare(Field{Path: "podSubnetID", Label: "Pod subnet", Flag: "pod-subnet-id", Terraform: "pod_subnet_id",
 		Effect: NeedsRotation, rule: subnetRule, Help: "the resource ID of the pods' subnet"})
 	Labels = declare(Field{Path: "nodeLabels", Label: "Labels", Flag: "labels", Terraform: "node_labels",
-		Effect: InPlace, Kind: PairsField, Common: true, rule: labelRule, exact: true, Help: "node labels as key=value; they replace the existing ones"})
+		Effect: InPlace, Kind: PairsField, Common: true, Amendable: true, rule: labelRule, exact: true, Help: "node labels as key=value; they replace the existing ones"})
 	Taints = declare(Field{Path: "nodeTaints", Label: "Taints", Flag: "node-taints", Terraform: "node_taints",
-		Effect: InPlace, Kind: ListField, Common: true, rule: taintRule, exact: true, Help: "node taints as key=value:Effect; they replace the existing ones"})
+		Effect: InPlace, Kind: ListField, Common: true, Amendable: true, rule: taintRule, exact: true, Help: "node taints as key=value:Effect; they replace the existing ones"})
 	Tags = declare(Field{Path: "tags", Label: "Tags", Flag: "tags", Terraform: "tags",
-		Effect: InPlace, Kind: PairsField, Common: true, rule: tagRule, exact: true, Help: "Azure tags as key=value; they replace the existing ones"})
+		Effect: InPlace, Kind: PairsField, Common: true, Amendable: true, rule: tagRule, exact: true, Help: "Azure tags as key=value; they replace the existing ones"})
 	Power = declare(Field{Path: "powerState.code", Label: "Power", Effect: InPlace, Default: "Running", Help: "Running or Stopped"})
 
 	MaxSurge = declare(Field{Path: "upgradeSettings.maxSurge", Label: "Max surge", Flag: "max-surge", Terraform: "upgrade_settings.max_surge",
@@ -94,11 +94,11 @@ var (
 	EncryptionAtHost = declare(Field{Path: "enableEncryptionAtHost", Label: "Encryption at host", Flag: "enable-encryption-at-host", Terraform: "host_encryption_enabled",
 		Effect: NeedsRotation, Kind: ToggleField, Help: "encrypt local disks and caches on the host"})
 	FIPS = declare(Field{Path: "enableFIPS", Label: "FIPS image", Flag: "enable-fips-image", Terraform: "fips_enabled",
-		Effect: NeedsRotation, Kind: ToggleField, Help: "use a FIPS-enabled OS image"})
+		Effect: Reimages, Kind: ToggleField, Help: "use a FIPS-enabled OS image"})
 	SecureBoot = declare(Field{Path: "securityProfile.enableSecureBoot", Label: "Secure boot", Flag: "enable-secure-boot",
-		Effect: NeedsRotation, Kind: ToggleField, Help: "Trusted Launch: boot only signed components"})
+		Effect: Reimages, Kind: ToggleField, Help: "Trusted Launch: boot only signed components"})
 	VTPM = declare(Field{Path: "securityProfile.enableVTPM", Label: "vTPM", Flag: "enable-vtpm",
-		Effect: NeedsRotation, Kind: ToggleField, Help: "Trusted Launch: a virtual TPM on each node"})
+		Effect: Reimages, Kind: ToggleField, Help: "Trusted Launch: a virtual TPM on each node"})
 	UltraSSD = declare(Field{Path: "enableUltraSSD", Label: "Ultra SSD", Flag: "enable-ultra-ssd", Terraform: "ultra_ssd_enabled",
 		Effect: NeedsRotation, Kind: ToggleField, Help: "let the nodes attach Ultra Disks"})
 	PublicIP = declare(Field{Path: "enableNodePublicIP", Label: "Node public IP", Flag: "enable-node-public-ip", Terraform: "node_public_ip_enabled",
@@ -121,27 +121,42 @@ var (
 		Effect: NeedsRotation, Kind: ObjectField, exact: true, Help: `kubelet settings as a JSON object, such as {"cpuManagerPolicy":"static"}`})
 	LinuxConfig = declare(Field{Path: "linuxOSConfig", Label: "Linux OS config", Flag: "linux-os-config", Terraform: "linux_os_config",
 		Effect: NeedsRotation, Kind: ObjectField, exact: true, Help: `kernel settings as a JSON object, such as {"sysctls":{"vmMaxMapCount":262144}}`})
+	ArtifactStreaming = declare(Field{Path: "artifactStreamingProfile.enabled", Label: "Artifact streaming", Flag: "enable-artifact-streaming",
+		Effect: Reimages, Kind: ToggleField, Help: "start containers before their images have been pulled in full"})
+	LocalDNSConfig = declare(Field{Path: "localDNSProfile", Label: "LocalDNS config", Flag: "localdns-config",
+		Effect: Reimages, Kind: ObjectField, exact: true, Help: `the nodes' DNS cache as a JSON object, such as {"mode":"Required"}`})
+	SSHAccess = declare(Field{Path: "securityProfile.sshAccess", Label: "SSH access", Flag: "ssh-access", notInAz: true,
+		Effect: InPlace, Kind: ChoiceField, Choices: []string{"LocalUser", "Disabled", "EntraId"}, Default: "LocalUser",
+		Help: "how the nodes are reached by SSH; existing nodes follow at their next reimage"})
+	HostPorts = declare(Field{Path: "networkProfile.allowedHostPorts", Label: "Allowed host ports", Flag: "allowed-host-ports", Terraform: "node_network_profile.allowed_host_ports",
+		Effect: InPlace, Kind: ListField, rule: portsRule, codec: portRanges, Help: "ports that are open on the nodes, such as 443/tcp,4000-5000/udp"})
+	SecurityGroups = declare(Field{Path: "networkProfile.applicationSecurityGroups", Label: "Security groups", Flag: "asg-ids", Terraform: "node_network_profile.application_security_group_ids",
+		Effect: InPlace, Kind: ListField, rule: resourceRule("Microsoft.Network/applicationSecurityGroups"), Help: "the resource IDs of the nodes' application security groups"})
+	PublicIPTags = declare(Field{Path: "networkProfile.nodePublicIPTags", Label: "Public IP tags", Flag: "node-public-ip-tags", Terraform: "node_network_profile.node_public_ip_tags",
+		Effect: NeedsRotation, Kind: ListField, rule: ipTagRule, codec: ipTags, Help: "IP tags of the nodes' public addresses, such as RoutingPreference=Internet"})
+	NoOutboundNAT = declare(Field{Path: "windowsProfile.disableOutboundNat", Label: "Outbound NAT off", Flag: "disable-windows-outbound-nat",
+		Effect: NeedsRotation, Kind: ToggleField, Help: "Windows nodes do not translate pod addresses"})
+	Greeting = declare(Field{Path: "messageOfTheDay", Label: "Message of the day", Flag: "message-of-the-day", notInAz: true,
+		Effect: NeedsRotation, exact: true, codec: base64Text, Help: "the text of /etc/motd on Linux nodes"})
+	Gateway = declare(Field{Path: "gatewayProfile.publicIPPrefixSize", Label: "Gateway prefix size", Flag: "gateway-prefix-size",
+		Effect: NeedsRotation, Kind: NumberField, low: 28, high: 31, Help: "the length of a Gateway pool's public IP prefix, from 28 (16 nodes) to 31 (2 nodes)"})
+	Backing = declare(Field{Path: "type", Label: "Pool type", Flag: "vm-set-type",
+		Effect: NeedsRotation, Kind: ChoiceField, Choices: []string{"VirtualMachineScaleSets", "VirtualMachines"}, Default: "VirtualMachineScaleSets",
+		Help: "the kind of Azure resource behind the pool"})
+	VMScale = declare(Field{Path: "virtualMachinesProfile.scale.manual", Label: "Sizes and counts", Flag: "vm-sizes", notInAz: true,
+		Effect: InPlace, Kind: ListField, Amendable: true, rule: manualProfileRule, codec: manualProfiles,
+		Help: "the manual scale profiles of a VirtualMachines pool, such as D2s_v5=3,D4s_v5=1"})
+	VMAutoscale = declare(Field{Path: "virtualMachinesProfile.scale.autoscale", Label: "Autoscaled sizes", Flag: "autoscaled-vm-sizes", notInAz: true,
+		Effect: InPlace, Kind: ListField, Amendable: true, rule: autoscaleProfileRule, codec: autoscaleProfiles,
+		Help: "the autoscale profiles of a VirtualMachines pool, such as D4s_v5=1-5"})
 
-	// Operators see these, and a rotation carries them over.
+	// Operators see these, and a copy of the pool has them too.
 	KubeletDisk = declare(Field{Path: "kubeletDiskType", Label: "Kubelet disk", Terraform: "kubelet_disk_type",
 		Effect: NeedsRotation, Default: "OS", Help: "where images and emptyDir volumes are kept"})
-	SSHAccess = declare(Field{Path: "securityProfile.sshAccess", Label: "SSH access", Az: "ssh-access",
-		Effect: Reimages, Default: "LocalUser", Help: "how the nodes are reached by SSH"})
-	HostPorts = declare(Field{Path: "networkProfile.allowedHostPorts", Label: "Allowed host ports", Az: "allowed-host-ports", Terraform: "node_network_profile.allowed_host_ports",
-		Effect: InPlace, Kind: ObjectField, Help: "port ranges that are open on the nodes"})
-	SecurityGroups = declare(Field{Path: "networkProfile.applicationSecurityGroups", Label: "Security groups", Az: "asg-ids", Terraform: "node_network_profile.application_security_group_ids",
-		Effect: InPlace, Kind: ListField, Help: "the nodes' application security groups"})
-	PublicIPTags = declare(Field{Path: "networkProfile.nodePublicIPTags", Label: "Public IP tags", Az: "node-public-ip-tags", Terraform: "node_network_profile.node_public_ip_tags",
-		Effect: NeedsRotation, Kind: ObjectField, Help: "IP tags of the nodes' public addresses"})
-	NoOutboundNAT = declare(Field{Path: "windowsProfile.disableOutboundNat", Label: "Outbound NAT off", Az: "disable-windows-outbound-nat",
-		Effect: NeedsRotation, Kind: ToggleField, Help: "Windows nodes do not translate pod addresses"})
 	LocalDNS = declare(Field{Path: "localDNSProfile.mode", Label: "LocalDNS", Effect: Reimages, Help: "whether each node runs a DNS cache"})
-	Greeting = declare(Field{Path: "messageOfTheDay", Label: "Message of the day", Effect: NeedsRotation, exact: true, Help: "the base64 text of /etc/motd"})
-	Gateway  = declare(Field{Path: "gatewayProfile.publicIPPrefixSize", Label: "Gateway prefix size", Az: "gateway-prefix-size",
-		Effect: NeedsRotation, Kind: NumberField, Help: "the size of a Gateway pool's public prefix"})
-	Backing = declare(Field{Path: "type", Label: "Pool type", Effect: NeedsRotation, Default: "VirtualMachineScaleSets", Help: "the kind of Azure resource behind the pool"})
-	VMScale = declare(Field{Path: "virtualMachinesProfile.scale.manual", Label: "Sizes and counts",
-		Effect: InPlace, Kind: ObjectField, Help: "the machines of a VirtualMachines pool"})
+	DRANET   = declare(Field{Path: "networkProfile.dranet.mode", Label: "DRANET", Effect: NeedsRotation, Default: "Unmanaged", Help: "whether AKS runs the network driver for dynamic resource allocation"})
+	Nvidia   = declare(Field{Path: "gpuProfile.nvidia", Label: "NVIDIA settings", Effect: NeedsRotation, Kind: ObjectField, Help: "whether AKS manages the device plugin and the metrics of the GPUs"})
+
 	RunningVersion = declare(Field{Path: "currentOrchestratorVersion", Label: "Running version", Effect: ReadOnly, Help: "the exact Kubernetes version of the nodes"})
 	Image          = declare(Field{Path: "nodeImageVersion", Label: "Node image", Effect: ReadOnly, Help: "the version of the nodes' OS image"})
 )

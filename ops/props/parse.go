@@ -31,21 +31,16 @@ func (f *Field) Parse(texts ...string) (Edit, error) {
 }
 
 func (f *Field) parse(texts []string) (Edit, error) {
-	switch all := strings.Join(texts, ""); {
+	all := strings.Join(texts, "")
+	switch err := checkText(all); {
 	case f.Flag == "":
 		return Edit{}, errors.New("akspool does not set it")
-	case len(all) > maxValueBytes:
-		return Edit{}, fmt.Errorf("the value is longer than %d KiB", maxValueBytes>>10)
-	case !utf8.ValidString(all):
-		return Edit{}, errors.New("the value is not UTF-8 text")
-	case f.Kind == ListField:
-		items, err := f.parseItems(texts)
-		if f == Zones {
-			slices.Sort(items)
-		}
-		return Set(f, items), err
-	case f.Kind == PairsField:
-		return f.parsePairs(texts)
+	case err != nil:
+		return Edit{}, err
+	case f.Kind == ListField || f.Kind == PairsField:
+		return f.parseList(texts)
+	case f == Greeting && all != "":
+		return Edit{Path: f.Path, JSON: f.codec.encode(all)}, nil
 	}
 	var text string
 	for _, given := range texts {
@@ -61,6 +56,16 @@ func (f *Field) parse(texts []string) (Edit, error) {
 	return f.parseOne(text)
 }
 
+func checkText(text string) error {
+	switch {
+	case len(text) > maxValueBytes:
+		return fmt.Errorf("the value is longer than %d KiB", maxValueBytes>>10)
+	case !utf8.ValidString(text):
+		return errors.New("the value is not UTF-8 text")
+	}
+	return nil
+}
+
 func (f *Field) parseOne(text string) (Edit, error) {
 	switch {
 	case f.Kind == ToggleField:
@@ -72,7 +77,7 @@ func (f *Field) parseOne(text string) (Edit, error) {
 	case f.Kind == ObjectField:
 		var compact bytes.Buffer
 		if err := json.Compact(&compact, []byte(text)); err != nil || text[0] != '{' {
-			return Edit{}, errs.Errorf(errs.Invalid, "%.40q is not a JSON object", text).WithFix(`To use a file, pass its content: "$(cat FILE)".`)
+			return Edit{}, errs.Errorf(errs.Invalid, "%.40q is not a JSON object", text).WithFix("Give the object itself or, on the command line, a file that holds it.")
 		}
 		return Edit{Path: f.Path, JSON: compact.String()}, nil
 	case f.Kind == NumberField && f.rule == nil:
@@ -110,11 +115,11 @@ func choose(text string, choices []string) (string, error) {
 	return "", err
 }
 
-func (f *Field) parseItems(texts []string) ([]string, error) {
+func (f *Field) parseItems(texts []string, rule func(string) (string, error)) ([]string, error) {
 	var items []string
 	seen := map[string]bool{}
 	for _, typed := range splitItems(texts, f != Tags) {
-		item, err := f.rule(typed)
+		item, err := rule(typed)
 		if err != nil {
 			return nil, err
 		}
@@ -125,27 +130,19 @@ func (f *Field) parseItems(texts []string) ([]string, error) {
 	return items, nil
 }
 
-func (f *Field) parsePairs(texts []string) (Edit, error) {
-	items, err := f.parseItems(texts)
-	if err != nil {
+func (f *Field) parseList(texts []string) (Edit, error) {
+	items, err := f.parseItems(texts, f.rule)
+	switch {
+	case err != nil:
 		return Edit{}, err
+	case f == Zones:
+		slices.Sort(items)
+	case f == Tags && len(items) > MaxTags:
+		return Edit{}, fmt.Errorf("%d are given, and Azure allows %d", len(items), MaxTags)
+	case f.Amendable && f != Taints:
+		err = f.distinctKeys(items)
 	}
-	entries, seen := map[string]string{}, map[string]string{}
-	for _, item := range items {
-		key, value, _ := strings.Cut(item, "=")
-		identity := key
-		if f == Tags {
-			identity = strings.ToLower(key)
-		}
-		if earlier, twice := seen[identity]; twice {
-			return Edit{}, fmt.Errorf("%q and %q set the same key", earlier, item)
-		}
-		entries[key], seen[identity] = value, item
-	}
-	if f == Tags && len(entries) > MaxTags {
-		return Edit{}, fmt.Errorf("%d are given, and Azure allows %d", len(entries), MaxTags)
-	}
-	return Set(f, entries), nil
+	return f.SetItems(items), err
 }
 
 // listItem is one entry of a comma-separated list: all in double quotes, with "" for a quote, or as it stands.
@@ -169,7 +166,8 @@ func splitItems(texts []string, atSpaces bool) []string {
 	return items
 }
 
-func joinItems(items []string) string {
+// JoinItems writes a list as it is typed.
+func JoinItems(items []string) string {
 	written := make([]string, len(items))
 	for i, item := range items {
 		if strings.Contains(item, ",") || strings.HasPrefix(item, `"`) || item != strings.TrimSpace(item) {

@@ -14,7 +14,11 @@ import (
 // properties which akspool does not know survive a write.
 type Spec string
 
-// serviceOwned are set by Azure. It refuses some of them in a request, nodeImageVersion among them.
+// APIVersion is the newest stable version of the AKS API. An older one hides settings, which a copy of a pool would lose.
+// https://github.com/Azure/azure-rest-api-specs/tree/main/specification/containerservice/resource-manager/Microsoft.ContainerService/aks/stable
+const APIVersion = "2026-08-01"
+
+// serviceOwned are set by Azure. It refuses some of them in a request, and takes nodeImageVersion as asking for a rollback.
 var serviceOwned = []string{
 	"name", "provisioningState", "currentOrchestratorVersion", "eTag", "nodeImageVersion", "status",
 	"virtualMachineNodesStatus", "localDNSProfile.state",
@@ -40,7 +44,12 @@ func (s Spec) Int(f *Field) int { return int(s.At(f.Path).Int()) }
 
 func (s Spec) Bool(f *Field) bool { return s.At(f.Path).Bool() }
 
-func (s Spec) List(f *Field) []string { return seq.Map(s.At(f.Path).Array(), gjson.Result.String) }
+func (s Spec) List(f *Field) []string {
+	if f.codec != nil {
+		return seq.Map(s.At(f.Path).Array(), f.codec.decode)
+	}
+	return seq.Map(s.At(f.Path).Array(), gjson.Result.String)
+}
 
 // Pairs reads labels or tags into a new map.
 func (s Spec) Pairs(f *Field) map[string]string { return pairs(s.At(f.Path)) }
@@ -58,10 +67,13 @@ func (s Spec) With(edits ...Edit) Spec {
 	doc := string(s)
 	for _, e := range edits {
 		// sjson fails only on an empty or wildcard path, and paths come from the field table.
-		if e.Unsets() {
-			doc, _ = sjson.Delete(doc, e.Path)
-		} else {
+		switch {
+		case !e.Unsets():
 			doc, _ = sjson.SetRaw(doc, e.Path, e.JSON)
+		case e.Path == SourceSnapshot.Path: // az leaves the whole object out, and an empty one is not known to mean the same
+			doc, _ = sjson.Delete(doc, "creationData")
+		default:
+			doc, _ = sjson.Delete(doc, e.Path)
 		}
 	}
 	return Spec(doc)

@@ -31,7 +31,7 @@ func originalLostTags(in ops.Intent, r ops.Rotation, seen Observed) *Decision {
 		original.Scaler = &original.Was.Autoscaler
 	}
 	for _, f := range props.Fields {
-		if f.Effect == props.NeedsRotation && !f.Same(r.Untagged.Spec, next.Spec) {
+		if f.OfNodes() && !f.Same(r.Untagged.Spec, next.Spec) {
 			original.Edits = append(original.Edits, next.Spec.Value(f))
 		}
 	}
@@ -72,7 +72,7 @@ func (m move) restoreNewPoolTags(pool ops.Pool) *Decision {
 	want := m.newPool(pool.Count)
 	marked := slices.ContainsFunc(m.seen.Kube.Nodes, func(n *ops.Node) bool { return n.DrainAnnotation != nil && n.DrainAnnotation.Owner == m.in.ID })
 	differs := slices.ContainsFunc(props.Fields, func(f *props.Field) bool {
-		return f.Effect == props.NeedsRotation && want.Spec.Has(f) && !f.Same(want.Spec, pool.Spec)
+		return f.OfNodes() && want.Spec.Has(f) && !f.Same(want.Spec, pool.Spec)
 	})
 	if !marked || differs {
 		return nil

@@ -133,7 +133,7 @@ func (m move) retry() *Decision {
 
 // regrowthFailed reports whether a pool that gave machines back under --surge counts nodes that it never got again.
 func (m move) regrowthFailed() bool {
-	return m.back && m.in.Drain.Surge > 0 && m.seen.Kube != nil && m.to.State.Broken() && len(m.seen.Kube.NodesOf(m.to.Name)) < m.to.Count
+	return m.back && m.in.Drain.Surge > 0 && m.seen.Kube != nil && m.to.State.Broken() && len(ops.Running(m.seen.Kube.NodesOf(m.to.Name))) < m.to.Count
 }
 
 func failedPool(p *ops.Pool) *Decision {

@@ -55,15 +55,18 @@ func (r *runner) request(ctx context.Context, step ops.Step, pool ops.Pool) (ops
 	case ops.CreatePool:
 		return azure.CreatePool(ctx, ops.NewPool(r.cluster.ID, step.Pool, step.Spec))
 	case ops.UpdatePool:
-		return azure.UpdatePool(ctx, pool.With(step.Edits...))
+		return azure.UpdatePool(ctx, pool, step.Edits...)
 	case ops.DeletePool:
+		if in := r.plan.Intent; in != nil && in.Drain.IgnoreBudgets {
+			return azure.DeletePoolIgnoringBudgets(ctx, pool)
+		}
 		return azure.DeletePool(ctx, pool)
 	case ops.DeleteMachines:
 		return azure.DeleteMachines(ctx, pool, step.Nodes)
 	case ops.AbortOperation:
 		return azure.Abort(ctx, pool)
 	case ops.UpgradeImage:
-		return azure.UpgradeImage(ctx, pool)
+		return azure.UpgradeImage(ctx, pool, step.Resource)
 	default:
 		return nil, errs.Errorf(errs.Invalid, "%s is not a write to Azure", step.Kind)
 	}
@@ -91,6 +94,10 @@ func (r *runner) follow(step ops.Step, op ops.AzureOperation) (ops.OperationStat
 	// The list shows the pool as busy at once, not at its next refresh.
 	if err := r.readCluster(); err != nil {
 		return ops.OperationStatus{}, err
+	}
+	if r.plan.Change.NoWait && step.Key == r.plan.Steps[len(r.plan.Steps)-1].Key {
+		r.leftToAzure = true
+		return ops.OperationStatus{}, errs.Errorf(errs.Paused, "the change continues in Azure")
 	}
 	for began := time.Now(); ; {
 		status, err := retryRead(r, func() (ops.OperationStatus, error) { return op.Poll(r.ctx) })

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"akspool/ops"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
@@ -37,6 +39,8 @@ type runner struct {
 	kube    connect.Kube   // nil unless the run has connected
 	memory  *rotate.Memory // nil unless the run drains
 	wrote   bool           // a write may have arrived
+	// leftToAzure is set once Azure has accepted the last write of a change that is not waited for.
+	leftToAzure bool
 	// lastRefusal is Azure's answer to a write that is waiting for another try.
 	lastRefusal *errs.Error
 }
@@ -53,6 +57,12 @@ func (r *runner) run() {
 	ending, bug := r.carryOut()
 	if bug != nil {
 		ending = r.afterBug(bug)
+	} else if r.leftToAzure {
+		wait := fmt.Sprintf("akspool wait %s %s", shellescape.Quote(r.cluster.ID.Short()), r.plan.Change.Pool)
+		if r.plan.To == nil {
+			wait += " --deleted"
+		}
+		ending = result{state: ops.RunDone, outcome: "Azure has accepted the change, and has not finished it. `" + wait + "` waits for its end"}
 	}
 	// A caller may read the history or start the next run as soon as it sees the end, so report that last.
 	final := r.snapshot()
@@ -67,6 +77,8 @@ func (r *runner) carryOut() (_ result, bug error) {
 	switch change := r.plan.Change; {
 	case len(r.plan.Steps) == 0:
 		return result{state: ops.RunDone, outcome: "nothing to do"}, nil
+	case change.Snapshot != "":
+		return r.runSnapshot(r.plan.Steps[0]), nil
 	case r.plan.Intent != nil:
 		return r.runIntent(), nil
 	case len(change.Nodes) > 0 && (change.DrainFirst || change.Replace):

@@ -13,6 +13,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/gather"
+	"akspool/ops/props"
 	"akspool/ops/seq"
 )
 
@@ -27,12 +28,14 @@ type Azure interface {
 	// CreatePool sends pool.Spec.Writable() under If-None-Match: *.
 	CreatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
 	// UpdatePool sends pool.Spec.Writable() under If-Match: pool.ETag, or * if there is none.
-	UpdatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	UpdatePool(ctx context.Context, pool ops.Pool, edits ...props.Edit) (ops.AzureOperation, error)
 	// DeletePool deletes under If-Match, if there is an ETag.
 	DeletePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	DeletePoolIgnoringBudgets(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
 	DeleteMachines(ctx context.Context, pool ops.Pool, names []string) (ops.AzureOperation, error)
 	Abort(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
-	UpgradeImage(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
+	UpgradeImage(ctx context.Context, pool ops.Pool, snapshot string) (ops.AzureOperation, error)
+	WriteSnapshot(ctx context.Context, cluster ops.Cluster, step ops.Step) error
 }
 
 type Options struct {

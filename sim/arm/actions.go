@@ -98,15 +98,3 @@ func (p *pool) abort() (*operation, *refusal) {
 	}
 	return p.start(abortWork, "Canceling", func(op *operation) *link.Error { return op.wait(abortTime) }), nil
 }
-
-func upgradeImage(p *pool, r *request) (reply, *refusal) {
-	if refused := p.cluster.admit(p); refused != nil {
-		return reply{}, refused
-	}
-	if refused := p.checkSurge(); refused != nil {
-		return reply{}, refused
-	}
-	set(p.properties, "nodeImageVersion", nodeImage(p.spec.OSSKU, latestImages))
-	op := p.start(Upgrade, "UpgradingNodeImageVersion", (*operation).reimage)
-	return op.accepted(r, http.StatusAccepted, p.json()), nil
-}

@@ -64,7 +64,7 @@ func (a *Azure) sku(s Size, region string) json.RawMessage {
 		{"MaxResourceVolumeMB", strconv.Itoa(s.TempGiB << 10)}, {"OSVhdSizeMB", "1047552"},
 		{"vCPUs", strconv.Itoa(s.VCPUs)}, {"vCPUsAvailable", strconv.Itoa(s.VCPUs)},
 		{"MemoryGB", strconv.FormatFloat(s.MemoryGiB, 'f', -1, 64)}, {"MaxDataDiskCount", strconv.Itoa(s.DataDisks)},
-		{"CpuArchitectureType", either(s.Arm64, "Arm64", "x64")}, {"HyperVGenerations", "V1,V2"},
+		{"CpuArchitectureType", either(s.Arm64, "Arm64", "x64")}, {"HyperVGenerations", either(s.Generation1, "V1", "V1,V2")},
 		{"LowPriorityCapable", "True"}, {"PremiumIO", "True"},
 		{"EphemeralOSDiskSupported", truth(s.ephemeralGiB() > 0)}, {"EncryptionAtHostSupported", truth(!s.NoHostEncryption)},
 	}

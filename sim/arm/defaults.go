@@ -40,9 +40,10 @@ func (c *cluster) applyDefaults(o object) (poolSpec, error) {
 	}
 	s.OSSKU = cmp.Or(s.OSSKU, either(s.windows(), "Windows2022", "Ubuntu"))
 	set(o, "osSKU", s.OSSKU)
-	setDefault(o, "nodeImageVersion", nodeImage(s.OSSKU, olderImages))
 	setDefault(o, "orchestratorVersion", c.spec.KubernetesVersion)
-	setDefault(o, "currentOrchestratorVersion", latestPatch(cmp.Or(s.OrchestratorVersion, c.spec.KubernetesVersion), c.spec.CurrentKubernetesVersion))
+	s.CurrentOrchestratorVersion = cmp.Or(s.CurrentOrchestratorVersion, latestPatch(cmp.Or(s.OrchestratorVersion, c.spec.KubernetesVersion), c.spec.CurrentKubernetesVersion))
+	set(o, "currentOrchestratorVersion", s.CurrentOrchestratorVersion)
+	setDefault(o, "nodeImageVersion", s.nodeImage(olderImages))
 	defaultDisk(o, s, c.azure.size(s.groups()[0].Size))
 	if s.spot() {
 		addSpotMarks(o, s)
@@ -114,23 +115,6 @@ func addSpotMarks(o object, s poolSpec) {
 	setDefault(o, "scaleSetEvictionPolicy", "Delete")
 	setDefault(o, "spotMaxPrice", -1)
 	setDefault(o, "upgradeSettings", object{})
-}
-
-// Node image releases: pools in a scenario are a release behind, so that there is something to upgrade to.
-const (
-	olderImages  = "202601.07.0"
-	latestImages = "202602.13.0"
-)
-
-func nodeImage(sku, release string) string {
-	switch {
-	case strings.HasPrefix(sku, "Windows"):
-		return "AKSWindows-" + strings.TrimPrefix(sku, "Windows") + "-containerd-20348.4648." + release[2:6] + release[7:9]
-	case strings.HasPrefix(sku, "AzureLinux"):
-		return "AKSAzureLinux-V3gen2-" + release
-	default:
-		return "AKSUbuntu-2204gen2containerd-" + release
-	}
 }
 
 func either[T any](condition bool, yes, no T) T {

@@ -11,8 +11,8 @@ import (
 // fixedProperties cannot change once a pool exists. For most, the evidence is that the azurerm provider replaces
 // the pool: https://registry.terraform.io/providers/hashicorp/azurerm/latest/docs/resources/kubernetes_cluster_node_pool
 var fixedProperties = []string{
-	"availabilityZones", "capacityReservationGroupID", "creationData", "enableEncryptionAtHost", "enableNodePublicIP",
-	"enableUltraSSD", "gpuInstanceProfile", "gpuProfile", "hostGroupID", "kubeletConfig", "kubeletDiskType",
+	"availabilityZones", "capacityReservationGroupID", "enableEncryptionAtHost", "enableNodePublicIP",
+	"enableUltraSSD", "gatewayProfile", "gpuInstanceProfile", "gpuProfile", "hostGroupID", "kubeletConfig", "kubeletDiskType",
 	"linuxOSConfig", "maxPods", "nodePublicIPPrefixID", "osDiskSizeGB", "osDiskType", "osType", "podSubnetID",
 	"proximityPlacementGroupID", "scaleSetEvictionPolicy", "scaleSetPriority", "spotMaxPrice", "type", "vmSize",
 	"vnetSubnetID", "windowsProfile",
@@ -25,10 +25,17 @@ func checkFixed(was, sent object) *refusal {
 		case value == nil, string(value) == `""`, string(value) == "0", blank(value) && blank(was[key]):
 		case was["scaleSetPriority"] == nil && (ofSpot || string(value) == `"Regular"`):
 		case canonical(value) != canonical(was[key]):
-			return badRequest("PropertyChangeNotAllowed", "Changing property 'properties.%s' is not allowed.", key).at("properties." + key)
+			return fixedIf(key, true)
 		}
 	}
 	return nil
+}
+
+func fixedIf(key string, changed bool) *refusal {
+	if !changed {
+		return nil
+	}
+	return badRequest("PropertyChangeNotAllowed", "Changing property 'properties.%s' is not allowed.", key).at("properties." + key)
 }
 
 // canonical ignores letter case, the spelling of numbers, and the order of members and of zones.
@@ -43,13 +50,4 @@ func canonical(value json.RawMessage) string {
 		return strings.Join(items, ",")
 	}
 	return strings.ToLower(string(encode(parsed.Value())))
-}
-
-// reimages reports whether a change is one that recordings show to put the pool in the state Upgrading.
-func reimages(was, next object) bool {
-	before, after := was.json(), next.json()
-	return slices.ContainsFunc([]string{"enableFIPS", "osSKU", "securityProfile.enableVTPM", "securityProfile.enableSecureBoot", "localDNSProfile.mode"}, func(path string) bool {
-		a, b := gjson.GetBytes(before, path).Raw, gjson.GetBytes(after, path).Raw
-		return a != b && (!blank([]byte(a)) || !blank([]byte(b)))
-	})
 }

@@ -195,14 +195,10 @@ func (p *pool) scaleIn(names []string) {
 // recount makes the pool ask for what it has.
 func (p *pool) recount() {
 	p.edit(func(o object) {
-		if p.spec.Type != virtualMachinesType {
+		if p.spec.Type == virtualMachinesType {
+			p.recountProfiles(o)
+		} else {
 			set(o, "count", p.live(""))
-			return
 		}
-		groups := slices.Clone(p.spec.groups())
-		for i, g := range groups {
-			groups[i].Count = p.live(g.Size)
-		}
-		o["virtualMachinesProfile"] = object{"scale": object{"manual": encode(groups)}.json()}.json()
 	})
 }

@@ -97,20 +97,33 @@ func (c *cluster) checkOverlay(p *pool, after poolSpec) *refusal {
 	if err != nil || !c.overlay() || pods.Bits() > 24 {
 		return nil
 	}
-	blocks := func(s poolSpec) int { return max(s.nodes(), s.MaxCount) }
+	blocks := poolSpec.mostNodes
 	if needed := c.total(p, after, blocks); blocks(after) > blocks(p.spec) && needed > 1<<(24-pods.Bits()) {
 		return badRequest("InsufficientSubnetSize", "Pre-allocated IPs %d exceeds IPs available %d in Pod Cidr %s.", needed*256, 1<<(32-pods.Bits()), pods)
 	}
 	return nil
 }
 
-// https://learn.microsoft.com/azure/aks/configure-load-balancer-standard#configure-the-allocated-outbound-ports
+func (s poolSpec) nodesWithPorts() int { return s.mostNodes() + s.surge(s.mostNodes()) }
+
+// checkPorts lets a cluster keep a shortage that it has, until its nodes use up the ports.
 func (c *cluster) checkPorts(p *pool, after poolSpec) *refusal {
+	switch {
+	case after.nodesWithPorts() > p.spec.nodesWithPorts():
+		return c.portShortage(c.total(p, after, poolSpec.nodesWithPorts))
+	case after.nodes() > p.live(""):
+		return c.portShortage(c.total(p, after, poolSpec.nodes))
+	}
+	return nil
+}
+
+// portShortage follows
+// https://learn.microsoft.com/azure/aks/configure-load-balancer-standard#configure-the-allocated-outbound-ports
+func (c *cluster) portShortage(nodes int) *refusal {
 	const portsPerAddress = 64_000
 	balancer := c.spec.NetworkProfile.LoadBalancerProfile
 	addresses := max(len(balancer.EffectiveOutboundIPs), balancer.ManagedOutboundIPs.Count, 1)
-	nodes := c.total(p, after, poolSpec.nodes)
-	if after.nodes() > p.live("") && nodes*balancer.AllocatedOutboundPorts > addresses*portsPerAddress {
+	if nodes*balancer.AllocatedOutboundPorts > addresses*portsPerAddress {
 		return badRequest("InvalidLoadBalancerProfileAllocatedOutboundPorts",
 			"Load balancer profile allocated ports %d is not in an allowable range given the number of nodes and IPs provisioned. Total node count %d requires %d ports but only %d ports are available given %d outbound public IPs.",
 			balancer.AllocatedOutboundPorts, nodes, nodes*balancer.AllocatedOutboundPorts, addresses*portsPerAddress, addresses)

@@ -40,6 +40,9 @@ type pool struct {
 	operation    *operation
 	deleting     bool // a delete was accepted
 	countStopped int  // what a start brings back
+	// toReimage names the machines that the last upgrade has not reached.
+	toReimage []string
+	earlier   *usedVersion // what a rollback returns to
 }
 
 // poolSpec is what the simulator reads of a pool's properties.
@@ -62,11 +65,16 @@ type poolSpec struct {
 	NodeImageVersion                string
 	ProvisioningState               string
 	PowerState                      powerState
-	VirtualMachinesProfile          struct{ Scale struct{ Manual []group } }
+	WorkloadRuntime                 string
+	VirtualMachinesProfile          struct{ Scale scaleProfiles }
+	VirtualMachineNodesStatus       []group
 	UpgradeSettings                 struct {
-		MaxSurge              string
-		DrainTimeoutInMinutes int
+		MaxSurge, MaxUnavailable                         string
+		DrainTimeoutInMinutes, NodeSoakDurationInMinutes int
 	}
+	SecurityProfile struct{ EnableSecureBoot, EnableVTPM bool }
+	CreationData    struct{ SourceResourceID string }
+	GatewayProfile  struct{ PublicIPPrefixSize int }
 }
 
 // group is a number of machines of one size.
@@ -92,8 +100,8 @@ func (s poolSpec) windows() bool { return s.OSType == "Windows" }
 
 // groups are the machines that the pool asks for. There is at least one.
 func (s poolSpec) groups() []group {
-	if manual := s.VirtualMachinesProfile.Scale.Manual; s.Type == virtualMachinesType && len(manual) > 0 {
-		return manual
+	if profiles := s.profiles(); len(profiles) > 0 {
+		return profiles
 	}
 	return []group{{s.VMSize, s.Count}}
 }
@@ -140,6 +148,7 @@ func (c *cluster) loadPool(profile json.RawMessage) error {
 		return fmt.Errorf("pool %s: its count, %d, is not between 0 and %d", name, nodes, maxClusterNodes)
 	}
 	p.properties = properties
+	c.azure.assumeSnapshot(p)
 	for _, g := range p.spec.groups() {
 		c.azure.learnSize(g.Size)
 	}

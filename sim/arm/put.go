@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/sjson"
+
 	"akspool/sim/link"
 )
 
@@ -24,11 +26,14 @@ func putPool(c *cluster, r *request) (reply, *refusal) {
 	if refused := either(c.azure.settings.Readings.ConflictFirst, cmp.Or(conflict, mismatch), cmp.Or(mismatch, conflict)); refused != nil {
 		return reply{}, refused
 	}
+	if existing != nil && r.olderThan(rollbackAddedIn) {
+		body.Properties, _ = sjson.DeleteBytes(body.Properties, "nodeImageVersion") // fails only on a bad path
+	}
 	op, refused := c.put(name, body.Properties)
 	if refused != nil {
 		return reply{}, refused
 	}
-	return op.accepted(r, either(existing == nil, http.StatusCreated, http.StatusOK), op.pool.json()), nil
+	return op.accepted(r, either(existing == nil, http.StatusCreated, http.StatusOK), r.showPool(op.pool)), nil
 }
 
 // precondition follows https://learn.microsoft.com/azure/aks/use-etags
@@ -70,38 +75,41 @@ func (c *cluster) admit(p *pool) *refusal {
 
 func (c *cluster) put(name string, text json.RawMessage) (*operation, *refusal) {
 	sent, err := decodeObject(text)
+	var asked poolSpec
 	if err == nil {
-		_, err = readSpec(sent)
+		asked, err = readSpec(sent)
 	}
 	if err != nil {
 		return nil, badRequest("UnmarshalError", "The properties could not be read: %v.", err)
 	}
-	image := sent["nodeImageVersion"]
+	image := asked.NodeImageVersion
 	for _, key := range []string{"name", "eTag", "provisioningState", "currentOrchestratorVersion", "nodeImageVersion", "status", "virtualMachineNodesStatus"} {
 		delete(sent, key)
 	}
 	if p := c.pool(name); p != nil {
-		return p.update(sent)
+		return p.update(sent, image)
 	}
 	return c.create(name, sent, image)
 }
 
-func (c *cluster) create(name string, sent object, image json.RawMessage) (*operation, *refusal) {
+func (c *cluster) create(name string, sent object, image string) (*operation, *refusal) {
 	asked, _ := readSpec(sent)
 	if sent["count"] == nil && !asked.EnableAutoScaling && asked.Type != virtualMachinesType {
 		return nil, invalid("count", "The value of parameter count is invalid.")
 	}
 	set(sent, "powerState", powerState{running})
-	set(sent, "nodeImageVersion", nodeImage(cmp.Or(asked.OSSKU, either(asked.windows(), "Windows2022", "Ubuntu")), latestImages))
-	// https://github.com/hashicorp/terraform-provider-azurerm/issues/30395
-	if !blank(image) && string(image) != string(sent["nodeImageVersion"]) {
-		return nil, invalid("nodeImageVersion", "The node image version %s cannot be chosen for a new pool.", image)
-	}
 	p := c.newPool(name)
 	spec, _ := c.applyDefaults(sent)
-	if refused := cmp.Or(c.checkNew(name, asked, spec), c.checkPool(p, spec)); refused != nil {
+	given, refused := c.azure.imageFor(spec, true)
+	if refused = cmp.Or(c.checkNew(name, asked, spec), refused, c.checkPool(p, spec)); refused != nil {
 		return nil, refused
 	}
+	// https://github.com/hashicorp/terraform-provider-azurerm/issues/30395
+	if image != "" && image != given {
+		return nil, invalid("nodeImageVersion", "The node image version %q cannot be chosen for a new pool.", image)
+	}
+	set(sent, "nodeImageVersion", given)
+	spec.NodeImageVersion = given
 	p.properties, p.spec, c.pools = sent, spec, append(c.pools, p)
 	return p.start(Create, "Creating", func(op *operation) *link.Error {
 		return op.converge("CreatingAgentPool", either(spec.windows(), createWindowsTime, createTime))
@@ -109,7 +117,7 @@ func (c *cluster) create(name string, sent object, image json.RawMessage) (*oper
 }
 
 // update keeps what the request leaves out, as recorded.
-func (p *pool) update(sent object) (*operation, *refusal) {
+func (p *pool) update(sent object, image string) (*operation, *refusal) {
 	c, was := p.cluster, p.spec
 	if refused := checkFixed(p.properties, sent); refused != nil {
 		return nil, refused
@@ -119,6 +127,7 @@ func (p *pool) update(sent object) (*operation, *refusal) {
 	stopping, starting := spec.PowerState.Code == stopped, was.PowerState.Code == stopped && spec.PowerState.Code != stopped
 	switch readings := c.azure.settings.Readings; {
 	case was.Type == virtualMachinesType:
+		set(next, "virtualMachineNodesStatus", p.present())
 	case stopping:
 		set(next, "count", 0)
 	case starting:
@@ -132,13 +141,30 @@ func (p *pool) update(sent object) (*operation, *refusal) {
 		set(next, "currentOrchestratorVersion", latestPatch(v, c.spec.CurrentKubernetesVersion))
 	}
 	spec, _ = readSpec(next)
-	renewing := spec.CurrentOrchestratorVersion != was.CurrentOrchestratorVersion || reimages(p.properties, next)
-	if refused := cmp.Or(p.checkChange(spec, renewing), c.checkPool(p, spec)); refused != nil {
+	rollback := p.rollsBack(spec, image)
+	renewing := rollback || p.reimages(next, spec)
+	var refused *refusal
+	switch {
+	case rollback:
+		refused = p.checkRollback(spec, image)
+	case renewing:
+		// Without a snapshot in the request, the nodes get the latest image: https://learn.microsoft.com/azure/aks/node-pool-snapshot
+		if sent["creationData"] == nil {
+			delete(next, "creationData")
+			spec.CreationData.SourceResourceID = ""
+		}
+		image, refused = c.azure.imageFor(spec, true)
+	}
+	if refused = cmp.Or(p.checkChange(spec, renewing, rollback), refused, c.checkPool(p, spec)); refused != nil {
 		return nil, refused
 	}
 	if renewing {
-		set(next, "nodeImageVersion", nodeImage(spec.OSSKU, latestImages))
+		p.beginUpgrade(next, image)
 	}
+	if rollback {
+		p.earlier = nil
+	}
+	spec, _ = readSpec(next)
 	p.properties, p.spec = next, spec
 	switch {
 	case stopping && (was.PowerState.Code != stopped || len(p.machines) > 0):
@@ -178,11 +204,4 @@ func (p *pool) merge(sent object) object {
 	}
 	dropBlanks(next)
 	return next
-}
-
-// outdated reports whether an upgrade stopped short.
-func (p *pool) outdated() bool {
-	return slices.ContainsFunc(p.machines, func(m link.Machine) bool {
-		return m.Version != p.spec.CurrentOrchestratorVersion || m.Image != p.spec.NodeImageVersion
-	})
 }

@@ -50,36 +50,27 @@ func (c *cluster) checkNew(name string, asked, s poolSpec) *refusal {
 	case s.VnetSubnetID != "" && len(c.pools) > 0 && !matches(networkOf(cmp.Or(c.pools[0].spec.VnetSubnetID, c.ownNetwork()+"/subnets/aks-subnet")), networkOf(s.VnetSubnetID)):
 		return invalid("vnetSubnetID", "All agent pools must be in the same virtual network.")
 	}
-	return c.checkVersion(s.CurrentOrchestratorVersion)
+	return cmp.Or(c.checkVersion(s.CurrentOrchestratorVersion), c.checkNotRemoved(s.CurrentOrchestratorVersion), c.checkImage(s))
 }
 
 // checkChange holds an existing pool to the rules about what it may become.
-func (p *pool) checkChange(s poolSpec, renewing bool) *refusal {
+func (p *pool) checkChange(s poolSpec, renewing, rollback bool) *refusal {
 	c, was := p.cluster, p.spec
 	switch {
 	case was.system() && !s.system() && !c.hasSystemPoolBeside(p):
 		return lastSystemPool()
 	case s.system() && s.PowerState.Code == stopped: // https://learn.microsoft.com/azure/aks/start-stop-nodepools
 		return badRequest("OperationNotAllowed", "A system agent pool cannot be stopped.")
-	case s.OSSKU != was.OSSKU && was.windows():
-		return badRequest("PropertyChangeNotAllowed", "Changing property 'properties.osSKU' is not allowed.").at("properties.osSKU")
-	case newer(was.CurrentOrchestratorVersion, s.CurrentOrchestratorVersion):
+	case (s.Mode == "Gateway") != (was.Mode == "Gateway"):
+		return fixedIf("mode", true)
+	case newer(was.CurrentOrchestratorVersion, s.CurrentOrchestratorVersion) && !rollback:
 		return invalid("orchestratorVersion", "An agent pool cannot be downgraded.")
 	case s.EnableAutoScaling && s.MaxCount < s.Count && s.MaxCount != was.MaxCount && c.azure.settings.Readings.LowMaximumRefused:
 		return invalid("maxCount", "maxCount cannot be less than the current count, %d.", s.Count)
 	case renewing:
-		return cmp.Or(c.checkVersion(s.CurrentOrchestratorVersion), p.checkSurge())
+		return cmp.Or(checkImageChange(was, s), c.checkVersion(s.CurrentOrchestratorVersion), c.checkImage(s), p.checkSurge(s))
 	}
-	return nil
-}
-
-func (p *pool) checkSurge() *refusal {
-	if p.spec.spot() || p.spec.Type == virtualMachinesType || len(p.machines) == 0 {
-		return nil
-	}
-	surged := p.spec
-	surged.Count++
-	return p.cluster.checkRoom(p, surged)
+	return checkImageChange(was, s)
 }
 
 // hasSystemPoolBeside counts a pool in any state but deletion, so it is no safeguard:
@@ -94,7 +85,7 @@ func lastSystemPool() *refusal {
 
 // checkPool holds a pool, new or not, to what is always asked.
 func (c *cluster) checkPool(p *pool, s poolSpec) *refusal {
-	if refused := cmp.Or(checkCounts(s), checkKind(s), checkMetadata(p, s)); refused != nil {
+	if refused := cmp.Or(checkCounts(s), checkKind(s), checkProfiles(s), checkGateway(s), checkUpgradeSettings(s), checkMetadata(p, s)); refused != nil {
 		return refused
 	}
 	if c.total(p, s, poolSpec.nodes) > maxClusterNodes && s.nodes() > p.spec.nodes() {
@@ -125,8 +116,6 @@ func checkCounts(s poolSpec) *refusal {
 	switch {
 	case s.nodes() < least || s.nodes() > maxPoolNodes:
 		return invalid("count", "The count of a %s pool must be between %d and %d.", s.Mode, least, maxPoolNodes)
-	case len(s.groups()) > 5:
-		return invalid("virtualMachinesProfile", "A pool can have at most 5 sizes.")
 	case !s.EnableAutoScaling && (s.MinCount != 0 || s.MaxCount != 0):
 		return invalid("minCount", "minCount and maxCount need enableAutoScaling.")
 	case s.EnableAutoScaling && s.Type != scaleSetType:
@@ -146,6 +135,18 @@ func checkKind(s poolSpec) *refusal {
 		return invalid("upgradeSettings.maxSurge", "Spot pools cannot set maxSurge.")
 	case s.ScaleDownMode == "Deallocate" && s.OSDiskType == "Ephemeral":
 		return invalid("scaleDownMode", "Deallocate needs a managed OS disk.")
+	}
+	return nil
+}
+
+// https://learn.microsoft.com/azure/aks/configure-static-egress-gateway
+func checkGateway(s poolSpec) *refusal {
+	switch prefix := cmp.Or(s.GatewayProfile.PublicIPPrefixSize, 31); {
+	case s.Mode != "Gateway":
+	case s.EnableAutoScaling || s.windows() || s.PodSubnetID != "":
+		return invalid("mode", "A gateway pool cannot autoscale, run Windows or have a pod subnet.")
+	case prefix < 28 || prefix > 31 || s.nodes() > 1<<(32-prefix):
+		return invalid("gatewayProfile", "A /%d prefix is not valid for %d gateway nodes.", prefix, s.nodes())
 	}
 	return nil
 }

@@ -21,6 +21,8 @@ type Size struct {
 	DataDisks int     `yaml:"dataDisks"`
 	TempGiB   int     `yaml:"tempGiB"`
 	CacheGiB  int     `yaml:"cacheGiB"`
+	// Generation1 is set on sizes that cannot boot a generation 2 image.
+	Generation1 bool `yaml:"generation1"`
 	// NoHostEncryption is set on sizes that cannot encrypt at host.
 	NoHostEncryption bool `yaml:"noHostEncryption"`
 }

@@ -98,38 +98,3 @@ func (op *operation) clear(d time.Duration, drain bool) *link.Error {
 	}
 	return remove()
 }
-
-// reimage renews the machines one by one behind a surge node: https://learn.microsoft.com/azure/aks/upgrade-aks-cluster
-func (op *operation) reimage() *link.Error {
-	p, names := op.pool, op.pool.machineNames()
-	if len(names) == 0 {
-		return op.wait(updateTime)
-	}
-	if size := p.machines[0].Size.Name; !p.spec.spot() {
-		if err := op.grow("CreatingSurgeNodes", addTime, []group{{size, p.live(size) + 1}}); err != nil {
-			return err
-		}
-		if err := op.awaitReady(len(p.machines) - 1); err != nil {
-			return err
-		}
-	}
-	for i, name := range names {
-		op.status = fmt.Sprintf("UpgradingAgentPool: %d/%d nodes completed", i, len(names))
-		err := op.drained([]string{name}, op.drainTimeout(), "UpgradeFailed", func() *link.Error {
-			m := &p.machines[i] // nothing else changes the machines of a pool that is upgrading
-			m.Version, m.Image = p.spec.CurrentOrchestratorVersion, p.spec.NodeImageVersion
-			p.boot(m, time.Now().Add(p.cluster.azure.realTime(reimageTime)))
-			p.cluster.changed()
-			return op.awaitReady(i)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return op.converge("UpgradingAgentPool", addTime)
-}
-
-func (op *operation) awaitReady(machine int) *link.Error {
-	_, interrupted := await(op, time.After(time.Until(op.pool.machines[machine].ReadyAt)))
-	return interrupted
-}

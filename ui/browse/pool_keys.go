@@ -27,6 +27,7 @@ var poolKeys = screen.Declare("Pools",
 	poolChange(ops.Update),
 	poolAction{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out why the pool does not grow.",
 		When: (*pools).hasSelection, Run: func(s *pools) { why.Open(s.ctx, s.selected().Cluster, s.selected().Name) }},
+	outsideNodesKey,
 	poolAction{Name: "more", Keys: []string{"m"}, Label: "more", Help: "Choose from the other changes to a pool.",
 		When: (*pools).hasSelection, Run: (*pools).offerMore},
 	poolAction{Name: "open", Keys: []string{"enter"}, Label: "open", Help: "Open the pool's nodes; in the list of all pools, its cluster.",
@@ -35,6 +36,14 @@ var poolKeys = screen.Declare("Pools",
 		When: (*pools).hasSelection, Run: (*pools).describe},
 	poolAction{Name: "pending", Keys: []string{"P"}, Help: "List the cluster's Pending pods.",
 		When: func(s *pools) bool { return s.cluster != nil }, Run: func(s *pools) { openPods(s.ctx, s.cluster.ID, "") }},
+	poolAction{Name: "snapshots", Keys: []string{"O"}, Help: "List the pool snapshots of the cluster's subscription.",
+		When: func(s *pools) bool { return s.target() != nil }, Run: func(s *pools) {
+			var pool string
+			if s.hasSelection() {
+				pool = s.selected().Name
+			}
+			openSnapshots(s.ctx, *s.target(), pool)
+		}},
 	poolAction{Name: "copy", Keys: []string{"y"}, Help: "Copy the pool's resource ID.",
 		When: (*pools).hasSelection, Run: func(s *pools) { s.ctx.Copy("the resource ID", s.selected().ID()) }},
 )

@@ -82,8 +82,8 @@ func (s *pools) notes(r *poolRow, width int) []widget.Line {
 		}
 		note(theme.Bad, theme.Cross, text, "why", "why")
 	}
-	if missing := r.Count - r.usage.Nodes; s.kube.Value != nil && missing > 0 && r.State == ops.Succeeded && !r.Stopped && run == nil {
-		note(theme.Warn, theme.Alert, fmt.Sprintf("%d of %s not in Kubernetes.", missing, txt.Plural(r.Count, "machine")), "why", "why")
+	for _, n := range nodeNotes(s.kube.Value, *r.Pool, run != nil) {
+		note(n.style, n.symbol, n.text, n.keys...)
 	}
 	if s.pending[r.Name] > 0 {
 		note(theme.Warn, theme.Alert, txt.Plural(s.pending[r.Name], "Pending pod")+" could run here.", "why", "why", "pending", "pods")
@@ -93,19 +93,19 @@ func (s *pools) notes(r *poolRow, width int) []widget.Line {
 
 // summarised are the fields that facts words in its own way.
 var summarised = []*props.Field{
-	props.Count, props.Autoscale, props.MinCount, props.MaxCount, props.Labels, props.Taints, props.Tags, props.Version, props.RunningVersion, props.VMScale, props.Power,
+	props.Count, props.Autoscale, props.MinCount, props.MaxCount, props.Labels, props.Taints, props.Tags, props.Version, props.RunningVersion, props.VMScale, props.VMAutoscale, props.Power,
 }
 
 func (s *pools) facts(r *poolRow) widget.Facts {
 	var fs widget.Facts
-	fs.Add("Nodes", fmt.Sprint(r.Count, choose(r.Autoscaler.On, ", autoscaled "+r.Autoscaler.String(), ", fixed")))
+	fs.Add("Nodes", fmt.Sprint(r.Count, choose(r.Range().On, ", autoscaled "+r.Range().String(), ", fixed")))
 	if r.Type == ops.VirtualMachines {
-		fs.Add("Sizes", seq.Map(r.Sizes(), func(part ops.SizeCount) string { return fmt.Sprintf("%d x %s", part.Count, part.Size) })...)
+		fs.Add("Sizes", seq.Map(r.Sizes(), ops.SizeCount.String)...)
 	}
 	if k, u := s.kube.Value, r.usage; k != nil && k.Complete && u.Nodes > 0 {
 		addRequests(&fs, u.Requested, u.Allocatable)
 	}
-	fs.Add("Version", r.Version)
+	fs.Add("Version", r.ShownVersion(s.kube.Value))
 	fs.Add(props.Labels.Label, props.Labels.Items(r.Spec)...)
 	fs.Add(props.Taints.Label, props.Taints.Items(r.Spec)...)
 	fs.Add(props.Tags.Label, pairs(r.OwnTags())...)

@@ -85,6 +85,15 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 		c.Cell = func(r *poolRow) widget.Line { return cell(r).As(choose(uncommon(r), style, theme.Muted)) }
 		return c
 	}
+	version := versionColumn(7, func(r *poolRow) string { return r.Version })
+	version.Cell = func(r *poolRow) widget.Line {
+		var kube *ops.Kube
+		if s != nil {
+			kube = s.kube.Value
+		}
+		shown := r.ShownVersion(kube)
+		return widget.Text(choose(shown == r.Version, theme.Plain, theme.Warn), shown)
+	}
 	columns := []column{
 		text("POOL", 0, func(r *poolRow) string { return r.Name }),
 		marked(text("MODE", 3, func(r *poolRow) string { return r.Mode }), theme.Accent, (*poolRow).System),
@@ -92,10 +101,10 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 		{Title: "VM SIZE", Min: 12, Cell: sizeCell, Compare: list.By(func(r *poolRow) string { return r.Size })},
 		{Title: "ZONES", Drop: 9, Cell: func(r *poolRow) widget.Line { return muted(strings.Join(r.Zones(), ",")) }},
 		marked(text("PRIORITY", 8, priority), theme.Plain, func(r *poolRow) bool { return r.Spot }),
-		versionColumn(7, func(r *poolRow) string { return r.Version }),
+		version,
 		list.NumberColumn("NODES", 0, func(r *poolRow) int { return r.Count }),
 		{Title: "AUTOSCALER", Drop: 1, Cell: autoscalerCell, Compare: list.By(func(r *poolRow) float64 {
-			return choose(r.Autoscaler.On, float64(r.Count)/float64(max(r.Autoscaler.Max, 1)), -1)
+			return choose(r.Range().On, float64(r.Count)/float64(max(r.Range().Max, 1)), -1)
 		})},
 	}
 	state := column{Title: "STATE", Min: 21, Compare: list.By(func(r *poolRow) int { return stateRank(r.State, r.Stopped) }),
@@ -133,7 +142,7 @@ func sizeCell(r *poolRow) widget.Line {
 }
 
 func autoscalerCell(r *poolRow) widget.Line {
-	a := r.Autoscaler
+	a := r.Range()
 	if !a.On {
 		return muted(" off")
 	}

@@ -83,7 +83,7 @@ func (s *pools) load() {
 			r.usage = k.UsageOf(r.Name)
 			pods += r.usage.Pods
 		}
-		s.summary = widget.Join(widget.Dot, s.summary, choose(k.Complete, count(pods, "pod"), nil),
+		s.summary = widget.Join(widget.Dot, s.summary, outsideSummary(k, s.cluster), choose(k.Complete, count(pods, "pod"), nil),
 			choose(pending > 0, widget.Line{widget.F(theme.Warn, "%s %d Pending", theme.Alert, pending)}, nil))
 	}
 	s.list.Set(rows)

@@ -11,6 +11,7 @@ import (
 // layouts are the forms that have more than a row for each parameter, as some of their values depend on others.
 var layouts = map[ops.ChangeKind]func(*form) []*row{
 	ops.Scale: scaleRows, ops.SetAutoscaler: autoscaleRows, ops.Add: addRows, ops.Update: updateRows, ops.Rotate: rotateRows, ops.Upgrade: upgradeRows,
+	ops.ScaleProfiles: profileRows, ops.CreateSnapshot: snapshotRows,
 }
 
 // Open shows the form of the seed's kind, filled in from the pool and the seed, or the plan if that kind has no form.
@@ -26,7 +27,9 @@ func Open(ctx *screen.Context, seed ops.Change) {
 		return
 	}
 	pool, err := cluster.FindPool(seed.Pool)
-	if err != nil && op.Target != plan.NewPool {
+	if op.Target == plan.Snapshot { // the seed has the snapshot's tags, which its rows start from
+		pool.Spec = seed.Edits.Spec()
+	} else if err != nil && op.Target != plan.NewPool {
 		ctx.Toast(theme.Bad, screen.Sentence(err.Error()))
 		return
 	}

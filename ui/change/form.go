@@ -189,7 +189,7 @@ func (f *form) enter(msg tea.Msg, text string) {
 
 // validate builds the change from the rows, and finds the first thing that is wrong with it.
 func (f *form) validate() {
-	f.change = ops.Change{Kind: f.seed.Kind, Cluster: f.cluster.ID, Pool: f.pool.Name, Nodes: f.seed.Nodes, Accept: f.seed.Accept}
+	f.change = ops.Change{Kind: f.seed.Kind, Cluster: f.cluster.ID, Pool: f.pool.Name, Nodes: f.seed.Nodes, Snapshot: f.seed.Snapshot, Accept: f.seed.Accept}
 	f.problem = nil
 	for _, r := range f.rows {
 		if r.err = nil; r.set != nil && r.applies() {

@@ -10,12 +10,12 @@ import (
 )
 
 func addRows(f *form) []*row {
-	name := f.nameRow(ops.PoolName, "Name", "Lower-case letters and digits, starting with a letter: up to 12, or 6 for Windows.")
+	name := f.nameRow(ops.PoolName, "pool", "Name", "Lower-case letters and digits, starting with a letter: up to 12, or 6 for Windows.")
 	like, preset := likeRow(f), presetRow(f)
 	size := f.sizeRow("{}", func() string { return f.change.Like })
 	common := slices.Concat([]*row{size, fieldRow(props.Count, "{}")}, autoscalerRows("{}"))
-	common = append(common, settable("{}", common, func(field *props.Field) bool { return field.Common })...)
-	rare := settable("{}", common, func(*props.Field) bool { return true })
+	common = append(common, f.settable("{}", common, func(field *props.Field) bool { return field.Common })...)
+	rare := f.settable("{}", common, func(*props.Field) bool { return true })
 
 	fields := slices.Concat(common, rare)
 	rebase := func() {
@@ -40,11 +40,11 @@ func addRows(f *form) []*row {
 	return f.withMore(slices.Concat([]*row{name, like, preset}, common), rare)
 }
 
-func (f *form) nameRow(p ops.Parameter, label, help string) *row {
+func (f *form) nameRow(p ops.Parameter, thing, label, help string) *row {
 	r := f.valueRow(p, label, "", help)
 	r.set = func(c *ops.Change, text string) error {
 		if p.Set(c, text) != nil {
-			return missing("Give the pool a name.")
+			return missing("Give the " + thing + " a name.")
 		}
 		return nil
 	}
@@ -71,9 +71,21 @@ func presetRow(f *form) *row {
 
 func updateRows(f *form) []*row {
 	scaling := []*props.Field{props.Count, props.Autoscale, props.MinCount, props.MaxCount}
-	return settable(f.pool.Clone(), nil, func(field *props.Field) bool {
+	rows := f.settable(f.pool.Clone(), nil, func(field *props.Field) bool {
 		return field.Effect == props.InPlace && !slices.Contains(scaling, field)
 	})
+	reimaging := f.settable(f.pool.Clone(), nil, func(field *props.Field) bool { return field.Effect == props.Reimages && field != props.Version })
+	return append(rows, inSection("Azure reimages the nodes", reimaging...)...)
+}
+
+func profileRows(f *form) []*row {
+	return f.settable(f.pool.Spec, nil, func(*props.Field) bool { return true })
+}
+
+func snapshotRows(f *form) []*row {
+	tags := fieldRow(props.Tags, "{}")
+	tags.help = "The snapshot's Azure tags, as key=value."
+	return []*row{f.nameRow(ops.SnapshotFlag, "snapshot", "Name", "Up to 63 letters, digits, '-' or '_'. The snapshot is created in "+f.cluster.ID.Group+"."), tags}
 }
 
 func rotateRows(f *form) []*row {
@@ -82,7 +94,7 @@ func rotateRows(f *form) []*row {
 	count.placeholder, count.help = "automatic", "Leave this empty to keep the count. It rises if the pods need more of the smaller nodes."
 	nodes := inSection("New nodes", f.sizeRow(spec, func() string { return f.pool.Name }), count, fieldRow(props.Zones, spec))
 	rare := autoscalerRows(spec)
-	rare = append(rare, settable(spec, slices.Concat(nodes, rare), func(*props.Field) bool { return true })...)
+	rare = append(rare, f.settable(spec, slices.Concat(nodes, rare), func(*props.Field) bool { return true })...)
 
 	drain := parameterRows(f, seq.Filter(f.op.Parameters, func(p ops.Parameter) bool { return slices.Contains(rowOrder, p.Flag) })...)
 	course := inSection("Rotation", append(namingRows(f), drain...)...)
@@ -97,6 +109,6 @@ func namingRows(f *form) []*row {
 		option{name: "temporary pool", chosen: f.seed.KeepTemp, set: func(c *ops.Change) { c.KeepTemp = true },
 			meaning: "Pods move once, and the temporary pool is kept in place of " + f.pool.Name + "."})
 	temporary := f.valueRow(ops.TempNameFlag, "Temporary name", "automatic", "The name of the pool that holds the pods meanwhile.")
-	renamed := f.nameRow(ops.NewNameFlag, "New name", "The name of the pool that replaces "+f.pool.Name+".")
+	renamed := f.nameRow(ops.NewNameFlag, "pool", "New name", "The name of the pool that replaces "+f.pool.Name+".")
 	return []*row{naming, temporary.onlyIf(func() bool { return naming.text != rename }), renamed.onlyIf(naming.is(rename))}
 }

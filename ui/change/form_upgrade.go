@@ -2,11 +2,13 @@ package change
 
 import (
 	"context"
+	"slices"
 
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
+	"akspool/ops/plan"
 	"akspool/ops/props"
 	"akspool/ui/screen"
 )
@@ -56,5 +58,8 @@ func upgradeRows(f *form) []*row {
 			}
 		})
 	})
-	return []*row{target}
+	snapshot := fieldRow(props.SourceSnapshot, "{}")
+	snapshot.placeholder, snapshot.help = "none", "The resource ID of a pool snapshot, to take its version and its image instead."
+	settings := f.settable(f.pool.Spec, nil, func(field *props.Field) bool { return slices.Contains(plan.UpgradeSettings, field) })
+	return append([]*row{target, snapshot}, inSection("How Azure goes about it", settings...)...)
 }

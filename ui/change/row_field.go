@@ -107,12 +107,12 @@ func autoscalerRows(spec props.Spec) []*row {
 	return []*row{power, low, high}
 }
 
-// settable are the rows of all fields that operators can set and that the form has no row for yet.
-func settable(spec props.Spec, present []*row, wanted func(*props.Field) bool) []*row {
+// settable are the rows of all fields that the operation takes and that the form has no row for yet.
+func (f *form) settable(spec props.Spec, present []*row, wanted func(*props.Field) bool) []*row {
 	var rows []*row
-	for _, f := range props.Fields {
-		if f.Flag != "" && wanted(f) && !slices.ContainsFunc(present, func(r *row) bool { return r.field == f }) {
-			rows = append(rows, fieldRow(f, spec))
+	for _, p := range f.op.Parameters {
+		if p.Field != nil && wanted(p.Field) && !slices.ContainsFunc(present, func(r *row) bool { return r.field == p.Field }) {
+			rows = append(rows, fieldRow(p.Field, spec))
 		}
 	}
 	return rows

@@ -16,12 +16,14 @@ import (
 
 func parameterRows(f *form, parameters ...ops.Parameter) []*row {
 	place := func(p ops.Parameter) int { return slices.Index(rowOrder, p.Flag) }
+	// The progress screen can be left at any time, so there is no row for not waiting.
+	parameters = seq.Filter(parameters, func(p ops.Parameter) bool { return p.Flag != ops.NoWaitFlag.Flag })
 	parameters = slices.SortedStableFunc(slices.Values(parameters), func(a, b ops.Parameter) int { return place(a) - place(b) })
 	return seq.Map(parameters, f.parameterRow)
 }
 
 // rowOrder puts each choice above the rows that depend on it. All other rows come first.
-var rowOrder = []string{ops.ReplaceFlag.Flag, ops.NoDrainFlag.Flag, ops.SurgeFlag.Flag, ops.BatchFlag.Flag, ops.SoakFlag.Flag, ops.HoldFlag.Flag, ops.TimeoutFlag.Flag}
+var rowOrder = []string{ops.ReplaceFlag.Flag, ops.NoDrainFlag.Flag, ops.IgnoreBudgetsFlag.Flag, ops.SurgeFlag.Flag, ops.BatchFlag.Flag, ops.SoakFlag.Flag, ops.HoldFlag.Flag, ops.TimeoutFlag.Flag}
 
 const drainFirst = "drain first"
 
@@ -38,6 +40,10 @@ func (f *form) parameterRow(p ops.Parameter) *row {
 		return f.switchRow(p, "Pods",
 			option{name: drainFirst, meaning: "Pods are evicted within their disruption budgets, and must be healthy elsewhere before the next node."},
 			option{name: "no drain", meaning: "Kubernetes is not consulted. Pods die with their nodes, whatever their budgets say."})
+	case ops.IgnoreBudgetsFlag.Flag:
+		return f.switchRow(p, "Budgets",
+			option{name: "respect", meaning: "A disruption budget that refuses an eviction holds the deletion up."},
+			option{name: "ignore", meaning: "Pods are deleted even if their disruption budgets refuse an eviction."})
 	case ops.HoldFlag.Flag:
 		return f.switchRow(p, "Once empty",
 			option{name: "delete", meaning: "The run deletes " + f.pool.Name + " without asking again."},

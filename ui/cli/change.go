@@ -39,13 +39,15 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 	name, help := string(op.Kind), op.Command
 	command := &cobra.Command{
 		Use: name + " CLUSTER POOL", Short: help.Short, Long: strings.TrimSpace(help.Short + ".\n\n" + help.Detail),
-		Args: asInUse, ValidArgsFunction: a.completeArgs(completePools),
+		Aliases: help.Aliases, Args: asInUse, ValidArgsFunction: a.completeArgs(completePools),
 	}
 	switch op.Target {
 	case plan.Nodes:
 		command.Use, command.ValidArgsFunction = name+" CLUSTER NODE...", a.completeArgs(completeNodes)
 	case plan.UnfinishedRotation:
 		name, command.ValidArgsFunction = "rotation "+name, a.completeArgs(completeRotations)
+	case plan.Snapshot:
+		command.Use, command.ValidArgsFunction = name+" CLUSTER SNAPSHOT", a.completeArgs(nil)
 	case plan.NewPool:
 		command.ValidArgsFunction = a.completeArgs(nil)
 	}
@@ -90,9 +92,12 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 // build completes the change with its targets, and with the field flags overriding the preset.
 func (r *request) build(targets []string, presets []props.Preset) (ops.Change, error) {
 	change := r.change
-	if r.op.Target == plan.Nodes {
+	switch r.op.Target {
+	case plan.Nodes:
 		change.Nodes = targets
-	} else {
+	case plan.Snapshot:
+		change.Snapshot = targets[0]
+	default:
 		change.Pool = targets[0]
 	}
 	edits, err := r.edits()

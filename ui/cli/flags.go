@@ -1,13 +1,18 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"akspool/config/yamlfile"
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/plan"
@@ -81,21 +86,36 @@ func (r *request) addFlag(p ops.Parameter) {
 	switch {
 	case p.Switch:
 		flags.BoolFunc(p.Flag, p.Help, set)
+	case p.Amends != nil:
+		flags.Func(p.Flag, p.Help, set)
 	case p.Field == nil:
 		singleFlag(flags, p.Flag, p.Help, set)
 	default:
 		if len(p.Field.Choices) > 0 {
 			p.Help += " (" + strings.Join(p.Field.Choices, ", ") + ")"
 		}
+		if p.Field.TakesFile() {
+			p.Help += "; or a file that holds it"
+		}
 		flags.FuncP(p.Flag, azShorthands[p.Field], p.Help, set)
 		completeFlag(r.command, p.Flag, p.Field.Choices)
 	}
 	flags.Lookup(p.Flag).Hidden = p.Hidden
+	switch {
+	case p.Field == nil || r.op.Target == plan.NewPool && p.Switch:
+	case p.Field.OffFlag() != "":
+		flags.BoolFunc(p.Field.OffFlag(), "the same as --"+p.Flag+"=false", func(text string) error {
+			off, err := strconv.ParseBool(text)
+			return cmp.Or(err, set(strconv.FormatBool(!off)))
+		})
+	case p.Field.Az != "" && p.Field.Az != p.Flag && !r.op.Takes(ops.Parameter{Flag: p.Field.Az}):
+		flags.Func(p.Field.Az, "the same as --"+p.Flag, set)
+	}
 }
 
 // checkCombination replaces cobra's flag groups, whose messages are hard to read.
 func (r *request) checkCombination() error {
-	given := func(p ops.Parameter) bool { return r.command.Flags().Changed(p.Flag) }
+	given := func(p ops.Parameter) bool { return r.command.Flags().Changed(p.Flag) || len(r.typed[p.Field]) > 0 }
 	for _, p := range []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag} {
 		if given(p) && r.op.Takes(ops.DrainFlag) && !given(ops.DrainFlag) {
 			return fmt.Errorf("--%s needs --%s", p.Flag, ops.DrainFlag.Flag)
@@ -121,7 +141,7 @@ func (r *request) edits() (props.Edits, error) {
 	var edits props.Edits
 	for _, f := range props.Fields {
 		if texts, given := r.typed[f]; given {
-			edit, err := f.Parse(texts...)
+			edit, err := parseFlag(f, texts)
 			if err != nil {
 				failure := *errs.From(err)
 				failure.Message = "--" + f.Flag + strings.TrimPrefix(failure.Message, f.Label)
@@ -131,4 +151,22 @@ func (r *request) edits() (props.Edits, error) {
 		}
 	}
 	return edits, nil
+}
+
+// parseFlag reads the value from a file where az does, if there is a file of that name.
+func parseFlag(f *props.Field, texts []string) (props.Edit, error) {
+	if !f.TakesFile() || len(texts) > 1 {
+		return f.Parse(texts...)
+	}
+	if _, err := os.Stat(texts[0]); err != nil {
+		return f.Parse(texts...)
+	}
+	content, err := yamlfile.Read(texts[0])
+	switch {
+	case err != nil:
+		return props.Edit{}, errs.Errorf(errs.Invalid, "%s: %v", f.Label, err)
+	case len(bytes.TrimSpace(content)) == 0:
+		return props.Edit{}, errs.Errorf(errs.Invalid, "%s: the file %s is empty", f.Label, texts[0]).WithFix(`To remove the setting, give "".`)
+	}
+	return f.Parse(strings.ReplaceAll(string(content), "\r\n", "\n"))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,20 +39,22 @@ type poolRow struct {
 	Zones        []string        `json:"availabilityZones"`
 	Sizes        []ops.SizeCount `json:"sizes,omitempty"`
 	Ready        *int            `json:"readyNodes,omitempty"`
+	NodeVersions []string        `json:"nodeVersions,omitempty"` // only while some differ from the pool's
 	Rotating     bool            `json:"rotating"`
 	Properties   json.RawMessage `json:"properties,omitempty"`
 
 	pool *ops.Pool
+	kube *ops.Kube // nil unless it has been read
 }
 
 func newPoolRow(p *ops.Pool) poolRow {
 	row := poolRow{
 		Cluster: p.Cluster.Name, Group: p.Cluster.Group, Subscription: p.Cluster.Subscription, Name: p.Name,
-		Size: p.Size, Count: p.Count, Autoscales: p.Autoscaler.On, Mode: p.Mode, State: p.State, Power: powerState(p.Stopped),
+		Size: p.Size, Count: p.Count, Autoscales: p.Range().On, Mode: p.Mode, State: p.State, Power: powerState(p.Stopped),
 		Type: p.Type, OS: p.OS, Priority: "Regular", Version: p.Version, Zones: array(p.Zones()), Rotating: p.Claimed, pool: p,
 	}
-	if p.Autoscaler.On {
-		row.Min, row.Max = &p.Autoscaler.Min, &p.Autoscaler.Max
+	if bounds := p.Range(); bounds.On {
+		row.Min, row.Max = &bounds.Min, &bounds.Max
 	}
 	if p.Spot {
 		row.Priority = "Spot"
@@ -84,9 +87,9 @@ var poolColumns = []column[poolRow]{
 	{"SIZE", poolRow.sizes},
 	{"PRIORITY", func(p poolRow) string { return p.Priority }},
 	{"ZONES", func(p poolRow) string { return strings.Join(p.Zones, ",") }},
-	{"VERSION", func(p poolRow) string { return p.Version }},
+	{"VERSION", func(p poolRow) string { return p.pool.ShownVersion(p.kube) }},
 	{"COUNT", func(p poolRow) string { return strconv.Itoa(p.Count) }},
-	{"AUTOSCALER", func(p poolRow) string { return p.pool.Autoscaler.String() }},
+	{"AUTOSCALER", func(p poolRow) string { return p.pool.Range().String() }},
 	{"STATE", poolRow.state},
 }
 
@@ -97,15 +100,31 @@ var readyColumn = column[poolRow]{"READY", func(p poolRow) string {
 	return fmt.Sprintf("%d/%d", *p.Ready, p.Count)
 }}
 
-// countReady leaves the rows without a count if Kubernetes cannot be read.
-func (a *app) countReady(ctx context.Context, e *engine.Engine, cluster ops.Cluster, rows []poolRow) {
+// mayBeUpgrading reports whether the pool's nodes may run another version than Azure gives for it.
+func (r poolRow) mayBeUpgrading() bool { return r.State.Broken() || r.State == "Upgrading" }
+
+// addNodes leaves the rows as they are if Kubernetes cannot be read.
+func (a *app) addNodes(ctx context.Context, e *engine.Engine, cluster ops.Cluster, rows []poolRow, countReady bool) {
+	unknown := "the Ready nodes of "
+	if !countReady { // the versions are not worth a long wait
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 3*time.Second)
+		defer cancel()
+		unknown = "the versions of the nodes of "
+	}
 	kube, err := e.Kube(ctx, cluster)
 	if err != nil {
-		a.warn("the Ready nodes of " + cluster.ID.Short() + " are unknown: " + err.Error())
+		a.warn(unknown + cluster.ID.Short() + " are unknown: " + err.Error())
 		return
 	}
 	for i := range rows {
-		rows[i].Ready = new(kube.UsageOf(rows[i].Name).Ready)
+		r := &rows[i]
+		if r.kube = kube; countReady {
+			r.Ready = new(kube.UsageOf(r.Name).Ready)
+		}
+		if len(kube.OnOtherVersion(*r.pool)) > 0 {
+			r.NodeVersions = ops.Kubelets(ops.Running(kube.NodesOf(r.Name)))
+		}
 	}
 }
 
@@ -152,8 +171,8 @@ Each filter takes a list of values and matches any of them. A pool must match ev
 						}
 					}
 				}
-				if ready {
-					a.countReady(ctx, e, *clusters[0], rows)
+				if ready || one && slices.ContainsFunc(rows, poolRow.mayBeUpgrading) {
+					a.addNodes(ctx, e, *clusters[0], rows, ready)
 				}
 				list(a, rows, "No pools.", columns)
 			})

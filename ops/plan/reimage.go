@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"akspool/ops"
+	"akspool/ops/check"
+	"akspool/ops/props"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
+// reimage makes the last step one for which Azure drains and reimages so many nodes. spare extra nodes exist already.
+func (d *draft) reimage(which ops.Reimage, nodes, spare int) {
+	d.Effects.ReimagesNodes, d.Plan.Reimage = true, which
+	pool := *d.To
+	surge, batch := min(pool.UpgradeSurge(), nodes), pool.UpgradeBatch()
+	d.States = slices.Insert(d.States, len(d.States)-1, ops.WithPool(d.Cluster.Pools, pool.Grown(max(0, surge-spare))))
+
+	step := &d.Plan.Steps[d.lastWrite()]
+	step.Disrupts, step.Estimate = true, max(ops.EstimateUpdate, ops.EstimateReimage*ops.Duration((nodes+batch-1)/batch))
+	affected := "every node"
+	if which == ops.ReimageRest {
+		affected = "the " + txt.Plural(nodes, "remaining node")
+	}
+	switch {
+	case nodes == 0:
+		d.Note("%s has no node to reimage.", pool.Name)
+	case pool.Spot: // https://learn.microsoft.com/azure/aks/spot-node-pool#upgrade-a-spot-node-pool
+		d.Note("Azure reimages %s. A spot pool gets no extra node meanwhile, and Azure may evict its nodes without a drain.", affected)
+	case surge == 0:
+		d.Note("Azure drains and reimages %s, %d at a time. No extra node is added, so their pods need room on the others.", affected, batch)
+	default:
+		d.Note("Azure drains and reimages %s, with %s meanwhile.", affected, txt.Plural(surge, "extra node"))
+	}
+}
+
+func (d *draft) lastWrite() int {
+	at := len(d.Plan.Steps) - 1
+	for d.Plan.Steps[at].Kind == ops.AwaitNodes {
+		at--
+	}
+	return at
+}
+
+// reimageAll is reimage for a write that changes every node.
+func (d *draft) reimageAll() { d.reimage(ops.ReimageAll, d.To.Count, 0) }
+
+// resumeFailedUpgrade gives a write the checks of an upgrade if the pool failed in one, because any write makes Azure go on
+// with it.
+// https://learn.microsoft.com/troubleshoot/azure/azure-kubernetes/availability-performance/cluster-node-virtual-machine-failed-state
+func (d *draft) resumeFailedUpgrade() {
+	if d.From == nil || !d.From.State.Broken() || d.Plan.Upgrades() || d.Intent != nil || len(d.Change.Nodes) > 0 ||
+		!d.Plan.Has(ops.UpdatePool) || d.To.Stopped || d.To.Count == 0 {
+		return
+	}
+	var kube *ops.Kube
+	if d.Facts.Track(func() { kube = d.Kube() }).Loading() {
+		d.Plan.Pending = append(d.Plan.Pending, check.Upgrade)
+		return
+	}
+	pool := *d.From
+	left, spare := pool.Count, 0
+	if kube != nil {
+		nodes := ops.Running(kube.NodesOf(pool.Name))
+		behind := seq.Filter(nodes, func(n *ops.Node) bool { return !pool.IsCurrent(n) })
+		if len(behind) == 0 {
+			return
+		}
+		d.Nodes, left, spare = behind, len(behind), max(0, len(nodes)-pool.Count)
+	} else if !failedInUpgrade(pool) {
+		return
+	}
+	d.Note("The last upgrade of %s did not finish, and this write makes Azure go on with it.", pool.Name)
+	d.reimage(ops.ReimageRest, left, spare)
+}
+
+// failedInUpgrade is what can be told without the nodes.
+func failedInUpgrade(p ops.Pool) bool {
+	err := p.LastError()
+	return ops.OlderThan(p.Version, p.Spec.Text(props.Version)) || err != nil && strings.Contains(strings.ToLower(err.Code), "upgrade")
+}
+
+// withoutSnapshot adds the edit that frees a pool from its snapshot, whose image would not suit the other edits.
+func (d *draft) withoutSnapshot(edits props.Edits) props.Edits {
+	if !d.From.Spec.Has(props.SourceSnapshot) {
+		return edits
+	}
+	d.Note("The nodes no longer get the image of snapshot %s.", path.Base(d.From.Spec.Text(props.SourceSnapshot)))
+	return append(edits, props.Unset(props.SourceSnapshot))
+}
