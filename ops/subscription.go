@@ -28,9 +28,11 @@ func (s Subscription) Is(idOrName string) bool {
 	return strings.EqualFold(s.ID, idOrName) || strings.EqualFold(s.Name, idOrName)
 }
 
-// OutOfReach reports whether an error only means that an optional tenant needs a sign-in, which must not stop work in the
-// others.
-func (s Subscription) OutOfReach(err error) bool { return s.Optional && errs.Is(err, errs.SignIn) }
+// OutOfReach reports whether an error only means that an optional tenant needs a sign-in, or has lost the subscription.
+// That must not stop work in the others.
+func (s Subscription) OutOfReach(err error) bool {
+	return s.Optional && (errs.Is(err, errs.SignIn) || errs.Is(err, errs.NotFound))
+}
 
 // MissingSubscriptions are the wanted IDs and names that none of the subscriptions has.
 func MissingSubscriptions(subscriptions []Subscription, wanted []string) []string {

@@ -87,7 +87,7 @@ func TestAPrivateClusterSaysHowToReachIt(t *testing.T) {
 	for command, code := range map[string]int{"nodes vault": 1, "doctor vault": 0, "why vault": 0, "rotate vault" + toLargerNodes: 3} {
 		m.start(command).exits(code).says(advice)
 	}
-	m.open("vault").sees("The cluster is private").sees("socks5://localhost:1080")
+	m.open("vault").sees("run akspool inside its network").sees("socks5://localhost:1080")
 
 	m.write(configFile, strings.Replace(advice, "socks5://localhost:1080", s.URL, 1))
 	m.start("rotate vault" + toLargerNodes).exits(0)

@@ -92,6 +92,7 @@ type fakeAz struct {
 	depotUser                     string
 	noSubscription, noTenant      bool // it refuses that flag
 	depotSignedOut, homeSignedOut bool
+	oneTenant                     bool // every token is of the default tenant
 }
 
 func (s *site) withAz(az fakeAz, env ...string) *machine {
@@ -104,6 +105,9 @@ func (s *site) withAz(az fakeAz, env ...string) *machine {
 		entry(spareID, "Spare", depotTenant, user, "AzureCloud"), entry("44444444-4444-4444-8444-444444444444", "Beijing", "china", "me", "AzureChinaCloud"),
 	}, ",") + "]'"
 	tokens := func(tenant string, refused bool) string {
+		if az.oneTenant {
+			tenant = sim.Tenant
+		}
 		if refused {
 			return `echo 'ERROR: AADSTS700082: The refresh token has expired due to inactivity.' >&2; exit 1`
 		}
@@ -194,8 +198,12 @@ func TestATenantFailsAloneAndSaysSo(t *testing.T) {
 	m.start("doctor").exits(0).says(signInToDepot)
 	m.open("").sees("shop", "Retail").sees("Logistics, Spare cannot be listed").sees(depotTenant)
 
-	s.withAz(fakeAz{homeSignedOut: true}).start("clusters").exits(1).says("depot", "az login --tenant "+sim.Tenant)
+	m = s.withAz(fakeAz{homeSignedOut: true})
+	m.start("clusters").exits(1).says("depot", "az login --tenant "+sim.Tenant)
+	m.start("scale depot apps --node-count 3 --yes").exits(1).says("may be ambiguous", "az login --tenant "+sim.Tenant)
+	m.start("scale depot apps --node-count 3 --yes --subscription " + depotID).exits(0)
 	s.withAz(fakeAz{homeSignedOut: true, depotSignedOut: true}).start("clusters").exits(1).says("not signed in")
+	s.withAz(fakeAz{oneTenant: true}).start("clusters").exits(0).says("shop", "Logistics was skipped", "az login --tenant")
 	// With --tenant, az would act as its default account, and not as the one that has the subscription.
 	s.withAz(fakeAz{depotUser: "guest", noSubscription: true}).start("clusters").exits(0).says(signInToDepot).omits("depot")
 }

@@ -137,9 +137,10 @@ func (d *directory) addAccounts(ctx context.Context, accounts []account, homeFai
 				list = <-lists[i]
 			}
 		}
-		if reached = reached || list.Err == nil; list.Known() {
-			d.add(tenantOf(group[0]), list.Value...)
-		} else {
+		reached = reached || list.Err == nil
+		d.add(tenantOf(group[0]), list.Value...)
+		// A list with none of them may come from a token of the wrong tenant, which must not hide them.
+		if ids := seq.Map(group, func(a account) string { return a.ID }); len(ops.MissingSubscriptions(list.Value, ids)) == len(ids) {
 			unlisted = append(unlisted, group...)
 		}
 	}

@@ -78,7 +78,7 @@ func (ts *tenants) homeAmongOthers() string {
 	return ts.homeSignIn.Tenant
 }
 
-// open is the tenant of a sign-in. azSubscription, if not empty, is one that az knows there.
+// open is the tenant of a sign-in. azSubscription, if not empty, is one that az may know there.
 func (ts *tenants) open(signIn ops.SignIn, azSubscription string) *tenant {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
@@ -201,7 +201,11 @@ func (c *Client) relocate(ctx context.Context, subscription string, tried *tenan
 	if len(hints) == 0 || hints[len(hints)-1] == tried.Tenant {
 		return tried
 	}
-	return c.tenants.place(subscription, c.tenants.open(ops.SignIn{Tenant: hints[len(hints)-1]}, ""), true)
+	var azSubscription string
+	if c.cli != nil {
+		azSubscription = subscription
+	}
+	return c.tenants.place(subscription, c.tenants.open(ops.SignIn{Tenant: hints[len(hints)-1]}, azSubscription), true)
 }
 
 func (c *Client) accounts(ctx context.Context) ([]account, error) {

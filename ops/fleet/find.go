@@ -26,8 +26,12 @@ const (
 func (f *Finder) Find(ctx context.Context, reference string) (ops.Cluster, error) {
 	cluster, doubt, err := f.find(ctx, reference, graceToWrite)
 	if err == nil && doubt != nil {
+		advice := "Pass"
+		if doubt.Kind == errs.SignIn {
+			advice = doubt.Fix + " Or pass"
+		}
 		return ops.Cluster{}, errs.Errorf(errs.Transient, "%q may be ambiguous, because %s", reference, doubt.Summary()).
-			WithFix("Pass --subscription %s, or name the cluster as %s.", cluster.ID.Subscription, cluster.ID)
+			WithFix("%s --subscription %s, or name the cluster as %s.", advice, cluster.ID.Subscription, cluster.ID)
 	}
 	return cluster, err
 }
@@ -66,6 +70,9 @@ func (f *Finder) find(ctx context.Context, reference string, grace time.Duration
 		return cluster, nil, s.missing(reference)
 	case len(s.found) > 1:
 		return cluster, nil, s.ambiguous(ctx, reference)
+	}
+	for _, gap := range s.gaps {
+		f.Warn(gap)
 	}
 	if cluster = s.found[0]; cluster.Partial {
 		cluster, err = f.Read(ctx, cluster.ID)
@@ -106,6 +113,7 @@ type search struct {
 	failures   map[string]*errs.Error // by lower-case subscription ID
 	unanswered *errs.Error            // why a subscription could not be searched
 	denied     *errs.Error
+	gaps       []string // the tenants that were left out, each with its fix
 }
 
 func (s *search) wants(id ops.ClusterID) bool {
@@ -235,10 +243,10 @@ func (s *search) judgeFailures() {
 		}
 	}
 	if gap := s.directory.Gap; gap != nil {
-		s.Warn(gap.Error())
+		s.gaps = append(s.gaps, gap.Error())
 	}
 	for _, failure := range signedOut.Failures() {
-		s.Warn(failure.Subject() + " could not be searched: " + failure.Err.Error())
+		s.gaps = append(s.gaps, failure.Subject()+" could not be searched: "+failure.Err.Error())
 	}
 }
 
@@ -251,6 +259,9 @@ func (s *search) missing(reference string) error {
 	}
 	slices.Sort(s.others)
 	fix := txt.Suggest(reference, slices.Compact(s.others))
+	if len(s.gaps) > 0 {
+		return errs.Errorf(errs.Invalid, "cluster %q was not found", reference).WithFix("%s", txt.Sentences("It may be in another tenant:", strings.Join(s.gaps, " Also, "), fix))
+	}
 	return errs.Errorf(errs.Invalid, "there is no cluster %q in %s", reference, txt.Plural(len(s.subscriptions), "subscription")).
 		WithFix("%s", cmp.Or(fix, "This login sees no cluster at all; `akspool doctor` may say why."))
 }
