@@ -41,7 +41,11 @@ func (w *Watcher) followSubscriptions(ctx context.Context) {
 			}
 		}
 	}
-	early := follow // only the first time, as it would later take the other tenants off the screen
+	early := func(first ops.Directory) {
+		if !w.Fleet().Listed { // later it would take the other tenants off the screen
+			follow(first)
+		}
+	}
 	w.repeat(ctx, func() time.Duration { return subscriptionsEvery }, func() error {
 		directory, err := w.opts.Subscriptions(ctx, early)
 		switch {
@@ -51,7 +55,6 @@ func (w *Watcher) followSubscriptions(ctx context.Context) {
 			w.store.setSubscriptions(directory, err)
 		default:
 			follow(directory)
-			early = nil
 		}
 		return err
 	})
