@@ -137,7 +137,7 @@ func (c *Client) Kubeconfig(ctx context.Context, id ops.ClusterID) ([]byte, erro
 		return f.NewManagedClustersClient().ListClusterUserCredentials(ctx, id.Group, id.Name, nil)
 	})
 	if err != nil {
-		return nil, err
+		return nil, c.nameLocks(ctx, id, "", err)
 	}
 	config, err := base64.StdEncoding.DecodeString(strings.TrimSpace(doc.Get("kubeconfigs.0.value").Str))
 	if err != nil || len(config) == 0 {
