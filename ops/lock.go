@@ -50,6 +50,12 @@ func (s Scope) Contains(other Scope) bool {
 	return strings.HasPrefix(strings.ToLower(string(other))+"/", strings.ToLower(string(s))+"/")
 }
 
+// Group is the resource group that a resource is in.
+func (s Scope) Group() Scope {
+	parts := strings.Split(string(s), "/")
+	return Scope(strings.Join(parts[:min(len(parts), 5)], "/"))
+}
+
 // Phrase names the scope in a sentence, such as "resource group rg-shop".
 func (s Scope) Phrase() string {
 	kind, name := path.Base(path.Dir(string(s))), path.Base(string(s))

@@ -55,7 +55,9 @@ func isScaleSetOf(scope ops.Scope, pool string) bool {
 }
 
 // deletesResource is false for deleting machines, which is a POST to the pool.
-func deletesResource(step ops.Step) bool { return step.Kind == ops.DeletePool }
+func deletesResource(step ops.Step) bool {
+	return step.Kind == ops.DeletePool || step.Kind == ops.RemoveSnapshot
+}
 
 func writesScaleSet(step ops.Step) bool {
 	return step.Kind == ops.CreatePool || step.Kind == ops.UpdatePool

@@ -17,8 +17,15 @@ func (s *Subject) azureWrites() []ops.Step {
 
 func writesToAzure(s *Subject) bool { return len(s.azureWrites()) > 0 }
 
+func writesSnapshot(step ops.Step) bool {
+	return step.Kind == ops.PutSnapshot || step.Kind == ops.PatchSnapshot || step.Kind == ops.RemoveSnapshot
+}
+
 // scopeOf is the resource that a step writes.
 func (s *Subject) scopeOf(step ops.Step) ops.Scope {
+	if writesSnapshot(step) {
+		return ops.Scope(step.Resource)
+	}
 	return ops.Scope(ops.Pool{Cluster: s.Cluster.ID, Name: step.Pool}.ID())
 }
 
@@ -29,6 +36,9 @@ type need struct {
 }
 
 func (s *Subject) needsOf(step ops.Step) []need {
+	if snapshot := s.scopeOf(step); writesSnapshot(step) {
+		return []need{{facts.StepActions[step.Kind], []ops.Scope{snapshot.Group(), snapshot}}}
+	}
 	scopes := []ops.Scope{ops.Scope(s.Cluster.ID.String())}
 	pool, exists := s.Cluster.Pool(step.Pool)
 	if exists {

@@ -3,8 +3,9 @@ package facts
 import "akspool/ops"
 
 const (
-	clusterAction = "Microsoft.ContainerService/managedClusters/"
-	poolAction    = clusterAction + "agentPools/"
+	clusterAction  = "Microsoft.ContainerService/managedClusters/"
+	poolAction     = clusterAction + "agentPools/"
+	snapshotAction = "Microsoft.ContainerService/snapshots/"
 )
 
 // The actions that some steps take besides their own.
@@ -21,6 +22,9 @@ var StepActions = map[ops.StepKind]string{
 	ops.DeleteMachines: poolAction + "deleteMachines/action",
 	ops.AbortOperation: poolAction + "abort/action",
 	ops.UpgradeImage:   poolAction + "upgradeNodeImageVersion/action",
+	ops.PutSnapshot:    snapshotAction + "write",
+	ops.PatchSnapshot:  snapshotAction + "write",
+	ops.RemoveSnapshot: snapshotAction + "delete",
 }
 
 // Right is an Azure action that akspool uses. The doctor and docs/permissions.md derive from Rights.
@@ -36,6 +40,7 @@ type Scope string
 const (
 	OnCluster      Scope = "cluster"
 	OnSubscription Scope = "subscription"
+	OnGroup        Scope = "resource group"
 	OnNetwork      Scope = "virtual network"
 )
 
@@ -60,6 +65,8 @@ var writeRights = []Right{
 	{StepActions[ops.DeleteMachines], OnCluster, true, "removing nodes, and rotating with --surge"},
 	{StepActions[ops.AbortOperation], OnCluster, true, "aborting an operation"},
 	{StepActions[ops.UpgradeImage], OnCluster, true, "upgrading a node image"},
+	{StepActions[ops.PutSnapshot], OnGroup, true, "creating and tagging pool snapshots"},
+	{StepActions[ops.RemoveSnapshot], OnGroup, true, "deleting pool snapshots"},
 	{"Microsoft.ContainerService/locations/operations/read", OnSubscription, true, "Azure's progress text"},
 	{JoinSubnet, OnNetwork, true, "changing a pool in your own subnet"},
 }

@@ -16,7 +16,7 @@ type Role struct {
 }
 
 func init() {
-	for _, scope := range []string{atGroup, atCluster, atPool, networks + "/{network}/subnets/{subnet}"} {
+	for _, scope := range []string{atGroup, atCluster, atPool, atSnapshot, networks + "/{network}/subnets/{subnet}"} {
 		serveRoutes(route{"GET " + scope + "/providers/microsoft.authorization/permissions", "", limit{}, (*Azure).listPermissions})
 	}
 }

@@ -171,6 +171,20 @@ func TestRightsThatAChangeDoesNotUseAreNotAskedFor(t *testing.T) {
 	})
 }
 
+func TestSnapshotsAreHeldToLocksAndRights(t *testing.T) {
+	tell(t, estate.Of("", apps(2)), func(s *story) {
+		create, drop := ops.Change{Kind: ops.CreateSnapshot, Pool: "apps", Snapshot: "tested"}, ops.Change{Kind: ops.DeleteSnapshot, Snapshot: "tested"}
+		s.lacks("*/snapshots/write")
+		s.refuses(create, "rights", "snapshots/write on resource group rg-main")
+		s.lacks()
+		s.lock(group, arm.CanNotDelete)
+		s.operator().Does(create)
+		s.refuses(drop, "lock", "Delete snapshot tested")
+		s.lock(clusterID, arm.ReadOnly)
+		s.operator().Does(drop)
+	})
+}
+
 func TestAResumeIsJudgedOnTheStepsThatRemain(t *testing.T) {
 	tell(t, estate.Of(web(4), apps(3)), func(s *story) {
 		lift := s.Inject(sim.Fault{Method: http.MethodPut, Path: "agentPools/apps", Skip: 3, Status: http.StatusBadRequest})
