@@ -14,6 +14,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
+	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -48,7 +49,7 @@ func (c *Client) PolicyDenials(ctx context.Context, r facts.Request) ([]ops.Poli
 	}
 	evaluations, err := c.evaluatePolicy(ctx, id.GroupScope(id.Group), resourceDetails{
 		draftResource{Type: "Microsoft.ContainerService/managedClusters/agentPools", Name: pool.Name, Properties: json.RawMessage(pool.Spec)},
-		"2025-10-01", ops.Scope(id.String()),
+		props.APIVersion, ops.Scope(id.String()),
 	})
 	if group := id.GroupScope(r.Cluster.NodeGroup); err == nil && r.Cluster.NodeGroup != "" && pool.Type != ops.VirtualMachines {
 		var ofScaleSet []gjson.Result
