@@ -25,7 +25,7 @@ func (n *Node) Kubelet() string { return strings.TrimPrefix(n.Version, "v") }
 // OnOtherVersion are the pool's running nodes that an upgrade, or its rollback, has not reached.
 func (k *Kube) OnOtherVersion(p Pool) []*Node {
 	target := p.TargetVersion()
-	return seq.Filter(Running(k.NodesOf(p.Name)), func(n *Node) bool { return OlderThan(n.Kubelet(), target) || OlderThan(target, n.Kubelet()) })
+	return seq.Filter(Running(k.NodesOf(p.Name)), func(n *Node) bool { return !SameVersion(n.Kubelet(), target) })
 }
 
 // Kubelets are the distinct versions of the nodes.
@@ -56,7 +56,7 @@ func (k *Kube) Outdated(p Pool) string {
 	}
 	// An idle pool's nodes may differ from its image for good reasons, such as the security patch channel.
 	image := txt.Clean(p.NodeImage())
-	behind := seq.Filter(all, func(n *Node) bool { return n.Image != "" && n.Image != image })
+	behind := seq.Filter(all, func(n *Node) bool { return !p.IsCurrent(n) })
 	if len(behind) == 0 || image == "" || p.State == Succeeded {
 		return ""
 	}
@@ -65,7 +65,12 @@ func (k *Kube) Outdated(p Pool) string {
 
 // Upgrading reports whether Azure is reimaging the pool's nodes, whoever asked for it.
 func (k *Kube) Upgrading(p Pool) bool {
-	return strings.HasPrefix(string(p.State), "Upgrading") || p.State == "Updating" && k.Outdated(p) != ""
+	if p.State != "Updating" {
+		return strings.HasPrefix(string(p.State), "Upgrading")
+	}
+	// Some updates reimage too. If the image stays the same, only the surge nodes show it.
+	u := k.UsageOf(p.Name)
+	return k.Outdated(p) != "" || u.Nodes > p.Count && u.Cordoned > 0
 }
 
 // NodeUpgrade is a node that Azure is working on.

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"slices"
 	"time"
 
 	"akspool/ops/errs"
@@ -35,6 +36,8 @@ type Run struct {
 	From, To    string
 	Kube        *Kube
 	CanRollBack bool
+	// Restarted names the nodes that were seen down during an upgrade.
+	Restarted []string
 
 	// The result, once State is not RunActive.
 	Outcome string
@@ -42,6 +45,11 @@ type Run struct {
 	Offers  []Offer
 	// Impact is what happened to each workload that the run moved: first what was worse than planned, then the worst.
 	Impact []ObservedImpact
+}
+
+// Upgraded reports whether a node has been through the run's upgrade, even if its version and image stay the same.
+func (r Run) Upgraded(n *Node) bool {
+	return r.Plan.Upgraded(n) || n.Ready && slices.Contains(r.Restarted, n.Name)
 }
 
 type StepProgress struct {

@@ -28,8 +28,10 @@ var workloadChecks = []check{
 	},
 	{
 		name: checkStranded, needs: sources(facts.Kubernetes), alsoReads: sources(facts.Sizes), judge: withAutoProvisioning(strandedPods),
-		applies:    func(s *Subject) bool { return s.shrinks() || s.relabels() || s.reimagesLabels() },
-		about:      "After a scale-in, a stop, a new taint, a removed label or a reimage that changes the OS labels, every pod still has a node that it can run on. A scale-in is blocked if the pods do not fit whichever nodes are removed. It gets a warning if that depends on which nodes Azure picks.",
+		applies: func(s *Subject) bool {
+			return s.shrinks() || s.relabels() || s.reimagesLabels() || s.reimagesWithoutSurge()
+		},
+		about:      "After a scale-in, a stop, a new taint, a removed label or a reimage that changes the OS labels, every pod still has a node that it can run on. A scale-in is blocked if the pods do not fit whichever nodes are removed. It gets a warning if that depends on which nodes Azure picks. So does an upgrade without surge nodes, if the pods do not fit while nodes are being reimaged.",
 		cannotKnow: "Which nodes Azure will remove. The check tries the nodes that are easiest to drain and the busiest ones, and in a pool of up to 12 nodes each node together with the next busiest.",
 	},
 	{

@@ -6,11 +6,38 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // reimagesLabels reports whether the nodes come back from a reimage with other labels, as they do with another OS release.
 func (s *Subject) reimagesLabels() bool {
 	return s.Effects.ReimagesNodes && s.From != nil && s.To != nil && fit.ChangesOSLabels(s.Cluster, *s.From, *s.To)
+}
+
+func (s *Subject) reimagesWithoutSurge() bool {
+	return s.Effects.ReimagesNodes && s.To != nil && s.To.UpgradeSurge() == 0
+}
+
+// strandedWithoutSurge tries the batches that would be hardest to do without. Their pods wait only until the nodes are back.
+func strandedWithoutSurge(s *Subject) []ops.Finding {
+	nodes := ops.Running(s.outgoing())
+	if !s.reimagesWithoutSurge() || len(nodes) == 0 {
+		return nil
+	}
+	fix := "Add nodes first, or set --max-surge."
+	if s.To.Spot {
+		fix = "Add nodes first, because a spot pool gets no surge nodes."
+	}
+	var unsure fit.Result
+	for _, batch := range worstChoices(nodes, min(len(nodes), s.To.UpgradeBatch())) {
+		c := s.without(batch)
+		if !c.Fits() {
+			return strandings(c.Result, fmt.Sprintf("Azure adds no surge node, so while it reimages %s,", txt.Enumerate(ops.NodeNames(batch), 2)), fix)
+		}
+		unsure.Unknown = append(unsure.Unknown, seq.Filter(c.Unknown, func(v fit.Verdict) bool { return !slices.Contains(unsure.Unknown, v) })...)
+	}
+	return undecided(unsure)
 }
 
 // strandedByReimage places the pods that no longer suit their pool. Azure evicts every pod, so they will need another.

@@ -20,11 +20,13 @@ import (
 const smallPool = 12
 
 func strandedPods(s *Subject) []ops.Finding {
-	if s.Effects.ReimagesNodes {
-		return strandedByReimage(s)
-	}
-	if s.relabels() {
-		return strandedByUpdate(s)
+	switch {
+	case s.reimagesLabels():
+		return append(strandedByReimage(s), strandedWithoutSurge(s)...)
+	case s.relabels():
+		return append(strandedByUpdate(s), strandedWithoutSurge(s)...)
+	case s.Effects.ReimagesNodes:
+		return strandedWithoutSurge(s)
 	}
 	pool := ops.Running(s.ScaledNodes())
 	going := len(pool)

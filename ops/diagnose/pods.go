@@ -33,9 +33,18 @@ func (d demand) String() string {
 	return fmt.Sprintf("%s has %s", d.name(), txt.Plural(len(d.pods), "Pending pod"))
 }
 
-func (c *inquiry) whyNot(pool ops.Pool, pod *ops.Pod) string {
-	size, _ := c.Sizes.Value.Find(pool.Size) // without it, fit uses an existing node
-	return fit.WhyNot(c.Kube.Value, c.Cluster, pool, size, pod)
+// whyNot is empty if the pod can run on a new node of any of the pool's sizes.
+func (c *inquiry) whyNot(pool ops.Pool, pod *ops.Pod) (reason string) {
+	if pool.Gateway() {
+		return "it is a Gateway pool, which runs no workloads"
+	}
+	for _, part := range pool.Sizes() {
+		size, _ := c.Sizes.Value.Find(part.Size) // without it, fit uses an existing node
+		if reason = fit.WhyNot(c.Kube.Value, c.Cluster, pool, size, pod); reason == "" {
+			break
+		}
+	}
+	return reason
 }
 
 // pendingWorkloads groups the pods that the scheduler cannot place. A Pending pod that has a node is waiting

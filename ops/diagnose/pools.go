@@ -20,7 +20,7 @@ type poolInquiry struct {
 
 func (c *inquiry) examine(p ops.Pool) poolInquiry {
 	s := poolInquiry{inquiry: c, pool: p}
-	if at := slices.IndexFunc(c.status.Groups, func(g nodeGroup) bool { return names(g.Name, p) }); at >= 0 && p.Autoscaler.On {
+	if at := slices.IndexFunc(c.status.Groups, func(g nodeGroup) bool { return names(g.Name, p) }); at >= 0 && p.Range().On {
 		s.group = &c.status.Groups[at]
 	}
 	s.failures = c.failures(p, s.group)
@@ -36,7 +36,7 @@ func (s poolInquiry) backingOff() bool { return s.group != nil && s.group.ScaleU
 
 // needsNodes reports whether the pool has, or may have, a reason to grow. Without one a limit is not a cause.
 func (s poolInquiry) needsNodes() bool {
-	return len(s.demands) > 0 || s.Kube.Err != nil && (s.asked != "" || s.pool.Autoscaler.On)
+	return len(s.demands) > 0 || s.Kube.Err != nil && (s.asked != "" || s.pool.Range().On)
 }
 
 // errorsMatter reports whether old errors can still matter.

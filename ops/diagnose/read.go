@@ -37,7 +37,7 @@ func (c *inquiry) read(d *Diagnosis, pools []ops.Pool) {
 		for _, r := range c.Cluster.Rotations() {
 			facts.Lease.At(c.Set, r.Pool)
 		}
-		if slices.ContainsFunc(c.Cluster.Pools, func(p ops.Pool) bool { return p.Autoscaler.On }) {
+		if slices.ContainsFunc(c.Cluster.Pools, func(p ops.Pool) bool { return p.Range().On }) {
 			status = facts.AutoscalerStatus.Get(c.Set)
 		}
 	})

@@ -145,7 +145,7 @@ func (s poolInquiry) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause
 }
 
 func (s poolInquiry) canAutoscale() bool {
-	return s.pool.Autoscaler.On && s.pool.Count < s.pool.Autoscaler.Max
+	return s.pool.Range().On && s.pool.Count < s.pool.Range().Max
 }
 
 // hasNodesStarting reports whether the pool has new nodes that are not Ready yet.
@@ -158,7 +158,7 @@ func (s poolInquiry) limited() bool {
 }
 
 func (s poolInquiry) atMaximum() *Cause {
-	scaler := s.pool.Autoscaler
+	scaler := s.pool.Range()
 	if !scaler.On || s.canAutoscale() || !s.limited() {
 		return nil
 	}
@@ -166,17 +166,20 @@ func (s poolInquiry) atMaximum() *Cause {
 	if s.group != nil && s.group.Health.Target >= s.group.Health.Max {
 		found = append(found, s.fromStatus("target %d, maximum %d", s.group.Health.Target, s.group.Health.Max))
 	}
+	cause := &Cause{ID: AtMaximum, Summary: fmt.Sprintf("Pool %s is at its autoscaler's maximum of %d", s.pool.Name, scaler.Max), Evidence: found}
+	if s.pool.Type == ops.VirtualMachines {
+		cause.Fix = "Raise the maximum of one of its autoscale profiles, with `akspool scale-profiles`."
+		return cause
+	}
 	scaler.Max = s.pool.Count + s.nodesNeeded(s.pool, s.demands)
 	raise := s.offer(ops.SetAutoscaler, "Raise the maximum of %s to %d", s.pool.Name, scaler.Max)
 	raise.Change.Edits = scaler.Edits()
-	return &Cause{
-		ID: AtMaximum, Summary: fmt.Sprintf("Pool %s is at its autoscaler's maximum of %d", s.pool.Name, s.pool.Autoscaler.Max),
-		Evidence: found, Fix: "Raise the maximum. Its plan checks quota and addresses first.", Offers: []ops.Offer{raise},
-	}
+	cause.Fix, cause.Offers = "Raise the maximum. Its plan checks quota and addresses first.", []ops.Offer{raise}
+	return cause
 }
 
 func (s poolInquiry) autoscalerOff() *Cause {
-	if s.pool.Autoscaler.On || !s.limited() || s.pool.State != ops.Succeeded {
+	if s.pool.Range().On || !s.limited() || s.pool.State != ops.Succeeded {
 		return nil
 	}
 	count := s.pool.Count + s.nodesNeeded(s.pool, s.demands)

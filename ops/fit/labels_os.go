@@ -17,32 +17,17 @@ const (
 // osLabels are the labels that a pool's node image decides.
 // https://learn.microsoft.com/azure/aks/use-labels
 func osLabels(c ops.Cluster, p ops.Pool) map[string]string {
-	sku := cmp.Or(p.Spec.Text(props.OSSKU), "Ubuntu")
+	version := cmp.Or(p.TargetVersion(), c.Version)
+	sku := p.OSSKU(version)
 	family := strings.TrimRight(sku, "0123456789")
 	if p.Windows() {
-		sku = cmp.Or(p.Spec.Text(props.OSSKU), "Windows2022")
 		family = sku
 	}
-	labels := map[string]string{aksPrefix + "os-sku": family, aksPrefix + "os-sku-requested": sku, releaseLabel: osRelease(sku, cmp.Or(p.TargetVersion(), c.Version))}
-	if p.Spec.Text(props.FIPS) == "true" {
+	labels := map[string]string{aksPrefix + "os-sku": family, aksPrefix + "os-sku-requested": sku, releaseLabel: p.OSRelease(version)}
+	if p.Spec.Bool(props.FIPS) {
 		labels[fipsLabel] = "true"
 	}
 	return labels
-}
-
-// https://learn.microsoft.com/azure/aks/upgrade-os-version
-func osRelease(sku, kubernetes string) string {
-	switch {
-	case sku == "Ubuntu" && ops.OlderThan(kubernetes, "1.35"):
-		return "Ubuntu2204"
-	case sku == "Ubuntu":
-		return "Ubuntu2404"
-	case sku == "AzureLinux" && ops.OlderThan(kubernetes, "1.32"):
-		return "AzureLinux2"
-	case sku == "AzureLinux":
-		return "AzureLinux3"
-	}
-	return sku
 }
 
 // setOSLabels turns the labels of a node of one pool into those of another's, and returns the keys that it had to guess. If the

@@ -67,3 +67,40 @@ func TestAutoProvisionedNodesAreRoomForPods(t *testing.T) {
 		}
 	})
 }
+
+func TestAReimageThatChangesLabelsIsCheckedForSelectors(t *testing.T) {
+	cluster := func(label, value string, pool estate.Props, others ...estate.Props) estate.Cluster {
+		selects := manifest.Selects("kubernetes.azure.com/"+label, value)
+		return estate.Of(manifest.Deployment("web", 2, selects)+manifest.DaemonSet("agent", selects), append(others, estate.Pool("apps", "D4s_v5", 2, pool))...)
+	}
+	update := func(edit props.Edit) ops.Change {
+		return ops.Change{Kind: ops.Update, Edits: props.Edits{edit}}
+	}
+	withWorkloads(t, "OS SKU", cluster("os-sku", "Ubuntu", nil), func(r workloadRig) {
+		r.names(r.finds(r.plan(update(props.Set(props.OSSKU, "AzureLinux"))), "stranded-pods", ops.Blocker, "os-sku=Ubuntu"), "default/web")
+		r.passes(r.plan(update(props.Set(props.OSSKU, "Ubuntu2404"))), "stranded-pods", "idle-selector")
+		r.run(r.plan(update(props.Set(props.OSSKU, "AzureLinux")), "stranded-pods"))
+		r.leavesPending("web")
+	})
+	withWorkloads(t, "FIPS", cluster("fips_enabled", "true", estate.Props{"enableFIPS": true}), func(r workloadRig) {
+		p := r.plan(update(props.Set(props.FIPS, false)))
+		r.finds(p, "stranded-pods", ops.Blocker, "fips_enabled=true")
+		r.finds(p, "idle-selector", ops.Warning, "DaemonSet default/agent")
+	})
+	withWorkloads(t, "another pool takes them", cluster("os-sku", "Ubuntu", nil, estate.Pool("other", "D4s_v5", 1)), func(r workloadRig) {
+		r.passes(r.plan(update(props.Set(props.OSSKU, "AzureLinux"))), "stranded-pods")
+		r.succeeds(r.plan(update(props.Set(props.OSSKU, "AzureLinux"))))
+	})
+}
+
+func TestAnUpgradeWithoutSurgeNeedsRoomOnTheOtherNodes(t *testing.T) {
+	cluster := func(replicas int) estate.Cluster {
+		settings := estate.Props{"orchestratorVersion": "1.32.4", "upgradeSettings": estate.Props{"maxSurge": "0", "maxUnavailable": "1"}}
+		return estate.Of(manifest.Deployment("web", replicas, manifest.Requests("1", "1Gi")), estate.Pool("apps", "D4s_v5", 2, settings))
+	}
+	upgrade := ops.Change{Kind: ops.Upgrade, Edits: props.Edits{props.Set(props.Version, "1.33.5")}}
+	withWorkloads(t, "full", cluster(5), func(r workloadRig) {
+		r.finds(r.plan(upgrade), "stranded-pods", ops.Warning, "no surge node", "default/web")
+	})
+	withWorkloads(t, "half empty", cluster(3), func(r workloadRig) { r.passes(r.plan(upgrade), "stranded-pods") })
+}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"slices"
 
 	"akspool/ops"
 	"akspool/ops/seq"
@@ -70,7 +71,9 @@ func (r *runner) reportStatus(step ops.Step, status string) {
 		r.report(status, 0, 0)
 		return
 	}
-	upgraded := min(pool.Count, seq.Count(nodes, r.plan.Upgraded))
+	down := ops.NodeNames(seq.Filter(ops.Running(nodes), func(n *ops.Node) bool { return !n.Ready }))
+	r.update(func(run *ops.Run) { run.Restarted = seq.Distinct(slices.Concat(run.Restarted, down)) })
+	upgraded := min(pool.Count, seq.Count(nodes, r.snapshot().Upgraded))
 	r.report(fmt.Sprintf("%s; %d of %s upgraded", status, upgraded, txt.Plural(pool.Count, "node")), upgraded, pool.Count)
 	var at string
 	if current := r.shownKube().UpgradeAt(pool.Name); len(current) > 0 {

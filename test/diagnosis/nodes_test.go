@@ -144,3 +144,12 @@ func TestPodsThatWaitForAutoProvisioningAreNamed(t *testing.T) {
 		})
 	}
 }
+
+func TestAutoscaleProfilesAreAnAutoscaler(t *testing.T) {
+	profiles := estate.Props{"scale": estate.Props{"autoscale": []estate.Props{{"size": "Standard_D4s_v5", "minCount": 1, "maxCount": 1}}}}
+	tell(t, scenario(arm.Settings{}, estate.Of(web(5), estate.MixedPool("apps", estate.Props{"virtualMachinesProfile": profiles}))), func(s *story) {
+		if cause := s.leadsWith(s.why(""), diagnose.AtMaximum, "scale-profiles"); len(cause.Offers) > 0 {
+			t.Errorf("it offers %+v", cause.Offers)
+		}
+	})
+}

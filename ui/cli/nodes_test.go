@@ -117,3 +117,20 @@ func TestAnUpgradeNamesTheNodeAndThePodThatHoldItUp(t *testing.T) {
 		})
 	})
 }
+
+func TestAReimageThatKeepsTheImageIsFollowedNodeByNode(t *testing.T) {
+	objects := manifest.Deployment("web", 3, manifest.OnePerNode())
+	t.Run("to its end", func(t *testing.T) {
+		on(t, shopOf(objects, estate.Pool("apps", "D4s_v5", 3)), func(_ *testing.T, sh *shell) {
+			sh.run("update shop apps --enable-vtpm --yes").exits(0).prints("vmss000002, which is being reimaged", "2 of 3 nodes upgraded")
+		})
+	})
+	t.Run("when a budget holds it", func(t *testing.T) {
+		on(t, shopOf(objects+manifest.MaxUnavailable("web", 0), estate.Pool("apps", "D4s_v5", 3)), func(_ *testing.T, sh *shell) {
+			sh.Main().Kube()
+			sh.Main().Change("apps", estate.Props{"securityProfile": estate.Props{"enableVTPM": true}})
+			time.Sleep(5 * time.Minute)
+			sh.run("why shop -o json").json("#.cause", `["budget"]`)
+		})
+	})
+}

@@ -83,7 +83,7 @@ func condition(run ops.Run, n *ops.Node) (symbol, word string, style theme.Style
 		return theme.Halted, cordoned, theme.Warn
 	case !n.Ready:
 		return theme.Working, notReady, theme.Busy
-	case upgrading && run.Plan.Upgraded(n):
+	case upgrading && run.Upgraded(n):
 		return theme.Done, "upgraded", theme.Good
 	case upgrading:
 		return theme.Idle, "to do", theme.Muted
