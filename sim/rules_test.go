@@ -39,6 +39,12 @@ func TestWritesThatAzureRefuses(t *testing.T) {
 		{"no System pool left", "system", `{"mode":"User"}`, "OperationNotAllowed"},
 		{"a taint on a System pool", "system", `{"nodeTaints":["a=b:NoSchedule"]}`, "SystemPoolHasRestrictedTaint"},
 		{"a reserved label", "apps", `{"nodeLabels":{"kubernetes.io/role":"x"}}`, "BadRequest"},
+		{"no surge and no unavailable node", "apps", `{"upgradeSettings":{"maxSurge":"0"}}`, "InvalidParameter"},
+		{"an unavailable System node", "system", `{"upgradeSettings":{"maxUnavailable":"1"}}`, "InvalidParameter"},
+		{"a rollback without an upgrade", "apps", `{"nodeImageVersion":"AKSUbuntu-1"}`, "InvalidParameter"},
+		{"an OS SKU that does not migrate", "apps", `{"osSKU":"CBLMariner"}`, "PropertyChangeNotAllowed"},
+		{"a new Gateway mode", "apps", `{"mode":"Gateway"}`, "PropertyChangeNotAllowed"},
+		{"an autoscaled gateway", "next", `{"mode":"Gateway","count":1,"enableAutoScaling":true,"minCount":1,"maxCount":2}`, "InvalidParameter"},
 		{"quota", "apps", `{"count":6}`, "ErrCode_InsufficientVCPUQuota"},
 		{"a newer version than the control plane", "next", `{"count":1,"orchestratorVersion":"1.34"}`, "NodePoolMcVersionIncompatible"},
 	} {

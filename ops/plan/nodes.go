@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/check"
+	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
@@ -112,6 +113,9 @@ func (d *draft) findNodes() error {
 			return invalid(txt.Suggest(typed, seq.Distinct(known)), "cluster %s has no node %q", d.Cluster.ID.Name, typed)
 		}
 		m := members[at]
+		if _, listed := d.Cluster.Pool(m.pool); m.pool != "" && !listed && d.Cluster.HostedSystem {
+			return errs.Errorf(errs.Refused, "node %s is in %s, which AKS runs itself, so akspool does not change it", m.name, m.pool)
+		}
 		if (d.Change.Pool != "" || len(names) > 0) && m.pool != d.Change.Pool {
 			return invalid("Name the nodes of one pool at a time.", "node %s is not in pool %s", m.name, d.Change.Pool)
 		}

@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -65,6 +66,13 @@ func ask(kind ops.ChangeKind, pool string, flags ...string) ops.Change {
 		case "no-drain":
 			change.Drain.None = true
 		default:
+			others := append(ops.AmendParameters(props.Fields...), ops.SnapshotFlag, ops.ImageOnlyFlag, ops.NoWaitFlag, ops.IgnoreBudgetsFlag)
+			if at := slices.IndexFunc(others, func(p ops.Parameter) bool { return p.Flag == name }); at >= 0 {
+				if err := others[at].Set(&change, cmp.Or(value, "true")); err != nil {
+					panic(err)
+				}
+				continue
+			}
 			edit, err := props.Fields[slices.IndexFunc(props.Fields, func(f *props.Field) bool { return f.Flag == name })].Parse(value)
 			if err != nil {
 				panic(err)
@@ -151,6 +159,16 @@ func (o operator) blocked(change ops.Change, check ops.Check, words ...string) o
 	}
 	o.world.AssertNoWrites()
 	return f
+}
+
+// invalid wants the values refused before there is a plan.
+func (o operator) invalid(change ops.Change, words ...string) {
+	o.Helper()
+	_, err := o.engine.Plan(o.Context(), change, nil)
+	if !errs.Is(err, errs.Invalid) {
+		o.Fatalf("%s gave %v", change.Command(), err)
+	}
+	o.says(err.Error(), words...)
 }
 
 // forced overrides a blocker, and expects Azure to prove it right.

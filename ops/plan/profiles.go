@@ -20,7 +20,7 @@ var scaleProfiles = &Operation{
 		Short:  "Add, change or remove the VM sizes of a VirtualMachines pool",
 		Detail: "Each size has a fixed count or an autoscaler's range. To replace a size, add the new one, and then remove the old one.",
 		Examples: []string{
-			"shop-prod-weu mixed --add-vm-sizes D8s_v5=2", "shop-prod-weu mixed --add-autoscaled-vm-sizes D4s_v5=1-5", "shop-prod-weu mixed --remove-vm-sizes D2s_v5",
+			"ci-runners tools --add-vm-sizes D8s_v5=2", "ci-runners tools --add-autoscaled-vm-sizes D4s_v5=1-5", "ci-runners tools --remove-vm-sizes D2s_v5",
 		},
 	},
 	Key:        Key{Key: "M", Form: "Profiles of", Help: "Add, change or remove the VM sizes of a VirtualMachines pool."},

@@ -17,7 +17,7 @@ var createSnapshot = &Operation{
 	Command: Command{
 		Group: SnapshotsGroup, Short: "Record a pool's version and node image as a pool snapshot",
 		Detail:   "The snapshot is created in the cluster's resource group. add, rotate and upgrade take it with --snapshot-id.",
-		Examples: []string{"shop-prod-weu apps --name apps-tested"},
+		Examples: []string{"shop-prod-weu apps --name apps-today"},
 	},
 	Key:        Key{Key: "B", Form: "Snapshot", Help: "Record the pool's version and node image as a pool snapshot."},
 	Parameters: []ops.Parameter{ops.SnapshotFlag, snapshotTags}, OneOf: []ops.Parameter{ops.SnapshotFlag},

@@ -16,7 +16,8 @@ const Speed = 20
 
 // Load gives the estate with a named incident, or without any for "". Any other name is a scenario's folder.
 func Load(name string) (*sim.Scenario, error) {
-	all, settings := clusters(), settings()
+	all := clusters()
+	settings := settings(all[0])
 	if name == "" {
 		return estate.Scenario(settings, all...), nil
 	}
@@ -34,7 +35,7 @@ func Load(name string) (*sim.Scenario, error) {
 	return sim.Load(name)
 }
 
-func settings() sim.Settings {
+func settings(main estate.Cluster) sim.Settings {
 	return sim.Settings{Settings: arm.Settings{
 		Subscriptions: []arm.Subscription{
 			{ID: production, Name: "Retail Production"}, {ID: development, Name: "Retail Development"},
@@ -46,5 +47,10 @@ func settings() sim.Settings {
 			{Name: "Standard_NC24ads_A100_v4", Limit: 96}, {Name: "Standard_ND96asr_v4"},
 		},
 		Restrictions: []arm.Restriction{{Size: "Standard_NC8as_T4_v3", Zones: []string{"3"}}, {Size: "Standard_NC6s_v3"}},
+		Versions: arm.Versions{Snapshots: []arm.Snapshot{{
+			ID:   "/subscriptions/" + production + "/resourceGroups/rg-shop-prod/providers/Microsoft.ContainerService/snapshots/apps-tested",
+			Pool: main.ID() + "/agentPools/" + MainPool, Region: mainRegion, Version: main.Version,
+			Image: "AKSUbuntu-2204gen2containerd-202601.21.0", OSSKU: "Ubuntu", Size: "Standard_D4s_v5", Tags: map[string]string{"stage": "tested"},
+		}}},
 	}}
 }

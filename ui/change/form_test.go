@@ -225,3 +225,19 @@ func TestAHeldRotationGoesOnFromThePoolsRow(t *testing.T) {
 		expect(t, world, "apps", "vmSize", "Standard_D8s_v5")
 	})
 }
+
+func TestChangeTheOSInPlace(t *testing.T) {
+	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		goTo(t, op.Press("e"), "OS SKU").Type("AzureLinux").Press("enter").Sees(ready, "reimaging its nodes").Press("y").Sees(done).Press("esc")
+		expect(t, world, "apps", "osSKU", "AzureLinux")
+		op.Press("V").Sees("Blocked", "another OS SKU")
+	})
+}
+
+func TestAddASizeToAVirtualMachinesPool(t *testing.T) {
+	story{pool: estate.MixedPool("mixed")}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
+		goTo(t, op.Press("M"), "Autoscaled sizes").Type("D8s_v5=1-3").Golden("form-profiles").Press("enter").Sees(ready).Press("y").Sees(done).Press("esc")
+		expect(t, world, "mixed", "virtualMachinesProfile.scale.autoscale.0.size", "Standard_D8s_v5")
+		op.Resize(160, 50).Sees("autoscaled 4-6", "1-3 x Standard_D8s_v5")
+	})
+}

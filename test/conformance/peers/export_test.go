@@ -54,6 +54,11 @@ func TestExportedCommandsDoWhatAkspoolDoes(t *testing.T) {
 		words("update odd --labels a=b --node-taints a=b:NoSchedule", tagFlags(awkward)...),
 		words("update odd --labels= --node-taints= --tags="),
 		words("autoscale apps --off"),
+		words("update odd --add-labels c=d --os-sku AzureLinux --enable-artifact-streaming"),
+		words("add mixed --vm-sizes D2s_v5=1"),
+		words("scale-profiles mixed --add-autoscaled-vm-sizes D4s_v5=1-2"),
+		words("add old --node-count 1 --kubernetes-version 1.32.4"),
+		words("upgrade old --kubernetes-version 1.32 --max-surge 2"),
 		words("delete odd"),
 	} {
 		r.both(change)
@@ -93,6 +98,8 @@ var settings = map[string]string{
 	"upgrade": "--upgrade-drain-timeout 20 --node-soak-duration 5 --undrainable-node-behavior Cordon --max-surge 1",
 	"boot":    "--enable-secure-boot --enable-vtpm",
 	"linux":   "--os-sku AzureLinux",
+	"ports":   "--allowed-host-ports 443/tcp,4000-5000/udp --asg-ids " + network + "/applicationSecurityGroups/a",
+	"nosurge": "--max-unavailable 1",
 	"booked":  "--crg-id " + compute + "/capacityReservationGroups/c",
 }
 
@@ -112,4 +119,16 @@ func TestAzTakesEveryExportedFlagThatIsNotMarked(t *testing.T) {
 		unchecked, _, _ := strings.Cut(rest, "\n")
 		r.contains(r.Try("sh", "-c", script).Errors, strings.Fields(unchecked)...)
 	}
+}
+
+func TestExportedCommandsTakeAndDeleteASnapshot(t *testing.T) {
+	r := start(t)
+	r.SetUpAz()
+	r.AzLogin()
+	run := func(change ...string) string {
+		r.Run("sh", "-c", r.export("az", theirs, change...))
+		return r.Run(binary, "snapshots", theirs, "-o", "json")
+	}
+	r.contains(run(words("create-snapshot system --name kept", tagFlags(misread)...)...), "agentPools/system", "@scenario/clusters.json")
+	r.equal("the snapshots after a deletion", strings.TrimSpace(run(words("delete-snapshot kept")...)), "[]")
 }

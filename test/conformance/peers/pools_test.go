@@ -46,7 +46,7 @@ func (r *rig) pools(cluster string) map[string]properties {
 	decode(&login, resp, err)
 
 	pools := map[string]properties{}
-	for next := r.Address() + clusterID(cluster) + "/agentPools?api-version=2026-01-01"; next != ""; {
+	for next := r.Address() + clusterID(cluster) + "/agentPools?api-version=2026-08-01"; next != ""; {
 		var page struct {
 			NextLink string
 			Value    []struct {

@@ -53,6 +53,11 @@ func (r *rig) edit(export string) {
 	for _, block := range r.parse(export).Body().Blocks() {
 		if target := config.Body().FirstMatchingBlock(block.Type(), block.Labels()); target != nil {
 			merge(target.Body(), block.Body())
+			for _, share := range []string{"max_surge", "max_unavailable"} {
+				if strings.Contains(export, "remove "+share) {
+					target.Body().FirstMatchingBlock("upgrade_settings", nil).Body().RemoveAttribute(share)
+				}
+			}
 			if strings.Contains(export, "sets the count: remove it") {
 				target.Body().RemoveAttribute("node_count")
 			}
@@ -107,6 +112,8 @@ func TestTheExportedHCLLeavesTerraformNothingToDo(t *testing.T) {
 	r.Run("tofu", "apply", "-auto-approve")
 	r.follow(words("rotate apps --node-vm-size standard_d4s_v5 --max-pods 60"))
 	r.follow(words("update apps --labels tier=api --node-taints a=b:PreferNoSchedule --max-surge 33%", tagFlags(awkward)...))
+	r.follow(words("update apps --max-unavailable 1 --os-sku AzureLinux"))
+	r.follow(words("update apps --max-surge 1"))
 	r.follow(words("scale apps --node-count 3"))
 	r.follow(words("autoscale apps --min-count 4 --max-count 6")) // which moves the count
 	r.follow(words("rotate apps --node-vm-size Standard_D2s_v5 --zones 1,2"))
