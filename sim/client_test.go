@@ -63,7 +63,7 @@ func (c client) token() string {
 func (c client) call(method, address, body string, headers ...string) answer {
 	c.Helper()
 	if strings.HasPrefix(address, "/") {
-		address = c.URL + address + "?api-version=2026-01-01"
+		address = c.URL + address + "?api-version=2026-08-01"
 	}
 	r := c.request(method, address, body)
 	r.Header.Set("Authorization", "Bearer "+c.token())

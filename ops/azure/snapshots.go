@@ -79,7 +79,7 @@ func (c *Client) WriteSnapshot(ctx context.Context, cluster ops.Cluster, step op
 			return s.Delete(ctx, group, name, nil)
 		}
 	})
-	return err
+	return c.nameLocks(ctx, cluster.ID, "", err)
 }
 
 type snapshotCall func(ctx context.Context, s *aks.SnapshotsClient, group, name string) (any, error)

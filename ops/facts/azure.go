@@ -25,13 +25,13 @@ var Upgrades = declare(Source[ops.Upgrades]{
 
 // PoolVersions are the Kubernetes versions at which Azure creates pools in the cluster.
 var PoolVersions = declare(Source[[]string]{
-	Name: "versions for new pools", Lost: "the check that a patch has not been removed", Probes: once,
+	Name: "versions for new pools", Lost: "the check that a patch has not been removed",
 	Rights: []Right{{Action: clusterAction + "availableAgentPoolVersions/read", Scope: OnCluster}},
 })
 
 // PoolSnapshots are those of the cluster's subscription.
 var PoolSnapshots = declare(Source[[]ops.PoolSnapshot]{
-	Name: "pool snapshots", Lost: "listing, checking and upgrading to pool snapshots", Probes: once,
+	Name: "pool snapshots", Lost: "listing, checking and upgrading to pool snapshots",
 	Rights: []Right{{Action: "Microsoft.ContainerService/snapshots/read", Scope: OnSubscription}},
 })
 

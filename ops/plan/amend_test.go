@@ -47,7 +47,7 @@ func TestOneItemIsEditedAndTheOthersStay(t *testing.T) {
 		o.has("apps", `nodeLabels={"theirs":"1","zone":"a"}`)
 	})
 	story(t, "the rules and checks of a whole set hold", ample, estate.Of(manifest.Deployment("web", 2, manifest.Selects("team", "shop"), manifest.Tolerates("a"), manifest.Tolerates("ab")), apps), func(o operator) {
-		o.blocked(ask(ops.Update, "apps", "remove-labels=team"), "stranded-pods", "default/web")
+		o.finding(o.plan(ask(ops.Update, "apps", "remove-labels=team")), "stranded-pods", ops.Warning, "default/web")
 		o.invalid(ask(ops.Update, "apps", "add-labels=kubernetes.io/role=x"), "reserved")
 		o.invalid(ask(ops.Update, "apps", "labels=a=b", "add-labels=c=d"), "replaces the whole set")
 		var many []string

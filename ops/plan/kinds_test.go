@@ -111,7 +111,7 @@ func TestDeletingRegardlessOfBudgets(t *testing.T) {
 			o.wait(10 * time.Minute)
 			o.blocked(ask(ops.Delete, "apps"), "budget")
 			o.do(change)
-			o.onlyPools("system", "spare")
+			o.onlyPools("spare", "system")
 		})
 	}
 }
@@ -125,7 +125,7 @@ func TestNotWaitingForAzure(t *testing.T) {
 		o.says(o.do(ask(ops.Delete, "old", "no-wait")).Outcome, "old --deleted")
 		o.has("old", "provisioningState=Deleting")
 		o.wait(5 * time.Minute)
-		o.onlyPools("system", "apps")
+		o.onlyPools("apps", "system")
 		o.invalid(ask(ops.Rotate, "apps", "no-wait"), "step by step")
 	})
 }

@@ -139,7 +139,8 @@ func TestRollingAnUpgradeBack(t *testing.T) {
 	})
 	story(t, "an upgrade that failed", ample, estate.Of(pinned, old), func(o operator) {
 		o.forced(upgrade, "budget")
-		o.do(ask(ops.RollbackUpgrade, "apps", "accept=budget"))
+		o.cluster.Apply(manifest.MaxUnavailable("web", 1))
+		o.do(back)
 		o.has("apps", "provisioningState=Succeeded", "currentOrchestratorVersion=1.32.7")
 	})
 	story(t, "not under automatic upgrades", ample, pools(old).With(estate.Props{"autoUpgradeProfile": estate.Props{"upgradeChannel": "patch"}}), func(o operator) {

@@ -31,7 +31,7 @@ func TestFlagsThatAzSpellsInItsOwnWay(t *testing.T) {
 			"--enable-vtpm --disable-vtpm": "one value", "--remove-labels a=b": `give "a" alone`, "--add-labels a=b --remove-labels a": "both added and removed",
 			"--add-tags a=1 --add-tags A=2": "the same key", "--add-labels=": "empty", "--localdns-config " + filepath.Join(sh.home, "empty"): "is empty",
 		} {
-			sh.run("update shop apps --yes " + line).exits(2).warns(message)
+			sh.run("update shop apps --yes " + line).exits(2).complains(message)
 		}
 	})
 }
@@ -40,14 +40,14 @@ func TestWaitingForAChangeThatWasLeftToAzure(t *testing.T) {
 	failing := sim.Settings{Settings: arm.Settings{Failures: []arm.Failure{{Pool: "bad"}}}}
 	within(t, estate.Scenario(failing, shop()), func(_ *testing.T, sh *shell) {
 		sh.run("scale shop apps --node-count 5 --yes --no-wait").exits(0)
-		sh.run("wait shop apps --timeout 10s").exits(1).warns("is Scaling")
+		sh.run("wait shop apps --timeout 10s").exits(1).complains("is Scaling")
 		sh.run("wait shop apps").exits(0).prints("Succeeded")
-		sh.run("wait shop aps").exits(2).warns("Did you mean apps?")
+		sh.run("wait shop aps").exits(2).complains("Did you mean apps?")
 		sh.run("add shop bad --yes --no-wait").exits(0)
 		sh.run("wait shop bad --exists").exits(0).prints("Creating")
-		sh.run("wait shop bad --created").exits(1).warns("is Failed")
+		sh.run("wait shop bad --created").exits(1).complains("is Failed")
 		sh.run("delete shop auto --yes --no-wait").exits(0)
-		sh.run("wait shop auto --deleted").exits(0).warns("does not exist")
+		sh.run("wait shop auto --deleted").exits(0).complains("does not exist")
 	})
 }
 
