@@ -83,7 +83,7 @@ func TestNodesOutsideThePoolsAreListedUnderTheirOwnNames(t *testing.T) {
 		sh.run("nodes shop -o json").json("#.pool", `["apps","batch","default","hostedpool","system","system","system"]`, "#(autoProvisioned==true)#.pool", `["batch","default"]`)
 		sh.run("nodes shop default -o json").json("#.name", `["`+made+`"]`)
 		sh.run("nodes shop hostedpool").exits(0).prints(hosted)
-		sh.run("nodes shop defualt").exits(2).complains("no pool", "default")
+		sh.run("nodes shop defaul").exits(2).complains("no pool", "default")
 		sh.run("why shop").exits(0).prints("No cause found.")
 		sh.run("drain shop " + made + " --yes").exits(0)
 		sh.run("remove-node shop " + made + " --yes").exits(3)
@@ -99,6 +99,7 @@ func TestAnUpgradeNamesTheNodeAndThePodThatHoldItUp(t *testing.T) {
 	t.Run("its own", func(t *testing.T) {
 		on(t, cluster, func(_ *testing.T, sh *shell) {
 			sh.run("upgrade shop apps --kubernetes-version 1.33.5 --accept budget --yes").exits(1).prints("waiting for node aks-apps-", held)
+			sh.run("pools shop").prints("1.32.4->1.33.5")
 			sh.run("why shop -o json").json("0.cause", `"failed"`, "0.offers.#", "1").prints("3 of 4 nodes still on 1.32.4, not 1.33.5", "budget default/web has maxUnavailable 0")
 		})
 	})
