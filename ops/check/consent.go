@@ -17,6 +17,8 @@ const checkConsent ops.Check = "consent"
 func (s *Subject) Report(f ops.Finding) {
 	switch {
 	case len(f.Objects) > 0:
+	case s.Change.Pool == "" && s.Change.Snapshot != "":
+		f.Objects = []string{s.Change.Snapshot}
 	case s.Change.Pool == "":
 		f.Objects = s.Change.Nodes
 	default:
