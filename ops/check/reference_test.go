@@ -132,8 +132,19 @@ value clears a list, and sets any other field to Azure's default.
 akspool update CLUSTER apps --labels tier=web,team=shop --tags '"owners=red,blue"' --node-taints ""
 ´´´
 
-To change an *in place* field, use ´update´, ´scale´ or ´autoscale´. For one that *reimages the nodes*, use ´upgrade´.
-´rotate´ can change any field.
+To change an *in place* field, use ´update´, ´scale´ or ´autoscale´. ´update´ also changes those that
+[*reimage the nodes*](upgrades.md#settings-that-reimage-the-nodes), except the version, for which there is ´upgrade´. ´rotate´
+can change any field but those that make another [kind of pool](pools.md).
+
+´--labels´, ´--tags´ and ´--node-taints´ replace the whole set. To change some items and keep the others, ´update´ has
+´--add-labels´ and ´--remove-labels´, and the same for the other two. The ´--remove´ flags take keys. A taint's key removes it with
+every effect, and ´KEY:EFFECT´ only with that one. A key that the pool does not have is noted in the plan, and is no error.
+
+´´´sh
+akspool update CLUSTER apps --add-labels tier=api --remove-tags owner --remove-node-taints dedicated
+´´´
+
+A JSON object or a message of the day can be given as it is or, as with az, as the name of a file.
 `
 
 const fieldsOutro = `
@@ -145,7 +156,7 @@ does not show them.
 | operation | starts from |
 | --- | --- |
 | ´add´ | 3 Linux nodes in mode User, with the VM size and subnets of the System pool that is first by name. With an autoscaler, the count is its minimum. |
-| ´add --like POOL´ | All settings of that pool. A VirtualMachines pool is copied as a scale set of its first size. |
+| ´add --like POOL´ | All settings of that pool. A VirtualMachines pool is copied with its scale profiles. If you give a size, a count, a range, zones, a priority, an OS type or a snapshot, the copy is a scale set instead. |
 | ´rotate´ | All settings of the pool, and its current count. If the new nodes are smaller, the count rises to what the pods need (without Kubernetes, to the same capacity), and the autoscaler's maximum to the same capacity. |
 
 ## Rules
@@ -154,16 +165,20 @@ akspool refuses a change that breaks one of these rules. It writes nothing and e
 A rule that a pool already breaks does not stop other changes to it.
 
 - A name starts with a lower-case letter and has only lower-case letters and digits: at most 12, or 6 on Windows.
-- The autoscaler needs a scale set and both bounds, with the minimum not above the maximum.
+- The autoscaler needs both bounds, with the minimum not above the maximum.
 - A cluster must have a System pool. That runs Linux, is not spot, has at least 1 node and room for 30 pods, and takes only the
   ´CriticalAddonsOnly´ taint and ´PreferNoSchedule´ ones.
 - A Windows pool needs a cluster with a Windows profile. ´Windows2025´ needs the FIPS image.
-- Only a spot pool has an eviction policy and a price, and it has no max surge. Its spot label and taint are kept.
+- Only a spot pool has an eviction policy and a price, and it has no max surge or max unavailable.
+- The max surge and the max unavailable are not both 0, and a System pool has no max unavailable above 0.
+- A VirtualMachines pool has 1 to 5 sizes, either all or none of the N family. It is not a Windows or spot pool, and has no
+  zones or snapshot.
+- A Gateway pool has no autoscaler, Windows or pod subnet. No pool becomes a Gateway pool or stops being one.
 - A node with an ephemeral OS disk cannot be deallocated.
 - All subnets are in one virtual network.
 - The label ´agentpool´ is reserved, and so are those under ´kubernetes.azure.com´, ´kubernetes.io´ and ´k8s.io´ other than
   ´node.kubernetes.io´ and ´kubelet.kubernetes.io´. So are tags that start with ´aks-managed´ or ´akspool-rotation-´.
-- A pool is never downgraded in place.
+- ´upgrade´ does not take an older version.
 `
 
 func TestFieldsReference(t *testing.T) {

@@ -34,7 +34,7 @@ func (f *form) View(width, height int) []widget.Line {
 }
 
 func (f *form) heading() widget.Line {
-	name := cmp.Or(f.change.Pool, "a pool")
+	name := cmp.Or(f.change.Pool, f.seed.Snapshot, "a pool")
 	place := " in "
 	if f.op.Target == plan.NewPool {
 		place = " to "
@@ -54,7 +54,7 @@ func (f *form) subject() widget.Line {
 		return widget.Text(theme.Muted, fmt.Sprintf("%d of %s: %s", len(nodes), txt.Plural(p.Count, "node"), txt.Enumerate(nodes, 1)))
 	}
 	facts := seq.Map(p.Sizes(), func(part ops.SizeCount) string { return fmt.Sprintf("%d × %s", part.Count, part.Size) })
-	facts = append(facts, "autoscaler "+p.Autoscaler.String(), p.Mode, p.Version)
+	facts = append(facts, "autoscaler "+p.Range().String(), p.Mode, p.Version)
 	return widget.Text(theme.Muted, "Now "+strings.Join(facts, " · "))
 }
 

@@ -143,6 +143,8 @@ func (r *review) status(width int) []widget.Line {
 		lines = say(theme.Alert, theme.Warn|theme.Bold, "The pool changed meanwhile, so nothing was written. This is the new plan.")
 	}
 	switch blocked := len(r.plan.Blockers()) > 0; {
+	case slices.ContainsFunc(r.plan.Blockers(), func(f ops.Finding) bool { return len(f.Accept) == 0 }) && r.asksConsent():
+		return append(lines, say(theme.Cross, theme.Bad, "Blocked by a finding that no consent overrides. Fix that first.")...)
 	case blocked && r.asksConsent():
 		return append(lines, say(theme.Cross, theme.Bad, fmt.Sprintf("Blocked: %s missing. Press %s to select one, and %s to give it.",
 			txt.Plural(len(r.plan.MissingConsents()), "consent"), r.ctx.KeyOf("next"), r.ctx.KeyOf("open")))...)

@@ -63,7 +63,7 @@ func reference(root *cobra.Command) string {
 		command, _, _ := root.Find(path)
 		return command.Flags()
 	}
-	common := flagsOf(string(ops.Start)) // it has no flag of its own
+	common := flagsOf(string(ops.Settle)) // it has no flag of its own
 	out.WriteString("\n## Flags of every command\n" + flagTable(root.PersistentFlags(), nil))
 	out.WriteString("\n## Flags of every change\n" + flagTable(common, nil))
 	for _, command := range shown(root)[1:] {
