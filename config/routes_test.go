@@ -43,6 +43,7 @@ func TestABadRouteNamesItsPlaceButNoPassword(t *testing.T) {
 		"{clusters: a, context: [b, c]}":                   "one value",
 		"{clusters: a, proxi: 'http://h:1'}":               "Did you mean proxy?",
 		"{clusters: a, proxy: 'localhost:1080'}":           "socks5://",
+		"{clusters: a, proxy:http://me:secret@h}":          "needs a space",
 		"{clusters: a, proxy: 'ftp://me:secret@h'}":        "socks5://",
 		"{clusters: a, proxy: 'http://me:secret%@h'}":      "Percent-encode",
 		"{clusters: a, proxy: 'http://me:1/secret@h'}":     "Percent-encode",

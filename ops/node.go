@@ -114,3 +114,7 @@ func UsageOf(nodes []*Node) Usage {
 	}
 	return u
 }
+
+// HostedPool is AKS Automatic's system pool, whose machines are in a subscription of AKS's own.
+// https://learn.microsoft.com/azure/aks/automatic/aks-automatic-managed-system-node-pools-about
+const HostedPool = "hostedpool"

@@ -23,9 +23,13 @@ import (
 // recordings are bodies from the test recordings of Azure's own tools, by name. See docs/testing.md.
 type recordings map[string]string
 
+// otherServices are recordings of APIs that neither akspool nor the simulator has.
+var otherServices = regexp.MustCompile(`/(cluster-upgrade-profile|kubernetes-versions|maintenance-|retail-prices-|monitor-metrics-|(node|pod)-metrics)`)
+
 func loadRecordings(t *testing.T) recordings {
 	files, _ := filepath.Glob("../../shared/recorded/*.json")
-	if len(files) == 0 {
+	more, _ := filepath.Glob("../../shared/recorded/more/*.json")
+	if files = append(files, slices.DeleteFunc(more, otherServices.MatchString)...); len(files) == 0 {
 		t.Skip("the recordings of Azure are not beside the repository")
 	}
 	all := recordings{}
@@ -66,6 +70,13 @@ func getting(path string) func(client, string) answer {
 func posting(path string) func(client, string) answer {
 	return func(c client, request string) answer {
 		return c.call(http.MethodPost, strings.Replace(path, "{cluster}", c.Main().ID(), 1), request)
+	}
+}
+
+func gettingLocksOf(scope string) func(client, string) answer {
+	return func(c client, _ string) answer {
+		c.Azure.Set(func(s *arm.Settings) { s.Locks = []arm.Lock{{Name: "keep", Scope: scope, Level: "CanNotDelete"}} })
+		return c.get(scope + "/providers/Microsoft.Authorization/locks")
 	}
 }
 
@@ -144,6 +155,10 @@ var exchanges = []exchange{
 		return c.poll(growing(c))
 	}},
 	{name: "subscriptions-list", status: 200, ask: getting("/subscriptions")},
+	{name: "tenants-list", status: 200, ask: getting("/tenants")},
+	{name: "pool-upgrade-profile", status: 200, ask: getting("{cluster}/agentPools/apps/upgradeProfiles/default")},
+	{name: "locks-subscription", status: 200, ask: gettingLocksOf(subscription)},
+	{name: "locks-group", status: 200, ask: gettingLocksOf(subscription + "/resourceGroups/" + estate.Group)},
 	{name: "compute-usages", status: 200, ask: getting(subscription + "/providers/Microsoft.Compute/locations/westeurope/usages")},
 	{name: "resource-skus-excerpt", status: 200, ask: getting(subscription + "/providers/Microsoft.Compute/skus")},
 	{name: "resource-graph-page", status: 200, ask: func(c client, _ string) answer {
@@ -159,10 +174,12 @@ var unserved = map[string]string{
 
 // unlike are the places where the simulator knowingly differs from a recording.
 var unlike = map[string]string{
-	"pool-create-gpu properties.osDiskSizeGB":              "recorded in 2022, before an ephemeral disk took all the local storage",
-	"pool-create-windows properties.upgradeStrategy":       "only the preview API has it",
-	"subscriptions-list value.#.tenantId":                  "documented since api-version 2019-06-01, and az needs it",
-	"resource-skus-excerpt value.#.locationInfo.#.zones.#": "the recorded region has no zones",
+	"pool-create-gpu properties.osDiskSizeGB":                                  "recorded in 2022, before an ephemeral disk took all the local storage",
+	"pool-create-windows properties.upgradeStrategy":                           "only the preview API has it",
+	"tenants-list value.#.tenantBrandingLogoUrl":                               "a tenant need not have a logo",
+	"pool-upgrade-profile properties.componentsByReleases.#.kubernetesVersion": "only the preview API has it",
+	"subscriptions-list value.#.tenantId":                                      "documented since api-version 2019-06-01, and az needs it",
+	"resource-skus-excerpt value.#.locationInfo.#.zones.#":                     "the recorded region has no zones",
 }
 
 // incidental are values that name things, tell the time or are prose.

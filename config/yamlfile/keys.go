@@ -54,6 +54,10 @@ func (p destination) decodeStruct(node *yaml.Node) *Error {
 	names := slices.Sorted(maps.Keys(fields))
 	for _, e := range entries {
 		at := slices.IndexFunc(names, func(name string) bool { return Same(name, e.key.Value) })
+		// What follows the colon is a value, which may hold a password.
+		if key, _, joined := strings.Cut(e.key.Value, ":"); at < 0 && joined {
+			return p.fault(e.key, "the colon after %.60q needs a space after it.", key)
+		}
 		if at < 0 {
 			return p.fault(e.key, "unknown key %.60q. %s", e.key.Value, suggest(e.key.Value, names))
 		}

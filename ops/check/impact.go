@@ -139,7 +139,7 @@ func (s *Subject) stoppedAtOnce(serving []*ops.Pod) int {
 	case s.drains() || slices.ContainsFunc(s.budgetsOf(serving[0]), func(b *ops.Budget) bool { return b.Required > 0 }):
 		return 1
 	case s.Effects.ReimagesNodes:
-		return onBusiest(serving, max(1, s.From.UpgradeSurge()))
+		return onBusiest(serving, s.To.UpgradeBatch())
 	}
 	return onBusiest(serving, s.From.Count-s.To.Count)
 }

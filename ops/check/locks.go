@@ -7,6 +7,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 func judgeLocks(s *Subject) []ops.Finding {
@@ -34,7 +35,7 @@ func (s *Subject) lockFinding(lock ops.Lock) (f ops.Finding, stops bool) {
 		return nodeGroup.Contains(lock.Scope) && (lock.Scope.Contains(nodeGroup) || isScaleSetOf(lock.Scope, step.Pool)) &&
 			(lock.ReadOnly && writesScaleSet(step) || s.removesMachines(step))
 	}); found {
-		return Blocker(lock.Fix(), "%s would stop the step %q", lock, step.Title), true
+		return s.stopsStep(lock.Fix(), "%s would stop the step %q", lock, step.Title), true
 	}
 	// AKS looks for locks in the node resource group before it removes a machine: https://github.com/Azure/AKS/issues/3291
 	switch step, removes := seq.Find(writes, s.removesMachines); {
@@ -45,6 +46,15 @@ func (s *Subject) lockFinding(lock ops.Lock) (f ops.Finding, stops bool) {
 		return warning(lock.Fix(), "%s also covers the node resource group, so AKS may refuse the step %q", lock, step.Title), true
 	}
 	return f, false
+}
+
+// stopsStep keeps a change from starting. One that has begun may go on with consent, because its earlier steps can matter, such
+// as those of a rollback that uncordon the nodes.
+func (s *Subject) stopsStep(fix, format string, args ...any) ops.Finding {
+	if s.continuesRotation() {
+		return OverridableBlocker(txt.Sentences(fix, "With consent, the run goes as far as that step and pauses."), format, args...)
+	}
+	return Blocker(fix, format, args...)
 }
 
 // isScaleSetOf goes by the names that AKS gives: aks-POOL-12345678-vmss, and aksPOOL on Windows.
@@ -66,7 +76,7 @@ func writesScaleSet(step ops.Step) bool {
 // removesMachines includes an upgrade, which deletes its surge nodes.
 func (s *Subject) removesMachines(step ops.Step) bool {
 	if step.Kind == ops.UpdatePool {
-		return s.shrinks() || s.Effects.ReimagesNodes
+		return s.shrinks() || s.Effects.ReimagesNodes && step.Disrupts
 	}
 	return step.Kind == ops.DeletePool || step.Kind == ops.DeleteMachines || step.Kind == ops.UpgradeImage
 }

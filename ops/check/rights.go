@@ -36,7 +36,10 @@ type need struct {
 }
 
 func (s *Subject) needsOf(step ops.Step) []need {
-	if snapshot := s.scopeOf(step); writesSnapshot(step) {
+	switch snapshot := s.scopeOf(step); {
+	case step.Kind == ops.PutSnapshot: // it has no roles of its own yet
+		return []need{{facts.StepActions[step.Kind], []ops.Scope{snapshot.Group()}}}
+	case writesSnapshot(step):
 		return []need{{facts.StepActions[step.Kind], []ops.Scope{snapshot.Group(), snapshot}}}
 	}
 	scopes := []ops.Scope{ops.Scope(s.Cluster.ID.String())}
@@ -60,10 +63,11 @@ func (s *Subject) needsOf(step ops.Step) []need {
 	return needs
 }
 
-// lacks is false while the first scope's roles are unknown. It reads the others only if those do not grant the action.
+// lacks is false unless the roles at every scope are known. It reads a scope only if those before it do not grant the action.
 func (s *Subject) lacks(n need) bool {
-	return facts.Roles.At(s.Facts, string(n.scopes[0])).Known() && !slices.ContainsFunc(n.scopes, func(scope ops.Scope) bool {
-		return facts.Roles.At(s.Facts, string(scope)).Value.Allow(n.action)
+	return !slices.ContainsFunc(n.scopes, func(scope ops.Scope) bool {
+		roles := facts.Roles.At(s.Facts, string(scope))
+		return !roles.Known() || roles.Value.Allow(n.action)
 	})
 }
 
@@ -74,7 +78,7 @@ func judgeRights(s *Subject) []ops.Finding {
 		for _, n := range s.needsOf(step) {
 			if key := strings.ToLower(n.action + string(n.scopes[0])); !reported[key] && s.lacks(n) {
 				reported[key] = true
-				findings = append(findings, Blocker("Ask for a role that allows it, or activate one; `akspool doctor` lists what is missing.",
+				findings = append(findings, s.stopsStep("Ask for a role that allows it, or activate one; `akspool doctor` lists what is missing.",
 					"the login lacks the right %s on %s, which the step %q needs", n.action, n.scopes[0].Phrase(), step.Title))
 			}
 		}

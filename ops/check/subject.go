@@ -159,8 +159,10 @@ func (s *Subject) shrinks() bool {
 	return s.Effects.StopsNodes || s.Effects.SetsCount && s.Intent == nil && s.From != nil && s.To.Count < s.From.Count && !s.picks()
 }
 
-// azurePicks reports whether Azure chooses which nodes to remove.
-func (s *Subject) azurePicks() bool { return s.shrinks() && !s.Effects.StopsNodes && s.To.Count > 0 }
+// azurePicks reports whether Azure chooses some nodes to drain, and leaves the others alone.
+func (s *Subject) azurePicks() bool {
+	return s.shrinks() && !s.Effects.StopsNodes && !s.Effects.ReimagesNodes && s.To.Count > 0
+}
 
 func (s *Subject) evicts() bool { return s.drains() || s.shrinks() || s.Effects.ReimagesNodes }
 

@@ -106,7 +106,8 @@ func (s *script) update(step ops.Step) {
 		} else if f == props.SourceSnapshot {
 			raw = append(raw, "--remove", "properties.creationData")
 		} else {
-			raw = append(raw, "--set", "properties."+e.Path+"="+safeJSON(e.JSON))
+			at := s.settablePath(e.Path)
+			raw = append(raw, "--set", "properties."+at+"="+safeJSON(values.At(at).Raw))
 		}
 	}
 	if len(flags) > 0 {
@@ -118,8 +119,20 @@ func (s *script) update(step ops.Step) {
 	// With no edits, this is the documented way to reconcile.
 	if len(raw) > 0 || len(edits) == 0 {
 		id := ops.Pool{Cluster: s.plan.Change.Cluster, Name: pool}.ID()
+		// az sends back what it has read, and Azure takes an image in a request as asking for a rollback.
+		raw = append(raw, "--remove", "properties."+props.Image.Path)
 		s.add(quote(append([]string{"az", "resource", "update", "--ids", id, "--api-version", props.APIVersion}, raw...)...))
 	}
+}
+
+// settablePath shortens a path to the first object that the pool lacks, because --set creates none.
+func (s *script) settablePath(property string) string {
+	for i, c := range property {
+		if c == '.' && s.plan.From != nil && !s.plan.From.Spec.At(property[:i]).IsObject() {
+			return property[:i]
+		}
+	}
+	return property
 }
 
 // upgrade leaves out the removal of a snapshot, which az does by itself.

@@ -133,7 +133,7 @@ func TestTextStaysTextInTheShellAndInHCL(t *testing.T) {
 func TestTagsThatAzWouldMisreadGoAsJSON(t *testing.T) {
 	for _, tags := range []map[string]string{{"owner": "@shop"}, {"--debug": "x"}} {
 		call := calls(t, export.Az(tagged(t, tags)))[0]
-		document, isSet := strings.CutPrefix(call[len(call)-1], "properties.tags=")
+		document, isSet := strings.CutPrefix(call[slices.Index(call, "--set")+1], "properties.tags=")
 		var got map[string]string
 		if err := json.Unmarshal([]byte(document), &got); err != nil || !isSet || !cmp.Equal(got, tags) || strings.Contains(document, "@") {
 			t.Errorf("%v is sent as %q", tags, call)

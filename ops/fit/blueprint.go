@@ -13,9 +13,6 @@ import (
 	"akspool/ops/props"
 )
 
-// hostedPool is the system pool that AKS Automatic runs itself.
-const hostedPool = "hostedpool"
-
 // Blueprint describes nodes that do not exist yet.
 type Blueprint struct {
 	Pool ops.Pool
@@ -87,7 +84,7 @@ func (b Blueprint) sameSize(n *ops.Node) bool {
 
 // resembles reports whether the node can stand for new ones. Those outside the pools have labels and reservations of their own.
 func (b Blueprint) resembles(n *ops.Node) bool {
-	outside := n.Pool == "" || n.NodePool != "" || n.Pool == hostedPool
+	outside := n.Pool == "" || n.NodePool != "" || n.Pool == ops.HostedPool
 	return (n.Pool == b.Like || !outside) && b.Pool.Windows() == (n.Labels[corev1.LabelOSStable] == "windows")
 }
 

@@ -8,16 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"akspool/ops"
 	"akspool/ops/errs"
 )
 
-const (
-	// firstSample is small because the first node nearly always settles it.
-	firstSample = 20
-	// hostedPool is AKS Automatic's system pool, whose machines are in a subscription of AKS's own.
-	// https://learn.microsoft.com/azure/aks/automatic/aks-automatic-managed-system-node-pools-about
-	hostedPool = "hostedpool"
-)
+// firstSample is small because the first node nearly always settles it.
+const firstSample = 20
 
 // verifyCluster checks that the operator's kubeconfig leads to this cluster. Names can be anything and a tunnel hides
 // the address, so it looks for a node in the node resource group, which belongs to one cluster only. Nodes elsewhere prove
@@ -38,7 +34,7 @@ func (c *client) verifyCluster(ctx context.Context, s *session) error {
 			switch subscription, group, ok := machineGroup(n.Spec.ProviderID); {
 			case ok && strings.EqualFold(subscription, cluster.ID.Subscription) && strings.EqualFold(group, cluster.NodeGroup):
 				return nil
-			case ok && n.Labels[poolLabel] != hostedPool:
+			case ok && n.Labels[poolLabel] != ops.HostedPool:
 				refusal = errs.Errorf(errs.Refused, "context %q leads to another cluster: its nodes are in resource group %q of subscription %q, and those of %s in %q of %q",
 					c.source.context, group, subscription, cluster.ID.Name, cluster.NodeGroup, cluster.ID.Subscription)
 			}

@@ -50,6 +50,7 @@ func TestScaleProfiles(t *testing.T) {
 		o.forced(tooMany, "pod-range")
 		o.do(ask(ops.ScaleProfiles, "mixed", "add-autoscaled-vm-sizes=D2s_v5=1-6"))
 		o.has("mixed", manual+"[1]", autoscale+"[6]", "virtualMachineNodesStatus.#.count=[2,1]")
+		o.finding(o.plan(ask(ops.ScaleProfiles, "mixed", "add-autoscaled-vm-sizes=D2s_v5=0-1")), "autoscaler", ops.Warning, "has 2 x")
 		o.blocked(ask(ops.Scale, "mixed", "node-count=3", "node-vm-size=D2s_v5"), "state", "1-6 x Standard_D2s_v5", "scale-profiles")
 		o.do(ask(ops.RemoveNodes, "", "node="+o.machines("mixed")[0]))
 		o.do(ask(ops.Update, "mixed", "add-labels=a=b"))
@@ -120,7 +121,7 @@ func TestNotWaitingForAzure(t *testing.T) {
 	story(t, "the last write is left running", ample, pools(estate.Pool("apps", "D4s_v5", 3, estate.Autoscaled(1, 5)), estate.Pool("old", "D4s_v5", 1)), func(o operator) {
 		change := ask(ops.Scale, "apps", "node-count=6", "no-wait")
 		change.Route = ops.AutoscalerOff
-		o.says(o.do(change).Outcome, "has not finished", "akspool wait rg-main/aks-main apps")
+		o.says(o.do(change).Outcome, "continues in Azure", "akspool wait rg-main/aks-main apps")
 		o.has("apps", "provisioningState=Scaling", "count=6", "enableAutoScaling=false")
 		o.says(o.do(ask(ops.Delete, "old", "no-wait")).Outcome, "old --deleted")
 		o.has("old", "provisioningState=Deleting")

@@ -90,6 +90,12 @@ func (d *draft) scaleProfiles() {
 		d.awaitNodes()
 		d.noteCapacity()
 	}
+	for _, part := range after.Sizes() {
+		if part.Autoscaler.On && part.Autoscaler.Max < part.Count {
+			d.Report(ops.Finding{Check: check.Autoscaler, Severity: ops.Warning, Fix: "To shrink it now, give the size a count first.",
+				Message: fmt.Sprintf("%s has %d x %s, and a lower maximum of %d does not by itself make the autoscaler remove nodes", pool.Name, part.Count, part.Size, part.Autoscaler.Max)})
+		}
+	}
 	d.noteAutoscaleProfiles()
 }
 

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -52,29 +54,65 @@ func (d *draft) reimageAll() { d.reimage(ops.ReimageAll, d.To.Count, 0) }
 // with it.
 // https://learn.microsoft.com/troubleshoot/azure/azure-kubernetes/availability-performance/cluster-node-virtual-machine-failed-state
 func (d *draft) resumeFailedUpgrade() {
-	if d.From == nil || !d.From.State.Broken() || d.Plan.Upgrades() || d.Intent != nil || len(d.Change.Nodes) > 0 ||
-		!d.Plan.Has(ops.UpdatePool) || d.To.Stopped || d.To.Count == 0 {
-		return
-	}
-	var kube *ops.Kube
-	if d.Facts.Track(func() { kube = d.Kube() }).Loading() {
-		d.Plan.Pending = append(d.Plan.Pending, check.Upgrade)
+	if d.From == nil || !d.From.State.Broken() || d.Plan.Upgrades() || d.Effects.StopsNodes || d.To != nil && d.To.Count == 0 && d.Intent == nil {
 		return
 	}
 	pool := *d.From
-	left, spare := pool.Count, 0
+	write := slices.IndexFunc(d.Plan.Steps, func(s ops.Step) bool { return s.Kind == ops.UpdatePool && s.Pool == pool.Name })
+	if write < 0 {
+		return
+	}
+	var kube *ops.Kube
+	misses := d.Facts.Track(func() { kube = d.Kube() })
+	if misses.Loading() {
+		d.Plan.Pending = append(d.Plan.Pending, check.Upgrade)
+		return
+	}
+	var nodes, behind []*ops.Node
 	if kube != nil {
-		nodes := ops.Running(kube.NodesOf(pool.Name))
-		behind := seq.Filter(nodes, func(n *ops.Node) bool { return !pool.IsCurrent(n) })
-		if len(behind) == 0 {
-			return
+		nodes, behind = ops.Running(kube.NodesOf(pool.Name)), d.notUpgraded(kube)
+	}
+	if len(behind) == 0 && !failedInUpgrade(pool) {
+		if len(misses) > 0 {
+			d.Report(ops.Finding{Check: check.Upgrade, Severity: ops.Unknown, Fix: misses[0].Err.Fix,
+				Message: fmt.Sprintf("whether this write makes Azure go on with an unfinished upgrade is not known, because %s", misses[0])})
 		}
-		d.Nodes, left, spare = behind, len(behind), max(0, len(nodes)-pool.Count)
-	} else if !failedInUpgrade(pool) {
+		return
+	}
+	left := cmp.Or(len(behind), pool.Count)
+	if d.Intent != nil || len(d.Change.Nodes) > 0 {
+		d.warnOfResumedUpgrade(&d.Plan.Steps[write], left)
 		return
 	}
 	d.Note("The last upgrade of %s did not finish, and this write makes Azure go on with it.", pool.Name)
-	d.reimage(ops.ReimageRest, left, spare)
+	if d.To.Count >= pool.Count { // in a scale-in, Azure may pick any node
+		d.Nodes = behind
+	}
+	which := ops.ReimageRest
+	if len(behind) == 0 {
+		which = ops.ReimageAll
+	}
+	d.reimage(which, left, max(0, len(nodes)-pool.Count))
+}
+
+// notUpgraded ignores the image under the security patch channel, which changes the image of running nodes.
+func (d *draft) notUpgraded(kube *ops.Kube) []*ops.Node {
+	if strings.EqualFold(d.Cluster.NodeOSChannel, "SecurityPatch") && !failedInUpgrade(*d.From) {
+		return kube.OnOtherVersion(*d.From)
+	}
+	return seq.Filter(ops.Running(kube.NodesOf(d.From.Name)), func(n *ops.Node) bool { return !d.From.IsCurrent(n) })
+}
+
+// warnOfResumedUpgrade is for a change whose checks are about its own drain. Those of a rotation or a deletion cover every pod
+// of the pool, and those of a change to some nodes do not.
+func (d *draft) warnOfResumedUpgrade(step *ops.Step, nodes int) {
+	step.Disrupts = true
+	f := check.OverridableBlocker("Finish the upgrade with `akspool reconcile`, or undo it with `akspool rollback-upgrade`, first.",
+		"the last upgrade of %s did not finish, so the step %q makes Azure drain and reimage %s, beyond what the impact shows", step.Pool, step.Title, txt.Plural(nodes, "node"))
+	if d.Intent != nil {
+		f.Severity, f.Overridable = ops.Warning, false
+	}
+	d.Refuse(check.Upgrade, f, d.OfferOther(ops.Reconcile, "Finish the upgrade"))
 }
 
 // failedInUpgrade is what can be told without the nodes.

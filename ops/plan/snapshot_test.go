@@ -7,6 +7,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/facts"
+	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 )
@@ -60,6 +61,8 @@ func TestASnapshotFromItsCreationToItsDeletion(t *testing.T) {
 	})
 	newer := arm.Snapshot{ID: mainID.SnapshotID("next"), Pool: "/other/managedClusters/other/agentPools/p", Version: "1.33.5", Image: "AKSUbuntu-2204gen2containerd-202601.21.0", OSSKU: "Ubuntu", Size: "Standard_D2s_v5"}
 	story(t, "another cluster's", arm.Settings{Versions: arm.Versions{Snapshots: []arm.Snapshot{newer}}}, pools(threeApps), func(o operator) {
+		o.invalid(ask(ops.Upgrade, "apps", "snapshot-id="), "needs a value")
+		o.world.Inject(sim.Fault{Path: "/upgradeNodeImageVersion", Times: 1, Drop: true, CarriedOut: true})
 		o.do(ask(ops.Upgrade, "apps", "snapshot-id="+newer.ID, "node-image-only"))
 		o.has("apps", "nodeImageVersion="+newer.Image)
 		o.do(ask(ops.Upgrade, "apps"))

@@ -109,6 +109,7 @@ func (d *draft) edit(asked props.Edits) {
 	case len(reimaging) > 0:
 		d.step(step, "Update %s in place, reimaging its nodes: %s", pool.Name, edits.Labels())
 		d.reimageAll()
+		d.showImage("the latest")
 		if rotation.obstacle(d.Cluster, pool.Name) == nil {
 			d.Plan.Offers = append(d.Plan.Offers, d.OfferOther(ops.Rotate, "Rotate instead, which needs a second pool and can be paused and rolled back", d.Change.Edits...))
 		}

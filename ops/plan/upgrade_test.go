@@ -108,6 +108,24 @@ func TestAnyWriteToAPoolWhoseUpgradeFailedHasTheChecksOfAnUpgrade(t *testing.T) 
 			o.world.AssertNoHarm()
 		})
 	}
+	story(t, "with the checks of its own change too", ample, estate.Of(manifest.Deployment("web", 3, manifest.Requests("3", "1Gi"))+manifest.MaxUnavailable("web", 0), threeApps.With(at("1.32.4"))), func(o operator) {
+		o.forced(ask(ops.Upgrade, "apps", "kubernetes-version=1.33.5"), "budget")
+		o.blocked(ask(ops.Scale, "apps", "node-count=1"), "stranded-pods", "default/web")
+		o.blocked(ask(ops.Scale, "apps", "node-count=2"), "budget")
+		replace := ask(ops.RemoveNodes, "", "node="+o.machines("apps")[0])
+		replace.Replace = true
+		o.blocked(replace, "upgrade", "drain and reimage 3 nodes")
+		for _, change := range []ops.Change{ask(ops.Rotate, "apps", "max-pods=50"), ask(ops.Delete, "apps")} {
+			o.finding(o.plan(change), "upgrade", ops.Warning, "drain and reimage 3 nodes")
+		}
+	})
+	story(t, "a reimage that keeps the image", ample, estate.Of(pinned, threeApps.With(estate.Props{"nodeImageVersion": "AKSUbuntu-2204gen2containerd-202602.13.0"})), func(o operator) {
+		o.forced(ask(ops.Update, "apps", "enable-artifact-streaming=true"), "budget")
+		o.blocked(ask(ops.Reconcile, "apps"), "budget")
+	})
+	story(t, "an aborted change, without Kubernetes", arm.Settings{Unreachable: []string{estate.Name}}, pools(threeApps.With(estate.InState("Canceled"))), func(o operator) {
+		o.finding(o.plan(ask(ops.Reconcile, "apps")), "upgrade", ops.Unknown, "unfinished upgrade")
+	})
 	story(t, "but not after another failure", ample, estate.Of(pinned, threeApps.With(estate.FailedWith("AllocationFailed", "none left"))), func(o operator) {
 		o.do(ask(ops.Reconcile, "apps"))
 	})

@@ -133,7 +133,7 @@ func (d *writeAttempts) writeIsVisible(now ops.Pool) bool {
 	case now.State.Broken() && before.State.Broken() && sameSettings(before, now):
 		return false // it had already failed with these settings
 	case step.Kind == ops.UpgradeImage:
-		return d.hasLatestImage(now)
+		return d.hasWantedImage(now)
 	case len(step.Edits) == 0:
 		return sameSettings(before, now)
 	}
@@ -143,12 +143,17 @@ func (d *writeAttempts) writeIsVisible(now ops.Pool) bool {
 		!slices.ContainsFunc(props.Fields, func(f *props.Field) bool { return step.Edits.Has(f) && !f.Same(now.Spec, want.Spec) })
 }
 
-func (d *writeAttempts) hasLatestImage(now ops.Pool) bool {
-	latest := gather.Read(d.ctx, d.opts.Facts, facts.Upgrades, facts.Request{Cluster: d.cluster, Key: now.Name}).Value.LatestImage
-	if latest == "" {
+func (d *writeAttempts) hasWantedImage(now ops.Pool) bool {
+	var wanted string
+	if d.step.Resource == "" {
+		wanted = gather.Read(d.ctx, d.opts.Facts, facts.Upgrades, facts.Request{Cluster: d.cluster, Key: now.Name}).Value.LatestImage
+	} else if snapshot := gather.Read(d.ctx, d.opts.Facts, facts.PoolSnapshot, facts.Request{Cluster: d.cluster, Key: d.step.Resource}).Value; snapshot != nil {
+		wanted = snapshot.Image
+	}
+	if wanted == "" {
 		return now.NodeImage() != d.before.NodeImage()
 	}
-	return now.NodeImage() == latest
+	return now.NodeImage() == wanted
 }
 
 // created allows for what others add: the autoscaler's count, a spot pool's label and taint, and a policy's tags.

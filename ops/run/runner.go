@@ -62,7 +62,7 @@ func (r *runner) run() {
 		if r.plan.To == nil {
 			wait += " --deleted"
 		}
-		ending = result{state: ops.RunDone, outcome: "Azure has accepted the change, and has not finished it. `" + wait + "` waits for its end"}
+		ending = result{state: ops.RunDone, outcome: r.withWorseImpact("the change continues in Azure, and `" + wait + "` waits for its end")}
 	}
 	// A caller may read the history or start the next run as soon as it sees the end, so report that last.
 	final := r.snapshot()

@@ -27,7 +27,7 @@ type Azure interface {
 
 	// CreatePool sends pool.Spec.Writable() under If-None-Match: *.
 	CreatePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)
-	// UpdatePool sends pool.Spec.Writable() under If-Match: pool.ETag, or * if there is none.
+	// UpdatePool sends the pool with the edits under If-Match: pool.ETag, or * if there is none.
 	UpdatePool(ctx context.Context, pool ops.Pool, edits ...props.Edit) (ops.AzureOperation, error)
 	// DeletePool deletes under If-Match, if there is an ETag.
 	DeletePool(ctx context.Context, pool ops.Pool) (ops.AzureOperation, error)

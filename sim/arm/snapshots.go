@@ -17,6 +17,7 @@ const (
 
 func init() {
 	serveRoutes(
+		route{"GET " + atGroup, "", limit{}, (*Azure).getGroup},
 		route{"GET " + atSubscription + aks + "/snapshots", onSnapshots + "read", otherCalls, (*Azure).listSnapshots},
 		route{"GET " + atGroup + aks + "/snapshots", onSnapshots + "read", otherCalls, (*Azure).listSnapshots},
 		route{"GET " + atSnapshot, onSnapshots + "read", otherCalls, (*Azure).getSnapshot},
@@ -143,4 +144,14 @@ func (a *Azure) deleteSnapshot(r *request) (reply, *refusal) {
 	_, missing := a.snapshot(r.URL.Path)
 	a.replaceSnapshot(r.URL.Path)
 	return reply{status: either(missing == nil, http.StatusOK, http.StatusNoContent)}, nil
+}
+
+// getGroup is served because az reads a snapshot's resource group before it creates the snapshot.
+func (a *Azure) getGroup(r *request) (reply, *refusal) {
+	group := r.PathValue("group")
+	at := slices.IndexFunc(a.clusters, func(c *cluster) bool { return matches(r.subscription(), c.subscription) && matches(group, c.group) })
+	if at < 0 {
+		return reply{}, refuse(http.StatusNotFound, "ResourceGroupNotFound", "Resource group '%s' could not be found.", group).byARM()
+	}
+	return reply{body: object{"id": encode(r.spelled), "name": encode(a.clusters[at].group), "location": encode(a.clusters[at].region)}.json()}, nil
 }

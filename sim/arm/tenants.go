@@ -47,7 +47,8 @@ func (a *Azure) listTenants(*request) (reply, *refusal) {
 	for _, id := range a.tenants() {
 		shown = append(shown, object{
 			"id": encode("/tenants/" + id), "tenantId": encode(id), "displayName": encode("Tenant " + id[max(0, len(id)-4):]),
-			"tenantCategory": encode("Home"), "tenantType": encode("AAD"),
+			"tenantCategory": encode("Home"), "tenantType": encode("AAD"), "countryCode": encode("NL"),
+			"defaultDomain": encode("example.com"), "domains": encode([]string{"example.com"}),
 		}.json())
 	}
 	return listReply(shown), nil

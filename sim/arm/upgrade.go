@@ -35,7 +35,7 @@ func getUpgradeProfile(p *pool, _ *request) (reply, *refusal) {
 		}
 	}
 	return reply{body: object{
-		"id": encode(p.id() + "/upgradeProfiles/default"), "name": encode("default"),
+		"id": encode(p.id() + "/upgradeProfiles/default"), "name": encode("default"), "type": encode(onPools + "upgradeProfiles"),
 		"properties": object{
 			"kubernetesVersion": encode(p.spec.CurrentOrchestratorVersion), "osType": encode(p.spec.OSType),
 			"latestNodeImageVersion": encode(p.spec.nodeImage(latestImages)), "upgrades": array(upgrades),

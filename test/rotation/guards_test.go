@@ -130,6 +130,19 @@ func TestALockThatIsSetMidwayIsNamed(t *testing.T) {
 	}
 }
 
+func TestARollbackCanUncordonUnderALock(t *testing.T) {
+	tell(t, estate.Of(web(4), apps(3)), func(s *story) {
+		running := s.operator().Start(rotate).Reaches("Cordon")
+		s.lock(group, arm.CanNotDelete)
+		running.Ends(ops.RunPaused)
+		s.operator().Start(with(rollback, func(c *ops.Change) { c.Accept = ops.Consents{"lock=apps"} })).Ends(ops.RunPaused, "keep-prod")
+		kube, err := s.operator().Kube(s.Context(), s.operator().Cluster())
+		if used := kube.UsageOf("apps"); err != nil || used.Pods < 4 || slices.ContainsFunc(kube.NodesOf("apps"), func(n *ops.Node) bool { return n.Cordoned }) {
+			s.Errorf("apps has %+v: %v", used, err)
+		}
+	})
+}
+
 func TestALockThatWithholdsTheCredentialIsNamed(t *testing.T) {
 	tell(t, estate.Of("", apps(2)), func(s *story) {
 		s.lock(group, arm.ReadOnly)
@@ -167,6 +180,9 @@ func TestRightsThatAChangeDoesNotUseAreNotAskedFor(t *testing.T) {
 			settings.Roles = []arm.Role{{Scope: clusterID + "/agentPools/apps", Actions: []string{onPools + "delete"}}}
 		})
 		s.refuses(rotate, "rights", "Delete temporary pool appstmp")
+		show := s.hide("/agentPools/apps/providers/Microsoft.Authorization/permissions")
+		s.finds(remove, "rights", ops.Unknown)
+		show()
 		s.operator().Does(remove)
 	})
 }
