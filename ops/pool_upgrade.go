@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -54,6 +55,12 @@ func (p Pool) SurgeAt(count int) int {
 		return 0
 	}
 	return nodesIn(cmp.Or(p.Spec.Text(props.MaxSurge), "10%"), count)
+}
+
+// SurgeNodes are the newest of the pool's nodes that are beyond its count.
+func (p Pool) SurgeNodes(nodes []*Node) []*Node {
+	byAge := slices.SortedStableFunc(slices.Values(Running(nodes)), func(a, b *Node) int { return a.Created.Compare(b.Created) })
+	return byAge[min(p.Count, len(byAge)):]
 }
 
 // UpgradeBatch is the number of nodes that an upgrade drains at a time.

@@ -15,7 +15,7 @@ var azureChecks = []check{
 	},
 	{
 		name: "size", needs: sources(facts.Sizes), applies: func(s *Subject) bool { return len(s.newSizes()) > 0 }, judge: judgeSizes,
-		about:      "A new VM size is offered to this subscription in the region, and in each of its zones.",
+		about:      "A new VM size is offered to this subscription in the region, and in each of its zones. The sizes of a VirtualMachines pool have one architecture.",
 		cannotKnow: "Whether AKS forbids the size, and what has changed since the list of sizes was cached.",
 	},
 	{
@@ -51,16 +51,16 @@ var azureChecks = []check{
 	},
 	{
 		name: Upgrade, alsoReads: sources(facts.Upgrades), applies: func(s *Subject) bool { return s.Plan.Has(ops.UpgradeImage) || s.changesVersion() }, judge: judgeUpgrade,
-		about:      "Azure offers the version for this pool.",
+		about:      "Azure offers the version for this pool. Also reports a rotation, a deletion or a replacement whose first write makes Azure go on with an upgrade that failed.",
 		cannotKnow: "Whether the workloads use APIs that the new version removes.",
 	},
 	{
-		name: "os-version", applies: changesImage, judge: judgeOSVersion,
+		name: OSVersion, applies: changesImage, judge: judgeOSVersion,
 		about:      "The OS SKU exists at the pool's Kubernetes version. Windows2019, for example, ends with 1.32.",
 		cannotKnow: "Dates that Microsoft has changed since this release of akspool.",
 	},
 	{
-		name: "os-image", alsoReads: sources(facts.Sizes), applies: func(s *Subject) bool { return changesImage(s) && hasImageOptions(s.newNodes()) }, judge: judgeImage,
+		name: OSImage, alsoReads: sources(facts.Sizes), applies: func(s *Subject) bool { return changesImage(s) && hasImageOptions(s.newNodes()) }, judge: judgeImage,
 		about:      "Azure has a node image with this combination of OS SKU, FIPS, secure boot, vTPM and artifact streaming, for this VM size.",
 		cannotKnow: "Whether the workloads run on that image, and whether the nodes' drivers are signed for secure boot.",
 	},
@@ -72,7 +72,7 @@ var azureChecks = []check{
 	{
 		name: "gateway", applies: func(s *Subject) bool { return s.gateway() != nil }, judge: judgeGateway,
 		about:      "A Gateway pool has no more nodes than its public IP prefix has addresses. Warns that egress ends if the pool is deleted, stopped or scaled to zero.",
-		cannotKnow: "Which StaticGatewayConfigurations name the pool, and whether the cluster has Static Egress Gateway switched on.",
+		cannotKnow: "Which StaticGatewayConfigurations name the pool, whether the cluster has Static Egress Gateway switched on, and whether an upgrade's extra nodes need addresses of the prefix.",
 	},
 	{
 		name: "os-disk", needs: sources(facts.Sizes), judge: withSize(judgeDisk),
@@ -106,5 +106,9 @@ var azureChecks = []check{
 	},
 }
 
-// Upgrade is pending until a plan knows whether its write continues a failed upgrade.
-const Upgrade ops.Check = "upgrade"
+// Plans refer to these checks.
+const (
+	Upgrade   ops.Check = "upgrade"
+	OSVersion ops.Check = "os-version"
+	OSImage   ops.Check = "os-image"
+)

@@ -102,7 +102,11 @@ func judgeState(s *Subject) []ops.Finding {
 	}
 	if s.Effects.AlsoRetries && s.From.State.Broken() {
 		f := warning("Remove the cause, or settle the pool first.", "pool %s is %s, and any write makes Azure retry the unfinished change", s.From.Name, s.From.State)
-		f.Offers = []ops.Offer{s.OfferOther(ops.Settle, "Settle at the node count that it reached")}
+		if s.Plan.Upgrades() { // settling would retry it too
+			f.Fix = "Remove the cause first."
+		} else {
+			f.Offers = []ops.Offer{s.OfferOther(ops.Settle, "Settle at the node count that it reached")}
+		}
 		findings = append(findings, f)
 	}
 	return findings

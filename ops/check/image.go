@@ -92,12 +92,16 @@ func missingImage(p ops.Pool, version string, size ops.Size) string {
 		return "AzureContainerLinux needs both " + trusted
 	case p.TrustedLaunch() && size.Generation1:
 		return trusted + " need a generation 2 VM size, and " + size.Name + " is not one"
-	case p.TrustedLaunch() && (p.Windows() || p.Kata() || size.Arm64 && !containerLinux):
-		return trusted + " are not available with Windows, Kata or an Arm64 size"
+	case p.TrustedLaunch() && p.Windows():
+		return trusted + " are not available with Windows"
+	case p.TrustedLaunch() && size.Arm64 && !containerLinux:
+		return trusted + " are not available with an Arm64 size such as " + size.Name
+	case p.Kata() && (fips || p.TrustedLaunch()):
+		return "the Kata runtime has no image with FIPS, secure boot or vTPM"
 	case p.TrustedLaunch() && fips && !containerLinux && !slices.Contains([]string{"Ubuntu", "Ubuntu2204"}, p.OSSKU(version)):
 		return trusted + " can be combined with FIPS only on Ubuntu 22.04"
-	case fips && (p.Kata() || p.OSSKU(version) == "Ubuntu2404"):
-		return "there is no FIPS image for Kata or for Ubuntu2404"
+	case fips && p.OSSKU(version) == "Ubuntu2404":
+		return "there is no FIPS image for Ubuntu2404"
 	case fips && size.Arm64 && release != "AzureLinux3" && !containerLinux:
 		return "an Arm64 size has a FIPS image only with Azure Linux 3"
 	case p.Spec.Bool(props.ArtifactStreaming) && p.Windows():

@@ -82,8 +82,9 @@ func (s *Subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 		f.Message += fmt.Sprintf("; usage peaks at %d and ends at %d", a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0]))
 		f.Offers = s.smallerRotations()
 	case s.Effects.ReimagesNodes:
-		f.Fix = txt.Sentences(f.Fix, "Or lower the pool's --max-surge.")
-		f.Offers = s.smallerSurge()
+		if f.Offers = s.smallerSurge(); len(f.Offers) == 0 {
+			f.Fix = txt.Sentences(f.Fix, "Or lower the pool's --max-surge.")
+		}
 	case s.Change.Replace:
 		f.Offers = []ops.Offer{s.Replacing(false)}
 	case s.Effects.Retries:

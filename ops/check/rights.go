@@ -78,7 +78,7 @@ func judgeRights(s *Subject) []ops.Finding {
 		for _, n := range s.needsOf(step) {
 			if key := strings.ToLower(n.action + string(n.scopes[0])); !reported[key] && s.lacks(n) {
 				reported[key] = true
-				findings = append(findings, s.stopsStep("Ask for a role that allows it, or activate one; `akspool doctor` lists what is missing.",
+				findings = append(findings, s.stopsStep("Ask for a role that allows it, or activate one. docs/permissions.md lists the rights that akspool uses.",
 					"the login lacks the right %s on %s, which the step %q needs", n.action, n.scopes[0].Phrase(), step.Title))
 			}
 		}

@@ -38,7 +38,17 @@ func (s *Subject) newSizes() (pools []ops.Pool) {
 }
 
 func judgeSizes(s *Subject) []ops.Finding {
-	return slices.Concat(seq.Map(s.newSizes(), s.judgeSize)...)
+	findings := slices.Concat(seq.Map(s.newSizes(), s.judgeSize)...)
+	var architectures []string
+	for _, part := range s.newNodes().Sizes() {
+		if size, listed := s.Sizes().Find(part.Size); listed {
+			architectures = append(architectures, architecture(size))
+		}
+	}
+	if len(seq.Distinct(architectures)) > 1 { // https://learn.microsoft.com/azure/aks/virtual-machines-node-pools
+		findings = append(findings, OverridableBlocker("Put them in separate pools.", "pool %s cannot have both amd64 and Arm64 sizes", s.newNodes().Name))
+	}
+	return findings
 }
 
 func (s *Subject) judgeSize(pool ops.Pool) []ops.Finding {

@@ -76,7 +76,10 @@ func judgePatch(s *Subject) []ops.Finding {
 		return []ops.Finding{warning("If it does, upgrade the control plane first.", "Azure no longer lists %s, which the control plane runs, and may refuse a new pool at that version", version)}
 	}
 	f := OverridableBlocker("Give a --kubernetes-version that it lists: "+txt.Enumerate(offered, 8)+".", "Azure no longer creates pools at %s", version)
-	if patch := ops.NewestPatch(offered, version, s.Cluster.Version); patch != "" {
+	if patch := ops.NewestPatch(offered, version, s.Cluster.Version); patch != "" && s.created.Spec.Has(props.SourceSnapshot) {
+		f.Fix = "Use --kubernetes-version " + patch + ` --snapshot-id "", because the snapshot is of the removed patch.`
+		f = s.withOffer(f, "Use "+patch+" with the latest image", props.Set(props.Version, patch), props.Unset(props.SourceSnapshot))
+	} else if patch != "" {
 		f.Fix = "Use --kubernetes-version " + patch + "."
 		f = s.withOffer(f, "Use "+patch, props.Set(props.Version, patch))
 	}

@@ -66,8 +66,8 @@ var workloadChecks = []check{
 	},
 	{
 		name: ops.CheckHealthGate, needs: sources(facts.Kubernetes), applies: (*Subject).drains, judge: lastReadyPods,
-		about:      "Warns of a broken workload of several replicas whose only Ready pod has to move. The run pauses at that pod without consent.",
-		cannotKnow: "Warns if a workload with several replicas is already unhealthy and its only Ready pod has to move. Without consent, the run pauses at that pod.",
+		about:      "Warns if a workload with several replicas is already unhealthy and its only Ready pod has to move. Without consent, the run pauses at that pod.",
+		cannotKnow: "Whether the workload recovers before its node is drained.",
 	},
 	{
 		name: ops.CheckReturningPod, needs: sources(facts.Kubernetes), applies: (*Subject).drains, judge: returningPods,

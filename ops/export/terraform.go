@@ -140,7 +140,8 @@ func label(name string) string { return notInLabel.ReplaceAllString(name, "_") }
 // remarkUnmanaged names the wanted settings that the provider has no argument for.
 func remarkUnmanaged(body *hclwrite.Body, pool ops.Pool, wanted func(*props.Field) bool) {
 	unmanaged := seq.Filter(props.Fields, func(f *props.Field) bool {
-		return f.Terraform == "" && f.Flag != "" && f != props.NoOutboundNAT && pool.Spec.Has(f) && wanted(f)
+		return f.Terraform == "" && f.Effect != props.ReadOnly && !slices.Contains([]*props.Field{props.NoOutboundNAT, props.Power, props.LocalDNS}, f) &&
+			pool.Spec.Has(f) && wanted(f)
 	})
 	if len(unmanaged) > 0 {
 		remark(body, "The provider has no argument for these settings, so a pool that it creates lacks them: %s.", strings.Join(seq.Map(unmanaged, func(f *props.Field) string { return f.Label }), ", "))

@@ -1,10 +1,13 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // withImpliedEdits adds the edits that follow from the operator's.
@@ -82,6 +85,13 @@ func withSpotLabelAndTaint(pool ops.Pool) ops.Pool {
 func (d *draft) withCatalogueSpelling(pool ops.Pool) ops.Pool {
 	if size, listed := d.Size(pool); listed && d.Change.Edits.Has(props.VMSize) && pool.Type != ops.VirtualMachines {
 		return pool.With(props.Set(props.VMSize, size.Name))
+	}
+	for _, f := range seq.Filter(profileFields, pool.Spec.Has) {
+		pool = pool.With(f.SetItems(seq.Map(pool.Spec.List(f), func(profile string) string {
+			name, amount, _ := strings.Cut(profile, "=")
+			size, _ := d.Sizes().Find(name)
+			return cmp.Or(size.Name, name) + "=" + amount
+		})))
 	}
 	return pool
 }

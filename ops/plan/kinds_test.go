@@ -36,7 +36,9 @@ func TestScaleProfiles(t *testing.T) {
 		if o.apply(p); !p.Steps[0].Disrupts || len(o.machines("mixed")) != 3 {
 			o.Errorf("%+v left %v", p.Steps, o.machines("mixed"))
 		}
-		o.has("mixed", manual+"[2,1]")
+		o.has("mixed", manual+"[2,1]", "virtualMachinesProfile.scale.manual.0.size=Standard_D4s_v5")
+		o.blocked(ask(ops.ScaleProfiles, "mixed", "add-vm-sizes=D4ps_v5=1"), "size", "amd64 and Arm64")
+		o.forced(ask(ops.ScaleProfiles, "mixed", "add-vm-sizes=D4ps_v5=1"), "size", "architecture")
 		o.do(p.WayBack.Change)
 		o.has("mixed", manual+"[2,2,1]")
 		o.world.AssertNoHarm()

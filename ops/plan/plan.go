@@ -88,6 +88,9 @@ func (d *draft) build() {
 		d.Plan.WayBack = d.op.reverse(d)
 	}
 	d.Assess(d.op.Checks)
+	if slices.ContainsFunc(d.Plan.Blockers(), func(f ops.Finding) bool { return f.Check == check.OSImage || f.Check == check.OSVersion }) {
+		d.Plan.Offers = nil // every other way leads to the same image
+	}
 }
 
 // required returns a fact without which there are no steps. If it is not known, the plan is left pending or refused.

@@ -69,7 +69,8 @@ func (d *draft) scaleProfiles() {
 		d.Note("Nothing to do: %s already has these profiles.", pool.Name)
 		return
 	}
-	after := pool.With(edits...)
+	after := d.withCatalogueSpelling(pool.With(edits...))
+	edits = effectiveEdits(pool.Spec, after.Spec, edits)
 	d.setResultingPool(after)
 	shrinks, grows := len(pool.SizesAbove(after)) > 0, len(after.SizesAbove(pool)) > 0
 	if shrinks && grows {

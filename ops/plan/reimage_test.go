@@ -1,7 +1,10 @@
 package plan_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"akspool/ops"
 	"akspool/sim/arm"
@@ -33,6 +36,24 @@ func TestWhatAzureChangesByReimagingIsAnUpdate(t *testing.T) {
 			o.world.AssertNoHarm()
 		})
 	}
+	story(t, "repeating one that failed retries it", ample, estate.Of(pinned, threeApps), func(o operator) {
+		change := ask(ops.Update, "apps", "os-sku=AzureLinux")
+		if offers := o.forced(change, "budget").Offers; len(offers) != 1 || offers[0].Change.Kind != ops.Reconcile {
+			o.Errorf("the offers are %+v", offers)
+		}
+		o.blocked(change, "budget")
+	})
+	story(t, "the surge node is not counted as upgraded", ample, estate.Of(pinned, threeApps), func(o operator) {
+		log := fmt.Sprint(o.forced(ask(ops.Upgrade, "apps"), "budget").Events)
+		if !strings.Contains(log, "0 of 3 nodes upgraded") || strings.Contains(log, "1 of 3 nodes upgraded") {
+			o.Error(log)
+		}
+	})
+	story(t, "GPUs that do not come back", arm.Settings{GPUsReady: 1000 * time.Hour}, pools(estate.Pool("gpu", "NC4as_T4_v3", 2)), func(o operator) {
+		if run := o.follow(o.start(o.plan(ask(ops.Upgrade, "gpu")))); run.State != ops.RunFailed || !strings.Contains(run.Err.Message, "still no GPU") {
+			o.Errorf("the run is %s: %s", run.State, run.Outcome)
+		}
+	})
 	story(t, "switching off is sent as false", ample, pools(threeApps.With(estate.Props{"enableFIPS": true})), func(o operator) {
 		o.do(ask(ops.Update, "apps", "enable-fips-image=false"))
 		o.holds(o.sent("apps")[0], "enableFIPS=false")
@@ -48,7 +69,9 @@ func TestWhatAzureChangesByReimagingIsAnUpdate(t *testing.T) {
 			ask(ops.Update, "win", "enable-fips-image=true"), ask(ops.Update, "win", "os-sku=Windows2019"),
 			ask(ops.Update, "apps", "os-sku=CBLMariner"), ask(ops.Update, "apps", "os-sku="), ask(ops.Update, "mixed", "enable-vtpm=true"),
 		} {
-			o.blocked(change, "in-place", "needs a rotation")
+			if f := o.blocked(change, "in-place", "needs a rotation"); (len(f.Offers) > 0) == (change.Pool == "mixed") {
+				o.Errorf("%s offers %+v", change.Command(), f.Offers)
+			}
 		}
 	})
 }

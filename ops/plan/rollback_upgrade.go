@@ -65,10 +65,12 @@ func (d *draft) rollBackUpgrade() {
 	}
 	edits := d.withoutSnapshot(props.Edits{props.Set(props.Version, earlier.Version), props.Set(props.Image, earlier.Image)})
 	d.setResultingPool(pool.With(edits...))
-	if earlier.Image != pool.NodeImage() {
-		d.showImage(earlier.Image)
+	d.showImage(earlier.Image)
+	from, to := pool.Version, earlier.Version
+	if from == to {
+		from, to = pool.NodeImage(), earlier.Image
 	}
-	d.step(ops.Step{Kind: ops.UpdatePool, Edits: edits}, "Roll %s back from %s to %s, node by node", pool.Name, pool.Version, earlier.Version)
+	d.step(ops.Step{Kind: ops.UpdatePool, Edits: edits}, "Roll %s back from %s to %s, node by node", pool.Name, from, to)
 	d.reimageAll()
 	d.Note("The nodes lose the security fixes of the newer version, and Azure does not roll back twice in a row.")
 	if channel := d.Cluster.NodeOSChannel; channel != "" && !slices.Contains([]string{"none", "unmanaged"}, strings.ToLower(channel)) {

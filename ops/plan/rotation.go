@@ -108,7 +108,7 @@ func (d *draft) rotate() {
 // offerReimage offers the update that would reach the same settings without a second pool, if there is one.
 func (d *draft) offerReimage(edits props.Edits) {
 	after := d.From.With(edits...)
-	if !edits.Has(props.Version) && len(d.needingRotation(edits, after)) == 0 && slices.ContainsFunc(edits, func(e props.Edit) bool { return props.FieldAt(e.Path).OfNodes() }) {
+	if !edits.Has(props.Version) && len(d.needingRotation(edits, after)) == 0 && slices.ContainsFunc(edits, ofNodes) {
 		d.Plan.Offers = append(d.Plan.Offers, d.OfferOther(ops.Update, "Change it in place, which needs no second pool", d.Change.Edits...))
 	}
 }

@@ -116,7 +116,7 @@ func (d *draft) deleteSnapshot() {
 		return
 	}
 	d.Plan.Diffs, d.Plan.TypeToConfirm = []props.Diff{snapshotDiff(snapshot.Group+"/"+snapshot.Name, "")}, snapshot.Name
-	d.step(ops.Step{Kind: ops.RemoveSnapshot, Resource: snapshot.ID, NoReturn: true, Estimate: ops.EstimateUpdate}, "Delete snapshot %s, of %s with %s", snapshot.Name, snapshot.Version, snapshot.Image)
+	d.step(ops.Step{Kind: ops.RemoveSnapshot, Resource: snapshot.ID, NoReturn: true, Estimate: ops.EstimateUpdate}, "Delete snapshot %s, which was taken of %s", snapshot.Name, snapshot.SourcePool())
 	for _, p := range d.Cluster.Pools {
 		if strings.EqualFold(p.Spec.Text(props.SourceSnapshot), snapshot.ID) {
 			d.Note("Pool %s was made from it, and can then no longer be rotated or copied with that image.", p.Name)

@@ -83,6 +83,10 @@ func (d *draft) edit(asked props.Edits) {
 	if d.refuseReplacement(edits) {
 		return
 	}
+	if len(edits) == 0 && pool.State.Broken() && slices.ContainsFunc(asked, ofNodes) { // its nodes may not have them yet
+		d.reconcile()
+		return
+	}
 	if len(edits) == 0 {
 		d.Note("Nothing to do: %s already has these settings.", pool.Name)
 		return
@@ -140,8 +144,13 @@ func (d *draft) edit(asked props.Edits) {
 	}
 }
 
+func ofNodes(e props.Edit) bool { return props.FieldAt(e.Path).OfNodes() }
+
 func (d *draft) restoreValues() *ops.Offer {
 	edits := d.Plan.Steps[0].Edits.Without(props.SourceSnapshot)
+	if len(edits) == 0 {
+		return nil // it is a retry
+	}
 	if len(edits.Without(autoscalerFields...)) == 0 {
 		return d.restoreAutoscaler()
 	}
@@ -170,7 +179,9 @@ func (d *draft) needingRotation(edits props.Edits, after ops.Pool) props.Edits {
 func (d *draft) refuseReplacement(edits props.Edits) bool {
 	fixed := d.needingRotation(edits, d.From.With(edits...))
 	var offer ops.Offer
-	switch {
+	switch obstacle := rotation.obstacle(d.Cluster, d.From.Name); {
+	case len(fixed) > 0 && obstacle != nil:
+		d.Refuse(check.InPlace, check.Blocker(obstacle.Fix, "%s cannot change in place: it needs a rotation, but %s", fixed.Labels(), obstacle.Message))
 	case len(fixed) > 0:
 		offer = d.OfferOther(ops.Rotate, "Rotate "+d.From.Name, d.Change.Edits...)
 		d.Refuse(check.InPlace, check.Blocker("Run `"+offer.Change.Command()+"`.", "%s cannot change in place: it needs a rotation", fixed.Labels()), offer)

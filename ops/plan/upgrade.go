@@ -159,7 +159,9 @@ func (d *draft) upgradeToSnapshot(id, version string, settings props.Edits) {
 }
 
 func (d *draft) showImage(image string) {
-	d.Plan.Diffs = append(d.Plan.Diffs, props.Diff{Field: props.Image.Path, Label: props.Image.Label, From: d.From.NodeImage(), To: image})
+	if image != d.From.NodeImage() {
+		d.Plan.Diffs = append(d.Plan.Diffs, props.Diff{Field: props.Image.Path, Label: props.Image.Label, From: d.From.NodeImage(), To: image})
+	}
 }
 
 func (d *draft) nothingToUpgrade(settings props.Edits, format string, args ...any) {

@@ -111,6 +111,9 @@ func (f *Field) keyRule(text string) (string, error) {
 	key, effect, hasEffect := strings.Cut(text, ":")
 	switch before, _, hasValue := strings.Cut(text, "="); {
 	case hasValue:
+		if f == Taints && hasEffect {
+			before += ":" + effect
+		}
 		return "", fmt.Errorf("%.80q is not a key: give %.80q alone", text, before)
 	case f == Taints && hasEffect:
 		return taintRule(key + ":" + effect)

@@ -95,6 +95,11 @@ func (r *runner) awaitGPUs(pool ops.Pool, limit time.Duration) error {
 
 // missingGPUs takes what nodes has just returned.
 func (r *runner) missingGPUs(nodes []*ops.Node) []fit.MissingGPU {
+	if r.hadGPUs {
+		return seq.Map(seq.Filter(nodes, fit.WithholdsGPU), func(n *ops.Node) fit.MissingGPU {
+			return fit.MissingGPU{Node: n, Plugin: "the pool offered GPUs before it was reimaged"}
+		})
+	}
 	if change := r.plan.Change; change.Like != "" && !change.Edits.Has(props.GPUDriver) {
 		return fit.MissingGPUs(r.shownKube(), nodes, change.Like)
 	}

@@ -39,6 +39,7 @@ type runner struct {
 	kube    connect.Kube   // nil unless the run has connected
 	memory  *rotate.Memory // nil unless the run drains
 	wrote   bool           // a write may have arrived
+	hadGPUs bool           // a node of the pool has offered a GPU during an upgrade
 	// leftToAzure is set once Azure has accepted the last write of a change that is not waited for.
 	leftToAzure bool
 	// lastRefusal is Azure's answer to a write that is waiting for another try.

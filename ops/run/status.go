@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"akspool/ops"
+	"akspool/ops/fit"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -22,8 +23,8 @@ func (r *runner) describePool() string {
 	if nodes, _, known := r.nodes(pool.Name); known {
 		text += ", " + r.describeNodes(pool, nodes)
 	}
-	if pool.Autoscaler.On {
-		text += ", autoscaler " + pool.Autoscaler.String()
+	if pool.Range().On {
+		text += ", autoscaler " + pool.Range().String()
 	}
 	return text
 }
@@ -73,7 +74,9 @@ func (r *runner) reportStatus(step ops.Step, status string) {
 	}
 	down := ops.NodeNames(seq.Filter(ops.Running(nodes), func(n *ops.Node) bool { return !n.Ready }))
 	r.update(func(run *ops.Run) { run.Restarted = seq.Distinct(slices.Concat(run.Restarted, down)) })
-	upgraded := min(pool.Count, seq.Count(nodes, r.snapshot().Upgraded))
+	r.hadGPUs = r.hadGPUs || slices.ContainsFunc(nodes, fit.OffersGPU)
+	run, surge := r.snapshot(), pool.SurgeNodes(nodes)
+	upgraded := seq.Count(nodes, func(n *ops.Node) bool { return run.Upgraded(n) && !slices.Contains(surge, n) })
 	r.report(fmt.Sprintf("%s; %d of %s upgraded", status, upgraded, txt.Plural(pool.Count, "node")), upgraded, pool.Count)
 	var at string
 	if current := r.shownKube().UpgradeAt(pool.Name); len(current) > 0 {

@@ -5,6 +5,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/rotate"
 	"akspool/ops/seq"
 )
 
@@ -22,6 +23,11 @@ func (r *runner) runSteps() result {
 			err = r.writeStep(step, i == 0)
 		}
 		if err != nil {
+			return r.stopped(err)
+		}
+	}
+	if pool, _ := r.cluster.Pool(r.plan.Change.Pool); r.hadGPUs {
+		if err := r.awaitGPUs(pool, rotate.DefaultTimeout); err != nil {
 			return r.stopped(err)
 		}
 	}
@@ -93,6 +99,13 @@ func (r *runner) stopped(cause error) result {
 
 // brokenPoolOptions returns the offers for a pool that is Failed or Canceled.
 func (r *runner) brokenPoolOptions(pool ops.Pool) []ops.Offer {
+	if r.plan.Upgrades() {
+		offers := []ops.Offer{r.offer(ops.Reconcile, "Finish it, once the cause is fixed")}
+		if back := r.plan.WayBack; back != nil && back.Change.Kind == ops.RollbackUpgrade {
+			offers = append(offers, *back)
+		}
+		return offers
+	}
 	another := r.offer(ops.Add, "Add a pool of another size")
 	another.Change.Pool, another.Change.Like = "", pool.Name
 	return []ops.Offer{r.offer(ops.Settle, "Settle at the node count that it reached"), r.offer(ops.Reconcile, "Try again"), another}

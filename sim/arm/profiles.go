@@ -58,7 +58,7 @@ func (p *pool) recountProfiles(o object) {
 	set(o, "virtualMachineNodesStatus", p.present())
 }
 
-func checkProfiles(s poolSpec) *refusal {
+func (c *cluster) checkProfiles(s poolSpec) *refusal {
 	sizes, withGPUs := map[string]bool{}, 0
 	for _, g := range s.profiles() {
 		if sizes[strings.ToLower(g.Size)] = true; family(g.Size) == "n" {
@@ -70,6 +70,8 @@ func checkProfiles(s poolSpec) *refusal {
 		return invalid("virtualMachinesProfile", "A pool can have at most 5 scale profiles, each of another size.")
 	case withGPUs > 0 && withGPUs < len(sizes):
 		return invalid("virtualMachinesProfile", "The sizes of a pool must be of a similar family.")
+	case slices.ContainsFunc(s.profiles(), func(g group) bool { return c.azure.size(g.Size).Arm64 != c.azure.size(s.profiles()[0].Size).Arm64 }):
+		return invalid("virtualMachinesProfile", "The sizes of a pool must be of one architecture.")
 	case slices.ContainsFunc(s.VirtualMachinesProfile.Scale.Autoscale, func(a autoscaleProfile) bool { return a.MinCount > a.MaxCount }):
 		return invalid("virtualMachinesProfile", "The minCount of a profile cannot be above its maxCount.")
 	}

@@ -85,7 +85,7 @@ func lastSystemPool() *refusal {
 
 // checkPool holds a pool, new or not, to what is always asked.
 func (c *cluster) checkPool(p *pool, s poolSpec) *refusal {
-	if refused := cmp.Or(checkCounts(s), checkKind(s), checkProfiles(s), checkGateway(s), checkUpgradeSettings(s), checkMetadata(p, s)); refused != nil {
+	if refused := cmp.Or(checkCounts(s), checkKind(s), c.checkProfiles(s), checkGateway(s), checkUpgradeSettings(s), checkMetadata(p, s)); refused != nil {
 		return refused
 	}
 	if c.total(p, s, poolSpec.nodes) > maxClusterNodes && s.nodes() > p.spec.nodes() {

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/plan"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 )
@@ -112,7 +114,11 @@ func (f *form) settable(spec props.Spec, present []*row, wanted func(*props.Fiel
 	var rows []*row
 	for _, p := range f.op.Parameters {
 		if p.Field != nil && wanted(p.Field) && !slices.ContainsFunc(present, func(r *row) bool { return r.field == p.Field }) {
-			rows = append(rows, fieldRow(p.Field, spec))
+			r := fieldRow(p.Field, spec)
+			if p.Field == props.Mode && f.op.Target != plan.NewPool { // no pool becomes a Gateway pool, or stops being one
+				r.choices = seq.Filter(r.choices, func(mode string) bool { return (mode == "Gateway") == f.pool.Gateway() })
+			}
+			rows = append(rows, r)
 		}
 	}
 	return rows

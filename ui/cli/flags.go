@@ -124,7 +124,11 @@ func (r *request) checkCombination() error {
 	switch oneOf := r.op.OneOf; {
 	case len(oneOf) == 0 || slices.ContainsFunc(oneOf, given):
 	case len(oneOf) > 3:
-		return fmt.Errorf("%s needs a field to change, such as --%s", r.op.Kind, props.Labels.Flag)
+		example := oneOf[0].Flag
+		if r.op.Takes(ops.FieldParameter(props.Labels)) {
+			example = props.Labels.Flag
+		}
+		return fmt.Errorf("%s needs a field to change, such as --%s", r.op.Kind, example)
 	default:
 		return fmt.Errorf("%s needs --%s", r.op.Kind, strings.Join(seq.Map(oneOf, func(p ops.Parameter) string { return p.Flag }), " or --"))
 	}

@@ -90,12 +90,12 @@ func (a *app) nodeRows(cluster ops.Cluster, kube *ops.Kube, nodes []*ops.Node) [
 	return rows
 }
 
-// nodesNamed are the nodes of a pool, of a NodePool or of the hosted system pool. A pool and a NodePool can share a name.
+// nodesNamed are the nodes of a pool, of a NodePool or of the hosted system pool. If a pool and a NodePool share a name, it means the pool.
 func nodesNamed(cluster ops.Cluster, kube *ops.Kube, name string) ([]*ops.Node, error) {
-	nodes := seq.Filter(kube.Nodes, func(n *ops.Node) bool {
-		return n.Pool != "" && strings.EqualFold(n.Pool, name) || n.NodePool != "" && strings.EqualFold(n.NodePool, name)
-	})
 	_, err := cluster.FindPool(name)
+	nodes := seq.Filter(kube.Nodes, func(n *ops.Node) bool {
+		return n.Pool != "" && strings.EqualFold(n.Pool, name) || err != nil && n.NodePool != "" && strings.EqualFold(n.NodePool, name)
+	})
 	if err == nil || len(nodes) > 0 {
 		return nodes, nil
 	}

@@ -182,7 +182,7 @@ Each filter takes a list of values and matches any of them. A pool must match ev
 	flags.SortFlags = false
 	flags.StringSliceVar(&filter.Size, "size", nil, "a VM `SIZE` (D8s_v5), a series (Dsv5) or a family and generation (Dv3)")
 	flags.StringSliceVar(&filter.Version, "version", nil, "a Kubernetes `VERSION`, such as 1.33 or 1.33.5")
-	flags.StringSliceVar(&filter.Mode, "mode", nil, "a `MODE`: System or User")
+	flags.StringSliceVar(&filter.Mode, "mode", nil, "a `MODE`: System, User or Gateway")
 	flags.StringSliceVar(&filter.OS, "os", nil, "an `OS` type or SKU, such as Windows or AzureLinux")
 	flags.StringSliceVar(&filter.State, "state", nil, "an Azure provisioning `STATE`, or stopped, busy or rotating")
 	flags.StringVar(&typed, "filter", "", "`TEXT` as typed after / in the terminal UI")

@@ -36,6 +36,10 @@ func nodeStatuses(run ops.Run, nodes []*ops.Node) []nodeStatus {
 	for _, m := range fit.MissingGPUs(run.Kube, nodes, run.From) {
 		withoutGPU[m.Node] = true
 	}
+	var surge []*ops.Node
+	if run.Plan.Upgrades() && run.State == ops.RunActive {
+		surge = run.Plan.To.SurgeNodes(nodes)
+	}
 	return seq.Map(nodes, func(n *ops.Node) nodeStatus {
 		s := nodeStatus{Node: n}
 		if s.symbol, s.word, s.style = condition(run, n); s.word == draining {
@@ -43,6 +47,8 @@ func nodeStatuses(run ops.Run, nodes []*ops.Node) []nodeStatus {
 		}
 		if withoutGPU[n] && !n.Cordoned {
 			s.symbol, s.word, s.style = theme.Working, noGPU, theme.Busy
+		} else if n.Ready && !n.Cordoned && slices.Contains(surge, n) {
+			s.symbol, s.word, s.style = theme.OK, "surge", theme.Muted
 		} else if s.budget != nil && s.budget.Shut() {
 			s.symbol, s.word, s.style = theme.Alert, held, theme.Warn
 		} else if s.budget != nil {
