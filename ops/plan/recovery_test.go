@@ -182,7 +182,7 @@ func TestUpgrade(t *testing.T) {
 		o.nothingToDo(p.Change)
 	})
 	story(t, "no quota for the surge", familyQuota(15), cluster, func(o operator) {
-		o.blocked(ask(ops.Upgrade, "apps"), "quota", "8 vCPUs needed, 3 free", "--max-surge")
+		o.blocked(ask(ops.Upgrade, "apps"), "quota", "8 vCPUs needed, 3 free", "Add no node")
 		o.forced(ask(ops.Upgrade, "apps"), "quota")
 	})
 }
