@@ -98,7 +98,7 @@ var summarised = []*props.Field{
 
 func (s *pools) facts(r *poolRow) widget.Facts {
 	var fs widget.Facts
-	fs.Add("Nodes", fmt.Sprint(r.Count, choose(r.Range().On, ", autoscaled "+r.Range().String(), ", fixed")))
+	fs.Add("Nodes", fmt.Sprint(r.Count, choose(r.bounds.On, ", autoscaled "+r.bounds.String(), ", fixed")))
 	if r.Type == ops.VirtualMachines {
 		fs.Add("Sizes", seq.Map(r.Sizes(), ops.SizeCount.String)...)
 	}

@@ -17,6 +17,7 @@ type poolRow struct {
 	cluster  *ops.Cluster
 	rotation *ops.Rotation // unfinished
 	usage    ops.Usage
+	bounds   ops.Autoscaler // the pool's Range, which a sort would otherwise work out at every comparison
 
 	// These are made when first needed.
 	text      string
@@ -27,7 +28,7 @@ func poolRows(clusters ...*ops.Cluster) []*poolRow {
 	var rows []*poolRow
 	for _, c := range clusters {
 		for i := range c.Pools {
-			r := &poolRow{Pool: &c.Pools[i], cluster: c}
+			r := &poolRow{Pool: &c.Pools[i], cluster: c, bounds: c.Pools[i].Range()}
 			if r.Claimed {
 				if rotation, found := c.RotationOf(r.Name); found {
 					r.rotation = &rotation
@@ -104,7 +105,7 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 		version,
 		list.NumberColumn("NODES", 0, func(r *poolRow) int { return r.Count }),
 		{Title: "AUTOSCALER", Drop: 1, Cell: autoscalerCell, Compare: list.By(func(r *poolRow) float64 {
-			return choose(r.Range().On, float64(r.Count)/float64(max(r.Range().Max, 1)), -1)
+			return choose(r.bounds.On, float64(r.Count)/float64(max(r.bounds.Max, 1)), -1)
 		})},
 	}
 	state := column{Title: "STATE", Min: 21, Compare: list.By(func(r *poolRow) int { return stateRank(r.State, r.Stopped) }),
@@ -142,7 +143,7 @@ func sizeCell(r *poolRow) widget.Line {
 }
 
 func autoscalerCell(r *poolRow) widget.Line {
-	a := r.Range()
+	a := r.bounds
 	if !a.On {
 		return muted(" off")
 	}
