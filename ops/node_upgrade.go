@@ -56,8 +56,11 @@ func (k *Kube) Outdated(p Pool) string {
 	}
 	// An idle pool's nodes may differ from its image for good reasons, such as the security patch channel.
 	image := txt.Clean(p.NodeImage())
+	if image == "" || p.State == Succeeded {
+		return ""
+	}
 	behind := seq.Filter(all, func(n *Node) bool { return !p.IsCurrent(n) })
-	if len(behind) == 0 || image == "" || p.State == Succeeded {
+	if len(behind) == 0 {
 		return ""
 	}
 	return describe(behind, seq.Distinct(seq.Map(behind, func(n *Node) string { return n.Image })), image)

@@ -37,7 +37,7 @@ func NewestPatch(versions []string, of, limit string) (newest string) {
 }
 
 // SameVersion compares as far as both versions go.
-func SameVersion(a, b string) bool { return !OlderThan(a, b) && !OlderThan(b, a) }
+func SameVersion(a, b string) bool { return a == b || !OlderThan(a, b) && !OlderThan(b, a) }
 
 // Minor is 1.33 for both 1.33 and 1.33.5.
 func Minor(version string) string {

@@ -10,6 +10,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/fit"
+	"akspool/ops/seq"
 )
 
 const (
@@ -96,8 +97,9 @@ func Run(set *facts.Set, pool string) (Diagnosis, error) {
 	c.read(&result, pools)
 	c.gpus = c.missingGPUs()
 	c.demands = c.pendingWorkloads()
-	free := c.freePools()
-	findings := slices.Concat(c.clusterFindings(), c.poolFindings(free), c.autoProvisioningFindings(free), c.podFindings())
+	examined := seq.Map(c.Cluster.Pools, c.examine)
+	free := freePools(examined)
+	findings := slices.Concat(c.clusterFindings(), c.poolFindings(examined, free), c.autoProvisioningFindings(free), c.podFindings())
 	slices.SortStableFunc(findings, func(a, b finding) int {
 		return cmp.Compare(a.place(), b.place())
 	})

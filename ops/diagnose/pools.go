@@ -94,11 +94,10 @@ func (s poolInquiry) withEffects(roots []Cause) []Cause {
 }
 
 // freePools are those that nothing keeps from growing.
-func (c *inquiry) freePools() map[string]bool {
+func freePools(examined []poolInquiry) map[string]bool {
 	free := map[string]bool{}
-	for _, p := range c.Cluster.Pools {
-		s := c.examine(p)
-		free[p.Name] = !slices.ContainsFunc(s.obstacles(), s.keepsPending)
+	for _, s := range examined {
+		free[s.pool.Name] = !slices.ContainsFunc(s.obstacles(), s.keepsPending)
 	}
 	return free
 }
@@ -106,13 +105,12 @@ func (c *inquiry) freePools() map[string]bool {
 // keepsPending reports whether the cause is one for the pool's Pending pods. A missing GPU is none for pods that need no GPU.
 func (s poolInquiry) keepsPending(cause Cause) bool { return cause.ID != NoGPU || s.podsAwaitGPU() }
 
-func (c *inquiry) poolFindings(free map[string]bool) []finding {
+func (c *inquiry) poolFindings(examined []poolInquiry, free map[string]bool) []finding {
 	var findings []finding
-	for _, p := range c.Cluster.Pools {
-		if c.asked != "" && c.asked != p.Name {
+	for _, s := range examined {
+		if c.asked != "" && c.asked != s.pool.Name {
 			continue
 		}
-		s := c.examine(p)
 		// This pool is not the cause for pods that fit on another pool that can grow.
 		if c.asked == "" {
 			s.demands = slices.DeleteFunc(s.demands, func(d demand) bool {

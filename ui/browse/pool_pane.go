@@ -105,7 +105,7 @@ func (s *pools) facts(r *poolRow) widget.Facts {
 	if k, u := s.kube.Value, r.usage; k != nil && k.Complete && u.Nodes > 0 {
 		addRequests(&fs, u.Requested, u.Allocatable)
 	}
-	fs.Add("Version", r.ShownVersion(s.kube.Value))
+	fs.Add("Version", r.version)
 	fs.Add(props.Labels.Label, props.Labels.Items(r.Spec)...)
 	fs.Add(props.Taints.Label, props.Taints.Items(r.Spec)...)
 	fs.Add(props.Tags.Label, pairs(r.OwnTags())...)

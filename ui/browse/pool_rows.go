@@ -18,6 +18,7 @@ type poolRow struct {
 	rotation *ops.Rotation // unfinished
 	usage    ops.Usage
 	bounds   ops.Autoscaler // the pool's Range, which a sort would otherwise work out at every comparison
+	version  string         // its ShownVersion, which looks at every node
 
 	// These are made when first needed.
 	text      string
@@ -28,7 +29,7 @@ func poolRows(clusters ...*ops.Cluster) []*poolRow {
 	var rows []*poolRow
 	for _, c := range clusters {
 		for i := range c.Pools {
-			r := &poolRow{Pool: &c.Pools[i], cluster: c, bounds: c.Pools[i].Range()}
+			r := &poolRow{Pool: &c.Pools[i], cluster: c, bounds: c.Pools[i].Range(), version: c.Pools[i].ShownVersion(nil)}
 			if r.Claimed {
 				if rotation, found := c.RotationOf(r.Name); found {
 					r.rotation = &rotation
@@ -88,12 +89,7 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 	}
 	version := versionColumn(7, func(r *poolRow) string { return r.Version })
 	version.Cell = func(r *poolRow) widget.Line {
-		var kube *ops.Kube
-		if s != nil {
-			kube = s.kube.Value
-		}
-		shown := r.ShownVersion(kube)
-		return widget.Text(choose(shown == r.Version, theme.Plain, theme.Warn), shown)
+		return widget.Text(choose(r.version == r.Version, theme.Plain, theme.Warn), r.version)
 	}
 	columns := []column{
 		text("POOL", 0, func(r *poolRow) string { return r.Name }),

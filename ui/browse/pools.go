@@ -80,7 +80,7 @@ func (s *pools) load() {
 	if k := s.kube.Value; k != nil {
 		pods, pending := len(k.Unbound), len(unschedulable(k))
 		for _, r := range rows {
-			r.usage = k.UsageOf(r.Name)
+			r.usage, r.version = k.UsageOf(r.Name), r.ShownVersion(k)
 			pods += r.usage.Pods
 		}
 		s.summary = widget.Join(widget.Dot, s.summary, outsideSummary(k, s.cluster), choose(k.Complete, count(pods, "pod"), nil),
