@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ type PoolSnapshot struct {
 
 // SnapshotID is the ID of a snapshot in the cluster's resource group.
 func (id ClusterID) SnapshotID(name string) string {
-	return fmt.Sprintf("/subscriptions/%s/resourceGroups/%s/providers/Microsoft.ContainerService/snapshots/%s", id.Subscription, id.Group, name)
+	return string(id.GroupScope(id.Group)) + "/providers/Microsoft.ContainerService/snapshots/" + name
 }
 
 // Snapshot is what a snapshot of the pool would hold.

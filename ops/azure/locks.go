@@ -78,7 +78,7 @@ func (c *Client) nameLocks(ctx context.Context, id ops.ClusterID, pool string, e
 	if refusal == nil || !lockRefusal.MatchString(refusal.Code+" "+refusal.Message) {
 		return err
 	}
-	cluster, target := ops.Cluster{ID: id}, ops.Scope(id.String()+"/agentPools/"+pool)
+	cluster, target := ops.Cluster{ID: id}, ops.Scope(ops.Pool{Cluster: id, Name: pool}.ID())
 	deletes := strings.Contains(refusal.Message, "delete operation")
 	causes := func(l ops.Lock) bool { return l.Scope.Contains(target) && (l.ReadOnly || pool != "") }
 	if group := lockedGroup.FindStringSubmatch(refusal.Message); group != nil {

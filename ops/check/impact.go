@@ -138,7 +138,7 @@ func (s *Subject) stoppedAtOnce(serving []*ops.Pod) int {
 		return len(serving)
 	case s.drains() || slices.ContainsFunc(s.budgetsOf(serving[0]), func(b *ops.Budget) bool { return b.Required > 0 }):
 		return 1
-	case s.Effects.ReimagesNodes:
+	case s.Plan.Upgrades():
 		return onBusiest(serving, s.To.UpgradeBatch())
 	}
 	return onBusiest(serving, s.From.Count-s.To.Count)

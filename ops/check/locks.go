@@ -76,7 +76,7 @@ func writesScaleSet(step ops.Step) bool {
 // removesMachines includes an upgrade, which deletes its surge nodes.
 func (s *Subject) removesMachines(step ops.Step) bool {
 	if step.Kind == ops.UpdatePool {
-		return s.shrinks() || s.Effects.ReimagesNodes && step.Disrupts
+		return s.shrinks() || s.Plan.Upgrades() && step.Disrupts
 	}
 	return step.Kind == ops.DeletePool || step.Kind == ops.DeleteMachines || step.Kind == ops.UpgradeImage
 }

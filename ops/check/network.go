@@ -142,7 +142,7 @@ func (s *Subject) outboundPorts() []resourceLimit {
 	}
 	return []resourceLimit{s.counted("the number of outbound ports", network.OutboundIPs*portsPerAddress, network.PortsPerNode, func(p ops.Pool) int {
 		most := p.MostNodes()
-		if s.Effects.ReimagesNodes && p.Name == s.To.Name && p.Count > s.To.Count {
+		if s.Plan.Upgrades() && p.Name == s.To.Name && p.Count > s.To.Count {
 			most = s.To.MostNodes() // its extra nodes are the surge
 		}
 		return most + p.SurgeAt(most)
@@ -159,10 +159,10 @@ func judgePorts(s *Subject) []ops.Finding {
 	}
 	a := all[0]
 	needed := a.used + a.needed(s.States)
-	if s.Effects.ReimagesNodes { // an upgrade uses the surge, so it cannot keep a shortage that the cluster already has
+	if s.Plan.Upgrades() { // an upgrade uses the surge, so it cannot keep a shortage that the cluster already has
 		needed = a.used + a.total(s.States[len(s.States)-1]) - a.total(s.States[0])
 	}
-	if needed <= a.limit || !s.Effects.ReimagesNodes && a.allows(s.States) {
+	if needed <= a.limit || !s.Plan.Upgrades() && a.allows(s.States) {
 		return nil
 	}
 	nodes := needed / perNode
@@ -171,7 +171,7 @@ func judgePorts(s *Subject) []ops.Finding {
 			ceilDiv(needed, portsPerAddress), a.limit/nodes/8*8),
 		"the load balancer has %d outbound ports, and %d are needed: %d for each of %d nodes, which is every pool at its maximum and with its upgrade surge",
 		a.limit, needed, perNode, nodes)
-	if s.Intent == nil && s.To.Autoscaler.On && !s.Effects.ReimagesNodes {
+	if s.Intent == nil && s.To.Autoscaler.On && !s.Plan.Upgrades() {
 		f.Offers = s.lowerMaximum(a)
 		return []ops.Finding{f}
 	}

@@ -117,7 +117,7 @@ func judgeLimits(s *Subject) []ops.Finding {
 	}
 	if s.To != nil && s.To.Count > props.MaxPoolNodes {
 		findings = append(findings, Blocker("Spread the nodes over several pools.", "a pool may have %d nodes, and %s would have %d", props.MaxPoolNodes, s.To.Name, s.To.Count))
-	} else if s.Effects.ReimagesNodes && s.To.Count+s.To.UpgradeSurge() > props.MaxPoolNodes {
+	} else if s.Plan.Upgrades() && s.To.Count+s.To.UpgradeSurge() > props.MaxPoolNodes {
 		findings = append(findings, Blocker("Lower --max-surge, or use --max-unavailable.",
 			"a pool may have %d nodes, and %s would have %d with its surge of %d", props.MaxPoolNodes, s.To.Name, s.To.Count+s.To.UpgradeSurge(), s.To.UpgradeSurge()))
 	}

@@ -54,7 +54,7 @@ func grows(s *Subject) bool {
 
 // statesWithoutSurge are the states without the extra nodes of an upgrade.
 func (s *Subject) statesWithoutSurge() [][]ops.Pool {
-	if s.Effects.ReimagesNodes {
+	if s.Plan.Upgrades() {
 		return [][]ops.Pool{s.States[0], s.States[len(s.States)-1]}
 	}
 	return s.States
@@ -81,7 +81,7 @@ func (s *Subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 	case s.startsRotation():
 		f.Message += fmt.Sprintf("; usage peaks at %d and ends at %d", a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0]))
 		f.Offers = s.smallerRotations()
-	case s.Effects.ReimagesNodes:
+	case s.Plan.Upgrades():
 		if f.Offers = s.smallerSurge(); len(f.Offers) == 0 {
 			f.Fix = txt.Sentences(f.Fix, "Or lower the pool's --max-surge.")
 		}

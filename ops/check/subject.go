@@ -133,7 +133,6 @@ type Effects struct {
 	DrainsNodes    bool // akspool evicts the pods of the named nodes
 	RemovesNodes   bool // and then deletes their machines
 	StopsNodes     bool // Azure stops every node without a drain
-	ReimagesNodes  bool // Azure drains and reimages the nodes; the plan sets this
 	Retries        bool // its purpose is to repeat the change that left the pool Failed
 	AlsoRetries    bool // on a Failed pool, its write repeats that change as a side effect
 }
@@ -161,10 +160,10 @@ func (s *Subject) shrinks() bool {
 
 // azurePicks reports whether Azure chooses some nodes to drain, and leaves the others alone.
 func (s *Subject) azurePicks() bool {
-	return s.shrinks() && !s.Effects.StopsNodes && !s.Effects.ReimagesNodes && s.To.Count > 0
+	return s.shrinks() && !s.Effects.StopsNodes && !s.Plan.Upgrades() && s.To.Count > 0
 }
 
-func (s *Subject) evicts() bool { return s.drains() || s.shrinks() || s.Effects.ReimagesNodes }
+func (s *Subject) evicts() bool { return s.drains() || s.shrinks() || s.Plan.Upgrades() }
 
 func (s *Subject) relabels() bool {
 	return s.Intent == nil && s.From != nil && slices.ContainsFunc([]*props.Field{props.Labels, props.Taints, props.Mode}, s.Change.Edits.Has)

@@ -52,7 +52,7 @@ func missingDaemons(s *Subject) []ops.Finding {
 
 // daemonsWithoutNodes returns the DaemonSets that have Ready pods and would, at least for a while, have no node.
 func (s *Subject) daemonsWithoutNodes() []*ops.Workload {
-	if s.Effects.KubernetesOnly || s.Effects.ReimagesNodes || s.azurePicks() {
+	if s.Effects.KubernetesOnly || s.Plan.Upgrades() || s.azurePicks() {
 		return nil
 	}
 	outgoing := map[string]bool{}

@@ -12,11 +12,11 @@ import (
 
 // reimagesLabels reports whether the nodes come back from a reimage with other labels, as they do with another OS release.
 func (s *Subject) reimagesLabels() bool {
-	return s.Effects.ReimagesNodes && s.From != nil && s.To != nil && fit.ChangesOSLabels(s.Cluster, *s.From, *s.To)
+	return s.Plan.Upgrades() && s.From != nil && s.To != nil && fit.ChangesOSLabels(s.Cluster, *s.From, *s.To)
 }
 
 func (s *Subject) reimagesWithoutSurge() bool {
-	return s.Effects.ReimagesNodes && s.To != nil && s.To.UpgradeSurge() == 0
+	return s.Plan.Upgrades() && s.To != nil && s.To.UpgradeSurge() == 0
 }
 
 // strandedWithoutSurge tries the batches that would be hardest to do without. Their pods wait only until the nodes are back.

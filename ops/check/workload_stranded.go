@@ -25,7 +25,7 @@ func strandedPods(s *Subject) []ops.Finding {
 		return append(strandedByReimage(s), strandedWithoutSurge(s)...)
 	case s.relabels():
 		return append(strandedByUpdate(s), strandedWithoutSurge(s)...)
-	case s.Effects.ReimagesNodes && !s.shrinks():
+	case s.Plan.Upgrades() && !s.shrinks():
 		return strandedWithoutSurge(s)
 	}
 	pool := ops.Running(s.ScaledNodes())

@@ -55,7 +55,7 @@ func (c *inquiry) gpuCause(missing []fit.MissingGPU) Cause {
 			"AKS installs no device plugin by default. A new node can take several minutes to offer its GPU.",
 	}
 	if len(missing) > 1 {
-		names := seq.Map(missing, func(m fit.MissingGPU) string { return m.Node.Name })
+		names := seq.Map(missing, fit.MissingGPU.Name)
 		cause.Summary = fmt.Sprintf("Nodes %s of pool %s are Ready, but offer no GPU", txt.Enumerate(names, 2), first.Group())
 	}
 	for _, m := range missing[:min(len(missing), 6)] {

@@ -32,7 +32,7 @@ var PoolVersions = declare(Source[[]string]{
 // PoolSnapshots are those of the cluster's subscription.
 var PoolSnapshots = declare(Source[[]ops.PoolSnapshot]{
 	Name: "pool snapshots", Lost: "listing, checking and upgrading to pool snapshots",
-	Rights: []Right{{Action: "Microsoft.ContainerService/snapshots/read", Scope: OnSubscription}},
+	Rights: []Right{{Action: snapshotAction + "read", Scope: OnSubscription}},
 })
 
 // PoolSnapshot is the one whose ID is the key, in any subscription. It is nil if Azure says that there is none.

@@ -72,6 +72,8 @@ type MissingGPU struct {
 	Wanted []*ops.Pod
 }
 
+func (m MissingGPU) Name() string { return m.Node.Name }
+
 // MissingGPUs finds such nodes among the given ones. AKS does not install a device plugin by default, and pods can reach a GPU
 // without one, so a node that nothing expects a GPU of is not among them. replaced are the pools whose place the nodes take.
 // https://learn.microsoft.com/azure/aks/use-nvidia-gpu

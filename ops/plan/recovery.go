@@ -110,10 +110,10 @@ func (d *draft) settle() {
 		d.Plan.Pending = append(d.Plan.Pending, check.State)
 		return
 	case d.Machines().Err != nil && d.Kube() == nil:
-		d.Refuse(check.State, check.Blocker("Scale it to a count of your choice.", "the count that %s reached is unknown, because %s", pool.Name, misses[0]))
+		d.refuse("Scale it to a count of your choice.", "the count that %s reached is unknown, because %s", pool.Name, misses[0])
 		return
 	case len(pool.Sizes()) > 1:
-		d.Refuse(check.State, check.Blocker("Scale the size that failed.", "pool %s has several sizes, so it has no single count to settle at", pool.Name))
+		d.refuse("Scale the size that failed.", "pool %s has several sizes, so it has no single count to settle at", pool.Name)
 		return
 	}
 	count := min(reached, pool.Count)

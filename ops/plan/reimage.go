@@ -16,7 +16,7 @@ import (
 
 // reimage makes the last step one for which Azure drains and reimages so many nodes. spare extra nodes exist already.
 func (d *draft) reimage(which ops.Reimage, nodes, spare int) {
-	d.Effects.ReimagesNodes, d.Plan.Reimage = true, which
+	d.Plan.Reimage = which
 	pool := *d.To
 	surge, batch := min(pool.UpgradeSurge(), nodes), pool.UpgradeBatch()
 	d.States = slices.Insert(d.States, len(d.States)-1, ops.WithPool(d.Cluster.Pools, pool.Grown(max(0, surge-spare))))

@@ -35,7 +35,7 @@ NODE may also be a machine that never joined the cluster.`,
 
 func (d *draft) removeNodes() {
 	if d.From == nil {
-		d.Refuse(check.State, check.Blocker("Remove it with the tool that created it.", "node %s belongs to no pool", d.Change.Nodes[0]))
+		d.refuse("Remove it with the tool that created it.", "node %s belongs to no pool", d.Change.Nodes[0])
 		return
 	}
 	uncounted := 0
@@ -94,7 +94,7 @@ func (d *draft) replaceNodes() {
 	case pool.Type == ops.VirtualMachines && pool.Range().On:
 		d.Refuse(check.State, check.Blocker("Leave --replace out: the autoscaler then adds a node if pods need one.", "pool %s has autoscale profiles, so its count cannot be set", pool.Name), d.Replacing(false))
 	case len(pool.Sizes()) > 1:
-		d.Refuse(check.State, check.Blocker("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no single count to end at", pool.Name))
+		d.refuse("Scale the node's size up, then remove it without --replace.", "pool %s has several sizes, so it has no single count to end at", pool.Name)
 	case scaler.On && scaler.Max < r.Peak():
 		scaler.Max = r.Peak()
 		raise := d.OfferOther(ops.SetAutoscaler, fmt.Sprint("Raise the maximum to ", scaler.Max), scaler.Edits()...)

@@ -41,7 +41,7 @@ func (r *runner) awaitNodes(step ops.Step) error {
 		pool, _ := r.cluster.Pool(step.Pool)
 		want := max(pool.Count, pool.Autoscaler.Min)
 		nodes, changed, known := r.nodes(step.Pool)
-		ready := seq.Count(nodes, isReady)
+		ready := ops.UsageOf(nodes).Ready
 		switch {
 		case known && ready >= want:
 			return cmp.Or(r.awaitGPUs(pool, limit), r.readCluster())
@@ -76,7 +76,7 @@ func (r *runner) awaitGPUs(pool ops.Pool, limit time.Duration) error {
 			}
 			return nil
 		}
-		names := txt.Enumerate(seq.Map(missing, func(m fit.MissingGPU) string { return m.Node.Name }), 3)
+		names := txt.Enumerate(seq.Map(missing, fit.MissingGPU.Name), 3)
 		plugin := slices.ContainsFunc(missing, func(m fit.MissingGPU) bool { return m.Plugin != "" })
 		switch late := time.Since(since) > limit; {
 		case late && plugin:

@@ -57,8 +57,6 @@ func (r *runner) nodes(pool string) (nodes []*ops.Node, changed <-chan struct{},
 	return reading.Value.NodesOf(pool), changed, true
 }
 
-func isReady(n *ops.Node) bool { return n.Ready }
-
 // reportStatus shows Azure's own text, and for an upgrade how many nodes are upgraded and what holds up the next.
 func (r *runner) reportStatus(step ops.Step, status string) {
 	if r.plan.Intent != nil || len(r.plan.Change.Nodes) > 0 {

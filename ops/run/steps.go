@@ -6,7 +6,6 @@ import (
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/rotate"
-	"akspool/ops/seq"
 )
 
 // runSteps carries out a plan that is a fixed list of writes.
@@ -62,7 +61,7 @@ func (r *runner) writeStep(step ops.Step, first bool) error {
 	failed := failure(status)
 	switch {
 	case failed == nil:
-		if nodes, _, _ := r.nodes(step.Pool); step.Disrupts && r.plan.To.Count < r.plan.From.Count && seq.Count(nodes, isReady) > r.plan.To.Count {
+		if nodes, _, _ := r.nodes(step.Pool); step.Disrupts && r.plan.To.Count < r.plan.From.Count && ops.UsageOf(nodes).Ready > r.plan.To.Count {
 			r.awaitMachines(step.Pool)
 		}
 		return nil

@@ -96,7 +96,7 @@ func (a *Azure) imageFor(s poolSpec, sameVersion bool) (string, *refusal) {
 
 func (a *Azure) listSnapshots(r *request) (reply, *refusal) {
 	scope, _, _ := strings.Cut(r.URL.Path, aks)
-	listed := slices.DeleteFunc(slices.Clone(a.settings.Snapshots), func(s Snapshot) bool { return !strings.HasPrefix(strings.ToLower(s.ID), scope+"/") })
+	listed := slices.DeleteFunc(slices.Clone(a.settings.Snapshots), func(s Snapshot) bool { return !within(s.ID, scope) })
 	return paged(a, r, listed, Snapshot.json), nil
 }
 

@@ -66,7 +66,7 @@ func TestAPoolWithDeallocatedNodesIsChangedLikeAnyOther(t *testing.T) {
 		s.operator().Does(ops.Change{Kind: ops.RemoveNodes, Nodes: []string{s.cluster.Machines("apps")[0].Name}, Replace: true})
 	})
 	parked("scale in too far", func(s *story) {
-		plan := s.operator().Plan(ops.Change{Kind: ops.Scale, Pool: "apps", Edits: props.Edits{props.Set(props.Count, 1)}})
+		plan := s.operator().Plan(scaleTo(1))
 		if !slices.ContainsFunc(plan.Blockers(), func(f ops.Finding) bool { return f.Check == "stranded-pods" }) {
 			s.Errorf("six pods are taken to fit on one node: %+v", plan.Findings)
 		}

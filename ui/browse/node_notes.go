@@ -37,7 +37,7 @@ func nodeNotes(k *ops.Kube, p ops.Pool, changing bool) (notes []nodeNote) {
 		notes = append(notes, nodeWarning("%d of %s not in Kubernetes", missing, txt.Plural(p.Count, "machine")))
 	}
 	if missing := fit.MissingGPUs(k, nodes); len(missing) > 0 {
-		notes = append(notes, nodeWarning("no GPU is offered on %s", txt.Enumerate(seq.Map(missing, func(m fit.MissingGPU) string { return m.Node.Name }), 1)))
+		notes = append(notes, nodeWarning("no GPU is offered on %s", txt.Enumerate(seq.Map(missing, fit.MissingGPU.Name), 1)))
 	}
 	if off := ops.UsageOf(nodes).Deallocated; off > 0 {
 		notes = append(notes, nodeNote{style: theme.Muted, symbol: theme.Halted, text: txt.Plural(off, "deallocated node") + "."})

@@ -53,7 +53,7 @@ func TestWaitingForAChangeThatWasLeftToAzure(t *testing.T) {
 
 func TestListingUpgradesAndWhatTheNodesStillRun(t *testing.T) {
 	pinned := manifest.Deployment("web", 3) + manifest.MaxUnavailable("web", 0)
-	on(t, estate.Of(pinned, estate.Pool("apps", "D4s_v5", 3, estate.Props{"orchestratorVersion": "1.32.7"})).Named("rg-shop", "shop"), func(t *testing.T, sh *shell) {
+	on(t, shopOf(pinned, estate.Pool("apps", "D4s_v5", 3, estate.Props{"orchestratorVersion": "1.32.7"})), func(t *testing.T, sh *shell) {
 		sh.run("upgrades shop apps").exits(0).prints("current  1.32.7", "upgrade  1.33.5")
 		sh.run("upgrade shop apps -k 1.33.5 --accept budget --yes").exits(1)
 		sh.run("pools shop").exits(0).prints("1.32.7->1.33.5")

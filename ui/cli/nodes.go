@@ -167,12 +167,12 @@ func completeNodeGroups(ctx context.Context, e *engine.Engine, c ops.Cluster, ea
 	return names
 }
 
-// findPool resolves CLUSTER [POOL].
-func findPool(ctx context.Context, e *engine.Engine, args []string) (ops.Cluster, string, error) {
+// findPool resolves CLUSTER [POOL]. Without POOL, the pool has no name.
+func findPool(ctx context.Context, e *engine.Engine, args []string) (ops.Cluster, ops.Pool, error) {
 	cluster, err := e.FindToLook(ctx, args[0])
 	if err != nil || len(args) == 1 {
-		return cluster, "", err
+		return cluster, ops.Pool{}, err
 	}
 	pool, err := cluster.FindPool(args[1])
-	return cluster, pool.Name, err
+	return cluster, pool, err
 }

@@ -26,11 +26,7 @@ func (a *app) upgrades() *cobra.Command {
 		Example: "  akspool upgrades shop-prod-weu apps",
 		Args:    asInUse, ValidArgsFunction: a.completeArgs(completePools),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			cluster, err := e.FindToLook(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			pool, err := cluster.FindPool(args[1])
+			cluster, pool, err := findPool(ctx, e, args)
 			if err != nil {
 				return err
 			}

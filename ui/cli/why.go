@@ -23,7 +23,7 @@ Sources that could not be read are listed on standard error.`,
 			if err != nil {
 				return err
 			}
-			diagnosis, err := e.Diagnose(ctx, cluster.ID, pool, nil)
+			diagnosis, err := e.Diagnose(ctx, cluster.ID, pool.Name, nil)
 			if err != nil {
 				return err
 			}
