@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,6 +61,13 @@ func NodeNames(nodes []*Node) []string { return seq.Map(nodes, func(n *Node) str
 // Running leaves out the deallocated nodes. Those that a scale-in leaves behind are not in their pool's count.
 func Running(nodes []*Node) []*Node {
 	return seq.Filter(nodes, func(n *Node) bool { return !n.Deallocated })
+}
+
+// Uncounted is how many of the named nodes are deallocated and beyond the pool's count, which deleting them does not lower.
+func (k *Kube) Uncounted(p Pool, names []string) int {
+	nodes := k.NodesOf(p.Name)
+	parked := seq.Count(nodes, func(n *Node) bool { return n.Deallocated && slices.Contains(names, n.Name) })
+	return min(parked, max(0, len(nodes)-p.Count))
 }
 
 // Deallocates reports whether the pool keeps the VMs that a scale-in or a spot eviction takes out of service.

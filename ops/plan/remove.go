@@ -39,8 +39,8 @@ func (d *draft) removeNodes() {
 		return
 	}
 	uncounted := 0
-	if parked := seq.Filter(d.Nodes, deallocated); len(parked) > 0 {
-		uncounted = min(len(parked), max(0, len(d.Kube().NodesOf(d.From.Name))-d.From.Count))
+	if len(d.Nodes) > 0 { // so Kubernetes is known
+		uncounted = d.Kube().Uncounted(*d.From, d.Change.Nodes)
 	}
 	if d.Change.Replace && uncounted > 0 {
 		d.Refuse(check.State, check.Blocker("Remove it without --replace.", "a deallocated node is not in the count of %s, so there is nothing to replace", d.From.Name), d.Replacing(false))

@@ -148,10 +148,9 @@ func (f *forecast) write(step ops.Step) {
 		f.Cluster.Pools = slices.DeleteFunc(slices.Clone(f.Cluster.Pools), func(p ops.Pool) bool { return p.Name == step.Pool })
 		f.dropNodes(func(n *ops.Node) bool { return n.Pool == step.Pool })
 	case ops.DeleteMachines:
-		uncounted := max(0, len(f.Kube.NodesOf(pool.Name))-pool.Count)
-		parked := seq.Count(f.Kube.Nodes, func(n *ops.Node) bool { return n.Deallocated && slices.Contains(step.Nodes, n.Name) })
+		uncounted := f.Kube.Uncounted(pool, step.Nodes)
 		f.dropNodes(func(n *ops.Node) bool { return slices.Contains(step.Nodes, n.Name) })
-		f.put(pool.With(props.Set(props.Count, pool.Count-len(step.Nodes)+min(parked, uncounted))))
+		f.put(pool.With(props.Set(props.Count, pool.Count-len(step.Nodes)+uncounted)))
 	default:
 		f.put(pool.With(step.Edits...))
 	}

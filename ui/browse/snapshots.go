@@ -111,7 +111,7 @@ func (s *snapshots) Refresh() {
 func (s *snapshots) View(width, height int) []widget.Line {
 	switch {
 	case s.reading.Loading():
-		return widget.Notice(theme.Spinning, theme.Working+" Reading the pool snapshots", "", width, height)
+		return widget.Loading("Reading the pool snapshots", "", width, height)
 	case s.reading.Err != nil:
 		return widget.Notice(theme.Bad, "The pool snapshots cannot be read.", screen.Sentence(s.reading.Err.Error()), width, height)
 	case len(s.reading.Value) == 0:
