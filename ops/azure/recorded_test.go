@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -36,8 +37,8 @@ var readers = []struct {
 	{"resource-graph-", readGraph},
 	{"resource-skus-", readSizes},
 	{"compute-usages", readQuotas},
-	{"locks-", nil},   // locks_test.go reads them
-	{"tenants-", nil}, // tenants_test.go reads it
+	{"locks-", readLocks},
+	{"tenants-", readTenants},
 	// akspool asks for none of these.
 	{"run-command-", nil}, {"kubernetes-versions", nil}, {"maintenance-", nil}, {"monitor-metrics-", nil},
 	{"node-metrics", nil}, {"pod-metrics", nil}, {"retail-prices-", nil},
@@ -105,6 +106,29 @@ func readUpgrades(t *testing.T, _, body string) {
 	upgrades, err := client.Upgrades(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}, Key: "apps"})
 	must(t, err)
 	same(t, upgrades, ops.Upgrades{LatestImage: gjson.Get(body, "properties.latestNodeImageVersion").Str})
+}
+
+func readLocks(t *testing.T, name, body string) {
+	want := map[string]string{
+		"locks-group":        "the ReadOnly lock cli-test-lock000002 on resource group cli_test_readonly_resource_group_lock000001",
+		"locks-subscription": "the CanNotDelete lock cli-test-lock000003 on virtualNetworks/cli.lock.rsrc000002",
+	}[name]
+	client, _ := play(t, ok(body))
+	locks, err := client.Locks(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}})
+	must(t, err)
+	if len(locks.Found) != 1 || locks.Found[0].String() != want || locks.Unread != nil {
+		t.Errorf("%s reads as %+v", name, locks)
+	}
+}
+
+func readTenants(t *testing.T, _, body string) {
+	client, _ := play(t, ok(body))
+	tenants, err := client.Tenants(t.Context())
+	must(t, err)
+	recorded := gjson.Get(body, "value.0")
+	if want := (ops.Tenant{ID: recorded.Get("tenantId").Str, Name: recorded.Get("displayName").Str}); want.ID == "" || !slices.Equal(tenants, []ops.Tenant{want}) {
+		t.Errorf("got %+v", tenants)
+	}
 }
 
 func readPools(t *testing.T, _, body string) {

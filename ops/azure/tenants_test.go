@@ -2,31 +2,14 @@ package azure
 
 import (
 	"net/http"
-	"os"
-	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 
 	"github.com/tidwall/gjson"
 
-	"akspool/ops"
 	"akspool/ops/errs"
 )
-
-func TestTheRecordedTenantsAreRead(t *testing.T) {
-	body, err := os.ReadFile("../../../shared/recorded/more/tenants-list.json")
-	if err != nil {
-		t.Skip("the recordings of Azure are not beside the repository")
-	}
-	client, _ := play(t, ok(string(body)))
-	tenants, err := client.Tenants(t.Context())
-	must(t, err)
-	recorded := gjson.GetBytes(body, "value.0")
-	if want := (ops.Tenant{ID: recorded.Get("tenantId").Str, Name: recorded.Get("displayName").Str}); want.ID == "" || !slices.Equal(tenants, []ops.Tenant{want}) {
-		t.Errorf("got %+v", tenants)
-	}
-}
 
 func TestOnlyTheTenantIsTakenFromAHint(t *testing.T) {
 	const own, other = "aaaaaaaa-0000-4000-8000-000000000000", "bbbbbbbb-0000-4000-8000-000000000000"
