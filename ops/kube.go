@@ -191,7 +191,7 @@ type Claim struct {
 	AzureDisk    bool // counts against the size's data disks
 }
 
-// KubeEvent is an event of the scheduler or the cluster autoscaler.
+// KubeEvent is a Kubernetes event.
 type KubeEvent struct {
 	At                    time.Time
 	Kind, Namespace, Name string // of its object

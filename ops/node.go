@@ -26,6 +26,7 @@ type Node struct {
 	Ready, Cordoned  bool
 	Deallocated      bool      // its VM is switched off, so nothing runs on it
 	UnreadySince     time.Time // since when its kubelet has reported NotReady; zero if it is Ready or silent
+	Conditions       []Condition
 	Labels           map[string]string
 	UnknownLabels    []string // of a predicted node: the labels whose values are only a guess
 	Taints           []corev1.Taint
@@ -37,6 +38,18 @@ type Node struct {
 	Pods      []*Pod // by namespace and name
 	Requested Resources
 }
+
+// Condition is one of a node's conditions, such as Ready or DiskPressure.
+type Condition struct {
+	Type    string    `json:"type"`
+	Status  string    `json:"status"` // True, False or Unknown
+	Reason  string    `json:"reason,omitempty"`
+	Message string    `json:"message,omitempty"`
+	Since   time.Time `json:"since,omitzero"`
+}
+
+// Bad reports whether the condition describes a problem. Every type but Ready is one when it is True.
+func (c Condition) Bad() bool { return (c.Status == "True") != (c.Type == "Ready") }
 
 // Group is the name that the node is listed under: its NodePool, or else its pool.
 func (n *Node) Group() string { return cmp.Or(n.NodePool, n.Pool) }

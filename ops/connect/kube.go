@@ -18,6 +18,7 @@ type Kube interface {
 	// ReadNodes reads a pool's nodes, with their pods, bypassing every cache.
 	ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error)
 	Events(ctx context.Context) ([]ops.KubeEvent, error)
+	NodeEvents(ctx context.Context, node string) ([]ops.KubeEvent, error)
 	AutoscalerStatus(ctx context.Context) (string, error)
 	// MissingRights lists what the login may not do, as "verb resource": to look, and to drain.
 	MissingRights(ctx context.Context) (look, drain []string, err error)
@@ -44,6 +45,9 @@ func (cs *Connections) ProvideFacts(g *gather.Gatherer) {
 		return Await(ctx, kube, func(k *ops.Kube) bool { return k.Complete })
 	})
 	provide(cs, g, facts.Events, Kube.Events)
+	provideAt(cs, g, facts.NodeEvents, func(kube Kube, ctx context.Context, r facts.Request) ([]ops.KubeEvent, error) {
+		return kube.NodeEvents(ctx, r.Key)
+	})
 	provide(cs, g, facts.AutoscalerStatus, Kube.AutoscalerStatus)
 	provide(cs, g, facts.MissingDrainRights, func(kube Kube, ctx context.Context) ([]string, error) {
 		_, drain, err := kube.MissingRights(ctx)

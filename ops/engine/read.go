@@ -5,11 +5,8 @@ import (
 	"time"
 
 	"akspool/ops"
-	"akspool/ops/diagnose"
 	"akspool/ops/doctor"
-	"akspool/ops/errs"
 	"akspool/ops/facts"
-	"akspool/ops/fit"
 	"akspool/ops/gather"
 	"akspool/ops/watch"
 )
@@ -43,55 +40,4 @@ func (e *Engine) Doctor(ctx context.Context, reference string) ([]doctor.Probe, 
 	return doctor.Doctor{
 		Azure: e.opts.Azure, Finder: e.Finder, Facts: e.facts, Connections: e.connections, Routes: e.opts.Routes, Identity: e.opts.Identity,
 	}.Run(ctx, reference)
-}
-
-// Diagnose says why a pool, or with an empty name any pool, does not grow. progress is as for Plan.
-func (e *Engine) Diagnose(ctx context.Context, id ops.ClusterID, pool string, progress func(diagnose.Diagnosis)) (diagnose.Diagnosis, error) {
-	cluster, err := e.Read(ctx, id)
-	if err == nil && cluster.Partial {
-		cluster.Pools, err = e.pools(ctx, id)
-	}
-	if err != nil {
-		return diagnose.Diagnosis{}, err
-	}
-	e.watcher.Observe(cluster)
-	return gather.Evaluate(ctx, e.facts, facts.Request{Cluster: cluster}, func(set *facts.Set) (diagnose.Diagnosis, error) { return diagnose.Run(set, pool) }, progress)
-}
-
-// SizeOptions lists the region's VM sizes for a pool; pool may be empty. progress is as for Plan: the sizes come
-// first, then the quota left and the nodes needed. The reading's time is the age of the catalogue.
-func (e *Engine) SizeOptions(ctx context.Context, cluster ops.Cluster, pool string, progress func(ops.Reading[[]ops.SizeOption])) ops.Reading[[]ops.SizeOption] {
-	model, exists := cluster.Pool(pool)
-	var demand *fit.Demand
-	needed := map[string]int{}
-	options, err := gather.Evaluate(ctx, e.facts, facts.Request{Cluster: cluster}, func(set *facts.Set) (ops.Reading[[]ops.SizeOption], error) {
-		sizes, quotas := facts.Sizes.Get(set), facts.Quotas.Get(set)
-		if exists && demand == nil && facts.Kubernetes.Get(set).Known() {
-			demand = fit.DemandOf(facts.Kubernetes.Get(set).Value, cluster, model.Name)
-		}
-		options := ops.Reading[[]ops.SizeOption]{At: sizes.At}
-		if sizes.Err != nil {
-			return options, sizes.Err
-		}
-		for _, size := range sizes.Value {
-			option := ops.SizeOption{Size: size, QuotaLeft: -1, NodesNeeded: -1}
-			if quota, found := quotas.Value.Tightest(size, model.Spot); found {
-				option.QuotaLeft = quota.Free()
-			}
-			if demand != nil && ctx.Err() == nil {
-				if _, done := needed[size.Name]; !done {
-					needed[size.Name] = demand.Nodes(model, size)
-				}
-				option.NodesNeeded = needed[size.Name]
-			}
-			options.Value = append(options.Value, option)
-		}
-		return options, nil
-	}, func(options ops.Reading[[]ops.SizeOption]) {
-		if progress != nil && options.Known() {
-			progress(options)
-		}
-	})
-	options.Err = errs.From(err)
-	return options
 }

@@ -16,6 +16,8 @@ var (
 	Admission = declare(Source[ops.Admission]{Name: "admission control", Phrase: func(string) string { return "the answer to a dry run" }})
 	// Events are those of the scheduler and the cluster autoscaler.
 	Events = declare(Source[[]ops.KubeEvent]{Name: "events"})
+	// NodeEvents are those about the node that is the key or, with the empty key, about any node.
+	NodeEvents = declare(Source[[]ops.KubeEvent]{Name: "node events"})
 	// AutoscalerStatus is the text of the autoscaler's status ConfigMap, and empty if there is none.
 	AutoscalerStatus = declare(Source[string]{Name: "autoscaler status"})
 	// Lease says who is running the rotation of the pool that is the key.

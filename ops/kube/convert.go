@@ -52,6 +52,10 @@ func (*converter) node(n *corev1.Node) *ops.Node {
 		DrainAnnotation: parseDrainAnnotation(n.Annotations[ops.DrainAnnotationKey]),
 	}
 	for _, condition := range n.Status.Conditions {
+		out.Conditions = append(out.Conditions, ops.Condition{
+			Type: txt.Clean(string(condition.Type)), Status: txt.Clean(string(condition.Status)),
+			Reason: txt.Clean(condition.Reason), Message: txt.Clean(condition.Message), Since: condition.LastTransitionTime.Time,
+		})
 		if condition.Type == corev1.NodeReady {
 			out.Ready = condition.Status == corev1.ConditionTrue
 			if condition.Status == corev1.ConditionFalse {

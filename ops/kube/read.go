@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"akspool/ops"
@@ -79,8 +80,21 @@ func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) 
 
 // Events are those of the cluster autoscaler and the scheduler's failures, newest first.
 func (c *Conn) Events(ctx context.Context) ([]ops.KubeEvent, error) {
+	return c.events(ctx, "source=cluster-autoscaler", "reason=FailedScheduling")
+}
+
+// NodeEvents are those about one node or, if the name is empty, about any node. The newest is first.
+func (c *Conn) NodeEvents(ctx context.Context, node string) ([]ops.KubeEvent, error) {
+	selector := "involvedObject.kind=Node"
+	if node != "" {
+		selector += ",involvedObject.name=" + fields.EscapeValue(node)
+	}
+	return c.events(ctx, selector)
+}
+
+func (c *Conn) events(ctx context.Context, selectors ...string) ([]ops.KubeEvent, error) {
 	var found []ops.KubeEvent
-	for _, fields := range []string{"source=cluster-autoscaler", "reason=FailedScheduling"} {
+	for _, fields := range selectors {
 		err := listEach(ctx, c.api, selection{resource: events, fields: fields}, func(e *corev1.Event) {
 			about := e.InvolvedObject
 			found = append(found, ops.KubeEvent{
