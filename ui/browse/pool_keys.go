@@ -92,7 +92,9 @@ func refusal(ctx *screen.Context, op *plan.Operation, c *ops.Cluster, pool strin
 	return op.WhyNot(*c, pool)
 }
 
-func (s *pools) Actions() []screen.Bound { return s.list.Actions(poolKeys.Bind(s), moreKeys.Bind(s)) }
+func (s *pools) Actions() []screen.Bound {
+	return s.list.Actions(poolKeys.Bind(s), poolCapacityKeys.Bind(s), moreKeys.Bind(s))
+}
 
 // target is the cluster that a change would be made in.
 func (s *pools) target() *ops.Cluster {
