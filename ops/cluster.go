@@ -57,6 +57,7 @@ type Cluster struct {
 	BusySince map[string]time.Time
 
 	ReadAt  time.Time
+	Cached  bool // from the file of the last known fleet: good only until Azure answers
 	Lagging bool // from Resource Graph: good for a list, never for a plan
 }
 

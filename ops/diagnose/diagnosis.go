@@ -15,16 +15,22 @@ import (
 type Diagnosis struct {
 	Cluster ops.ClusterID
 	Pool    string // empty for the whole cluster
+	Node    string // set if it is about one node
 	At      time.Time
 	Causes  []Cause // the root cause first
-	Gaps    []Gap
-	Pending []string // sources that have not answered yet
+	// Elsewhere are the faults of the rest of the cluster, in a diagnosis of one pool or node.
+	Elsewhere []Cause
+	Gaps      []Gap
+	Pending   []string // sources that have not answered yet
 }
 
 // Cause is one reason, with its evidence and its fix.
 type Cause struct {
 	ID       string      `json:"cause"`
 	Pool     string      `json:"pool,omitempty"`
+	Nodes    []string    `json:"nodes,omitempty"`
+	Severity ops.Level   `json:"severity"` // Healthy for what is merely in progress
+	Brief    string      `json:"brief"`    // a few words, for a table
 	Summary  string      `json:"summary"`
 	Evidence []Evidence  `json:"evidence"`
 	Effects  []string    `json:"effects,omitempty"`
