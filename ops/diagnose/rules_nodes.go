@@ -76,7 +76,7 @@ func (s poolInquiry) notJoined() *Cause {
 		return nil
 	}
 	cause := &Cause{
-		ID: NotJoined, Summary: fmt.Sprintf("Machines of pool %s do not become Ready nodes", s.pool.Name), Evidence: found,
+		ID: NotJoined, Summary: fmt.Sprintf("Machines of pool %s do not become Ready nodes", s.pool.Name), Evidence: found, Nodes: bad,
 		Fix: "Check that they can resolve and reach the API server and the image registries, then remove them so that new ones are created.",
 	}
 	if s.Kube.Known() {

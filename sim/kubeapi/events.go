@@ -33,6 +33,17 @@ func (c *Cluster) emit(about object, event *corev1.Event) {
 	}
 }
 
+// applyEvent adds an event from a manifest, which may name its node as POOL/INDEX and need not have a time.
+func (c *Cluster) applyEvent(event *corev1.Event) {
+	if n, _ := c.findNode(event.InvolvedObject.Name); n != nil && event.InvolvedObject.Kind == nodes.Kind {
+		event.InvolvedObject.Name = n.machine.Name
+	}
+	if event.CreationTimestamp.IsZero() {
+		event.CreationTimestamp = metav1.Now()
+	}
+	c.put(events, event)
+}
+
 func (c *Cluster) expireEvent(id string) {
 	event := c.get(events, id)
 	switch {

@@ -186,6 +186,8 @@ func (c *Cluster) apply(k *kind, obj object) error {
 		c.applyVolume(o)
 	case *corev1.PersistentVolumeClaim:
 		c.applyClaim(o)
+	case *corev1.Event:
+		c.applyEvent(o)
 	case *corev1.Namespace:
 		c.moved.reset() // Affinity terms select namespaces by their labels.
 		c.put(k, o)

@@ -2,6 +2,7 @@ package kubeapi
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -39,6 +40,7 @@ type node struct {
 	obj     *corev1.Node // nil until the machine joins
 	own     *corev1.Node // the part of obj that comes from Azure
 	overlay *corev1.Node // waits for the machine to join
+	faults  []corev1.NodeCondition
 
 	ready, killed, gone bool
 	outside             bool
@@ -119,7 +121,9 @@ func (c *Cluster) syncPool(p *pool, given link.Pool) {
 		}
 		p.nodes = append(p.nodes, n)
 		if !known || n.machine != m {
-			n.killed = n.killed && n.machine.ReadyAt.Equal(m.ReadyAt) // A reimage revives it.
+			if !n.machine.ReadyAt.Equal(m.ReadyAt) { // A reimage cures it.
+				n.killed, n.faults = false, nil
+			}
 			if m.Deallocated && n.leaving {
 				defer c.markLeaving(n, false)
 			}
@@ -161,6 +165,7 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 	own := c.cfg.Node(n.pool.Pool, machine, now)
 	n.overlayResources(own)
 	next := c.register(n, own)
+	own.Status.Conditions = c.conditionsOf(n, own.Status.Conditions[0], next)
 	if edit != nil {
 		edit(next)
 	}
@@ -168,15 +173,13 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 	c.keepLiftedTaints(n, next)
 	old, wasReady := n.obj, n.ready
 	n.own, n.ready = own, machine.Ready(now)
-	if old != nil && old.Status.Conditions[0].Status == next.Status.Conditions[0].Status {
-		next.Status.Conditions = old.Status.Conditions
-	} else if c.booting && n.ready {
-		next.Status.Conditions[0].LastTransitionTime = next.CreationTimestamp
-	}
 	if equality.Semantic.DeepEqual(old, next) {
 		return
 	}
 	c.put(nodes, next)
+	if old != nil {
+		c.reportConditions(old, next)
+	}
 	n.obj, n.allocatable = next, amountsOf(next.Status.Allocatable)
 	c.edited.add(n)
 	c.mayHaveRoom(n)
@@ -223,7 +226,8 @@ func applyAzureFields(obj, was, own *corev1.Node) {
 }
 
 func followsCondition(t corev1.Taint) bool {
-	return t.Key == corev1.TaintNodeUnschedulable || t.Key == corev1.TaintNodeNotReady || t.Key == corev1.TaintNodeUnreachable
+	return t.Key == corev1.TaintNodeUnschedulable || t.Key == corev1.TaintNodeNotReady || t.Key == corev1.TaintNodeUnreachable ||
+		slices.Contains(slices.Collect(maps.Values(pressureTaints)), t.Key)
 }
 
 func (c *Cluster) keepLiftedTaints(n *node, next *corev1.Node) {
@@ -249,6 +253,11 @@ func conditionTaints(obj *corev1.Node) []corev1.Taint {
 	var taints []corev1.Taint
 	if obj.Spec.Unschedulable {
 		taints = append(taints, cordonTaint)
+	}
+	for _, condition := range obj.Status.Conditions {
+		if key := pressureTaints[condition.Type]; key != "" && faulty(condition) {
+			taints = append(taints, corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule})
+		}
 	}
 	down := corev1.TaintNodeNotReady
 	switch obj.Status.Conditions[0].Status {

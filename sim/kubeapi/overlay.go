@@ -10,18 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// overlayNode adds a manifest's labels, annotations, taints, cordon, readiness and resources to a machine's node.
+// overlayNode adds a manifest's labels, annotations, taints, cordon, conditions and resources to a machine's node.
 func (c *Cluster) overlayNode(overlay *corev1.Node) error {
 	c.addOutsideNode(overlay)
 	n, err := c.findNode(overlay.Name)
 	if err != nil {
 		return err
 	}
-	for _, condition := range overlay.Status.Conditions {
-		if condition.Type == corev1.NodeReady {
-			n.killed = condition.Status != corev1.ConditionTrue
-		}
-	}
+	n.takeFaults(overlay.Status.Conditions)
 	n.overlay = overlay
 	c.refreshNode(n, func(obj *corev1.Node) { mergeNode(obj, overlay) })
 	return nil

@@ -39,6 +39,27 @@ func NodeOffering(name string, amounts map[corev1.ResourceName]int64) string {
 	})
 }
 
+// NodeCondition sets a condition of a node that is named as POOL/INDEX. The status is True, False or Unknown.
+func NodeCondition(name, condition, status, reason, message string) string {
+	return node(name, func(n *corev1.Node) {
+		n.Status.Conditions = []corev1.NodeCondition{{
+			Type: corev1.NodeConditionType(condition), Status: corev1.ConditionStatus(status), Reason: reason, Message: message,
+		}}
+	})
+}
+
+// Warning is an event about an object. A node is named as POOL/INDEX.
+func Warning(kind, name, reason, message string) string {
+	about := corev1.ObjectReference{Kind: kind, Name: name}
+	if kind != "Node" {
+		about.Namespace, about.Name = meta(name).Namespace, meta(name).Name
+	}
+	return document(corev1.SchemeGroupVersion.WithKind("Event"), &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Namespace: about.Namespace, GenerateName: "event."}, InvolvedObject: about,
+		Type: corev1.EventTypeWarning, Reason: reason, Message: message,
+	})
+}
+
 func node(name string, edit func(*corev1.Node)) string {
 	n := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	edit(n)
