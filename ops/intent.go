@@ -62,6 +62,8 @@ type Intent struct {
 	Pool      string    `json:"pool"`          // the original name
 	Via       string    `json:"via,omitempty"` // the pool created first: the temporary or the new name
 	Started   time.Time `json:"started"`
+	// By is who began it, as user@host. It is only shown, so an older akspool may ignore it and leave it out.
+	By string `json:"by,omitempty"`
 
 	// Edits are the change. Only the original's copy has them, as later pools are cloned with them applied.
 	Edits props.Edits `json:"edits,omitempty"`
@@ -172,12 +174,3 @@ func (r Rotation) CanKeep() bool {
 	}
 	return r.Goal == KeepName && r.Role != Final && (r.TemporaryPool == nil || r.TemporaryPool.State != Deleting)
 }
-
-// Runner is the process that holds a rotation's Lease. The zero value is nobody.
-type Runner struct {
-	Holder  string // host, process and run
-	Renewed time.Time
-}
-
-// Live reports whether there is one.
-func (r Runner) Live() bool { return r.Holder != "" }

@@ -13,6 +13,7 @@ import (
 
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // An intent is JSON, split across the tags akspool-rotation-1, -2 and so on to fit Azure's limits.
@@ -46,6 +47,10 @@ func (in Intent) TagEdit(p Pool) props.Edit {
 	for chunk := range slices.Chunk([]byte(EscapeJSON(encoded)), props.MaxTagValue) {
 		part++
 		tags[IntentTagPrefix+strconv.Itoa(part)] = string(chunk)
+	}
+	if len(tags) > props.MaxTags && in.By != "" { // the plan has counted the tags without it
+		in.By = ""
+		return in.TagEdit(p)
 	}
 	return props.Set(props.Tags, tags)
 }
@@ -86,6 +91,7 @@ func (p Pool) Intent() (*Intent, error) {
 		return nil, errs.Errorf(errs.Refused, "the %s* tags of pool %s are damaged", IntentTagPrefix, p.Name).
 			WithFix("Restore them, or finish manually as docs/rotation.md describes and then remove them.")
 	}
+	in.By = txt.Clean(in.By)
 	return &in, nil
 }
 

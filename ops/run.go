@@ -61,9 +61,9 @@ type StepProgress struct {
 }
 
 type Waiting struct {
-	For   string
-	Since time.Time
-	Until time.Time // when it pauses, or a soak ends; zero if never
+	For   string    `json:"for"`
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"` // when it pauses, or a soak ends; zero if never
 }
 
 type EventKind string

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"sync"
 	"time"
@@ -30,17 +31,21 @@ const (
 // is alive, nor why a Lease was lost, and brings the whole clientset with it.
 type lease struct {
 	*Conn
-	name, holder string
-	last         *coordinationv1.Lease
-	renewed      time.Time
+	ops.LeaseClaim
+	last    *coordinationv1.Lease
+	renewed time.Time
 }
 
-// Lease takes the named Lease and keeps it renewed. If another holder has it, Lease calls waiting and then waits for it
-// to expire, or fails with Refused if that holder is alive. The holder named dead is replaced at once. held ends, with
-// a cause, if the Lease is lost. release deletes the Lease.
+// Lease is HoldLease without a report.
 func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting func(holder string)) (held context.Context, release func(), err error) {
-	l := &lease{Conn: c, name: name, holder: holder}
-	if err := l.take(ctx, dead, waiting); err != nil {
+	return c.HoldLease(ctx, ops.LeaseClaim{Name: name, Holder: holder, Dead: dead, Waiting: waiting})
+}
+
+// HoldLease takes a Lease and keeps it renewed. If another holder has it, HoldLease waits for it to expire, or fails with
+// Refused if that holder is alive. held ends, with a cause, if the Lease is lost.
+func (c *Conn) HoldLease(ctx context.Context, claim ops.LeaseClaim) (held context.Context, release func(), err error) {
+	l := &lease{Conn: c, LeaseClaim: claim}
+	if err := l.take(ctx); err != nil {
 		return nil, nil, err
 	}
 	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -48,7 +53,7 @@ func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting fun
 	kept := make(chan struct{})
 	c.workers.Go(func() {
 		defer close(kept)
-		defer c.views.setLease(name, time.Time{})
+		defer c.views.setLease(l.Name, time.Time{})
 		if err := l.keepRenewed(keeping); err != nil {
 			lose(err)
 		} else if c.ctx.Err() != nil {
@@ -59,34 +64,62 @@ func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting fun
 		stop()
 		<-kept
 		if held.Err() == nil {
-			l.delete()
+			l.release()
 		}
 		lose(nil)
 	}), nil
 }
 
-// ReadLease names the holder of a Lease that has not expired, without starting a watch. Unlike Lease it trusts the
-// holder's clock, so use it only for display.
+// ReadLease reads a Lease without starting a watch. Unlike HoldLease it trusts the holder's clock, so use it only for
+// display.
 func ReadLease(ctx context.Context, opts Options, name string) (ops.Runner, error) {
-	l := &lease{Conn: &Conn{api: newClient(ctx, opts)}, name: name}
+	l := &lease{Conn: &Conn{api: newClient(ctx, opts)}, LeaseClaim: ops.LeaseClaim{Name: name}}
 	defer l.api.dialer.CloseAll()
 	if err := l.read(ctx); err != nil {
 		return ops.Runner{}, err
 	}
-	renewed := ptr.Deref(l.last.Spec.RenewTime, metav1.MicroTime{}).Time
-	if time.Since(renewed) >= leaseDuration {
-		return ops.Runner{}, nil
+	runner := ops.Runner{Renewed: ptr.Deref(l.last.Spec.RenewTime, metav1.MicroTime{}).Time, Report: l.lastReport()}
+	if holder := txt.Clean(l.lastHolder()); time.Since(runner.Renewed) < leaseDuration {
+		runner.Holder = holder
+	} else {
+		runner.Lost = holder
 	}
-	return ops.Runner{Holder: txt.Clean(l.lastHolder()), Renewed: renewed}, nil
+	return runner, nil
+}
+
+// lastReport passes over the report of an earlier holder, which an older akspool leaves in place when it takes the Lease.
+func (l *lease) lastReport() *ops.Report {
+	var r ops.Report
+	err := json.Unmarshal([]byte(l.last.Annotations[ops.ReportAnnotationKey]), &r)
+	if err != nil || r.Version != ops.ReportVersion || l.lastHolder() != "" && l.lastHolder() != r.Holder {
+		return nil
+	}
+	r.By, r.Stopped, r.Waiting.For, r.Fraction = txt.Clean(r.By), txt.Readable(r.Stopped), txt.Readable(r.Waiting.For), min(max(r.Fraction, 0), 1)
+	for i, step := range r.Steps {
+		r.Steps[i].Title, r.Steps[i].Detail = txt.Readable(step.Title), txt.Readable(step.Detail)
+	}
+	return &r
+}
+
+// annotate puts the holder's report on a Lease, and returns it.
+func (l *lease) annotate(next *coordinationv1.Lease) *ops.Report {
+	if l.Report == nil {
+		return nil
+	}
+	report := l.Report()
+	report.Version, report.Holder = ops.ReportVersion, l.Holder
+	encoded, _ := json.Marshal(report) // a Report holds nothing that fails
+	metav1.SetMetaDataAnnotation(&next.ObjectMeta, ops.ReportAnnotationKey, string(encoded))
+	return report
 }
 
 func (c *Conn) leaseNamespace() string { return c.api.opts.Cluster.LeaseNamespace() }
 
-func (l *lease) String() string { return "the Lease " + l.leaseNamespace() + "/" + l.name }
+func (l *lease) String() string { return "the Lease " + l.leaseNamespace() + "/" + l.Name }
 
 func (l *lease) lastHolder() string { return ptr.Deref(l.last.Spec.HolderIdentity, "") }
 
-func (l *lease) take(ctx context.Context, dead string, waiting func(string)) error {
+func (l *lease) take(ctx context.Context) error {
 	var watched string // the version of another holder's Lease
 	var since time.Time
 	for {
@@ -96,13 +129,13 @@ func (l *lease) take(ctx context.Context, dead string, waiting func(string)) err
 		}
 		// Another holder writes times by its own clock, so only a lack of renewals shows that it is dead.
 		switch rival := l.lastHolder(); {
-		case rival == "", rival == l.holder, rival == dead, watched == l.last.ResourceVersion && time.Since(since) >= leaseDuration:
+		case rival == "", rival == l.Holder, rival == l.Dead, watched == l.last.ResourceVersion && time.Since(since) >= leaseDuration:
 			if err = l.write(ctx); !errs.Is(err, errs.Conflict) {
 				return err
 			}
 		case watched == "":
 			watched, since = l.last.ResourceVersion, time.Now()
-			waiting(txt.Clean(rival))
+			l.Waiting(txt.Clean(rival))
 		case watched != l.last.ResourceVersion:
 			return errs.Errorf(errs.Refused, "another akspool, %s, is working on this pool and holds %s", txt.Clean(rival), l).
 				WithFix("Wait for that run to end, or pause it in that akspool.")
@@ -115,9 +148,9 @@ func (l *lease) take(ctx context.Context, dead string, waiting func(string)) err
 
 // read leaves a blank Lease if there is none.
 func (l *lease) read(ctx context.Context) error {
-	found := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: l.leaseNamespace(), Name: l.name}}
+	found := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: l.leaseNamespace(), Name: l.Name}}
 	err := unlessGone(l.api.call(ctx, "read "+l.String(), func(ctx context.Context, s *session) error {
-		return s.request(http.MethodGet, leases).Namespace(l.leaseNamespace()).Name(l.name).Do(ctx).Into(found)
+		return s.request(http.MethodGet, leases).Namespace(l.leaseNamespace()).Name(l.Name).Do(ctx).Into(found)
 	}))
 	if err == nil {
 		l.last = found
@@ -128,20 +161,21 @@ func (l *lease) read(ctx context.Context) error {
 // write makes the Lease this holder's as of now, unless it has changed since it was last seen.
 func (l *lease) write(ctx context.Context) error {
 	now, next, written := metav1.NowMicro(), l.last.DeepCopy(), &coordinationv1.Lease{}
-	if l.lastHolder() != l.holder {
+	if l.lastHolder() != l.Holder {
 		next.Spec.AcquireTime = &now
 	}
-	next.Spec.HolderIdentity, next.Spec.RenewTime, next.Spec.LeaseDurationSeconds = &l.holder, &now, new(int32(leaseDuration/time.Second))
+	next.Spec.HolderIdentity, next.Spec.RenewTime, next.Spec.LeaseDurationSeconds = &l.Holder, &now, new(int32(leaseDuration/time.Second))
+	l.annotate(next)
 	err := l.api.call(ctx, "hold "+l.String(), func(ctx context.Context, s *session) error {
 		request := s.request(http.MethodPost, leases)
 		if next.ResourceVersion != "" {
-			request = s.request(http.MethodPut, leases).Name(l.name)
+			request = s.request(http.MethodPut, leases).Name(l.Name)
 		}
 		return explainAdmission("hold "+l.String(), request.Namespace(l.leaseNamespace()).Body(next).Do(ctx).Into(written))
 	})
 	if err == nil {
 		l.last, l.renewed = written, now.Time
-		l.views.setLease(l.name, now.Add(leaseSafeFor))
+		l.views.setLease(l.Name, now.Add(leaseSafeFor))
 	}
 	return err
 }
@@ -152,7 +186,7 @@ func (l *lease) keepRenewed(ctx context.Context) (bug error) {
 	for pause := leaseRenew; sleep(ctx, pause); {
 		err := l.write(ctx)
 		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) { // another holder, or a renewal whose answer was lost
-			if err = l.read(ctx); err == nil && l.lastHolder() != l.holder {
+			if err = l.read(ctx); err == nil && l.lastHolder() != l.Holder {
 				return l.lost()
 			}
 			if pause = leaseRetry; err == nil {
@@ -178,15 +212,21 @@ func (l *lease) lost() error {
 	return errs.Errorf(errs.Remote, "another akspool, %s, has taken over %s", txt.Clean(l.lastHolder()), l).WithFix("Let that akspool finish the work on this pool.")
 }
 
-// delete only saves the next holder a wait, so it may fail.
-func (l *lease) delete() {
+// release only saves the next holder a wait, and says why the run stopped, so it may fail.
+func (l *lease) release() {
 	ctx, cancel := context.WithTimeout(l.ctx, 5*time.Second)
 	defer cancel()
-	if l.read(ctx) != nil || l.lastHolder() != l.holder {
+	if l.read(ctx) != nil || l.lastHolder() != l.Holder {
 		return
 	}
-	_ = l.api.call(ctx, "delete "+l.String(), func(ctx context.Context, s *session) error {
-		return s.request(http.MethodDelete, leases).Namespace(l.leaseNamespace()).Name(l.name).
+	left := l.last.DeepCopy()
+	left.Spec.HolderIdentity, left.Spec.RenewTime = nil, new(metav1.NowMicro())
+	report := l.annotate(left)
+	_ = l.api.call(ctx, "release "+l.String(), func(ctx context.Context, s *session) error {
+		if report != nil && report.Stopped != "" {
+			return s.request(http.MethodPut, leases).Namespace(l.leaseNamespace()).Name(l.Name).Body(left).Do(ctx).Error()
+		}
+		return s.request(http.MethodDelete, leases).Namespace(l.leaseNamespace()).Name(l.Name).
 			Body(metav1.NewRVDeletionPrecondition(l.last.ResourceVersion)).Do(ctx).Error()
 	})
 }
