@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ import (
 type Parameter struct {
 	Flag string
 	Help string // a word in back quotes names the value
+	// Row is the label of its row in a form, and Choice the answer of that row which stands for it, if there is one.
+	Row, Choice string
 	// Field is set if the parameter edits a pool property. It then has neither Get nor Set.
 	Field  *props.Field
 	Switch bool // it takes no value
@@ -37,7 +40,7 @@ func FieldParameters(fields ...*props.Field) []Parameter {
 }
 
 func FieldParameter(f *props.Field) Parameter {
-	return Parameter{Flag: f.Flag, Help: f.Help, Field: f, Switch: f.Kind == props.ToggleField}
+	return Parameter{Flag: f.Flag, Help: f.Help, Row: f.Label, Field: f, Switch: f.Kind == props.ToggleField}
 }
 
 // AmendParameters are --add-FLAG and --remove-FLAG, for those of the fields that have them.
@@ -45,7 +48,7 @@ func AmendParameters(fields ...*props.Field) (parameters []Parameter) {
 	for _, f := range seq.Filter(fields, func(f *props.Field) bool { return f.Amendable }) {
 		amend := func(verb, help string, items func(props.Amendment) []string) Parameter {
 			return Parameter{
-				Flag: verb + "-" + f.Flag, Help: fmt.Sprintf(help, f.Flag), Amends: f,
+				Flag: verb + "-" + f.Flag, Help: fmt.Sprintf(help, f.Flag), Row: f.Label, Amends: f,
 				Get: func(c Change) string { return props.JoinItems(items(c.Amendments.Of(f))) },
 				Set: func(c *Change, text string) (err error) {
 					c.Amendments, err = c.Amendments.With(f, text, verb == "remove")
@@ -65,43 +68,63 @@ func (p Parameter) WithHelp(help string) Parameter {
 	return p
 }
 
+func (p Parameter) inRow(row, choice string) Parameter {
+	p.Row, p.Choice = row, choice
+	return p
+}
+
+// ParameterOf finds the parameter that has a flag, such as "--surge".
+func ParameterOf(flag string) (Parameter, bool) {
+	all := slices.Concat(FieldParameters(props.Fields...), AmendParameters(props.Fields...), trailingFlags, []Parameter{LikeFlag, SnapshotFlag})
+	return seq.Find(all, func(p Parameter) bool { return "--"+p.Flag == flag })
+}
+
 // The parameters that are not pool properties.
 var (
-	PoolName     = name("", "the name of a new pool", func(c *Change) *string { return &c.Pool })
-	LikeFlag     = name("like", "copy the settings of this `POOL`", func(c *Change) *string { return &c.Like })
-	TempNameFlag = name("temp-name", "the `NAME` of the temporary pool", func(c *Change) *string { return &c.TempName })
-	NewNameFlag  = name("new-name", "move the pods once, to a pool with this `NAME`", func(c *Change) *string { return &c.NewName })
-	SnapshotFlag = name("name", "the snapshot's `NAME`", func(c *Change) *string { return &c.Snapshot })
+	PoolName     = name("", "the name of a new pool", func(c *Change) *string { return &c.Pool }).inRow("Name", "")
+	LikeFlag     = name("like", "copy the settings of this `POOL`", func(c *Change) *string { return &c.Like }).inRow("Copy from", "")
+	TempNameFlag = name("temp-name", "the `NAME` of the temporary pool", func(c *Change) *string { return &c.TempName }).inRow("Temporary name", "")
+	NewNameFlag  = name("new-name", "move the pods once, to a pool with this `NAME`", func(c *Change) *string { return &c.NewName }).
+			inRow("Ends with", "new name")
+	SnapshotFlag = name("name", "the snapshot's `NAME`", func(c *Change) *string { return &c.Snapshot }).inRow("Name", "")
 
 	RaiseMinFlag = choice(string(RaiseMinimum), "raise the autoscaler's minimum to the count",
-		func(c Change) bool { return c.Route == RaiseMinimum }, func(c *Change) { c.Route = RaiseMinimum })
+		func(c Change) bool { return c.Route == RaiseMinimum }, func(c *Change) { c.Route = RaiseMinimum }).
+		inRow("Autoscaler", "raise its minimum")
 	AutoscalerOffFlag = choice(string(AutoscalerOff), "switch the autoscaler off first",
-		func(c Change) bool { return c.Route == AutoscalerOff }, func(c *Change) { c.Route = AutoscalerOff })
+		func(c Change) bool { return c.Route == AutoscalerOff }, func(c *Change) { c.Route = AutoscalerOff }).
+		inRow("Autoscaler", "switch it off")
 	OffFlag = choice("off", "switch the autoscaler off; the node count stays the same",
-		func(c Change) bool { return c.Kind == SetAutoscaler && c.switchesAutoscalerOff() }, func(c *Change) { c.Edits = Autoscaler{}.Edits() })
+		func(c Change) bool { return c.Kind == SetAutoscaler && c.switchesAutoscalerOff() }, func(c *Change) { c.Edits = Autoscaler{}.Edits() }).
+		inRow("Autoscaler", "off")
 	ImageOnlyFlag = choice("node-image-only", "upgrade to the latest node image, and keep the Kubernetes version",
 		func(c Change) bool {
 			return c.Kind == Upgrade && !c.Edits.Has(props.Version) && (c.ImageOnly || !c.Edits.Has(props.SourceSnapshot))
-		}, func(c *Change) { c.ImageOnly = true })
+		}, func(c *Change) { c.ImageOnly = true }).inRow("Upgrade", "node image")
 
-	KeepTempFlag = toggle("keep-temp", "keep the temporary pool as the final pool", func(c *Change) *bool { return &c.KeepTemp })
-	NoDrainFlag  = toggle("no-drain", "do not use Kubernetes at all; pods may be killed", func(c *Change) *bool { return &c.Drain.None })
-	DrainFlag    = toggle("drain", "in a scale-in, pick the nodes, drain them and delete those machines", func(c *Change) *bool { return &c.DrainFirst })
-	ReplaceFlag  = toggle("replace", "replace the nodes, so that the pool keeps its count", func(c *Change) *bool { return &c.Replace })
-	HoldFlag     = toggle("hold-before-delete", "pause, with exit code 4, once the pool is empty and before it is deleted", func(c *Change) *bool { return &c.Drain.Hold })
-	NoWaitFlag   = toggle("no-wait", "exit once Azure has accepted the change; akspool wait waits for its end", func(c *Change) *bool { return &c.NoWait })
+	KeepTempFlag = toggle("keep-temp", "keep the temporary pool as the final pool", func(c *Change) *bool { return &c.KeepTemp }).
+			inRow("Ends with", "temporary pool")
+	NoDrainFlag = toggle("no-drain", "do not use Kubernetes at all; pods may be killed", func(c *Change) *bool { return &c.Drain.None }).
+			inRow("Pods", "no drain")
+	DrainFlag = toggle("drain", "in a scale-in, pick the nodes, drain them and delete those machines", func(c *Change) *bool { return &c.DrainFirst }).
+			inRow("Scale-in", "drain first")
+	ReplaceFlag = toggle("replace", "replace the nodes, so that the pool keeps its count", func(c *Change) *bool { return &c.Replace }).
+			inRow("Afterwards", "replace")
+	HoldFlag = toggle("hold-before-delete", "pause, with exit code 4, once the pool is empty and before it is deleted", func(c *Change) *bool { return &c.Drain.Hold }).
+			inRow("Once empty", "hold")
+	NoWaitFlag = toggle("no-wait", "exit once Azure has accepted the change; akspool wait waits for its end", func(c *Change) *bool { return &c.NoWait })
 
 	IgnoreBudgetsFlag = toggle("ignore-pdb", "delete the pods whose disruption budgets refuse an eviction, and ask Azure to ignore budgets too",
-		func(c *Change) *bool { return &c.Drain.IgnoreBudgets })
+		func(c *Change) *bool { return &c.Drain.IgnoreBudgets }).inRow("Budgets", "ignore")
 
 	BatchFlag = value("batch", "drain `N` nodes at a time, a percentage such as 25%, or auto for as many as budgets and capacity allow (default 1)",
-		func(c *Change) *Batch { return &c.Drain.Batch }, ParseBatch, Batch.String)
+		func(c *Change) *Batch { return &c.Drain.Batch }, ParseBatch, Batch.String).inRow("Batch", "")
 	SurgeFlag = value("surge", "use only `N` extra nodes, not a whole second pool",
-		func(c *Change) *int { return &c.Drain.Surge }, ParseNodes, strconv.Itoa)
+		func(c *Change) *int { return &c.Drain.Surge }, ParseNodes, strconv.Itoa).inRow("Surge", "")
 	SoakFlag = value("soak", "keep the drained pool for this `DURATION` before deleting it",
-		func(c *Change) *Duration { return &c.Drain.Soak }, DurationFrom(0), Duration.Short)
+		func(c *Change) *Duration { return &c.Drain.Soak }, DurationFrom(0), Duration.Short).inRow("Soak", "")
 	TimeoutFlag = value("drain-timeout", "pause when a wait on Kubernetes has lasted this `DURATION`, such as 10m",
-		func(c *Change) *Duration { return &c.Drain.Timeout }, DurationFrom(time.Millisecond), Duration.Short)
+		func(c *Change) *Duration { return &c.Drain.Timeout }, DurationFrom(time.Millisecond), Duration.Short).inRow("Timeout", "")
 )
 
 // trailingFlags follow the pool properties on a command line, in this order.

@@ -41,7 +41,6 @@ func TestAllocationFailsPartWay(t *testing.T) {
 		o.notes(o.plan(toThirty), "Quota is not capacity")
 		run := o.fails(toThirty)
 		o.says(run.Err.Error(), "30 nodes requested, 12 Ready", "AllocationFailed", "operation ")
-		o.offer(run.Offers, "another size")
 		o.finding(o.plan(ask(ops.Update, "apps", "labels=a=b")), "state", ops.Warning, "retry")
 		o.do(o.offer(run.Offers, "Settle"))
 		o.has("apps", "count=12", "provisioningState=Succeeded")

@@ -16,17 +16,18 @@ import (
 
 // Sentence gives a message, such as an error's, a capital and a full stop.
 func Sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 {
-		return ""
-	}
-	if !strings.HasPrefix(text, "akspool") {
-		text = string(unicode.ToUpper(first)) + text[size:]
-	}
-	if strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
+	if text = capital(text); text == "" || strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
 		return text
 	}
 	return text + "."
+}
+
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 || strings.HasPrefix(text, "akspool") {
+		return text
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
 }
 
 // ReadOnly is the refusal of a key that writes, on a cluster that takes no write.
