@@ -30,7 +30,10 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs]
     verbs: [list, watch]
-  # Only `akspool why` uses the last two rules.
+  # The last three rules serve the diagnosis and the views of events. NodePools exist only with node auto-provisioning.
+  - apiGroups: [karpenter.sh]
+    resources: [nodepools]
+    verbs: [list]
   - apiGroups: [""]
     resources: [events]
     verbs: [list]

@@ -103,10 +103,20 @@ type Pod struct {
 	// PerNode means that a Kubernetes operator runs one such pod on each node, as a DaemonSet would.
 	PerNode       bool
 	Unschedulable string // the scheduler's message
+	Wait          *Wait  // nil unless it is Pending
 	Labels        map[string]string
 	Claims        []string // names of its PersistentVolumeClaims
 	*PodShape
 }
+
+// Wait is what a Pending pod's status says about it.
+type Wait struct {
+	Since           time.Time // when it was given its node, or else created
+	Reason, Message string    // the kubelet's or the scheduler's; empty if neither has spoken
+}
+
+// InitRunning is the Reason of a pod whose init containers are at work.
+const InitRunning = "Init"
 
 // PodShape is what decides where a pod can run. Replicas share one.
 type PodShape struct {
@@ -187,8 +197,19 @@ func (b *Balancer) Serves(p *Pod) bool {
 // Claim is a PersistentVolumeClaim with what its volume demands of a node.
 type Claim struct {
 	Bound        bool
+	Class        string // its StorageClass
+	Provisioning bool   // the scheduler has picked a node, and waits for a volume to be made there
 	NodeAffinity *corev1.NodeSelector
 	AzureDisk    bool // counts against the size's data disks
+}
+
+// NodePool is a Karpenter NodePool, from which node auto-provisioning makes nodes.
+type NodePool struct {
+	Name         string
+	Limits, Used corev1.ResourceList
+	Labels       map[string]string
+	Requirements []string // the labels whose values Karpenter chooses for each node
+	Taints       []corev1.Taint
 }
 
 // KubeEvent is a Kubernetes event.

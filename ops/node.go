@@ -48,8 +48,29 @@ type Condition struct {
 	Since   time.Time `json:"since,omitzero"`
 }
 
-// Bad reports whether the condition describes a problem. Every type but Ready is one when it is True.
-func (c Condition) Bad() bool { return (c.Status == "True") != (c.Type == "Ready") }
+// Bad reports whether the condition describes a problem. Most types name one, but an add-on's may name a virtue, as Ready does.
+func (c Condition) Bad() bool {
+	switch {
+	case c.Type == "Ready":
+		return c.Status != "True"
+	case strings.HasSuffix(c.Type, "Ready") && !strings.HasSuffix(c.Type, "NotReady"), strings.HasSuffix(c.Type, "Healthy"), strings.HasSuffix(c.Type, "Available"):
+		return c.Status == "False"
+	}
+	return c.Status == "True"
+}
+
+// Faults are the conditions that describe a problem.
+func (n *Node) Faults() []Condition { return seq.Filter(n.Conditions, Condition.Bad) }
+
+// Readiness is the Ready condition, which a node lacks until its kubelet first reports.
+func (n *Node) Readiness() Condition {
+	ready, _ := seq.Find(n.Conditions, func(c Condition) bool { return c.Type == "Ready" })
+	if ready.Since.IsZero() {
+		ready.Since = n.Created
+	}
+	ready.Type, ready.Status = "Ready", cmp.Or(ready.Status, "Unknown")
+	return ready
+}
 
 // Group is the name that the node is listed under: its NodePool, or else its pool.
 func (n *Node) Group() string { return cmp.Or(n.NodePool, n.Pool) }

@@ -19,6 +19,8 @@ type Kube interface {
 	ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error)
 	Events(ctx context.Context) ([]ops.KubeEvent, error)
 	NodeEvents(ctx context.Context, node string) ([]ops.KubeEvent, error)
+	Warnings(ctx context.Context) ([]ops.KubeEvent, error)
+	NodePools(ctx context.Context) ([]ops.NodePool, error)
 	AutoscalerStatus(ctx context.Context) (string, error)
 	// MissingRights lists what the login may not do, as "verb resource": to look, and to drain.
 	MissingRights(ctx context.Context) (look, drain []string, err error)
@@ -48,6 +50,8 @@ func (cs *Connections) ProvideFacts(g *gather.Gatherer) {
 	provideAt(cs, g, facts.NodeEvents, func(kube Kube, ctx context.Context, r facts.Request) ([]ops.KubeEvent, error) {
 		return kube.NodeEvents(ctx, r.Key)
 	})
+	provide(cs, g, facts.Warnings, Kube.Warnings)
+	provide(cs, g, facts.NodePools, Kube.NodePools)
 	provide(cs, g, facts.AutoscalerStatus, Kube.AutoscalerStatus)
 	provide(cs, g, facts.MissingDrainRights, func(kube Kube, ctx context.Context) ([]string, error) {
 		_, drain, err := kube.MissingRights(ctx)

@@ -18,6 +18,10 @@ var (
 	Events = declare(Source[[]ops.KubeEvent]{Name: "events"})
 	// NodeEvents are those about the node that is the key or, with the empty key, about any node.
 	NodeEvents = declare(Source[[]ops.KubeEvent]{Name: "node events"})
+	// Warnings are all events of that type. They say why a volume cannot be made or mounted.
+	Warnings = declare(Source[[]ops.KubeEvent]{Name: "warning events"})
+	// NodePools are those of node auto-provisioning.
+	NodePools = declare(Source[[]ops.NodePool]{Name: "NodePools"})
 	// AutoscalerStatus is the text of the autoscaler's status ConfigMap, and empty if there is none.
 	AutoscalerStatus = declare(Source[string]{Name: "autoscaler status"})
 	// Lease says who is running the rotation of the pool that is the key.

@@ -182,7 +182,15 @@ func (*converter) budget(b *policyv1.PodDisruptionBudget) *ops.Budget {
 	return out
 }
 
-func (*converter) claim(c *corev1.PersistentVolumeClaim) string { return c.Spec.VolumeName }
+// claim is a stored claim, without what its volume adds.
+type claim struct {
+	volume, class string
+	hasNode       bool
+}
+
+func (*converter) claim(c *corev1.PersistentVolumeClaim) claim {
+	return claim{c.Spec.VolumeName, txt.Clean(ptr.Deref(c.Spec.StorageClassName, "")), c.Annotations["volume.kubernetes.io/selected-node"] != ""}
+}
 
 func (*converter) volume(v *corev1.PersistentVolume) ops.Claim {
 	claim := ops.Claim{AzureDisk: v.Spec.AzureDisk != nil || v.Spec.CSI != nil && v.Spec.CSI.Driver == "disk.csi.azure.com"}

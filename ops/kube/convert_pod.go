@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"akspool/ops"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -41,6 +43,9 @@ func (c *converter) pod(p *corev1.Pod) *pod {
 			out.Unschedulable = txt.Clean(condition.Message)
 		}
 	}
+	if p.Status.Phase == corev1.PodPending {
+		out.Wait = waitOf(p)
+	}
 	out.Failing = !out.Ready && slices.ContainsFunc(slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses), failing)
 	if out.Owner.Custom() && out.Node != "" {
 		out.PerNode, out.NodeBound = len(out.Claims) == 0 && namesItsNode(p.Spec.Affinity), belongsToNode(out.Pod)
@@ -56,6 +61,37 @@ func (c *converter) pod(p *corev1.Pod) *pod {
 	}
 	out.PodShape = c.shape(p)
 	return out
+}
+
+func waitOf(p *corev1.Pod) *ops.Wait {
+	wait := &ops.Wait{Since: p.CreationTimestamp.Time}
+	for _, condition := range p.Status.Conditions {
+		switch {
+		case condition.Type != corev1.PodScheduled:
+		case p.Spec.NodeName == "":
+			wait.Reason, wait.Message = condition.Reason, condition.Message
+		case condition.LastTransitionTime.After(wait.Since):
+			wait.Since = condition.LastTransitionTime.Time
+		}
+	}
+	if gates := p.Spec.SchedulingGates; len(gates) > 0 {
+		names := seq.Map(gates, func(g corev1.PodSchedulingGate) string { return g.Name })
+		wait.Reason, wait.Message = corev1.PodReasonSchedulingGated, "it waits for "+strings.Join(names, ", ")
+	}
+	for _, c := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		switch waiting := c.State.Waiting; {
+		case waiting == nil:
+		case waiting.Reason == "PodInitializing":
+			wait.Reason = cmp.Or(wait.Reason, waiting.Reason)
+		case wait.Message == "":
+			wait.Reason, wait.Message = waiting.Reason, waiting.Message
+		}
+	}
+	if wait.Reason == "PodInitializing" && slices.ContainsFunc(p.Status.InitContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil }) {
+		wait.Reason = ops.InitRunning
+	}
+	wait.Reason, wait.Message = txt.Clean(wait.Reason), txt.Readable(wait.Message)
+	return wait
 }
 
 // failing goes by the reasons that the kubelet gives for a container that it cannot run, such as ImagePullBackOff.

@@ -19,6 +19,7 @@ var (
 	events     = resource{core, "events"}
 	configMaps = resource{core, "configmaps"}
 	leases     = resource{coordination, "leases"}
+	nodePools  = resource{karpenter, "nodepools"}
 	reviews    = resource{authz, "selfsubjectaccessreviews"}
 )
 
@@ -48,7 +49,7 @@ var kinds = []*kind{
 	watched(kind{resource: resource{policy, "poddisruptionbudgets"}}, (*converter).budget,
 		func(s *store) *table[*ops.Budget] { return &s.budgets }),
 	watched(kind{resource: resource{core, "persistentvolumeclaims"}, optional: true}, (*converter).claim,
-		func(s *store) *table[string] { return &s.claims }),
+		func(s *store) *table[claim] { return &s.claims }),
 	watched(kind{resource: resource{core, "persistentvolumes"}, optional: true}, (*converter).volume,
 		func(s *store) *table[ops.Claim] { return &s.volumes }),
 	watched(kind{resource: resource{core, "namespaces"}, optional: true}, (*converter).namespace,

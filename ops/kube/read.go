@@ -92,6 +92,11 @@ func (c *Conn) NodeEvents(ctx context.Context, node string) ([]ops.KubeEvent, er
 	return c.events(ctx, selector)
 }
 
+// Warnings are all events of that type, newest first.
+func (c *Conn) Warnings(ctx context.Context) ([]ops.KubeEvent, error) {
+	return c.events(ctx, "type=Warning")
+}
+
 func (c *Conn) events(ctx context.Context, selectors ...string) ([]ops.KubeEvent, error) {
 	var found []ops.KubeEvent
 	for _, fields := range selectors {

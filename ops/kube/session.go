@@ -43,6 +43,7 @@ var (
 	policy       = policyv1.SchemeGroupVersion
 	coordination = coordinationv1.SchemeGroupVersion
 	authz        = authorizationv1.SchemeGroupVersion
+	karpenter    = schema.GroupVersion{Group: "karpenter.sh", Version: "v1"}
 )
 
 // codecs know only these groups, and are built on first use: client-go's own scheme costs every command 4 ms.
@@ -198,7 +199,7 @@ func (c *client) signIn(ctx context.Context) (s *session, err error) {
 	if err != nil {
 		return nil, unusable(err)
 	}
-	for _, group := range []schema.GroupVersion{core, apps, batch, policy, coordination, authz} {
+	for _, group := range []schema.GroupVersion{core, apps, batch, policy, coordination, authz, karpenter} {
 		if config.GroupVersion, config.APIPath = &group, "/apis"; group == core {
 			config.APIPath = "/api"
 		}

@@ -60,7 +60,7 @@ type store struct {
 	workloads   map[string]*table[*ops.Workload] // by kind
 	replicaSets table[replicas]
 	budgets     table[*ops.Budget]
-	claims      table[string] // the volume's name, once bound
+	claims      table[claim]
 	volumes     table[ops.Claim]
 	namespaces  table[map[string]string]
 	services    table[*ops.Balancer] // nil for the other types
@@ -169,9 +169,9 @@ func (s *store) view() *ops.Kube {
 	}
 	if claims, volumes := s.claims.resetDirty(), s.volumes.resetDirty(); claims || volumes {
 		s.last.Claims = make(map[string]*ops.Claim, len(s.claims.items))
-		for at, name := range s.claims.items {
-			claim := s.volumes.items[key{name: name}]
-			claim.Bound = name != ""
+		for at, stored := range s.claims.items {
+			claim := s.volumes.items[key{name: stored.volume}]
+			claim.Bound, claim.Class, claim.Provisioning = stored.volume != "", stored.class, stored.volume == "" && stored.hasNode
 			s.last.Claims[at.namespace+"/"+at.name] = &claim
 		}
 	}

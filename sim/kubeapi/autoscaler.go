@@ -28,11 +28,12 @@ const (
 )
 
 type autoscaler struct {
-	scans       set[time.Time] // that are on the agenda
-	scanDue     bool
-	lastScaleUp time.Time
-	statusGiven bool // by the scenario
-	statusText  bool
+	scans           set[time.Time] // that are on the agenda
+	scanDue         bool
+	lastScaleUp     time.Time
+	statusGiven     bool // by the scenario
+	statusText      bool
+	autoscalerHangs bool
 }
 
 // group is the autoscaler's memory of a pool.
@@ -81,7 +82,7 @@ func (c *Cluster) scanAt(since time.Time, d time.Duration) {
 
 func (c *Cluster) scan() {
 	managed := slices.DeleteFunc(slices.Clone(c.pools), func(p *pool) bool { return !p.autoscaled() })
-	if len(managed) > 0 && c.cfg.Azure != nil {
+	if len(managed) > 0 && c.cfg.Azure != nil && !c.autoscalerHangs {
 		c.scaleUp(managed)
 		c.scaleDown(managed)
 	}

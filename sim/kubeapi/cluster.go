@@ -74,6 +74,7 @@ func New(cfg link.Cluster) (*Cluster, error) {
 	if err := c.load(cfg.Objects); err != nil {
 		return nil, fmt.Errorf("objects of cluster %s: %w", cfg.Name, err)
 	}
+	c.addImpliedNodePools()
 	c.settle()
 	c.booting = false
 	c.scan()

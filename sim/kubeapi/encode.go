@@ -21,7 +21,7 @@ var protobufCodec = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
 
 func (r call) prefersProtobuf() bool {
 	first, _, _ := strings.Cut(r.Header.Get("Accept"), ",")
-	return first == runtime.ContentTypeProtobuf
+	return first == runtime.ContentTypeProtobuf && r.kind != nodePools // custom resources have no protobuf
 }
 
 func replyList(w http.ResponseWriter, r call, page list) error {

@@ -1,6 +1,7 @@
 package kubeapi
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -26,6 +27,10 @@ func (c *Cluster) start(p *pod) {
 
 func (c *Cluster) run(p *pod) {
 	if !p.active() || !p.node.ready {
+		return
+	}
+	if p.shape.waits != "" {
+		c.setPhase(p, corev1.PodPending, false)
 		return
 	}
 	crashes := p.shape.crashesOn != nil && p.shape.crashesOn.Matches(labels.Set(p.node.obj.Labels))
@@ -65,12 +70,35 @@ func (c *Cluster) setPhase(p *pod, phase corev1.PodPhase, ready bool) {
 				Name: container.Name, Image: container.Image, Ready: ready,
 				State: containerState(phase, ready || !p.node.ready, now),
 			}
+			if phase == corev1.PodPending && p.shape.waits != "" {
+				obj.Status.ContainerStatuses[i].State.Waiting = waitingFor(p.shape.waits, container.Image)
+			}
 			if status := &obj.Status.ContainerStatuses[i]; phase == corev1.PodRunning && status.State.Waiting != nil {
 				status.RestartCount = 1
 				status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1, FinishedAt: now}
 			}
 		}
 	})
+}
+
+// waitingFor has the kubelet's words: https://kubernetes.io/docs/concepts/containers/images/#imagepullbackoff
+func waitingFor(reason, image string) *corev1.ContainerStateWaiting {
+	waiting := &corev1.ContainerStateWaiting{Reason: reason}
+	if reason == "ImagePullBackOff" {
+		waiting.Message = fmt.Sprintf("Back-off pulling image %q", image)
+	}
+	return waiting
+}
+
+// lastingWait is the reason for which the pod of a manifest cannot start, if waiting would not end it.
+func lastingWait(status corev1.PodStatus) string {
+	for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		if w := c.State.Waiting; w != nil && status.Phase == corev1.PodPending &&
+			slices.Contains([]string{"ImagePullBackOff", "ErrImagePull", "InvalidImageName", "CreateContainerConfigError"}, w.Reason) {
+			return w.Reason
+		}
+	}
+	return ""
 }
 
 func containerState(phase corev1.PodPhase, healthy bool, now metav1.Time) corev1.ContainerState {

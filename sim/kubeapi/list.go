@@ -101,8 +101,11 @@ func (f fieldsOf) Get(name string) string {
 
 // refreshStatus updates objects that a real cluster rewrites every few seconds.
 func (c *Cluster) refreshStatus(k *kind) {
-	if k == configMaps {
+	switch k {
+	case configMaps:
 		c.publishAutoscalerStatus()
+	case nodePools:
+		c.publishNodePools()
 	}
 }
 

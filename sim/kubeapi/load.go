@@ -23,6 +23,8 @@ import (
 	yamlutil "k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
+
+	"akspool/sim/kubeapi/manifest"
 )
 
 var strictDecoder = serializer.NewCodecFactory(scheme.Scheme, serializer.EnableStrict).UniversalDeserializer()
@@ -142,14 +144,14 @@ func appendDocument(docs []document, place string, raw []byte, implied metav1.Ty
 	case k != nil && !strings.Contains(gvk.Group, "."):
 		return nil, fmt.Errorf("%s: a %s needs apiVersion %s", place, k.Kind, k.GroupVersion())
 	case scheme.Scheme.Recognizes(gvk), strings.Contains(gvk.Group, "."):
-		return docs, nil // Secrets, custom resources and the like have no bearing on nodes.
+		return docs, nil // Secrets, other custom resources and the like have no bearing on nodes.
 	default:
 		return nil, fmt.Errorf("%s: %s has no kind %q; check the spelling", place, head.APIVersion, head.Kind)
 	}
 }
 
 func decodeManifest(k *kind, raw []byte) (object, error) {
-	decoded, _, err := strictDecoder.Decode(raw, &k.GroupVersionKind, nil)
+	decoded, _, err := strictDecoder.Decode(raw, &k.GroupVersionKind, blank(k))
 	// An unknown field is a slip in a manifest, but in a dump of a newer cluster it is only a newer field.
 	// Next to nothing of a Service is used.
 	excused := runtime.IsStrictDecodingError(err) && (decoded.(object).GetUID() != "" || k == services)
@@ -193,6 +195,7 @@ func (c *Cluster) apply(k *kind, obj object) error {
 		c.put(k, o)
 	case *corev1.ConfigMap:
 		c.statusGiven = c.statusGiven || keyOf(o) == statusKey
+		c.autoscalerHangs = c.autoscalerHangs || keyOf(o) == statusKey && o.Annotations[manifest.Hangs] == "true"
 		c.put(k, o)
 	default:
 		c.put(k, obj)

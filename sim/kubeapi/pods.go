@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"akspool/sim/kubeapi/manifest"
 )
 
 // The ages of pods at the start.
@@ -112,6 +114,14 @@ func (c *Cluster) addPod(p *pod) {
 	if p.obj.CreationTimestamp.IsZero() {
 		p.obj.CreationTimestamp = c.stamp(pendingAge)
 	}
+	// https://kubernetes.io/docs/concepts/scheduling-eviction/pod-scheduling-readiness/
+	gated := len(p.obj.Spec.SchedulingGates) > 0
+	if gated {
+		p.obj.Status.Conditions = []corev1.PodCondition{{
+			Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonSchedulingGated,
+			Message: "Scheduling is blocked due to non-empty scheduling gates",
+		}}
+	}
 	c.put(pods, p.obj)
 	c.pods[keyOf(p.obj)] = p
 	c.index(p, join)
@@ -119,7 +129,9 @@ func (c *Cluster) addPod(p *pod) {
 		p.owner.pods[p] = struct{}{}
 	}
 	c.joinPodGroup(p)
-	c.arrivals = append(c.arrivals, p)
+	if !gated && p.shape.waits != manifest.NoScheduler {
+		c.arrivals = append(c.arrivals, p)
+	}
 	c.podChanged(p, false)
 }
 
@@ -241,6 +253,7 @@ func (c *Cluster) applyPod(obj *corev1.Pod) error {
 	if p.shape, err = c.newShape(obj.ObjectMeta, &obj.Spec); err != nil {
 		return err
 	}
+	p.shape.waits = cmp.Or(p.shape.waits, lastingWait(given))
 	if p.operated() && (p.bare() || p.daemon() || p.owner != nil) {
 		return errNotOperated
 	}

@@ -208,6 +208,9 @@ func (c *Cluster) bind(p *pod, n *node) {
 	n.pods[p], p.replaces = struct{}{}, nil
 	c.editPod(p, func(obj *corev1.Pod) {
 		now := c.stamp(runningAge)
+		if p.shape.waits != "" {
+			now = c.stamp(pendingAge)
+		}
 		if now.Before(&n.obj.CreationTimestamp) {
 			now = n.obj.CreationTimestamp
 		}

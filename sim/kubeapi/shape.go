@@ -54,6 +54,7 @@ type shape struct {
 
 	startup, shutdown, grace, runsFor time.Duration
 	crashesOn                         labels.Selector
+	waits                             string // see manifest.Waits
 	operator                          operator
 
 	budgets       []*budget
@@ -122,7 +123,7 @@ func (s *shape) readBehaviour(annotations map[string]string, spec *corev1.PodSpe
 	if seconds := spec.TerminationGracePeriodSeconds; seconds != nil {
 		s.grace = time.Duration(*seconds) * time.Second
 	}
-	s.runsFor, s.crashesOn = 0, nil
+	s.runsFor, s.crashesOn, s.waits = 0, nil, annotations[manifest.Waits]
 	durations := map[string]*time.Duration{manifest.Startup: &s.startup, manifest.Shutdown: &s.shutdown, manifest.RunsFor: &s.runsFor}
 	for name, d := range durations {
 		if text, ok := annotations[name]; ok {

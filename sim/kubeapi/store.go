@@ -51,9 +51,10 @@ var (
 	cronJobs     = &kind{batchv1.SchemeGroupVersion.WithKind("CronJob"), "cronjobs", true}
 	budgets      = &kind{policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget"), "poddisruptionbudgets", true}
 	leases       = &kind{coordinationv1.SchemeGroupVersion.WithKind("Lease"), "leases", true}
+	nodePools    = &kind{schema.GroupVersionKind{Group: "karpenter.sh", Version: "v1", Kind: "NodePool"}, "nodepools", false}
 
 	// kinds is in the order of loading: each refers only to kinds before it.
-	kinds = []*kind{namespaces, nodes, claims, volumes, configMaps, events, leases, services, budgets,
+	kinds = []*kind{namespaces, nodePools, nodes, claims, volumes, configMaps, events, leases, services, budgets,
 		daemonSets, statefulSets, deployments, replicaSets, cronJobs, jobs, pods}
 )
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	volumehelper "k8s.io/component-helpers/storage/volume"
 
 	"akspool/sim/kubeapi/manifest"
@@ -27,7 +28,7 @@ func claimsOf(namespace string, spec *corev1.PodSpec) []string {
 type storage struct {
 	volumes []*corev1.PersistentVolume
 	disks   int
-	missing string // the scheduler's words for a claim that does not exist
+	missing string // the scheduler's words for a claim that does not exist or gets no volume
 }
 
 func (c *Cluster) storageOf(p *pod) (needs storage) {
@@ -38,9 +39,12 @@ func (c *Cluster) storageOf(p *pod) (needs storage) {
 			return storage{missing: fmt.Sprintf("persistentvolumeclaim %q not found", name)}
 		}
 		v, bound := c.get(volumes, claim.Spec.VolumeName).(*corev1.PersistentVolume)
-		if bound {
+		switch {
+		case bound:
 			needs.volumes = append(needs.volumes, v)
-		} else {
+		case claim.Annotations[manifest.Unbound] == "true":
+			return storage{missing: "pod has unbound immediate PersistentVolumeClaims"}
+		default:
 			v = volumeFor(claim, "")
 		}
 		if v.Spec.AzureDisk != nil || v.Spec.CSI != nil && v.Spec.CSI.Driver == manifest.DiskDriver {
@@ -103,7 +107,17 @@ func (c *Cluster) applyVolume(v *corev1.PersistentVolume) {
 	c.retry = true
 }
 
+// waitsForConsumer knows AKS's own classes for disks, which bind only once a pod is scheduled:
+// https://learn.microsoft.com/azure/aks/concepts-storage#storage-classes
+func waitsForConsumer(claim *corev1.PersistentVolumeClaim) bool {
+	class := claim.Spec.StorageClassName
+	return class == nil || *class == "default" || strings.HasPrefix(*class, "managed")
+}
+
 func (c *Cluster) applyClaim(claim *corev1.PersistentVolumeClaim) {
+	if claim.Status.Phase == corev1.ClaimPending && !waitsForConsumer(claim) && claim.Annotations[manifest.Unbound] == "" {
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, manifest.Unbound, "true")
+	}
 	claim.Status.Phase = corev1.ClaimPending
 	if claim.Spec.VolumeName != "" {
 		claim.Status.Phase = corev1.ClaimBound

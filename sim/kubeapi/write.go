@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -87,7 +88,10 @@ func (c *Cluster) serveObject(w http.ResponseWriter, r call) error {
 }
 
 func blank(k *kind) object {
-	obj, _ := scheme.Scheme.New(k.GroupVersionKind) // Every served kind is in the scheme.
+	if k == nodePools {
+		return &unstructured.Unstructured{}
+	}
+	obj, _ := scheme.Scheme.New(k.GroupVersionKind) // Every other served kind is in the scheme.
 	return obj.(object)
 }
 

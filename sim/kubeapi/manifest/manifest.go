@@ -29,6 +29,16 @@ const (
 	RunsFor  = "sim.akspool/runs-for"   // from Ready to Succeeded; for ever by default
 	Crashes  = "sim.akspool/crashes-on" // a selector of the nodes on which it never turns Ready; empty for all
 	Scratch  = "sim.akspool/scratch"    // the emptyDir volumes that hold no data, with commas between
+	Waits    = "sim.akspool/waits"      // the kubelet's reason for which it stays Pending on its node, or NoScheduler
+)
+
+// NoScheduler is the value of Waits for a pod that no scheduler looks at.
+const NoScheduler = "NoScheduler"
+
+// Annotations that take "true".
+const (
+	Unbound = "sim.akspool/unbound" // a claim gets no volume
+	Hangs   = "sim.akspool/hangs"   // on its status ConfigMap: the autoscaler does nothing
 )
 
 // Load is an annotation of a workload that moves its replicas in a cycle, such as "4,8,6 every 10m".
