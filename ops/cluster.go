@@ -153,39 +153,3 @@ func (c Cluster) FreeName(like Pool, word string) string {
 		}
 	}
 }
-
-// BusyTooLong is well above the recorded durations of every operation but an upgrade.
-const BusyTooLong = 30 * time.Minute
-
-// Attention lists the cluster's problems, worst first, in a few words each.
-func (c Cluster) Attention(now time.Time) []string {
-	var broken, slow, unfinished, full []string
-	if c.State.Broken() {
-		broken = append(broken, "cluster "+string(c.State))
-	}
-	if c.Partial {
-		broken = append(broken, "pools unknown")
-	}
-	busyFor := func(key, name string, state State) {
-		if since, seen := c.BusySince[key]; seen && state.Busy() && now.Sub(since) > BusyTooLong {
-			slow = append(slow, fmt.Sprintf("%s %s for %s", name, state, txt.Brief(now.Sub(since))))
-		}
-	}
-	busyFor("", "cluster", c.State)
-	for _, p := range c.Pools {
-		busyFor(p.Name, p.Name, p.State)
-		switch bounds := p.Range(); {
-		case p.State.Broken():
-			broken = append(broken, p.Name+" "+string(p.State))
-		case bounds.On && p.Count >= bounds.Max && bounds.Min < bounds.Max && !p.Claimed:
-			full = append(full, p.Name+" at maximum")
-		}
-		if _, err := p.Intent(); err != nil {
-			unfinished = append(unfinished, p.Name+" has unreadable rotation tags")
-		}
-	}
-	for _, r := range c.Rotations() {
-		unfinished = append(unfinished, fmt.Sprintf("%s %s unfinished", r.Pool, r.Goal.Noun()))
-	}
-	return slices.Concat(broken, slow, unfinished, full)
-}

@@ -1,5 +1,16 @@
 package ops
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"akspool/ops/errs"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
 // Level is how well a cluster or a pool is. A higher one is worse.
 type Level int
 
@@ -16,3 +27,128 @@ const (
 func (l Level) String() string { return [...]string{"healthy", "unknown", "degraded", "failing"}[l] }
 
 func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// Health is a level with its reason in a few words. A healthy pool can have a reason too, such as "at maximum".
+type Health struct {
+	Level  Level  `json:"health"`
+	Reason string `json:"healthReason,omitempty"`
+}
+
+// Fault is something to know about a pool or, if Pool is empty, about the cluster.
+type Fault struct {
+	Pool string
+	Health
+}
+
+func (f Fault) String() string {
+	if f.Pool == "" {
+		return f.Reason
+	}
+	return f.Pool + ": " + f.Reason
+}
+
+// Signs are what a look at a cluster's nodes and Pending pods has shown.
+type Signs struct {
+	Faults []Fault
+	Tally
+	Pools map[string]Tally // a pod counts for every pool whose new node would admit it
+	// Doubtful means that a full diagnosis may find a cause, even if there is no fault here.
+	Doubtful bool
+}
+
+// Tally counts the Ready nodes, and the pods that the scheduler cannot place.
+type Tally struct{ Ready, Pending int }
+
+// BusyTooLong is well above the recorded durations of every operation but an upgrade.
+const BusyTooLong = 30 * time.Minute
+
+// Attention lists the problems that Azure alone shows, worst first, in a few words each.
+func (c Cluster) Attention(now time.Time) []string {
+	return seq.Map(c.azureFaults(now), func(f Fault) string { return strings.TrimSpace(f.Pool + " " + f.Reason) })
+}
+
+func (c Cluster) azureFaults(now time.Time) []Fault {
+	var broken, slow, unfinished, full []Fault
+	if c.State.Broken() {
+		broken = append(broken, Fault{"", Health{Failing, "cluster " + string(c.State)}})
+	}
+	if c.Partial {
+		broken = append(broken, Fault{"", Health{HealthUnknown, "pools unknown"}})
+	}
+	busyFor := func(pool, subject string, state State) {
+		if since, seen := c.BusySince[pool]; seen && state.Busy() && now.Sub(since) > BusyTooLong {
+			slow = append(slow, Fault{pool, Health{Degraded, fmt.Sprintf("%s%s for %s", subject, state, txt.Brief(now.Sub(since)))}})
+		}
+	}
+	busyFor("", "cluster ", c.State)
+	for _, p := range c.Pools {
+		busyFor(p.Name, "", p.State)
+		switch bounds := p.Range(); {
+		case p.State.Broken():
+			broken = append(broken, Fault{p.Name, Health{Failing, string(p.State)}})
+		case bounds.On && p.Count >= bounds.Max && bounds.Min < bounds.Max && !p.Claimed:
+			full = append(full, Fault{p.Name, Health{Healthy, "at maximum"}})
+		}
+		if _, err := p.Intent(); err != nil {
+			unfinished = append(unfinished, Fault{p.Name, Health{Degraded, "has unreadable rotation tags"}})
+		}
+	}
+	for _, r := range c.Rotations() {
+		unfinished = append(unfinished, Fault{r.Pool, Health{Degraded, r.Goal.Noun() + " unfinished"}})
+	}
+	return slices.Concat(broken, slow, unfinished, full)
+}
+
+// Faults join what Azure and Kubernetes show, worst first. Kubernetes is a fault of its own until it has been read.
+func (c Cluster) Faults(signs Reading[*Signs], now time.Time) []Fault {
+	var faults []Fault
+	switch {
+	case c.Stopped:
+		faults = []Fault{{"", Health{HealthUnknown, "stopped"}}}
+	case signs.Known():
+		faults = slices.Clone(signs.Value.Faults)
+	default:
+		faults = []Fault{{"", unread(signs.Err)}}
+	}
+	faults = append(faults, c.azureFaults(now)...)
+	for _, p := range c.Pools {
+		if p.State.Busy() {
+			faults = append(faults, Fault{p.Name, Health{Healthy, string(p.State)}})
+		}
+	}
+	slices.SortStableFunc(faults, func(a, b Fault) int { return int(b.Level - a.Level) })
+	return faults
+}
+
+// NotLookedAt is the health of what has yet to be read from Kubernetes.
+var NotLookedAt = Health{HealthUnknown, "not looked at yet"}
+
+func unread(err *errs.Error) Health {
+	switch {
+	case err == nil:
+		return NotLookedAt
+	case err.Kind == errs.SignIn:
+		return Health{HealthUnknown, "Kubernetes needs a sign-in"}
+	case err.Kind == errs.Forbidden:
+		return Health{HealthUnknown, "no right to read Kubernetes"}
+	}
+	return Health{HealthUnknown, "Kubernetes unreachable"}
+}
+
+// ClusterHealth is the worst of a cluster's Faults, with a count of the others that are more than remarks.
+func ClusterHealth(faults []Fault) Health {
+	if len(faults) == 0 {
+		return Health{}
+	}
+	health := Health{faults[0].Level, faults[0].String()}
+	if others := seq.Count(faults[1:], func(f Fault) bool { return f.Level >= Degraded }); others > 0 {
+		health.Reason += fmt.Sprintf(" (+%d)", others)
+	}
+	return health
+}
+
+// PoolHealth is the worst of a cluster's Faults that concern one pool. What is unknown of the cluster is unknown of its pools.
+func PoolHealth(faults []Fault, pool string) Health {
+	fault, _ := seq.Find(faults, func(f Fault) bool { return f.Pool == pool || f.Pool == "" && f.Level == HealthUnknown })
+	return fault.Health
+}

@@ -1,17 +1,16 @@
 package diagnose
 
 import (
-	"fmt"
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"akspool/ops"
-	"akspool/ops/txt"
+	"akspool/ops/seq"
 )
 
-// Diagnosis says why pools do not grow.
+// Diagnosis says what is wrong with a cluster, a pool or a node.
 type Diagnosis struct {
 	Cluster ops.ClusterID
 	Pool    string // empty for the whole cluster
@@ -36,6 +35,7 @@ type Cause struct {
 	Effects  []string    `json:"effects,omitempty"`
 	Fix      string      `json:"fix"`
 	Offers   []ops.Offer `json:"offers,omitempty"` // the fixes that akspool can make, the best first
+	Source   string      `json:"source,omitempty"` // that could not be read
 	Runner   string      `json:"runner,omitempty"` // who holds the Lease of the rotation that this is about
 
 	leads bool // nothing else can be fixed until this is, whether or not pods are Pending
@@ -49,58 +49,76 @@ type Evidence struct {
 
 type Gap struct{ Source, Reason string }
 
-// Markdown writes the diagnosis for an incident channel.
-func (d Diagnosis) Markdown() string {
-	var out strings.Builder
-	subject := "cluster " + d.Cluster.Short()
-	if d.Pool != "" {
-		subject = "pool " + d.Pool + " of " + subject
+// Unread is the cause that stands for a Gap.
+const Unread = "unknown"
+
+// Subject names what was diagnosed.
+func (d Diagnosis) Subject() string {
+	switch subject := "cluster " + d.Cluster.Short(); {
+	case d.Node != "":
+		return "node " + d.Node + " of " + subject
+	case d.Pool != "":
+		return "pool " + d.Pool + " of " + subject
+	default:
+		return subject
 	}
-	fmt.Fprintf(&out, "# Diagnosis of %s\n\nMade at %s.\n", markdownText(subject), d.At.UTC().Format(time.DateTime+" UTC"))
-	if len(d.Causes) == 0 {
-		out.WriteString("\nNo cause found.\n")
-	}
-	for i, cause := range d.Causes {
-		cause.writeMarkdown(&out, i+1, d.At)
-	}
-	gaps := slices.Clone(d.Gaps)
-	for _, source := range d.Pending {
-		gaps = append(gaps, Gap{Source: source, Reason: "no answer yet"})
-	}
-	if len(gaps) > 0 {
-		out.WriteString("\n## Not checked\n\n")
-	}
-	for _, gap := range gaps {
-		fmt.Fprintf(&out, "- **%s**: %s\n", markdownText(gap.Source), markdownText(gap.Reason))
-	}
-	return out.String()
 }
 
-func (c Cause) writeMarkdown(out *strings.Builder, rank int, now time.Time) {
-	fmt.Fprintf(out, "\n## %d. %s\n\n", rank, markdownText(c.Summary))
-	for _, e := range c.Evidence {
-		age := ""
-		if !e.At.IsZero() {
-			age = ", " + txt.Brief(now.Sub(e.At)) + " ago"
+// Entry is a cause, or a source that could not be read, with its cluster.
+type Entry struct {
+	Cluster ops.ClusterID
+	Cause
+}
+
+// Heading is the summary after the cluster's name. A subscription that could not be listed has no cluster.
+func (e Entry) Heading() string {
+	if e.Cluster.Name == "" {
+		return e.Summary
+	}
+	return e.Cluster.Short() + ": " + e.Summary
+}
+
+// Entries are the causes and then the gaps, so that there are none only if everything was read and nothing is wrong.
+func (d Diagnosis) Entries() []Entry {
+	unread := seq.Map(d.Gaps, func(g Gap) Cause {
+		return Cause{
+			ID: Unread, Source: g.Source, Severity: ops.HealthUnknown, Brief: g.Source + " unread",
+			Summary:  "Could not read " + g.Source + ", so a cause may be missing",
+			Evidence: []Evidence{{Source: g.Source, Text: g.Reason, At: d.At}},
+			Fix:      "`akspool doctor` tests the login's rights and the way to each cluster.",
 		}
-		fmt.Fprintf(out, "- **%s**%s: %s\n", markdownText(e.Source), age, markdownText(e.Text))
-	}
-	for _, effect := range c.Effects {
-		fmt.Fprintf(out, "- **Effect**: %s\n", markdownText(effect))
-	}
-	fmt.Fprintf(out, "\n**Fix:** %s\n", markdownText(c.Fix))
-	for _, offer := range c.Offers {
-		// A command is one line that starts with the program's name, so nothing in it can close the fence.
-		fmt.Fprintf(out, "\n*%s*\n\n```sh\n%s\n```\n", markdownText(offer.Label), txt.Clean(offer.Change.Command()))
-	}
+	})
+	return seq.Map(slices.Concat(d.Causes, unread), func(c Cause) Entry { return Entry{d.Cluster, c} })
 }
 
-// markup finds what CommonMark, or a chat's mentions, would act on. An underscore inside a word is plain text,
-// so VM sizes stay readable.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&#@]|\\b_+|_+\\b")
-
-func markdownText(text string) string {
-	return markup.ReplaceAllStringFunc(txt.Clean(text), func(run string) string {
-		return `\` + strings.Join(strings.Split(run, ""), `\`)
+// WorstFirst lists the entries of many clusters by severity, and then by cluster.
+func WorstFirst(diagnoses []Diagnosis) []Entry {
+	entries := slices.Concat(seq.Map(diagnoses, Diagnosis.Entries)...)
+	slices.SortStableFunc(entries, func(a, b Entry) int {
+		return cmp.Or(int(b.Severity-a.Severity), strings.Compare(a.Cluster.Name, b.Cluster.Name), strings.Compare(a.Cluster.String(), b.Cluster.String()))
 	})
+	return entries
+}
+
+// FoldedEvidence leaves out what an earlier source has said, because one error of Azure's turns up in several.
+func (c Cause) FoldedEvidence() []Evidence {
+	const shortestRepeat = 40
+	folded := slices.Clone(c.Evidence)
+	for i, e := range c.Evidence {
+		for _, earlier := range c.Evidence[:i] {
+			if n := sharedEnd(e.Text, earlier.Text); n > shortestRepeat && e.Source != earlier.Source {
+				folded[i].Text = e.Text[:len(e.Text)-n] + "the same as in " + earlier.Source
+				break
+			}
+		}
+	}
+	return folded
+}
+
+// sharedEnd is the length of the longest end of text that is all of it or follows a colon, and that other ends with too.
+func sharedEnd(text, other string) int {
+	for more := true; more && !strings.HasSuffix(other, text); {
+		_, text, more = strings.Cut(text, ": ")
+	}
+	return len(text)
 }

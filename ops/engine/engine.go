@@ -15,6 +15,7 @@ import (
 	"akspool/ops/fleet"
 	"akspool/ops/gather"
 	"akspool/ops/run"
+	"akspool/ops/survey"
 	"akspool/ops/watch"
 )
 
@@ -31,6 +32,8 @@ type Options struct {
 	Connect func(ctx context.Context, cluster ops.Cluster) (connect.Kube, error)
 	// ReadLease reads one Lease of a cluster, without such a connection.
 	ReadLease func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error)
+	// Probe makes a client for the looks at a cluster's health.
+	Probe func(ops.Cluster) (survey.Probe, error)
 	// Routes are those that Connect takes. The engine only shows them.
 	Routes ops.Routes
 	// Identity says as whom Connect signs in through a kubeconfig. It is empty if Azure hands out the credentials.
@@ -38,6 +41,7 @@ type Options struct {
 
 	Subscriptions []string // default: all
 	ReadOnly      bool
+	NoSurvey      bool // look in the background only at the health of the open cluster
 	// Patterns of clusters that take no write, or only after their name is typed.
 	ReadOnlyClusters, ProtectedClusters []string
 	Drain                               ops.DrainOptions // defaults for what a change leaves zero
@@ -58,6 +62,7 @@ type Engine struct {
 	runs        *run.Runs
 
 	watcher *watch.Watcher
+	survey  *survey.Survey
 	dirty   chan struct{} // holds a token while the last snapshot is out of date
 	watchMu sync.Mutex
 	unwatch func()
@@ -73,6 +78,7 @@ func New(opts Options) *Engine {
 		connections: &connect.Connections{Dial: opts.Connect}, dirty: make(chan struct{}, 1), unwatch: func() {},
 	}
 	e.watcher = watch.New(watch.Options{Source: opts.Azure, Subscriptions: e.Subscriptions, Refresh: opts.Refresh, Changed: e.publish})
+	e.survey = survey.New(opts.Probe, e.publish, opts.Log)
 	e.runs = &run.Runs{Options: run.Options{
 		Azure: opts.Azure, Facts: e.facts, Connections: e.connections, ReadLease: opts.ReadLease,
 		Poll: opts.Poll, StateDir: opts.StateDir, Log: opts.Log, Changed: e.publish, Observed: e.watcher.Observe,

@@ -28,6 +28,7 @@ func (e *Engine) Watch(ctx context.Context) <-chan *ops.Snapshot {
 	e.unwatch = watch.Start(ctx, func(ctx context.Context) {
 		defer close(snapshots)
 		defer watch.Start(ctx, e.watcher.Run)()
+		defer watch.Start(ctx, func(ctx context.Context) { e.survey.Run(ctx, e.opts.NoSurvey) })()
 		e.send(ctx, snapshots)
 	})
 	return snapshots
@@ -38,10 +39,16 @@ func (e *Engine) Watch(ctx context.Context) <-chan *ops.Snapshot {
 func (e *Engine) Focus(id ops.ClusterID) { e.watcher.Focus(id) }
 
 // OnScreen names the clusters whose rows are visible. They stay fresh even in a fleet too large to list often.
-func (e *Engine) OnScreen(ids []ops.ClusterID) { e.watcher.OnScreen(ids) }
+func (e *Engine) OnScreen(ids []ops.ClusterID) {
+	e.watcher.OnScreen(ids)
+	e.survey.OnScreen(ids)
+}
 
 // Refresh asks for what is on screen to be read again now.
-func (e *Engine) Refresh() { e.watcher.Refresh() }
+func (e *Engine) Refresh() {
+	e.watcher.Refresh()
+	e.survey.Refresh()
+}
 
 func (e *Engine) publish() {
 	select {
@@ -54,11 +61,12 @@ func (e *Engine) send(ctx context.Context, snapshots chan *ops.Snapshot) {
 	open := &openCluster{stop: func() {}}
 	defer func() { open.stop() }()
 	for {
-		snapshot := &ops.Snapshot{Fleet: e.watcher.Fleet(), Focus: e.watcher.Focused(), Runs: e.Runs()}
+		snapshot := &ops.Snapshot{Fleet: e.watcher.Fleet(), Focus: e.watcher.Focused(), Signs: e.survey.Signs(), Runs: e.Runs()}
 		open = e.reopen(ctx, open, e.watcher.Cluster(snapshot.Focus))
 		if reading := open.reading.Load(); reading != nil {
 			snapshot.Kube = *reading
 		}
+		e.survey.Follow(snapshot)
 		select {
 		case <-snapshots:
 		default:

@@ -9,6 +9,7 @@ import (
 	"akspool/ops/connect"
 	"akspool/ops/errs"
 	"akspool/ops/kube"
+	"akspool/ops/survey"
 	"akspool/ops/txt"
 )
 
@@ -53,6 +54,14 @@ func (r *reacher) connect(_ context.Context, cluster ops.Cluster) (connect.Kube,
 		return nil, err
 	}
 	return kube.Connect(opts), nil
+}
+
+func (r *reacher) probe(cluster ops.Cluster) (survey.Probe, error) {
+	opts, err := r.options(cluster)
+	if err != nil {
+		return nil, err
+	}
+	return kube.NewProbe(opts), nil
 }
 
 func (r *reacher) readLease(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error) {

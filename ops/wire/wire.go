@@ -53,6 +53,7 @@ func New(s Settings) (*engine.Engine, error) {
 	}
 	s.Engine.Azure, s.Engine.Routes = client, clusters.routes
 	s.Engine.Connect, s.Engine.ReadLease, s.Engine.Identity = clusters.connect, clusters.readLease, clusters.identity
+	s.Engine.Probe = clusters.probe
 	return engine.New(s.Engine), nil
 }
 

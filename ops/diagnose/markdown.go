@@ -1,0 +1,83 @@
+package diagnose
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"akspool/ops/txt"
+)
+
+// Markdown writes the diagnosis for an incident channel.
+func (d Diagnosis) Markdown() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# Diagnosis of %s\n\nMade at %s.\n", markdownText(d.Subject()), d.At.UTC().Format(time.DateTime+" UTC"))
+	if len(d.Causes) == 0 {
+		out.WriteString("\nNo cause found.\n")
+	}
+	for i, cause := range d.Causes {
+		cause.writeMarkdown(&out, i+1, d.At)
+	}
+	if len(d.Elsewhere) > 0 {
+		out.WriteString("\n## Elsewhere in the cluster\n\n")
+	}
+	for _, cause := range d.Elsewhere {
+		fmt.Fprintf(&out, "- %s\n", markdownText(cause.Summary))
+	}
+	gaps := slices.Clone(d.Gaps)
+	for _, source := range d.Pending {
+		gaps = append(gaps, Gap{Source: source, Reason: "no answer yet"})
+	}
+	if len(gaps) > 0 {
+		out.WriteString("\n## Not checked\n\n")
+	}
+	for _, gap := range gaps {
+		fmt.Fprintf(&out, "- **%s**: %s\n", markdownText(gap.Source), markdownText(gap.Reason))
+	}
+	return out.String()
+}
+
+// FleetMarkdown writes the entries of many clusters for an incident channel.
+func FleetMarkdown(entries []Entry, at time.Time) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# Diagnosis of all clusters\n\nMade at %s.\n", at.UTC().Format(time.DateTime+" UTC"))
+	if len(entries) == 0 {
+		out.WriteString("\nNo cause found.\n")
+	}
+	for i, e := range entries {
+		e.Summary = e.Heading()
+		e.writeMarkdown(&out, i+1, at)
+	}
+	return out.String()
+}
+
+func (c Cause) writeMarkdown(out *strings.Builder, rank int, now time.Time) {
+	fmt.Fprintf(out, "\n## %d. %s\n\n", rank, markdownText(c.Summary))
+	for _, e := range c.FoldedEvidence() {
+		age := ""
+		if !e.At.IsZero() {
+			age = ", " + txt.Brief(now.Sub(e.At)) + " ago"
+		}
+		fmt.Fprintf(out, "- **%s**%s: %s\n", markdownText(e.Source), age, markdownText(e.Text))
+	}
+	for _, effect := range c.Effects {
+		fmt.Fprintf(out, "- **Effect**: %s\n", markdownText(effect))
+	}
+	fmt.Fprintf(out, "\n**Fix:** %s\n", markdownText(c.Fix))
+	for _, offer := range c.Offers {
+		// A command is one line that starts with the program's name, so nothing in it can close the fence.
+		fmt.Fprintf(out, "\n*%s*\n\n```sh\n%s\n```\n", markdownText(offer.Label), txt.Clean(offer.Change.Command()))
+	}
+}
+
+// markup finds what CommonMark, or a chat's mentions, would act on. An underscore inside a word is plain text,
+// so VM sizes stay readable.
+var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&#@]|\\b_+|_+\\b")
+
+func markdownText(text string) string {
+	return markup.ReplaceAllStringFunc(txt.Clean(text), func(run string) string {
+		return `\` + strings.Join(strings.Split(run, ""), `\`)
+	})
+}

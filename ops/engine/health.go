@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"akspool/ops"
+	"akspool/ops/diagnose"
+	"akspool/ops/errs"
+	"akspool/ops/facts"
+	"akspool/ops/seq"
+)
+
+// parallelDiagnoses bounds how many clusters' pods are in memory at once.
+const parallelDiagnoses = 8
+
+// Signs looks at the health of each cluster now. The result is by the cluster's Key, and has none for a stopped cluster.
+func (e *Engine) Signs(ctx context.Context, clusters []*ops.Cluster) map[string]ops.Reading[*ops.Signs] {
+	e.survey.Sweep(ctx, clusters, func(*ops.Cluster, ops.Reading[*ops.Signs]) {})
+	return e.survey.Signs()
+}
+
+// DiagnoseFleet looks at each cluster, and diagnoses in full those that show any sign of trouble. It calls found once for
+// each cluster as soon as it is done with that one, and never twice at a time. What could not be listed or read is a gap.
+func (e *Engine) DiagnoseFleet(ctx context.Context, fleet *ops.Fleet, found func(diagnose.Diagnosis)) {
+	if gaps := unlisted(fleet); len(gaps) > 0 {
+		found(diagnose.Diagnosis{At: time.Now(), Gaps: gaps})
+	}
+	var mu sync.Mutex
+	turns := semaphore.NewWeighted(parallelDiagnoses)
+	e.survey.Sweep(ctx, fleet.Clusters, func(c *ops.Cluster, signs ops.Reading[*ops.Signs]) {
+		result := diagnose.Diagnosis{Cluster: c.ID, At: time.Now()}
+		if signs.Err != nil {
+			result.Gaps = []diagnose.Gap{{Source: facts.Kubernetes.Name, Reason: signs.Err.Error()}}
+		}
+		if doubtful(*c, signs) && turns.Acquire(ctx, 1) == nil {
+			full, err := e.diagnose(ctx, c.ID, func(set *facts.Set) (diagnose.Diagnosis, error) {
+				if signs.Err != nil { // another try would only wait as long again
+					facts.Kubernetes.Put(set, "", ops.Reading[*ops.Kube]{Err: signs.Err})
+				}
+				return diagnose.Run(set, "")
+			}, nil)
+			if turns.Release(1); err == nil {
+				result = full
+			} else {
+				result.Gaps = append(result.Gaps, diagnose.Gap{Source: "the cluster in Azure", Reason: err.Error()})
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		found(result)
+	})
+}
+
+func doubtful(c ops.Cluster, signs ops.Reading[*ops.Signs]) bool {
+	if signs.Known() && signs.Value.Doubtful || c.Stopped || c.Partial || c.State.Busy() {
+		return true
+	}
+	// Without Kubernetes, even a pool at its maximum may be a cause.
+	return slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.State.Busy() }) ||
+		slices.ContainsFunc(c.Faults(signs, time.Now()), func(f ops.Fault) bool { return f.Level >= ops.Degraded || f.Pool != "" && signs.Err != nil })
+}
+
+func unlisted(fleet *ops.Fleet) []diagnose.Gap {
+	gaps := seq.Map(fleet.Failures(), func(f ops.SubscriptionFailure) diagnose.Gap {
+		return diagnose.Gap{Source: "the clusters of " + f.Subject(), Reason: f.Err.Error()}
+	})
+	for _, err := range []*errs.Error{fleet.Err, fleet.Gap} {
+		if err != nil {
+			gaps = append(gaps, diagnose.Gap{Source: "the list of subscriptions", Reason: err.Error()})
+		}
+	}
+	return gaps
+}

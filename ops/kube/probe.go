@@ -1,0 +1,62 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/txt"
+)
+
+// glanceTimeout is how long a server may take over a list that it has in memory. A look at a whole fleet waits this long
+// for a cluster whose packets are dropped.
+const glanceTimeout = 5 * time.Second
+
+// Probe reads a little of a cluster, without a watch. It keeps its credential from one read to the next.
+type Probe struct{ conn *Conn }
+
+// NewProbe does no I/O.
+func NewProbe(opts Options) Probe { return Probe{&Conn{api: newClient(context.Background(), opts)}} }
+
+// Glance reads the Pending pods and the nodes. The result has no other pod, and no object of another kind.
+func (p Probe) Glance(ctx context.Context) (*ops.Kube, error) {
+	var pending corev1.PodList
+	silent := false
+	err := p.conn.api.call(ctx, "list the Pending pods", func(ctx context.Context, s *session) error {
+		limited, cancel := context.WithTimeout(ctx, glanceTimeout)
+		defer cancel()
+		// Version 0 is answered from the server's cache, where any other may read every pod from etcd.
+		// https://kubernetes.io/docs/reference/using-api/api-concepts/#resource-versions
+		err := selection{resource: pods, fields: "status.phase=Pending"}.get(s, "resourceVersion", "0").Do(limited).Into(&pending)
+		silent = errors.Is(err, context.DeadlineExceeded)
+		return err
+	})
+	if opts := p.conn.api.opts; silent && ctx.Err() == nil {
+		err = opts.Route.Advise(opts.Cluster, errs.Errorf(errs.Transient, "the cluster's Kubernetes API did not answer in %s", txt.Brief(glanceTimeout)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	seen, convert := newStore(), &converter{}
+	for i := range pending.Items {
+		seen.pods.put(keyOf(&pending.Items[i]), convert.pod(&pending.Items[i]))
+	}
+	if err := listEach(ctx, p.conn.api, selection{resource: nodes}, func(n *corev1.Node) { seen.nodes.put(keyOf(n), convert.node(n)) }); err != nil {
+		return nil, err
+	}
+	return seen.view(), nil
+}
+
+func (p Probe) AutoscalerStatus(ctx context.Context) (string, error) {
+	return p.conn.AutoscalerStatus(ctx)
+}
+
+// HangUp closes the connections, so that a large fleet does not hold a socket for each cluster. The next read opens another.
+func (p Probe) HangUp() {
+	p.conn.api.dialer.CloseAll()
+	p.conn.api.verified.Store(false) // by then, a tunnel may lead elsewhere
+}

@@ -1,0 +1,70 @@
+package survey
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"akspool/ops"
+)
+
+const (
+	// overBudgetLanes is how many looks of one subscription run at once beyond its share of requests. Somebody is waiting for
+	// them, so they go on for as long as Azure allows.
+	overBudgetLanes = 6
+	throttledTries  = 10
+)
+
+// Sweep looks at each of the clusters now. It calls found for each on a goroutine of its own, and waits for them all.
+// A stopped cluster has no signs.
+func (s *Survey) Sweep(ctx context.Context, clusters []*ops.Cluster, found func(*ops.Cluster, ops.Reading[*ops.Signs])) {
+	var looks sync.WaitGroup
+	defer looks.Wait()
+	lanes := map[string]*semaphore.Weighted{}
+	for _, c := range clusters {
+		if c.Stopped {
+			looks.Go(func() { found(c, ops.Reading[*ops.Signs]{}) })
+			continue
+		}
+		if s.starts.Wait(ctx) != nil {
+			return
+		}
+		s.mu.Lock()
+		t := s.target(c.ID)
+		affordable := s.affords(c.ID, t)
+		s.mu.Unlock()
+		key := strings.ToLower(c.ID.Subscription)
+		if lanes[key] == nil {
+			lanes[key] = semaphore.NewWeighted(overBudgetLanes)
+		}
+		lane := lanes[key]
+		looks.Go(func() {
+			if !affordable && lane.Acquire(ctx, 1) != nil {
+				return
+			}
+			signs := s.insist(ctx, *c, t)
+			if !affordable {
+				lane.Release(1)
+			}
+			found(c, signs)
+		})
+	}
+}
+
+// insist looks again for as long as Azure names a time at which it will answer.
+func (s *Survey) insist(ctx context.Context, c ops.Cluster, t *target) ops.Reading[*ops.Signs] {
+	for try := 1; ; try++ {
+		signs := s.look(ctx, c, t, ops.Reading[*ops.Kube]{})
+		if signs.Err == nil || signs.Err.RetryAfter == 0 || signs.Err.RetryAfter > credentialEvery || try == throttledTries {
+			return signs
+		}
+		select {
+		case <-time.After(overBudgetLanes * signs.Err.RetryAfter):
+		case <-ctx.Done():
+			return signs
+		}
+	}
+}
