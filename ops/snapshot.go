@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"slices"
 	"time"
 
 	"akspool/ops/errs"
@@ -22,6 +23,11 @@ type Fleet struct {
 	Err    *errs.Error // why they are not, or are no longer refreshed
 	Directory
 	Clusters []*Cluster // by name
+}
+
+// Answered reports whether Azure has listed all the clusters that it is going to.
+func (f *Fleet) Answered() bool {
+	return f.Err != nil || f.Listed && !f.Growing && !slices.ContainsFunc(f.Subscriptions, func(s Subscription) bool { return !s.Disabled && s.Clusters.Loading() })
 }
 
 // Cluster finds a cluster, or returns nil.

@@ -12,6 +12,7 @@ import (
 	"akspool/ui/progress"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
+	"akspool/ui/why"
 )
 
 type action = screen.Action[*Model]
@@ -24,6 +25,8 @@ func init() {
 	everywhere = screen.DeclareShared("Everywhere",
 		action{Name: "back", Keys: []string{"esc"}, Label: "back", Help: "Go back. Running operations continue.",
 			When: func(m *Model) bool { return len(m.ctx.Stack()) > 1 }, Run: func(m *Model) { m.ctx.Pop() }},
+		action{Name: "trouble", Keys: []string{"W"}, Help: "List what is wrong in all clusters, worst first.",
+			When: noDialog, Run: func(m *Model) { m.openOnce(why.OpenFleet) }},
 		action{Name: "operations", Keys: []string{"o"}, Help: "List the operations that you have started since akspool opened.",
 			When: noDialog, Run: func(m *Model) { m.openOnce(progress.List) }},
 		action{Name: "history", Keys: []string{"H"}, Help: "List the operations started on this computer.",

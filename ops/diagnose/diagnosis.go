@@ -28,8 +28,9 @@ type Cause struct {
 	ID       string      `json:"cause"`
 	Pool     string      `json:"pool,omitempty"`
 	Nodes    []string    `json:"nodes,omitempty"`
-	Severity ops.Level   `json:"severity"` // Healthy for what is merely in progress
-	Brief    string      `json:"brief"`    // a few words, for a table
+	Pods     []string    `json:"pods,omitempty"` // the Pending pods that it accounts for, as namespace/name
+	Severity ops.Level   `json:"severity"`       // Healthy for what is merely in progress
+	Brief    string      `json:"brief"`          // a few words, for a table
 	Summary  string      `json:"summary"`
 	Evidence []Evidence  `json:"evidence"`
 	Effects  []string    `json:"effects,omitempty"`

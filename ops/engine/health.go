@@ -66,7 +66,7 @@ func doubtful(c ops.Cluster, signs ops.Reading[*ops.Signs]) bool {
 }
 
 func unlisted(fleet *ops.Fleet) []diagnose.Gap {
-	gaps := seq.Map(fleet.Failures(), func(f ops.SubscriptionFailure) diagnose.Gap {
+	gaps := seq.Map(fleet.Failures(), func(f ops.ListingFailure) diagnose.Gap {
 		return diagnose.Gap{Source: "the clusters of " + f.Subject(), Reason: f.Err.Error()}
 	})
 	for _, err := range []*errs.Error{fleet.Err, fleet.Gap} {

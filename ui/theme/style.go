@@ -53,6 +53,11 @@ type Mark struct {
 	Style  Style
 }
 
+// HealthMarks are for the levels of health.
+var HealthMarks = map[ops.Level]Mark{
+	ops.Healthy: {OK, Good}, ops.HealthUnknown: {UnknownSym, Muted}, ops.Degraded: {Alert, Warn}, ops.Failing: {Cross, Bad},
+}
+
 // RunMarks are for the states of a run or a step.
 var RunMarks = map[ops.RunState]Mark{
 	ops.RunPending: {Idle, Muted}, ops.RunSkipped: {Idle, Muted}, ops.RunActive: {Working, Spinning},

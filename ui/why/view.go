@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"akspool/ops"
 	"akspool/ops/diagnose"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
@@ -19,7 +20,7 @@ const (
 func (p *page) View(width, height int) []widget.Line {
 	p.offerLines = nil
 	if p.err != nil {
-		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.err.Fix, width, height)
+		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.ctx.Reword(p.err.Fix), width, height)
 	}
 	d, measure := p.diagnosis, min(width-2, maxMeasure)
 	var lines []widget.Line
@@ -29,19 +30,29 @@ func (p *page) View(width, height int) []widget.Line {
 	if len(d.Causes) == 0 && !p.reading {
 		lines = append(widget.Indent(2, p.noCause(measure-2)), nil)
 	}
+	if len(d.Elsewhere) > 0 {
+		lines = append(lines, widget.Heading("Elsewhere in the cluster", measure-2).Indent(2))
+		for _, cause := range d.Elsewhere {
+			mark := theme.HealthMarks[cause.Severity]
+			lines = append(lines, widget.Indent(2, widget.Note(mark.Style, mark.Symbol, screen.Sentence(cause.Summary), measure-2))...)
+		}
+		lines = append(lines, widget.Hint(p.ctx.KeyOf("why"), "diagnose the whole cluster").Indent(4), nil)
+	}
 	if len(d.Gaps) > 0 {
 		lines = append(lines, widget.Heading("Could not be read", measure-2).Indent(2))
 	}
 	for _, gap := range d.Gaps {
-		lines = append(lines, widget.Hang(widget.Text(theme.Warn, "  "+theme.UnknownSym+" "), theme.Plain, gap.Source+": "+gap.Reason, measure)...)
+		lines = append(lines, widget.Hang(widget.Text(theme.Warn, "  "+theme.UnknownSym+" "), theme.Plain, gap.Source+": "+p.ctx.Reword(gap.Reason), measure)...)
 	}
 	return append([]widget.Line{p.head().Clip(width - 3).Indent(2), nil}, p.scroll.View(lines, width, height-headHeight)...)
 }
 
 func (p *page) head() widget.Line {
-	question := "Why does pool " + p.pool + " not grow?"
-	if p.pool == "" {
-		question = "Why does " + p.cluster.Name + " not grow?"
+	question := "What is wrong with " + p.cluster.Name + "?"
+	if p.node != "" {
+		question = "What is wrong with node " + p.node + "?"
+	} else if p.pool != "" {
+		question = "What is wrong with pool " + p.pool + "?"
 	}
 	status := widget.Text(theme.Muted, txt.Plural(len(p.diagnosis.Causes), "cause")+", "+screen.Ago(p.diagnosis.At))
 	if len(p.diagnosis.Causes) == 0 {
@@ -57,44 +68,45 @@ func (p *page) noCause(width int) []widget.Line {
 	if len(p.diagnosis.Gaps) > 0 {
 		return widget.Note(theme.Warn, theme.UnknownSym, "No cause was found in what could be read.", width)
 	}
-	return widget.Note(theme.Good, theme.Done, "No cause was found: nothing prevents new nodes.", width)
+	if len(p.diagnosis.Elsewhere) > 0 {
+		return widget.Note(theme.Muted, theme.Done, "No cause was found here, but the cluster has trouble elsewhere.", width)
+	}
+	return widget.Note(theme.Good, theme.Done, "No cause was found.", width)
 }
 
-// appendCause draws a cause as a card. The fix comes before the evidence, so that a short screen shows it.
+// appendCause draws a cause as a card.
 func (p *page) appendCause(lines []widget.Line, rank int, c diagnose.Cause, width int) []widget.Line {
-	inner := width - 4
-	body := widget.Wrap(theme.Bold, screen.Sentence(c.Summary), inner)
-	for _, effect := range c.Effects {
-		body = append(body, widget.Hang(widget.Text(theme.Warn, theme.Alert+" "), theme.Plain, screen.Sentence(effect), inner)...)
-	}
-	body = append(body, nil)
-	body = append(body, widget.Hang(widget.Text(theme.Good|theme.Bold, "Fix  "), theme.Plain, c.Fix, inner)...)
-	for _, offer := range c.Offers {
+	body := describe(p.ctx, c, width-4, func(line int, label widget.Line) widget.Line {
 		at := len(p.offerLines)
-		p.offerLines = append(p.offerLines, len(lines)+1+len(body))
-		body = append(body, widget.Row(widget.Text(theme.Accent, "→ "+offer.Label), at == p.choice, inner-3).OnClick(func() { p.choice = at }).Indent(3))
+		p.offerLines = append(p.offerLines, len(lines)+1+line)
+		return widget.Row(label, at == p.choice, width-7).OnClick(func() { p.choice = at })
+	})
+	mark, title := theme.HealthMarks[c.Severity], fmt.Sprintf("cause %d", rank)
+	if c.Severity == ops.Healthy {
+		mark.Style, title = theme.Muted, "no fault"
+	} else if rank == 1 {
+		title = "root cause"
 	}
-	body = append(body, nil)
-	for i, e := range c.Evidence {
-		e.Text = abridge(e.Text, c.Evidence[:i])
-		body = append(body, evidence(e, inner)...)
-	}
-	style, title := theme.Warn, fmt.Sprintf("cause %d", rank)
-	if rank == 1 {
-		style, title = theme.Bad, "root cause"
-	}
-	return append(lines, widget.Panel(theme.Faint, widget.Text(style|theme.Bold, title), body, width, len(body)+2)...)
+	return append(lines, widget.Panel(theme.Faint, widget.Text(mark.Style|theme.Bold, title), body, width, len(body)+2)...)
 }
 
-// abridge leaves out what an earlier source said: one error of Azure's turns up in several.
-func abridge(text string, earlier []diagnose.Evidence) string {
-	const minRepeat = 40
-	for _, e := range earlier {
-		if own, repeats := strings.CutSuffix(text, e.Text); repeats && len(e.Text) > minRepeat {
-			return own + "the same as in " + e.Source
-		}
+// describe puts a cause's fix before its evidence, so that a short screen shows it. offer draws each offer, given its line.
+func describe(ctx *screen.Context, c diagnose.Cause, width int, offer func(line int, label widget.Line) widget.Line) []widget.Line {
+	body := widget.Wrap(theme.Bold, screen.Sentence(c.Summary), width)
+	for _, effect := range c.Effects {
+		body = append(body, widget.Hang(widget.Text(theme.Warn, theme.Alert+" "), theme.Plain, screen.Sentence(effect), width)...)
 	}
-	return text
+	body = append(body, nil)
+	body = append(body, widget.Hang(widget.Text(theme.Good|theme.Bold, "Fix  "), theme.Plain, ctx.Reword(c.Fix), width)...)
+	for _, o := range c.Offers {
+		body = append(body, offer(len(body), widget.Text(theme.Accent, "→ "+ctx.Reword(o.Label))).Indent(3))
+	}
+	body = append(body, nil)
+	for _, e := range c.FoldedEvidence() {
+		e.Text = ctx.Reword(e.Text)
+		body = append(body, evidence(e, width)...)
+	}
+	return body
 }
 
 func evidence(e diagnose.Evidence, width int) []widget.Line {

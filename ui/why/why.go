@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"akspool/ops"
 	"akspool/ops/diagnose"
@@ -20,8 +21,17 @@ import (
 
 // Open diagnoses a pool, or with an empty name the whole cluster.
 func Open(ctx *screen.Context, cluster ops.ClusterID, pool string) {
-	p := &page{ctx: ctx, cluster: cluster, pool: pool, stop: func() {}}
-	ctx.Push(p)
+	(&page{ctx: ctx, cluster: cluster, pool: pool}).open()
+}
+
+// OpenNode diagnoses one node.
+func OpenNode(ctx *screen.Context, cluster ops.ClusterID, node string) {
+	(&page{ctx: ctx, cluster: cluster, node: node}).open()
+}
+
+func (p *page) open() {
+	p.stop = func() {}
+	p.ctx.Push(p)
 	p.diagnose()
 }
 
@@ -30,6 +40,7 @@ type page struct {
 	ctx     *screen.Context
 	cluster ops.ClusterID
 	pool    string
+	node    string
 
 	diagnosis diagnose.Diagnosis
 	err       *errs.Error
@@ -49,6 +60,8 @@ var keys = screen.Declare("Why",
 		When: func(p *page) bool { return len(p.offers()) > 0 }, Run: func(p *page) { p.ctx.Review(p.offers()[p.choice].Change) }},
 	action{Name: "next-fix", Keys: []string{"tab"}, Label: "next fix", Help: "Select the next fix.",
 		When: func(p *page) bool { return len(p.offers()) > 1 }, Run: (*page).nextOffer},
+	action{Name: "why", Keys: []string{"w"}, Label: "whole cluster", Help: "Diagnose the whole cluster, if it has trouble elsewhere.",
+		When: func(p *page) bool { return len(p.diagnosis.Elsewhere) > 0 }, Run: func(p *page) { Open(p.ctx, p.cluster, "") }},
 	action{Name: "copy", Keys: []string{"y"}, Label: "copy", Help: "Copy the diagnosis as Markdown.", When: (*page).hasResult,
 		Run: func(p *page) { p.ctx.Copy("the diagnosis as Markdown", p.diagnosis.Markdown()) }},
 	action{Name: "save", Keys: []string{"S"}, Label: "save", Help: "Save the diagnosis as Markdown in the working directory.",
@@ -56,7 +69,7 @@ var keys = screen.Declare("Why",
 	action{Name: "refresh", Keys: []string{"ctrl+r"}, Label: "again", Help: "Run the diagnosis again.", Run: (*page).diagnose},
 )
 
-func (p *page) Title() string           { return "why " + cmp.Or(p.pool, p.cluster.Name) }
+func (p *page) Title() string           { return "why " + cmp.Or(p.node, p.pool, p.cluster.Name) }
 func (p *page) Cluster() ops.ClusterID  { return p.cluster }
 func (p *page) Actions() []screen.Bound { return append(keys.Bind(p), screen.Movement.Bind(p)...) }
 func (p *page) hasResult() bool         { return !p.diagnosis.At.IsZero() }
@@ -76,8 +89,12 @@ func (p *page) endedRuns() int {
 func (p *page) diagnose() {
 	p.stop()
 	p.reading, p.err, p.runs = true, nil, p.endedRuns()
+	examine := p.ctx.Engine.Diagnose
+	if p.node != "" {
+		examine = p.ctx.Engine.DiagnoseNode
+	}
 	p.stop = p.ctx.Go(p, func(work context.Context, post func(func())) {
-		result, err := p.ctx.Engine.Diagnose(work, p.cluster, p.pool, func(partial diagnose.Diagnosis) {
+		result, err := examine(work, p.cluster, cmp.Or(p.node, p.pool), func(partial diagnose.Diagnosis) {
 			post(func() {
 				if p.reading {
 					p.show(partial)
@@ -123,18 +140,21 @@ func (p *page) Move(lines int) {
 func (p *page) Page() int { return p.scroll.Page() }
 
 func (p *page) save() {
-	d := p.diagnosis
-	name := filepath.Base(fmt.Sprintf("why-%s-%s.md", d.Cluster.Name, d.At.Format("20060102-150405")))
-	p.ctx.Go(p, func(_ context.Context, post func(func())) {
+	save(p.ctx, p.cluster.Name, p.diagnosis.At, p.diagnosis.Markdown())
+}
+
+func save(ctx *screen.Context, subject string, at time.Time, markdown string) {
+	name := filepath.Base(fmt.Sprintf("why-%s-%s.md", subject, at.Format("20060102-150405")))
+	ctx.Go(ctx.Top(), func(_ context.Context, post func(func())) {
 		path, err := filepath.Abs(name)
 		if err == nil {
-			err = os.WriteFile(path, []byte(d.Markdown()), 0o644)
+			err = os.WriteFile(path, []byte(markdown), 0o644)
 		}
 		post(func() {
 			if err != nil {
-				p.ctx.Toast(theme.Bad, fmt.Sprintf("The diagnosis was not saved: %v. Press %s to copy it.", err, p.ctx.KeyOf("copy")))
+				ctx.Toast(theme.Bad, fmt.Sprintf("The diagnosis was not saved: %v. Press %s to copy it.", err, ctx.KeyOf("copy")))
 			} else {
-				p.ctx.Toast(theme.Good, "Saved "+path)
+				ctx.Toast(theme.Good, "Saved "+path)
 			}
 		})
 	})
