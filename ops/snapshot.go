@@ -23,6 +23,8 @@ type Fleet struct {
 	Err    *errs.Error // why they are not, or are no longer refreshed
 	Directory
 	Clusters []*Cluster // by name
+	// Cached counts the clusters that are known only from the cache, and has the time at which the oldest was read.
+	Cached Reading[int]
 }
 
 // Answered reports whether Azure has listed all the clusters that it is going to.
@@ -34,6 +36,15 @@ func (f *Fleet) Answered() bool {
 func (f *Fleet) Cluster(id ClusterID) *Cluster {
 	found, _ := seq.Find(f.Clusters, func(c *Cluster) bool { return c.ID.Is(id) })
 	return found
+}
+
+// RefreshFailure is why a cluster is not being read from Azure, or nil.
+func (f *Fleet) RefreshFailure(id ClusterID) *errs.Error {
+	subscription, _ := seq.Find(f.Subscriptions, func(s Subscription) bool { return s.Is(id.Subscription) })
+	if subscription.Clusters.Err != nil || f.Listed && subscription.ID != "" {
+		return subscription.Clusters.Err
+	}
+	return f.Err
 }
 
 // Reading is data with its age, or the reason that there is none. The zero value is still loading.

@@ -74,7 +74,7 @@ func (m *Model) readAt() time.Time {
 			return c.ReadAt
 		}
 	}
-	var oldest time.Time
+	oldest := fleet.Cached.At
 	for _, s := range fleet.Subscriptions {
 		if at := s.Clusters.At; !at.IsZero() && (oldest.IsZero() || at.Before(oldest)) {
 			oldest = at
@@ -83,12 +83,32 @@ func (m *Model) readAt() time.Time {
 	return oldest
 }
 
+// cached says how much of what is on screen comes from the cache, or is empty if nothing does.
+func (m *Model) cached() string {
+	fleet := m.ctx.Snapshot.Fleet
+	if fleet.Cached.Value == 0 {
+		return ""
+	}
+	switch open := fleet.Cluster(m.focus); {
+	case open != nil && !open.Cached:
+		return ""
+	case open == nil && fleet.Cached.Value < len(fleet.Clusters):
+		return txt.Plural(fleet.Cached.Value, "cluster") + " cached"
+	}
+	return "cached"
+}
+
 func (m *Model) age() widget.Line {
-	at, failing := m.readAt(), m.ctx.Snapshot.Fleet.Err != nil
+	fleet := m.ctx.Snapshot.Fleet
+	at, failing, cached := m.readAt(), fleet.Err != nil, m.cached()
 	age := time.Since(at).Truncate(screen.AgeStep)
 	switch {
 	case at.IsZero():
 		return nil
+	case cached != "" && !failing && len(fleet.Failures()) == 0:
+		return widget.Line{widget.F(theme.Spinning, "%s %s %s", theme.Working, cached, screen.Ago(at))}
+	case cached != "":
+		return widget.Line{widget.F(theme.Warn, "%s %s %s", theme.Alert, cached, screen.Ago(at))}
 	case failing || age >= staleAge:
 		return widget.Line{widget.F(theme.Warn, "%s %s old", theme.Alert, txt.Brief(age))}
 	}

@@ -76,6 +76,9 @@ func (m *Model) Err() error { return m.err }
 
 func (m *Model) Init() tea.Cmd {
 	m.snapshots = m.ctx.Engine.Watch(m.lifetime)
+	if first := <-m.snapshots; first != nil { // so that the first frame has the last known fleet
+		m.ctx.Snapshot = first
+	}
 	m.ctx.Command(m.listen)
 	if m.opts.Theme == "" || m.opts.Theme == theme.Auto {
 		m.ctx.Command(tea.RequestBackgroundColor)

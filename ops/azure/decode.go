@@ -9,7 +9,6 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
-	"akspool/ops/txt"
 )
 
 // decodeCluster reads a managed cluster, and leaves the ID zero if the object is something else. It walks the raw JSON
@@ -111,10 +110,6 @@ func decodeTags(object gjson.Result) map[string]string {
 	return tags
 }
 
-// decodePool leaves the Spec as it came, to be written back, and cleans what is read out of it for lists.
 func decodePool(id ops.ClusterID, name, properties gjson.Result) ops.Pool {
-	p := ops.NewPool(id, text(name), props.Spec(strings.Clone(properties.Raw)))
-	p.Type, p.State = ops.PoolType(txt.Clean(string(p.Type))), ops.State(txt.Clean(string(p.State)))
-	p.Mode, p.OS, p.Size, p.Version = txt.Clean(p.Mode), txt.Clean(p.OS), txt.Clean(p.Size), txt.Clean(p.Version)
-	return p
+	return ops.NewPool(id, text(name), props.Spec(strings.Clone(properties.Raw))).Cleaned()
 }

@@ -28,6 +28,12 @@ const (
 	allowedTenants = "AZURE_ADDITIONALLY_ALLOWED_TENANTS"
 )
 
+func hasSecret() bool {
+	return os.Getenv("AZURE_CLIENT_SECRET")+os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH")+os.Getenv("AZURE_PASSWORD") != ""
+}
+
+func hasFederatedToken() bool { return os.Getenv("AZURE_FEDERATED_TOKEN_FILE") != "" }
+
 // newCredential picks one way to sign in. azidentity's default chain would probe for a managed identity, which
 // delays every laptop's start, so it is used only on request. cli says that the login is the Azure CLI's.
 func newCredential(opts Options, base policy.ClientOptions) (credential azcore.TokenCredential, cli bool, err error) {
@@ -44,13 +50,13 @@ func newCredential(opts Options, base policy.ClientOptions) (credential azcore.T
 		cli = slices.Contains([]string{"dev", "azureclicredential"}, strings.ToLower(os.Getenv("AZURE_TOKEN_CREDENTIALS")))
 		credential, err = azidentity.NewDefaultAzureCredential(
 			&azidentity.DefaultAzureCredentialOptions{ClientOptions: base, AdditionallyAllowedTenants: tenants, DisableInstanceDiscovery: private})
-	case os.Getenv("AZURE_CLIENT_SECRET")+os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH")+os.Getenv("AZURE_PASSWORD") != "":
+	case hasSecret():
 		if os.Getenv(allowedTenants) == "" && os.Setenv(allowedTenants, "*") == nil { // this credential has no option for it
 			defer os.Unsetenv(allowedTenants)
 		}
 		credential, err = azidentity.NewEnvironmentCredential(
 			&azidentity.EnvironmentCredentialOptions{ClientOptions: base, DisableInstanceDiscovery: private})
-	case os.Getenv("AZURE_FEDERATED_TOKEN_FILE") != "":
+	case hasFederatedToken():
 		credential, err = azidentity.NewWorkloadIdentityCredential(
 			&azidentity.WorkloadIdentityCredentialOptions{ClientOptions: base, AdditionallyAllowedTenants: tenants, DisableInstanceDiscovery: private})
 	default:

@@ -49,8 +49,10 @@ type Options struct {
 	Refresh  time.Duration // of what is on screen; 0 for the default
 	Poll     time.Duration // of operations and gates; 0 for the default
 	StateDir string        // history and locks; empty keeps none
-	CacheDir string        // the size catalogue; empty keeps none
-	Log      *slog.Logger
+	CacheDir string        // the size catalogue and the last known fleet; empty keeps none
+	// FleetOwner keeps the last known fleets of logins apart: see watch.Cache. Nil keeps none.
+	FleetOwner func() string
+	Log        *slog.Logger
 }
 
 // Engine is safe for concurrent use. Methods without a context never wait for the network.
@@ -77,8 +79,11 @@ func New(opts Options) *Engine {
 		Finder: fleet.NewFinder(opts.Azure, opts.Subscriptions), opts: opts, facts: gather.New(opts.CacheDir, opts.Log),
 		connections: &connect.Connections{Dial: opts.Connect}, dirty: make(chan struct{}, 1), unwatch: func() {},
 	}
-	e.watcher = watch.New(watch.Options{Source: opts.Azure, Subscriptions: e.Subscriptions, Refresh: opts.Refresh, Changed: e.publish})
 	e.survey = survey.New(opts.Probe, e.publish, opts.Log)
+	e.watcher = watch.New(watch.Options{
+		Source: opts.Azure, Subscriptions: e.Subscriptions, Refresh: opts.Refresh, Changed: e.publish,
+		Cache: watch.Cache{Dir: opts.CacheDir, Owner: opts.FleetOwner, Log: opts.Log},
+	})
 	e.runs = &run.Runs{Options: run.Options{
 		Azure: opts.Azure, Facts: e.facts, Connections: e.connections, ReadLease: opts.ReadLease,
 		Poll: opts.Poll, StateDir: opts.StateDir, Log: opts.Log, Changed: e.publish, Observed: e.watcher.Observe,

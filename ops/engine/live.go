@@ -19,11 +19,12 @@ const (
 )
 
 // Watch starts live refreshing. The channel holds only the newest snapshot, and closes when ctx ends or Watch is
-// called again.
+// called again. The first snapshot waits for no reply, and has the last known fleet.
 func (e *Engine) Watch(ctx context.Context) <-chan *ops.Snapshot {
 	e.watchMu.Lock()
 	defer e.watchMu.Unlock()
 	e.unwatch()
+	e.watcher.Recall()
 	snapshots := make(chan *ops.Snapshot, 1)
 	e.unwatch = watch.Start(ctx, func(ctx context.Context) {
 		defer close(snapshots)
@@ -62,7 +63,11 @@ func (e *Engine) send(ctx context.Context, snapshots chan *ops.Snapshot) {
 	defer func() { open.stop() }()
 	for {
 		snapshot := &ops.Snapshot{Fleet: e.watcher.Fleet(), Focus: e.watcher.Focused(), Signs: e.survey.Signs(), Runs: e.Runs()}
-		open = e.reopen(ctx, open, e.watcher.Cluster(snapshot.Focus))
+		cluster := e.watcher.Cluster(snapshot.Focus)
+		if cluster != nil && cluster.Cached { // Kubernetes waits for Azure's answer
+			cluster, snapshot.Kube.Err = nil, snapshot.Fleet.RefreshFailure(cluster.ID)
+		}
+		open = e.reopen(ctx, open, cluster)
 		if reading := open.reading.Load(); reading != nil {
 			snapshot.Kube = *reading
 		}

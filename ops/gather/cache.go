@@ -1,10 +1,8 @@
 package gather
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -16,11 +14,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops"
+	"akspool/ops/atomicfile"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 )
 
-const cacheVersion = 1
+const cacheVersion = 2
 
 // cache wraps one source's reader.
 type cache[V any] struct {
@@ -80,17 +79,9 @@ func (c *cache[V]) save(file string, fresh ops.Reading[V]) error {
 		return nil
 	}
 	value, err := json.Marshal(fresh.Value)
-	if err = cmp.Or(err, os.MkdirAll(c.cacheDir, 0o700)); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(c.cacheDir, file+".*")
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name())
-	_, err = fmt.Fprintf(temp, `{"version":%d,"readAt":%q,%q:%s}`, cacheVersion, fresh.At.Format(time.RFC3339Nano), c.Name, value)
-	if err := errors.Join(err, temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), filepath.Join(c.cacheDir, file))
+	data := fmt.Appendf(nil, `{"version":%d,"readAt":%q,%q:%s}`, cacheVersion, fresh.At.Format(time.RFC3339Nano), c.Name, value)
+	return atomicfile.Write(filepath.Join(c.cacheDir, file), data)
 }

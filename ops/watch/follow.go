@@ -181,7 +181,7 @@ func (w *Watcher) followRows(ctx context.Context) {
 	})
 }
 
-// staleRows are the visible rows that no list keeps fresh, the oldest first.
+// staleRows are the visible rows that no list keeps fresh, the oldest first. A cached row waits for its list.
 func (w *Watcher) staleRows() []ops.ClusterID {
 	view := w.current()
 	if !view.focus.IsZero() {
@@ -190,7 +190,7 @@ func (w *Watcher) staleRows() []ops.ClusterID {
 	var rows []*ops.Cluster
 	for _, id := range view.rows {
 		quick, _ := w.listedOften.Load(strings.ToLower(id.Subscription))
-		if c := w.Cluster(id); c != nil && quick != true {
+		if c := w.Cluster(id); c != nil && !c.Cached && quick != true {
 			rows = append(rows, c)
 		}
 	}

@@ -16,12 +16,15 @@ const graphLag = 2 * time.Minute
 
 // store holds the newest row of each cluster. A cluster that it has handed out is never changed.
 type store struct {
-	changed func()
+	changed  func()
+	answered chan struct{} // closed once every subscription has answered or failed
+	announce func()        // closes it
 
 	mu             sync.Mutex
 	listed         bool
 	err            *errs.Error
 	directory      ops.Directory
+	remembered     []ops.Subscription           // from the cache, until the directory is whole
 	bySubscription map[string]*subscriptionRows // by lower-case subscription ID
 	order          []*row                       // nil when a cluster has come or gone
 	fleet          *ops.Fleet                   // nil when anything has changed
@@ -42,7 +45,8 @@ type row struct {
 }
 
 func newStore(changed func()) *store {
-	return &store{changed: changed, bySubscription: map[string]*subscriptionRows{}}
+	answered := make(chan struct{})
+	return &store{changed: changed, answered: answered, announce: sync.OnceFunc(func() { close(answered) }), bySubscription: map[string]*subscriptionRows{}}
 }
 
 func (s *store) edit(change func()) {
@@ -68,8 +72,15 @@ func (s *store) setSubscriptions(directory ops.Directory, err error) {
 			return
 		}
 		enabled := Enabled(directory.Subscriptions)
-		for _, id := range Enabled(s.directory.Subscriptions) {
-			if !slices.Contains(enabled, id) {
+		before := Enabled(s.directory.Subscriptions)
+		if !directory.Growing {
+			for _, subscription := range s.remembered {
+				before = append(before, subscription.ID)
+			}
+			s.remembered = nil
+		}
+		for _, id := range before {
+			if !slices.ContainsFunc(enabled, func(kept string) bool { return strings.EqualFold(kept, id) }) {
 				delete(s.bySubscription, strings.ToLower(id))
 				s.order = nil
 			}
@@ -78,7 +89,23 @@ func (s *store) setSubscriptions(directory ops.Directory, err error) {
 		for _, subscription := range directory.Subscriptions {
 			s.rowsOf(subscription.ID).name = subscription.Name
 		}
+		s.noteAnswers()
 	})
+}
+
+func (s *store) noteAnswers() {
+	waiting := func(id string) bool { shelf := s.rowsOf(id); return shelf.listedAt.IsZero() && shelf.err == nil }
+	if !s.directory.Growing && !slices.ContainsFunc(Enabled(s.directory.Subscriptions), waiting) {
+		s.announce()
+	}
+}
+
+// recall adds the rows of the cache. Any answer from Azure replaces them.
+func (s *store) recall(subscriptions []ops.Subscription, clusters []ops.Cluster) {
+	if len(clusters) > 0 {
+		s.edit(func() { s.remembered = subscriptions })
+		s.put(clusters)
+	}
 }
 
 // put keeps each cluster, unless its row is known to be newer.
@@ -92,7 +119,9 @@ func (s *store) put(clusters []ops.Cluster) {
 				r = &row{name: strings.ToLower(c.ID.Name), key: key, cluster: &ops.Cluster{Lagging: true}}
 				shelf.rows[key], s.order = r, nil
 			}
-			if r.seenAt = now; supersedes(c.ReadAt, c.Lagging, r.cluster) {
+			if c.Cached { // it counts as never seen
+				r.cluster = &c
+			} else if r.seenAt = now; supersedes(c.ReadAt, c.Lagging, r.cluster) {
 				c.SubscriptionName = cmp.Or(shelf.name, c.SubscriptionName)
 				c.BusySince = busySince(c, r.cluster.BusySince, now)
 				r.cluster = &c
@@ -102,6 +131,9 @@ func (s *store) put(clusters []ops.Cluster) {
 }
 
 func supersedes(readAt time.Time, lagging bool, old *ops.Cluster) bool {
+	if old.Cached {
+		return true
+	}
 	if lagging && !old.Lagging {
 		return readAt.Sub(old.ReadAt) > graphLag
 	}
@@ -134,18 +166,25 @@ func (s *store) finishListing(subscriptions []string, began time.Time, lagging b
 			if lagging && len(shelf.rows) == 0 && shelf.err != nil && shelf.err.Kind == errs.Forbidden {
 				continue
 			}
-			if shelf.err = errs.From(err); err != nil {
-				continue
-			}
-			shelf.listedAt = began
-			for key, r := range shelf.rows {
-				if r.seenAt.Before(began) && supersedes(began, lagging, r.cluster) {
-					delete(shelf.rows, key)
-					s.order = nil
-				}
+			switch shelf.err = errs.From(err); {
+			case err == nil:
+				shelf.listedAt = began
+				s.drop(shelf, func(r *row) bool { return r.seenAt.Before(began) && supersedes(began, lagging, r.cluster) })
+			case shelf.err.Kind == errs.Forbidden: // what the login may no longer see is not remembered for it
+				s.drop(shelf, func(r *row) bool { return r.cluster.Cached })
 			}
 		}
+		s.noteAnswers()
 	})
+}
+
+func (s *store) drop(shelf *subscriptionRows, gone func(*row) bool) {
+	for key, r := range shelf.rows {
+		if gone(r) {
+			delete(shelf.rows, key)
+			s.order = nil
+		}
+	}
 }
 
 // withoutClusters are those of the subscriptions that have no cluster.
@@ -194,6 +233,11 @@ func (s *store) snapshot() *ops.Fleet {
 	s.fleet = &ops.Fleet{Listed: s.listed, Err: s.err, Clusters: make([]*ops.Cluster, len(s.order))}
 	for i, r := range s.order {
 		s.fleet.Clusters[i] = r.cluster
+		if cached := &s.fleet.Cached; r.cluster.Cached {
+			if cached.Value++; cached.At.IsZero() || r.cluster.ReadAt.Before(cached.At) {
+				cached.At = r.cluster.ReadAt
+			}
+		}
 	}
 	s.fleet.Growing, s.fleet.Gap = s.directory.Growing, s.directory.Gap
 	for _, subscription := range s.directory.Subscriptions {
@@ -203,6 +247,12 @@ func (s *store) snapshot() *ops.Fleet {
 			subscription.Clusters.At = time.Now()
 		}
 		s.fleet.Subscriptions = append(s.fleet.Subscriptions, subscription)
+	}
+	for _, subscription := range s.remembered {
+		if !slices.ContainsFunc(s.directory.Subscriptions, func(listed ops.Subscription) bool { return listed.Is(subscription.ID) }) {
+			subscription.Clusters.Value = len(s.rowsOf(subscription.ID).rows)
+			s.fleet.Subscriptions = append(s.fleet.Subscriptions, subscription)
+		}
 	}
 	return s.fleet
 }

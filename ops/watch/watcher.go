@@ -15,12 +15,16 @@ type Options struct {
 	Subscriptions func(ctx context.Context, early func(ops.Directory)) (ops.Directory, error)
 	Refresh       time.Duration // of what is on screen; 0 for the default
 	Changed       func()        // must not block
+	Cache         Cache
 }
 
-// Watcher is the live fleet. Only Run waits for I/O.
+// Watcher is the live fleet. Only Recall and Run wait for I/O.
 type Watcher struct {
 	lister
 	opts Options
+
+	recalled sync.Once
+	cacheKey string // empty unless the fleet is cached
 
 	mu   sync.Mutex
 	view view
@@ -87,6 +91,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	loops.Go(func() { w.followSubscriptions(ctx) })
 	loops.Go(func() { w.followFocus(ctx) })
 	loops.Go(func() { w.followRows(ctx) })
+	loops.Go(func() { w.keepCache(ctx) })
 	loops.Wait()
 }
 

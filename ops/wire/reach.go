@@ -32,6 +32,9 @@ func (r *reacher) useFlags(path, context string) (err error) {
 
 // options reads a route's kubeconfig for each connection, as a tunnel may have been opened since the last one.
 func (r *reacher) options(cluster ops.Cluster) (opts kube.Options, err error) {
+	if cluster.Cached {
+		return opts, errs.Errorf(errs.Transient, "cluster %s has not been read from Azure yet", cluster.ID.Name).WithFix("Try again once Azure has answered.")
+	}
 	opts = r.common
 	opts.Cluster, opts.Route = cluster, r.routes.To(cluster.ID)
 	opts.Credential = func(ctx context.Context) ([]byte, error) { return r.client.Kubeconfig(ctx, cluster.ID) }

@@ -3,20 +3,23 @@ package wire
 
 import (
 	"cmp"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"strings"
 
 	"akspool/config"
 	"akspool/ops/azure"
 	"akspool/ops/engine"
 	"akspool/ops/kube"
+	"akspool/ops/seq"
 )
 
 // Settings are all that it takes to make an engine. The zero value means public Azure and the operator's own login.
 type Settings struct {
-	Engine engine.Options // Azure, Connect, ReadLease and Identity are filled in here
+	Engine engine.Options // Azure, Connect, ReadLease, Identity and FleetOwner are filled in here
 
 	Cloud       string // one of Clouds; default public
 	ARMEndpoint string // a private cloud's ARM address; also turns authority discovery off
@@ -39,9 +42,8 @@ var Clouds = azure.Clouds
 // New builds an engine. It reads the kubeconfig, if one is named, and does no other I/O. Its errors are Invalid.
 func New(s Settings) (*engine.Engine, error) {
 	userAgent := "akspool/" + cmp.Or(s.Version, "dev")
-	client, err := azure.New(azure.Options{
-		Cloud: s.Cloud, Endpoint: s.ARMEndpoint, Login: s.Login, Transport: s.Transport, UserAgent: userAgent,
-	})
+	target := azure.Options{Cloud: s.Cloud, Endpoint: s.ARMEndpoint, Login: s.Login, Transport: s.Transport, UserAgent: userAgent}
+	client, err := azure.New(target)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +56,17 @@ func New(s Settings) (*engine.Engine, error) {
 	s.Engine.Azure, s.Engine.Routes = client, clusters.routes
 	s.Engine.Connect, s.Engine.ReadLease, s.Engine.Identity = clusters.connect, clusters.readLease, clusters.identity
 	s.Engine.Probe = clusters.probe
+	s.Engine.FleetOwner = func() string { return fleetOwner(target, s.Engine.Subscriptions) }
 	return engine.New(s.Engine), nil
+}
+
+// fleetOwner is all that decides which clusters are listed, or empty if the identity cannot be told.
+func fleetOwner(target azure.Options, subscriptions []string) string {
+	identity := azure.Identity(target)
+	if identity == "" {
+		return ""
+	}
+	return fmt.Sprintf("%q %q %q %q", identity, cmp.Or(target.Cloud, Clouds[0]), target.Endpoint, seq.Distinct(seq.Map(subscriptions, strings.ToLower)))
 }
 
 // Configured are the settings that a configuration asks for.

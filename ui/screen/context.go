@@ -88,13 +88,20 @@ func (c *Context) Copy(what, text string) {
 	c.Toast(theme.Good, "Copied "+what+".")
 }
 
-// Cluster is the latest that is known of a cluster, or nil.
+// Cluster is the latest that Azure has said of a cluster, or nil. No form may start from the cache.
 func (c *Context) Cluster(id ops.ClusterID) *ops.Cluster {
-	listed := c.Snapshot.Fleet.Cluster(id)
-	if listed == nil && c.Found != nil && c.Found.ID.Is(id) {
+	if listed := c.Snapshot.Fleet.Cluster(id); listed != nil && !listed.Cached {
+		return listed
+	}
+	if c.Found != nil && c.Found.ID.Is(id) {
 		return c.Found
 	}
-	return listed
+	return nil
+}
+
+// NotRead is the refusal of a change to a cluster that is known only from the cache.
+func NotRead(id ops.ClusterID) string {
+	return "Cluster " + id.Name + " is shown from the cache. It can be changed once Azure has answered."
 }
 
 // Run finds a run of this process in the latest snapshot.

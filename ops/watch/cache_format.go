@@ -1,0 +1,117 @@
+package watch
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"akspool/ops"
+	"akspool/ops/props"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
+const cacheVersion = 1
+
+// These types list all that the cache holds, so that a new member of ops.Cluster does not reach the disk unnoticed.
+type (
+	cachedFleet struct {
+		Version       int                  `json:"version"`
+		Owner         string               `json:"owner"`
+		SavedAt       time.Time            `json:"savedAt"`
+		Subscriptions []cachedSubscription `json:"subscriptions"`
+		Clusters      []cachedCluster      `json:"clusters"`
+	}
+	cachedSubscription struct {
+		ID       string `json:"id"`
+		Name     string `json:"name"`
+		Disabled bool   `json:"disabled,omitempty"`
+	}
+	cachedCluster struct {
+		ID       string       `json:"id"`
+		ReadAt   time.Time    `json:"readAt"`
+		Location string       `json:"location"`
+		Version  string       `json:"version"`
+		Tier     string       `json:"tier"`
+		State    string       `json:"state"`
+		Stopped  bool         `json:"stopped,omitempty"`
+		Private  bool         `json:"private,omitempty"`
+		EntraID  bool         `json:"entraID,omitempty"`
+		Partial  bool         `json:"partial,omitempty"`
+		Pools    []cachedPool `json:"pools"`
+	}
+	cachedPool struct {
+		Name       string          `json:"name"`
+		Properties json.RawMessage `json:"properties"`
+	}
+)
+
+// cachedProperties are those of a pool that its row shows. Labels, tags and other free text could hold a secret.
+var cachedProperties = []string{
+	"type", "mode", "osType", "osSKU", "vmSize", "count", "enableAutoScaling", "minCount", "maxCount", "scaleSetPriority",
+	"availabilityZones", "orchestratorVersion", "currentOrchestratorVersion", "nodeImageVersion", "provisioningState", "powerState",
+	"virtualMachinesProfile", "virtualMachineNodesStatus",
+}
+
+func encodeFleet(fleet *ops.Fleet, owner string) ([]byte, error) {
+	return json.Marshal(cachedFleet{
+		Version: cacheVersion, Owner: owner, SavedAt: time.Now(),
+		Subscriptions: seq.Map(fleet.Subscriptions, func(s ops.Subscription) cachedSubscription {
+			return cachedSubscription{s.ID, s.Name, s.Disabled}
+		}),
+		Clusters: seq.Map(fleet.Clusters, func(c *ops.Cluster) cachedCluster {
+			return cachedCluster{
+				ID: c.ID.String(), ReadAt: c.ReadAt, Location: c.Location, Version: c.Version, Tier: c.Tier, State: string(c.State),
+				Stopped: c.Stopped, Private: c.Private, EntraID: c.EntraID, Partial: c.Partial, Pools: seq.Map(c.Pools, encodePool),
+			}
+		}),
+	})
+}
+
+func encodePool(p ops.Pool) cachedPool {
+	var members []string
+	for key, value := range gjson.Parse(string(p.Spec)).ForEach {
+		if slices.Contains(cachedProperties, key.Str) {
+			members = append(members, key.Raw+":"+value.Raw)
+		}
+	}
+	spec := props.Spec("{" + strings.Join(members, ",") + "}")
+	if p.Claimed { // without a rotation's own tags, the row would hide that it is unfinished
+		tags, own := p.Spec.Pairs(props.Tags), p.OwnTags()
+		maps.DeleteFunc(tags, func(key, _ string) bool { _, is := own[key]; return is })
+		spec = spec.With(props.Set(props.Tags, tags))
+	}
+	return cachedPool{p.Name, json.RawMessage(spec)}
+}
+
+// decodeFleet gives nothing for a file that is torn, of another version or of another owner.
+func decodeFleet(data []byte, owner string) (subscriptions []ops.Subscription, clusters []ops.Cluster) {
+	var file cachedFleet
+	if json.Unmarshal(data, &file) != nil || file.Version != cacheVersion || file.Owner != owner {
+		return nil, nil
+	}
+	names := map[string]string{}
+	for _, s := range file.Subscriptions {
+		id, name := txt.Clean(s.ID), txt.Clean(s.Name)
+		subscriptions = append(subscriptions, ops.Subscription{ID: id, Name: name, Disabled: s.Disabled, Clusters: ops.Reading[int]{At: file.SavedAt}})
+		names[strings.ToLower(id)] = name
+	}
+	for _, c := range file.Clusters {
+		id, err := ops.ParseClusterID(txt.Clean(c.ID))
+		name, listed := names[strings.ToLower(id.Subscription)]
+		if age := time.Since(c.ReadAt); err != nil || !listed || age < 0 || age > cacheLife {
+			continue
+		}
+		clusters = append(clusters, ops.Cluster{
+			ID: id, SubscriptionName: name, ReadAt: c.ReadAt, Cached: true,
+			Location: txt.Clean(c.Location), Version: txt.Clean(c.Version), Tier: txt.Clean(c.Tier), State: ops.State(txt.Clean(c.State)),
+			Stopped: c.Stopped, Private: c.Private, EntraID: c.EntraID, Partial: c.Partial,
+			Pools: seq.Map(c.Pools, func(p cachedPool) ops.Pool { return ops.NewPool(id, p.Name, props.Spec(p.Properties)).Cleaned() }),
+		})
+	}
+	return subscriptions, clusters
+}
