@@ -33,6 +33,7 @@ type Config struct {
 	Drain                               ops.DrainOptions
 
 	Theme   string
+	Mouse   bool
 	Keys    map[string][]string
 	Presets []props.Preset // by name
 
@@ -60,7 +61,7 @@ type Sources struct {
 
 // Load reads the configuration. Its errors are Invalid, and name the place of the bad value.
 func Load(from Sources) (Config, error) {
-	l := loader{Sources: from}
+	l := loader{Sources: from, Config: Config{Mouse: true}}
 	l.StateDir = directory(from.Getenv, "XDG_STATE_HOME", ".local/state", "LOCALAPPDATA")
 	l.CacheDir = directory(from.Getenv, "XDG_CACHE_HOME", ".cache", "LOCALAPPDATA")
 	for _, step := range []func() error{l.readFile, l.readSettings, l.readRoutes, l.readKeys, l.readPresets} {
@@ -96,6 +97,7 @@ type file struct {
 	Poll          text `yaml:"pollInterval"`
 	ReadOnly      text `yaml:"readOnly"`
 	Theme         text `yaml:"theme"`
+	Mouse         text `yaml:"mouse"`
 	Clusters      struct {
 		ReadOnly  text `yaml:"readOnly"`
 		Protected text `yaml:"protected"`

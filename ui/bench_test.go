@@ -87,6 +87,14 @@ func BenchmarkKeyFilterClusters(b *testing.B) {
 	benchmarkKeys(b, bigFleet(benchRows, 3), []string{"/", "r"}, "g", "-", "4", "backspace", "backspace", "backspace")
 }
 
+func BenchmarkKeyOpenPalette(b *testing.B) {
+	benchmarkKeys(b, bigFleet(benchRows/10, 10), nil, ":", "esc")
+}
+
+func BenchmarkKeySearchPalette(b *testing.B) {
+	benchmarkKeys(b, bigFleet(benchRows/10, 10), []string{":", "p"}, "o", "space", "4", "backspace", "backspace", "backspace")
+}
+
 func BenchmarkKeyFilterPools(b *testing.B) {
 	benchmarkKeys(b, bigFleet(benchRows/10, 10), []string{"p", "/", "e"}, "1", "6", "d", "backspace", "backspace", "backspace")
 }

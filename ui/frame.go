@@ -24,7 +24,10 @@ func (m *Model) draw() {
 		m.ctx.Command(m.spinner.Tick)
 	}
 	m.spinning = frame.Spins
-	m.view = tea.View{Content: frame.Content, Cursor: frame.Cursor, AltScreen: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: "akspool"}
+	m.view = tea.View{Content: frame.Content, Cursor: frame.Cursor, AltScreen: true, WindowTitle: "akspool"}
+	if !m.opts.NoMouse {
+		m.view.MouseMode = tea.MouseModeCellMotion
+	}
 }
 
 func (m *Model) frame() []widget.Line {
@@ -71,7 +74,7 @@ func (m *Model) footer() widget.Line {
 	var own, pinned []widget.Line
 	for _, a := range m.actions() {
 		switch {
-		case a.Label == "" || (a.Name == "quit" || a.Name == "incidents") && len(m.ctx.Stack()) > 1:
+		case a.Label == "" || slices.Contains([]string{"quit", "incidents", "palette"}, a.Name) && len(m.ctx.Stack()) > 1:
 		case a.Name == "help" || a.Keys[0] == "esc":
 			pinned = append(pinned, m.hint(a))
 		default:
@@ -91,8 +94,5 @@ func (m *Model) hint(a screen.Bound) widget.Line {
 	if a.Refusal != "" {
 		line = line.As(theme.Faint)
 	}
-	if a.Writes && !m.browsing() { // a stray click must not confirm a write
-		return line
-	}
-	return line.OnClick(func() { m.do(func(b screen.Bound) bool { return b.Name == a.Name }) })
+	return line.OnClick(func() { m.doNamed(a.Name) })
 }

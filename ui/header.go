@@ -14,7 +14,7 @@ import (
 const staleAge = 3 * time.Minute
 
 func (m *Model) header() widget.Line {
-	status := widget.Join(widget.Space(2), m.operations(), m.age(), m.badges())
+	status := widget.Join(widget.Space(2), m.operations().OnClick(func() { m.doNamed("operations") }), m.age(), m.badges())
 	name := widget.Line{widget.Space(1), widget.S(theme.BadgeAccent, " akspool "), widget.Space(1)}
 	crumbs := m.breadcrumb(m.width - name.Width() - status.Width() - 3)
 	return widget.Spread(widget.Concat(name, crumbs), status, m.width-1)
@@ -25,7 +25,7 @@ func (m *Model) breadcrumb(room int) widget.Line {
 	var parts []widget.Line
 	for _, s := range m.ctx.Stack() {
 		if !s.Floats() {
-			parts = append(parts, widget.Text(theme.Muted, s.Title()))
+			parts = append(parts, widget.Text(theme.Muted, s.Title()).OnClick(func() { m.ctx.BackTo(s) }))
 		}
 	}
 	parts[len(parts)-1] = parts[len(parts)-1].As(theme.Bold)

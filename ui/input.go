@@ -2,13 +2,15 @@ package ui
 
 import (
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"akspool/ops/engine"
+	"akspool/ops/seq"
+	"akspool/ui/change"
 	"akspool/ui/help"
 	"akspool/ui/history"
+	"akspool/ui/palette"
 	"akspool/ui/progress"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -37,6 +39,8 @@ func init() {
 			Run: func(m *Model) { m.ctx.Engine.Refresh() }},
 		action{Name: "quit", Keys: []string{"q"}, Label: "quit", Help: "Quit. If operations are running, akspool first shows what will happen to them.",
 			When: noDialog, Run: (*Model).quit},
+		action{Name: "palette", Keys: []string{":", "ctrl+p"}, Label: "palette", Help: "Open the command palette, which finds an action, a cluster or a pool by name.",
+			When: noDialog, Run: (*Model).openPalette},
 		action{Name: "help", Keys: []string{"?", "f1"}, Label: "help", Help: "Show the keys of this screen.",
 			Run: func(m *Model) { help.Toggle(m.ctx, m.actions()) }},
 	)
@@ -53,13 +57,18 @@ func (m *Model) openOnce(open func(*screen.Context)) {
 	}
 }
 
-// actions are the keys in force, each with its configured keys. A key belongs to the first action that has it.
+// actions are those that a key reaches now.
 func (m *Model) actions() []screen.Bound {
+	return seq.Filter(m.allActions(), func(a screen.Bound) bool { return len(a.Keys) > 0 })
+}
+
+// allActions are those in force, each with its configured keys. A key belongs to the first action that has it.
+func (m *Model) allActions() []screen.Bound {
 	top, taken := m.ctx.Top(), map[string]bool{}
 	readOnly := !m.focus.IsZero() && m.ctx.Engine.Access(m.focus) == engine.ReadOnly
 	var live []screen.Bound
 	for _, a := range slices.Concat(top.Actions(), everywhere.Bind(m)) {
-		a.Keys = slices.DeleteFunc(slices.Clone(m.ctx.Bindings.Of(a.Key)), func(key string) bool {
+		a.Keys = slices.DeleteFunc(m.ctx.Bindings.Of(a.Key), func(key string) bool {
 			return taken[key] || top.Typing() && printable(key)
 		})
 		for _, key := range a.Keys {
@@ -68,9 +77,7 @@ func (m *Model) actions() []screen.Bound {
 		if a.Writes && readOnly {
 			a.Refusal = screen.ReadOnly(m.focus)
 		}
-		if len(a.Keys) > 0 {
-			live = append(live, a)
-		}
+		live = append(live, a)
 	}
 	return live
 }
@@ -90,24 +97,40 @@ func (m *Model) press(msg tea.KeyPressMsg) {
 		return
 	}
 	m.ctx.Dismiss()
-	if !m.do(func(a screen.Bound) bool { return slices.Contains(a.Keys, key) }) {
+	if a, found := seq.Find(m.actions(), func(a screen.Bound) bool { return slices.Contains(a.Keys, key) }); found {
+		m.do(a)
+	} else {
 		m.ctx.Top().Update(msg)
 	}
 }
 
-// do runs the first action that matches, or says why it cannot, and reports whether there was one.
-func (m *Model) do(matches func(screen.Bound) bool) bool {
-	actions := m.actions()
-	i := slices.IndexFunc(actions, matches)
-	switch {
-	case i < 0:
-		return false
-	case actions[i].Refusal != "":
-		m.ctx.Toast(theme.Warn, screen.Sentence(actions[i].Refusal))
-	default:
-		actions[i].Run()
+// do runs an action, or says why it cannot.
+func (m *Model) do(a screen.Bound) {
+	if a.Refusal != "" {
+		m.ctx.Toast(theme.Warn, screen.Sentence(a.Refusal))
+	} else {
+		a.Run()
 	}
-	return true
+}
+
+// withoutKey is an action as a click or the palette finds it. Only a key may start a run.
+func (m *Model) withoutKey(a screen.Bound) screen.Bound {
+	if a.Writes && a.Refusal == "" && change.Applies(m.ctx.Top()) {
+		a.Refusal = "Only a key applies a plan. Press " + m.ctx.KeyOf(a.Name) + " while the plan is on the screen."
+	}
+	return a
+}
+
+// doNamed is do for a click, the wheel or the palette.
+func (m *Model) doNamed(name string) {
+	if a, found := seq.Find(m.allActions(), func(a screen.Bound) bool { return a.Name == name }); found {
+		m.do(m.withoutKey(a))
+	}
+}
+
+func (m *Model) openPalette() {
+	others := seq.Filter(m.allActions(), func(a screen.Bound) bool { return a.Name != "palette" })
+	palette.Open(m.ctx, seq.Map(others, m.withoutKey), m.doNamed)
 }
 
 func (m *Model) mouseOrPaste(msg tea.Msg) {
@@ -116,10 +139,12 @@ func (m *Model) mouseOrPaste(msg tea.Msg) {
 	}
 	switch msg := msg.(type) {
 	case tea.MouseWheelMsg:
-		name := strings.TrimPrefix(msg.Button.String(), "wheel")
-		m.do(func(a screen.Bound) bool { return a.Name == name && (name == "up" || name == "down") })
+		if name, vertical := map[tea.MouseButton]string{tea.MouseWheelUp: "up", tea.MouseWheelDown: "down"}[msg.Button]; vertical {
+			m.doNamed(name)
+		}
 	case tea.MouseClickMsg:
 		if msg.Button == tea.MouseLeft && msg.Y >= 0 && msg.Y < len(m.lines) {
+			m.ctx.Dismiss()
 			m.lines[msg.Y].Click(msg.X)
 		}
 	default:

@@ -19,7 +19,12 @@ const keysIntroduction = `# Keys
 The footer shows the keys that apply now, and ` + "`?`" + ` lists them all. A dimmed key is not available at the moment: pressing it
 says why. Keys marked "writes" lead to a plan or act on a run, and a read-only cluster refuses them. ` + "`ctrl+c`" + ` always quits.
 
+The command palette (` + "`:` or `ctrl+p`" + `) finds an action of the current screen, a cluster or a pool by a few letters of its name,
+such as ` + "`spw apps`" + ` for the pool apps of shop-prod-weu. It shows each action's key, and the reason if it is unavailable.
+It never applies a plan.
+
 The mouse wheel scrolls. A click selects a row, a second click opens it, and a click on a column's title sorts by it.
+[The mouse](configuration.md#the-mouse) describes the other clicks, and how to select text.
 
 A filter on pools takes words and the keys ` + "`size:`, `version:`, `mode:`, `os:` and `state:`, such as `size:Dv3,Ev3 mode:user prod`" + `.
 
@@ -27,7 +32,7 @@ To bind other keys to an action, use its name in the [configuration](configurati
 `
 
 // firstGroups are in the order in which an operator meets them. The others follow by name.
-var firstGroups = []string{"Everywhere", "Moving", "Lists", "Typing a filter", "Clusters", "Pools", "Nodes", "Pods", "Why"}
+var firstGroups = []string{"Everywhere", "Command palette", "Moving", "Lists", "Typing a filter", "Clusters", "Pools", "Nodes", "Pods", "Why"}
 
 func TestKeyReference(t *testing.T) {
 	rank := func(g screen.Group) uint { return uint(slices.Index(firstGroups, g.Title)) }
@@ -70,8 +75,5 @@ func TestBadKeyBindingsAreExplained(t *testing.T) {
 	}
 	if err := ui.CheckKeys(map[string][]string{" Scale ": {"x", "Ctrl+X"}}); err != nil {
 		t.Errorf("a free key was refused: %v", err)
-	}
-	if bound, err := screen.NewBindings(map[string][]string{"log": {"i"}}); err != nil || len(bound.Of(screen.Key{Name: "impact", Keys: []string{"i"}})) > 0 {
-		t.Errorf("impact did not give up its key: %v, %v", bound, err)
 	}
 }

@@ -32,6 +32,7 @@ func Run(ctx context.Context, e *engine.Engine, opts Options) error {
 type Options struct {
 	Cluster string              // to open at the start: a name, GROUP/NAME or resource ID
 	Theme   string              // one of theme.Names; empty is auto
+	NoMouse bool                // leaves the mouse to the terminal
 	Keys    map[string][]string // by action name
 	Presets []props.Preset
 	Drain   ops.DrainOptions // the engine's defaults, for the forms to show

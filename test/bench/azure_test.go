@@ -25,23 +25,67 @@ func shop() estate.Cluster {
 	return estate.Of(objects.String(), estate.Pool("apps", "D4s_v5", 3), estate.Pool("jobs", "E4s_v5", 2))
 }
 
+var withAzLogin = line("env", "-u AZURE_TOKEN_CREDENTIALS -u AZURE_TENANT_ID -u AZURE_CLIENT_ID -u AZURE_CLIENT_SECRET")
+
+// firstStart opens the UI without a cache, and leaves one.
+func (r *rig) firstStart(row string, command ...string) func() sample {
+	return func() sample {
+		term := r.open(command...)
+		defer term.quit()
+		s := sample{firstFrame: term.sees("akspool"), firstRows: term.sees(row)}
+		r.Await("the fleet is cached", r.cachedSince(term.began))
+		return s
+	}
+}
+
+// nextStart follows firstStart. Its first frame must have the row, marked as cached, and Azure's answer must follow.
+func (r *rig) nextStart(row string, command ...string) func() sample {
+	return func() sample {
+		term := r.openAgain(command...)
+		defer term.quit()
+		s := sample{firstRows: term.sees(row)}
+		if frame := term.firstFrame(); !strings.Contains(frame, row) || !strings.Contains(frame, "cached") {
+			r.Fatalf("the first frame lacks the cached %s:\n%q", row, frame)
+		}
+		r.Await("Azure's answer is cached", r.cachedSince(term.began))
+		return s
+	}
+}
+
+// cachedSince reports whether the fleet has been saved after a time, which happens once Azure has answered.
+func (r *rig) cachedSince(began time.Time) func() bool {
+	return func() bool {
+		files, _ := filepath.Glob(filepath.Join(r.cacheDir(), "*", "fleet-*.json"))
+		return slices.ContainsFunc(files, func(file string) bool {
+			info, err := os.Stat(file)
+			return err == nil && info.ModTime().After(began)
+		})
+	}
+}
+
 func TestOneClustersPools(t *testing.T) {
 	r := serve(t, sim.Settings{}, sim.Options{}, shop()).withAz()
 	ours := line(akspool, "pools rg-main/aks-main -o json")
-	withAzLogin := line("env", "-u AZURE_TOKEN_CREDENTIALS -u AZURE_TENANT_ID -u AZURE_CLIENT_ID -u AZURE_CLIENT_SECRET")
+	ui := slices.Concat(withAzLogin, []string{akspool})
 	got := medians(
 		r.timed("E4s_v5", 0, ours...),
 		r.timed("E4s_v5", 0, line("az", "aks nodepool list -g rg-main --cluster-name aks-main -o json")...),
-		func() sample {
-			term := r.open(slices.Concat(withAzLogin, []string{akspool})...)
-			defer term.quit()
-			return sample{firstFrame: term.sees("akspool"), firstRows: term.sees("aks-main")}
-		},
+		r.firstStart("aks-main", ui...),
+		r.nextStart("aks-main", ui...),
 		r.timed("E4s_v5", 0, slices.Concat(withAzLogin, ours)...),
 	)
 	results.compare("list one cluster's pools", got[0], "`az aks nodepool list`", got[1])
-	results.compare("the same with `az login`", got[3], "`az`", got[1])
-	results.compare("open the UI with `az login`", got[2], "", nil)
+	results.compare("the same with `az login`", got[4], "`az`", got[1])
+	results.compare("open the UI with `az login`, the first time", got[2], "", nil)
+	results.compare("the same, from then on", got[3], "`az aks nodepool list`", sample{firstRows: got[1][wall]})
+}
+
+func TestOpeningAThousandClusters(t *testing.T) {
+	r := serve(t, sim.Settings{}, sim.Options{}, fleet(1000, 1)...).withAz()
+	ui := slices.Concat(withAzLogin, []string{akspool})
+	got := medians(r.firstStart("aks-0", ui...), r.nextStart("aks-0", ui...))
+	results.compare("open 1,000 clusters of 10 pools with `az login`, the first time", got[0], "", nil)
+	results.compare("the same, from then on", got[1], "", nil)
 }
 
 func TestAThousandClusters(t *testing.T) {
@@ -94,7 +138,7 @@ func TestPlanningASizeChange(t *testing.T) {
 	r.Run("tofu", "import", "azurerm_kubernetes_cluster_node_pool.apps", id+"/agentPools/apps")
 	ours := r.timed(`"pod-fit"`, 1, line(akspool, "rotate rg-main/aks-main apps --node-vm-size Standard_D8s_v5 --dry-run -o json")...)
 	got := medians(func() sample {
-		r.Must(os.RemoveAll(filepath.Join(r.Dir, ".cache", "akspool"))) // so that the sizes are fetched each time
+		r.Must(os.RemoveAll(r.cacheDir())) // so that the sizes are fetched each time
 		defer func() {
 			if plan := r.Read("out"); strings.Contains(plan, `"unknown"`) {
 				t.Errorf("a check did not run:\n%s", plan)

@@ -26,4 +26,5 @@ func TestAKeyPress(t *testing.T) {
 	results.compare("move the cursor in 10,000 rows", of("MoveInPools"), "`bubbles/table`", of("MoveInBubblesTable"))
 	results.compare("type a letter of their filter", of("FilterPools"), "", nil)
 	results.compare("sort them", of("SortPools"), "", nil)
+	results.compare("type a letter in the command palette, with 10,000 pools", of("SearchPalette"), "", nil)
 }

@@ -53,6 +53,8 @@ func (r *rig) withAz() *rig {
 	return r
 }
 
+func (r *rig) cacheDir() string { return filepath.Join(r.Dir, ".cache", "akspool") }
+
 func subscription(i int) string { return fmt.Sprintf("%08d-0000-4000-8000-000000000000", i) }
 
 // fleet spreads clusters of ten pools over the subscriptions.

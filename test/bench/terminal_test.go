@@ -35,7 +35,14 @@ type terminal struct {
 	arrived chan struct{}
 }
 
+// open starts a program without a cache, so that its first rows come from the server.
 func (r *rig) open(command ...string) *terminal {
+	r.Must(os.RemoveAll(r.cacheDir()))
+	return r.openAgain(command...)
+}
+
+// openAgain keeps what an earlier start has cached.
+func (r *rig) openAgain(command ...string) *terminal {
 	ctx, cancel := context.WithCancel(r.Context())
 	term := &terminal{rig: r, cmd: r.Command(ctx, command[0], command[1:]...), began: time.Now(), arrived: make(chan struct{}, 1)}
 	var err error
@@ -77,6 +84,15 @@ func (term *terminal) sees(text string) float64 {
 			term.Fatalf("%s never showed %q:\n%q", term.cmd.Path, text, output[max(0, len(output)-3000):])
 		}
 	}
+}
+
+// firstFrame is what was written until the footer, which ends a frame.
+func (term *terminal) firstFrame() string {
+	term.sees("help")
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	frame, _, _ := strings.Cut(string(term.output), "help")
+	return frame
 }
 
 // press is the time from a key until the text has been written.

@@ -18,6 +18,9 @@ func Toggle(ctx *screen.Context, actions []screen.Bound) {
 		ctx.Pop()
 		return
 	}
+	for i, a := range actions {
+		actions[i].Refusal = ctx.Reword(a.Refusal)
+	}
 	ctx.Push(&page{actions: actions})
 }
 

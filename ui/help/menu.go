@@ -78,7 +78,7 @@ func (m *menu) View(width, height int) []widget.Line {
 	item, _ := m.table.Selected()
 	note := widget.Paragraph(theme.Plain, item.Help, width-4)
 	if item.Refusal != "" {
-		note = widget.Hang(widget.Text(theme.Warn, theme.Alert+" "), theme.Plain, screen.Sentence(item.Refusal), width-4)
+		note = widget.Hang(widget.Text(theme.Warn, theme.Alert+" "), theme.Plain, screen.Sentence(m.ctx.Reword(item.Refusal)), width-4)
 	}
 	return widget.Panel(theme.Accent, title, slices.Concat(body, []widget.Line{widget.Rule(width - 4)}, note), width, rows+noteHeight+3)
 }

@@ -14,6 +14,7 @@ type Key struct {
 	Label  string   // a word or two for the footer; empty keeps the action out of it
 	Help   string   // a sentence
 	Writes bool     // leads to a change, so a read-only cluster refuses it
+	Group  string   // the title of its keymap
 }
 
 // Action is one key of a screen of type S. It is declared once, in a Keymap.
@@ -33,7 +34,6 @@ type Action[S any] struct {
 // Bound is an action of one open screen.
 type Bound struct {
 	Key
-	Group   string
 	Refusal string
 	Run     func()
 }
@@ -66,7 +66,7 @@ func DeclareShared[S any](title string, actions ...Action[S]) Keymap[S] {
 
 func declare[S any](group Group, actions []Action[S]) Keymap[S] {
 	for _, a := range actions {
-		group.Keys = append(group.Keys, Key{a.Name, a.Keys, a.Label, a.Help, a.Writes})
+		group.Keys = append(group.Keys, Key{a.Name, a.Keys, a.Label, a.Help, a.Writes, group.Title})
 	}
 	Groups = append(Groups, group)
 	return Keymap[S]{group, actions}
@@ -79,7 +79,7 @@ func (k Keymap[S]) Bind(s S) []Bound {
 		if a.When != nil && !a.When(s) {
 			continue
 		}
-		b := Bound{Key: k.group.Keys[i], Group: k.group.Title, Run: func() { a.Run(s) }}
+		b := Bound{Key: k.group.Keys[i], Run: func() { a.Run(s) }}
 		if a.Refusal != nil {
 			b.Refusal = a.Refusal(s)
 		}
@@ -88,8 +88,11 @@ func (k Keymap[S]) Bind(s S) []Bound {
 	return bound
 }
 
+// Moving is the title of Movement.
+const Moving = "Moving"
+
 // Movement is the keymap of anything that scrolls or has a selection.
-var Movement = DeclareShared("Moving",
+var Movement = DeclareShared(Moving,
 	move("up", "Move up.", func(int) int { return -1 }, "up", "k"),
 	move("down", "Move down.", func(int) int { return 1 }, "down", "j"),
 	move("page-up", "Move up a page.", func(page int) int { return -page }, "pgup"),

@@ -59,6 +59,13 @@ func (c *Context) Push(s Screen) { c.stack = append(c.stack, s) }
 // Pop closes the top screen, unless it is the only one.
 func (c *Context) Pop() { c.Close(c.Top()) }
 
+// BackTo closes the screens above an open one.
+func (c *Context) BackTo(s Screen) {
+	for _, above := range c.stack[slices.Index(c.stack, s)+1:] {
+		c.Close(above)
+	}
+}
+
 // Close closes a screen, wherever it is in the stack, and cancels its work. The bottom screen stays.
 func (c *Context) Close(s Screen) {
 	at := slices.Index(c.stack, s)
@@ -74,7 +81,7 @@ func (c *Context) Close(s Screen) {
 
 // Toast shows a message for a few seconds.
 func (c *Context) Toast(style theme.Style, text string) {
-	c.toast = Toast{Style: style, Text: text, Until: time.Now().Add(toastTime)}
+	c.toast = Toast{Style: style, Text: c.Reword(text), Until: time.Now().Add(toastTime)}
 }
 
 // Toasting is the message to show now, if any.

@@ -5,6 +5,7 @@
 package widget
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -112,11 +113,12 @@ func (l Line) Has(modifier theme.Style) bool {
 // As gives the whole line one style, and makes it ignore clicks.
 func (l Line) As(style theme.Style) Line { return Text(style, l.String()) }
 
-// OnClick says what a click on the line does, wherever the line ends up on the screen.
+// OnClick says what a click on the line does, wherever the line ends up on the screen. A part that has its own
+// click keeps it.
 func (l Line) OnClick(do func()) Line {
 	clickable := slices.Clone(l)
 	for i := range clickable {
-		clickable[i].click = &do
+		clickable[i].click = cmp.Or(clickable[i].click, &do)
 	}
 	return clickable
 }

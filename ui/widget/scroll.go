@@ -55,24 +55,28 @@ func (s *Scroll) View(lines []Line, width, height int) []Line {
 		}
 	}
 	s.reveal = false
-	return withScrollBar(Tall(c.decode(v.View()), height), v.YOffset(), len(lines), width)
+	return withScrollBar(Tall(c.decode(v.View()), height), v.YOffset(), len(lines), width, s.Move)
 }
 
 // withScrollBar adds a bar to the right of a window of some width. It is drawn by hand because the viewport has none.
-func withScrollBar(window []Line, top, total, width int) []Line {
+// A click above or below its thumb moves by a page.
+func withScrollBar(window []Line, top, total, width int, move func(lines int)) []Line {
 	height := len(window)
 	if total <= height {
 		return window
 	}
 	size := max(height*height/total, 1)
 	start := top * (height - size) / (total - height)
-	track, thumb := S(theme.Faint, "│"), S(theme.Muted, "┃")
+	track, page := Text(theme.Faint, "│"), max(height-1, 1)
+	above, thumb, below := track.OnClick(func() { move(-page) }), Text(theme.Muted, "┃"), track.OnClick(func() { move(page) })
 	for y, line := range window {
-		part := track
-		if y >= start && y < start+size {
-			part = thumb
+		part := thumb
+		if y < start {
+			part = above
+		} else if y >= start+size {
+			part = below
 		}
-		window[y] = Concat(line.Fit(width), Line{part})
+		window[y] = Concat(line.Fit(width), part)
 	}
 	return window
 }

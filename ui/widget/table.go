@@ -79,6 +79,14 @@ func (t *Table[T]) Move(rows int) { t.cursor = max(min(t.cursor+rows, len(t.rows
 
 func (t *Table[T]) Page() int { return t.page }
 
+// scroll moves the rows in view, and the selection with them.
+func (t *Table[T]) scroll(rows int) {
+	if t.cursor >= 0 {
+		t.top += rows
+		t.Move(rows)
+	}
+}
+
 func (t *Table[T]) click(row int) {
 	if row == t.cursor && t.Open != nil {
 		t.Open()
@@ -113,7 +121,7 @@ func (t *Table[T]) View(width, height int) []Line {
 			cells[0][c] = cells[0][c].OnClick(func() { t.SortBy(column) })
 		}
 	}
-	return append([]Line{Row(t.line(cells[0]), false, width)}, withScrollBar(lines, t.top, len(t.rows), width-1)...)
+	return append([]Line{Row(t.line(cells[0]), false, width)}, withScrollBar(lines, t.top, len(t.rows), width-1, t.scroll)...)
 }
 
 // cells draws and measures the titles and the given rows.
