@@ -38,14 +38,17 @@ func TestTheFirstFrameHasTheLastKnownFleetAndItsAge(t *testing.T) {
 }
 
 func TestTheRowsStayMarkedAsOldWhileAzureFails(t *testing.T) {
-	for says, fault := range map[string]sim.Fault{
-		"az login":         {API: sim.Login, Status: http.StatusUnauthorized},
-		"not being":        {Status: http.StatusBadGateway},
-		"cannot be listed": {Path: "/managedClusters", Status: http.StatusBadGateway},
+	for name, failure := range map[string]struct {
+		sim.Fault
+		says string
+	}{
+		"sign-in":       {sim.Fault{API: sim.Login, Status: http.StatusUnauthorized}, "az login"},
+		"subscriptions": {sim.Fault{Status: http.StatusBadGateway}, "BadGateway"},
+		"clusters":      {sim.Fault{Path: "/managedClusters", Status: http.StatusBadGateway}, "cannot be"},
 	} {
-		t.Run(says, func(t *testing.T) {
-			secondStart(t, fault, func(_ *testing.T, op *uitest.Operator, lift func()) {
-				op.Sees("▲ cached 2h", "legacy", says).Select("aks-main").Press("enter").Sees("▲ cached 2h", "batch", "not being refreshed")
+		t.Run(name, func(t *testing.T) {
+			secondStart(t, failure.Fault, func(_ *testing.T, op *uitest.Operator, lift func()) {
+				op.Sees("▲ cached 2h", "legacy", failure.says).Select("aks-main").Press("enter").Wait(time.Second).Sees("▲ cached 2h", "batch").Lacks("reading nodes")
 				lift()
 				op.Sees("just now").Lacks("cached")
 			})

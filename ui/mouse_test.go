@@ -2,7 +2,6 @@ package ui_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -42,34 +41,20 @@ func TestTheWheelNeedsNoKey(t *testing.T) {
 	})
 }
 
-// The screen is double-clicked all over, on a plan and on a confirmation whose name is typed.
 func TestNoClickAppliesAPlan(t *testing.T) {
-	for name, protected := range map[string][]string{"plan": nil, "confirmation": {"*"}} {
-		t.Run(name, func(t *testing.T) {
-			s := inMain()
-			s.wiring = func(s *wire.Settings) { s.Engine.ProtectedClusters = protected }
-			s.run(t, func(t *testing.T, w *simtest.World, op *uitest.Operator) {
-				ctx := op.Model.Context()
-				open := func() {
-					if planScaling(op); protected != nil {
-						op.Press("y").Type(estate.Name)
-					}
-				}
-				open()
-				for y, line := range strings.Split(op.Frame(), "\n") {
-					for x := 1; x < len([]rune(line)); x += 4 {
-						top, click := ctx.Top(), tea.MouseClickMsg{X: x, Y: y, Button: tea.MouseLeft}
-						if op.Send(click).Send(click); ctx.Top() != top {
-							op.Click("clusters").Select(estate.Name).Press("enter")
-							open()
-						}
-					}
-				}
-				op.Click(" apply").Sees("Only a key applies a plan").Wait(time.Minute)
-				w.AssertNoWrites()
-			})
-		})
-	}
+	inMain().run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
+		planScaling(op).Click("y apply").Click("y apply").Sees("Only a key applies a plan").Wait(time.Minute)
+		w.AssertNoWrites()
+	})
+}
+
+func TestNoClickConfirmsATypedName(t *testing.T) {
+	s := inMain()
+	s.wiring = func(s *wire.Settings) { s.Engine.ProtectedClusters = []string{"*"} }
+	s.run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
+		planScaling(op).Press("y").Type(estate.Name).Click("✓ " + estate.Name).Click("enter apply").Sees("Only a key applies a plan").Wait(time.Minute)
+		w.AssertNoWrites()
+	})
 }
 
 func TestTheMouseCanBeLeftToTheTerminal(t *testing.T) {

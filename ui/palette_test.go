@@ -22,7 +22,7 @@ func TestThePaletteOpensAClusterOrAPoolFromAnywhere(t *testing.T) {
 		op.Press(":").Type("lgcy").SeesRow("▌", "legacy", "cluster").FitsAnySize().Press("enter").Sees("clusters › legacy")
 		op.Press("H", "ctrl+p").Paste("main/btch").SeesRow("▌", "batch", "pool", "aks-main").Press("enter")
 		op.Sees("clusters › aks-main").SeesRow("▌", "batch").Lacks("history", "legacy").Press("esc").SeesRow("▌", "aks-main")
-		op.Press(":").Type("qqq").Sees("Nothing matches").Press("enter").Sees("Nothing matches").Press("esc").Lacks("palette")
+		op.Press(":").Type("qqq").Sees("Nothing matches").Press("enter").Sees("Nothing matches").Press("esc").Lacks("Command palette")
 	})
 }
 
