@@ -30,6 +30,8 @@ type Impact struct {
 	ReadyBefore int        `json:"readyBefore"`
 	Moves       int        `json:"moves"` // evictions in all
 	Effect      Disruption `json:"effect"`
+	// Budget is the rule and the name of the disruption budget that covers its pods, such as "minAvailable 2 (web)". Only a plan has it.
+	Budget string `json:"budget,omitempty"`
 }
 
 // Compare puts the worst first.

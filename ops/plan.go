@@ -2,6 +2,8 @@ package ops
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"akspool/ops/props"
 	"akspool/ops/seq"
@@ -12,12 +14,15 @@ type Plan struct {
 	Change           Change       `json:"request"`
 	Title            string       `json:"title"`
 	SubscriptionName string       `json:"subscriptionName"`
+	Author           string       `json:"author,omitempty"` // who made the plan
+	MadeAt           time.Time    `json:"madeAt,omitzero"`
 	Diffs            []props.Diff `json:"changes"`
 	Steps            []Step       `json:"steps"` // none, and no blocker: nothing to do
 	Findings         []Finding    `json:"findings"`
 	Impact           []Impact     `json:"impact"` // the workloads that have to move, worst first
 	Passed           []Check      `json:"passed"`
-	Pending          []Check      `json:"-"` // still waiting for their data
+	Figures          []Figure     `json:"figures,omitempty"` // of the checks that do not block
+	Pending          []Check      `json:"-"`                 // still waiting for their data
 	Before           Footprint    `json:"before"`
 	Peak             Footprint    `json:"peak"`
 	After            Footprint    `json:"after"`
@@ -28,6 +33,8 @@ type Plan struct {
 	// TypeToConfirm is the name that the operator must type, if a key is not enough.
 	TypeToConfirm string `json:"-"`
 
+	// ImpactUnknown is set if pods have to move and Kubernetes was not read, so that Impact is empty.
+	ImpactUnknown bool `json:"impactUnknown,omitempty"`
 	// Reimage says which nodes Azure drains and reimages, if any.
 	Reimage Reimage `json:"reimages,omitempty"`
 
@@ -43,6 +50,12 @@ type Footprint struct {
 	VCPUs     int     `json:"vcpus"`
 	MemoryGiB float64 `json:"memoryGiB"`
 	SizeKnown bool    `json:"sizeKnown"` // false: only Nodes is valid
+}
+
+// Figure is a sentence with numbers that a check has worked out, such as the quota that stays free.
+type Figure struct {
+	Check   Check  `json:"check"`
+	Message string `json:"message"`
 }
 
 type Severity string
@@ -63,6 +76,8 @@ type Finding struct {
 	Objects []string `json:"objects"`
 	// Accept are the consents that it asks for and does not have yet. A warning asks for those that the run may need.
 	Accept Consents `json:"accept,omitempty"`
+	// Instead are the consents to a harsher way past it, which it does not ask for.
+	Instead Consents `json:"-"`
 	// Overridable means that those consents override the blocker, which then stays in the plan as an Accepted warning.
 	Overridable bool    `json:"overridable,omitempty"`
 	Accepted    bool    `json:"accepted,omitempty"`
@@ -93,17 +108,16 @@ func (p Plan) Answered(check Check) []string {
 	return seq.Distinct(objects)
 }
 
-// NamedConsents returns the change's consents, with each bare one replaced by the objects that it covers now.
+// NamedConsents returns the change's consents, with each bare or hashed one replaced by the objects that it covers now.
 func (p Plan) NamedConsents() Consents {
 	var named Consents
 	for _, consent := range p.Change.Accept {
 		check, object := consent.Parts()
-		if object != "" {
+		covered := seq.Filter(p.Answered(check), func(answered string) bool { return Consents{consent}.Covers(check, answered) })
+		if object != "" && (len(covered) == 0 || !strings.HasPrefix(object, "#")) {
 			named = append(named, consent)
-			continue
-		}
-		for _, object := range p.Answered(check) {
-			named = append(named, check.For(object))
+		} else {
+			named = append(named, seq.Map(covered, check.For)...)
 		}
 	}
 	return named.With()

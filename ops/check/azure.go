@@ -10,38 +10,45 @@ import (
 var azureChecks = []check{
 	{
 		name: "quota", needs: sources(facts.Sizes, facts.Quotas), alsoReads: sources(facts.Machines), applies: grows, judge: judgeQuota,
-		about:      "The vCPU quotas of the VM family and the region (for a spot pool, the spot quota) are enough for the peak of the change. If not, the plan offers the largest count or `--surge` that fits. Also warns if the quota is too small for the autoscaler's maximum.",
+		about:      "The vCPU quotas of the VM family and the region (for a spot pool, the spot quota) are enough for the peak of the change. If not, the plan offers the largest count or `--surge` that fits, and [comparable sizes](sizes.md#comparable-sizes) that have quota. Also warns if the quota is too small for the autoscaler's maximum.",
+		figures:    headroom((*Subject).quotas, "vCPUs"),
 		cannotKnow: "Whether Azure has the capacity, and how much quota others use in the meantime. A pool that failed during a rotation is counted as if it had all its machines.",
 	},
 	{
 		name: "size", needs: sources(facts.Sizes), applies: func(s *Subject) bool { return len(s.newSizes()) > 0 }, judge: judgeSizes,
 		about:      "A new VM size is offered to this subscription in the region, and in each of its zones. The sizes of a VirtualMachines pool have one architecture.",
+		figures:    sizeFigures,
 		cannotKnow: "Whether AKS forbids the size, and what has changed since the list of sizes was cached.",
 	},
 	{
 		name: "subnet", alsoReads: sources(facts.Subnets, facts.Machines), applies: grows, judge: judgeSubnets,
 		about:      "The pool's subnets have enough free addresses. Each node needs 1, plus max pods with flat Azure CNI. In a pod subnet, each node needs 16, or enough blocks for max pods with static block allocation.",
+		figures:    headroom((*Subject).subnets, "addresses"),
 		cannotKnow: "How many addresses a node takes from a pod subnet after its first 16, and how many others use in the meantime.",
 	},
 	{
 		name: "pod-range", alsoReads: sources(facts.Machines), applies: func(s *Subject) bool { return s.hasPodRange() && grows(s) }, judge: judgePodRange,
 		about:      "With overlay or kubenet, the pod range (pod CIDR) has a /24 for each node. With overlay, an autoscaled pool is counted at its maximum.",
+		figures:    headroom((*Subject).podRange, "blocks of /24"),
 		cannotKnow: "IPv6 ranges, and nodes that auto-provisioning adds in the meantime.",
 	},
 	{
 		name: "outbound-ports", alsoReads: sources(facts.Machines), judge: judgePorts,
-		applies:    func(s *Subject) bool { return s.usesOutboundRules() && (grows(s) || s.raisesSurge()) },
-		about:      "If each node gets a fixed number of outbound ports, the load balancer has enough at 64,000 ports per address. As Azure does, the check counts each pool at its autoscaler's maximum, plus its upgrade surge.",
+		applies: func(s *Subject) bool { return s.usesOutboundRules() && (grows(s) || s.raisesSurge()) },
+		about:   "If each node gets a fixed number of outbound ports, the load balancer has enough at 64,000 ports per address. As Azure does, the check counts each pool at its autoscaler's maximum, plus its upgrade surge.",
+		passed:  "The load balancer has enough outbound ports.", figures: headroom((*Subject).outboundPorts, "ports"),
 		cannotKnow: "How many ports the workloads use, and the size of an outbound prefix.",
 	},
 	{
 		name: "limits", alsoReads: sources(facts.Machines), applies: func(s *Subject) bool { return grows(s) || creates(s) }, judge: judgeLimits,
 		about:      "The cluster stays within its limits on pools and on nodes. The node limit is 5,000, or 1,000 in the Free tier, or 400 with kubenet. A pool has at most 1,000 nodes, including the surge of an upgrade.",
+		figures:    headroom((*Subject).nodeLimits, "nodes"),
 		cannotKnow: "Limits that Azure support has raised, and nodes that auto-provisioning adds in the meantime.",
 	},
 	{
 		name: "version", applies: func(s *Subject) bool { return creates(s) || s.changesVersion() }, judge: judgeVersion,
 		about:      "The pool is not newer than the control plane, nor more than three minor versions older.",
+		figures:    versionFigures,
 		cannotKnow: "Whether the control plane is upgraded in the meantime.",
 	},
 	{
@@ -83,6 +90,7 @@ var azureChecks = []check{
 	{
 		name: "architecture", needs: sources(facts.Sizes), applies: creates, judge: withSize(judgeArchitecture),
 		about:      "A change between amd64 and Arm64 needs consent.",
+		passed:     "The processor architecture stays the same.",
 		cannotKnow: "Which architectures the container images support.",
 	},
 	{
@@ -102,6 +110,7 @@ var azureChecks = []check{
 			return s.To != nil && s.To.System() && (creates(s) || !s.From.System() || s.To.Count < s.From.Count)
 		},
 		about:      "Warns of a System pool with a B-series size, under 4 vCPUs or 4 GiB, or a single node.",
+		passed:     "The System pool meets Azure's requirements for its VM size and its count.",
 		cannotKnow: "Which of these Azure enforces.",
 	},
 }

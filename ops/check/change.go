@@ -20,7 +20,7 @@ var changeChecks = []check{
 		cannotKnow: "Whether someone else starts an operation in the meantime.",
 	},
 	{
-		name: "lock", needs: sources(facts.Locks), applies: writesToAzure, judge: judgeLocks,
+		name: Lock, needs: sources(facts.Locks), applies: writesToAzure, judge: judgeLocks,
 		about:      "No resource lock stops a step. A ReadOnly lock on the pool or above it stops every write, and a CanNotDelete lock stops deleting the pool. A lock in the node resource group stops removing machines, as a scale-in or an upgrade does.",
 		cannotKnow: "Whether AKS removes machines under a CanNotDelete lock on the subscription, which is a warning.",
 	},
@@ -36,13 +36,15 @@ var changeChecks = []check{
 	},
 	{
 		name:       Autoscaler,
-		about:      "Scaling an autoscaled pool needs `--raise-min` or `--autoscaler-off`. Warns if the new maximum is below the node count.",
+		about:      "Scaling an autoscaled pool needs `--raise-min` or `--autoscaler-off`. Warns if the new maximum is below the node count, or equal to the minimum.",
+		passed:     "The autoscaler's range allows the pool's count.",
 		cannotKnow: "When the autoscaler removes nodes.", judge: judgeRange,
 		optional: true, applies: func(s *Subject) bool { return s.To.Autoscaler != s.From.Autoscaler },
 	},
 	{
 		name: InPlace, optional: true, judge: judgeInPlace,
 		about:      "An update changes only what Azure can change in place. Warns if a rotation is not needed because an update would do.",
+		passed:     "An update in place could not make this change.",
 		cannotKnow: "In-place changes that only preview APIs have.",
 	},
 	{
@@ -56,12 +58,14 @@ var changeChecks = []check{
 			return s.Effects.RemovesNodes || s.picks() || s.Intent != nil && s.Intent.Goal != ops.RestartAutoscaler
 		},
 		about:      "A change that drains nodes needs access to the Kubernetes API and permission to drain. With `--no-drain` it needs neither, and the plan warns that pods may be killed.",
+		passed:     "Kubernetes answers, and the login may drain nodes.",
 		cannotKnow: "Whether the connection lasts.",
 	},
 	{
 		name: "admission", needs: sources(facts.Kubernetes), alsoReads: sources(facts.Admission), judge: judgeAdmission,
 		applies:    func(s *Subject) bool { return s.Cluster.MayRestrictDrains() && s.drains() && !s.Change.Drain.None },
 		about:      "On AKS Automatic, and with the Azure Policy add-on, a dry run shows that the cluster allows a cordon and the eviction of a pod of `kube-system`. Warns if Deployment Safeguards denies the label that takes a node out of the load balancer.",
+		passed:     "A dry run shows that the cluster allows a cordon and an eviction.",
 		cannotKnow: "The admission rules of other clusters, and rules that differ from node to node.",
 	},
 	{
@@ -76,11 +80,13 @@ var changeChecks = []check{
 		name: "occupied", alsoReads: sources(facts.Kubernetes), judge: judgeOccupied,
 		applies:    func(s *Subject) bool { return s.Effects.StopsNodes && !s.Change.Drain.None && s.From.Count > 0 },
 		about:      "A pool can be stopped only after its nodes are drained, or with `--no-drain`.",
+		passed:     "The pool runs no pod that a stop would kill.",
 		cannotKnow: "Whether pods will be scheduled on nodes that are empty but not cordoned.",
 	},
 	{
 		name: ops.CheckSystemRename, applies: replacesSystemPool, judge: judgeRename,
 		about:      "Renaming a System pool needs consent, because Terraform may then replace the whole cluster.",
+		passed:     "The System pool keeps its name.",
 		cannotKnow: "Whether Terraform manages the cluster.",
 	},
 	{
@@ -91,6 +97,7 @@ var changeChecks = []check{
 	{
 		name: Leftover, optional: true, judge: judgeLeftovers,
 		about:      "Warns of a pool that looks like the temporary pool of an interrupted Terraform rotation. akspool never uses or deletes it unless you ask.",
+		passed:     "No pool seems to be left from an interrupted Terraform rotation.",
 		cannotKnow: "Whether Terraform created the pool. Terraform does not mark it, so the check looks for `tmp`, `temp` or `rot` in the name.",
 	},
 }
@@ -121,8 +128,21 @@ func judgeRange(s *Subject) []ops.Finding {
 			"%s has %s, and a lower maximum of %d does not by itself make the autoscaler remove nodes", s.From.Name, txt.Plural(s.From.Count, "node"), scaler.Max)}
 	case s.Change.Route == ops.RaiseMinimum && scaler.Min < s.From.Count:
 		return []ops.Finding{warning("To shrink the pool now, use --autoscaler-off.", "%s has %s, and a minimum of %d removes no nodes", s.From.Name, txt.Plural(s.From.Count, "node"), scaler.Min)}
+	case scaler.Min == scaler.Max && (!s.From.Autoscaler.On || s.From.Autoscaler.Min < s.From.Autoscaler.Max):
+		return []ops.Finding{s.pinned(scaler)}
 	}
 	return nil
+}
+
+// pinned offers as much room above the minimum as the pool had.
+func (s *Subject) pinned(scaler ops.Autoscaler) ops.Finding {
+	f := warning("Set a maximum above the minimum.", "the range %s pins %s at %s, so the autoscaler can neither grow nor shrink it", scaler, s.From.Name, txt.Plural(scaler.Min, "node"))
+	scaler.Max = min(scaler.Min+s.From.Autoscaler.Max-s.From.Autoscaler.Min, props.MaxPoolNodes)
+	wider := [][]ops.Pool{s.States[0], ops.WithPool(s.States[0], s.To.With(scaler.Edits()...))}
+	if s.Change.Route == ops.RaiseMinimum && scaler.Max > scaler.Min && s.fits(wider) {
+		f.Offers = []ops.Offer{s.OfferOther(ops.SetAutoscaler, "Keep room to grow, with the range "+scaler.String(), scaler.Edits()...)}
+	}
+	return f
 }
 
 func judgeInPlace(s *Subject) []ops.Finding {

@@ -20,6 +20,10 @@ type check struct {
 	alsoReads []facts.AnySource // for the manual
 	// about and cannotKnow are sentences for the manual.
 	about, cannotKnow string
+	// passed says what the check has verified, where the first sentence of about does not.
+	passed string
+	// figures are sentences with the numbers of a check that has all its facts, and at most warns about the pool itself. It may be nil.
+	figures func(*Subject) []string
 	// optional means that it runs only for the operations that name it.
 	optional bool
 	// applies reports whether the check is relevant to the change. If a fact that it reads is unknown, so is the check. Nil means always.
@@ -48,15 +52,19 @@ func unknown(fix, format string, args ...any) ops.Finding {
 
 // Operations refer to these checks, either to run them or to explain why a plan has no steps.
 const (
-	State      ops.Check = "state"
-	Autoscaler ops.Check = "autoscaler"
-	InPlace    ops.Check = "in-place"
-	Course     ops.Check = "course"
-	Leftover   ops.Check = "leftover"
-	Kubernetes ops.Check = "kubernetes"
+	State       ops.Check = "state"
+	Autoscaler  ops.Check = "autoscaler"
+	InPlace     ops.Check = "in-place"
+	Course      ops.Check = "course"
+	Leftover    ops.Check = "leftover"
+	Kubernetes  ops.Check = "kubernetes"
+	Lock        ops.Check = "lock"
+	LostEntries ops.Check = "lost-entries"
 )
 
-func allChecks() []check { return slices.Concat(changeChecks, azureChecks, workloadChecks) }
+func allChecks() []check {
+	return slices.Concat(changeChecks, outcomeChecks, azureChecks, workloadChecks)
+}
 
 // Names are the names that --accept takes.
 func Names() []ops.Check {
@@ -76,7 +84,7 @@ func (s *Subject) Assess(optional []ops.Check) {
 	if at := slices.IndexFunc(s.Plan.Steps, func(s ops.Step) bool { return s.Kind == ops.CreatePool }); at >= 0 {
 		s.created = new(ops.NewPool(s.Cluster.ID, s.Plan.Steps[at].Pool, s.Plan.Steps[at].Spec))
 	}
-	checks := slices.Concat(changeChecks, azureChecks)
+	checks := slices.Concat(changeChecks, outcomeChecks, azureChecks)
 	if !s.Change.Drain.None {
 		checks = allChecks()
 	}
@@ -120,6 +128,11 @@ func (s *Subject) run(c check, doubts ...facts.Miss) {
 	}
 	if len(findings) == 0 {
 		s.Plan.Passed = append(s.Plan.Passed, c.name)
+	}
+	if c.figures != nil && !slices.ContainsFunc(findings, func(f ops.Finding) bool { return f.Severity != ops.Warning || len(f.Objects) > 0 }) {
+		for _, sentence := range c.figures(s) {
+			s.Plan.Figures = append(s.Plan.Figures, ops.Figure{Check: c.name, Message: sentence})
+		}
 	}
 	for _, f := range findings {
 		f.Check = cmp.Or(f.Check, c.name)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"akspool/ops"
 	"akspool/ops/fit"
@@ -62,6 +63,7 @@ func (s *Subject) assessImpact() {
 	s.noteAutoProvisioning()
 	s.WithoutKube = s.Plan.Change.Drain.None // a resume reads it, even if its rotation does not drain
 	if s.Kube() == nil {
+		s.Plan.ImpactUnknown = true
 		if s.Change.Drain.None {
 			s.Note("The impact on workloads is not known, because Kubernetes is not read with --no-drain.")
 		}
@@ -71,7 +73,7 @@ func (s *Subject) assessImpact() {
 		id := pods[0].Workload()
 		s.Plan.Impact = append(s.Plan.Impact, ops.Impact{
 			Workload: id.String(), Kind: id.Kind, Replicas: s.podCounts()[id].replicas, ReadyBefore: s.podCounts()[id].ready,
-			Moves: s.evictions(pods), Effect: s.effect(pods),
+			Moves: s.evictions(pods), Effect: s.effect(pods), Budget: s.describeBudgets(pods),
 		})
 	}
 	for _, w := range s.daemonsWithoutNodes() {
@@ -81,6 +83,11 @@ func (s *Subject) assessImpact() {
 	if s.azurePicks() && len(s.Plan.Impact) > 0 {
 		s.Note("Azure picks the nodes, so the impact shows the worst case for each workload.")
 	}
+}
+
+func (s *Subject) describeBudgets(pods []*ops.Pod) string {
+	budgets := seq.Group(slices.Concat(seq.Map(pods, s.budgetsOf)...), func(b *ops.Budget) *ops.Budget { return b })
+	return strings.Join(seq.Map(budgets, func(same []*ops.Budget) string { return same[0].Rule + " (" + same[0].Name + ")" }), ", ")
 }
 
 func (s *Subject) evictions(pods []*ops.Pod) int {

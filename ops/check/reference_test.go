@@ -75,11 +75,16 @@ warn. If one of them finds a new object when the plan is applied, akspool writes
 Quota, addresses, ports and limits are checked at the peak of the change. In a rotation that keeps the pool's name, the peak
 is while the temporary pool exists together with the original or the final pool. An offered alternative passes all four checks.
 
+A check that counts something gives its figures, such as the quota that stays free at the peak. The text of a plan lists them
+under "Figures", and JSON in ´figures´. On the plan screen, one line counts the passed checks, and ´p´ shows what each has verified.
+If one error keeps several checks from running, the text and the screen give it once. JSON has a finding for each check.
+
 ## Impact
 
-A plan lists each workload that has to move, worst first, with its number of replicas and of evictions. A rotation that
+A plan lists each workload that has to move, worst first, with its replicas, its evictions and its disruption budget. A rotation that
 keeps the name evicts each pod twice. If Azure picks the nodes, each line shows the worst case for that workload.
-With ´--no-drain´, akspool does not read Kubernetes, so the list is empty and a note says so.
+With ´--no-drain´, akspool does not read Kubernetes, so the list is empty and a note says so. JSON has ´impactUnknown´ whenever
+pods have to move and Kubernetes was not read.
 
 | effect | when |
 | --- | --- |
@@ -99,7 +104,7 @@ func TestChecksReference(t *testing.T) {
 	for _, part := range []struct {
 		title  string
 		checks []check
-	}{{"The change", changeChecks}, {"Azure", azureChecks}, {"Workloads", workloadChecks}} {
+	}{{"The change", changeChecks}, {"The outcome", outcomeChecks}, {"Azure", azureChecks}, {"Workloads", workloadChecks}} {
 		page += "\n## " + part.title + "\n\n" + row("check", "what it checks", "reads", "what it cannot know") + row("---", "---", "---", "---")
 		for _, c := range part.checks {
 			if c.about == "" || c.cannotKnow == "" || slices.Contains(documented, c.name) {
@@ -136,7 +141,7 @@ To change an *in place* field, use ´update´, ´scale´ or ´autoscale´. ´upd
 [*reimage the nodes*](upgrades.md#settings-that-reimage-the-nodes), except the version, for which there is ´upgrade´. ´rotate´
 can change any field but those that make another [kind of pool](pools.md).
 
-´--labels´, ´--tags´ and ´--node-taints´ replace the whole set. To change some items and keep the others, ´update´ has
+´--labels´, ´--tags´ and ´--node-taints´ replace the whole set, and the plan warns of each entry that is lost. To change some items and keep the others, ´update´ has
 ´--add-labels´ and ´--remove-labels´, and the same for the other two. The ´--remove´ flags take keys. A taint's key removes it with
 every effect, and ´KEY:EFFECT´ only with that one. A key that the pool does not have is noted in the plan, and is no error.
 

@@ -130,6 +130,7 @@ func (s *Subject) ScaledNodes() []*ops.Node {
 type Effects struct {
 	KubernetesOnly bool // it writes nothing to Azure
 	SetsCount      bool // the operator chooses the node count, so another can be offered
+	Amends         bool // it takes --add-FLAG, so that can be offered
 	DrainsNodes    bool // akspool evicts the pods of the named nodes
 	RemovesNodes   bool // and then deletes their machines
 	StopsNodes     bool // Azure stops every node without a drain

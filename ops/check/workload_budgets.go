@@ -60,7 +60,8 @@ func (s *Subject) budgetFinding(b *ops.Budget, pods []*ops.Pod) ops.Finding {
 	f := about(pods, warning(fix, "disruption budget %s (%s) allows no eviction now: %d of %s healthy, %d required; it covers %s",
 		b, b.Rule, b.Healthy, txt.Plural(b.Expected, "pod"), b.Required, held))
 	if s.drains() && !b.Operated && b.Healthy == 0 {
-		f.Fix += fmt.Sprintf(" None of them is healthy. To delete them instead, give %s.", askingConsent(f, ops.CheckBypassBudget).Accept.Flags())
+		f.Instead = askingConsent(f, ops.CheckBypassBudget).Accept
+		f.Fix += fmt.Sprintf(" None of them is healthy. To delete them instead, give %s.", f.Instead.Flags())
 	}
 	return f
 }
@@ -91,7 +92,8 @@ func (s *Subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format 
 	case len(bypassed) > 0:
 		f.Message += fmt.Sprintf("; the pods of %s will be deleted without an eviction", strings.Join(bypassed, ", "))
 	case s.drains() && !byOperator:
-		f.Fix += fmt.Sprintf(" With consent, the drain starts and waits for the fix. To delete the pods instead, give %s.", askingConsent(f, ops.CheckBypassBudget).Accept.Flags())
+		f.Instead = askingConsent(f, ops.CheckBypassBudget).Accept
+		f.Fix += fmt.Sprintf(" With consent, the drain starts and waits for the fix. To delete the pods instead, give %s.", f.Instead.Flags())
 	}
 	return f
 }

@@ -49,7 +49,7 @@ func (s *Subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
 			return claim != nil && claim.AzureDisk
 		})
 	})
-	lacking(slices.Contains(s.Kube().Unread, "Ask for permission to list namespaces."), "Get the right to list namespaces.", "the namespaces' labels", selectsNamespaces)
+	lacking(slices.Contains(s.Kube().Unread, "namespaces"), "Ask for permission to list namespaces.", "the namespaces' labels", selectsNamespaces)
 	return findings
 }
 

@@ -167,7 +167,7 @@ func TestTheSizeOfARotatedPool(t *testing.T) {
 	})
 	story(t, "stays on larger nodes, and says so", ample, big, func(o operator) {
 		p := o.plan(ask(ops.Rotate, "apps", "node-vm-size=D16s_v5"))
-		o.notes(p, "larger", "--node-count")
+		o.finding(p, "growth", ops.Warning, "stays that large", "--node-count")
 		o.apply(p)
 		o.has("apps", "count=3")
 	})

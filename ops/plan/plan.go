@@ -46,7 +46,7 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 		d.From, d.To = &pool, &pool
 	}
 	d.Plan = ops.Plan{
-		Change: d.Change, Title: op.Title + " " + d.Change.Pool, SubscriptionName: cluster.SubscriptionName, Location: cluster.Location,
+		Change: d.Change, Title: op.Title + " " + d.Change.Pool, SubscriptionName: cluster.SubscriptionName, Location: cluster.Location, MadeAt: set.Now,
 		// Scripts expect an array, never null.
 		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
@@ -88,8 +88,21 @@ func (d *draft) build() {
 		d.Plan.WayBack = d.op.reverse(d)
 	}
 	d.Assess(d.op.Checks)
-	if slices.ContainsFunc(d.Plan.Blockers(), func(f ops.Finding) bool { return f.Check == check.OSImage || f.Check == check.OSVersion }) {
-		d.Plan.Offers = nil // every other way leads to the same image
+	d.dropBlockedOffers()
+}
+
+// dropBlockedOffers removes the other ways that would meet the same blocker.
+func (d *draft) dropBlockedOffers() {
+	blockedBy := func(checks ...ops.Check) bool {
+		return slices.ContainsFunc(d.Plan.Blockers(), func(f ops.Finding) bool { return slices.Contains(checks, f.Check) })
+	}
+	if blockedBy(check.OSImage, check.OSVersion, check.Lock) {
+		d.Plan.Offers = nil
+	}
+	if blockedBy(check.Lock) {
+		for i, f := range d.Plan.Findings {
+			d.Plan.Findings[i].Offers = slices.DeleteFunc(f.Offers, func(o ops.Offer) bool { return o.Change.DrainFirst || o.Change.Kind == ops.RemoveNodes })
+		}
 	}
 }
 

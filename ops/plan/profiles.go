@@ -25,7 +25,7 @@ var scaleProfiles = &Operation{
 	},
 	Key:        Key{Key: "M", Form: "Profiles of", Help: "Add, change or remove the VM sizes of a VirtualMachines pool."},
 	Parameters: slices.Concat(profileParameters, noWait), OneOf: profileParameters,
-	Needs: podsAndSizes, Effects: check.Effects{SetsCount: true, AlsoRetries: true},
+	Needs: podsAndSizes, Effects: check.Effects{SetsCount: true, AlsoRetries: true, Amends: true},
 	requires: writable(isVirtualMachines), build: (*draft).scaleProfiles,
 	validate: func(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 		return brokenRule(&pool, pool.With(profileEdits(pool, change.Edits)...), cluster)

@@ -2,14 +2,12 @@ package plan
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
 	"akspool/ops"
 	"akspool/ops/check"
 	"akspool/ops/errs"
-	"akspool/ops/fit"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 )
@@ -111,64 +109,6 @@ func (d *draft) offerReimage(edits props.Edits) {
 	if !edits.Has(props.Version) && len(d.needingRotation(edits, after)) == 0 && slices.ContainsFunc(edits, ofNodes) {
 		d.Plan.Offers = append(d.Plan.Offers, d.OfferOther(ops.Update, "Change it in place, which needs no second pool", d.Change.Edits...))
 	}
-}
-
-// rightSized keeps the current count unless the new nodes are smaller. In that case it derives the count from the pods'
-// requests, or else from the old capacity, and scales the autoscaler's maximum to the same capacity.
-func (d *draft) rightSized(after ops.Pool) ops.Pool {
-	given, scaler, count := d.Change.Edits.Has, after.Autoscaler, after.Count
-	if factor := d.shrinkage(after); factor > 1 {
-		scaled := func(n int) int { return min(int(math.Ceil(float64(n)*factor)), props.MaxPoolNodes) }
-		if !given(props.MinCount) && !given(props.MaxCount) {
-			scaler.Max = scaled(scaler.Max)
-		}
-		if !given(props.Count) {
-			needed := 0 // also if some pod fits no such node
-			if size, listed := d.Size(after); listed && d.Kube() != nil {
-				needed = fit.DemandOf(d.Kube(), d.Cluster, d.From.Name).Nodes(after, size)
-			}
-			if needed <= 0 {
-				needed = scaled(count)
-			}
-			if needed > count {
-				d.Note("The new nodes are smaller, so %d of them replace %d. --node-count sets another number.", needed, count)
-			}
-			count = max(count, needed)
-		}
-		if !given(props.MaxCount) && !given(props.Count) {
-			scaler.Max = max(scaler.Max, count)
-		}
-	} else if !given(props.Count) && count > 1 && d.gainsCores(after) {
-		d.Note("The new nodes are larger, but the count stays the same. --node-count sets another number.")
-	}
-	if scaler.On {
-		if count = max(count, scaler.Min); given(props.MaxCount) {
-			count = min(count, scaler.Max)
-		}
-	}
-	return after.With(scaler.Edits()...).With(props.Set(props.Count, count))
-}
-
-func (d *draft) gainsCores(after ops.Pool) bool {
-	was, _ := d.Size(*d.From)
-	will, _ := d.Size(after)
-	return was.UsableVCPUs > 0 && will.UsableVCPUs > was.UsableVCPUs
-}
-
-// shrinkage returns how many new nodes equal one old node, for the resource in which the new size is weakest.
-func (d *draft) shrinkage(after ops.Pool) float64 {
-	was, _ := d.Size(*d.From)
-	will, _ := d.Size(after)
-	factor := 1.0
-	for _, pair := range [][2]float64{
-		{float64(was.UsableVCPUs), float64(will.UsableVCPUs)}, {was.MemoryGiB, will.MemoryGiB}, {float64(was.GPUs), float64(will.GPUs)},
-		{float64(d.From.Spec.Int(props.MaxPods)), float64(after.Spec.Int(props.MaxPods))},
-	} {
-		if pair[1] > 0 {
-			factor = max(factor, pair[0]/pair[1])
-		}
-	}
-	return factor
 }
 
 func (d *draft) begin(r rotate.Request) ops.Intent {

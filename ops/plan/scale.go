@@ -126,7 +126,11 @@ func (d *draft) chooseRoute(count int) {
 	offers := []ops.Offer{route(ops.AutoscalerOff, "Switch the autoscaler off and scale to %d")}
 	flags := "--autoscaler-off"
 	if count > d.From.Count {
-		offers, flags = append([]ops.Offer{route(ops.RaiseMinimum, "Raise the minimum to %d")}, offers...), "--raise-min or "+flags
+		raise := route(ops.RaiseMinimum, "Raise the minimum to %d")
+		if count >= d.From.Autoscaler.Max {
+			raise.Label += ", which pins the pool at that count"
+		}
+		offers, flags = append([]ops.Offer{raise}, offers...), "--raise-min or "+flags
 	}
 	fix := fmt.Sprintf("Add %s. Afterwards `%s` restores %s.", flags, d.restoreAutoscaler().Change.Command(), d.From.Autoscaler)
 	d.Refuse(check.Autoscaler, check.Blocker(fix, "the autoscaler (%s) sets the count of %s, so Azure would ignore a request for %d", d.From.Autoscaler, d.From.Name, count), offers...)

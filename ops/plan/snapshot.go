@@ -101,12 +101,16 @@ func (d *draft) tagSnapshot() {
 	if !found {
 		return
 	}
-	diffs := props.Diffs(props.Edits{props.Set(props.Tags, snapshot.Tags)}.Spec(), d.Change.Edits.Spec())
+	old, asked := props.Edits{props.Set(props.Tags, snapshot.Tags)}.Spec(), d.Change.Edits.Spec()
+	diffs := props.Diffs(old, asked)
 	if len(diffs) == 0 {
 		d.Note("Nothing to do: %s already has these tags.", snapshot.Name)
 		return
 	}
 	d.Plan.Diffs = diffs
+	if lost := props.Tags.Lost(old, asked); len(lost) > 0 {
+		d.Report(d.LosesEntries("snapshot "+snapshot.Name, props.Tags, lost))
+	}
 	d.step(ops.Step{Kind: ops.PatchSnapshot, Resource: snapshot.ID, Edits: d.Change.Edits, Estimate: ops.EstimateUpdate}, "Replace the tags of snapshot %s", snapshot.Name)
 }
 

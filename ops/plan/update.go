@@ -46,7 +46,7 @@ If Azure cannot change a field in place, akspool refuses and prints the command 
 	},
 	Key:        Key{Key: "e", Name: "edit", Label: "edit", Form: "Edit", Help: "Change labels, taints, tags, the OS SKU or other settings in place."},
 	Parameters: slices.Concat(updateParameters, noWait), OneOf: updateParameters,
-	Needs: podsAndSizes, Effects: check.Effects{AlsoRetries: true}, Checks: []ops.Check{check.Autoscaler},
+	Needs: podsAndSizes, Effects: check.Effects{AlsoRetries: true, Amends: true}, Checks: []ops.Check{check.Autoscaler},
 	requires: writable(), validate: validEdit, build: (*draft).update, reverse: (*draft).restoreValues,
 }
 

@@ -36,12 +36,14 @@ var upgrade = &Operation{
 		return validEdit(change, pool, cluster)
 	},
 	reverse: func(d *draft) *ops.Offer {
-		if autoUpgrades(d.Cluster) || d.From.State.Broken() {
+		if !d.canRollBackUpgrade() {
 			return nil
 		}
 		return new(d.OfferOther(ops.RollbackUpgrade, "Roll back within seven days, which reimages the nodes again"))
 	},
 }
+
+func (d *draft) canRollBackUpgrade() bool { return !autoUpgrades(d.Cluster) && !d.From.State.Broken() }
 
 var upgradeTargets = []ops.Parameter{
 	ops.FieldParameter(props.Version), ops.ImageOnlyFlag,
@@ -105,7 +107,7 @@ func (d *draft) upgradeVersion(version, snapshot string, settings props.Edits) {
 		edits = d.withoutSnapshot(edits)
 	}
 	d.setResultingPool(pool.With(edits...))
-	if step := (ops.Step{Kind: ops.UpdatePool, Edits: edits, NoReturn: true}); runs {
+	if step := (ops.Step{Kind: ops.UpdatePool, Edits: edits, NoReturn: !d.canRollBackUpgrade()}); runs {
 		step.Estimate = ops.EstimateGrow
 		d.step(step, "Retry the change that left %s %s, at %s", pool.Name, pool.State, pool.Version)
 	} else {
@@ -135,7 +137,7 @@ func (d *draft) upgradeImage(image, snapshot string, settings props.Edits) {
 	}
 	d.showImage(cmp.Or(image, "the latest"))
 	d.setResultingPool(pool.With(settings...))
-	d.step(ops.Step{Kind: ops.UpgradeImage, Resource: snapshot, NoReturn: true}, "Upgrade the node image of %s, node by node", pool.Name)
+	d.step(ops.Step{Kind: ops.UpgradeImage, Resource: snapshot, NoReturn: !d.canRollBackUpgrade()}, "Upgrade the node image of %s, node by node", pool.Name)
 	d.reimageAll()
 }
 

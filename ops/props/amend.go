@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"akspool/ops/seq"
 )
 
 // Amendment adds items to a list or a map, or removes some, and keeps all others. An added item replaces one with the
@@ -71,6 +73,12 @@ func (a Amendment) Edit(s Spec) (edit Edit, absent []string) {
 		}
 	}
 	return f.SetItems(items), absent
+}
+
+// Lost are the items of one spec whose keys the other lacks.
+func (f *Field) Lost(from, to Spec) []string {
+	kept := seq.Map(f.Items(to), f.identity)
+	return seq.Filter(f.Items(from), func(item string) bool { return !slices.Contains(kept, f.identity(item)) })
 }
 
 // identity is what no two items of the field may share. A node can have two taints of one key, if their effects differ.

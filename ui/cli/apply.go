@@ -13,6 +13,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/export"
 	"akspool/ops/txt"
+	"akspool/ui/screen"
 )
 
 // carryOut plans a change, shows the plan, gets consent and applies it.
@@ -26,12 +27,19 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 	}
 	if how.dryRun || how.export != "" {
 		a.preview(shown, how.export)
-		return blocked(shown)
+		return a.blocked(shown)
 	}
 	for {
 		a.announce(shown, !how.yes && a.Interactive)
-		if err := blocked(shown); err != nil || len(shown.Steps) == 0 {
+		if err := a.blocked(shown); err != nil {
 			return err
+		}
+		if len(shown.Steps) == 0 {
+			if a.json() {
+				done := ops.Event{Seq: 1, Time: time.Now(), Kind: ops.EventDone, Message: "Nothing to do."}
+				a.out.jsonLine(eventJSON{Event: done, Unchanged: true, Impact: []ops.ObservedImpact{}})
+			}
+			return nil
 		}
 		// A plan that nobody could see is not applied.
 		if err := a.out.flush(); err != nil {
@@ -92,6 +100,8 @@ type eventJSON struct {
 	Plan   *ops.Plan   `json:"plan,omitempty"`
 	Error  *errs.Error `json:"error,omitempty"`
 	Offers []ops.Offer `json:"offers,omitempty"`
+	// Unchanged marks the end of a change that had nothing to do.
+	Unchanged bool `json:"unchanged,omitempty"`
 
 	Impact []ops.ObservedImpact `json:"impact,omitzero"`
 }
@@ -138,7 +148,7 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Pla
 		}
 	})
 	if a.json() {
-		a.out.jsonLine(eventJSON{Event: last, Error: run.Err, Offers: run.Offers, Impact: array(run.Impact)})
+		a.out.jsonLine(eventJSON{Event: last, Error: run.Err, Offers: run.Offers, Unchanged: run.State == ops.RunDone && len(run.Plan.Steps) == 0, Impact: array(run.Impact)})
 	} else {
 		a.out.ending(run, last)
 	}
@@ -166,13 +176,17 @@ func stopped(run ops.Run) *errs.Error {
 }
 
 // blocked returns the error for a plan that has blockers, with a command that gives all the missing consents.
-func blocked(p ops.Plan) error {
+func (a *app) blocked(p ops.Plan) error {
 	blockers := p.Blockers()
 	if len(blockers) == 0 {
 		return nil
 	}
-	refusal := errs.Errorf(errs.Refused, "the plan is blocked by %s: %s", blockers[0].Check, blockers[0].Message)
-	refusal.Fix = txt.Sentences(blockers[0].Fix, "Nothing was written.")
+	first := blockers[0]
+	if effect, cause := screen.Unread(first.Message); cause != "" && !a.json() { // such an error is long, and has just been printed
+		first.Message, first.Fix = effect, "The plan gives the cause and the fix."
+	}
+	refusal := errs.Errorf(errs.Refused, "the plan is blocked by %s: %s", first.Check, first.Message)
+	refusal.Fix = txt.Sentences(first.Fix, "Nothing was written.")
 	if len(blockers) > 1 {
 		refusal = refusal.WithFix("The plan has %s. Nothing was written.", txt.Plural(len(blockers), "blocker"))
 	}

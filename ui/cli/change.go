@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
@@ -102,7 +103,7 @@ func (r *request) build(targets []string, presets []props.Preset) (ops.Change, e
 	}
 	edits, err := r.edits()
 	if err != nil {
-		return change, err
+		return change, r.withRemovalFix(err)
 	}
 	if r.preset != "" {
 		preset, err := findPreset(r.preset, presets)
@@ -113,6 +114,22 @@ func (r *request) build(targets []string, presets []props.Preset) (ops.Change, e
 	}
 	change.Edits = append(change.Edits, edits...)
 	return change, nil
+}
+
+// withRemovalFix helps someone who tries to remove an entry as kubectl does, with KEY-.
+func (r *request) withRemovalFix(err error) error {
+	failure := errs.From(err)
+	for _, p := range r.op.Parameters {
+		if p.Amends == nil || !strings.HasPrefix(failure.Message, "--"+p.Amends.Flag+":") {
+			continue
+		}
+		for item := range strings.SplitSeq(strings.Join(r.typed[p.Amends], ","), ",") {
+			if key, removal := strings.CutSuffix(strings.TrimSpace(item), "-"); removal && key != "" && !strings.Contains(key, "=") {
+				return failure.WithFix("To remove one entry, use --remove-%s %s.", p.Amends.Flag, shellescape.Quote(key))
+			}
+		}
+	}
+	return err
 }
 
 func findPreset(name string, presets []props.Preset) (props.Edits, error) {

@@ -79,7 +79,7 @@ func TestOnlyAcceptOverridesABlocker(t *testing.T) {
 func TestPlansAndEventsAsJSON(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.run("rotate shop apps --node-vm-size standard_d8s_v5 --dry-run -o JSON").exits(0).
-			json("changes", `[{"field":"vmSize","from":"Standard_D4s_v5","to":"Standard_D8s_v5"}]`, "findings", "[]", "steps.1.kind", `"create-pool"`)
+			json("changes", `[{"field":"vmSize","from":"Standard_D4s_v5","to":"Standard_D8s_v5"}]`, "findings.#.check", `["growth"]`, "steps.1.kind", `"create-pool"`)
 		sh.run("scale shop apps --node-count 3 --dry-run -o json").exits(0).json("changes", "[]", "steps", "[]")
 		sh.run("scale shop apps --node-count 3").exits(0).prints("Nothing to do")
 		sh.run("scale shop apps --node-count 4 --yes -o json").exits(0).

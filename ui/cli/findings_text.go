@@ -23,15 +23,7 @@ const underLabel = "           "
 var severityStyles = map[ops.Severity]lipgloss.Style{ops.Blocker: bad, ops.Warning: caution, ops.Unknown: strong}
 
 func (p *printer) findings(plan ops.Plan) {
-	// One unreadable source leaves many checks unknown, and its fix is given once.
-	findings, given := slices.Clone(plan.Findings), map[string]bool{}
-	for i, f := range findings {
-		if f.Severity == ops.Unknown && given[f.Fix] {
-			findings[i].Fix = ""
-		}
-		given[f.Fix] = true
-	}
-	for _, group := range seq.Group(findings, func(f ops.Finding) string { return fmt.Sprint(f.Check, f.Severity, f.Accepted) }) {
+	for _, group := range seq.Group(screen.Folded(plan.Findings), func(f ops.Finding) string { return fmt.Sprint(f.Check, f.Severity, f.Accepted) }) {
 		p.findingGroup(group)
 	}
 }

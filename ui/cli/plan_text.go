@@ -25,16 +25,27 @@ func (p *printer) plan(plan ops.Plan) {
 	p.line("  subscription  %s", subscription)
 	p.line("  group         %s", id.Group)
 	p.line("  cluster       %s", id.Name)
+	p.line("  planned       %s by %s", plan.MadeAt.UTC().Format("2006-01-02 15:04:05 MST"), plan.Author)
 	p.diffs(plan.Diffs)
 	p.steps(plan)
 	p.footprint(plan)
 	p.impact(impact.Planned(plan))
+	if plan.ImpactUnknown {
+		p.heading("Impact")
+		p.line("  not known, because Kubernetes was not read")
+	}
 	if len(plan.Findings)+len(plan.Passed) > 0 {
 		p.heading("Checks")
 		p.findings(plan)
 	}
 	if len(plan.Passed) > 0 {
 		p.wrapped("  ", p.paint(good, "passed   "), screen.CheckNames(plan.Passed, ", "))
+	}
+	if len(plan.Figures) > 0 {
+		p.heading("Figures")
+	}
+	for _, figure := range plan.Figures {
+		p.wrapped("  ", "- ", figure.Message)
 	}
 	if len(plan.Notes) > 0 {
 		p.heading("Notes")

@@ -34,7 +34,7 @@ func (r result) lacks(texts ...string) result {
 func TestTheRefusalRepeatsTheFixBeforeItOffersAConsent(t *testing.T) {
 	plan := ops.Plan{Findings: []ops.Finding{{Check: "size", Severity: ops.Blocker, Overridable: true,
 		Message: "there is no size Standard_D8s_v55", Fix: "Did you mean Standard_D8s_v5?", Accept: ops.Consents{"size=apps"}}}}
-	printed(t, func(a *app) { a.report(errs.From(blocked(plan))) }).complains("Did you mean Standard_D8s_v5? Nothing was written.\n")
+	printed(t, func(a *app) { a.report(errs.From(a.blocked(plan))) }).complains("Did you mean Standard_D8s_v5? Nothing was written.\n")
 }
 
 func TestLongListsAreCutInTextButNotInTheCommandThatConsents(t *testing.T) {
@@ -52,9 +52,9 @@ func TestLongListsAreCutInTextButNotInTheCommandThatConsents(t *testing.T) {
 	}
 	r := printed(t, func(a *app) {
 		a.out.plan(plan)
-		a.report(errs.From(blocked(plan)))
+		a.report(errs.From(a.blocked(plan)))
 	})
-	r.prints("  shop/db29  StatefulSet  1         2      loses data\n", "and 5 more: 5 have fewer pods", "22 more like these, about shop/db08,").
+	r.prints("  shop/db29  StatefulSet  1         2      loses data  none\n", "and 5 more: 5 have fewer pods", "22 more like these, about shop/db08,").
 		lacks("shop/db08 keeps data", "shop/web0").complains("  " + command + "\n")
 	if n := strings.Count(r.out, "Back it up."); n != 1 {
 		t.Errorf("the shared advice shows %d times: %s", n, r)
@@ -68,7 +68,7 @@ func TestForeignNamesAreQuotedInTheCommandThatConsents(t *testing.T) {
 	}, Impact: []ops.Impact{{Workload: "a/\x1b[2J", Effect: ops.Down}}}
 	printed(t, func(a *app) {
 		a.out.plan(plan)
-		a.report(errs.From(blocked(plan)))
+		a.report(errs.From(a.blocked(plan)))
 	}).prints("--accept 'bare-pod=a/$(b)").complains("No consent overrides state", "--accept 'bare-pod=a/$(b)").lacks("\x1b")
 }
 

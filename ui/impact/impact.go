@@ -125,11 +125,15 @@ func (r Report) Columns() []Column {
 	if r.past {
 		pods = Column{"LEAST READY", func(row Row) string { return fmt.Sprint(row.LowestReady, " of ", row.Replicas) }}
 	}
-	return []Column{
+	columns := []Column{
 		{"WORKLOAD", func(row Row) string { return row.Workload }},
 		{"KIND", func(row Row) string { return row.Kind }},
 		pods,
 		{"MOVES", func(row Row) string { return strconv.Itoa(row.Moves) }},
 		{"EFFECT", func(row Row) string { return cmp.Or(row.Worse, r.Effect(row)) }},
 	}
+	if r.past {
+		return columns
+	}
+	return append(columns, Column{"BUDGET", func(row Row) string { return cmp.Or(row.Budget, "none") }})
 }

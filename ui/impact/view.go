@@ -23,9 +23,9 @@ func (r Report) tableColumns(width int) []widget.Column[Row] {
 		column.Right, column.Compare = true, list.By(by)
 		return column
 	}
-	return []widget.Column[Row]{
+	columns := []widget.Column[Row]{
 		list.TextColumn(name.Title, theme.Plain, min(40, width-24), 0, name.Text),
-		list.TextColumn(kind.Title, theme.Muted, 0, 3, kind.Text),
+		list.TextColumn(kind.Title, theme.Muted, 0, 4, kind.Text),
 		figure(pods, 2, func(row Row) int { return row.Replicas }),
 		figure(moves, 1, func(row Row) int { return row.Moves }),
 		{Title: effect.Title, Min: 12, Compare: func(a, b Row) int { return a.Compare(b.Impact) }, Cell: func(row Row) widget.Line {
@@ -35,6 +35,10 @@ func (r Report) tableColumns(width int) []widget.Column[Row] {
 			return widget.Text(Style(row.Effect), effect.Text(row))
 		}},
 	}
+	for _, budget := range c[5:] {
+		columns = append(columns, list.TextColumn(budget.Title, theme.Plain, 18, 3, budget.Text))
+	}
+	return columns
 }
 
 // Lines draw the report as a section of another screen. rest tells of rows that were cut, and key opens them.
@@ -58,8 +62,8 @@ type page struct {
 // Open shows the whole report, to be filtered and sorted.
 func Open(ctx *screen.Context, r Report) {
 	p := &page{report: r}
-	p.Example = "workload, kind or effect"
-	p.Matcher = list.Words(func(row Row) string { return list.Text(row.Workload, row.Kind, r.Effect(row), row.Worse) })
+	p.Example = "workload, kind, effect or budget"
+	p.Matcher = list.Words(func(row Row) string { return list.Text(row.Workload, row.Kind, r.Effect(row), row.Worse, row.Budget) })
 	p.Set(r.Rows)
 	ctx.Push(p)
 }

@@ -65,6 +65,39 @@ func Abridged(f ops.Finding) string {
 	return fmt.Sprintf("%s and %d more%s", f.Message[:items[most][0]], end-most, f.Message[items[end-1][1]:])
 }
 
+// Unread splits a message about a source that could not be read into what that prevents, and the error.
+func Unread(message string) (effect, cause string) {
+	const unread = " could not be read"
+	if effect, cause, found := strings.Cut(message, unread+": "); found {
+		return effect + unread, cause
+	}
+	return message, ""
+}
+
+// Folded gives each error once, with its fix. The checks that it prevented follow it as one finding.
+func Folded(findings []ops.Finding) []ops.Finding {
+	var folded []ops.Finding
+	fixes := map[string]bool{}
+	for _, f := range findings {
+		effect, cause := Unread(f.Message)
+		if f.Severity == ops.Unknown && len(f.Offers) == 0 {
+			if at := slices.IndexFunc(folded, func(g ops.Finding) bool {
+				return g.Severity == ops.Unknown && (g.Message == f.Message || g.Message == effect)
+			}); at >= 0 {
+				folded[at].Check += ", " + f.Check
+				continue
+			}
+			if cause != "" && slices.ContainsFunc(folded, func(g ops.Finding) bool { return strings.HasSuffix(g.Message, cause) }) {
+				f.Message, f.Fix = effect, ""
+			} else if fixes[f.Fix] {
+				f.Fix = ""
+			}
+		}
+		folded, fixes[f.Fix] = append(folded, f), true
+	}
+	return folded
+}
+
 // Grade is a finding's severity, or "accepted".
 func Grade(f ops.Finding) string {
 	if f.Accepted {
