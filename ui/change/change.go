@@ -21,16 +21,24 @@ func Open(ctx *screen.Context, seed ops.Change) {
 		Review(ctx, seed)
 		return
 	}
+	openForm(ctx, seed)
+}
+
+func openForm(ctx *screen.Context, seed ops.Change) {
+	op := plan.OperationOf(seed.Kind)
 	cluster := ctx.Cluster(seed.Cluster)
 	if cluster == nil {
 		ctx.Toast(theme.Bad, "Cluster "+seed.Cluster.Name+" is no longer listed.")
 		return
 	}
 	pool, err := cluster.FindPool(seed.Pool)
-	if op.Target == plan.Snapshot { // the seed has the snapshot's tags, which its rows start from
+	switch {
+	case op.Target == plan.Snapshot: // the seed has the snapshot's tags, which its rows start from
 		pool.Spec = seed.Edits.Spec()
-	} else if err != nil && op.Target != plan.NewPool {
-		ctx.Toast(theme.Bad, screen.Sentence(err.Error()))
+	case op.Target == plan.UnfinishedRotation: // the original pool may be gone
+		pool = ops.Pool{Name: seed.Pool, Spec: "{}"}
+	case err != nil && op.Target != plan.NewPool && (op.Target != plan.Nodes || seed.Pool != ""):
+		ctx.Toast(theme.Bad, screen.Sentence(ctx.Reword(err.Error())))
 		return
 	}
 	f := &form{ctx: ctx, op: op, seed: seed, cluster: *cluster, pool: pool}

@@ -44,14 +44,14 @@ func TestThePlanSumsMildEffectsUpAndListsThemOnRequest(t *testing.T) {
 	}
 	story{objects: objects}.tell(t, func(_ *testing.T, op *uitest.Operator, _ *simtest.World) {
 		op.Press("r", "ctrl+s").Sees(ready, "1 goes down").Resize(160, 50).SeesRow("default/single", "goes down").
-			Sees("and 10 more: 10 have fewer pods").Lacks("api19")
+			Sees("api12", "more: ").Lacks("api19").Resize(160, 70).Sees("api19").Lacks("more: ")
 		op.Press("i").Sees("22 workloads").FitsAnySize().Press("/").Type("api19").Sees("1 of 22").SeesRow("default/api19", "has fewer pods")
 	})
 }
 
 func TestOneKeyTakesTheOfferOfAFasterBatch(t *testing.T) {
 	story{pool: estate.Pool("apps", "D2s_v5", 20)}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
-		op.Press("r", "ctrl+s").Sees(ready).SeesRow("w ", "--batch auto", "instead of").Golden("plan-offer")
+		op.Press("r", "ctrl+s").Sees(ready).SeesRow("w ", `"Batch: auto"`, "instead of").Golden("plan-offer")
 		slow := regexp.MustCompile(`instead of (\w+)`).FindStringSubmatch(op.Frame())[1]
 		op.SeesRow(ready, "about "+slow)
 		op.Press("w").Sees(ready, "plan › alternative").Lacks("instead of", "1 node at a time").Press("y").Type("apps").Press("enter").Sees(done)

@@ -73,7 +73,7 @@ func (e *exported) View(width, height int) []widget.Line {
 		if i == e.format {
 			tab = widget.Text(theme.BadgeAccent, " "+theme.OK+" "+d.name+" ")
 		}
-		tabs = append(tabs, tab)
+		tabs = append(tabs, tab.OnClick(func() { e.show(i) }))
 	}
 	for line := range strings.Lines(e.text) {
 		style := theme.Plain

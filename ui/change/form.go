@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -62,18 +63,26 @@ var formKeys = screen.Declare("Forms",
 		When: func(f *form) bool { return f.focus.edited() }, Run: func(f *form) { f.write(f.focus, f.focus.base) }},
 )
 
-func (f *form) Title() string           { return strings.ToLower(strings.Fields(f.op.Key.Form)[0]) }
+func (f *form) Title() string           { return strings.ToLower(strings.Fields(f.verb())[0]) }
 func (f *form) Actions() []screen.Bound { return formKeys.Bind(f) }
 func (f *form) Cluster() ops.ClusterID  { return f.cluster.ID }
 func (f *form) Typing() bool            { return true }
 func (f *form) Floats() bool            { return true }
 
+// verb begins the form's title. An operation whose key opens the plan at once has a form only from that plan.
+func (f *form) verb() string { return cmp.Or(f.op.Key.Form, f.op.Title) }
+
 // start lays the seed's edits over the rows.
 func (f *form) start(rows []*row) {
 	f.rows = rows
+	edits := slices.Clone(f.seed.Edits)
+	for _, a := range f.seed.Amendments {
+		edit, _ := a.Edit(f.pool.Spec)
+		edits = append(edits, edit)
+	}
 	for _, r := range rows {
-		if r.field != nil && f.seed.Edits.Has(r.field) {
-			r.text = format(r.field, f.seed.Edits.Spec())
+		if r.field != nil && edits.Has(r.field) {
+			r.text = format(r.field, edits.Spec())
 		}
 	}
 	if f.focus == nil {
@@ -106,7 +115,6 @@ func (f *form) withMore(common, rare []*row) []*row {
 
 func (f *form) focusOn(r *row) {
 	f.focus, f.input, f.pristine = r, widget.NewInput(r.text), true
-	f.input.Placeholder = r.placeholder
 }
 
 func (f *form) move(by int, round bool) {

@@ -1,7 +1,12 @@
 package change
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"akspool/ops"
 	"akspool/ops/plan"
@@ -10,7 +15,7 @@ import (
 )
 
 func addRows(f *form) []*row {
-	name := f.nameRow(ops.PoolName, "pool", "Name", "Lower-case letters and digits, starting with a letter: up to 12, or 6 for Windows.")
+	name := f.nameRow(ops.PoolName, "pool", "Lower-case letters and digits, starting with a letter: up to 12, or 6 for Windows.")
 	like, preset := likeRow(f), presetRow(f)
 	size := f.sizeRow("{}", func() string { return f.change.Like })
 	common := slices.Concat([]*row{size, fieldRow(props.Count, "{}")}, autoscalerRows("{}"))
@@ -40,8 +45,8 @@ func addRows(f *form) []*row {
 	return f.withMore(slices.Concat([]*row{name, like, preset}, common), rare)
 }
 
-func (f *form) nameRow(p ops.Parameter, thing, label, help string) *row {
-	r := f.valueRow(p, label, "", help)
+func (f *form) nameRow(p ops.Parameter, thing, help string) *row {
+	r := f.valueRow(p, "", help)
 	r.set = func(c *ops.Change, text string) error {
 		if p.Set(c, text) != nil {
 			return missing("Give the " + thing + " a name.")
@@ -57,7 +62,7 @@ func likeRow(f *form) *row {
 		options = append(options, option{name: p.Name, meaning: "Every setting of " + p.Name + " is copied, but for those that you change below.",
 			chosen: p.Name == f.seed.Like, set: func(c *ops.Change) { c.Like = p.Name }})
 	}
-	return choiceRow("Copy from", options...)
+	return choiceRow(ops.LikeFlag.Row, options...)
 }
 
 func presetRow(f *form) *row {
@@ -85,14 +90,15 @@ func profileRows(f *form) []*row {
 func snapshotRows(f *form) []*row {
 	tags := fieldRow(props.Tags, "{}")
 	tags.help = "The snapshot's Azure tags, as key=value."
-	return []*row{f.nameRow(ops.SnapshotFlag, "snapshot", "Name", "Up to 63 letters, digits, '-' or '_'. The snapshot is created in "+f.cluster.ID.Group+"."), tags}
+	suggested := f.pool.Name + "-" + time.Now().UTC().Format("20060102-1504")
+	name := f.valueRow(ops.SnapshotFlag, suggested, "Up to 63 letters, digits, '-' or '_'. The snapshot is created in "+f.cluster.ID.Group+".")
+	name.set = func(c *ops.Change, text string) error { return ops.SnapshotFlag.Set(c, cmp.Or(text, suggested)) }
+	return []*row{name, tags}
 }
 
 func rotateRows(f *form) []*row {
 	spec := f.pool.Clone()
-	count := fieldRow(props.Count, "{}")
-	count.placeholder, count.help = "automatic", "Leave this empty to keep the count. It rises if the pods need more of the smaller nodes."
-	nodes := inSection("New nodes", f.sizeRow(spec, func() string { return f.pool.Name }), count, fieldRow(props.Zones, spec))
+	nodes := inSection("New nodes", f.sizeRow(spec, func() string { return f.pool.Name }), rotatedCountRow(f), fieldRow(props.Zones, spec))
 	rare := autoscalerRows(spec)
 	rare = append(rare, f.settable(spec, slices.Concat(nodes, rare), func(*props.Field) bool { return true })...)
 
@@ -101,14 +107,51 @@ func rotateRows(f *form) []*row {
 	return f.withMore(slices.Concat(nodes, course), rare)
 }
 
+// rotatedCountRow shows the count that the plan will have while the row is empty, and what it does to the pool's vCPUs.
+func rotatedCountRow(f *form) *row {
+	r := fieldRow(props.Count, "{}")
+	r.help = "Leave this empty to keep the count. It rises if the pods need more of the smaller nodes."
+	size := func(name string) ops.SizeOption {
+		option, _ := seq.Find(f.sizes.Value, func(o ops.SizeOption) bool { return strings.EqualFold(o.Name, name) })
+		return option
+	}
+	chosen := func() ops.SizeOption { return size(cmp.Or(f.change.Edits.Spec().Text(props.VMSize), f.pool.Size)) }
+	// planned is not exact if it rests on the nodes that the pods need, and that was worked out for other settings or not yet.
+	planned := func() (count int, exact bool) {
+		exact = f.sizes.complete || len(f.sizes.Value) > 0 || !f.change.Edits.Has(props.VMSize)
+		edits := f.change.Edits
+		count = plan.Resizing{Pool: f.pool, Edits: edits, Sizes: ops.Sizes{size(f.pool.Size).Size, chosen().Size}, Needed: func(ops.Pool, ops.Size) int {
+			exact = f.sizes.complete && !f.change.Drain.None && !edits.HasAny(props.MaxPods, props.Zones, props.Taints, props.Labels)
+			return chosen().NodesNeeded
+		}}.Count()
+		return count, exact
+	}
+	r.fallback = func() string {
+		count, exact := planned()
+		if !exact {
+			return fmt.Sprint("about ", count)
+		}
+		return strconv.Itoa(count)
+	}
+	r.aside = func() string {
+		count, _ := planned()
+		if before, after := f.pool.Count*size(f.pool.Size).VCPUs, count*chosen().VCPUs; before > 0 && after > 0 && before != after {
+			return fmt.Sprintf("%d → %d vCPUs in all", before, after)
+		}
+		return ""
+	}
+	return r
+}
+
 func namingRows(f *form) []*row {
-	const rename = "new name"
-	naming := choiceRow("Ends with",
+	rename := ops.NewNameFlag.Choice
+	naming := choiceRow(ops.NewNameFlag.Row,
 		option{name: "same name", meaning: "Pods move twice: to a temporary pool, then to a new " + f.pool.Name + ". Selectors and Terraform keep working."},
 		option{name: rename, chosen: f.seed.NewName != "", meaning: "Pods move once, in half the time. Whatever names " + f.pool.Name + " has to be changed."},
-		option{name: "temporary pool", chosen: f.seed.KeepTemp, set: func(c *ops.Change) { c.KeepTemp = true },
+		option{name: ops.KeepTempFlag.Choice, chosen: f.seed.KeepTemp, set: func(c *ops.Change) { c.KeepTemp = true },
 			meaning: "Pods move once, and the temporary pool is kept in place of " + f.pool.Name + "."})
-	temporary := f.valueRow(ops.TempNameFlag, "Temporary name", "automatic", "The name of the pool that holds the pods meanwhile.")
-	renamed := f.nameRow(ops.NewNameFlag, "pool", "New name", "The name of the pool that replaces "+f.pool.Name+".")
+	temporary := f.valueRow(ops.TempNameFlag, f.cluster.FreeName(f.pool, "tmp"), "The name of the pool that holds the pods meanwhile.")
+	renamed := f.nameRow(ops.NewNameFlag, "pool", "The name of the pool that replaces "+f.pool.Name+".")
+	renamed.label = "New name"
 	return []*row{naming, temporary.onlyIf(func() bool { return naming.text != rename }), renamed.onlyIf(naming.is(rename))}
 }

@@ -44,8 +44,8 @@ func scaleRows(f *form) []*row {
 
 // scaleInRows drain by default. Without Kubernetes, or without scale sets, there is no choice but to leave it to Azure.
 func scaleInRows(f *form, shrinks func() bool) []*row {
-	pods := choiceRow("Scale-in",
-		option{name: drainFirst, set: func(c *ops.Change) { c.DrainFirst = true },
+	pods := choiceRow(ops.DrainFlag.Row,
+		option{name: ops.DrainFlag.Choice, set: func(c *ops.Change) { c.DrainFirst = true },
 			meaning: "akspool picks the nodes, names them in the plan, drains them and deletes those machines."},
 		option{name: "let Azure choose", meaning: "Azure picks the nodes and drains them itself. The plan cannot say which pods move."})
 	pods.onlyIf(func() bool { return shrinks() && !f.unreachable && f.pool.Type != ops.AvailabilitySet })
@@ -58,9 +58,9 @@ func routeRow(f *form, count *row) *row {
 		return option{name: name, chosen: f.seed.Route == r, set: func(c *ops.Change) { c.Route = r },
 			meaning: fmt.Sprintf("%s The plan shows the way back to %s.", meaning, f.pool.Autoscaler)}
 	}
-	r := choiceRow("Autoscaler",
-		route("raise its minimum", ops.RaiseMinimum, "The autoscaler stays on, and keeps at least this many nodes."),
-		route("switch it off", ops.AutoscalerOff, "The pool stays at exactly this many nodes."))
+	r := choiceRow(ops.RaiseMinFlag.Row,
+		route(ops.RaiseMinFlag.Choice, ops.RaiseMinimum, "The autoscaler stays on, and keeps at least this many nodes."),
+		route(ops.AutoscalerOffFlag.Choice, ops.AutoscalerOff, "The pool stays at exactly this many nodes."))
 	choose := r.set
 	r.set = func(c *ops.Change, text string) error {
 		err, asked := choose(c, text), c.Edits.Spec()

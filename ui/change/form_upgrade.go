@@ -15,10 +15,10 @@ import (
 
 // upgradeRows offer the node image at once, and the versions when Azure has listed them.
 func upgradeRows(f *form) []*row {
-	const image = "node image"
+	image := ops.ImageOnlyFlag.Choice
 	var upgrades ops.Reading[ops.Upgrades]
 	status := "reading the versions…"
-	target := &row{label: "Upgrade", base: image, text: image, choices: []string{image}, aside: func() string { return status }}
+	target := &row{label: ops.ImageOnlyFlag.Row, base: image, text: image, choices: []string{image}, aside: func() string { return status }}
 	if f.seed.Edits.Has(props.Version) {
 		target.text = f.seed.Edits.Spec().Text(props.Version)
 		target.choices = append(target.choices, target.text)
@@ -34,7 +34,7 @@ func upgradeRows(f *form) []*row {
 		case text != image:
 			return "Kubernetes " + f.pool.Version + " → " + text + ", with the latest image. AKS drains and replaces each node."
 		case upgrades.Err != nil:
-			return screen.Sentence(upgrades.Err.Error())
+			return screen.Sentence(f.ctx.Reword(upgrades.Err.Error()))
 		case latest == "":
 			return "The latest node image, on the same Kubernetes version. AKS drains and replaces each node."
 		case latest == f.pool.NodeImage():

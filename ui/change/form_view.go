@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -34,17 +35,23 @@ func (f *form) View(width, height int) []widget.Line {
 }
 
 func (f *form) heading() widget.Line {
-	name := cmp.Or(f.change.Pool, f.seed.Snapshot, "a pool")
+	name := cmp.Or(f.change.Pool, "a pool")
+	if f.op.Target == plan.Snapshot {
+		name = path.Base(f.seed.Snapshot)
+	}
 	place := " in "
 	if f.op.Target == plan.NewPool {
 		place = " to "
 	}
-	return widget.Line{widget.S(theme.Accent|theme.Bold, f.op.Key.Form+" "), widget.S(theme.Bold, name),
+	return widget.Line{widget.S(theme.Accent|theme.Bold, f.verb()+" "), widget.S(theme.Bold, name),
 		widget.S(theme.Muted, place), widget.S(theme.Bold, f.cluster.ID.Name)}
 }
 
 // subject is what the pool, or for a new one the cluster, is now.
 func (f *form) subject() widget.Line {
+	if f.op.Target == plan.Snapshot {
+		return widget.Text(theme.Muted, "Pool snapshot "+f.seed.Snapshot)
+	}
 	p, exists := f.cluster.Pool(f.pool.Name)
 	if !exists || f.op.Target == plan.NewPool {
 		return widget.Text(theme.Muted, strings.Join([]string{f.cluster.Location, "Kubernetes " + f.cluster.Version,
@@ -70,7 +77,7 @@ func (f *form) advice(width int) []widget.Line {
 		problem = f.focus.err
 	}
 	if problem != nil && !isMissing(problem) {
-		lines = widget.Note(theme.Bad, theme.Cross, screen.Sentence(problem.Error()), width)
+		lines = widget.Note(theme.Bad, theme.Cross, screen.Sentence(f.ctx.Reword(problem.Error())), width)
 	}
 	return widget.Tall(lines, min(max(len(lines), adviceLines), 2*adviceLines))
 }
@@ -124,10 +131,14 @@ func (f *form) aside(r *row) string {
 
 func (f *form) value(r *row, width int) widget.Line {
 	focused := r == f.focus
+	if r.fallback != nil {
+		r.placeholder = r.fallback()
+	}
 	switch {
 	case len(r.choices) > 0:
-		return choicesLine(r, focused, width)
+		return f.choicesLine(r, focused, width)
 	case focused && r.open == nil:
+		f.input.Placeholder = r.placeholder
 		return f.input.View(width, true)
 	}
 	line := widget.Line{valueSpan(r)}
@@ -145,14 +156,14 @@ func valueSpan(r *row) widget.Span {
 }
 
 // choicesLine shows all choices if they are few, and else the chosen one.
-func choicesLine(r *row, focused bool, width int) widget.Line {
+func (f *form) choicesLine(r *row, focused bool, width int) widget.Line {
 	var all []widget.Line
 	for _, choice := range r.choices {
 		line := widget.Text(theme.Muted, theme.Idle+" "+cmp.Or(choice, r.placeholder))
 		if choice == r.text {
 			line = widget.Line{widget.S(theme.Accent, theme.OK+" "), widget.S(theme.Plain, cmp.Or(choice, r.placeholder))}
 		}
-		all = append(all, line)
+		all = append(all, line.OnClick(func() { f.write(r, choice) }))
 	}
 	if line := widget.Join(widget.Space(2), all...); line.Width() <= width && (focused || len(all) <= 3) {
 		return line

@@ -9,8 +9,8 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/approval"
-	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/plan"
 	"akspool/ui/impact"
 	"akspool/ui/progress"
 	"akspool/ui/screen"
@@ -32,8 +32,9 @@ type review struct {
 	failure  *errs.Error // why there is no plan
 	refused  *errs.Error // why it was not started
 
-	selected string // the id of a choice; none at first, so that a stray enter consents to nothing
-	scroll   widget.Scroll
+	selected    string // the id of a choice; none at first, so that a stray enter consents to nothing
+	showsPassed bool
+	scroll      widget.Scroll
 }
 
 var reviewKeys = screen.Declare("Plan",
@@ -51,10 +52,14 @@ var reviewKeys = screen.Declare("Plan",
 		When: (*review).hasOffer, Run: func(r *review) { Review(r.ctx, r.plan.Offers[0].Change) }},
 	screen.Action[*review]{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List every workload that has to move.",
 		When: func(r *review) bool { return r.plan != nil && len(r.plan.Impact) > 0 }, Run: func(r *review) { impact.Open(r.ctx, impact.Planned(*r.plan)) }},
+	screen.Action[*review]{Name: "passed", Keys: []string{"p"}, Help: "Show or hide what each passed check has verified, with its figures.",
+		When: func(r *review) bool { return r.plan != nil && len(r.plan.Passed) > 0 }, Run: (*review).togglePassed},
 	screen.Action[*review]{Name: "export-az", Keys: []string{"c"}, Label: "commands", Help: "Show the plan as az and kubectl commands.",
 		When: (*review).hasSteps, Run: func(r *review) { openExport(r.ctx, *r.plan, asAz) }},
 	screen.Action[*review]{Name: "export-terraform", Keys: []string{"t"}, Label: "terraform", Help: "Show the change that keeps Terraform from undoing the plan.",
 		When: (*review).hasSteps, Run: func(r *review) { openExport(r.ctx, *r.plan, asTerraform) }},
+	screen.Action[*review]{Name: "edit-change", Keys: []string{"e"}, Label: "edit", Help: "Open the form of this change, to set the rows that the plan names.",
+		When: (*review).hasForm, Run: (*review).edit},
 	screen.Action[*review]{Name: "refresh", Keys: []string{"ctrl+r"}, Label: "check again", Help: "Read everything again, and make a new plan.",
 		When: func(r *review) bool { return !r.starting }, Run: func(r *review) { r.load(r.change) }},
 )
@@ -62,11 +67,30 @@ var reviewKeys = screen.Declare("Plan",
 func (r *review) Cluster() ops.ClusterID { return r.change.Cluster }
 
 func (r *review) Title() string {
-	below := r.ctx.Stack()[slices.Index(r.ctx.Stack(), screen.Screen(r))-1]
-	if _, offered := below.(*review); offered {
+	if _, offered := r.below().(*review); offered {
 		return "alternative"
 	}
 	return "plan"
+}
+
+func (r *review) below() screen.Screen {
+	return r.ctx.Stack()[slices.Index(r.ctx.Stack(), screen.Screen(r))-1]
+}
+
+func (r *review) hasForm() bool {
+	hasRow := func(p ops.Parameter) bool { return p.Row != "" }
+	return r.plan != nil && !r.starting && slices.ContainsFunc(plan.OperationOf(r.change.Kind).Parameters, hasRow)
+}
+
+// edit returns to the form that led to the plan. A plan that came from an offer or a key gets a new one.
+func (r *review) edit() {
+	if _, fromForm := r.below().(*form); fromForm {
+		r.ctx.Close(r)
+		return
+	}
+	seed := r.change
+	seed.Pool = r.plan.Change.Pool // a change to nodes need not name it
+	openForm(r.ctx, seed)
 }
 
 func (r *review) Actions() []screen.Bound {
@@ -101,7 +125,7 @@ func (r *review) replan(change ops.Change, showInterim bool) {
 	r.change, r.checking, r.stale, r.failure, r.refused = change, true, false, nil, nil
 	e := r.ctx.Engine
 	r.stop = r.ctx.Go(r, func(ctx context.Context, post func(func())) {
-		plan, err := e.Plan(ctx, change, func(interim ops.Plan) {
+		made, err := e.Plan(ctx, change, func(interim ops.Plan) {
 			post(func() {
 				if r.checking && showInterim {
 					r.plan = &interim
@@ -109,7 +133,7 @@ func (r *review) replan(change ops.Change, showInterim bool) {
 			})
 		})
 		post(func() {
-			if r.plan, r.checking, r.failure = &plan, false, errs.From(err); err != nil {
+			if r.plan, r.checking, r.failure = &made, false, errs.From(err); err != nil {
 				r.plan = nil
 			}
 		})
@@ -125,10 +149,10 @@ func (r *review) whyNot() string {
 	case r.checking:
 		return "The checks have not finished."
 	case len(r.plan.Blockers()) > 0:
-		return "The plan is blocked: " + r.plan.Blockers()[0].Message
+		return r.ctx.Reword("The plan is blocked: " + r.plan.Blockers()[0].Message)
 	case len(r.plan.Steps) == 0:
 		return "There is nothing to do."
-	case r.ctx.Engine.Access(r.change.Cluster) == engine.ReadOnly:
+	case r.readOnly():
 		return "This cluster is read-only."
 	}
 	return ""

@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/check"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -39,39 +42,26 @@ func (r *review) checks(width int) []widget.Line {
 		if t.finding.Check == "" {
 			add([]widget.Line{widget.Text(theme.Warn|theme.Bold, theme.Alert+" also accepted")}, t.choices)
 		} else {
-			add(findingLines(t.finding, width), t.choices)
+			add(r.findingLines(t.finding, width), t.choices)
 		}
 	}
-	lines = append(lines, checkNames(theme.Spinning, theme.Working+" checking ", r.plan.Pending, width)...)
-	lines = append(lines, checkNames(theme.Good, theme.Done+" passed ", r.plan.Passed, width)...)
+	if len(r.plan.Pending) > 0 {
+		lines = append(lines, widget.Hang(widget.Text(theme.Spinning, theme.Working+" checking  "), theme.Muted, screen.CheckNames(r.plan.Pending, "  "), width)...)
+	}
+	lines = append(lines, r.passed(width)...)
 	if offers := r.furtherOffers(); len(offers) > 0 {
 		add([]widget.Line{nil, widget.Heading("Other ways", width)}, offers)
 	}
 	return lines
 }
 
-// foldUnknown makes one finding of those that lack the same data, so that its reason is given once.
-func foldUnknown(findings []ops.Finding) []ops.Finding {
-	plain := func(f ops.Finding) bool { return f.Severity == ops.Unknown && len(f.Offers) == 0 }
-	var folded []ops.Finding
-	for _, f := range findings {
-		at := slices.IndexFunc(folded, func(g ops.Finding) bool { return plain(f) && plain(g) && f.Message == g.Message && f.Fix == g.Fix })
-		if at < 0 {
-			folded = append(folded, f)
-		} else {
-			folded[at].Check += ", " + f.Check
-		}
-	}
-	return folded
-}
-
-func findingLines(f ops.Finding, width int) []widget.Line {
+func (r *review) findingLines(f ops.Finding, width int) []widget.Line {
 	mark, grade := severityMarks[f.Severity], screen.Grade(f)
 	lines := widget.Note(mark.Style|theme.Bold, mark.Symbol, string(f.Check), width-len(grade)-1)
 	lines[len(lines)-1] = append(lines[len(lines)-1], widget.S(mark.Style, " "+grade))
-	lines = append(lines, widget.Paragraph(theme.Plain, phrase(screen.Abridged(f)), width)...)
+	lines = append(lines, widget.Paragraph(theme.Plain, phrase(r.ctx.Reword(screen.Abridged(f))), width)...)
 	if f.Fix != "" {
-		lines = append(lines, widget.Paragraph(theme.Muted, f.Fix, width)...)
+		lines = append(lines, widget.Paragraph(theme.Muted, r.ctx.Reword(f.Fix), width)...)
 	}
 	return lines
 }
@@ -79,9 +69,41 @@ func findingLines(f ops.Finding, width int) []widget.Line {
 // phrase ends a message, but gives it no capital: it may begin with an object's name.
 func phrase(message string) string { return strings.TrimRight(message, ". ") + "." }
 
-func checkNames(style theme.Style, label string, checks []ops.Check, width int) []widget.Line {
-	if len(checks) == 0 {
+// passed counts the checks that passed and, on request, says what each has verified. Those with figures come first.
+func (r *review) passed(width int) []widget.Line {
+	if len(r.plan.Passed) == 0 {
 		return nil
 	}
-	return widget.Hang(widget.Text(style, label+" "), theme.Muted, screen.CheckNames(checks, "  "), width)
+	count := func(hint string) widget.Line {
+		return widget.Join(widget.Dot, widget.Text(theme.Good, theme.Done+" "+txt.Plural(len(r.plan.Passed), "check")+" passed"),
+			widget.Hint(r.ctx.KeyOf("passed"), hint)).OnClick(r.togglePassed)
+	}
+	if !r.showsPassed {
+		return []widget.Line{count("shows them")}
+	}
+	var counted, others []widget.Line
+	for _, name := range r.plan.Passed {
+		say := func(sentence string) []widget.Line {
+			return widget.Hang(widget.Text(theme.Good, theme.Done+" "), theme.Plain, string(name)+": "+r.ctx.Reword(sentence), width-2)
+		}
+		figures := seq.Filter(r.plan.Figures, func(f ops.Figure) bool { return f.Check == name })
+		for _, figure := range figures {
+			counted = append(counted, say(figure.Message)...)
+		}
+		if len(figures) == 0 {
+			others = append(others, say(check.Verified(name))...)
+		}
+	}
+	lines := append([]widget.Line{count("hides them")}, widget.Indent(2, append(counted, others...))...)
+	if r.selected == "" { // bring as many into view as fit below the count
+		for _, at := range []int{0, min(len(lines)-1, max(0, r.scroll.Page()-3))} {
+			lines[at] = lines[at].With(theme.InView)
+		}
+	}
+	return lines
+}
+
+func (r *review) togglePassed() {
+	r.showsPassed, r.selected = !r.showsPassed, ""
+	r.scroll.Reveal()
 }

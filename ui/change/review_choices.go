@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/seq"
+	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -40,8 +41,9 @@ func (r *review) topics() []topic {
 		return choices
 	}
 	var topics []topic
-	for _, f := range foldUnknown(r.findings()) {
-		topics = append(topics, topic{f, append(offerChoices(fmt.Sprint(f.Check, f.Message), f.Offers), boxes(f.Accept.With(r.answers(f)...))...)})
+	for _, f := range screen.Folded(r.findings()) {
+		offers := offerChoices(fmt.Sprint(f.Check, f.Message), f.Offers)
+		topics = append(topics, topic{f, slices.Concat(offers, boxes(f.Accept.With(r.answers(f)...)), boxes(f.Instead))})
 	}
 	if others := boxes(r.change.Accept); len(others) > 0 && r.plan != nil {
 		topics = append(topics, topic{choices: others})
@@ -153,7 +155,7 @@ func (r *review) hasOffer() bool {
 
 // choiceLines wrap a label, as the end of a name or the second of two estimates is what tells it from another.
 func (r *review) choiceLines(c choice, width int) []widget.Line {
-	mark, style, label := "▸ ", theme.Accent, c.offer.Label
+	mark, style, label := "▸ ", theme.Accent, r.ctx.Reword(c.offer.Label)
 	if check, object := c.consent.Parts(); check != "" {
 		mark, label = "[ ] ", "Accept "+string(check)+" for "+cmp.Or(object, "everything")
 		if slices.Contains(r.change.Accept, c.consent) {

@@ -58,8 +58,13 @@ func (r *review) diffLines(d props.Diff, width int) []widget.Line {
 	return lines
 }
 
-func (r *review) impact(width int) []widget.Line {
-	kept, rest := impact.Planned(*r.plan).Abridged()
+func (r *review) impact(width, height int) []widget.Line {
+	const frame = 3 // the heading, the columns' titles and the count of the rest
+	report := impact.Planned(*r.plan)
+	kept, rest := report.Abridged()
+	if height-frame > len(kept.Rows) {
+		kept, rest = report.Cut(height - frame)
+	}
 	return kept.Lines(rest, r.ctx.KeyOf("impact"), width)
 }
 
@@ -82,7 +87,7 @@ func (r *review) steps(width int) []widget.Line {
 			tag = widget.Text(theme.Warn, " "+theme.Alert+" disrupts pods")
 		}
 		right := widget.Concat(tag, estimate.Right(6))
-		title := widget.Hang(widget.Line{widget.F(theme.Muted, "%3d  ", i+1)}, theme.Plain, step.Title, width-right.Width())
+		title := widget.Hang(widget.Line{widget.F(theme.Muted, "%3d  ", i+1)}, theme.Plain, r.ctx.Reword(step.Title), width-right.Width())
 		lines = append(lines, widget.Beside(title, width-right.Width(), []widget.Line{right})...)
 	}
 	return lines
@@ -122,11 +127,11 @@ func (r *review) notes(width int) []widget.Line {
 		notes = append(notes, widget.Heading("Notes", width))
 	}
 	for _, note := range r.plan.Notes {
-		notes = append(notes, widget.Hang(widget.Text(theme.Muted, "· "), theme.Plain, note, width)...)
+		notes = append(notes, widget.Hang(widget.Text(theme.Muted, "· "), theme.Plain, r.ctx.Reword(note), width)...)
 	}
 	if way := r.plan.WayBack; way != nil {
 		back = slices.Concat([]widget.Line{widget.Heading("The way back", width)},
-			widget.Paragraph(theme.Plain, way.Label, width), widget.Indent(2, commandLines(theme.Accent, way.Change.Command(), width-2)))
+			widget.Paragraph(theme.Plain, way.Label, width), widget.Paragraph(theme.Muted, r.ctx.Reword("Use `"+way.Change.Command()+"`."), width))
 	}
 	return sections(notes, back)
 }

@@ -43,7 +43,7 @@ func TestChecksFillInAndHoldThePlanBack(t *testing.T) {
 	slow := sim.Settings{Faults: []sim.Fault{{Path: "/usages", Delay: 5 * time.Second}}}
 	story{settings: slow}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("s").Type("5").Press("enter").SeesRow("checking", "quota").Sees("3 → 5").Press("y").Sees("The checks have not finished")
-		op.SeesRow("passed", "quota").Wait(time.Minute)
+		op.Sees(ready, "checks passed").Lacks("quota").Press("p").SeesRow("quota:", "vCPUs").Press("p").Lacks("quota").Wait(time.Minute)
 		world.AssertNoWrites()
 	})
 }

@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"akspool/ops"
-	"akspool/ops/engine"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
-	"akspool/ui/impact"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -21,31 +19,38 @@ const (
 	gutter     = 4
 )
 
-// View keeps the target and the tally above, and the status below, the part that scrolls.
+// View keeps the summary and the target above, and any advice below, the part that scrolls.
 func (r *review) View(width, height int) []widget.Line {
 	inner := width - 2
-	top := []widget.Line{widget.Spread(r.title(), r.tally(), inner), r.target(inner), nil}
-	bottom := slices.Concat([]widget.Line{widget.Rule(inner)}, r.otherWay(inner), r.status(inner))
+	top := slices.Concat([]widget.Line{widget.Spread(r.title(), r.tally(), inner)}, r.summary(inner), []widget.Line{r.target(inner), nil})
+	bottom := slices.Concat(r.otherWay(inner), r.advice(inner))
+	if len(bottom) > 0 {
+		bottom = slices.Insert(bottom, 0, widget.Rule(inner))
+	}
 	room := height - len(top) - len(bottom)
 	var body []widget.Line
 	switch {
 	case r.failure != nil:
-		body = widget.Notice(theme.Bad, screen.Sentence(r.failure.Summary()), r.failure.Fix, inner, room)
+		body = widget.Notice(theme.Bad, screen.Sentence(r.ctx.Reword(r.failure.Summary())), r.ctx.Reword(r.failure.Fix), inner, room)
 	case r.plan == nil:
 		body = widget.Loading("Reading "+r.change.Cluster.Name, "", inner, room)
 	default:
-		body = r.scroll.View(r.body(inner-2), inner, room)
+		body = r.scroll.View(r.body(inner-2, room), inner, room)
 	}
 	return widget.Indent(1, slices.Concat(top, body, bottom))
 }
 
-func (r *review) body(width int) []widget.Line {
-	if width < twoColumns {
-		return sections(r.changes(width), r.checks(width), r.steps(width), r.capacity(width), r.impact(width), r.notes(width))
+// body gives the workloads whatever height the other sections leave.
+func (r *review) body(width, height int) []widget.Line {
+	around := func(width int, above, below []widget.Line) []widget.Line {
+		return sections(above, r.impact(width, height-len(above)-len(below)-2), below)
 	}
-	left := min((width-gutter)*11/20, 100)
+	if width < twoColumns {
+		return around(width, sections(r.changes(width), r.checks(width)), sections(r.steps(width), r.capacity(width), r.notes(width)))
+	}
+	left := min((width-gutter)*5/8, 110)
 	right := min(width-left-gutter, 100)
-	return widget.Beside(sections(r.changes(left), r.steps(left), r.capacity(left), r.impact(left)), left+gutter, sections(r.checks(right), r.notes(right)))
+	return widget.Beside(around(left, r.changes(left), sections(r.steps(left), r.capacity(left))), left+gutter, sections(r.checks(right), r.notes(right)))
 }
 
 // sections puts a blank line between the blocks that are not empty.
@@ -119,69 +124,7 @@ func (r *review) otherWay(width int) []widget.Line {
 	if !r.hasOffer() {
 		return nil
 	}
-	return widget.Hang(widget.Text(theme.Accent|theme.Bold, r.ctx.KeyOf("other-way")+" "), theme.Accent, r.plan.Offers[0].Label, width)
-}
-
-// status says whether the plan can be applied, and if not, why.
-func (r *review) status(width int) []widget.Line {
-	say := func(symbol string, style theme.Style, text string) []widget.Line {
-		lines := widget.Note(style, symbol, text, width)
-		return lines[:min(len(lines), 4)]
-	}
-	switch {
-	case r.failure != nil:
-		return say(theme.Cross, theme.Bad, "No plan could be made. Nothing was written.")
-	case r.starting:
-		return say(theme.Working, theme.Spinning, "Checking that the pool has not changed…")
-	case r.checking:
-		return say(theme.Working, theme.Spinning, "Checking…")
-	case r.refused != nil:
-		return say(theme.Cross, theme.Bad, screen.Sentence(r.refused.Error()))
-	}
-	var lines []widget.Line
-	if r.stale {
-		lines = say(theme.Alert, theme.Warn|theme.Bold, "The pool changed meanwhile, so nothing was written. This is the new plan.")
-	}
-	switch blocked := len(r.plan.Blockers()) > 0; {
-	case slices.ContainsFunc(r.plan.Blockers(), func(f ops.Finding) bool { return len(f.Accept) == 0 }) && r.asksConsent():
-		return append(lines, say(theme.Cross, theme.Bad, "Blocked by a finding that no consent overrides. Fix that first.")...)
-	case blocked && r.asksConsent():
-		return append(lines, say(theme.Cross, theme.Bad, fmt.Sprintf("Blocked: %s missing. Press %s to select one, and %s to give it.",
-			txt.Plural(len(r.plan.MissingConsents()), "consent"), r.ctx.KeyOf("next"), r.ctx.KeyOf("open")))...)
-	case blocked && r.hasChoices():
-		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Press "+r.ctx.KeyOf("next")+" to select an alternative.")...)
-	case blocked:
-		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Nothing can be written.")...)
-	case len(r.plan.Steps) == 0:
-		return append(lines, say(theme.Done, theme.Good, "Nothing to do.")...)
-	case r.ctx.Engine.Access(r.change.Cluster) == engine.ReadOnly:
-		return append(lines, say(theme.Halted, theme.Warn, "This cluster is read-only. The plan can be copied, but not applied.")...)
-	}
-	ready, hint := r.readyLine(), widget.Hint(r.ctx.KeyOf("apply"), "to apply")
-	if ready.Width()+hint.Width()+2 > width {
-		hint = nil // the footer has it too
-	}
-	return append(lines, widget.Spread(ready, hint, width))
-}
-
-// readyLine sums up the plan's duration and risks.
-func (r *review) readyLine() widget.Line {
-	parts := []widget.Line{widget.Text(theme.Good|theme.Bold, theme.Done+" Ready"), widget.Text(theme.Plain, about(r.plan.Estimate()))}
-	report := impact.Planned(*r.plan)
-	serious := widget.Join(widget.Dot,
-		widget.Text(impact.Style(ops.DataLost), report.Count(ops.DataLost)), widget.Text(impact.Style(ops.Down), report.Count(ops.Down)))
-	switch {
-	case serious.Width() > 0:
-		parts = append(parts, serious)
-	case slices.ContainsFunc(r.plan.Steps, func(s ops.Step) bool { return s.Disrupts }):
-		parts = append(parts, widget.Text(theme.Warn, "disrupts pods"))
-	default:
-		parts = append(parts, widget.Text(theme.Plain, "disrupts no pod"))
-	}
-	if at := slices.IndexFunc(r.plan.Steps, func(s ops.Step) bool { return s.NoReturn }); at >= 0 {
-		parts = append(parts, widget.Line{widget.F(theme.Bad, "no return from step %d", at+1)})
-	}
-	return widget.Join(widget.Dot, parts...)
+	return widget.Hang(widget.Text(theme.Accent|theme.Bold, r.ctx.KeyOf("other-way")+" "), theme.Accent, r.ctx.Reword(r.plan.Offers[0].Label), width)
 }
 
 func about(d ops.Duration) string {

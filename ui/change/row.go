@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -18,6 +19,7 @@ type row struct {
 	// base is what holds if the row is left alone. A text that differs from it is a change.
 	base, text  string
 	placeholder string
+	fallback    func() string            // the placeholder, if that depends on other rows
 	choices     []string                 // the row cycles through these and takes no typing
 	spelled     string                   // the start of a choice, as typed so far
 	explain     func(text string) string // what the present text means, in place of help
@@ -68,7 +70,7 @@ func (r *row) write(text string) {
 func (r *row) step(by int) {
 	if n := len(r.choices); n > 0 {
 		r.write(r.choices[(max(slices.Index(r.choices, r.text), 0)+by+n)%n])
-	} else if n, err := props.ParseCount(strings.TrimSpace(r.text), 0, math.MaxInt32); err == nil || r.text == "" {
+	} else if n, err := props.ParseCount(cmp.Or(strings.TrimSpace(r.text), r.placeholder), 0, math.MaxInt32); err == nil || r.text == "" {
 		r.write(strconv.Itoa(max(0, n+by)))
 	}
 }

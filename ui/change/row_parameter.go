@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/plan"
 	"akspool/ops/rotate"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -25,36 +26,38 @@ func parameterRows(f *form, parameters ...ops.Parameter) []*row {
 // rowOrder puts each choice above the rows that depend on it. All other rows come first.
 var rowOrder = []string{ops.ReplaceFlag.Flag, ops.NoDrainFlag.Flag, ops.IgnoreBudgetsFlag.Flag, ops.SurgeFlag.Flag, ops.BatchFlag.Flag, ops.SoakFlag.Flag, ops.HoldFlag.Flag, ops.TimeoutFlag.Flag}
 
-const drainFirst = "drain first"
-
-// parameterRow has its own words for the parameters of a drain, and takes those of any other from its flag.
+// parameterRow has its own words for the parameters of a drain, and takes those of any other from its help.
 func (f *form) parameterRow(p ops.Parameter) *row {
 	drains := func() bool { return f.op.UsesDrainOptions(f.change) }
-	configured := func(otherwise string) string { return cmp.Or(p.Get(ops.Change{Drain: f.ctx.Drain}), otherwise) }
+	inForce := f.ctx.Drain
+	if r, begun := f.cluster.RotationOf(f.pool.Name); begun && f.op.Target == plan.UnfinishedRotation {
+		inForce = r.Drain
+	}
+	configured := func(otherwise string) string { return cmp.Or(p.Get(ops.Change{Drain: inForce}), otherwise) }
 	switch p.Flag {
 	case ops.ReplaceFlag.Flag:
-		return f.switchRow(p, "Afterwards",
+		return f.switchRow(p,
 			option{name: "shrink the pool", meaning: "The nodes are not replaced, unless the autoscaler adds some."},
-			option{name: "replace", meaning: "New nodes take their place, so the pool ends with the count that it has now."})
+			option{name: p.Choice, meaning: "New nodes take their place, so the pool ends with the count that it has now."})
 	case ops.NoDrainFlag.Flag:
-		return f.switchRow(p, "Pods",
-			option{name: drainFirst, meaning: "Pods are evicted within their disruption budgets, and must be healthy elsewhere before the next node."},
-			option{name: "no drain", meaning: "Kubernetes is not consulted. Pods die with their nodes, whatever their budgets say."})
+		return f.switchRow(p,
+			option{name: ops.DrainFlag.Choice, meaning: "Pods are evicted within their disruption budgets, and must be healthy elsewhere before the next node."},
+			option{name: p.Choice, meaning: "Kubernetes is not consulted. Pods die with their nodes, whatever their budgets say."})
 	case ops.IgnoreBudgetsFlag.Flag:
-		return f.switchRow(p, "Budgets",
+		return f.switchRow(p,
 			option{name: "respect", meaning: "A disruption budget that refuses an eviction holds the deletion up."},
-			option{name: "ignore", meaning: "Pods are deleted even if their disruption budgets refuse an eviction."})
+			option{name: p.Choice, meaning: "Pods are deleted even if their disruption budgets refuse an eviction."})
 	case ops.HoldFlag.Flag:
-		return f.switchRow(p, "Once empty",
+		return f.switchRow(p,
 			option{name: "delete", meaning: "The run deletes " + f.pool.Name + " without asking again."},
-			option{name: "hold", meaning: "The run pauses with " + f.pool.Name + " empty and still there. Then you resume, or roll back."})
+			option{name: p.Choice, meaning: "The run pauses with " + f.pool.Name + " empty and still there. Then you resume, or roll back."})
 	case ops.SurgeFlag.Flag:
-		r := f.valueRow(p, "Surge", "a whole second pool", "Limit the number of extra nodes if you lack the quota for a whole second pool.")
+		r := f.valueRow(p, "a whole second pool", "Limit the number of extra nodes if you lack the quota for a whole second pool.")
 		r.number = true
 		return r.onlyIf(drains)
 	case ops.BatchFlag.Flag:
-		r := f.valueRow(p, "Batch", configured("1 node"), "How many nodes are drained together: a number, a percentage such as 25%, or auto for as many as budgets and capacity allow.")
-		if nodes := f.ctx.Drain.Batch.Nodes; nodes > 0 {
+		r := f.valueRow(p, configured("1 node"), "How many nodes are drained together: a number, a percentage such as 25%, or auto for as many as budgets and capacity allow.")
+		if nodes := inForce.Batch.Nodes; nodes > 0 {
 			r.placeholder = txt.Plural(nodes, "node")
 		}
 		return r.onlyIf(func() bool { return drains() && len(f.seed.Nodes) != 1 })
@@ -65,9 +68,9 @@ func (f *form) parameterRow(p ops.Parameter) *row {
 			c.Drain.Soak = max(c.Drain.Soak, ops.Duration(time.Second)) // zero would stand for the configured time
 			return err
 		}
-		return f.valueRow(p, "Soak", configured("none"), "How long the old pool is kept, empty, so that a rollback is quick. Such as 10m.")
+		return f.valueRow(p, configured("none"), "How long the old pool is kept, empty, so that a rollback is quick. Such as 10m.")
 	case ops.TimeoutFlag.Flag:
-		return f.valueRow(p, "Timeout", configured(txt.Brief(rotate.DefaultTimeout)),
+		return f.valueRow(p, configured(txt.Brief(rotate.DefaultTimeout)),
 			"How long to wait for a budget or a workload, such as 30m. Then the run pauses; it never forces.").onlyIf(drains)
 	}
 	help := screen.Sentence(strings.ReplaceAll(p.Help, "`", ""))
@@ -75,24 +78,24 @@ func (f *form) parameterRow(p ops.Parameter) *row {
 	case p.Field != nil:
 		return fieldRow(p.Field, f.pool.Clone())
 	case p.Switch:
-		return f.switchRow(p, p.Flag, option{name: off, meaning: help}, option{name: on, meaning: help})
+		return f.switchRow(p, option{name: off, meaning: help}, option{name: on, meaning: help})
 	}
-	return f.valueRow(p, p.Flag, "", help)
+	return f.valueRow(p, "", help)
 }
 
-func (f *form) switchRow(p ops.Parameter, label string, without, with option) *row {
+func (f *form) switchRow(p ops.Parameter, without, with option) *row {
 	with.chosen, with.set = f.seed.Has(p), func(c *ops.Change) { _ = p.Set(c, "true") } // every switch takes that
-	return choiceRow(label, without, with)
+	return choiceRow(p.Row, without, with)
 }
 
 // valueRow leaves the parameter out of the change while it is empty.
-func (f *form) valueRow(p ops.Parameter, label, placeholder, help string) *row {
-	return &row{label: label, help: help, placeholder: placeholder, text: p.Get(f.seed), set: func(c *ops.Change, text string) error {
+func (f *form) valueRow(p ops.Parameter, placeholder, help string) *row {
+	return &row{label: p.Row, help: help, placeholder: placeholder, text: p.Get(f.seed), set: func(c *ops.Change, text string) error {
 		if text == "" {
 			return nil
 		}
 		if err := p.Set(c, text); err != nil {
-			return fmt.Errorf("%s: %w", label, err)
+			return fmt.Errorf("%s: %w", p.Row, err)
 		}
 		return nil
 	}}
