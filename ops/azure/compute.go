@@ -47,6 +47,11 @@ func decodeSize(sku gjson.Result) ops.Size {
 		GPUs:             int(can["GPUs"].Int()),
 		Arm64:            strings.EqualFold(can["CpuArchitectureType"].Str, "Arm64"),
 		Generation1:      can["HyperVGenerations"].Str == "V1",
+		Generation2:      can["HyperVGenerations"].Str == "V2",
+		NoSpot:           strings.EqualFold(can["LowPriorityCapable"].Str, "False"),
+		NoPremiumDisks:   strings.EqualFold(can["PremiumIO"].Str, "False"),
+		UltraDisks:       can["UltraSSDAvailable"].Bool() || sku.Get(`locationInfo.0.zoneDetails.#(capabilities.#(name=="UltraSSDAvailable"))`).Exists(),
+		LocalGiB:         int((can["MaxResourceVolumeMB"].Int() + can["NvmeDiskSizeInMiB"].Int()) >> 10),
 		MaxDataDisks:     int(can["MaxDataDiskCount"].Int()),
 		EncryptionAtHost: can["EncryptionAtHostSupported"].Bool(),
 	}

@@ -16,19 +16,21 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/lifecycle"
 	"akspool/ops/txt"
 )
 
 const (
 	networkFix     = "Check the network, the VPN and HTTPS_PROXY, then try again."
 	certificateFix = "If a proxy or a private cloud signs it, name that authority's certificate in SSL_CERT_FILE."
+	quotaFix       = "Ask for more vCPU quota in this region, or use fewer nodes or a size of another family."
 	busyFix        = "Wait for the other operation to end, then try again."
 )
 
 // fixes are tried in order on the code and the message, as one error often sits inside another's message.
 // https://learn.microsoft.com/troubleshoot/azure/azure-kubernetes/error-codes/
 var fixes = []struct{ pattern, fix string }{
-	{`QuotaExceeded|InsufficientVCPUQuota|(cores|vcpu) quota`, "Ask for more vCPU quota in this region, or use fewer nodes or a size of another family."},
+	{`QuotaExceeded|InsufficientVCPUQuota|(cores|vcpu) quota`, quotaFix},
 	{`Allocation ?Failed|Overconstrained\w*AllocationRequest|SkuNotAvailable`, "Azure is short of this size here. Try another size or zone, or try again later."},
 	{`SubnetIsFull|InsufficientSubnetSize`, "Use fewer nodes, fewer pods for each node, or a larger subnet."},
 	{`not allowed in your subscription|VMSizeNotSupported`, "Choose a size that this subscription is offered in this region."},
@@ -97,6 +99,9 @@ func decodeError(doc gjson.Result) *errs.Error {
 			e.Fix = f.fix
 			break
 		}
+	}
+	if refusal := lifecycle.OfFamily(message).NoMoreQuota(time.Now()); e.Fix == quotaFix && refusal != "" {
+		e.Fix = refusal + " Use fewer nodes or a size of another family."
 	}
 	return e
 }

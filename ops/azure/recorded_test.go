@@ -238,7 +238,7 @@ func readSizes(t *testing.T, _, body string) {
 	same(t, sizes[0].EphemeralGiB, 0)
 	same(t, sizes[2], ops.Size{
 		Name: "Standard_E8-2ads_v5", Family: "standardEADSv5Family", VCPUs: 8, UsableVCPUs: 2, MemoryGiB: 64,
-		MaxDataDisks: 16, EphemeralGiB: 300, EncryptionAtHost: true,
+		MaxDataDisks: 16, LocalGiB: 300, EphemeralGiB: 300, EncryptionAtHost: true, UltraDisks: true,
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/facts"
+	"akspool/ops/lifecycle"
 	"akspool/ops/props"
 	"akspool/ops/txt"
 )
@@ -32,27 +33,30 @@ func (s *Subject) quotaNames() (names, unlisted []string) {
 func (s *Subject) quotas() []resourceLimit {
 	var all []resourceLimit
 	names, _ := s.quotaNames()
-	sizes := map[string]ops.Size{} // the catalogue is long, and a rotation has many states
 	for _, name := range names {
-		quota, listed := facts.Quotas.Get(s.Facts).Value.Find(name)
-		if !listed {
-			continue
+		if a, listed := s.quota(name); listed {
+			all = append(all, a)
 		}
-		label := fmt.Sprintf("the quota %s in %s", cmp.Or(quota.Label, quota.Name), s.Cluster.Location)
-		all = append(all, resourceLimit{name: label, used: quota.Used, limit: quota.Limit, usedBy: func(p ops.Pool) int {
-			vCPUs := 0
-			for _, part := range p.Sizes() {
-				if _, seen := sizes[part.Size]; !seen {
-					sizes[part.Size], _ = s.Sizes().Find(part.Size)
-				}
-				if size := sizes[part.Size]; slices.Contains(size.QuotaNames(p.Spot), name) {
-					vCPUs += part.Count * size.VCPUs
-				}
-			}
-			return vCPUs
-		}})
 	}
 	return all
+}
+
+func (s *Subject) quota(name string) (a resourceLimit, listed bool) {
+	quota, listed := facts.Quotas.Get(s.Facts).Value.Find(name)
+	label := fmt.Sprintf("the quota %s in %s", cmp.Or(quota.Label, quota.Name), s.Cluster.Location)
+	sizes := map[string]ops.Size{} // the catalogue is long, and a rotation has many states
+	return resourceLimit{name: label, used: quota.Used, limit: quota.Limit, usedBy: func(p ops.Pool) int {
+		vCPUs := 0
+		for _, part := range p.Sizes() {
+			if _, seen := sizes[part.Size]; !seen {
+				sizes[part.Size], _ = s.Sizes().Find(part.Size)
+			}
+			if size := sizes[part.Size]; slices.Contains(size.QuotaNames(p.Spot), name) {
+				vCPUs += part.Count * size.VCPUs
+			}
+		}
+		return vCPUs
+	}}, listed
 }
 
 func judgeQuota(s *Subject) []ops.Finding {
@@ -61,21 +65,38 @@ func judgeQuota(s *Subject) []ops.Finding {
 	for _, size := range unlisted {
 		findings = append(findings, unknown("", "not checked, because the vCPUs of %s are not known in %s", size, s.Cluster.Location))
 	}
+	offered := false
 	for _, name := range names {
-		if _, listed := facts.Quotas.Get(s.Facts).Value.Find(name); !listed {
+		a, listed := s.quota(name)
+		closed := s.noMoreQuota(name)
+		switch {
+		case !listed:
 			findings = append(findings, unknown("", "not checked, because Azure lists no quota %q in %s", name, s.Cluster.Location))
-		}
-	}
-	for _, a := range s.quotas() {
-		if a.allows(s.States) {
+		case a.allows(s.States) && closed != "":
+			findings = append(findings, s.unreachableMaximum(a, closed+" Lower the maximum, or use another size.")...)
+		case a.allows(s.States):
 			findings = append(findings, s.unreachableMaximum(a, "Request more quota, or lower the maximum.")...)
-			continue
+		default:
+			needed := a.needed(s.States)
+			f := s.shortfall(a, OverridableBlocker(cmp.Or(closed, fmt.Sprintf("Request a limit of %d.", a.used+needed)),
+				"%s is too small: %d vCPUs needed, %d free (%d of %d in use)", a.name, needed, a.free(), a.used, a.limit))
+			if !offered {
+				f, offered = s.withOtherSizes(f), true
+			}
+			findings = append(findings, f)
 		}
-		needed := a.needed(s.States)
-		findings = append(findings, s.shortfall(a, OverridableBlocker(fmt.Sprintf("Request a limit of %d.", a.used+needed),
-			"%s is too small: %d vCPUs needed, %d free (%d of %d in use)", a.name, needed, a.free(), a.used, a.limit)))
 	}
 	return findings
+}
+
+// noMoreQuota says why Azure would not raise a quota, or is empty.
+func (s *Subject) noMoreQuota(name string) string {
+	for _, part := range s.To.Sizes() {
+		if size, _ := s.Sizes().Find(part.Size); strings.EqualFold(size.Family, name) {
+			return lifecycle.OfSize(size.Name).NoMoreQuota(s.Facts.Now)
+		}
+	}
+	return ""
 }
 
 // https://learn.microsoft.com/azure/aks/quotas-skus-regions#service-quotas-and-limits

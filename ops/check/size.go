@@ -9,7 +9,7 @@ import (
 	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/seq"
-	"akspool/ops/txt"
+	"akspool/ops/sizing"
 )
 
 // withSize passes the new pool and its VM size to a judge.
@@ -58,9 +58,8 @@ func (s *Subject) judgeSize(pool ops.Pool) []ops.Finding {
 	case len(s.Sizes()) == 0:
 		return []ops.Finding{unknown("", "not checked, because Azure lists no VM sizes in %s", region)}
 	case !listed:
-		names := seq.Map(s.Sizes(), func(other ops.Size) string { return other.Name })
 		f := OverridableBlocker("Choose another size.", "%s is not offered in %s", pool.Size, region)
-		if nearest := txt.Nearest(pool.Size, names); nearest != "" {
+		if nearest := sizing.Nearest(pool.Size, s.Sizes()); nearest != "" {
 			f.Fix = "Did you mean " + nearest + "?"
 			if pool.Type == ops.ScaleSet {
 				f = s.withOffer(f, "Use "+nearest, props.Set(props.VMSize, nearest))

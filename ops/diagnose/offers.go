@@ -1,31 +1,34 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/fit"
 	"akspool/ops/props"
+	"akspool/ops/seq"
+	"akspool/ops/sizing"
 )
 
 // Each fix in this file is a new pool, and is offered only if the Pending pods would run on it.
 
+// mostSizes is how many sizes are offered for one cause. Vet keeps the first whose plan passes, since a policy may deny some.
+const mostSizes = 3
+
 func (c *inquiry) addLike(model ops.Pool, demands []demand, what string, edits ...props.Edit) []ops.Offer {
 	pool := ops.NewPool(c.Cluster.ID, c.Cluster.FreeName(model, ""), model.Clone().With(edits...))
-	for _, d := range demands {
-		if c.whyNot(pool, d.pods[0]) != "" {
-			return nil
-		}
+	size, known := c.Sizes.Value.Find(pool.Size)
+	if !meantFor(model, demands) || slices.ContainsFunc(demands, func(d demand) bool { return c.whyNot(pool, d.pods[0]) != "" }) {
+		return nil
 	}
 	count := c.nodesNeeded(pool, demands)
-	if size, known := c.Sizes.Value.Find(pool.Size); known {
-		if tight, counted := c.Quotas.Value.Tightest(size, pool.Spot); counted && tight.Free() < count*size.VCPUs {
-			return nil
-		}
+	if room := c.Quotas.Value.Room(size, pool.Spot); known && room >= 0 && room < count*size.VCPUs {
+		return nil
+	} else if room < 0 && !c.Quotas.Loading() {
+		what += "; its quota is not known"
 	}
 	edits = append(edits, props.Set(props.Count, count))
 	if model.Autoscaler.On {
@@ -40,45 +43,57 @@ func (c *inquiry) addLike(model ops.Pool, demands []demand, what string, edits .
 	}}
 }
 
-// resized offers a new pool with the smallest size that could replace the model's.
-func (c *inquiry) resized(model ops.Pool, demands []demand, suits func(size, current ops.Size) bool) []ops.Offer {
+// meantFor is false if the pods could run on a pool of GPUs or other special machines, but none of them asks for it.
+func meantFor(pool ops.Pool, demands []demand) bool {
+	labels := slices.Concat(slices.Collect(maps.Keys(pool.Spec.Pairs(props.Labels))), fit.NameLabels, fit.SizeLabels)
+	return !sizing.Special(pool.Size) || len(demands) == 0 || slices.ContainsFunc(demands, func(d demand) bool {
+		return len(d.pods[0].Requests.Extended) > 0 || fit.SelectsOn(d.pods[0].PodShape, labels...)
+	})
+}
+
+// resized offers new pools of the sizes that are closest to the model's.
+func (c *inquiry) resized(model ops.Pool, demands []demand, largest ops.Resources, suits func(size, current ops.Size) bool) (offers []ops.Offer) {
 	current, known := c.Sizes.Value.Find(model.Size)
 	if !known || model.Type != ops.ScaleSet {
 		return nil
 	}
-	sizes := slices.DeleteFunc(slices.Clone(c.Sizes.Value), func(s ops.Size) bool {
-		return s.Restricted || s.Arm64 != current.Arm64 || s.UsableVCPUs < current.UsableVCPUs || s.MemoryGiB < current.MemoryGiB ||
-			s.GPUs < current.GPUs || strings.HasPrefix(strings.ToLower(s.Name), "standard_b") || !suits(s, current) ||
-			slices.ContainsFunc(model.Zones(), func(zone string) bool { return !slices.Contains(s.Zones, zone) }) ||
-			model.Spec.Text(props.DiskType) == "Ephemeral" && s.EphemeralGiB < model.Spec.Int(props.DiskSize)
+	for _, size := range (sizing.Need{Pool: model, Size: current, Pod: largest}).Comparable(c.Sizes.Value, c.Quotas.Value) {
+		if len(offers) < mostSizes && suits(size, current) && !c.failsToAllocate(size) {
+			what := fmt.Sprintf("of %s (%s)", size.Name, sizing.Difference(current, size))
+			offers = append(offers, c.addLike(model, demands, what, props.Set(props.VMSize, size.Name))...)
+		}
+	}
+	return offers
+}
+
+// failsToAllocate reports whether Azure has recently had no machine of this size for some pool of the cluster.
+func (c *inquiry) failsToAllocate(size ops.Size) bool {
+	return slices.ContainsFunc(c.Cluster.Pools, func(p ops.Pool) bool {
+		return p.SizeIndex(size.Name) >= 0 && len(about(NoCapacity, c.examine(p).failures)) > 0
 	})
-	slices.SortFunc(sizes, func(a, b ops.Size) int {
-		return cmp.Or(a.GPUs-b.GPUs, a.VCPUs-b.VCPUs, cmp.Compare(a.MemoryGiB, b.MemoryGiB), generation(b)-generation(a), cmp.Compare(a.Name, b.Name))
-	})
-	for _, size := range sizes {
-		if offers := c.addLike(model, demands, "of "+size.Name, props.Set(props.VMSize, size.Name)); offers != nil {
+}
+
+// otherFamily offers a pool of another VM family. If the catalogue has none that would do, it says so instead.
+func (s poolInquiry) otherFamily() (offers []ops.Offer, none string) {
+	if !s.needsNodes() && !s.pool.State.Broken() {
+		return nil, "" // a backoff can continue after the nodes are no longer needed
+	}
+	offers = s.resized(s.pool, s.demands, ops.Resources{}, func(size, current ops.Size) bool { return !strings.EqualFold(size.Family, current.Family) })
+	if _, listed := s.Sizes.Value.Find(s.pool.Size); len(offers) == 0 && listed && s.pool.Type == ops.ScaleSet && meantFor(s.pool, s.demands) {
+		none = "No comparable size has quota for the pods."
+	}
+	return offers, none
+}
+
+// larger starts with the named pool, and goes on to the others because its size may have no comparable larger one.
+func (c *inquiry) larger(d demand, pool string) []ops.Offer {
+	first, _ := c.Cluster.Pool(pool)
+	for _, model := range append([]ops.Pool{first}, seq.Filter(c.Cluster.Pools, func(p ops.Pool) bool { return p.Name != pool && !p.System() })...) {
+		if offers := c.resized(model, []demand{d}, d.pods[0].Requests, func(size, current ops.Size) bool { return size.Name != current.Name }); offers != nil {
 			return offers
 		}
 	}
 	return nil
-}
-
-func generation(s ops.Size) int {
-	_, suffix, _ := strings.Cut(s.Name, "_v")
-	n, _ := strconv.Atoi(suffix) // the first generation has no suffix
-	return n
-}
-
-func (s poolInquiry) otherFamily() []ops.Offer {
-	if !s.needsNodes() && !s.pool.State.Broken() {
-		return nil // a backoff can continue after the nodes are no longer needed
-	}
-	return s.resized(s.pool, s.demands, func(size, current ops.Size) bool { return !strings.EqualFold(size.Family, current.Family) })
-}
-
-func (c *inquiry) larger(d demand, pool string) []ops.Offer {
-	model, _ := c.Cluster.Pool(pool)
-	return c.resized(model, []demand{d}, func(size, current ops.Size) bool { return size.Name != current.Name })
 }
 
 func (c *inquiry) inZone(d demand, pool string) []ops.Offer {

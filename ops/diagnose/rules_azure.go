@@ -1,13 +1,16 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"akspool/ops"
 	"akspool/ops/facts"
+	"akspool/ops/lifecycle"
 	"akspool/ops/props"
+	"akspool/ops/txt"
 )
 
 // The rules in this file find shortages in Azure: of vCPU quota, machines and addresses.
@@ -15,19 +18,37 @@ import (
 func (s poolInquiry) quota() *Cause {
 	found := s.errors(NoQuota)
 	size, known := s.Sizes.Value.Find(s.pool.Size)
-	if known && s.errorsMatter() {
-		tight, counted := s.Quotas.Value.Tightest(size, s.pool.Spot)
-		if counted && (len(found) > 0 || tight.Free() < size.VCPUs && s.needsNodes()) {
-			found = append(found, evidence(facts.Quotas.Name, s.Quotas.At, "%s: %d of %d used, and one more %s needs %d",
-				tight.Label, tight.Used, tight.Limit, size.Name, size.VCPUs))
+	tight, counted := s.Quotas.Value.Tightest(size, s.pool.Spot)
+	if known && counted && s.errorsMatter() {
+		nodes, needs := 1, "one more "+size.Name+" needs"
+		// A pool that someone has to grow gets all its nodes or none, whereas the autoscaler's failures show by themselves.
+		if s.limited() && !s.canAutoscale() && s.pool.State == ops.Succeeded && tight.Free() >= size.VCPUs {
+			if nodes = s.nodesNeeded(s.pool, s.demands); nodes > 1 {
+				needs = fmt.Sprintf("the %d more %s for the Pending pods need", nodes, size.Name)
+			}
+		}
+		if len(found) > 0 || tight.Free() < nodes*size.VCPUs && s.needsNodes() {
+			found = append(found, evidence(facts.Quotas.Name, s.Quotas.At, "%s: %d of %d used, and %s %d", tight.Label, tight.Used, tight.Limit, needs, nodes*size.VCPUs))
 		}
 	}
 	if len(found) == 0 {
 		return nil
 	}
+	offers, none := s.otherFamily()
+	closed := lifecycle.OfSize(s.pool.Size).NoMoreQuota(s.Now)
+	if family, listed := s.Quotas.Value.Find(size.Family); s.pool.Spot || listed && family.Free() > tight.Free() && family.Free() >= size.VCPUs {
+		closed = "" // it is the region's total or the Spot quota that is short
+	}
+	fix := "Request more quota, or add a pool of a comparable size that has quota."
+	switch {
+	case closed != "":
+		fix = txt.Sentences(closed, cmp.Or(none, "Add a pool of a comparable size that has quota."))
+	case none != "":
+		fix = none + " Request more quota."
+	}
 	return &Cause{
 		ID: NoQuota, Summary: fmt.Sprintf("The subscription has no vCPU quota for more %s in %s", s.pool.Size, s.Cluster.Location),
-		Evidence: found, Fix: "Request more quota, or add a pool of a VM family that has quota left.", Offers: s.otherFamily(),
+		Evidence: found, Fix: fix, Offers: offers,
 	}
 }
 
@@ -47,9 +68,10 @@ func (s poolInquiry) capacity() *Cause {
 	if s.pool.Spot {
 		what = "spot " + what
 	}
+	offers, none := s.otherFamily()
 	return &Cause{
 		ID: NoCapacity, Summary: fmt.Sprintf("Azure cannot allocate more %s for pool %s", what, s.pool.Name), Evidence: found,
-		Fix: "Add a pool of another size, zone or priority. More quota would not help.", Offers: s.otherFamily(),
+		Fix: txt.Sentences("Add a pool of another size, zone or priority. More quota would not help.", none), Offers: offers,
 	}
 }
 

@@ -8,10 +8,12 @@ import (
 	"akspool/ops/facts"
 	"akspool/ops/fit"
 	"akspool/ops/gather"
+	"akspool/ops/sizing"
 )
 
 // SizeOptions lists the region's VM sizes for a pool; pool may be empty. progress is as for Plan: the sizes come
-// first, then the quota left and the nodes needed. The reading's time is the age of the catalogue.
+// first, then the quota left and the nodes needed, and with them the comparable sizes.
+// The reading's time is the age of the catalogue.
 func (e *Engine) SizeOptions(ctx context.Context, cluster ops.Cluster, pool string, progress func(ops.Reading[[]ops.SizeOption])) ops.Reading[[]ops.SizeOption] {
 	model, exists := cluster.Pool(pool)
 	var demand *fit.Demand
@@ -26,10 +28,7 @@ func (e *Engine) SizeOptions(ctx context.Context, cluster ops.Cluster, pool stri
 			return options, sizes.Err
 		}
 		for _, size := range sizes.Value {
-			option := ops.SizeOption{Size: size, QuotaLeft: -1, NodesNeeded: -1}
-			if quota, found := quotas.Value.Tightest(size, model.Spot); found {
-				option.QuotaLeft = quota.Free()
-			}
+			option := ops.SizeOption{Size: size, QuotaLeft: quotas.Value.Room(size, model.Spot), NodesNeeded: -1}
 			if demand != nil && ctx.Err() == nil {
 				if _, done := needed[size.Name]; !done {
 					needed[size.Name] = demand.Nodes(model, size)
@@ -37,6 +36,9 @@ func (e *Engine) SizeOptions(ctx context.Context, cluster ops.Cluster, pool stri
 				option.NodesNeeded = needed[size.Name]
 			}
 			options.Value = append(options.Value, option)
+		}
+		if current, listed := sizes.Value.Find(model.Size); listed {
+			sizing.Need{Pool: model, Size: current}.Rank(options.Value, quotas.Value)
 		}
 		return options, nil
 	}, func(options ops.Reading[[]ops.SizeOption]) {

@@ -65,7 +65,7 @@ func (a *Azure) sku(s Size, region string) json.RawMessage {
 		{"vCPUs", strconv.Itoa(s.VCPUs)}, {"vCPUsAvailable", strconv.Itoa(s.VCPUs)},
 		{"MemoryGB", strconv.FormatFloat(s.MemoryGiB, 'f', -1, 64)}, {"MaxDataDiskCount", strconv.Itoa(s.DataDisks)},
 		{"CpuArchitectureType", either(s.Arm64, "Arm64", "x64")}, {"HyperVGenerations", either(s.Generation1, "V1", "V1,V2")},
-		{"LowPriorityCapable", "True"}, {"PremiumIO", "True"},
+		{"LowPriorityCapable", "True"}, {"PremiumIO", truth(s.premium())}, {"UltraSSDAvailable", truth(s.premium())},
 		{"EphemeralOSDiskSupported", truth(s.ephemeralGiB() > 0)}, {"EncryptionAtHostSupported", truth(!s.NoHostEncryption)},
 	}
 	if s.CacheGiB > 0 {

@@ -29,6 +29,13 @@ type Size struct {
 
 func (s Size) ephemeralGiB() int { return max(s.TempGiB, s.CacheGiB) }
 
+// premium reports whether the name has the s of premium storage, as DS2_v2 and D2s_v5 do.
+// https://learn.microsoft.com/azure/virtual-machines/vm-naming-conventions
+func (s Size) premium() bool {
+	parts := sizeName.FindStringSubmatch(strings.ToLower(s.Name))
+	return parts == nil || strings.Contains(parts[1]+parts[3], "s")
+}
+
 func (s Size) linked() link.Size {
 	return link.Size{Name: s.Name, VCPUs: s.VCPUs, MemoryMiB: int(s.MemoryGiB * 1024), GPUs: s.GPUs, Arm64: s.Arm64, MaxDataDisks: s.DataDisks}
 }

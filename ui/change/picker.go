@@ -27,8 +27,8 @@ var pickerKeys = screen.Declare("VM size picker",
 
 func openPicker(f *form, r *row, typed string) {
 	p := &picker{form: f, row: r, query: widget.NewInput(typed)}
-	p.query.Placeholder = "a name or a shape: d8s, 8cpu 32gb, gpu, arm"
-	p.table.Columns, p.table.Open = p.columns(), p.choose
+	p.query.Placeholder = SizeSearchExample
+	p.table.Columns, p.table.Open = SizeColumns(p.facts), p.choose
 	p.table.Same = func(a, b ops.SizeOption) bool { return a.Name == b.Name }
 	f.sizes.arrived = p.search
 	p.search()

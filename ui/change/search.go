@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/seq"
+	"akspool/ops/sizing"
+	"akspool/ops/txt"
 )
 
 // shapeWord is a search word such as 8cpu, 32gb or 2gpu.
@@ -18,22 +21,10 @@ var separators = strings.NewReplacer("standard_", "", "_", "")
 
 func searchName(name string) string { return separators.Replace(strings.ToLower(name)) }
 
-// bySeries is the catalogue's order: D2s_v5 before D16s_v5, and a newer generation first.
-func bySeries(a, b ops.SizeOption) int {
-	seriesA, generationA := seriesOf(a.Name)
-	seriesB, generationB := seriesOf(b.Name)
-	return cmp.Or(cmp.Compare(seriesA, seriesB), cmp.Compare(generationB, generationA),
-		cmp.Compare(a.Family, b.Family), cmp.Compare(a.VCPUs, b.VCPUs), cmp.Compare(a.Name, b.Name))
-}
-
-// seriesOf follows https://learn.microsoft.com/azure/virtual-machines/vm-naming-conventions
-func seriesOf(name string) (series, generation string) {
-	name = strings.TrimPrefix(name, "Standard_")
-	_, generation, _ = strings.Cut(name, "_v")
-	return name[:min(1, len(name))], generation
-}
+func bySeries(a, b ops.SizeOption) int { return sizing.ComparableFirst(a, b) }
 
 // searchSizes keeps the sizes that match every word: first the one that is named, then those whose name starts so.
+// If there is none, it keeps those whose names have the letters in order, so that d8v5 finds Standard_D8s_v5.
 func searchSizes(all []ops.SizeOption, query string) []ops.SizeOption {
 	words, whole := strings.Fields(strings.ToLower(query)), searchName(strings.ReplaceAll(query, " ", ""))
 	var named, starting, others []ops.SizeOption
@@ -42,23 +33,37 @@ func searchSizes(all []ops.SizeOption, query string) []ops.SizeOption {
 		switch {
 		case name == whole:
 			named = append(named, size)
-		case slices.ContainsFunc(words, func(word string) bool { return !matches(size.Size, name, word) }):
+		case slices.ContainsFunc(words, func(word string) bool { return !matches(size, name, word) }):
 		case len(words) > 0 && strings.HasPrefix(name, searchName(words[0])):
 			starting = append(starting, size)
 		default:
 			others = append(others, size)
 		}
 	}
-	return slices.Concat(named, starting, others)
+	if found := slices.Concat(named, starting, others); len(found) > 0 {
+		return found
+	}
+	letters := seq.Filter(words, func(word string) bool { return !describes(word) })
+	shaped := seq.Filter(all, func(size ops.SizeOption) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return describes(word) && !matches(size, "", word) })
+	})
+	return txt.Fuzzy(searchName(strings.Join(letters, " ")), shaped, func(size ops.SizeOption) string { return searchName(size.Name) })
 }
 
-func matches(size ops.Size, name, word string) bool {
+// describes reports whether a word is about a size's shape, not its name.
+func describes(word string) bool {
+	return slices.Contains([]string{"gpu", "arm", "like"}, word) || shapeWord.MatchString(word)
+}
+
+func matches(size ops.SizeOption, name, word string) bool {
 	shape := shapeWord.FindStringSubmatch(word)
 	switch {
 	case word == "gpu":
 		return size.GPUs > 0
 	case word == "arm":
 		return size.Arm64
+	case word == "like":
+		return size.Rank > 0
 	case shape == nil:
 		return strings.Contains(name, searchName(word)) || strings.HasPrefix("standard_", word)
 	}

@@ -20,26 +20,35 @@ const completionWait = 5 * time.Second
 // completer offers the arguments that follow CLUSTER; earlier are those typed since.
 type completer func(ctx context.Context, e *engine.Engine, c ops.Cluster, earlier []string) []string
 
-// completeArgs completes CLUSTER, and then what follows it. It returns nothing on failure, because a shell cannot show errors.
+// completions are the candidates that start as typed. There are none on failure, because a shell cannot show errors.
+func (a *app) completions(command *cobra.Command, typed string, candidates func(context.Context, *engine.Engine) []string) []string {
+	e, _, err := a.open()
+	if err != nil {
+		return nil
+	}
+	defer e.Close()
+	ctx, cancel := context.WithTimeout(command.Context(), completionWait)
+	defer cancel()
+	return seq.Filter(candidates(ctx, e), func(name string) bool { return startsWith(name, typed) && name == txt.Clean(name) })
+}
+
+func startsWith(name, typed string) bool {
+	return strings.HasPrefix(strings.ToLower(name), strings.ToLower(typed))
+}
+
+// completeArgs completes CLUSTER, and then what follows it.
 func (a *app) completeArgs(following completer) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-		e, _, err := a.open()
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		defer e.Close()
-		ctx, cancel := context.WithTimeout(command.Context(), completionWait)
-		defer cancel()
-		var names []string
-		if len(args) == 0 {
-			names = clusterNames(ctx, e, strings.Contains(typed, "/"))
-		} else if following != nil {
-			if cluster, err := e.FindToLook(ctx, args[0]); err == nil {
-				names = following(ctx, e, cluster, args[1:])
+		return a.completions(command, typed, func(ctx context.Context, e *engine.Engine) []string {
+			if len(args) == 0 {
+				return clusterNames(ctx, e, strings.Contains(typed, "/"))
 			}
-		}
-		return slices.DeleteFunc(names, func(name string) bool {
-			return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(typed)) || name != txt.Clean(name)
+			if following != nil {
+				if cluster, err := e.FindToLook(ctx, args[0]); err == nil {
+					return following(ctx, e, cluster, args[1:])
+				}
+			}
+			return nil
 		}), cobra.ShellCompDirectiveNoFileComp
 	}
 }
@@ -99,7 +108,7 @@ func completeFlag(command *cobra.Command, name string, words []string) {
 func describeCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"}) // just added
-	completion.Short = "Print a shell script that completes commands, clusters and pools"
+	completion.Short = "Print a shell script that completes commands, clusters, pools and VM sizes"
 	examples := map[string]string{
 		"bash":       "  source <(akspool completion bash)",
 		"zsh":        "  source <(akspool completion zsh)",

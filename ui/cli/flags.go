@@ -98,7 +98,9 @@ func (r *request) addFlag(p ops.Parameter) {
 			p.Help += "; or a file that holds it"
 		}
 		flags.FuncP(p.Flag, azShorthands[p.Field], p.Help, set)
-		completeFlag(r.command, p.Flag, p.Field.Choices)
+		if !slices.Contains(sizeFields, p.Field) { // see completeSizeFlags
+			completeFlag(r.command, p.Flag, p.Field.Choices)
+		}
 	}
 	flags.Lookup(p.Flag).Hidden = p.Hidden
 	switch {

@@ -53,12 +53,13 @@ CLUSTER is a name, GROUP/NAME or a resource ID, in any letter case.`,
 			root.AddCommand(command)
 		}
 	}
-	group("Look", a.clusters(), a.pools(), a.nodes(), a.why(), a.upgrades(), a.snapshots(), a.history(), a.timeline(), a.wait())
+	group("Look", a.clusters(), a.pools(), a.nodes(), a.why(), a.quota(), a.sizes(), a.upgrades(), a.snapshots(), a.history(), a.timeline(), a.wait())
 	for i, title := range plan.GroupTitles {
 		group(title, a.changes(plan.Group(i))...)
 	}
 	group("Try and set up", a.demo(), a.sim(), a.doctor(), a.config(), a.version())
 	root.AddCommand(a.manual())
+	a.completeSizeFlags(root)
 	describeCompletion(root)
 	return root
 }
