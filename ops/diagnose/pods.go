@@ -48,14 +48,14 @@ func (c *inquiry) whyNot(pool ops.Pool, pod *ops.Pod) (reason string) {
 }
 
 // pendingWorkloads groups the pods that the scheduler cannot place. A Pending pod that has a node is waiting
-// for an image or a volume, which no new node would bring.
+// for an image or a volume, and one that is tied to a node waits for that node. No new node would help either.
 func (c *inquiry) pendingWorkloads() []demand {
 	if !c.Kube.Known() {
 		return nil
 	}
 	var demands []demand
 	for _, p := range c.Kube.Value.Unbound {
-		if p.Unschedulable == "" || p.Terminating || !p.Moves() {
+		if p.Unschedulable == "" || p.Terminating || !p.Moves() || c.awaitsClaim(p) || c.nodeOf(p) != nil {
 			continue
 		}
 		sibling := func(d demand) bool { return !p.Bare() && d.pods[0].Owner == p.Owner }
@@ -95,22 +95,14 @@ func (c *inquiry) poolsFor(pod *ops.Pod) []string {
 
 // podFindings reports the workloads that fit on no pool, even with more nodes. They are reported for any pool asked about.
 func (c *inquiry) podFindings() []finding {
-	var findings []finding
-	var reported []string
-	for _, d := range c.demands {
-		if len(d.pools) > 0 || slices.Contains(reported, d.name()) || c.expectsNode(d) {
-			continue
-		}
-		reported = append(reported, d.name())
-		findings = append(findings, finding{Cause: c.unschedulableCause(d), urgent: true})
-	}
-	return findings
+	homeless := seq.Filter(c.demands, func(d demand) bool { return len(d.pools) == 0 && !c.expectsNode(d) })
+	return seq.Map(homeless, func(d demand) finding { return blocking(c.unschedulableCause(d), d) })
 }
 
 // unschedulableCause finds which of a pod's needs excludes it, by trying it without each.
 func (c *inquiry) unschedulableCause(d demand) Cause {
 	pod := d.pods[0]
-	cause := Cause{Effects: []string{d.String()}}
+	var cause Cause
 	if pod.Priority < lowestPriority {
 		cause.ID, cause.Summary = LowPriority, fmt.Sprintf("The autoscaler adds no node for %s: its priority is too low", d.name())
 		cause.Evidence = []Evidence{c.fromKube("pod %s has priority %d, below %d", pod, pod.Priority, lowestPriority)}
@@ -120,6 +112,7 @@ func (c *inquiry) unschedulableCause(d demand) Cause {
 	for _, pool := range c.Cluster.Pools {
 		cause.Evidence = append(cause.Evidence, c.fromKube("pool %s: %s", pool.Name, c.whyNot(pool, pod)))
 	}
+	cause.Evidence = append(cause.Evidence, c.waitEvidence(d))
 	diskless, noRequests, shape := *pod, *pod, *pod.PodShape
 	diskless.Claims = nil
 	shape.Requests = ops.Resources{}

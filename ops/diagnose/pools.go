@@ -47,7 +47,8 @@ func (s poolInquiry) errorsMatter() bool {
 // obstacles are all the reasons that the pool does not grow.
 func (s poolInquiry) obstacles() []Cause {
 	roots := causesOf(s.quota(), s.capacity(), s.addresses(), s.notJoined(), s.throttled())
-	return append(s.withEffects(roots), causesOf(s.stopped(), s.noGPU(), s.deallocated(), cmp.Or(s.heldUpgrade(), s.busy()), s.budget(), s.unfinished(), s.cordoned(), s.atMaximum(), s.autoscalerOff())...)
+	return append(s.withEffects(roots), causesOf(s.stopped(), s.noGPU(), s.deallocated(), cmp.Or(s.heldUpgrade(), s.busy()), s.budget(), s.unfinished(), s.cordoned(),
+		s.autoscalerStuck(), s.autoscalerUnhealthy(roots), s.atMaximum(), s.autoscalerOff())...)
 }
 
 func causesOf(found ...*Cause) []Cause {
@@ -70,6 +71,9 @@ func (s poolInquiry) withEffects(roots []Cause) []Cause {
 			})
 		} else {
 			roots[0].Effects = append(roots[0].Effects, fmt.Sprintf("pool %s is %s", s.pool.Name, s.pool.State))
+		}
+		if roots[0].Severity = severityOf(s.pool.State); roots[0].ID == Broken {
+			roots[0].Brief = "pool " + string(s.pool.State)
 		}
 		if s.addStoppedUpgrade(&roots[0]) {
 			offers = []ops.Offer{s.offer(ops.Reconcile, "Retry the upgrade of %s", s.pool.Name)}
@@ -105,25 +109,26 @@ func freePools(examined []poolInquiry) map[string]bool {
 // keepsPending reports whether the cause is one for the pool's Pending pods. A missing GPU is none for pods that need no GPU.
 func (s poolInquiry) keepsPending(cause Cause) bool { return cause.ID != NoGPU || s.podsAwaitGPU() }
 
-func (c *inquiry) poolFindings(examined []poolInquiry, free map[string]bool) []finding {
+func (c *inquiry) hasFreePool(d demand) bool {
+	return slices.ContainsFunc(d.pools, func(pool string) bool { return c.free[pool] })
+}
+
+func (c *inquiry) poolFindings(examined []poolInquiry) []finding {
 	var findings []finding
 	for _, s := range examined {
-		if c.asked != "" && c.asked != s.pool.Name {
+		if !c.concerns(s.pool.Name) {
 			continue
 		}
 		// This pool is not the cause for pods that fit on another pool that can grow.
 		if c.asked == "" {
-			s.demands = slices.DeleteFunc(s.demands, func(d demand) bool {
-				return slices.ContainsFunc(d.pools, func(pool string) bool { return free[pool] })
-			})
+			s.demands = slices.DeleteFunc(slices.Clone(s.demands), c.hasFreePool)
 		}
 		for _, cause := range s.obstacles() {
-			cause.Pool = s.pool.Name
-			urgent := len(s.demands) > 0 && s.keepsPending(cause)
-			if urgent {
-				cause.Effects = append(cause.Effects, seq.Map(s.demands, demand.String)...)
+			if cause.Pool = s.pool.Name; s.keepsPending(cause) {
+				findings = append(findings, blocking(cause, s.demands...))
+			} else {
+				findings = append(findings, finding{Cause: cause})
 			}
-			findings = append(findings, finding{Cause: cause, urgent: urgent})
 		}
 	}
 	return findings

@@ -50,13 +50,12 @@ func (s poolInquiry) noGPU() *Cause {
 func (c *inquiry) gpuCause(missing []fit.MissingGPU) Cause {
 	first := missing[0].Node
 	cause := Cause{
-		ID: NoGPU, Summary: fmt.Sprintf("Node %s of pool %s is Ready, but offers no GPU", first.Name, first.Group()),
+		ID: NoGPU, Nodes: seq.Map(missing, fit.MissingGPU.Name), Summary: fmt.Sprintf("Node %s of pool %s is Ready, but offers no GPU", first.Name, first.Group()),
 		Fix: fmt.Sprintf("Check the GPU driver and the device plugin on the node, starting with `kubectl get pods -A --field-selector spec.nodeName=%s`. ", first.Name) +
 			"AKS installs no device plugin by default. A new node can take several minutes to offer its GPU.",
 	}
 	if len(missing) > 1 {
-		names := seq.Map(missing, fit.MissingGPU.Name)
-		cause.Summary = fmt.Sprintf("Nodes %s of pool %s are Ready, but offer no GPU", txt.Enumerate(names, 2), first.Group())
+		cause.Summary = fmt.Sprintf("Nodes %s of pool %s are Ready, but offer no GPU", txt.Enumerate(cause.Nodes, 2), first.Group())
 	}
 	for _, m := range missing[:min(len(missing), 6)] {
 		cause.Evidence = append(cause.Evidence, c.fromKube("node %s joined %s ago, and has no GPU among its allocatable resources", m.Node.Name, txt.Brief(c.Now.Sub(m.Node.Created))))

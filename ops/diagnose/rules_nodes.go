@@ -33,21 +33,29 @@ func (s poolInquiry) nodes() []*ops.Node {
 
 // starting reports whether a node is still within its time to become Ready. A deallocated VM comes back as its old node.
 func (s poolInquiry) starting(n *ops.Node) bool {
-	return !n.Ready && (s.Now.Sub(n.Created) < joinTime || s.pool.Deallocates() && s.Now.Sub(n.UnreadySince) < joinTime)
+	return neverReady(n) && s.Now.Sub(n.Created) < joinTime || s.pool.Deallocates() && s.Now.Sub(n.UnreadySince) < joinTime
+}
+
+// neverReady reports whether a node has been NotReady since it registered. One whose kubelet fell silent is Unknown instead.
+func neverReady(n *ops.Node) bool {
+	return !n.Ready && (len(n.Conditions) == 0 || n.UnreadySince.Sub(n.Created).Abs() < time.Minute)
+}
+
+// mayBeAdding reports whether machines without a node may just be new. Azure does not report a machine's age.
+func (s poolInquiry) mayBeAdding() bool {
+	return s.pool.State.Busy() || s.group != nil && s.group.Health.Counts.LongUnregistered == 0 && !s.backingOff()
 }
 
 // unjoinedMachines are the pool's machines that should be nodes by now, and are not.
 func (s poolInquiry) unjoinedMachines() []string {
-	// Azure does not report a machine's age. While an operation or the autoscaler is adding machines, they may just be new.
-	young := s.pool.State.Busy() || s.group != nil && s.group.Health.Counts.LongUnregistered == 0 && !s.backingOff()
 	// A pool that has all its nodes can have further machines: deallocated ones whose nodes someone has deleted.
-	if young || !s.Kube.Known() || s.pool.Deallocates() && len(s.nodes()) >= s.pool.Count {
+	if s.mayBeAdding() || !s.Kube.Known() || s.pool.Deallocates() && len(s.nodes()) >= s.pool.Count {
 		return nil
 	}
 	nodes := s.allNodes()
 	var unjoined []string
 	for _, m := range s.Machines[s.pool.Name].Value {
-		if !slices.ContainsFunc(nodes, m.Is) {
+		if s.concernsNode(m.Name) && !slices.ContainsFunc(nodes, m.Is) {
 			unjoined = append(unjoined, m.Name)
 		}
 	}
@@ -65,27 +73,31 @@ func (s poolInquiry) notJoined() *Cause {
 	if s.group != nil && s.group.Health.Counts.LongUnregistered > 0 {
 		found = append(found, s.fromStatus("%s long unregistered", txt.Plural(s.group.Health.Counts.LongUnregistered, "machine")))
 	}
-	// Nodes beyond the pool's count may be ones whose removal Kubernetes has not noticed yet.
 	nodes := s.nodes()
-	ready := seq.Count(nodes, func(n *ops.Node) bool { return n.Ready })
-	unready := ops.NodeNames(seq.Filter(nodes, func(n *ops.Node) bool { return !n.Ready && !s.starting(n) }))
-	if len(unready) > 0 && len(nodes) <= s.pool.Count && !s.pool.State.Busy() {
-		found, bad = append(found, s.fromKube("not Ready: %s", txt.Enumerate(unready, 6))), append(bad, unready...)
+	if _, listed := s.Machines[s.pool.Name]; !listed && s.asked == "" && s.Kube.Known() && !s.mayBeAdding() && len(s.allNodes()) < s.pool.Count {
+		found = append(found, s.fromKube("it has %s, and Azure counts %d", txt.Plural(len(nodes), "node"), s.pool.Count))
+	}
+	for _, n := range nodes {
+		if neverReady(n) && !s.changing(n) && !s.pool.State.Busy() && s.concernsNode(n.Name) {
+			if bad = append(bad, n.Name); len(bad) <= mostNodes {
+				found = append(found, s.nodeEvidence(n)...)
+			}
+		}
 	}
 	if len(found) == 0 {
 		return nil
 	}
 	cause := &Cause{
 		ID: NotJoined, Summary: fmt.Sprintf("Machines of pool %s do not become Ready nodes", s.pool.Name), Evidence: found, Nodes: bad,
-		Fix: "Check that they can resolve and reach the API server and the image registries, then remove them so that new ones are created.",
+		Fix: "Check that they can resolve and reach the API server and the image registries, then remove them.",
 	}
 	if s.Kube.Known() {
-		cause.Summary += fmt.Sprintf(": %d of %d are Ready", ready, s.pool.Count)
+		cause.Summary += fmt.Sprintf(": %d of %d are Ready", ops.UsageOf(nodes).Ready, s.pool.Count)
 	}
 	if len(bad) > 0 {
-		remove := s.offer(ops.RemoveNodes, "Remove %s", txt.Enumerate(bad, 2))
-		remove.Change.Nodes = bad
-		cause.Offers = []ops.Offer{remove}
+		cause.Brief = txt.Plural(len(bad), "machine") + " not joined"
+		cause.Fix += " " + s.afterRemoving(len(bad))
+		cause.Offers = []ops.Offer{s.nodeOffer(ops.RemoveNodes, "Remove", bad)}
 	}
 	return cause
 }
@@ -94,17 +106,17 @@ func (s poolInquiry) notJoined() *Cause {
 func (s poolInquiry) deallocated() *Cause {
 	off := ops.NodeNames(seq.Filter(s.allNodes(), func(n *ops.Node) bool { return n.Deallocated }))
 	running := len(s.nodes())
-	if len(off) == 0 || running+len(s.unjoinedMachines()) >= s.pool.Count || !s.pool.Deallocates() || s.pool.State != ops.Succeeded || s.pool.Stopped ||
-		!s.needsNodes() && s.asked == "" {
+	if len(off) == 0 || running+len(s.unjoinedMachines()) >= s.pool.Count || !s.pool.Deallocates() || s.pool.State != ops.Succeeded || s.pool.Stopped {
 		return nil
 	}
 	cause := &Cause{
-		ID: Deallocated, Summary: fmt.Sprintf("Pool %s runs %d of its %s, because the others are deallocated", s.pool.Name, running, txt.Plural(s.pool.Count, "node")),
+		ID: Deallocated, Nodes: off, Summary: fmt.Sprintf("Pool %s runs %d of its %s, because the others are deallocated", s.pool.Name, running, txt.Plural(s.pool.Count, "node")),
 		Evidence: []Evidence{s.fromKube("deallocated: %s", txt.Enumerate(off, 6))},
 		Fix:      "If the autoscaler has just asked for them, wait a few minutes. Otherwise start the VMs with `az vmss start`.",
 	}
 	if s.pool.Spot {
-		cause.Fix = "Azure does not restart evicted spot VMs. Start them with `az vmss start` when it has capacity again, or rotate the pool with --eviction-policy Delete."
+		cause.Brief = "Spot eviction"
+		cause.Fix = "Azure does not restart evicted spot VMs. Start them with `az vmss start` when it has capacity again, or rotate the pool to the eviction policy Delete."
 	}
 	return cause
 }
@@ -114,11 +126,9 @@ func (s poolInquiry) cordoned() *Cause {
 	if len(closed) == 0 || len(s.demands) == 0 || s.pool.Claimed || s.pool.State.Busy() || s.canAutoscale() {
 		return nil
 	}
-	uncordon := s.offer(ops.Uncordon, "Uncordon %s", txt.Enumerate(closed, 2))
-	uncordon.Change.Nodes = closed
 	return &Cause{
-		ID: Cordoned, Summary: fmt.Sprintf("Pool %s has %s cordoned", s.pool.Name, txt.Plural(len(closed), "node")),
+		ID: Cordoned, Nodes: closed, Summary: fmt.Sprintf("Pool %s has %s cordoned", s.pool.Name, txt.Plural(len(closed), "node")),
 		Evidence: []Evidence{s.fromKube("cordoned: %s", txt.Enumerate(closed, 6))},
-		Fix:      "Uncordon them, if whoever cordoned them is done.", Offers: []ops.Offer{uncordon},
+		Fix:      "Uncordon them, if whoever cordoned them is done.", Offers: []ops.Offer{s.nodeOffer(ops.Uncordon, "Uncordon", closed)},
 	}
 }

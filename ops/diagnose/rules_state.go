@@ -3,9 +3,11 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -15,23 +17,49 @@ func (s poolInquiry) stopped() *Cause {
 	if !s.pool.Stopped || !s.needsNodes() && s.asked == "" {
 		return nil
 	}
-	return &Cause{
+	cause := &Cause{
 		ID: Stopped, Summary: fmt.Sprintf("Pool %s is stopped", s.pool.Name), Evidence: []Evidence{s.fromAzure("its power state is Stopped")},
-		Fix: "Start it.", Offers: []ops.Offer{s.offer(ops.Start, "Start %s", s.pool.Name)},
+		Fix: "Start it.", Offers: []ops.Offer{s.offer(ops.Start, "Start %s", s.pool.Name)}, Nodes: ops.NodeNames(s.allNodes()),
 	}
+	if len(s.demands) > 0 {
+		cause.Severity = ops.Failing
+	}
+	return cause
 }
 
 func (s poolInquiry) busy() *Cause {
-	since, seen := s.Cluster.BusySince[s.pool.Name]
-	slow := seen && s.Now.Sub(since) > ops.BusyTooLong
-	if !s.pool.State.Busy() || s.pool.Claimed || !s.needsNodes() && s.asked == "" && !slow {
+	if !s.pool.State.Busy() || s.pool.Claimed {
 		return nil
 	}
-	return &Cause{
-		ID: Busy, Summary: fmt.Sprintf("Pool %s is %s, and accepts no other change until that ends", s.pool.Name, s.pool.State),
-		Evidence: append([]Evidence{s.fromAzure("its provisioning state is %s", s.pool.State)}, s.upgradeEvidence()...),
-		Fix:      "Wait for the operation. If it is stuck, abort it; nothing is rolled back.",
-		Offers:   []ops.Offer{s.offer(ops.Abort, "Abort the operation (%s)", s.pool.State)},
+	cause := &Cause{
+		ID: Busy, Brief: "pool " + string(s.pool.State), Summary: fmt.Sprintf("Pool %s is %s, and accepts no other change until that ends", s.pool.Name, s.pool.State),
+		Fix:    "Wait for the operation. If it is stuck, abort it; nothing is rolled back.",
+		Offers: []ops.Offer{s.offer(ops.Abort, "Abort the operation (%s)", s.pool.State)},
+	}
+	s.addDuration(cause, s.pool.Name, s.pool.State)
+	if !s.Kube.Known() {
+		return cause
+	}
+	nodes, upgrading := s.nodes(), s.Kube.Value.Upgrading(s.pool)
+	cause.Evidence = append(cause.Evidence, s.fromKube("%s Ready, and the pool's count is %d", txt.Plural(ops.UsageOf(nodes).Ready, "node"), s.pool.Count))
+	cause.Evidence = append(cause.Evidence, s.upgradeEvidence()...)
+	cause.Nodes = ops.NodeNames(seq.Filter(nodes, func(n *ops.Node) bool { return s.changing(n) || upgrading && n.Cordoned }))
+	if len(s.demands) > 0 && (upgrading || len(s.signsOfGrowth()) == 0) {
+		cause.Severity = ops.Failing
+	}
+	return cause
+}
+
+// addDuration says for how long a pool, or with an empty name the cluster, has been busy. That can make it a fault.
+func (c *inquiry) addDuration(cause *Cause, pool string, state ops.State) {
+	since, seen := c.Cluster.BusySince[pool]
+	if !seen || c.Now.Sub(since) < time.Minute {
+		cause.Evidence = append(cause.Evidence, c.fromAzure("its provisioning state is %s, and when that began is not known", state))
+		return
+	}
+	cause.Evidence = append(cause.Evidence, c.fromAzure("it has been %s for at least %s", state, txt.Brief(c.Now.Sub(since))))
+	if c.Now.Sub(since) > ops.BusyTooLong {
+		cause.Severity = ops.Degraded
 	}
 }
 

@@ -40,7 +40,8 @@ func (s poolInquiry) heldUpgrade() *Cause {
 		return nil
 	}
 	cause := &Cause{
-		ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", stuck[0].Budget, operation, s.pool.Name), leads: true,
+		ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s: pod %s cannot leave node %s", stuck[0].Budget, operation, s.pool.Name, stuck[0].Pod, stuck[0].Node.Name),
+		Brief: operation + " held by a budget", Nodes: seq.Map(stuck, func(u ops.NodeUpgrade) string { return u.Node.Name }), leads: true,
 		Effects: []string{fmt.Sprintf("pool %s is %s, and accepts no other change until that ends", s.pool.Name, s.pool.State)},
 		Fix:     s.budgetRemedy(stuck[0]) + ", and Azure will continue. Otherwise the operation fails when the pool's drain timeout ends.",
 		Offers:  []ops.Offer{s.offer(ops.Abort, "Abort the operation (%s)", s.pool.State)},
@@ -51,6 +52,7 @@ func (s poolInquiry) heldUpgrade() *Cause {
 	if outdated := s.Kube.Value.Outdated(s.pool); outdated != "" {
 		cause.Evidence = append(cause.Evidence, s.fromKube("%s", outdated))
 	}
+	s.addDuration(cause, s.pool.Name, s.pool.State)
 	return cause
 }
 

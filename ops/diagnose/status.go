@@ -10,12 +10,15 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"akspool/ops/txt"
 )
 
 // autoscalerStatus is the ConfigMap kube-system/cluster-autoscaler-status: text up to autoscaler 1.29, then YAML.
 // https://github.com/kubernetes/autoscaler/tree/master/cluster-autoscaler/clusterstate/api
 type autoscalerStatus struct {
 	At     time.Time
+	Health string // of the whole cluster
 	Groups []nodeGroup
 }
 
@@ -60,13 +63,15 @@ const (
 
 var (
 	errUnknownForm = errors.New("its format is not recognised")
+	errNoStatus    = errors.New("the cluster has none")
+	errNotRunning  = errors.New("the autoscaler is")
 	errCutShort    = errors.New("it is truncated")
 )
 
 func parseStatus(text string) (autoscalerStatus, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
-		return autoscalerStatus{}, errors.New("the cluster has none")
+		return autoscalerStatus{}, errNoStatus
 	}
 	if len(text) > maxStatusBytes {
 		return autoscalerStatus{}, errUnknownForm
@@ -75,53 +80,51 @@ func parseStatus(text string) (autoscalerStatus, error) {
 	if strings.HasPrefix(text, textHeading) {
 		parse = parseTextStatus
 	}
-	stamp, groups, err := parse(text)
+	stamp, status, err := parse(text)
 	if err != nil {
 		return autoscalerStatus{}, err
 	}
 	stamp, _, _ = strings.Cut(stamp, " m=") // Go's monotonic clock reading
-	at, err := time.Parse(timeLayout, stamp)
-	if err != nil {
+	if status.At, err = time.Parse(timeLayout, stamp); err != nil {
 		return autoscalerStatus{}, errUnknownForm
 	}
-	if len(groups) == 0 || slices.ContainsFunc(groups, func(g nodeGroup) bool { return !g.whole() }) {
+	if len(status.Groups) == 0 || slices.ContainsFunc(status.Groups, func(g nodeGroup) bool { return !g.whole() }) {
 		return autoscalerStatus{}, errCutShort
 	}
-	return autoscalerStatus{At: at, Groups: groups}, nil
+	return status, nil
 }
 
-func parseYAMLStatus(text string) (stamp string, groups []nodeGroup, err error) {
+func parseYAMLStatus(text string) (stamp string, status autoscalerStatus, err error) {
 	var doc struct {
 		Time   string      `yaml:"time"`
 		Status string      `yaml:"autoscalerStatus"`
+		Whole  nodeGroup   `yaml:"clusterWide"`
 		Groups []nodeGroup `yaml:"nodeGroups"`
 	}
 	if yaml.Unmarshal([]byte(text), &doc) != nil || doc.Status == "" {
-		return "", nil, errUnknownForm
+		return "", status, errUnknownForm
 	}
 	if doc.Status != "Running" {
-		return "", nil, fmt.Errorf("the autoscaler is %.20s", doc.Status)
+		return "", status, fmt.Errorf("%w %.20s", errNotRunning, txt.Clean(doc.Status))
 	}
-	return doc.Time, doc.Groups, nil
+	return doc.Time, autoscalerStatus{Health: doc.Whole.Health.Status, Groups: doc.Groups}, nil
 }
 
 var counter = regexp.MustCompile(`(\w+)=(\d{1,9})\b`)
 
-func parseTextStatus(text string) (stamp string, groups []nodeGroup, err error) {
+func parseTextStatus(text string) (stamp string, status autoscalerStatus, err error) {
 	heading, _, _ := strings.Cut(text, "\n")
 	stamp = strings.TrimSuffix(strings.TrimSpace(strings.TrimPrefix(heading, textHeading)), ":")
-	_, body, _ := strings.Cut(text, "NodeGroups:")
-	for line := range strings.Lines(body) {
+	groups := []nodeGroup{{}} // the whole cluster comes first, without a name
+	for line := range strings.Lines(text) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
 		word, details, _ := strings.Cut(strings.TrimSpace(value), " ")
 		if key == "Name" {
 			groups = append(groups, nodeGroup{Name: word})
 		}
-		if len(groups) > 0 {
-			groups[len(groups)-1].readLine(key, word, details)
-		}
+		groups[len(groups)-1].readLine(key, word, details)
 	}
-	return stamp, groups, nil
+	return stamp, autoscalerStatus{Health: groups[0].Health.Status, Groups: groups[1:]}, nil
 }
 
 func (g *nodeGroup) readLine(key, word, details string) {

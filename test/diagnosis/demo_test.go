@@ -28,9 +28,11 @@ func TestEachIncidentOfTheDemoIsDiagnosedAndRepaired(t *testing.T) {
 
 func TestTheDemoWithoutAnIncidentIsHealthy(t *testing.T) {
 	tell(t, demoOf(t, ""), func(s *story) {
-		time.Sleep(5 * time.Minute)
-		if d := s.why(""); len(d.Causes)+len(d.Gaps) > 0 {
-			s.Errorf("%+v", d)
+		for range 60 {
+			if d := s.why(""); len(d.Causes)+len(d.Gaps) > 0 {
+				s.Fatal(d.Markdown())
+			}
+			time.Sleep(70 * time.Second)
 		}
 	})
 }

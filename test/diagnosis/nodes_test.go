@@ -90,7 +90,7 @@ func TestDeallocatedNodesAreNeverOfferedForRemoval(t *testing.T) {
 			s.findsOnly("apps")
 			s.cluster.Apply(web(6))
 			time.Sleep(time.Minute)
-			s.findsOnly("apps")
+			s.findsOnly("apps", diagnose.ScalingUp, diagnose.NodeChanging)
 		})
 	})
 	t.Run("an evicted spot node", func(t *testing.T) {
@@ -102,7 +102,7 @@ func TestDeallocatedNodesAreNeverOfferedForRemoval(t *testing.T) {
 		})
 	})
 	t.Run("but a VM that is off in any other pool is a fault", func(t *testing.T) {
-		tell(t, scenario(arm.Settings{}, estate.Of(web(6)+manifest.EvictedNode("apps/1"), apps(2))), func(s *story) { s.leadsWith(s.why(""), diagnose.NotJoined) })
+		tell(t, scenario(arm.Settings{}, estate.Of(web(6)+manifest.EvictedNode("apps/1"), apps(2))), func(s *story) { s.leadsWith(s.why(""), diagnose.NotReady) })
 	})
 }
 
@@ -136,7 +136,7 @@ func TestPodsThatWaitForAutoProvisioningAreNamed(t *testing.T) {
 		{web(5) + manifest.AutoProvisionedNode("aks-default-x7k2p", "default"), nil},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
-			tell(t, scenario(arm.Settings{}, estate.Of(c.objects, apps(1)).With(estate.Props{"nodeProvisioningProfile": estate.Props{"mode": "Auto"}})), func(s *story) {
+			tell(t, scenario(arm.Settings{}, estate.Of(c.objects, apps(1)).With(autoProvisioning)), func(s *story) {
 				if d := s.findsOnly("", c.causes...); slices.Contains(c.causes, diagnose.AutoProvisioning) {
 					s.leadsWith(d, diagnose.AutoProvisioning, "Deployment default/web has 2 Pending pods", "kubectl get nodeclaims")
 				}

@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -64,4 +66,9 @@ func node(name string, edit func(*corev1.Node)) string {
 	n := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	edit(n)
 	return document(corev1.SchemeGroupVersion.WithKind("Node"), n)
+}
+
+// NodePool is a Karpenter NodePool with a limit in vCPUs.
+func NodePool(name string, vcpus int) string {
+	return fmt.Sprintf("\n---\n{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: %s}, spec: {limits: {cpu: %d}}}\n", name, vcpus)
 }
