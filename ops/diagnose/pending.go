@@ -81,10 +81,10 @@ var (
 func (c *inquiry) waitOf(p *ops.Pod, growing map[*ops.Pod]string) (w wait) {
 	age, node := c.Now.Sub(p.Wait.Since), c.nodeOf(p)
 	switch {
+	case age < grace && (p.Unschedulable == "" || growing[p] != "" || node != nil || c.awaitsClaim(p)):
+		return w
 	case growing[p] != "":
 		return wait{id: ScalingUp, pool: growing[p], summary: "waiting for pool " + growing[p] + " to get more nodes", fix: "Wait. A new node usually takes a few minutes."}
-	case age < grace && (p.Unschedulable == "" || node != nil || c.awaitsClaim(p)):
-		return w
 	case p.Node != "" && !p.Failing && (age < startTime || p.Wait.Reason == ops.InitRunning && age < initTime):
 		w = starting
 	case p.Node != "":
@@ -103,7 +103,9 @@ func (c *inquiry) waitOf(p *ops.Pod, growing map[*ops.Pod]string) (w wait) {
 		w = unschedulable
 	}
 	if node != nil {
-		w.pool = c.poolOf(node)
+		if w.pool = c.poolOf(node); w.pool != "" {
+			w.summary = "in pool " + w.pool + " " + w.summary
+		}
 	}
 	return w
 }

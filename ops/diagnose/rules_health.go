@@ -124,7 +124,7 @@ func (s poolInquiry) changing(n *ops.Node) bool {
 	return machines.Known() && !slices.ContainsFunc(machines.Value, func(m ops.Machine) bool { return m.Is(n) })
 }
 
-// inTransition lists the changing nodes that no other finding names.
+// inTransition lists the changing nodes that no other finding names. Most are Ready before they are worth a mention.
 func (s site) inTransition(named map[string]bool) *Cause {
 	nodes := seq.Filter(s.members, func(n *ops.Node) bool {
 		return !named[n.Name] && s.concernsNode(n.Name) && !n.Deallocated && s.changing(n)

@@ -28,8 +28,10 @@ func TestEachIncidentOfTheDemoIsDiagnosedAndRepaired(t *testing.T) {
 
 func TestTheDemoWithoutAnIncidentIsHealthy(t *testing.T) {
 	tell(t, demoOf(t, ""), func(s *story) {
-		for range 60 {
-			if d := s.why(""); len(d.Causes)+len(d.Gaps) > 0 {
+		time.Sleep(5 * time.Minute)
+		s.findsOnly("")
+		for range 40 { // its load makes the autoscaler add and remove nodes
+			if d := s.why(""); alarms(d) || len(d.Gaps) > 0 {
 				s.Fatal(d.Markdown())
 			}
 			time.Sleep(70 * time.Second)

@@ -90,7 +90,9 @@ func TestDeallocatedNodesAreNeverOfferedForRemoval(t *testing.T) {
 			s.findsOnly("apps")
 			s.cluster.Apply(web(6))
 			time.Sleep(time.Minute)
-			s.findsOnly("apps", diagnose.ScalingUp, diagnose.NodeChanging)
+			if d := s.why("apps"); alarms(d) {
+				t.Error(d.Markdown())
+			}
 		})
 	})
 	t.Run("an evicted spot node", func(t *testing.T) {

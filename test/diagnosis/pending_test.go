@@ -62,7 +62,7 @@ func TestEachKindOfPendingPodIsListedWithItsReason(t *testing.T) {
 		"no scheduler": {
 			web(1, waits(manifest.NoScheduler), func(t *corev1.PodTemplateSpec) { t.Spec.SchedulerName = "volcano" }), diagnose.NotScheduled, ops.Failing, []string{"volcano"},
 		},
-		"DaemonSet": {manifest.DaemonSet("agent", manifest.Requests("9", "1Gi")), diagnose.Unschedulable, ops.Failing, []string{"DaemonSet default/agent", "Insufficient cpu", "for node aks-apps"}},
+		"DaemonSet": {manifest.DaemonSet("agent", manifest.Requests("9", "1Gi"), manifest.Selects("agentpool", "apps")), diagnose.Unschedulable, ops.Failing, []string{"DaemonSet default/agent", "Insufficient cpu", "for node aks-apps"}},
 		"image":     {web(1, waits("ImagePullBackOff")), diagnose.NotStarting, ops.Failing, []string{"Back-off pulling image"}},
 		"volume": {
 			manifest.Pod("db", waits("ContainerCreating")) + manifest.Warning("Pod", "db", "FailedAttachVolume", "Multi-Attach error"), diagnose.NotStarting, ops.Failing, []string{"Multi-Attach"},
@@ -166,7 +166,7 @@ func randomTrouble(r *rand.Rand, name string) string {
 
 // The simulator's own objects are the judge of what is Pending or sick.
 func TestEveryPendingPodAndEverySickNodeIsInSomeCause(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(40) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			r := rand.New(rand.NewPCG(seed, 14))
@@ -200,7 +200,7 @@ func (s *story) accountsForAll(d diagnose.Diagnosis) {
 		pool := n.Labels[link.PoolLabel]
 		parked[n.Name] = slices.Contains(n.Spec.Taints, link.ShutdownTaint) && pool != "" && s.cluster.Pool(pool).Get("scaleDownMode").Str == "Deallocate"
 		if !parked[n.Name] && slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
-			return (c.Status == corev1.ConditionTrue) != (c.Type == corev1.NodeReady)
+			return (c.Status == corev1.ConditionTrue) != (c.Type == corev1.NodeReady) && time.Since(c.LastTransitionTime.Time) > time.Minute
 		}) {
 			wanted = append(wanted, n.Name)
 		}

@@ -184,7 +184,7 @@ func TestAnUpgradeThatGoesWellIsNoAlarm(t *testing.T) {
 		running := s.oncall.Start(ops.Change{Kind: ops.Upgrade, Pool: "apps", Edits: props.Edits{props.Set(props.Version, "1.33.5")}})
 		for range 80 {
 			time.Sleep(20 * time.Second)
-			if d := s.why(""); slices.ContainsFunc(d.Causes, func(c diagnose.Cause) bool { return c.Severity > ops.Healthy }) {
+			if d := s.why(""); alarms(d) {
 				t.Fatal(d.Markdown())
 			}
 		}

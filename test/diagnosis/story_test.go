@@ -82,3 +82,8 @@ func (s *story) repairs(cause diagnose.Cause) {
 		}
 	}
 }
+
+// alarms reports whether the diagnosis has more than what is in progress.
+func alarms(d diagnose.Diagnosis) bool {
+	return slices.ContainsFunc(d.Causes, func(c diagnose.Cause) bool { return c.Severity > ops.Healthy })
+}
