@@ -127,7 +127,7 @@ func (s poolInquiry) changing(n *ops.Node) bool {
 // inTransition lists the changing nodes that no other finding names. Most are Ready before they are worth a mention.
 func (s site) inTransition(named map[string]bool) *Cause {
 	nodes := seq.Filter(s.members, func(n *ops.Node) bool {
-		return !named[n.Name] && s.concernsNode(n.Name) && !n.Deallocated && s.changing(n)
+		return !named[n.Name] && !n.Deallocated && s.changing(n) && (s.node == n.Name || s.node == "" && s.Now.Sub(n.Readiness().Since) >= grace)
 	})
 	if len(nodes) == 0 {
 		return nil

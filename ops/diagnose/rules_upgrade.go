@@ -40,7 +40,7 @@ func (s poolInquiry) heldUpgrade() *Cause {
 		return nil
 	}
 	cause := &Cause{
-		ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s: pod %s cannot leave node %s", stuck[0].Budget, operation, s.pool.Name, stuck[0].Pod, stuck[0].Node.Name),
+		ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", stuck[0].Budget, operation, s.pool.Name),
 		Brief: operation + " held by a budget", Nodes: seq.Map(stuck, func(u ops.NodeUpgrade) string { return u.Node.Name }), leads: true,
 		Effects: []string{fmt.Sprintf("pool %s is %s, and accepts no other change until that ends", s.pool.Name, s.pool.State)},
 		Fix:     s.budgetRemedy(stuck[0]) + ", and Azure will continue. Otherwise the operation fails when the pool's drain timeout ends.",

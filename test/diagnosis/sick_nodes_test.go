@@ -171,7 +171,7 @@ func TestAHeldUpgradeNamesTheNodeThePodAndTheBudget(t *testing.T) {
 		time.Sleep(10 * time.Minute)
 		node := s.cluster.Machines("apps")[0].Name
 		for _, d := range []diagnose.Diagnosis{s.findsOnly("", diagnose.BudgetBlocks), s.why("apps"), s.whyNode(node)} {
-			cause := s.leadsWith(d, diagnose.BudgetBlocks, "budget default/web blocks", "pod default/web-", "cannot leave node "+node, "still on 1.32.7")
+			cause := s.leadsWith(d, diagnose.BudgetBlocks, "budget default/web blocks", "pod default/web-", "cannot be evicted from "+node, "still on 1.32.7")
 			if strings.Contains(fmt.Sprint(cause.Offers), "Add") {
 				t.Errorf("it offers %+v", cause.Offers)
 			}
