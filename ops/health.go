@@ -56,6 +56,17 @@ type Signs struct {
 	Doubtful bool
 }
 
+// FleetSigns are the latest signs of each cluster that has been looked at.
+type FleetSigns struct{ ByKey map[string]Reading[*Signs] }
+
+// Of is still loading for any other cluster. f may be nil.
+func (f *FleetSigns) Of(id ClusterID) Reading[*Signs] {
+	if f == nil {
+		return Reading[*Signs]{}
+	}
+	return f.ByKey[id.Key()]
+}
+
 // Tally counts the Ready nodes, and the pods that the scheduler cannot place.
 type Tally struct{ Ready, Pending int }
 

@@ -12,9 +12,9 @@ import (
 type Snapshot struct {
 	Fleet *Fleet // never nil; the same pointer for as long as nothing in it changes
 	Focus ClusterID
-	Kube  Reading[*Kube]             // of the cluster in focus; may be incomplete
-	Signs map[string]Reading[*Signs] // by the cluster's Key
-	Runs  []Run                      // of this process, oldest first
+	Kube  Reading[*Kube] // of the cluster in focus; may be incomplete
+	Signs *FleetSigns    // the same pointer for as long as nothing in it changes
+	Runs  []Run          // of this process, oldest first
 }
 
 // Fleet is every cluster that the login can see.

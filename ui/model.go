@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"charm.land/bubbles/v2/spinner"
@@ -64,7 +65,8 @@ func New(lifetime context.Context, e *engine.Engine, opts Options) (*Model, erro
 	m := &Model{opts: opts, ctx: ctx, lifetime: lifetime, announced: map[string]bool{}, dark: opts.Theme != theme.Light}
 	m.theme, m.clock, m.view.AltScreen = theme.New(m.dark, m.profile), time.NewTimer(screen.AgeStep), true
 	m.spinner = spinner.New(spinner.WithSpinner(turningCircle))
-	browse.Clusters(ctx)
+	incident, _ := seq.Find(opts.Scenarios, func(s Scenario) bool { return strings.EqualFold(s.Name, opts.Scenario) })
+	browse.Clusters(ctx, browse.Incident{Summary: incident.Summary, Cluster: incident.Cluster})
 	return m, nil
 }
 
@@ -148,8 +150,10 @@ func (m *Model) route(msg tea.Msg) bool {
 		m.dark = msg.IsDark()
 		m.theme = theme.New(m.dark, m.profile)
 	case tea.KeyPressMsg:
+		m.ctx.Inputs++
 		m.press(msg)
 	case tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
+		m.ctx.Inputs++
 		m.mouseOrPaste(msg)
 	default:
 		return false

@@ -45,7 +45,7 @@ type Options struct {
 }
 
 // Scenario is an entry of the demo's incident menu.
-type Scenario struct{ Name, Summary string }
+type Scenario struct{ Name, Summary, Cluster string }
 
 // SwitchScenario is the error with which Run ends when the operator picks a scenario: start again on that one.
 type SwitchScenario struct{ Name string }

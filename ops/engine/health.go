@@ -18,8 +18,8 @@ import (
 // parallelDiagnoses bounds how many clusters' pods are in memory at once.
 const parallelDiagnoses = 8
 
-// Signs looks at the health of each cluster now. The result is by the cluster's Key, and has none for a stopped cluster.
-func (e *Engine) Signs(ctx context.Context, clusters []*ops.Cluster) map[string]ops.Reading[*ops.Signs] {
+// Signs looks at the health of each cluster now. A stopped cluster has no signs.
+func (e *Engine) Signs(ctx context.Context, clusters []*ops.Cluster) *ops.FleetSigns {
 	e.survey.Sweep(ctx, clusters, func(*ops.Cluster, ops.Reading[*ops.Signs]) {})
 	return e.survey.Signs()
 }

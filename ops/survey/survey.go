@@ -48,7 +48,7 @@ type Survey struct {
 	targets     map[string]*target       // by the cluster's Key
 	credentials map[string]*rate.Limiter // by lower-case subscription
 	signs       map[string]ops.Reading[*ops.Signs]
-	shared      bool // signs has been handed out, and must be copied before it changes
+	shared      *ops.FleetSigns // a copy of signs, or nil if they have changed since
 	view
 	indexed *ops.Fleet
 	listed  []*target // those of indexed
@@ -71,12 +71,14 @@ func New(dial func(ops.Cluster) (Probe, error), changed func(), log *slog.Logger
 	}
 }
 
-// Signs are the latest of each cluster that has been looked at, by its Key. The map is never changed.
-func (s *Survey) Signs() map[string]ops.Reading[*ops.Signs] {
+// Signs is the same pointer for as long as nothing changes.
+func (s *Survey) Signs() *ops.FleetSigns {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.shared = true
-	return s.signs
+	if s.shared == nil {
+		s.shared = &ops.FleetSigns{ByKey: maps.Clone(s.signs)}
+	}
+	return s.shared
 }
 
 // target needs the lock.
@@ -109,10 +111,7 @@ func (s *Survey) look(ctx context.Context, c ops.Cluster, t *target, live ops.Re
 		return signs
 	}
 	s.mu.Lock()
-	if s.shared {
-		s.signs, s.shared = maps.Clone(s.signs), false
-	}
-	s.signs[c.ID.Key()] = signs
+	s.signs[c.ID.Key()], s.shared = signs, nil
 	t.record(signs.Err, t.probe != nil)
 	s.mu.Unlock()
 	s.changed()

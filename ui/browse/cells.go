@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"akspool/ops"
 	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/theme"
@@ -20,33 +19,6 @@ var (
 )
 
 func muted(text string) widget.Line { return widget.Text(theme.Muted, text) }
-
-func stateCell(state ops.State, stopped bool) widget.Line {
-	switch {
-	case state.Broken():
-		return widget.Text(theme.Bad, theme.Cross+" "+string(state))
-	case state.Busy():
-		return widget.Text(theme.Busy, theme.Working+" "+string(state))
-	case stopped:
-		return muted(theme.Halted + " Stopped")
-	case state == "":
-		return muted(theme.UnknownSym + " Unknown")
-	}
-	return widget.Text(theme.Good, theme.OK+" "+string(state))
-}
-
-// stateRank sorts the worst state first.
-func stateRank(state ops.State, stopped bool) int {
-	switch {
-	case state.Broken():
-		return 0
-	case state.Busy():
-		return 1
-	case stopped:
-		return 3
-	}
-	return 2
-}
 
 // shareCell is a percentage, behind a bar of so many cells.
 func shareCell(share float64, bar int) widget.Line {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"akspool/ops"
-	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -16,13 +15,13 @@ func (s *clusters) pane(width, height int) []widget.Line {
 	name := widget.Text(theme.Bold, r.ID.Name)
 	if width < twoPanes {
 		title := widget.Join(widget.Dot, name, muted(r.SubscriptionName), muted(r.ID.Group))
-		return preview(title, poolColumns(nil), poolRows(r.Cluster), width, height)
+		return preview(title, poolColumns(nil), poolRows(s.ctx, r.Cluster), width, height)
 	}
 	const clusterHeight, leastChart = 15, 7
 	left, upper := width*3/8, choose(height >= clusterHeight+leastChart, clusterHeight, height)
-	body := seq.Map(r.attention, func(reason string) widget.Line { return widget.Text(theme.Warn, theme.Alert+" "+reason) })
+	body := r.faultLines(s.ctx, left-4)
 	body = append(body, s.facts(r.Cluster).Grid(left-4, upper-2-len(body))...)
-	lines := widget.Beside(panel(name, body, left, upper), left, preview(muted("pools"), poolColumns(nil), poolRows(r.Cluster), width-left, upper))
+	lines := widget.Beside(panel(name, body, left, upper), left, preview(muted("pools"), poolColumns(nil), poolRows(s.ctx, r.Cluster), width-left, upper))
 	if upper == height {
 		return lines
 	}
@@ -39,9 +38,8 @@ func (s *clusters) describe() {
 		if r != nil {
 			all := s.facts(r.Cluster)
 			all.Add("Route from", s.ctx.Engine.Route(r.ID).Source)
-			all.Add("Attention", r.attention...)
 			all.Add("Resource ID", r.ID.String())
-			lines = slices.Concat([]widget.Line{widget.Heading(r.ID.Name, width)}, all.Lines(width), []widget.Line{nil})
+			lines = slices.Concat([]widget.Line{widget.Heading(r.ID.Name, width)}, r.faultLines(s.ctx, width), all.Lines(width), []widget.Line{nil})
 		}
 		lines = append(lines, widget.Heading("Subscriptions", width))
 		for _, sub := range s.ctx.Snapshot.Fleet.Subscriptions {
@@ -57,6 +55,12 @@ func (s *clusters) describe() {
 
 func (s *clusters) facts(c *ops.Cluster) widget.Facts {
 	var fs widget.Facts
+	if c.Cached {
+		fs.Add("From the cache", "read "+screen.Ago(c.ReadAt))
+	} else if signs := s.ctx.Snapshot.Signs.Of(c.ID); signs.Known() && !c.Stopped {
+		fs.Add("Kubernetes", fmt.Sprintf("%d nodes Ready, %s", signs.Value.Ready, screen.Ago(signs.At)))
+	}
+	fs.Add("Azure's state", string(c.State))
 	fs.Add("Subscription", c.SubscriptionName)
 	fs.Add("Resource group", c.ID.Group)
 	fs.Add("Region", c.Location)

@@ -19,40 +19,48 @@ import (
 
 type clusterRow struct {
 	*ops.Cluster
-	attention []string
-	nodes     int
-	text      string
+	condition
+	health ops.Health
+	nodes  int
+	text   string
 }
 
 type clusters struct {
 	browser[*clusterRow]
-	fleet   *ops.Fleet
-	summary widget.Line
-	opened  time.Time
-	visible []ops.ClusterID
+	fleet    *ops.Fleet
+	signs    *ops.FleetSigns
+	incident Incident
+	summary  widget.Line
+	opened   time.Time
+	visible  []ops.ClusterID
 
 	sizes, versions []nodeCount // counted when first shown
 }
 
-func Clusters(ctx *screen.Context) {
-	s := &clusters{opened: time.Now()}
+// Incident is what the demo has been started with. The zero value is none.
+type Incident struct{ Summary, Cluster string }
+
+func Clusters(ctx *screen.Context, incident Incident) {
+	s := &clusters{opened: time.Now(), incident: incident}
 	s.ctx, s.list.Open = ctx, s.open
 	s.list.Columns = s.columns()
 	s.list.Same = func(a, b *clusterRow) bool { return a.ID.Is(b.ID) }
 	s.list.Matcher = list.Words(func(r *clusterRow) string { return r.text })
-	s.list.Example = "name, subscription, region, version or state"
+	s.list.Example = "name, subscription, region, version, health or state"
 	ctx.Push(s)
 }
 
 var clusterKeys = screen.Declare("Clusters",
 	screen.Action[*clusters]{Name: "open", Keys: []string{"enter"}, Label: "pools", Help: "Open the cluster's pools.",
 		When: (*clusters).hasSelection, Run: (*clusters).open},
-	screen.Action[*clusters]{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out why the cluster's pools do not grow.",
+	screen.Action[*clusters]{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out what is wrong with the cluster.",
 		When: (*clusters).hasSelection, Run: func(s *clusters) { why.Open(s.ctx, s.selected().ID, "") }},
+	screen.Action[*clusters]{Name: "trouble", Keys: []string{"W"}, Label: "all trouble", Help: "List what is wrong in all clusters, worst first.",
+		When: (*clusters).hasSelection, Run: func(s *clusters) { why.OpenFleet(s.ctx) }},
 	screen.Action[*clusters]{Name: "all-pools", Keys: []string{"p"}, Label: "all pools", Help: "List the pools of every cluster.",
 		When: func(s *clusters) bool { return len(s.list.All()) > 0 }, Run: func(s *clusters) { openFleet(s.ctx) }},
 	screen.Action[*clusters]{Name: "details", Keys: []string{"d"}, Help: "Show the cluster and the subscriptions in full.",
-		When: func(s *clusters) bool { return s.fleet.Listed }, Run: (*clusters).describe},
+		When: func(s *clusters) bool { return s.fleet.Listed || s.hasSelection() }, Run: (*clusters).describe},
 	screen.Action[*clusters]{Name: "copy", Keys: []string{"y"}, Help: "Copy the cluster's resource ID.",
 		When: (*clusters).hasSelection, Run: func(s *clusters) { s.ctx.Copy("the resource ID", s.selected().ID.String()) }},
 )
@@ -68,31 +76,43 @@ func (s *clusters) Actions() []screen.Bound {
 }
 
 func (s *clusters) Refresh() {
-	fleet := s.ctx.Snapshot.Fleet
-	if fleet == s.fleet {
+	fleet, signs := s.ctx.Snapshot.Fleet, s.ctx.Snapshot.Signs
+	if fleet == s.fleet && signs == s.signs {
 		return
 	}
-	rows, now := make([]*clusterRow, len(fleet.Clusters)), time.Now()
-	var pools, nodes, needAttention int
-	known := make(map[*ops.Cluster]*clusterRow, len(rows))
+	known := make(map[*ops.Cluster]*clusterRow, len(fleet.Clusters))
 	for _, r := range s.list.All() {
 		known[r.Cluster] = r
 	}
-	for i, c := range fleet.Clusters {
+	var pools, nodes int
+	var levels []ops.Level
+	rows := seq.Map(fleet.Clusters, func(c *ops.Cluster) *clusterRow {
 		r := known[c]
-		if r == nil || c.BusySince != nil { // a cluster never changes, but a busy one's attention does with time
-			r = &clusterRow{Cluster: c, attention: c.Attention(now), nodes: c.Nodes()}
-			r.text = list.Text(c.ID.Name, c.ID.Group, c.SubscriptionName, c.Location, c.Version,
-				stateCell(c.State, c.Stopped).String(), strings.Join(r.attention, " "))
+		if r == nil || c.BusySince != nil || r.signs != signs.Of(c.ID) { // a cluster never changes, but a busy one's health does with time
+			r = s.newRow(c)
 		}
-		rows[i], pools, nodes, needAttention = r, pools+len(c.Pools), nodes+r.nodes, needAttention+min(len(r.attention), 1)
+		if pools, nodes = pools+len(c.Pools), nodes+r.nodes; r.health != ops.NotLookedAt && !c.Stopped && !c.Cached {
+			levels = append(levels, r.health.Level)
+		}
+		return r
+	})
+	if fleet != s.fleet {
+		s.sizes, s.versions = nil, nil
 	}
-	s.fleet, s.summary = fleet, widget.Join(widget.Dot, count(len(rows), "cluster"), count(pools, "pool"), count(nodes, "node"))
-	if needAttention > 0 {
-		s.summary = append(s.summary, widget.Dot, widget.F(theme.Warn, "%s %d to look at", theme.Alert, needAttention))
+	s.fleet, s.signs = fleet, signs
+	s.summary = widget.Join(widget.Dot, count(len(rows), "cluster"), count(pools, "pool"), count(nodes, "node"), screen.Levels(levels))
+	s.list.Set(troubledFirst(rows, func(r *clusterRow) ops.Level { return r.health.Level }))
+	if s.ctx.Inputs == 0 { // until the operator takes over, the selection is where the trouble is
+		s.list.Select(func(r *clusterRow) bool { return s.incident.Cluster == "" || r.ID.Name == s.incident.Cluster })
 	}
-	s.sizes, s.versions = nil, nil
-	s.list.Set(rows)
+}
+
+func (s *clusters) newRow(c *ops.Cluster) *clusterRow {
+	r := &clusterRow{Cluster: c, condition: conditionOf(s.ctx, c), nodes: c.Nodes()}
+	r.health = ops.ClusterHealth(r.faults)
+	r.text = list.Text(c.ID.Name, c.ID.Group, c.SubscriptionName, c.Location, c.Version, string(c.State), r.health.Level.String(),
+		strings.Join(seq.Map(r.faults, ops.Fault.String), " "))
+	return r
 }
 
 func (s *clusters) columns() []widget.Column[*clusterRow] {
@@ -104,17 +124,11 @@ func (s *clusters) columns() []widget.Column[*clusterRow] {
 		versionColumn(3, func(r *clusterRow) string { return r.Version }),
 		list.NumberColumn("POOLS", 5, func(r *clusterRow) int { return len(r.Pools) }),
 		list.NumberColumn("NODES", 1, func(r *clusterRow) int { return r.nodes }),
-		{Title: "STATE", Compare: list.By(func(r *clusterRow) int { return stateRank(r.State, r.Stopped) }),
-			Cell: func(r *clusterRow) widget.Line { return stateCell(r.State, r.Stopped) }},
+		pendingColumn(8, func(r *clusterRow) int { return r.tally().Pending }),
 		{Title: "ACCESS", Drop: 7, Cell: func(r *clusterRow) widget.Line {
 			return map[engine.Access]widget.Line{engine.Protected: widget.Text(theme.Bad, "protected"), engine.ReadOnly: muted("read-only")}[s.ctx.Engine.Access(r.ID)]
 		}},
-		{Title: "ATTENTION", Min: 28, Compare: list.By(func(r *clusterRow) int { return -len(r.attention) }), Cell: func(r *clusterRow) widget.Line {
-			if len(r.attention) == 0 {
-				return nil
-			}
-			return widget.Text(theme.Warn, theme.Alert+" "+strings.Join(r.attention, ", "))
-		}},
+		healthColumn(func(r *clusterRow) ops.Level { return r.health.Level }, func(r *clusterRow) widget.Line { return healthCell(r.health, r.Cluster, false) }),
 	}
 }
 
@@ -125,13 +139,21 @@ func (s *clusters) View(width, height int) []widget.Line {
 		if len(warnings) > 3 {
 			warnings = append(warnings[:2], muted("  and more: "+s.ctx.KeyOf("details")+" lists them"))
 		}
+		if s.incident.Summary != "" {
+			text := fmt.Sprintf("Incident in %s: %s. Press %s to find out why", s.incident.Cluster, s.incident.Summary, s.ctx.KeyOf("why"))
+			warnings = append(banner(theme.Accent, theme.Alert, text, width), warnings...)
+		}
 		defer s.reportVisible()
-		return s.view(warnings, widget.Spread(s.summary, s.subscriptions(), width-4), s.pane, width, height)
+		summary := s.summary
+		if about := s.subscriptions(); summary.Width()+about.Width()+6 <= width {
+			summary = widget.Spread(summary, about, width-4)
+		}
+		return s.view(warnings, summary, s.pane, width, height)
 	case f.Err != nil:
 		return widget.Notice(theme.Bad, screen.Sentence(f.Err.Summary()), f.Err.Fix, width, height)
 	case !f.Listed:
 		return widget.Loading("Signing in and listing subscriptions", "", width, height)
-	case f.Growing, slices.ContainsFunc(f.Subscriptions, isLoading):
+	case !f.Answered():
 		return append(widget.Indent(2, warnings), widget.Loading("Listing clusters", "", width, height-len(warnings))...)
 	}
 	advice := fmt.Sprintf("The login sees %s: press %s to list them. `akspool demo` needs no account.",

@@ -85,8 +85,8 @@ func (s *pools) notes(r *poolRow, width int) []widget.Line {
 	for _, n := range nodeNotes(s.kube.Value, *r.Pool, run != nil) {
 		note(n.style, n.symbol, n.text, n.keys...)
 	}
-	if s.pending[r.Name] > 0 {
-		note(theme.Warn, theme.Alert, txt.Plural(s.pending[r.Name], "Pending pod")+" could run here.", "why", "why", "pending", "pods")
+	if r.pending > 0 {
+		note(theme.Warn, theme.Alert, txt.Plural(r.pending, "Pending pod")+" could run here.", "why", "why", "pending", "pods")
 	}
 	return lines
 }
@@ -120,7 +120,8 @@ func (s *pools) facts(r *poolRow) widget.Facts {
 func (s *pools) describe() {
 	s.showDetails(s.selected().Name, func(r *poolRow, width int) []widget.Line {
 		all := s.facts(r)
-		all.Add("State", poolStateCell(r, nil).String())
+		all.Add("Health", healthCell(r.health, r.cluster, r.Stopped).String())
+		all.Add("Azure's state", string(r.State))
 		if err := r.LastError(); err != nil {
 			all.Add("Last error", err.Summary())
 		}

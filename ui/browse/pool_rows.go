@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ui/list"
+	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -16,6 +17,8 @@ type poolRow struct {
 	*ops.Pool
 	cluster  *ops.Cluster
 	rotation *ops.Rotation // unfinished
+	health   ops.Health
+	pending  int
 	usage    ops.Usage
 	bounds   ops.Autoscaler // the pool's Range, which a sort would otherwise work out at every comparison
 	version  string         // its ShownVersion, which looks at every node
@@ -25,11 +28,15 @@ type poolRow struct {
 	workloads []*poolWorkload
 }
 
-func poolRows(clusters ...*ops.Cluster) []*poolRow {
+func poolRows(ctx *screen.Context, clusters ...*ops.Cluster) []*poolRow {
 	var rows []*poolRow
 	for _, c := range clusters {
+		condition := conditionOf(ctx, c)
 		for i := range c.Pools {
 			r := &poolRow{Pool: &c.Pools[i], cluster: c, bounds: c.Pools[i].Range(), version: c.Pools[i].ShownVersion(nil)}
+			if r.health = ops.PoolHealth(condition.faults, r.Name); condition.signs.Known() {
+				r.pending = condition.signs.Value.Pools[r.Name].Pending
+			}
 			if r.Claimed {
 				if rotation, found := c.RotationOf(r.Name); found {
 					r.rotation = &rotation
@@ -50,7 +57,7 @@ func poolMatcher(typed string) func(*poolRow) bool {
 	filter := ops.ParsePoolFilter(typed)
 	hasWords := list.Words(func(r *poolRow) string {
 		if r.text == "" {
-			r.text = r.SearchText(r.cluster)
+			r.text = list.Text(r.SearchText(r.cluster), r.health.Level.String())
 		}
 		return r.text
 	})(strings.Join(filter.Text, " "))
@@ -104,26 +111,23 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 			return choose(r.bounds.On, float64(r.Count)/float64(max(r.bounds.Max, 1)), -1)
 		})},
 	}
-	state := column{Title: "STATE", Min: 21, Compare: list.By(func(r *poolRow) int { return stateRank(r.State, r.Stopped) }),
-		Cell: func(r *poolRow) widget.Line { return poolStateCell(r, nil) }}
+	health := healthColumn(func(r *poolRow) ops.Level { return r.health.Level }, func(r *poolRow) widget.Line { return poolHealthCell(r, nil) })
 	if s == nil {
-		return append(columns, state)
+		return append(columns, health)
 	}
-	state.Cell = func(r *poolRow) widget.Line { return poolStateCell(r, runOn(s.ctx.Snapshot.Runs, r)) }
+	health.Cell = func(r *poolRow) widget.Line { return poolHealthCell(r, runOn(s.ctx.Snapshot.Runs, r)) }
+	pending := pendingColumn(10, func(r *poolRow) int { return r.pending })
 	if s.cluster == nil {
 		cluster := list.TextColumn("CLUSTER", theme.Plain, 18, 0, func(r *poolRow) string { return r.Cluster.Name })
 		region := list.TextColumn("REGION", theme.Muted, 0, 10, func(r *poolRow) string { return r.cluster.Location })
 		columns[6].Drop, columns[8].Drop = 1, 4
-		return append(append([]column{cluster}, columns...), region, state)
+		return append(append([]column{cluster}, columns...), region, pending, health)
 	}
 	columns[7].Title, columns[7].Cell = "READY", s.readyCell
 	return append(columns,
-		s.requestsColumn("CPU", 4, func(cpu, _ float64) float64 { return cpu }),
-		s.requestsColumn("MEMORY", 6, func(_, memory float64) float64 { return memory }),
-		column{Title: "PENDING", Right: true, Drop: 2, Compare: list.By(func(r *poolRow) int { return s.pending[r.Name] }), Cell: func(r *poolRow) widget.Line {
-			return choose(s.pending[r.Name] > 0, widget.Line{widget.F(theme.Warn, "%s %d", theme.Alert, s.pending[r.Name])}, nil)
-		}},
-		state)
+		s.requestsColumn("CPU REQUESTED", 4, func(cpu, _ float64) float64 { return cpu }),
+		s.requestsColumn("MEM REQUESTED", 6, func(_, memory float64) float64 { return memory }),
+		pending, health)
 }
 
 func priority(r *poolRow) string { return choose(r.Spot, "Spot", "Regular") }
@@ -148,20 +152,17 @@ func autoscalerCell(r *poolRow) widget.Line {
 		widget.Line{widget.F(choose(style == theme.Warn, style, theme.Muted), " %d", a.Max)})
 }
 
-func poolStateCell(r *poolRow, run *ops.Run) widget.Line {
-	state := stateCell(r.State, r.Stopped || r.cluster.Stopped)
-	switch idle := !r.State.Busy() && !r.State.Broken(); {
+// poolHealthCell shows what is being done to the pool instead, unless the pool is failing meanwhile.
+func poolHealthCell(r *poolRow, run *ops.Run) widget.Line {
+	switch {
+	case r.health.Level == ops.Failing, r.cluster.Cached:
 	case run != nil:
-		if idle {
-			state = widget.Text(theme.Spinning, theme.Working+" "+choose(r.rotation != nil, "Rotating", "Working"))
-		}
-		return append(state, widget.F(theme.Muted, " %d%%", int(run.Fraction*100)))
-	case r.rotation != nil && idle:
-		return widget.Text(theme.Warn, theme.Alert+" Unfinished "+r.rotation.Goal.Noun())
-	case r.rotation != nil:
-		return append(state, widget.S(theme.Warn, ", in "+r.rotation.Goal.Noun()))
+		doing := choose(r.State.Busy(), string(r.State), choose(r.rotation != nil, "Rotating", "Working"))
+		return widget.Line{widget.S(theme.Spinning, theme.Working+" "+doing), widget.F(theme.Muted, " %d%%", int(run.Fraction*100))}
+	case r.State.Busy() && r.health.Level < ops.Degraded:
+		return widget.Text(theme.Busy, theme.Working+" "+string(r.State))
 	}
-	return state
+	return healthCell(r.health, r.cluster, r.Stopped)
 }
 
 // readyCell never shows an unknown number of Ready nodes as none or as all.

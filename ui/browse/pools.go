@@ -18,30 +18,36 @@ type pools struct {
 	gone    bool         // the cluster has left the fleet
 
 	fleet   *ops.Fleet
+	signs   *ops.FleetSigns
 	kube    ops.Reading[*ops.Kube]
 	summary widget.Line
-	bar     int // the width of the bars of requests
+	mistake error // in the filter
+	bar     int   // the width of the bars of requests
 
-	pending  map[string]int // by pool
-	counting bool
+	// seeking means that the selection has yet to be put on the pool in trouble. inputs is the count at the opening.
+	seeking bool
+	inputs  int
 }
 
-func newPools(ctx *screen.Context, cluster *ops.Cluster) *pools {
-	s := &pools{cluster: cluster}
+func newPools(ctx *screen.Context, cluster *ops.Cluster, seeking bool) *pools {
+	s := &pools{cluster: cluster, seeking: seeking, inputs: ctx.Inputs}
 	s.ctx, s.list.Open = ctx, s.open
 	s.list.Columns = poolColumns(s)
 	s.list.Same = func(a, b *poolRow) bool { return a.Name == b.Name && a.Cluster.Is(b.Cluster) }
 	s.list.Example = "words, or size:Dv3 version:1.33 mode:user os:windows state:failed"
-	s.list.Matcher = poolMatcher
+	s.list.Matcher = func(typed string) func(*poolRow) bool {
+		s.mistake = ops.ParsePoolFilter(typed).Check(s.fleet.Clusters)
+		return poolMatcher(typed)
+	}
 	s.load()
 	ctx.Push(s)
 	return s
 }
 
-func openFleet(ctx *screen.Context) { newPools(ctx, nil) }
+func openFleet(ctx *screen.Context) { newPools(ctx, nil, true) }
 
 func openPools(ctx *screen.Context, cluster *ops.Cluster, selected string) {
-	newPools(ctx, cluster).list.Select(func(r *poolRow) bool { return r.Name == selected })
+	newPools(ctx, cluster, selected == "").list.Select(func(r *poolRow) bool { return r.Name == selected })
 }
 
 func (s *pools) Title() string {
@@ -59,15 +65,16 @@ func (s *pools) Cluster() ops.ClusterID {
 }
 
 func (s *pools) Refresh() {
-	if s.fleet != s.ctx.Snapshot.Fleet || s.cluster != nil && s.kube != kubeOf(s.ctx, s.cluster.ID) {
+	if s.fleet != s.ctx.Snapshot.Fleet || s.signs != s.ctx.Snapshot.Signs || s.cluster != nil && s.kube != kubeOf(s.ctx, s.cluster.ID) {
 		s.load()
 	}
 }
 
 func (s *pools) load() {
 	listed := s.fleet != nil && s.cluster != nil && (s.gone || s.fleet.Cluster(s.cluster.ID) != nil)
-	if s.fleet = s.ctx.Snapshot.Fleet; s.cluster == nil {
-		s.list.Set(poolRows(s.fleet.Clusters...))
+	defer s.seekTrouble()
+	if s.fleet, s.signs = s.ctx.Snapshot.Fleet, s.ctx.Snapshot.Signs; s.cluster == nil {
+		s.list.Set(poolRows(s.ctx, s.fleet.Clusters...))
 		return
 	}
 	current := s.fleet.Cluster(s.cluster.ID)
@@ -75,7 +82,7 @@ func (s *pools) load() {
 		s.cluster = current
 	}
 	s.kube = kubeOf(s.ctx, s.cluster.ID)
-	rows := poolRows(s.cluster)
+	rows := poolRows(s.ctx, s.cluster)
 	s.summary = widget.Join(widget.Dot, count(len(rows), "pool"), count(s.cluster.Nodes(), "node"))
 	if k := s.kube.Value; k != nil {
 		pods, pending := len(k.Unbound), len(unschedulable(k))
@@ -87,13 +94,25 @@ func (s *pools) load() {
 			choose(pending > 0, widget.Line{widget.F(theme.Warn, "%s %d Pending", theme.Alert, pending)}, nil))
 	}
 	s.list.Set(rows)
-	s.countPending()
+}
+
+// seekTrouble selects the worst pool once, as soon as health is known, unless the operator has pressed a key by then.
+func (s *pools) seekTrouble() {
+	if !s.seeking || s.inputs != s.ctx.Inputs {
+		return
+	}
+	s.seeking = s.cluster != nil && s.signs.Of(s.cluster.ID).Loading()
+	for level := ops.Failing; level >= ops.Degraded; level-- {
+		if s.list.Select(func(r *poolRow) bool { return r.health.Level == level }) {
+			return
+		}
+	}
 }
 
 func (s *pools) View(width, height int) []widget.Line {
 	s.bar = choose(width >= 150, 6, 0)
 	if s.cluster == nil {
-		return s.view(nil, widget.Join(widget.Dot, count(len(s.list.All()), "pool"), count(len(s.fleet.Clusters), "cluster")), s.pane, width, height)
+		return s.view(s.filterBanner(width), widget.Join(widget.Dot, count(len(s.list.All()), "pool"), count(len(s.fleet.Clusters), "cluster")), s.pane, width, height)
 	}
 	c, summary := s.cluster, s.summary
 	if !c.Stopped {
@@ -106,7 +125,15 @@ func (s *pools) View(width, height int) []widget.Line {
 	if summary.Width()+about.Width()+8 <= width {
 		summary = widget.Spread(summary, about, width-4)
 	}
-	return s.view(s.banners(width), summary, s.pane, width, height)
+	return s.view(append(s.banners(width), s.filterBanner(width)...), summary, s.pane, width, height)
+}
+
+// filterBanner says why a filter selects nothing, if it has a mistake.
+func (s *pools) filterBanner(width int) []widget.Line {
+	if len(s.list.Rows()) > 0 || s.mistake == nil {
+		return nil
+	}
+	return banner(theme.Warn, theme.Alert, s.mistake.Error(), width)
 }
 
 func (s *pools) banners(width int) []widget.Line {

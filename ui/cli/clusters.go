@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/seq"
 )
 
 type clusterRow struct {
@@ -24,6 +26,8 @@ type clusterRow struct {
 	Pools            *int      `json:"pools"`
 	Nodes            *int      `json:"nodes"`
 	Attention        []string  `json:"attention"`
+	Busy             []string  `json:"busy,omitempty"` // such as "apps Upgrading"
+	healthCells
 
 	stopped bool
 }
@@ -37,7 +41,7 @@ var clusterColumns = []column[clusterRow]{
 	{"POOLS", func(c clusterRow) string { return countWord(c.Pools) }},
 	{"NODES", func(c clusterRow) string { return countWord(c.Nodes) }},
 	{"STATE", func(c clusterRow) string { return stateWord(c.State, c.stopped) }},
-	{"ATTENTION", func(c clusterRow) string { return strings.Join(c.Attention, ", ") }},
+	{"ATTENTION", func(c clusterRow) string { return strings.Join(slices.Concat(c.Attention, c.Busy), ", ") }},
 }
 
 func countWord(n *int) string {
@@ -47,27 +51,63 @@ func countWord(n *int) string {
 	return strconv.Itoa(*n)
 }
 
+func newClusterRow(c *ops.Cluster) clusterRow {
+	row := clusterRow{
+		ClusterID: c.ID, ID: c.ID.String(), SubscriptionName: c.SubscriptionName, Location: c.Location,
+		Version: c.Version, State: c.State, Power: powerState(c.Stopped), stopped: c.Stopped,
+		Attention: array(c.Attention(time.Now())),
+	}
+	if !c.Partial || len(c.Pools) > 0 {
+		row.Pools, row.Nodes = new(len(c.Pools)), new(c.Nodes())
+	}
+	for i := range c.Pools {
+		if p := &c.Pools[i]; p.State.Busy() {
+			row.Busy = append(row.Busy, p.Name+" "+string(p.State))
+		}
+	}
+	return row
+}
+
 func (a *app) clusters() *cobra.Command {
-	return &cobra.Command{
+	var health bool
+	command := &cobra.Command{
 		Use: "clusters", Short: "List the clusters, and what needs attention",
+		Long: `List the clusters, and what needs attention.
+
+Without --health it asks only Azure, which knows nothing of Pending pods or of nodes that are not Ready.`,
 		Example: `  akspool clusters
-  akspool clusters -o json`,
+  akspool clusters --health -o json`,
 		Args: asInUse, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			return a.eachCluster(ctx, e, "", func(clusters []*ops.Cluster) {
-				rows, now := make([]clusterRow, len(clusters)), time.Now()
-				for i, c := range clusters {
-					rows[i] = clusterRow{
-						ClusterID: c.ID, ID: c.ID.String(), SubscriptionName: c.SubscriptionName, Location: c.Location,
-						Version: c.Version, State: c.State, Power: powerState(c.Stopped), stopped: c.Stopped,
-						Attention: array(c.Attention(now)),
-					}
-					if !c.Partial || len(c.Pools) > 0 {
-						rows[i].Pools, rows[i].Nodes = new(len(c.Pools)), new(c.Nodes())
-					}
+				if health {
+					a.listHealth(ctx, e, clusters)
+					return
 				}
-				list(a, rows, "No clusters.", clusterColumns)
+				list(a, seq.Map(clusters, newClusterRow), "No clusters.", clusterColumns)
+				if a.out.terminal && !a.json() && len(clusters) > 0 {
+					a.out.line("")
+					a.out.wrapped("", "", "This is what Azure reports. For Ready nodes and Pending pods, add --health.")
+				}
 			})
 		}),
 	}
+	command.Flags().BoolVar(&health, "health", false, healthUsage)
+	return command
+}
+
+func (a *app) listHealth(ctx context.Context, e *engine.Engine, clusters []*ops.Cluster) {
+	var rows []clusterRow
+	a.eachCondition(ctx, e, clusters, func(c *ops.Cluster, signs ops.Reading[*ops.Signs], faults []ops.Fault) {
+		row := newClusterRow(c)
+		if row.Health = new(ops.ClusterHealth(faults)); signs.Known() {
+			row.count(signs.Value.Tally)
+		}
+		rows = append(rows, row)
+	})
+	// The reason takes the place of Azure's state and of what needs attention.
+	columns := slices.Concat(clusterColumns[:len(clusterColumns)-2],
+		[]column[clusterRow]{{"READY", func(c clusterRow) string { return countWord(c.Ready) }}},
+		healthColumns(func(c clusterRow) healthCells { return c.healthCells }))
+	list(a, rows, "No clusters.", columns)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
-	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/seq"
 )
@@ -23,6 +23,7 @@ type poolRow struct {
 	Cluster      string          `json:"cluster"`
 	Group        string          `json:"resourceGroup"`
 	Subscription string          `json:"subscription"`
+	Location     string          `json:"location"`
 	Name         string          `json:"name"`
 	Size         string          `json:"vmSize"`
 	Count        int             `json:"count"`
@@ -38,20 +39,24 @@ type poolRow struct {
 	Version      string          `json:"currentOrchestratorVersion"`
 	Zones        []string        `json:"availabilityZones"`
 	Sizes        []ops.SizeCount `json:"sizes,omitempty"`
-	Ready        *int            `json:"readyNodes,omitempty"`
+	capacityCells
+	Tags map[string]string `json:"tags"`
+	healthCells
 	NodeVersions []string        `json:"nodeVersions,omitempty"` // only while some differ from the pool's
 	Rotating     bool            `json:"rotating"`
 	Properties   json.RawMessage `json:"properties,omitempty"`
 
-	pool *ops.Pool
-	kube *ops.Kube // nil unless it has been read
+	cluster *ops.Cluster
+	pool    *ops.Pool
+	kube    *ops.Kube // nil unless it has been read
 }
 
-func newPoolRow(p *ops.Pool) poolRow {
+func newPoolRow(c *ops.Cluster, p *ops.Pool) poolRow {
 	row := poolRow{
 		Cluster: p.Cluster.Name, Group: p.Cluster.Group, Subscription: p.Cluster.Subscription, Name: p.Name,
 		Size: p.Size, Count: p.Count, Autoscales: p.Range().On, Mode: p.Mode, State: p.State, Power: powerState(p.Stopped),
-		Type: p.Type, OS: p.OS, Priority: "Regular", Version: p.Version, Zones: array(p.Zones()), Rotating: p.Claimed, pool: p,
+		Type: p.Type, OS: p.OS, Priority: "Regular", Version: p.Version, Zones: array(p.Zones()), Rotating: p.Claimed,
+		Location: c.Location, cluster: c, pool: p,
 	}
 	if bounds := p.Range(); bounds.On {
 		row.Min, row.Max = &bounds.Min, &bounds.Max
@@ -103,79 +108,102 @@ var readyColumn = column[poolRow]{"READY", func(p poolRow) string {
 // mayBeUpgrading reports whether the pool's nodes may run another version than Azure gives for it.
 func (r poolRow) mayBeUpgrading() bool { return r.State.Broken() || r.State == "Upgrading" }
 
-// addNodes leaves the rows as they are if Kubernetes cannot be read.
-func (a *app) addNodes(ctx context.Context, e *engine.Engine, cluster ops.Cluster, rows []poolRow, countReady bool) {
-	unknown := "the Ready nodes of "
-	if !countReady { // the versions are not worth a long wait
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, 3*time.Second)
-		defer cancel()
-		unknown = "the versions of the nodes of "
-	}
+// addVersions leaves the rows as they are if Kubernetes does not answer soon, as the versions are not worth a long wait.
+func (a *app) addVersions(ctx context.Context, e *engine.Engine, cluster ops.Cluster, rows []poolRow) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
 	kube, err := e.Kube(ctx, cluster)
 	if err != nil {
-		a.warn(unknown + cluster.ID.Short() + " are unknown: " + err.Error())
+		a.warn("the versions of the nodes of " + cluster.ID.Short() + " are unknown: " + err.Error())
 		return
 	}
 	for i := range rows {
 		r := &rows[i]
-		if r.kube = kube; countReady {
-			r.Ready = new(kube.UsageOf(r.Name).Ready)
-		}
-		if len(kube.OnOtherVersion(*r.pool)) > 0 {
+		if r.kube = kube; len(kube.OnOtherVersion(*r.pool)) > 0 {
 			r.NodeVersions = ops.Kubelets(ops.Running(kube.NodesOf(r.Name)))
 		}
 	}
 }
 
+// addHealth looks only at the clusters that have a row.
+func (a *app) addHealth(ctx context.Context, e *engine.Engine, rows []poolRow) {
+	clusters := slices.Compact(seq.Map(rows, func(r poolRow) *ops.Cluster { return r.cluster }))
+	a.eachCondition(ctx, e, clusters, func(c *ops.Cluster, signs ops.Reading[*ops.Signs], faults []ops.Fault) {
+		for ; len(rows) > 0 && rows[0].cluster == c; rows = rows[1:] {
+			r := &rows[0]
+			if r.Health = new(ops.PoolHealth(faults, r.Name)); signs.Known() {
+				r.count(signs.Value.Pools[r.Name])
+			}
+		}
+	})
+}
+
+// selectPools makes a row of each pool that every filter selects.
+func selectPools(clusters []*ops.Cluster, filters ...ops.PoolFilter) (rows []poolRow, err error) {
+	for _, filter := range filters {
+		if err := filter.Check(clusters); err != nil {
+			return nil, err
+		}
+	}
+	matchers := seq.Map(filters, ops.PoolFilter.Matcher)
+	for _, c := range clusters {
+		for i := range c.Pools {
+			if !slices.ContainsFunc(matchers, func(matches func(*ops.Cluster, *ops.Pool) bool) bool { return !matches(c, &c.Pools[i]) }) {
+				rows = append(rows, newPoolRow(c, &c.Pools[i]))
+			}
+		}
+	}
+	return rows, nil
+}
+
+func (a *app) listPools(ctx context.Context, e *engine.Engine, rows []poolRow, oneCluster, ready, health bool) {
+	columns := slices.Clone(poolColumns)
+	if oneCluster {
+		columns = columns[1:]
+	}
+	if ready || health {
+		a.addHealth(ctx, e, rows)
+		columns = append(columns, readyColumn)
+	}
+	if health {
+		columns = append(columns, healthColumns(func(p poolRow) healthCells { return p.healthCells })...)
+	}
+	if oneCluster && len(rows) > 0 && (rows[0].Ready != nil || !ready && !health && slices.ContainsFunc(rows, poolRow.mayBeUpgrading)) {
+		a.addVersions(ctx, e, *rows[0].cluster, rows)
+	}
+	if a.json() {
+		a.addCapacity(ctx, e, rows)
+		for i, r := range rows {
+			if rows[i].Tags = r.pool.OwnTags(); oneCluster {
+				rows[i].Properties = json.RawMessage(r.pool.Spec)
+			}
+		}
+	}
+	list(a, rows, "No pools.", columns)
+}
+
 func (a *app) pools() *cobra.Command {
 	var filter ops.PoolFilter
 	var typed string
-	var ready bool
+	var ready, health bool
 	command := &cobra.Command{
 		Use: "pools [CLUSTER]", Short: "List the pools of one cluster or of all clusters",
 		Long: `List the pools of one cluster or of all clusters.
 
 Each filter takes a list of values and matches any of them. A pool must match every filter that is given.`,
-		Example: `  akspool pools shop-prod-weu --ready
+		Example: `  akspool pools shop-prod-weu --health
   akspool pools --size Dv3 --mode user
   akspool pools --filter 'state:failed,busy prod' -o json`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			for _, mode := range filter.Mode {
-				if _, err := props.Mode.Parse(mode); err != nil {
-					return err
-				}
-			}
-			byFlags, byText := filter.Matcher(), ops.ParsePoolFilter(typed).Matcher()
-			columns, one := poolColumns, len(args) == 1
-			if one {
-				columns = columns[1:]
-			}
-			if ready && !one {
-				return errs.Errorf(errs.Invalid, "--ready needs a CLUSTER")
-			}
-			if ready {
-				columns = append(slices.Clone(columns), readyColumn)
-			}
-			return a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) {
+			var invalid error
+			err := a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) {
 				var rows []poolRow
-				for _, c := range clusters {
-					for i := range c.Pools {
-						if p := &c.Pools[i]; byFlags(c, p) && byText(c, p) {
-							row := newPoolRow(p)
-							if one {
-								row.Properties = json.RawMessage(p.Spec)
-							}
-							rows = append(rows, row)
-						}
-					}
+				if rows, invalid = selectPools(clusters, filter, ops.ParsePoolFilter(typed)); invalid == nil {
+					a.listPools(ctx, e, rows, len(args) == 1, ready, health)
 				}
-				if ready || one && slices.ContainsFunc(rows, poolRow.mayBeUpgrading) {
-					a.addNodes(ctx, e, *clusters[0], rows, ready)
-				}
-				list(a, rows, "No pools.", columns)
 			})
+			return cmp.Or(invalid, err)
 		}),
 	}
 	flags := command.Flags()
@@ -187,8 +215,9 @@ Each filter takes a list of values and matches any of them. A pool must match ev
 	flags.StringSliceVar(&filter.State, "state", nil, "an Azure provisioning `STATE`, or stopped, busy or rotating")
 	flags.StringVar(&typed, "filter", "", "`TEXT` as typed after / in the terminal UI")
 	flags.BoolVar(&ready, "ready", false, "also read the number of Ready nodes from Kubernetes")
+	flags.BoolVar(&health, "health", false, healthUsage)
 	completeFlag(command, "mode", props.Mode.Choices)
 	completeFlag(command, "os", props.OSType.Choices)
-	completeFlag(command, "state", []string{"succeeded", "failed", "canceled", "stopped", "busy", "rotating"})
+	completeFlag(command, "state", ops.FilterStates)
 	return command
 }

@@ -30,6 +30,7 @@ type Context struct {
 	Presets  []props.Preset
 	Drain    ops.DrainOptions // what the configuration sets, which holds where a form is left empty
 	Bindings Bindings
+	Inputs   int // keys and clicks so far, by which a screen knows whether the operator has touched it
 	// Review opens the plan of a change. It is here because plans lead to runs, whose offers lead to plans.
 	Review func(ops.Change)
 

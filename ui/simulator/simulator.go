@@ -21,7 +21,7 @@ import (
 func New() cli.Simulator {
 	s := cli.Simulator{DemoSpeed: demo.Speed, Serve: serve, Demo: openDemo}
 	for _, incident := range demo.Incidents {
-		s.Incidents = append(s.Incidents, ui.Scenario{Name: incident.Name, Summary: incident.Summary})
+		s.Incidents = append(s.Incidents, ui.Scenario{Name: incident.Name, Summary: incident.Summary, Cluster: demo.MainCluster})
 	}
 	return s
 }
