@@ -13,18 +13,17 @@ type Growth struct {
 	Awaiting bool // it takes the machines that have no node yet to be starting
 }
 
-// GrowthIn reads the text of the status once, for any number of pools. Of a text that it cannot read, it says nothing.
-func GrowthIn(text string, now time.Time) func(ops.Pool) Growth {
+// GrowthOf has an entry for each autoscaled pool, unless the text of the status cannot be read.
+func GrowthOf(pools []ops.Pool, text string, now time.Time) map[string]Growth {
 	status, err := parseStatus(text)
-	return func(p ops.Pool) Growth {
-		if err != nil || !p.Range().On {
-			return Growth{}
-		}
-		if now.Sub(status.At) > staleAfter {
-			return Growth{Held: true}
-		}
-		group, listed := seq.Find(status.Groups, func(g nodeGroup) bool { return names(g.Name, p) })
-		held := group.ScaleUp.Status == "Backoff" || group.Health.Status == "Unhealthy"
-		return Growth{Held: held, Awaiting: listed && !held && group.Health.Counts.LongUnregistered == 0}
+	if err != nil {
+		return nil
 	}
+	growth := map[string]Growth{}
+	for _, p := range seq.Filter(pools, func(p ops.Pool) bool { return p.Range().On }) {
+		group, listed := seq.Find(status.Groups, func(g nodeGroup) bool { return names(g.Name, p) })
+		held := now.Sub(status.At) > staleAfter || group.ScaleUp.Status == "Backoff" || group.Health.Status == "Unhealthy"
+		growth[p.Name] = Growth{Held: held, Awaiting: listed && !held && group.Health.Counts.LongUnregistered == 0}
+	}
+	return growth
 }

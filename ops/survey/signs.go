@@ -24,14 +24,13 @@ type reading struct {
 	ops.Signs
 	cluster ops.Cluster
 	kube    *ops.Kube
-	growth  func(ops.Pool) diagnose.Growth
+	growth  map[string]diagnose.Growth
 	now     time.Time
 }
 
-// Read finds the signs in a cluster's nodes and Pending pods, which is all that it needs of k. status is the text of the
-// autoscaler's status, and may be empty.
-func Read(c ops.Cluster, k *ops.Kube, status string, now time.Time) *ops.Signs {
-	r := &reading{Signs: ops.Signs{Pools: map[string]ops.Tally{}}, cluster: c, kube: k, growth: diagnose.GrowthIn(status, now), now: now}
+// signsIn needs only the nodes and the Pending pods of k. growth is by pool, and may be empty.
+func signsIn(c ops.Cluster, k *ops.Kube, growth map[string]diagnose.Growth, now time.Time) *ops.Signs {
+	r := &reading{Signs: ops.Signs{Pools: map[string]ops.Tally{}}, cluster: c, kube: k, growth: growth, now: now}
 	r.unplacedPods()
 	for _, p := range c.Pools {
 		r.pool(p)
@@ -58,7 +57,7 @@ func (r *reading) fault(pool string, level ops.Level, format string, args ...any
 func (r *reading) unplacedPods() {
 	unplaced := seq.Filter(r.kube.Unbound, func(p *ops.Pod) bool { return p.Unschedulable != "" && !p.Terminating })
 	r.Pending = len(unplaced)
-	waiting, stuck := map[string]int{}, map[string]bool{}
+	waiting, levels := map[string]int{}, map[string]ops.Level{}
 	for _, pods := range seq.Group(seq.Filter(unplaced, (*ops.Pod).Moves), func(p *ops.Pod) *ops.PodShape { return p.PodShape }) {
 		pools := seq.Filter(r.cluster.Pools, func(p ops.Pool) bool { return fit.WhyNot(r.kube, r.cluster, p, ops.Size{}, pods[0]) == "" })
 		for _, p := range pools {
@@ -67,38 +66,49 @@ func (r *reading) unplacedPods() {
 		if user := seq.Filter(pools, func(p ops.Pool) bool { return !p.System() }); len(user) > 0 {
 			pools = user
 		}
-		hopeless := !r.cluster.AutoProvisioning && !slices.ContainsFunc(pools, r.mayGrow)
-		overdue := slices.ContainsFunc(pods, func(p *ops.Pod) bool { return r.now.Sub(p.Created) > joinTime })
+		level := r.levelOf(pods, pools)
 		names := seq.Map(pools, func(p ops.Pool) string { return p.Name })
 		if len(names) == 0 {
 			names = []string{""}
 		}
 		for _, name := range names {
 			waiting[name] += len(pods)
-			// A pod of negative priority usually only holds room for others.
-			stuck[name] = stuck[name] || (hopeless || overdue) && pods[0].Priority >= 0
+			levels[name] = max(levels[name], level)
 		}
 	}
 	for _, p := range append(slices.Clone(r.cluster.Pools), ops.Pool{}) {
-		switch pods := txt.Plural(waiting[p.Name], "pod") + " Pending"; {
-		case waiting[p.Name] == 0:
-		case !stuck[p.Name]:
-			r.fault(p.Name, ops.Degraded, "%s", pods)
-		case p.Name == "" || r.mayGrow(p):
-			r.fault(p.Name, ops.Failing, "%s", pods)
+		switch n, level := waiting[p.Name], levels[p.Name]; {
+		case n == 0:
+		case level == ops.Healthy:
+			r.fault(p.Name, level, "growing, %d Pending", n)
+		case level == ops.Failing && p.Name != "" && !r.mayGrow(p):
+			r.fault(p.Name, level, "cannot grow, %d Pending", n)
 		default:
-			r.fault(p.Name, ops.Failing, "cannot grow, %s", pods)
+			r.fault(p.Name, level, "%s Pending", txt.Plural(n, "pod"))
 		}
 	}
 }
 
+// levelOf judges some alike pods that the pools could run. Waiting for a node that is on its way is no fault.
+func (r *reading) levelOf(pods []*ops.Pod, pools []ops.Pool) ops.Level {
+	overdue := slices.ContainsFunc(pods, func(p *ops.Pod) bool { return r.now.Sub(p.Created) > joinTime })
+	growing := seq.Filter(pools, r.mayGrow)
+	switch {
+	case !overdue && slices.ContainsFunc(growing, func(p ops.Pool) bool { return r.growth[p.Name].Awaiting || p.State.Busy() }):
+		return ops.Healthy
+	case !overdue && (len(growing) > 0 || r.cluster.AutoProvisioning), pods[0].Priority < 0: // such a pod usually only holds room for others
+		return ops.Degraded
+	}
+	return ops.Failing
+}
+
 // mayGrow reports whether more nodes can come without the operator's help.
 func (r *reading) mayGrow(p ops.Pool) bool {
-	if p.Stopped || p.State.Broken() || r.growth(p).Held {
+	if p.Stopped || p.State.Broken() || r.growth[p.Name].Held {
 		return false
 	}
 	return p.State.Busy() || p.Claimed || p.Range().On && p.Count < p.Range().Max ||
-		r.growth(p).Awaiting && r.kube.UsageOf(p.Name).Ready < p.Count
+		r.growth[p.Name].Awaiting && r.kube.UsageOf(p.Name).Ready < p.Count
 }
 
 func (r *reading) pool(p ops.Pool) {
@@ -115,7 +125,7 @@ func (r *reading) pool(p ops.Pool) {
 	// Nodes come and go while Azure works on a pool, and one beyond the count is on its way out.
 	changing := p.State.Busy() || r.cluster.State.Busy()
 	lacking := p.Count - ready - seq.Count(nodes, r.starting)
-	if r.growth(p).Awaiting {
+	if r.growth[p.Name].Awaiting {
 		lacking -= max(0, p.Count-len(nodes))
 	}
 	switch {

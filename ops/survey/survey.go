@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"akspool/ops"
+	"akspool/ops/diagnose"
 	"akspool/ops/errs"
 )
 
@@ -56,9 +57,10 @@ type Survey struct {
 
 // target is what is kept of a cluster between looks.
 type target struct {
-	turn   sync.Mutex // held during a look, and guards the next two
+	turn   sync.Mutex // held during a look, and guards the next three
 	probe  Probe
 	status ops.Reading[string]
+	heldAt map[string]int // the Ready nodes of each pool that the autoscaler failed to grow
 
 	schedule // guarded by the survey's lock
 }
@@ -133,11 +135,27 @@ func (s *Survey) read(ctx context.Context, c ops.Cluster, t *target, live ops.Re
 			return nil, err
 		}
 	}
+	return signsIn(c, kube, t.growth(ctx, c, kube), time.Now()), nil
+}
+
+// growth is what the autoscaler says of each pool. Between two backoffs it tries again and reports no trouble, so a pool that
+// was held stays so until it has gained a node or no pod is waiting.
+func (t *target) growth(ctx context.Context, c ops.Cluster, kube *ops.Kube) map[string]diagnose.Growth {
 	if !needsStatus(c, kube) {
-		t.status = ops.Reading[string]{}
-	} else if time.Since(t.status.At) > statusEvery {
-		text, _ := t.probe.AutoscalerStatus(ctx) // without it, a pool that cannot grow is recognised later
+		t.status, t.heldAt = ops.Reading[string]{}, nil
+		return nil
+	}
+	if time.Since(t.status.At) > statusEvery {
+		text, _ := t.probe.AutoscalerStatus(ctx) // without it, Pending pods are never taken for harmless
 		t.status = ops.ReadingOf(text, nil)
 	}
-	return Read(c, kube, t.status.Value, time.Now()), nil
+	growth, heldAt := diagnose.GrowthOf(c.Pools, t.status.Value, time.Now()), map[string]int{}
+	for pool, g := range growth {
+		ready := kube.UsageOf(pool).Ready
+		if before, was := t.heldAt[pool]; g.Held || was && ready <= before {
+			growth[pool], heldAt[pool] = diagnose.Growth{Held: true}, ready
+		}
+	}
+	t.heldAt = heldAt
+	return growth
 }

@@ -116,6 +116,8 @@ func (s *clusters) newRow(c *ops.Cluster) *clusterRow {
 }
 
 func (s *clusters) columns() []widget.Column[*clusterRow] {
+	health := healthColumn(func(r *clusterRow) ops.Level { return r.health.Level }, func(r *clusterRow) widget.Line { return healthCell(r.health, r.Cluster, false) })
+	health.Min += len("apps: ")
 	return []widget.Column[*clusterRow]{
 		list.TextColumn("CLUSTER", theme.Plain, 22, 0, func(r *clusterRow) string { return r.ID.Name }),
 		list.TextColumn("SUBSCRIPTION", theme.Muted, 14, 4, func(r *clusterRow) string { return r.SubscriptionName }),
@@ -128,7 +130,7 @@ func (s *clusters) columns() []widget.Column[*clusterRow] {
 		{Title: "ACCESS", Drop: 7, Cell: func(r *clusterRow) widget.Line {
 			return map[engine.Access]widget.Line{engine.Protected: widget.Text(theme.Bad, "protected"), engine.ReadOnly: muted("read-only")}[s.ctx.Engine.Access(r.ID)]
 		}},
-		healthColumn(func(r *clusterRow) ops.Level { return r.health.Level }, func(r *clusterRow) widget.Line { return healthCell(r.health, r.Cluster, false) }),
+		health,
 	}
 }
 

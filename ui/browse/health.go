@@ -56,7 +56,7 @@ func healthCell(h ops.Health, c *ops.Cluster, stopped bool) widget.Line {
 
 // healthColumn sorts the worst first.
 func healthColumn[T any](level func(T) ops.Level, cell func(T) widget.Line) widget.Column[T] {
-	return widget.Column[T]{Title: "HEALTH", Min: 26, Compare: func(a, b T) int { return int(level(b) - level(a)) }, Cell: cell}
+	return widget.Column[T]{Title: "HEALTH", Min: 34, Compare: func(a, b T) int { return int(level(b) - level(a)) }, Cell: cell}
 }
 
 func pendingColumn[T any](drop int, pending func(T) int) widget.Column[T] {

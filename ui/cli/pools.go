@@ -171,12 +171,10 @@ func (a *app) listPools(ctx context.Context, e *engine.Engine, rows []poolRow, o
 	if oneCluster && len(rows) > 0 && (rows[0].Ready != nil || !ready && !health && slices.ContainsFunc(rows, poolRow.mayBeUpgrading)) {
 		a.addVersions(ctx, e, *rows[0].cluster, rows)
 	}
-	if a.json() {
-		a.addCapacity(ctx, e, rows)
-		for i, r := range rows {
-			if rows[i].Tags = r.pool.OwnTags(); oneCluster {
-				rows[i].Properties = json.RawMessage(r.pool.Spec)
-			}
+	a.addDetails(ctx, e, rows)
+	for i := range rows {
+		if oneCluster {
+			rows[i].Properties = json.RawMessage(rows[i].pool.Spec)
 		}
 	}
 	list(a, rows, "No pools.", columns)

@@ -51,7 +51,9 @@ The exit code is 0 if the pool is Succeeded, and 1 if it is Failed or Canceled o
 			case pool.State.Broken() && !exists:
 				return errs.Errorf(errs.Remote, "pool %s is %s", pool.Name, pool.State).WithFix("`akspool why` explains the cause.")
 			default:
-				list(a, []poolRow{newPoolRow(pool)}, "", poolColumns[1:])
+				rows := []poolRow{newPoolRow(&cluster, pool)}
+				a.addDetails(ctx, e, rows)
+				list(a, rows, "", poolColumns[1:])
 			}
 			return nil
 		}),

@@ -18,9 +18,9 @@ func Health(h ops.Health) widget.Line {
 	case h.Reason == "":
 		return line
 	case h.Level < ops.Degraded:
-		return append(line, widget.S(theme.Muted, " "+h.Reason))
+		return append(line, widget.S(theme.Muted, "  "+h.Reason))
 	}
-	return append(line, widget.S(theme.Plain, " "+h.Reason))
+	return append(line, widget.S(theme.Plain, "  "+h.Reason))
 }
 
 // Levels counts those that are not healthy, the worst first.

@@ -79,7 +79,12 @@ func (p *page) appendCause(lines []widget.Line, rank int, c diagnose.Cause, widt
 	body := describe(p.ctx, c, width-4, func(line int, label widget.Line) widget.Line {
 		at := len(p.offerLines)
 		p.offerLines = append(p.offerLines, len(lines)+1+line)
-		return widget.Row(label, at == p.choice, width-7).OnClick(func() { p.choice = at })
+		return widget.Row(label, at == p.choice, width-7).OnClick(func() {
+			if p.choice == at {
+				p.ctx.Review(p.offers()[at].Change)
+			}
+			p.choice = at
+		})
 	})
 	mark, title := theme.HealthMarks[c.Severity], fmt.Sprintf("cause %d", rank)
 	if c.Severity == ops.Healthy {

@@ -18,14 +18,18 @@ type capacityCells struct {
 	TotalMemoryGiB *float64 `json:"totalMemoryGiB"`
 }
 
-// addCapacity reads a region's catalogue only for a size that it has not met yet, because each is megabytes long and a size
-// is the same everywhere.
-func (a *app) addCapacity(ctx context.Context, e *engine.Engine, rows []poolRow) {
+// addDetails fills in what only JSON shows. It reads a region's catalogue only for a size that it has not met yet, because
+// each is megabytes long and a size is the same everywhere.
+func (a *app) addDetails(ctx context.Context, e *engine.Engine, rows []poolRow) {
+	if !a.json() {
+		return
+	}
 	known, asked := map[string]ops.Size{}, map[string]bool{}
 	unknown := func(part ops.SizeCount) bool { return known[strings.ToLower(part.Size)].Name == "" }
 	var failed bool
 	for i := range rows {
 		r := &rows[i]
+		r.Tags = r.pool.OwnTags()
 		parts := r.pool.Sizes()
 		if !failed && !asked[r.Location] && slices.ContainsFunc(parts, unknown) {
 			asked[r.Location] = true
