@@ -162,6 +162,19 @@ func (c Cluster) RotationOf(name string) (Rotation, bool) {
 	return seq.Find(c.Rotations(), func(r Rotation) bool { return r.Pool == name || r.Via == name })
 }
 
+// Diffs are the change that the rotation makes. Once the original pool is gone, the tags no longer have it.
+func (r Rotation) Diffs() []props.Diff {
+	var diffs []props.Diff
+	if r.Goal == NewName {
+		diffs = append(diffs, props.Diff{Field: "name", From: r.Pool, To: r.Via})
+	}
+	if p := r.OriginalPool; p != nil && (r.Goal == KeepName || r.Goal == NewName) {
+		was, will := p.Spec.With(r.Was.Autoscaler.Edits()...).With(props.Set(props.Count, r.From)), r.Will.Autoscaler.Edits()
+		diffs = append(diffs, props.Diffs(was, was.With(r.Edits...).With(will...).With(props.Set(props.Count, r.To)))...)
+	}
+	return diffs
+}
+
 // CanRollBack reports whether the original pool is still there to return to.
 func (r Rotation) CanRollBack() bool {
 	return r.OriginalPool != nil && r.OriginalPool.State != Deleting

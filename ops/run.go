@@ -21,6 +21,7 @@ const (
 // Run is the state of a plan that is being applied.
 type Run struct {
 	ID      string
+	By      string // user@host
 	Plan    Plan
 	State   RunState
 	Pausing bool // asked to stop, and on its way to a safe step

@@ -3,6 +3,8 @@ package azure
 import (
 	"cmp"
 	"context"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +19,10 @@ import (
 
 const activityWindow = time.Hour
 
-func init() { provide(facts.Activity, (*Client).Activity) }
+func init() {
+	provide(facts.Activity, (*Client).Activity)
+	provide(facts.Operations, (*Client).operations)
+}
 
 // Activity lists the recent failures of the cluster and of its node resource group, newest first. A role often covers
 // just one of the two logs, so what one shows is returned even if the other cannot be read.
@@ -39,12 +44,55 @@ func (c *Client) Activity(ctx context.Context, r facts.Request) ([]ops.Activity,
 }
 
 func (c *Client) failures(ctx context.Context, subscription, group string) ([]ops.Activity, error) {
-	// Each filter that the API documents has both ends.
-	at := func(d time.Duration) string { return odata(time.Now().Add(d).UTC().Format(time.RFC3339)) }
-	items, err := c.list(ctx, "/subscriptions/"+subscription+"/providers/Microsoft.Insights/eventtypes/management/values", "2015-04-01",
-		"eventTimestamp ge "+at(-activityWindow)+" and eventTimestamp le "+at(activityWindow)+" and resourceGroupName eq "+odata(group))
+	items, err := c.activityLog(ctx, subscription, group, activityWindow)
 	items = slices.DeleteFunc(items, func(e gjson.Result) bool { return !strings.EqualFold(e.Get("status.value").Str, "Failed") })
 	return seq.Map(items, decodeActivity), err
+}
+
+func (c *Client) activityLog(ctx context.Context, subscription, group string, period time.Duration) ([]gjson.Result, error) {
+	// Each filter that the API documents has both ends. The end allows for a clock that is behind Azure's.
+	at := func(d time.Duration) string { return odata(time.Now().Add(d).UTC().Format(time.RFC3339)) }
+	return c.list(ctx, "/subscriptions/"+subscription+"/providers/Microsoft.Insights/eventtypes/management/values", "2015-04-01",
+		"eventTimestamp ge "+at(-period)+" and eventTimestamp le "+at(time.Hour)+" and resourceGroupName eq "+odata(group))
+}
+
+// changesNothing matches the operations that are logged although they only read, such as listClusterUserCredential.
+var changesNothing = regexp.MustCompile(`(?i)/list\w*/action$|/read$`)
+
+// operations folds the entries of each operation. A deployment gives many operations one correlation ID, so the name and
+// the resource have to match too.
+// https://learn.microsoft.com/azure/azure-monitor/essentials/activity-log-schema#administrative-category
+func (c *Client) operations(ctx context.Context, r facts.Request) ([]ops.LoggedOperation, error) {
+	period, _ := time.ParseDuration(path.Base(r.Key)) // facts.LogKey wrote it
+	items, err := c.activityLog(ctx, r.Cluster.ID.Subscription, path.Dir(r.Key), period)
+	var entries []ops.LoggedOperation
+	for _, item := range items {
+		e := ops.LoggedOperation{Activity: decodeActivity(item), Caller: text(item.Get("caller")), Correlation: text(item.Get("correlationId"))}
+		if cmp.Or(item.Get("category.value").Str, "Administrative") == "Administrative" && !changesNothing.MatchString(e.Operation) {
+			entries = append(entries, e)
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b ops.LoggedOperation) int { return b.At.Compare(a.At) })
+	operations := seq.Map(seq.Group(entries, func(e ops.LoggedOperation) string {
+		return strings.ToLower(cmp.Or(e.Correlation, e.At.String()) + e.Operation + e.Resource)
+	}), foldEntries)
+	slices.SortStableFunc(operations, func(a, b ops.LoggedOperation) int { return b.Began.Compare(a.Began) })
+	return operations, err
+}
+
+// foldEntries takes the entries of one operation, newest first.
+func foldEntries(entries []ops.LoggedOperation) ops.LoggedOperation {
+	op, ended := seq.Find(entries, func(e ops.LoggedOperation) bool {
+		return e.Status == string(ops.Succeeded) || ops.State(e.Status).Broken()
+	})
+	if ended {
+		op.Ended = op.At
+	} else {
+		op = entries[0]
+	}
+	first := entries[len(entries)-1]
+	op.Began, op.Caller = first.At, cmp.Or(first.Caller, op.Caller)
+	return op
 }
 
 func decodeActivity(event gjson.Result) ops.Activity {

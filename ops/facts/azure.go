@@ -86,8 +86,26 @@ func NodeSubnet(p ops.Pool) string { return strings.ToLower(p.Spec.Text(props.Su
 
 // Activity is the recent failures of the cluster and of its node resource group.
 var Activity = declare(Source[[]ops.Activity]{
-	Name: "activity log", Lost: "the activity log in a diagnosis", Probes: once,
+	Name: "activity log", Lost: "the activity log in a diagnosis and in a timeline", Probes: once,
 	Rights: []Right{{Action: "Microsoft.Insights/eventtypes/values/read", Scope: OnSubscription}},
+})
+
+// Operations are those in the activity log, newest first. The key is a LogKey.
+var Operations = declare(Source[[]ops.LoggedOperation]{
+	Name: "logged operations", Timeout: 3 * DefaultTimeout,
+	Phrase: func(key string) string { return "the activity log of " + path.Dir(key) },
+})
+
+// LogKey names a resource group, and how far to look back.
+func LogKey(group string, period time.Duration) string { return group + "/" + period.String() }
+
+// MachineState is that of the VM whose resource ID or provider ID is the key.
+var MachineState = declare(Source[ops.MachineState]{
+	Name: "machine's state", Lost: "the state of a node's VM",
+	Rights: []Right{
+		{Action: "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/instanceView/read", Scope: OnSubscription},
+		{Action: "Microsoft.Compute/virtualMachines/instanceView/read", Scope: OnSubscription, For: "the state of a VM that is in no scale set"},
+	},
 })
 
 func once(ops.Cluster) []string { return []string{""} }

@@ -31,6 +31,7 @@ type Record struct {
 	Version int          `json:"version"`
 	ID      string       `json:"id"`
 	Title   string       `json:"title"`
+	By      string       `json:"by,omitempty"` // user@host
 	Change  ops.Change   `json:"request"`
 	Diffs   []props.Diff `json:"changes,omitempty"`
 	State   ops.RunState `json:"state"` // RunActive: it is still running, or akspool was killed
@@ -50,7 +51,7 @@ func (j Journal) Append(run ops.Run, after props.Spec) error {
 		return nil
 	}
 	record := Record{
-		Version: version, ID: run.ID, Title: run.Plan.Title, Change: run.Plan.Change, Diffs: run.Plan.Diffs,
+		Version: version, ID: run.ID, Title: run.Plan.Title, By: run.By, Change: run.Plan.Change, Diffs: run.Plan.Diffs,
 		State: run.State, Started: run.Started, Ended: run.Ended, Outcome: run.Outcome, After: after,
 	}
 	if run.Plan.From != nil {
@@ -84,8 +85,9 @@ func endsTorn(file *os.File) bool {
 
 // Query selects runs. The zero value selects all.
 type Query struct {
-	Cluster string // a name, GROUP/NAME or resource ID; Azure is not asked, as the cluster may be gone
-	Limit   int    // only so many of the latest
+	Cluster string    // a name, GROUP/NAME or resource ID; Azure is not asked, as the cluster may be gone
+	Limit   int       // only so many of the latest
+	Since   time.Time // only those that started then or later
 }
 
 func (q Query) selects(id ops.ClusterID) bool {
@@ -105,7 +107,7 @@ func (j Journal) Read(q Query) ([]Record, error) {
 		var line []byte
 		var record Record
 		line, err = lines.ReadBytes('\n')
-		if json.Unmarshal(line, &record) != nil || record.ID == "" || !q.selects(record.Change.Cluster) {
+		if json.Unmarshal(line, &record) != nil || record.ID == "" || !q.selects(record.Change.Cluster) || record.Started.Before(q.Since) {
 			continue
 		}
 		full := q.Limit > 0 && len(order) == q.Limit

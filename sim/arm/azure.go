@@ -50,7 +50,7 @@ type Azure struct {
 	sizes      map[string]Size     // likewise
 	operations map[string]*operation
 	buckets    map[string]*rate.Limiter
-	activity   []activity
+	activity   []entry
 }
 
 // New loads the clusters and starts those that have Kubernetes objects. The others start when first needed.
@@ -91,6 +91,7 @@ func (a *Azure) load(bodies []json.RawMessage) error {
 			a.settings.Subscriptions = append(a.settings.Subscriptions, Subscription{ID: c.subscription})
 		}
 	}
+	a.logEarlierActivity()
 	for _, c := range a.clusters {
 		if c.objects() != "" && !c.stopped() {
 			if _, err := c.kubernetes(); err != nil {

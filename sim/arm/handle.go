@@ -92,17 +92,17 @@ func (h Handle) Put(name, properties string) error {
 	if refused := h.c.admit(p); refused != nil {
 		return refused
 	}
-	return asError(h.c.put(name, all.json()))
+	return byColleague("write")(h.c.put(name, all.json()))
 }
 
 // Delete starts to delete a pool.
 func (h Handle) Delete(name string) error {
-	return h.onPool(name, func(p *pool) error { return asError(p.delete(true)) })
+	return h.onPool(name, func(p *pool) error { return byColleague("delete")(p.delete(true)) })
 }
 
 // Abort aborts a pool's operation.
 func (h Handle) Abort(name string) error {
-	return h.onPool(name, func(p *pool) error { return asError(p.abort()) })
+	return h.onPool(name, func(p *pool) error { return byColleague("abort/action")(p.abort()) })
 }
 
 // Force lays JSON properties over a pool's, with no rule and no operation. Its machines stay as they are.
@@ -131,9 +131,13 @@ func (h Handle) onPool(name string, do func(*pool) error) error {
 	return fmt.Errorf("cluster %s has no pool %s", h.c.name, name)
 }
 
-func asError(_ *operation, refused *refusal) error {
-	if refused != nil {
-		return refused
+// byColleague takes the start of an operation, and puts it in the activity log under an action on its pool.
+func byColleague(action string) func(*operation, *refusal) error {
+	return func(op *operation, refused *refusal) error {
+		if refused != nil {
+			return refused
+		}
+		op.logStart(newCall(Colleague, op.pool.id(), onPools+action))
+		return nil
 	}
-	return nil
 }

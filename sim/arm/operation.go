@@ -22,6 +22,7 @@ type operation struct {
 	began, ended time.Time
 	status       string // free text until it ends
 	failure      *link.Error
+	call         call // as the activity log has it
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -82,7 +83,6 @@ func (op *operation) conclude(failure *link.Error) {
 	state := either(op.work == abortWork, canceled, op.status)
 	if failure != nil {
 		p.properties["status"] = object{"provisioningError": errorJSON(failure)}.json()
-		a.logFailure(p.id(), onPools+either(op.work == Delete, "delete", "write"), failure)
 	}
 	if state != succeeded && a.settings.Readings.CountIsReached {
 		p.recount()
@@ -93,6 +93,7 @@ func (op *operation) conclude(failure *link.Error) {
 func (op *operation) end(status string, failure *link.Error) {
 	op.cancel()
 	op.ended, op.status, op.failure, op.pool.operation = time.Now(), status, failure, nil
+	op.pool.cluster.azure.log(entry{call: op.call, status: status, failure: failure})
 }
 
 // wait lets go of the lock for a simulated duration.
@@ -126,6 +127,8 @@ func await[T any](op *operation, event <-chan T) (value T, interrupted *link.Err
 
 // accepted has the headers that AKS sends: no Retry-After, and Location only where the reply is not the resource.
 func (op *operation) accepted(r *request, status int, body []byte) reply {
+	r.logged = true
+	op.logStart(r.call())
 	c := op.pool.cluster
 	url := func(kind string) string {
 		return fmt.Sprintf("%s/subscriptions/%s/providers/Microsoft.ContainerService/locations/%s/%s/%s?api-version=2025-03-01&s=%s",

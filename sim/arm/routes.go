@@ -16,6 +16,8 @@ type request struct {
 	*http.Request
 	spelled string // the path as it was sent
 	body    []byte
+	action  string // of its route
+	logged  bool   // it has started an operation, which is in the activity log
 }
 
 func (r *request) subscription() string { return r.PathValue("subscription") }
@@ -86,7 +88,7 @@ func (a *Azure) newRoutes() *http.ServeMux {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
 			const maxBody = 4 << 20                                // ARM's own limit
 			body, _ := io.ReadAll(io.LimitReader(r.Body, maxBody)) // a body that is cut short is not JSON
-			answer, refused := a.serve(route, &request{r, r.RequestURI, body})
+			answer, refused := a.serve(route, &request{Request: r, spelled: r.RequestURI, body: body, action: route.action})
 			if refused != nil {
 				answer = refused.reply()
 			}
@@ -108,10 +110,12 @@ func (a *Azure) serve(route route, r *request) (reply, *refusal) {
 	if refused := a.throttle(route.limit, r); refused != nil {
 		return reply{}, refused
 	}
-	if refused := a.govern(r); refused != nil {
-		return reply{}, refused
+	answer, refused := reply{}, a.govern(r)
+	if refused == nil {
+		answer, refused = route.serve(a, r)
 	}
-	return route.serve(a, r)
+	a.logRequest(r, refused)
+	return answer, refused
 }
 
 // govern holds a request to the locks and, if it writes a pool, to the policies and the rights on its subnets.

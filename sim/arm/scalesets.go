@@ -20,10 +20,7 @@ func (s scaleSets) Grow(name string, by int) error {
 		if failure == nil {
 			failure = p.allocate(p.spec.VMSize, by, time.Now().Add(s.azure.realTime(addTime)))
 		}
-		if failure != nil {
-			scaleSet := s.computeID(s.spec.NodeResourceGroup, "virtualMachineScaleSets/"+p.scaleSet)
-			s.azure.logFailure(scaleSet, "Microsoft.Compute/virtualMachineScaleSets/write", failure)
-		}
+		s.log(p, "write", failure)
 		return failure
 	})
 }
@@ -32,8 +29,14 @@ func (s scaleSets) Grow(name string, by int) error {
 func (s scaleSets) Remove(name, machine string) error {
 	return s.change(name, func(p *pool) *link.Error {
 		p.scaleIn([]string{machine})
+		s.log(p, "delete/action", nil)
 		return nil
 	})
+}
+
+func (s scaleSets) log(p *pool, action string, failure *link.Error) {
+	scaleSet := s.computeID(s.spec.NodeResourceGroup, "virtualMachineScaleSets/"+p.scaleSet)
+	s.azure.logCall(newCall(ClusterIdentity, scaleSet, "Microsoft.Compute/virtualMachineScaleSets/"+action), "", failure)
 }
 
 func (s scaleSets) change(name string, do func(*pool) *link.Error) error {

@@ -16,6 +16,7 @@ type Settings struct {
 	Subnets       []Subnet       `yaml:"subnets"`
 	Unjoined      []Unjoined     `yaml:"unjoined"`
 	Failures      []Failure      `yaml:"failures"`
+	Activity      []Activity     `yaml:"activity"`
 	Unreachable   []string       `yaml:"unreachable"` // clusters whose API does not answer
 	Actions       []string       `yaml:"actions"`     // the caller's role; default all
 	NotActions    []string       `yaml:"notActions"`  // that the role leaves out

@@ -8,6 +8,7 @@ import (
 	"akspool/ops/plan"
 	"akspool/ui/change"
 	"akspool/ui/help"
+	"akspool/ui/history"
 	"akspool/ui/progress"
 	"akspool/ui/screen"
 	"akspool/ui/why"
@@ -34,6 +35,8 @@ var poolKeys = screen.Declare("Pools",
 		When: (*pools).hasSelection, Run: (*pools).open},
 	poolAction{Name: "details", Keys: []string{"d"}, Label: "details", Help: "Show every property of the pool.",
 		When: (*pools).hasSelection, Run: (*pools).describe},
+	poolAction{Name: "timeline", Keys: []string{"L"}, Label: "timeline", Help: "Show who changed the pool, and when.",
+		When: (*pools).hasSelection, Run: func(s *pools) { history.OpenTimeline(s.ctx, *s.target(), s.selected().Name) }},
 	poolAction{Name: "pending", Keys: []string{"P"}, Help: "List the cluster's Pending pods.",
 		When: func(s *pools) bool { return s.cluster != nil }, Run: func(s *pools) { openPods(s.ctx, s.cluster.ID, "") }},
 	poolAction{Name: "snapshots", Keys: []string{"O"}, Help: "List the pool snapshots of the cluster's subscription.",

@@ -1,8 +1,7 @@
-// Package history lists the operations that were run on this computer.
+// Package history lists what has happened: the operations that were run on this computer, and the timeline of a pool.
 package history
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -125,16 +124,8 @@ func (p *page) pane(width, height int) []widget.Line {
 	r, _ := p.Selected()
 	var facts widget.Facts
 	facts.Add("Outcome", r.Outcome)
-	facts.Add("Changes", seq.Map(r.Diffs, diffText)...)
+	facts.Add("Changes", seq.Map(r.Diffs, props.Diff.String)...)
 	facts.Add("Started", r.Started.UTC().Format(time.DateTime+" UTC"))
 	facts.Add("Command", r.Change.Command())
 	return widget.Panel(theme.Faint, widget.Text(theme.Bold, r.Title), facts.Lines(width-4), width, height)
-}
-
-func diffText(d props.Diff) string {
-	d, name := d.InWords(), d.Field
-	if f := props.FieldAt(d.Field); f != nil {
-		name = f.Label
-	}
-	return name + ": " + cmp.Or(d.From, "none") + " → " + cmp.Or(d.To, "none")
 }
