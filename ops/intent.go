@@ -180,6 +180,15 @@ func (r Rotation) CanRollBack() bool {
 	return r.OriginalPool != nil && r.OriginalPool.State != Deleting
 }
 
+// Offers are the usual ways to end a rotation that nobody is running.
+func (r Rotation) Offers(cluster ClusterID) []Offer {
+	offers := []Offer{{Label: "Resume it", Change: Change{Kind: Resume, Cluster: cluster, Pool: r.Pool}}}
+	if r.CanRollBack() && r.Direction != Back {
+		offers = append(offers, Offer{Label: "Roll it back", Change: Change{Kind: Rollback, Cluster: cluster, Pool: r.Pool}})
+	}
+	return offers
+}
+
 // CanKeep reports whether the rotation can end on the pool that it created first.
 func (r Rotation) CanKeep() bool {
 	if r.Goal == NewName {

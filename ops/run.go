@@ -48,6 +48,11 @@ type Run struct {
 	Impact []ObservedImpact
 }
 
+// Current is the index of the step that is running, or at which the run stopped; -1 if there is none.
+func (r Run) Current() int {
+	return slices.IndexFunc(r.Steps, func(s StepProgress) bool { return s.State == RunActive || s.State == RunPaused || s.State == RunFailed })
+}
+
 // Upgraded reports whether a node has been through the run's upgrade, even if its version and image stay the same.
 func (r Run) Upgraded(n *Node) bool {
 	return r.Plan.Upgraded(n) || n.Ready && slices.Contains(r.Restarted, n.Name)

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -32,15 +31,7 @@ func (r Runner) Describe(now time.Time) string {
 	case report != nil:
 		return fmt.Sprintf("the run of %s stopped %s: %s", report.By, ago(r.Renewed), report.Stopped)
 	}
-	return "no akspool process is running it, and none has recorded why it stopped"
-}
-
-// Who is the operator who runs or last ran the rotation, or else that process. It is empty if neither is known.
-func (r Runner) Who() string {
-	if r.Report != nil {
-		return r.Report.By
-	}
-	return cmp.Or(r.Holder, r.Lost)
+	return "no akspool process holds its Lease, and none has recorded why it stopped"
 }
 
 // A Report is the JSON in this annotation of the Lease.

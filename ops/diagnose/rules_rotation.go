@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 
 	"akspool/ops"
@@ -24,22 +25,14 @@ func (s poolInquiry) rotationOffer(r ops.Rotation, kind ops.ChangeKind, label st
 	return offer
 }
 
-func (s poolInquiry) recoveryOptions(r ops.Rotation) []ops.Offer {
-	offers := []ops.Offer{s.rotationOffer(r, ops.Resume, "Resume it")}
-	if r.CanRollBack() {
-		offers = append(offers, s.rotationOffer(r, ops.Rollback, "Roll it back"))
-	}
-	return offers
-}
-
 // withRunner adds who is running the rotation. If someone is, it removes the offers, because they would be refused.
 func (s poolInquiry) withRunner(r ops.Rotation, cause *Cause) *Cause {
 	switch runner := facts.Lease.At(s.Set, r.Pool); {
 	case runner.Value.Live():
 		cause.Runner, cause.Offers = runner.Value.Holder, nil
-		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.Value.Renewed, "akspool is running it, as %s", cause.Runner))
+		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.Value.Renewed, "%s", runner.Value.Describe(s.Now)))
 	case runner.Known():
-		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.At, "no akspool process is running this rotation"))
+		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, runner.At, "%s", runner.Value.Describe(s.Now)))
 	case runner.Err != nil:
 		cause.Evidence = append(cause.Evidence, evidence(facts.Lease.Name, s.Now, "whether anybody is running it is unknown: %s", runner.Err.Summary()))
 	default:
@@ -55,8 +48,8 @@ func (s poolInquiry) unfinished() *Cause {
 	}
 	cause := &Cause{
 		ID: Unfinished, Summary: fmt.Sprintf("The %s of pool %s is unfinished", r.Goal.Noun(), r.Pool),
-		Evidence: []Evidence{s.fromAzure("the tags of %s say that it began %s ago", s.pool.Name, txt.Brief(s.Now.Sub(r.Started)))},
-		Fix:      "If nobody is running it, resume it or roll it back.", Offers: s.recoveryOptions(r),
+		Evidence: []Evidence{s.fromAzure("the tags of %s say that %s began it %s ago", s.pool.Name, cmp.Or(r.By, "someone"), txt.Brief(s.Now.Sub(r.Started)))},
+		Fix:      "If nobody is running it, resume it or roll it back.", Offers: r.Offers(s.Cluster.ID),
 	}
 	if runner := facts.Lease.At(s.Set, r.Pool); runner.Value.Live() {
 		cause.Summary = fmt.Sprintf("The %s of pool %s is being run by %s", r.Goal.Noun(), r.Pool, runner.Value.Holder)
@@ -103,7 +96,7 @@ func (s poolInquiry) blockedBy(r ops.Rotation, b *ops.Budget, p *ops.Pod) *Cause
 	cause := &Cause{
 		ID: BudgetBlocks, Summary: fmt.Sprintf("Disruption budget %s blocks the %s of pool %s", b, r.Goal.Noun(), r.Pool),
 		Evidence: []Evidence{s.fromKube("it has %s and %d healthy, so pod %s cannot be evicted from %s", b.Rule, b.Healthy, p, p.Node)},
-		Offers:   s.recoveryOptions(r),
+		Offers:   r.Offers(s.Cluster.ID),
 	}
 	remedy, risk := "An operator owns this budget, and would undo an edit. Find out why it has not moved the pod, or move it with the operator's own tools", ""
 	if !b.Operated {

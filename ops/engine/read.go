@@ -2,13 +2,11 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"akspool/ops"
 	"akspool/ops/doctor"
 	"akspool/ops/facts"
 	"akspool/ops/gather"
-	"akspool/ops/watch"
 )
 
 // Read reads one fact about a cluster. The key is as the source describes it.
@@ -24,15 +22,6 @@ func (e *Engine) Kube(ctx context.Context, cluster ops.Cluster) (*ops.Kube, erro
 // Machines lists a pool's VMs, including those that never joined.
 func (e *Engine) Machines(ctx context.Context, id ops.ClusterID, pool string) ([]ops.Machine, error) {
 	return Read(ctx, e, facts.Machines, ops.Cluster{ID: id}, pool).Result()
-}
-
-// Runner says who is running a rotation, if anyone. Its timeout is short, so that an unreachable cluster does not delay a
-// list.
-func (e *Engine) Runner(ctx context.Context, cluster ops.Cluster, r ops.Rotation) ops.Reading[ops.Runner] {
-	runner, err := watch.Within(ctx, 3*time.Second, "the Lease", func(ctx context.Context) (ops.Runner, error) {
-		return Read(ctx, e, facts.Lease, cluster, r.Pool).Result()
-	})
-	return ops.ReadingOf(runner, e.Route(cluster.ID).Advise(cluster, err))
 }
 
 // Doctor checks the login and its rights, on the named cluster or else on each one.

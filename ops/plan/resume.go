@@ -2,11 +2,13 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"akspool/ops"
 	"akspool/ops/check"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
 )
@@ -77,6 +79,31 @@ func validResize(change ops.Change, _ ops.Pool, cluster ops.Cluster) *errs.Error
 	return nil
 }
 
+// reportRunner says whether somebody is running the pool's rotation. It only warns, because a runner that has just been
+// killed looks alive, and the run itself waits for the Lease.
+func (d *draft) reportRunner() {
+	r, found := d.Cluster.RotationOf(d.Change.Pool)
+	if !found || r.Drain.None || r.Goal == ops.RestartAutoscaler {
+		return
+	}
+	var lease ops.Reading[ops.Runner]
+	d.Facts.Track(func() { lease = facts.Lease.At(d.Facts, r.Pool) })
+	switch subject := "the " + r.Goal.Noun() + " of " + r.Pool; {
+	case lease.Value.Live():
+		for i := range d.Plan.Findings {
+			d.Plan.Findings[i].Offers = slices.DeleteFunc(d.Plan.Findings[i].Offers, func(o ops.Offer) bool { return o.Change.Kind == ops.Resume })
+		}
+		d.Report(ops.Finding{
+			Check: check.State, Severity: ops.Warning, Message: subject + " is not paused: " + lease.Value.Describe(d.Facts.Now),
+			Fix: "This change is refused while that run goes on. Wait for it to end, or pause it where it is running.",
+		})
+	case lease.Known():
+		d.Note("Nobody is running %s: %s.", subject, lease.Value.Describe(d.Facts.Now))
+	case lease.Err != nil:
+		d.Note("Whether anybody is running %s is unknown: %s.", subject, lease.Err.Summary())
+	}
+}
+
 func (d *draft) continueRotation(direction ops.Direction) {
 	r, _ := d.Cluster.RotationOf(d.Change.Pool)
 	in := rotate.Amend(r, direction, d.Change)
@@ -88,6 +115,7 @@ func (d *draft) continueRotation(direction ops.Direction) {
 	}
 	d.From, d.To = cmp.Or(r.OriginalPool, r.TemporaryPool, r.FinalPool), nil
 	d.planIntent(in)
+	d.reportRunner()
 	if end, stays := (ops.Cluster{Pools: d.States[len(d.States)-1]}).Pool(rotate.Survivor(in)); stays {
 		d.To = new(withSpotLabelAndTaint(end))
 		if end.Name != d.From.Name {

@@ -51,6 +51,15 @@ func newMove(r ops.Rotation, seen Observed) move {
 	return m
 }
 
+// Pools names the pools of a rotation's current move. Either may be empty.
+func Pools(r ops.Rotation, cluster ops.Cluster) (from, to string) {
+	m := newMove(r, Observed{Cluster: cluster})
+	if m.from != nil {
+		from = m.from.Name
+	}
+	return from, m.toName
+}
+
 func (m move) next() *Decision {
 	return first(m.checkPools, m.keepRange, m.create, m.retry, m.uncordon, m.grow, m.finish, m.copyOutsideEdits, m.awaitNodes, m.stopRegrowth, m.drain,
 		m.soak, m.hold, m.copyState, m.retire, m.remove)

@@ -19,7 +19,7 @@ func (r *runner) runIntent() result {
 	in := *r.plan.Intent
 	l := &loop{runner: r, intent: &in, seen: rotate.Observed{Phase: rotate.Amending, Basis: r.cluster, Shown: r.plan.Steps}}
 	if in.ID == "" {
-		in.ID, l.seen.Phase = r.id, rotate.Unclaimed
+		in.ID, in.By, l.seen.Phase = r.id, Operator(), rotate.Unclaimed
 	}
 	// A failed pool is tried again only if the plan said so.
 	l.seen.Retry = slices.ContainsFunc(r.plan.Steps, func(s ops.Step) bool { return strings.HasPrefix(s.Key, rotate.RetryKey) })
@@ -56,11 +56,12 @@ func (l *loop) runWithLease(leased string, usesKube bool) (err error) {
 	}
 	defer disconnect()
 	if leased != "" {
-		release, err := l.lease(leased)
-		if err != nil {
-			return err
+		release, refusal := l.lease(leased)
+		if refusal != nil {
+			return refusal
 		}
 		defer release()
+		defer func() { l.noteStop(err) }()
 	}
 	l.memory = &rotate.Memory{}
 	l.seen.Memory = l.memory
@@ -69,6 +70,17 @@ func (l *loop) runWithLease(leased string, usesKube bool) (err error) {
 	}
 	defer l.update(func(run *ops.Run) { run.Impact = l.seen.Memory.Impact(l.plan.Impact) })
 	return l.runOrWithdraw()
+}
+
+// noteStop keeps the reason for the Lease's last report, if there is a rotation left for someone to take over.
+func (l *loop) noteStop(err error) {
+	if err == nil || l.intent == nil {
+		return
+	}
+	if _, unfinished := rotate.Find(*l.intent, l.cluster); unfinished {
+		reason := l.explain(err).Summary()
+		l.update(func(*ops.Run) { l.stopReason = reason })
+	}
 }
 
 // describeOutcome is the outcome of an intent that has reached its end.

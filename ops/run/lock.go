@@ -109,14 +109,19 @@ func (l poolLock) lastHolder() string {
 
 func leaseName(pool string) string { return "akspool-" + pool }
 
-func (r *runner) lease(pool string) (_ func(), err error) {
+func (l *loop) lease(pool string) (_ func(), err error) {
 	var release func()
+	r := l.runner
 	host, _ := os.Hostname() // only there to help the next operator find this one
 	holder := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), r.id)
+	claim := ops.LeaseClaim{Name: leaseName(pool), Holder: holder, Dead: r.lock.lastHolder(), Waiting: func(other string) {
+		r.waiting(ops.Waiting{For: "the Lease of " + other + " to expire, which takes under a minute", Since: time.Now()})
+	}}
+	if in := l.intent; in != nil {
+		claim.Report = func() *ops.Report { return r.describe(in.ID) }
+	}
 	r.held, err = retryRead(r, func() (held context.Context, err error) {
-		held, release, err = r.kube.Lease(r.ctx, leaseName(pool), holder, r.lock.lastHolder(), func(other string) {
-			r.waiting(ops.Waiting{For: "the Lease of " + other + " to expire, which takes under a minute", Since: time.Now()})
-		})
+		held, release, err = r.kube.HoldLease(r.ctx, claim)
 		return held, err
 	})
 	if err != nil {
@@ -134,7 +139,8 @@ func (r *runner) lease(pool string) (_ func(), err error) {
 
 // ReadRunner is the reader of facts.Lease. It reads the Lease alone, and none of the cluster's pods.
 func (rs *Runs) ReadRunner(ctx context.Context, r facts.Request) (ops.Runner, error) {
-	switch rotation, _ := r.Cluster.RotationOf(r.Key); {
+	rotation, _ := r.Cluster.RotationOf(r.Key)
+	switch {
 	case rotation.Drain.None || rotation.Goal == ops.RestartAutoscaler:
 		return ops.Runner{}, errs.Errorf(errs.Remote, "the %s does not use Kubernetes, so its runner holds no Lease", rotation.Goal.Noun())
 	case r.Cluster.Stopped:
@@ -142,7 +148,10 @@ func (rs *Runs) ReadRunner(ctx context.Context, r facts.Request) (ops.Runner, er
 	}
 	runner, err := rs.ReadLease(ctx, r.Cluster, leaseName(r.Key))
 	if runner.Live() && rs.diedHere(runner, r.Cluster.ID, r.Key) {
-		return ops.Runner{}, nil
+		runner.Holder, runner.Lost = "", runner.Holder
+	}
+	if runner.Report != nil && runner.Report.Rotation != rotation.ID { // left by an earlier rotation
+		runner.Report = nil
 	}
 	return runner, err
 }

@@ -38,11 +38,15 @@ type progress struct {
 	portion float64 // of the current step, if it can be counted
 	logged  int     // events in all, with those that were dropped
 	changed chan struct{}
+
+	advanced time.Time // when a step last began, or its work got further
+	stopReason string    // why the run is about to pause
 }
 
 func newProgress(plan ops.Plan, cancel context.CancelCauseFunc, publish func()) *progress {
 	p := &progress{id: newID(), cancel: cancel, publish: publish, current: -1, changed: make(chan struct{})}
-	p.run = ops.Run{ID: p.id, Plan: plan, State: ops.RunActive, Started: time.Now()}
+	p.run = ops.Run{ID: p.id, By: Operator(), Plan: plan, State: ops.RunActive, Started: time.Now()}
+	p.advanced = p.run.Started
 	for _, step := range plan.Steps {
 		p.run.Steps = append(p.run.Steps, ops.StepProgress{Step: step, State: ops.RunPending})
 	}
@@ -96,7 +100,9 @@ func (p *progress) pause() {
 
 // log needs the lock.
 func (p *progress) log(kind ops.EventKind, message string) {
-	p.logged++
+	if p.logged++; kind == ops.EventStep || kind == ops.EventProgress {
+		p.advanced = time.Now()
+	}
 	p.run.Events = append(p.run.Events[max(0, len(p.run.Events)+1-keptEvents):], ops.Event{
 		Seq: p.logged, Time: time.Now(), Kind: kind, Step: p.current + 1, Message: message,
 	})

@@ -12,6 +12,7 @@ import (
 	"akspool/ops/connect"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
+	"akspool/ops/follow"
 	"akspool/ops/gather"
 	"akspool/ops/props"
 	"akspool/ops/seq"
@@ -55,6 +56,9 @@ type Options struct {
 // Runs are the runs of this process. They are safe for concurrent use.
 type Runs struct {
 	Options
+	// Others is the work of other processes that a screen has asked about.
+	Others Recent[follow.Progress]
+
 	locked sync.Map // the pools that have a run
 	active sync.WaitGroup
 
@@ -101,6 +105,7 @@ func (rs *Runs) Close() {
 	for _, p := range rs.list() {
 		p.pause()
 	}
+	rs.Others.close()
 	rs.active.Wait()
 }
 

@@ -91,13 +91,20 @@ func (r *runner) stopped(cause error) result {
 		err.Message += "; Azure may still be working on the change"
 	case exists && pool.State.Broken() && err.Kind == errs.Remote:
 		err.Message = r.describePool() + ". " + err.Message
-		return result{state: ops.RunFailed, err: &err, offers: r.brokenPoolOptions(pool)}
+		if shortage.MatchString(err.Code + err.Message) {
+			why := shellescape.QuoteCommand([]string{"akspool", "why", r.cluster.ID.Short(), pool.Name})
+			err.Fix = txt.Sentences(err.Fix, "`"+why+"` offers sizes that have quota.")
+		}
+		return result{state: ops.RunFailed, err: &err, offers: r.brokenPoolOptions()}
 	}
 	return result{state: ops.RunFailed, err: &err}
 }
 
+// shortage matches the errors that a pool of another size may avoid.
+var shortage = regexp.MustCompile(`(?i)quota|allocation ?(failed|request)|SkuNotAvailable`)
+
 // brokenPoolOptions returns the offers for a pool that is Failed or Canceled.
-func (r *runner) brokenPoolOptions(pool ops.Pool) []ops.Offer {
+func (r *runner) brokenPoolOptions() []ops.Offer {
 	if r.plan.Upgrades() {
 		offers := []ops.Offer{r.offer(ops.Reconcile, "Finish it, once the cause is fixed")}
 		if back := r.plan.WayBack; back != nil && back.Change.Kind == ops.RollbackUpgrade {
@@ -105,7 +112,5 @@ func (r *runner) brokenPoolOptions(pool ops.Pool) []ops.Offer {
 		}
 		return offers
 	}
-	another := r.offer(ops.Add, "Add a pool of another size")
-	another.Change.Pool, another.Change.Like = "", pool.Name
-	return []ops.Offer{r.offer(ops.Settle, "Settle at the node count that it reached"), r.offer(ops.Reconcile, "Try again"), another}
+	return []ops.Offer{r.offer(ops.Settle, "Settle at the node count that it reached"), r.offer(ops.Reconcile, "Try again")}
 }

@@ -1,8 +1,11 @@
 package arm
 
 import (
+	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -42,5 +45,19 @@ func (a *Azure) listActivity(r *request) (reply, *refusal) {
 			found = append(found, e)
 		}
 	}
-	return paged(a, r, found, entry.json), nil
+	page := object{}
+	query := r.URL.Query()
+	skip, _ := strconv.Atoi(query.Get("$skipToken"))
+	found = found[min(max(skip, 0), len(found)):]
+	if size := cmp.Or(a.settings.PageSize, 200); len(found) > size {
+		found = found[:size]
+		query.Set("$skipToken", strconv.Itoa(skip+size))
+		set(page, "nextLink", a.cfg.URL+r.spelled+"?"+query.Encode())
+	}
+	shown := make([]json.RawMessage, len(found))
+	for i, e := range found {
+		shown[i] = e.json()
+	}
+	page["value"] = array(shown)
+	return reply{body: page.json()}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/follow"
 	"akspool/ops/wire"
 	"akspool/sim/estate"
 	"akspool/test/operator"
@@ -24,7 +25,7 @@ func TestOnlyTheSameMachineTakesADeadRunnersLeaseAtOnce(t *testing.T) {
 				state = s.TempDir() // the host name and the process ID are still the same
 			}
 			o := at()
-			if r, _ := o.Cluster().RotationOf("apps"); o.Runner(s.Context(), o.Cluster(), r).Value.Live() == sameMachine {
+			if o.Progress(s.Context(), o.Cluster(), "apps", follow.Progress{}).Runner.Live() == sameMachine {
 				s.Errorf("on the same machine: %t; the runner is shown as live: %[1]t", sameMachine)
 			}
 			log := operator.Log(o.Does(resume))

@@ -9,7 +9,6 @@ import (
 	"akspool/ui/change"
 	"akspool/ui/help"
 	"akspool/ui/history"
-	"akspool/ui/progress"
 	"akspool/ui/screen"
 	"akspool/ui/why"
 )
@@ -17,8 +16,8 @@ import (
 type poolAction = screen.Action[*pools]
 
 var poolKeys = screen.Declare("Pools",
-	poolAction{Name: "watch", Keys: []string{"p"}, Label: "progress", Help: "Watch the operation that is running on the pool.",
-		When: func(s *pools) bool { return s.run() != nil }, Run: func(s *pools) { progress.Open(s.ctx, s.run().ID) }},
+	poolAction{Name: "watch", Keys: []string{"p"}, Label: "progress", Help: "Watch the operation or the rotation on the pool, whoever runs it.",
+		When: (*pools).hasSelection, Refusal: (*pools).whyNotWatch, Run: (*pools).watch},
 	poolChange(ops.Resume),
 	poolChange(ops.Rollback),
 	poolChange(ops.Scale),

@@ -23,8 +23,9 @@ func (s *pools) pane(width, height int) []widget.Line {
 	if len(body) > 0 && height > 12 {
 		body = append(body, nil)
 	}
-	body = append(body, s.facts(r).Grid(left-4, height-2-len(body))...)
-	title := widget.Join(widget.Dot, widget.Text(theme.Bold, r.Name), muted(r.Size))
+	facts, hidden := s.facts(r).Flow(left-4, height-2-len(body))
+	body = append(body, facts...)
+	title := widget.Join(widget.Dot, widget.Text(theme.Bold, r.Name), muted(r.Size), choose(hidden > 0, widget.Hint(s.ctx.KeyOf("details"), fmt.Sprint(hidden, " more")), nil))
 	lines := panel(title, body, left, height)
 	if left == width {
 		return lines
@@ -54,7 +55,7 @@ func (s *pools) contents(r *poolRow, width, height int) []widget.Line {
 func (s *pools) notes(r *poolRow, width int) []widget.Line {
 	var lines []widget.Line
 	note := func(style theme.Style, symbol, text string, keys ...string) {
-		lines = append(lines, widget.Note(style, symbol, text, width)...)
+		lines = append(lines, widget.Note(style, symbol, s.ctx.Reword(text), width)...)
 		var hints []widget.Line
 		for pair := range slices.Chunk(keys, 2) {
 			hints = append(hints, widget.Hint(s.ctx.KeyOf(pair[0]), pair[1]))
@@ -69,9 +70,13 @@ func (s *pools) notes(r *poolRow, width int) []widget.Line {
 	run := runOn(s.ctx.Snapshot.Runs, r)
 	if run != nil {
 		note(theme.Spinning, theme.Working, run.Plan.Title, "watch", "progress")
-	} else if in := r.rotation; in != nil {
-		text := fmt.Sprintf("The %s of %s, begun %s, is unfinished.", in.Goal.Noun(), in.Pool, screen.Ago(in.Started))
-		note(theme.Warn, theme.Alert, text, choose(in.CanRollBack(), []string{"resume", "resume", "rollback", "roll back"}, []string{"resume", "resume"})...)
+	} else if r.rotation != nil || r.State.Busy() {
+		work := othersWork(s.ctx, r)
+		n := operationNote(r, work)
+		if r.rotation != nil {
+			n = rotationNote(r.rotation, work)
+		}
+		note(n.style, n.symbol, n.text, n.keys...)
 	} else if _, err := r.Intent(); err != nil {
 		note(theme.Bad, theme.Cross, err.Error())
 	}

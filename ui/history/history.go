@@ -123,7 +123,7 @@ func (p *page) View(width, height int) []widget.Line {
 func (p *page) pane(width, height int) []widget.Line {
 	r, _ := p.Selected()
 	var facts widget.Facts
-	facts.Add("Outcome", r.Outcome)
+	facts.Add("Outcome", p.ctx.Reword(r.Outcome))
 	facts.Add("Changes", seq.Map(r.Diffs, props.Diff.String)...)
 	facts.Add("Started", r.Started.UTC().Format(time.DateTime+" UTC"))
 	facts.Add("Command", r.Change.Command())

@@ -22,7 +22,7 @@ var eventSymbols = map[ops.EventKind]string{
 }
 
 // logLines follow the newest event, unless the operator has scrolled away from it.
-func (m *runScreen) logLines(width, height int) []widget.Line {
+func (m *board) logLines(width, height int) []widget.Line {
 	if height < 2 {
 		return nil
 	}
@@ -35,6 +35,7 @@ func (m *runScreen) logLines(width, height int) []widget.Line {
 		if e.Kind == ops.EventDone && m.run.WorseThanPlanned() {
 			e.Kind = ops.EventWarning
 		}
+		e.Message = m.ctx.Reword(e.Message)
 		lines = append(lines, eventLines(e, m.logOnly, width-2)...)
 	}
 	return append([]widget.Line{widget.Heading("Log", width)}, m.log.View(lines, width, height-1)...)

@@ -27,7 +27,7 @@ func nodeLines(run ops.Run, width, height int) []widget.Line {
 		return nil
 	case run.From == "" || run.To == "" || run.From == run.To:
 		pool := cmp.Or(run.From, run.To)
-		return panel(run, pool, min(width, 100), min(height, max(len(run.Kube.NodesOf(pool)), 1)+2))
+		return panel(run, pool, width, min(height, max(len(run.Kube.NodesOf(pool)), 1)+2))
 	}
 	between := 5
 	if width >= twoColumns {

@@ -14,7 +14,8 @@ import (
 const mostLines = 4 // of each part of an outcome; the log and the impact have the whole text
 
 // outcome leads with what was worse than planned. The engine's words for a run that is done begin with that.
-func outcome(run ops.Run, width int) []widget.Line {
+func (m *runScreen) outcome(width int) []widget.Line {
+	run := m.run
 	var lines []widget.Line
 	if worse := impact.Observed(run).Worse(); len(worse) > 0 && run.State != ops.RunDone {
 		text := "Worse than planned: " + worse[0].Workload + " " + worse[0].Worse
@@ -24,7 +25,7 @@ func outcome(run ops.Run, width int) []widget.Line {
 		lines = widget.Hang(widget.Text(theme.Bad, theme.Alert+" "), theme.Bad|theme.Bold, text, width)
 	}
 	mark, _ := theme.OfResult(run)
-	ending := widget.Hang(widget.Marked(mark, ""), mark.Style|theme.Bold, run.Outcome, width)
+	ending := widget.Hang(widget.Marked(mark, ""), mark.Style|theme.Bold, m.ctx.Reword(run.Outcome), width)
 	lines = append(lines, ending[:min(len(ending), mostLines)]...)
 	if run.Err == nil {
 		return lines
@@ -32,14 +33,14 @@ func outcome(run ops.Run, width int) []widget.Line {
 	// The command that resumes is for a shell; here the offers stand for it.
 	fix, _, _ := strings.Cut(run.Err.Fix, "Resume with: ")
 	if fix, _, _ = strings.Cut(fix, "Continue with: "); fix != "" {
-		advice := widget.Paragraph(theme.Plain, strings.TrimSpace(fix), width)
+		advice := widget.Paragraph(theme.Plain, m.ctx.Reword(strings.TrimSpace(fix)), width)
 		lines = append(lines, advice[:min(len(advice), mostLines)]...)
 	}
 	return lines
 }
 
 // impactLines are at most height lines.
-func (m *runScreen) impactLines(width, height int) []widget.Line {
+func (m *board) impactLines(width, height int) []widget.Line {
 	const frame = 2 // the heading and the columns' titles
 	report, rows := impact.Observed(m.run), height-frame
 	if len(report.Rows) > rows {

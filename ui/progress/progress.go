@@ -1,4 +1,4 @@
-// Package progress shows runs: one as it goes on, and the list of them. Leaving a screen leaves its run going.
+// Package progress shows runs: one as it goes on, one that someone else runs, and the list of them. Leaving a screen leaves its run going.
 package progress
 
 import (
@@ -13,13 +13,10 @@ import (
 // runScreen is the screen of one run.
 type runScreen struct {
 	screen.Base
-	ctx *screen.Context
-	run ops.Run
+	board
 
 	wantsRollback bool // the run is pausing, so that it can be rolled back
 	selected      int  // among the offers
-	logOnly       bool
-	log           widget.Scroll
 }
 
 type action = screen.Action[*runScreen]
@@ -43,10 +40,6 @@ var runKeys = screen.Declare("Progress",
 		When: (*runScreen).undoable, Run: func(m *runScreen) { m.ctx.Review(m.run.Plan.WayBack.Change) }},
 	action{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List what happened to each workload, once the run has stopped.",
 		When: func(m *runScreen) bool { return !m.active() && len(m.run.Impact) > 0 }, Run: func(m *runScreen) { impact.Open(m.ctx, impact.Observed(m.run)) }},
-	action{Name: "log", Keys: []string{"l"}, Label: "log", Help: "Switch between the overview and the full event log.",
-		Run: func(m *runScreen) { m.logOnly, m.log = !m.logOnly, widget.Scroll{Follow: true} }},
-	action{Name: "copy", Keys: []string{"c"}, Label: "copy log", Help: "Copy the event log to the clipboard.",
-		Run: func(m *runScreen) { m.ctx.Copy("the event log", logText(m.run)) }},
 )
 
 // Open shows a run of this process, in place of any other run that is open.
@@ -56,7 +49,8 @@ func Open(ctx *screen.Context, runID string) {
 			ctx.Close(open)
 		}
 	}
-	m := &runScreen{ctx: ctx, run: ops.Run{ID: runID}, log: widget.Scroll{Follow: true}}
+	m := &runScreen{board: newBoard(ctx)}
+	m.run.ID = runID
 	m.readRun()
 	ctx.Push(m)
 }
@@ -82,7 +76,7 @@ func (m *runScreen) Actions() []screen.Bound {
 	if m.choosing() {
 		mover = m
 	}
-	return slices.Concat(runKeys.Bind(m), screen.Movement.Bind(mover))
+	return slices.Concat(runKeys.Bind(m), logKeys.Bind(&m.board), screen.Movement.Bind(mover))
 }
 
 // Move selects among the offers.

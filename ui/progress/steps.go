@@ -2,7 +2,6 @@ package progress
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"akspool/ops"
@@ -10,19 +9,12 @@ import (
 	"akspool/ui/widget"
 )
 
-// current is the index of the step that is running, or at which the run stopped; -1 if there is none.
-func current(run ops.Run) int {
-	return slices.IndexFunc(run.Steps, func(s ops.StepProgress) bool {
-		return s.State == ops.RunActive || s.State == ops.RunPaused || s.State == ops.RunFailed
-	})
-}
-
 // stepLines are at most height lines: a heading, and the steps around the current one.
 func stepLines(run ops.Run, width, height int) []widget.Line {
 	if height < 2 || len(run.Steps) == 0 {
 		return nil
 	}
-	position, at := "", current(run)
+	position, at := "", run.Current()
 	switch {
 	case at >= 0:
 		position = fmt.Sprintf(" %d of %d", at+1, len(run.Steps))
@@ -53,6 +45,9 @@ func stepLine(step ops.StepProgress, width int) widget.Line {
 	case ops.RunDone:
 	default:
 		titleStyle = theme.Bold
+	}
+	if step.Started.IsZero() {
+		took = nil
 	}
 	right := widget.Concat(note, took.Right(7))
 	return widget.Spread(widget.Line{widget.S(mark.Style, mark.Symbol+" "), widget.S(titleStyle, shortTitle(step.Title, width-right.Width()-4))}, right, width)

@@ -1,7 +1,6 @@
 package progress
 
 import (
-	"slices"
 	"time"
 
 	"akspool/ops"
@@ -10,12 +9,7 @@ import (
 	"akspool/ui/widget"
 )
 
-const (
-	twoColumns = 130 // the width from which the log stands beside the steps
-	gutter     = 4
-	leastLog   = 3 // lines, with the heading
-	runningTop = 5 // lines above the panes, which would jump if a long wait took one more
-)
+const runningTop = 5 // lines above the panes, which would jump if a long wait took one more
 
 func (m *runScreen) View(width, height int) []widget.Line {
 	if m.active() {
@@ -25,7 +19,12 @@ func (m *runScreen) View(width, height int) []widget.Line {
 	top := m.summary(inner)
 	if m.choosing() {
 		for i, offer := range m.run.Offers {
-			top = append(top, widget.Row(widget.Text(theme.Accent, "▸ "+offer.Label), i == m.selected, min(inner, 120)).OnClick(func() { m.selected = i }))
+			top = append(top, widget.Row(widget.Text(theme.Accent, "▸ "+m.ctx.Reword(offer.Label)), i == m.selected, min(inner, 120)).OnClick(func() {
+				if m.selected == i {
+					m.ctx.Review(offer.Change)
+				}
+				m.selected = i
+			}))
 		}
 	}
 	if !m.active() || len(top) < runningTop {
@@ -34,52 +33,22 @@ func (m *runScreen) View(width, height int) []widget.Line {
 	return widget.Indent(1, append(top, m.panes(inner, max(height-len(top), 0))...))
 }
 
-// panes share the room among steps, nodes and log. The steps shrink to those around the current one.
-func (m *runScreen) panes(width, height int) []widget.Line {
-	if m.logOnly {
-		return m.logLines(width, height)
-	}
-	if width >= twoColumns {
-		room := max(height-len(m.run.Steps)-3, height/3)
-		nodes := nodeLines(m.run, width, room)
-		if m.showsImpact() {
-			nodes = m.impactLines(width, room)
-		}
-		if len(nodes) > 0 {
-			nodes = append(nodes, nil)
-		}
-		left, rest := (width-gutter)/2, height-len(nodes)
-		return append(nodes, widget.Beside(stepLines(m.run, left, rest), left+gutter, m.logLines(width-left-gutter, rest))...)
-	}
-	if m.showsImpact() { // every step is done, so the workloads get their room
-		report := append(m.impactLines(width, height-leastLog-1), nil)
-		return append(report, m.logLines(width, height-len(report))...)
-	}
-	nodes := nodeLines(m.run, width, (height-leastLog)*3/5)
-	steps := stepLines(m.run, width, max(height-len(nodes)-leastLog, min(height, 3)))
-	if len(nodes)+len(steps)+leastLog+2 < height {
-		if steps = append(steps, nil); len(nodes) > 0 {
-			nodes = append(nodes, nil)
-		}
-	}
-	return slices.Concat(steps, nodes, m.logLines(width, height-len(nodes)-len(steps)))
-}
-
-// showsImpact says whether what happened to the workloads takes the place of the nodes.
-func (m *runScreen) showsImpact() bool { return m.run.State == ops.RunDone && len(m.run.Impact) > 0 }
-
 // summary is the title, the bar, and what the run is at or how it ended.
 func (m *runScreen) summary(width int) []widget.Line {
 	run := m.run
 	mark, _ := theme.OfResult(run)
 	title := widget.Spread(widget.Text(theme.Bold, run.Plan.Title), widget.Join(widget.Dot, state(run), widget.Text(theme.Plain, elapsed(run.Started, run.Ended))), width)
-	figures := widget.Join(widget.Dot, widget.Line{widget.F(theme.Bold, "%4d%%", int(run.Fraction*100))}, remaining(run))
-	bar := widget.Concat(widget.Bar(mark.Style, run.Fraction, width-figures.Width()), figures)
+	lines := []widget.Line{title, bar(mark.Style, run, width)}
 	if !m.active() {
-		return append([]widget.Line{title, bar}, outcome(run, width)...)
+		return append(lines, m.outcome(width)...)
 	}
-	now := widget.Hang(widget.Text(theme.Busy, "› "), theme.Plain, activity(run), width)
-	return append([]widget.Line{title, bar}, append(now[:min(len(now), 2)], widget.Spread(waitTime(run.Waiting).Indent(2), m.rollbackStatus(), width))...)
+	now := widget.Hang(widget.Text(theme.Busy, "› "), theme.Plain, m.ctx.Reword(activity(run)), width)
+	return append(lines, append(now[:min(len(now), 2)], widget.Spread(waitTime(run.Waiting).Indent(2), m.rollbackStatus(), width))...)
+}
+
+func bar(style theme.Style, run ops.Run, width int) widget.Line {
+	figures := widget.Join(widget.Dot, widget.Line{widget.F(theme.Bold, "%4d%%", int(run.Fraction*100))}, remaining(run))
+	return widget.Concat(widget.Bar(style, run.Fraction, width-figures.Width()), figures)
 }
 
 func state(run ops.Run) widget.Line {
@@ -109,7 +78,7 @@ func remaining(run ops.Run) widget.Line {
 
 // activity is what has to happen before the run goes on.
 func activity(run ops.Run) string {
-	switch at := current(run); {
+	switch at := run.Current(); {
 	case run.Pausing:
 		return "Pausing at a safe step"
 	case run.Waiting.For != "":

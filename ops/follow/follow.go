@@ -1,0 +1,161 @@
+// Package follow works out how far someone else's work on a pool has come, from what anyone can read. It does no I/O.
+package follow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/facts"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
+// State says whether the work goes on.
+type State string
+
+const (
+	Running   State = "running"
+	Paused    State = "paused"    // its runner has ended
+	Abandoned State = "abandoned" // its runner let the Lease expire
+	Unknown   State = "unknown"   // the Lease could not be read
+	Idle      State = "idle"      // there is no work, or none any more
+)
+
+// Progress is an unfinished rotation, or an operation that Azure is running on a pool.
+type Progress struct {
+	// Run is the work as if it were a run of this process. Started is zero and By is empty where they cannot be known.
+	ops.Run
+	Activity State
+	Rotation *ops.Rotation // nil for Azure's operation
+	Runner   ops.Runner
+	Account  string    // who is working on it, or why nobody is
+	Obstacle string    // what holds it up now
+	Measured bool      // Fraction means something
+	Logged   time.Time // when the activity log was last asked who began it
+}
+
+// Step is the step that the work is at, such as "step 3 of 9: Drain apps".
+func (p Progress) Step() string {
+	at := p.Current()
+	if at < 0 {
+		return ""
+	}
+	step := strings.TrimSuffix(p.Steps[at].Title+" ("+ops.InWords(p.Steps[at].Detail)+")", " ()")
+	if len(p.Steps) == 1 {
+		return step
+	}
+	return fmt.Sprintf("step %d of %d: %s", at+1, len(p.Steps), step)
+}
+
+// Began says when the work began and who began it, as far as that is known.
+func (p Progress) Began(now time.Time) string {
+	if p.Started.IsZero() {
+		return "at a time that Azure's activity log does not show"
+	}
+	return txt.Brief(now.Sub(p.Started)) + " ago, by " + cmp.Or(p.By, "someone unknown")
+}
+
+// Of is the work on a pool. earlier is the last answer about that pool, which saves reading the activity log again.
+func Of(set *facts.Set, pool string, earlier Progress) Progress {
+	c, pool := set.Cluster, strings.ToLower(pool)
+	r, rotating := c.RotationOf(pool)
+	if earlier.Rotation != nil && !rotating { // the pool may have been the temporary one
+		pool = earlier.Rotation.Pool
+		r, rotating = c.RotationOf(pool)
+	}
+	switch now, exists := c.Pool(pool); {
+	case rotating:
+		return ofRotation(set, r, earlier)
+	case exists && now.State.Busy() && earlier.Rotation != nil: // the last write removes the tags before it has ended
+		return earlier
+	case exists && now.State.Busy():
+		return ofOperation(set, now, earlier)
+	}
+	return ended(c, pool, earlier)
+}
+
+func ended(c ops.Cluster, name string, earlier Progress) Progress {
+	p := Progress{Run: earlier.Run, Activity: Idle, Measured: earlier.Measured}
+	p.State, p.Waiting, p.Offers, p.Remaining, p.CanRollBack, p.Outcome = ops.RunDone, ops.Waiting{}, nil, 0, false, "pool "+name+" does not exist"
+	pool, exists := c.Pool(name)
+	if !exists && earlier.Rotation != nil {
+		pool, exists = c.Pool(earlier.Rotation.Via)
+	}
+	if exists {
+		p.Outcome = fmt.Sprintf("pool %s is %s, with %d x %s at version %s", pool.Name, pool.State, pool.Count, pool.Size, pool.Version)
+	}
+	if err := pool.LastError(); pool.State.Broken() && err != nil {
+		p.Outcome += ": " + err.Summary()
+	}
+	if pool.State.Broken() {
+		p.State = ops.RunFailed
+	} else {
+		p.Fraction = 1
+	}
+	p.Steps, p.Err = slices.Clone(p.Steps), nil
+	for i, step := range p.Steps {
+		if step.State != ops.RunDone && step.State != ops.RunSkipped {
+			p.Steps[i].State, p.Steps[i].Detail, p.Steps[i].Started = p.State, "", time.Time{}
+		}
+	}
+	return p
+}
+
+const (
+	// logAgain spaces the reads of the activity log, in which a write takes minutes to appear.
+	logAgain = time.Minute
+	// logPeriod is far above the time that one operation takes.
+	logPeriod = 24 * time.Hour
+)
+
+// findBeginning asks the activity log when the work began and who began it, unless that is known.
+func (p *Progress) findBeginning(set *facts.Set, earlier Progress, find func([]ops.LoggedOperation) (ops.LoggedOperation, bool)) {
+	if earlier.Plan.Title == p.Plan.Title && (earlier.By != "" || set.Now.Sub(earlier.Logged) < logAgain) {
+		p.By, p.Started, p.Logged = earlier.By, cmp.Or(p.Started, earlier.Started), earlier.Logged
+		return
+	}
+	log := facts.Operations.At(set, facts.LogKey(set.Cluster.ID.Group, logPeriod))
+	if !log.Loading() {
+		p.Logged = set.Now
+	}
+	if op, found := find(log.Value); found {
+		p.By, p.Started = op.Caller, cmp.Or(p.Started, op.Began)
+	}
+}
+
+func on(resource string, log []ops.LoggedOperation) []ops.LoggedOperation {
+	return seq.Filter(log, func(op ops.LoggedOperation) bool { return strings.EqualFold(op.Resource, resource) })
+}
+
+// News are the lines that a log of the work gains since an earlier answer.
+func (p Progress) News(earlier Progress, now time.Time) (events []ops.Event) {
+	add := func(kind ops.EventKind, text, before string) {
+		if text != "" && text != before {
+			events = append(events, ops.Event{Time: now, Kind: kind, Step: p.Current() + 1, Message: text})
+		}
+	}
+	if p.Activity == Idle {
+		add(ops.EventKind(p.State), p.Outcome, earlier.Outcome)
+		return events
+	}
+	step := func(p Progress) (step ops.StepProgress) {
+		if at := p.Current(); at >= 0 {
+			step = p.Steps[at]
+		}
+		return step
+	}
+	add(ops.EventStep, step(p).Title, step(earlier).Title)
+	add(ops.EventProgress, step(p).Detail, step(earlier).Detail)
+	if p.Waiting.For != "" {
+		add(ops.EventWaiting, "waiting for "+p.Waiting.For, "waiting for "+earlier.Waiting.For)
+	}
+	add(ops.EventWarning, p.Obstacle, earlier.Obstacle)
+	if p.Activity != earlier.Activity || p.Runner.Holder != earlier.Runner.Holder {
+		add(map[State]ops.EventKind{Running: ops.EventProgress, Paused: ops.EventPaused, Abandoned: ops.EventPaused, Unknown: ops.EventWarning}[p.Activity], p.Account, "")
+	}
+	return events
+}
