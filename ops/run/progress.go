@@ -39,7 +39,7 @@ type progress struct {
 	logged  int     // events in all, with those that were dropped
 	changed chan struct{}
 
-	advanced time.Time // when a step last began, or its work got further
+	advanced   time.Time // when a step last began, or its work got further
 	stopReason string    // why the run is about to pause
 }
 

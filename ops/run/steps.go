@@ -1,11 +1,15 @@
 package run
 
 import (
+	"regexp"
 	"slices"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 // runSteps carries out a plan that is a fixed list of writes.

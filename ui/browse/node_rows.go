@@ -11,12 +11,13 @@ import (
 	"akspool/ops"
 	"akspool/ops/fit"
 	"akspool/ops/seq"
+	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
-// nodeRow is a node, or a machine that has none: then only the Name is set.
+// nodeRow is a node, or a machine that has none: then only the Name is set, and its resource ID as the ProviderID.
 type nodeRow struct {
 	*ops.Node
 	joined, noGPU bool
@@ -43,7 +44,7 @@ func nodeRows(k *ops.Kube, pool string, machines []ops.Machine) []nodeRow {
 		n := names[m.Name]
 		return (n == nil || !m.Is(n)) && !slices.ContainsFunc(nodes, m.Is)
 	})
-	return append(seq.Map(unjoined, func(m ops.Machine) nodeRow { return nodeRow{Node: &ops.Node{Name: m.Name}} }),
+	return append(seq.Map(unjoined, func(m ops.Machine) nodeRow { return nodeRow{Node: &ops.Node{Name: m.Name, ProviderID: m.ResourceID}} }),
 		joinedRows(k, nodes)...)
 }
 
@@ -59,6 +60,8 @@ func nodeStateCell(r nodeRow, kube *ops.Kube) widget.Line {
 		return widget.Text(theme.Warn, theme.Alert+" "+r.Status()+", no GPU")
 	case !r.Ready:
 		return widget.Text(theme.Bad, theme.Cross+" "+r.Status())
+	case len(r.Troubles()) > 0:
+		return widget.Text(theme.Warn, theme.Alert+" "+r.Status()+", "+txt.Enumerate(r.Troubles(), 1))
 	case r.Cordoned:
 		return widget.Text(theme.Warn, theme.Halted+" "+r.Status())
 	}
@@ -88,11 +91,11 @@ func nodeColumns(kube *ops.Reading[*ops.Kube], bar int) []widget.Column[nodeRow]
 	state := func(r nodeRow) widget.Line { return nodeStateCell(r, kube.Value) }
 	return []widget.Column[nodeRow]{
 		list.TextColumn("NODE", theme.Plain, 0, 0, func(r nodeRow) string { return r.Name }),
-		{Title: "STATE", Min: 12, Cell: state, Compare: list.By(nodeRow.Status)},
+		{Title: "STATE", Min: 12, Cell: state, Compare: list.By(func(r nodeRow) string { return r.Status() + strings.Join(r.Troubles(), "") })},
 		list.TextColumn("ZONE", theme.Muted, 0, 4, func(r nodeRow) string { return r.Zone }),
 		ofPods(list.NumberColumn("PODS", 1, func(r nodeRow) int { return len(r.Pods) })),
-		requests("CPU", 2, func(cpu, _ float64) float64 { return cpu }),
-		requests("MEMORY", 3, func(_, memory float64) float64 { return memory }),
+		requests("CPU REQUESTED", 2, func(cpu, _ float64) float64 { return cpu }),
+		requests("MEM REQUESTED", 3, func(_, memory float64) float64 { return memory }),
 		list.TextColumn("VERSION", theme.Muted, 0, 6, func(r nodeRow) string { return r.Version }),
 		list.TextColumn("IMAGE", theme.Muted, 0, 7, func(r nodeRow) string { return r.Image }),
 		ageColumn(5, func(r nodeRow) time.Time { return r.Created }),

@@ -9,9 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
-	"akspool/ops/plan"
 	"akspool/ops/seq"
-	"akspool/ui/change"
 	"akspool/ui/list"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -69,91 +67,45 @@ func (s *nodes) setBars(width int) {
 
 type nodeAction = screen.Action[*nodes]
 
-var nodeKeys = screen.Declare("Nodes", slices.Insert(nodeViews, 1, nodeChanges()...)...)
+var nodeKeys = screen.Declare("Nodes", slices.Insert(nodeViews, 1, nodeChanges[*nodes]()...)...)
 
 var nodeViews = []nodeAction{
-	{Name: "open", Keys: []string{"enter"}, Label: "pods", Help: "Open the node's pods.", When: (*nodes).hasSelection,
-		Refusal: func(s *nodes) string { return s.notInKubernetes(s.selected()) }, Run: (*nodes).open},
+	{Name: "open", Keys: []string{"enter"}, Label: "open", Help: "Open the node's page.", When: (*nodes).hasSelection, Run: (*nodes).open},
 	{Name: "mark", Keys: []string{"space"}, Label: "mark", Help: "Mark the node, to change several at once.",
 		When: (*nodes).hasSelection, Run: func(s *nodes) {
 			s.marked[s.selected().Name] = !s.marked[s.selected().Name]
 			s.list.Move(1)
 		}},
-	{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out why the pool does not grow.",
-		Run: func(s *nodes) { why.Open(s.ctx, s.cluster.ID, s.pool) }},
-	{Name: "details", Keys: []string{"d"}, Label: "details", Help: "Show the node's labels and taints.", When: (*nodes).hasSelection,
-		Refusal: func(s *nodes) string { return s.notInKubernetes(s.selected()) },
-		Run: func(s *nodes) {
-			s.showDetails(s.selected().Name, func(r nodeRow, width int) []widget.Line { return nodeFacts(r.Node).Lines(width) })
-		}},
+	{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out what is wrong with the node or, if there is none, with its pool.", Run: (*nodes).why},
+	{Name: "details", Keys: []string{"d"}, Help: "Open the node's page.", When: (*nodes).hasSelection, Run: (*nodes).open},
 	{Name: "copy", Keys: []string{"y"}, Help: "Copy the node's name.", When: (*nodes).hasSelection,
 		Run: func(s *nodes) { s.ctx.Copy("the name", s.selected().Name) }},
 }
 
-func nodeChanges() []nodeAction {
-	onNodes := seq.Filter(plan.Operations, func(op *plan.Operation) bool { return op.Target == plan.Nodes })
-	return seq.Map(onNodes, func(op *plan.Operation) nodeAction {
-		action := operationAction[*nodes](op)
-		action.When, action.Refusal = (*nodes).hasSelection, func(s *nodes) string { return s.refusal(op) }
-		action.Run = func(s *nodes) {
-			names := seq.Map(s.targets(), func(r nodeRow) string { return r.Name })
-			clear(s.marked)
-			change.Open(s.ctx, ops.Change{Kind: op.Kind, Cluster: s.cluster.ID, Pool: s.pool, Nodes: names})
-		}
-		return action
-	})
-}
-
-// targets are the marked nodes, or else the selected one.
-func (s *nodes) targets() []nodeRow {
-	if marked := s.markedRows(); len(marked) > 0 {
-		return marked
+// chosen are the marked nodes, or else the selected one.
+func (s *nodes) chosen() chosenNodes {
+	rows := s.markedRows()
+	if len(rows) == 0 {
+		rows = []nodeRow{s.selected()}
 	}
-	return []nodeRow{s.selected()}
+	return chosenNodes{s.ctx, s.cluster, s.pool, s.kube.Value, rows, func() { clear(s.marked) }}
 }
 
 func (s *nodes) markedRows() []nodeRow {
 	return seq.Filter(s.list.All(), func(r nodeRow) bool { return s.marked[r.Name] })
 }
 
-func (s *nodes) refusal(op *plan.Operation) string {
-	if reason := s.outsideRefusal(op); reason != "" {
-		return reason
-	}
-	if reason := refusal(s.ctx, op, s.cluster, s.pool); reason != "" || op.Effects.RemovesNodes {
-		return reason
-	}
-	targets := s.targets()
-	for _, r := range targets {
-		if reason := s.notInKubernetes(r); reason != "" {
-			return reason
-		}
-	}
-	if first := targets[0]; len(targets) == 1 && op.Kind == ops.Cordon && first.Cordoned {
-		return "node " + first.Name + " is cordoned already"
-	} else if len(targets) == 1 && op.Kind == ops.Uncordon && !first.Cordoned {
-		return "node " + first.Name + " is not cordoned"
-	}
-	return ""
-}
-
-func (s *nodes) notInKubernetes(r nodeRow) string {
-	switch {
-	case r.joined:
-		return ""
-	case s.kube.Value == nil:
-		return "Kubernetes has not been read"
-	}
-	return "machine " + r.Name + " has not joined the cluster, so it can only be removed"
-}
-
 func (s *nodes) Title() string           { return cmp.Or(s.pool, "other nodes") }
 func (s *nodes) Cluster() ops.ClusterID  { return s.cluster.ID }
 func (s *nodes) Actions() []screen.Bound { return s.list.Actions(nodeKeys.Bind(s)) }
 
-func (s *nodes) open() {
-	if s.selected().joined {
-		openPods(s.ctx, s.cluster.ID, s.selected().Name)
+func (s *nodes) open() { openNode(s.ctx, s.cluster, s.pool, s.selected()) }
+
+func (s *nodes) why() {
+	if s.hasSelection() {
+		why.OpenNode(s.ctx, s.cluster.ID, s.selected().Name)
+	} else {
+		why.Open(s.ctx, s.cluster.ID, s.pool)
 	}
 }
 
@@ -235,12 +187,18 @@ func (s *nodes) pane(width, height int) []widget.Line {
 	r := s.selected()
 	title := widget.Text(theme.Bold, r.Name)
 	if !r.joined {
-		return panel(title, widget.Wrap(theme.Plain, screen.Sentence(s.notInKubernetes(r)), width-4), width, height)
+		return panel(title, widget.Wrap(theme.Plain, screen.Sentence(notInKubernetes(r, s.kube.Value)), width-4), width, height)
 	}
-	if width < twoPanes {
+	var faults []widget.Line
+	left := choose(width < twoPanes, width, width*7/16)
+	for _, c := range r.Faults() {
+		faults = append(faults, faultLines(c, left-4)...)
+	}
+	if width < twoPanes && len(faults) > 0 && !r.Deallocated {
+		return panel(title, faults, width, height)
+	} else if width < twoPanes {
 		return preview(title, podColumns(), r.Pods, width, height)
 	}
-	left := width * 7 / 16
-	return widget.Beside(panel(title, nodeFacts(r.Node).Lines(math.MaxInt32), left, height), left,
+	return widget.Beside(panel(title, append(faults, nodeFacts(r.Node).Lines(math.MaxInt32)...), left, height), left,
 		preview(muted("pods"), podColumns(), r.Pods, width-left, height))
 }

@@ -51,11 +51,11 @@ func (s *nodes) viewOutside(width, height int) []widget.Line {
 	return s.view(kubeBanner(s.kube, width), s.withMarks(summary), s.pane, width, height)
 }
 
-func (s *nodes) outsideRefusal(op *plan.Operation) string {
-	if s.pool != "" {
+func (c chosenNodes) outsideRefusal(op *plan.Operation) string {
+	if c.pool != "" {
 		return ""
 	}
-	for _, r := range s.targets() {
+	for _, r := range c.rows {
 		switch {
 		case r.NodePool == "" && r.Pool != "":
 			return "Azure lists no pool " + r.Pool + ", so akspool does not change its nodes"

@@ -26,7 +26,7 @@ type pods struct {
 
 func openPods(ctx *screen.Context, cluster ops.ClusterID, node string) {
 	s := &pods{cluster: cluster, node: node}
-	s.ctx, s.list.Columns = ctx, podColumns()
+	s.ctx, s.list.Columns, s.list.Open = ctx, podColumns(), s.describe
 	s.list.Same = func(a, b *ops.Pod) bool { return a.Name == b.Name && a.Namespace == b.Namespace }
 	s.list.Example = "namespace, name, owner or state"
 	s.list.Matcher = list.Words(func(p *ops.Pod) string {
@@ -39,17 +39,19 @@ var podKeys = screen.Declare("Pods",
 	screen.Action[*pods]{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out why pods are Pending.",
 		When: func(s *pods) bool { return s.node == "" }, Run: func(s *pods) { why.Open(s.ctx, s.cluster, "") }},
 	screen.Action[*pods]{Name: "details", Keys: []string{"d"}, Label: "details", Help: "Show what decides where the pod can run.",
-		When: (*pods).hasSelection, Run: func(s *pods) {
-			k := s.kube.Value
-			s.showDetails(s.selected().Name, func(p *ops.Pod, width int) []widget.Line { return podFacts(cmp.Or(s.kube.Value, k), p).Lines(width) })
-		}},
+		When: (*pods).hasSelection, Run: (*pods).describe},
 	screen.Action[*pods]{Name: "copy", Keys: []string{"y"}, Label: "copy", Help: "Copy the pod's name.",
 		When: (*pods).hasSelection, Run: func(s *pods) { s.ctx.Copy("the name", s.selected().Name) }},
 )
 
-func (s *pods) Title() string           { return choose(s.node == "", "Pending pods", s.node) }
+func (s *pods) Title() string           { return choose(s.node == "", "Pending pods", "pods") }
 func (s *pods) Cluster() ops.ClusterID  { return s.cluster }
 func (s *pods) Actions() []screen.Bound { return s.list.Actions(podKeys.Bind(s)) }
+
+func (s *pods) describe() {
+	k := s.kube.Value
+	s.showDetails(s.selected().Name, func(p *ops.Pod, width int) []widget.Line { return podFacts(cmp.Or(s.kube.Value, k), p).Lines(width) })
+}
 
 func (s *pods) Refresh() {
 	var rows []*ops.Pod
@@ -98,8 +100,8 @@ func podColumns() []widget.Column[*ops.Pod] {
 		list.TextColumn("POD", theme.Plain, 26, 0, func(p *ops.Pod) string { return p.Name }),
 		list.TextColumn("NAMESPACE", theme.Muted, 11, 0, func(p *ops.Pod) string { return p.Namespace }),
 		{Title: "STATE", Cell: podStateCell, Compare: list.By(func(p *ops.Pod) string { return podStateCell(p).String() })},
-		request("CPU", 1, func(p *ops.Pod) int64 { return p.Requests.MilliCPU }, cores),
-		request("MEMORY", 2, func(p *ops.Pod) int64 { return p.Requests.Memory }, bytesize),
+		request("CPU REQUESTED", 1, func(p *ops.Pod) int64 { return p.Requests.MilliCPU }, cores),
+		request("MEM REQUESTED", 2, func(p *ops.Pod) int64 { return p.Requests.Memory }, bytesize),
 		{Title: "OWNER", Drop: 4, Compare: list.By(func(p *ops.Pod) string { return p.Owner.Kind }), Cell: func(p *ops.Pod) widget.Line {
 			return choose(p.Bare(), widget.Text(theme.Warn, "none"), muted(p.Owner.Kind))
 		}},

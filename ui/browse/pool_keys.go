@@ -95,7 +95,13 @@ func refusal(ctx *screen.Context, op *plan.Operation, c *ops.Cluster, pool strin
 }
 
 func (s *pools) Actions() []screen.Bound {
-	return s.list.Actions(poolKeys.Bind(s), poolCapacityKeys.Bind(s), moreKeys.Bind(s))
+	own := poolKeys.Bind(s)
+	for i := range own {
+		if own[i].Name == "watch" && !s.busy() { // it only answers that there is nothing to watch
+			own[i].Label = ""
+		}
+	}
+	return s.list.Actions(own, poolCapacityKeys.Bind(s), moreKeys.Bind(s))
 }
 
 // target is the cluster that a change would be made in.

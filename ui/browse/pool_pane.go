@@ -8,7 +8,6 @@ import (
 	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
-	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )

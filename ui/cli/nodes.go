@@ -27,15 +27,20 @@ type nodeRow struct {
 	Ready    bool   `json:"ready"`
 	Cordoned bool   `json:"cordoned"`
 	// Deallocated means that the VM is switched off, which is why the node is not Ready.
-	Deallocated     bool         `json:"deallocated"`
-	MissingGPU      bool         `json:"missingGPU"`
-	AutoProvisioned bool         `json:"autoProvisioned"`
-	Upgrade         *upgradeRow  `json:"upgrade,omitempty"`
-	Version         string       `json:"version"`
-	Created         time.Time    `json:"created"`
-	Pods            int          `json:"pods"`
-	Requested       resourcesRow `json:"requested"`
-	Allocatable     resourcesRow `json:"allocatable"`
+	Deallocated     bool           `json:"deallocated"`
+	MissingGPU      bool           `json:"missingGPU"`
+	AutoProvisioned bool           `json:"autoProvisioned"`
+	Upgrade         *upgradeRow    `json:"upgrade,omitempty"`
+	Version         string         `json:"version"`
+	Created         time.Time      `json:"created"`
+	Pods            int            `json:"pods"`
+	Requested       resourcesRow   `json:"requested"`
+	Allocatable     resourcesRow   `json:"allocatable"`
+	Conditions      []conditionRow `json:"conditions"`
+	// Events are read only for a node that has a problem, or that --node names.
+	Events []eventRow `json:"events,omitzero"`
+	Unread []string   `json:"unread,omitempty"`
+	nodeDetails
 
 	status      string
 	cpu, memory float64
@@ -60,6 +65,7 @@ func newNodeRow(cluster ops.ClusterID, n *ops.Node) nodeRow {
 		Requested:   resourcesRow{n.Requested.MilliCPU, n.Requested.Memory},
 		Allocatable: resourcesRow{n.Allocatable.MilliCPU, n.Allocatable.Memory},
 	}
+	row.Conditions, row.status = array(seq.Map(n.Conditions, newConditionRow)), strings.Join(append([]string{row.status}, n.Troubles()...), ",")
 	row.cpu, row.memory = n.Requested.ShareOf(n.Allocatable)
 	return row
 }
@@ -115,22 +121,25 @@ var nodeColumns = []column[nodeRow]{
 	{"ZONE", func(n nodeRow) string { return n.Zone }},
 	{"STATE", func(n nodeRow) string { return n.status }},
 	{"PODS", func(n nodeRow) string { return strconv.Itoa(n.Pods) }},
-	{"CPU", func(n nodeRow) string { return percent(n.cpu) }},
-	{"MEMORY", func(n nodeRow) string { return percent(n.memory) }},
+	{"CPU-REQUESTED", func(n nodeRow) string { return percent(n.cpu) }},
+	{"MEMORY-REQUESTED", func(n nodeRow) string { return percent(n.memory) }},
 	{"VERSION", func(n nodeRow) string { return n.Version }},
 	{"AGE", func(n nodeRow) string { return txt.Brief(time.Since(n.Created)) }},
 }
 
 func (a *app) nodes() *cobra.Command {
-	return &cobra.Command{
+	var only string
+	command := &cobra.Command{
 		Use: "nodes CLUSTER [POOL]", Short: "List the nodes of a cluster or of one pool",
 		Long: `List the nodes of a cluster or of one pool.
 
 POOL may also be a NodePool of node auto-provisioning, or the system pool that AKS Automatic hosts.
 The state Deallocated means that the VM is switched off, and NoGPU that a Ready node does not offer its GPU.
-CPU and MEMORY are what the pods request, as a share of the node's allocatable resources.`,
+CPU and memory are what the pods request, as a share of the node's allocatable resources.
+A node that is not Ready or has another problem follows the table, with its conditions and its recent events.`,
 		Example: `  akspool nodes shop-prod-weu
-  akspool nodes shop-prod-weu apps -o json`,
+  akspool nodes shop-prod-weu apps -o json
+  akspool nodes shop-prod-weu --node aks-apps-27942499-vmss000002`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(completeNodeGroups),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			cluster, err := e.FindToLook(ctx, args[0])
@@ -151,10 +160,25 @@ CPU and MEMORY are what the pods request, as a share of the node's allocatable r
 					return err
 				}
 			}
-			list(a, a.nodeRows(cluster, kube, nodes), "No nodes.", nodeColumns)
+			if only != "" {
+				return a.showNode(ctx, e, cluster, kube, nodes, only)
+			}
+			rows := a.nodeRows(cluster, kube, nodes)
+			var sick []*nodeRow
+			for i, n := range nodes {
+				if !n.Deallocated && (!n.Ready || len(n.Faults()) > 0) {
+					sick = append(sick, &rows[i])
+				}
+			}
+			a.addEvents(ctx, e, cluster, sick)
+			if list(a, rows, "No nodes.", nodeColumns); !a.json() {
+				a.sickNodes(sick)
+			}
 			return nil
 		}),
 	}
+	command.Flags().StringVar(&only, "node", "", "show only the node `NAME`, with its conditions, machine, events, pods, taints and labels")
+	return command
 }
 
 func completeNodeGroups(ctx context.Context, e *engine.Engine, c ops.Cluster, earlier []string) []string {

@@ -26,8 +26,8 @@ func TestAClosedPipePausesWhatCanBeTakenUpAndLetsTheRestFinish(t *testing.T) {
 		piped("remove-node shop " + sh.Main().Machines("apps")[0].Name + " --yes").exits(4).complains("akspool remove-node")
 		for _, line := range []string{"rotate shop apps --node-vm-size Standard_D8s_v5 --yes", "rotation resume shop apps --yes -o json"} {
 			piped(line).exits(4).complains("the output cannot be written", "akspool rotation resume rg-shop/shop apps")
-			if left := sh.Main().Kube().Leases(); len(left) > 0 {
-				t.Errorf("%s left the Lease %s", line, left[0].Name)
+			if left := sh.Main().Kube().Leases(); len(left) > 0 && left[0].Spec.HolderIdentity != nil {
+				t.Errorf("%s still holds the Lease %s", line, left[0].Name)
 			}
 		}
 		sh.run("rotation resume shop apps --yes").exits(0)

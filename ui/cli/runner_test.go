@@ -38,12 +38,12 @@ func TestALiveRunnerIsNamedAndAnUnreadLeaseIsUnknown(t *testing.T) {
 			lift()
 		}
 
-		sh.Inject(sim.Fault{API: sim.Kube, Method: http.MethodDelete, Path: "/leases/", Drop: true})
+		sh.Inject(sim.Fault{API: sim.Kube, Method: http.MethodPut, Path: "/leases/", Drop: true})
 		colleague.Pause(running.ID)
 		running.Ends(ops.RunPaused)
 		time.Sleep(time.Minute) // the Lease is left, as after kill -9
 		sh.run("rotation list").prints("none")
 		sh.run("rotation list -o json").json("0.running", "false", "0.runner", `""`)
-		sh.run("why shop").prints("no akspool process is running", "rotation resume", "rotation rollback")
+		sh.run("why shop").prints("its runner, "+holder+", was killed", "rotation resume", "rotation rollback")
 	})
 }

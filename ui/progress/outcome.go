@@ -14,8 +14,7 @@ import (
 const mostLines = 4 // of each part of an outcome; the log and the impact have the whole text
 
 // outcome leads with what was worse than planned. The engine's words for a run that is done begin with that.
-func (m *runScreen) outcome(width int) []widget.Line {
-	run := m.run
+func outcome(run ops.Run, reword func(string) string, width int) []widget.Line {
 	var lines []widget.Line
 	if worse := impact.Observed(run).Worse(); len(worse) > 0 && run.State != ops.RunDone {
 		text := "Worse than planned: " + worse[0].Workload + " " + worse[0].Worse
@@ -25,7 +24,7 @@ func (m *runScreen) outcome(width int) []widget.Line {
 		lines = widget.Hang(widget.Text(theme.Bad, theme.Alert+" "), theme.Bad|theme.Bold, text, width)
 	}
 	mark, _ := theme.OfResult(run)
-	ending := widget.Hang(widget.Marked(mark, ""), mark.Style|theme.Bold, m.ctx.Reword(run.Outcome), width)
+	ending := widget.Hang(widget.Marked(mark, ""), mark.Style|theme.Bold, reword(run.Outcome), width)
 	lines = append(lines, ending[:min(len(ending), mostLines)]...)
 	if run.Err == nil {
 		return lines
@@ -33,7 +32,7 @@ func (m *runScreen) outcome(width int) []widget.Line {
 	// The command that resumes is for a shell; here the offers stand for it.
 	fix, _, _ := strings.Cut(run.Err.Fix, "Resume with: ")
 	if fix, _, _ = strings.Cut(fix, "Continue with: "); fix != "" {
-		advice := widget.Paragraph(theme.Plain, m.ctx.Reword(strings.TrimSpace(fix)), width)
+		advice := widget.Paragraph(theme.Plain, reword(strings.TrimSpace(fix)), width)
 		lines = append(lines, advice[:min(len(advice), mostLines)]...)
 	}
 	return lines

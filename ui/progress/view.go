@@ -40,7 +40,7 @@ func (m *runScreen) summary(width int) []widget.Line {
 	title := widget.Spread(widget.Text(theme.Bold, run.Plan.Title), widget.Join(widget.Dot, state(run), widget.Text(theme.Plain, elapsed(run.Started, run.Ended))), width)
 	lines := []widget.Line{title, bar(mark.Style, run, width)}
 	if !m.active() {
-		return append(lines, m.outcome(width)...)
+		return append(lines, outcome(run, m.ctx.Reword, width)...)
 	}
 	now := widget.Hang(widget.Text(theme.Busy, "› "), theme.Plain, m.ctx.Reword(activity(run)), width)
 	return append(lines, append(now[:min(len(now), 2)], widget.Spread(waitTime(run.Waiting).Indent(2), m.rollbackStatus(), width))...)
