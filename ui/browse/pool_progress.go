@@ -70,7 +70,7 @@ func rotationNote(in *ops.Rotation, work follow.Progress) nodeNote {
 		note.text = fmt.Sprintf("The %s of %s, begun %s, is unfinished.", in.Goal.Noun(), in.Pool, screen.Ago(in.Started))
 	} else {
 		change := strings.Join(seq.Map(work.Plan.Diffs, props.Diff.String), "; ")
-		note.text = txt.Sentences(strings.Replace(fmt.Sprintf("%s (%s) began %s.", work.Plan.Title, change, work.Began(time.Now())), " ()", "", 1),
+		note.text = txt.Sentences(strings.Replace(fmt.Sprintf("%s (%s) was begun %s.", work.Plan.Title, change, work.Began(time.Now())), " ()", "", 1),
 			screen.Sentence(work.Account), screen.Sentence(work.Step()), screen.Sentence(work.Obstacle))
 	}
 	if work.Activity == follow.Running {

@@ -21,7 +21,7 @@ func TestABadCommandLineExitsWithTwoAndNamesTheFix(t *testing.T) {
 			"":                                  "needs a terminal",
 			"clustres":                          "Did you mean `akspool clusters`?",
 			"sclae shop apps --node-count 3":    "Did you mean `akspool scale`?",
-			"rotation":                          "list, resume, rollback, keep",
+			"rotation":                          "list, watch, resume, rollback, keep",
 			"rotation resum shop apps":          "Did you mean `akspool rotation resume`?",
 			"pools -o yaml":                     `--output: "yaml" is not one of table, json`,
 			"pools shpo":                        "Did you mean shop?",

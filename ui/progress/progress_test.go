@@ -109,8 +109,7 @@ func TestABudgetThatBlocksIsNamedWithTheTimeWaited(t *testing.T) {
 func TestAFailedScaleOffersWaysOn(t *testing.T) {
 	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		world.Azure.Set(func(s *arm.Settings) { s.Capacity = []arm.Capacity{{Size: "Standard_D4s_v5"}} })
-		apply(op.Press("s").Type("6").Press("enter")).Sees("✗ failed", "AllocationFailed", "Settle", "Try again").FitsAnySize()
-		op.Press("end", "enter").Sees("Add a pool to aks-main").SeesRow("Copy from", "● apps").Press("esc")
+		apply(op.Press("s").Type("6").Press("enter")).Sees("✗ failed", "AllocationFailed", "Settle", "Try again").Lacks("Add a pool").FitsAnySize()
 		apply(op.Press("home", "enter")).Sees(done, "Succeeded")
 	})
 }
