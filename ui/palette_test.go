@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/sim/estate"
 	"akspool/sim/simtest"
 	"akspool/ui/screen"
 	"akspool/ui/uitest"
@@ -24,6 +25,13 @@ func TestThePaletteOpensAClusterOrAPoolFromAnywhere(t *testing.T) {
 		op.Sees("clusters › aks-main").SeesRow("▌", "batch").Lacks("history", "legacy").Press("esc").SeesRow("▌", "aks-main")
 		op.Press(":").Type("qqq").Sees("Nothing matches").Press("enter").Sees("Nothing matches").Press("esc").Lacks("Command palette")
 	})
+}
+
+func TestThePaletteSelectsAnExactNameFirst(t *testing.T) {
+	story{clusters: []estate.Cluster{estate.Of("").Named("rg", "c-i"), estate.Of("").Named("rg", "ci")}}.run(t,
+		func(_ *testing.T, _ *simtest.World, op *uitest.Operator) {
+			op.Sees("c-i").Press(":").Type("CI").Press("enter").Sees("clusters › ci")
+		})
 }
 
 func TestThePaletteRunsTheActionsOfTheScreenAndSaysWhyNot(t *testing.T) {

@@ -65,15 +65,18 @@ func (p *palette) Update(msg tea.Msg) {
 	}
 }
 
-// search ends with the actions whose help has the words. A whole sentence would have the letters of almost any query.
+// search starts with what has exactly the typed name, and ends with the actions whose help has the words. Help is not
+// searched by letters, as a whole sentence has those of almost any query.
 func (p *palette) search() {
-	query := strings.ToLower(strings.ReplaceAll(p.query.Value(), "/", " "))
+	query := strings.ToLower(strings.TrimSpace(strings.ReplaceAll(p.query.Value(), "/", " ")))
 	found := txt.Fuzzy(query, p.all, func(e *entry) string { return e.text })
 	described := seq.Filter(p.actions, func(e *entry) bool {
 		lacks := func(word string) bool { return !strings.Contains(strings.ToLower(e.action.Help), word) }
 		return !slices.ContainsFunc(strings.Fields(query), lacks) && !slices.Contains(found, e)
 	})
-	p.table.SetRows(append(found, described...))
+	named := func(e *entry) bool { return strings.EqualFold(e.name, query) }
+	exact := seq.Filter(found, named)
+	p.table.SetRows(slices.Concat(exact, slices.DeleteFunc(found, named), described))
 }
 
 func (p *palette) choose() {
