@@ -72,12 +72,12 @@ func entry(key widget.Line, text string, width int) []widget.Line {
 func legend(width int) []widget.Line {
 	return slices.Concat(
 		[]widget.Line{widget.Heading("Symbols", width)},
-		entry(widget.Text(theme.Good, theme.OK), "It is running, with no operation in progress.", width),
+		entry(widget.Text(theme.Good, theme.OK), "It is healthy, or its last operation succeeded.", width),
 		entry(widget.Text(theme.Busy, theme.Working), "An operation is in progress.", width),
-		entry(widget.Text(theme.Warn, theme.Alert), "It needs your attention.", width),
-		entry(widget.Text(theme.Bad, theme.Cross), "The last operation failed or was canceled.", width),
+		entry(widget.Text(theme.Warn, theme.Alert), "It is degraded, or needs your attention.", width),
+		entry(widget.Text(theme.Bad, theme.Cross), "It is failing, or its last operation failed or was canceled.", width),
 		entry(widget.Text(theme.Muted, theme.Halted), "It is stopped or paused.", width),
-		entry(widget.Text(theme.Muted, theme.UnknownSym), "The value is unknown, because akspool cannot read Kubernetes.", width),
+		entry(widget.Text(theme.Muted, theme.UnknownSym), "It is unknown, because akspool has not been able to read it.", width),
 		entry(widget.Gauge(theme.Accent, 3, 0, 7, 8), "The dot is the node count, between the autoscaler's minimum and maximum.", width),
 	)
 }
