@@ -180,7 +180,7 @@ func (c *inquiry) waitFinding(w wait, pods []*ops.Pod) finding {
 func (c *inquiry) scaleUps(examined []poolInquiry) (growing map[*ops.Pod]string, signs map[string][]Evidence) {
 	growing, signs = map[*ops.Pod]string{}, map[string][]Evidence{}
 	for _, s := range examined {
-		if len(s.demands) == 0 || !c.free[s.pool.Name] || !c.concerns(s.pool.Name) {
+		if len(s.demands) == 0 || !c.free[s.pool.Name] {
 			continue
 		}
 		signs[s.pool.Name] = s.signsOfGrowth()

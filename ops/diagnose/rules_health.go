@@ -190,6 +190,9 @@ func (s site) notReady(nodes []*ops.Node) *Cause {
 	since := slices.MinFunc(seq.Map(nodes, func(n *ops.Node) time.Time { return n.Readiness().Since }), time.Time.Compare)
 	cause := s.aboutNodes(NotReady, nodes, "has not been Ready for "+txt.Brief(s.Now.Sub(since)), "are not Ready")
 	cause.Brief = txt.Plural(len(nodes), "node") + " not Ready"
+	if s.pool.Name != "" {
+		cause.Evidence = append(cause.Evidence, s.fromKube("of the pool's nodes, %d of %d are Ready", ops.UsageOf(s.members).Ready, s.pool.Count))
+	}
 	if pods := seq.Sum(nodes, func(n *ops.Node) int { return seq.Count(n.Pods, (*ops.Pod).Moves) }); pods > 0 {
 		cause.Effects = []string{txt.Plural(pods, "pod") + " there cannot be Ready, or finish terminating"}
 	}

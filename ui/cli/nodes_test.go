@@ -26,7 +26,7 @@ func TestDeallocatedNodesAreToldFromDeadOnes(t *testing.T) {
 		time.Sleep(6 * time.Minute)
 		sh.run("nodes shop apps").exits(0).prints("Deallocated", "NotReady")
 		sh.run("nodes shop apps -o json").json("#.ready", "[true,false,false,false,false,false]", "#.deallocated", "[false,false,true,true,true,true]")
-		sh.run("why shop apps -o json").json("0.cause", `"not-joined"`, "0.offers.#", "1").prints(dead, "1 of 2 are Ready").lacks(sh.Main().Machines("apps")[2].Name)
+		sh.run("why shop apps -o json").json("0.cause", `"node-not-ready"`, "0.offers.#", "1").prints(dead, "1 of 2 are Ready").lacks(sh.Main().Machines("apps")[2].Name)
 	})
 }
 
