@@ -56,7 +56,7 @@ func (c *inquiry) concernsPod(p *ops.Pod) bool {
 	return len(pools) == 0 || slices.Contains(pools, c.asked)
 }
 
-// wait is a reason for which pods are Pending. Its summary completes "3 pods".
+// wait is a reason for which pods are Pending. Its summary follows their number and a colon.
 type wait struct {
 	id, pool     string
 	severity     ops.Level
@@ -64,17 +64,17 @@ type wait struct {
 }
 
 var (
-	gated = wait{id: Gated, summary: "held back by a scheduling gate",
+	gated = wait{id: Gated, summary: "a scheduling gate is set",
 		fix: "The controller that set the gate, such as a job queue, removes it when the pod may run. If that takes too long, check the controller."}
-	notScheduled = wait{id: NotScheduled, summary: "that no scheduler has decided on",
+	notScheduled = wait{id: NotScheduled, summary: "no scheduler has made a decision",
 		fix: "Check that the scheduler which the pod names is installed and running. For the default scheduler, check the control plane's health in Azure."}
-	unschedulable = wait{id: Unschedulable, summary: "that the scheduler cannot place, for a reason that akspool has no rule for",
+	unschedulable = wait{id: Unschedulable, summary: "the scheduler finds no node, and akspool has no rule for the reason",
 		fix: "Go by the scheduler's words. `kubectl describe pod` shows the pod's constraints and events."}
-	daemonLeftOut = wait{id: Unschedulable, summary: "that cannot be placed on the one node that each is meant for",
+	daemonLeftOut = wait{id: Unschedulable, summary: "a pod that is tied to one node does not fit there",
 		fix: "More nodes would not help. Make room on that node, lower the pod's requests, or give it a priority class that lets it preempt other pods."}
-	notStarting = wait{id: NotStarting, summary: "that the kubelet cannot start",
+	notStarting = wait{id: NotStarting, summary: "the kubelet cannot start the containers",
 		fix: "More nodes would not help. Go by the kubelet's words: check the image's name and the registry's access, or the volume, Secret or ConfigMap that it names."}
-	starting = wait{id: Starting, summary: "still starting", fix: "Wait. Pulling images, attaching volumes and running init containers can take minutes."}
+	starting = wait{id: Starting, summary: "the containers are still being started", fix: "Wait. Pulling images, attaching volumes and running init containers can take minutes."}
 )
 
 // waitOf is zero for a pod that is too young to mention.
@@ -84,7 +84,7 @@ func (c *inquiry) waitOf(p *ops.Pod, growing map[*ops.Pod]string) (w wait) {
 	case age < grace && (p.Unschedulable == "" || growing[p] != "" || node != nil || c.awaitsClaim(p)):
 		return w
 	case growing[p] != "":
-		return wait{id: ScalingUp, pool: growing[p], summary: "waiting for pool " + growing[p] + " to get more nodes", fix: "Wait. A new node usually takes a few minutes."}
+		return wait{id: ScalingUp, pool: growing[p], summary: "more nodes are on their way", fix: "Wait. A new node usually takes a few minutes."}
 	case p.Node != "" && !p.Failing && (age < startTime || p.Wait.Reason == ops.InitRunning && age < initTime):
 		w = starting
 	case p.Node != "":
@@ -103,9 +103,7 @@ func (c *inquiry) waitOf(p *ops.Pod, growing map[*ops.Pod]string) (w wait) {
 		w = unschedulable
 	}
 	if node != nil {
-		if w.pool = c.poolOf(node); w.pool != "" {
-			w.summary = "in pool " + w.pool + " " + w.summary
-		}
+		w.pool = c.poolOf(node)
 	}
 	return w
 }
@@ -157,13 +155,16 @@ func podsIn(findings []finding) map[*ops.Pod]bool {
 
 func (c *inquiry) waitFinding(w wait, pods []*ops.Pod) finding {
 	demands := byWorkload(pods)
-	cause := Cause{
-		ID: w.id, Pool: w.pool, Severity: w.severity, Fix: w.fix,
-		Summary: fmt.Sprintf("%s has %s %s", txt.Enumerate(seq.Map(demands, demand.name), 1), txt.Plural(len(pods), "Pending pod"), w.summary),
-	}
+	subject := demands[0].String()
 	if len(demands) > 1 {
-		cause.Summary = fmt.Sprintf("%d workloads have %d Pending pods %s", len(demands), len(pods), w.summary)
+		subject = fmt.Sprintf("%d workloads have %d Pending pods", len(demands), len(pods))
+	} else if pods[0].Bare() {
+		subject = fmt.Sprintf("Pod %s is Pending", pods[0])
 	}
+	if w.pool != "" {
+		subject += " in pool " + w.pool
+	}
+	cause := Cause{ID: w.id, Pool: w.pool, Severity: w.severity, Summary: subject + ": " + w.summary, Fix: w.fix}
 	for _, d := range demands {
 		// Replicas can wait for different things, such as an image on one node and a volume on another.
 		for _, alike := range seq.Group(d.pods, func(p *ops.Pod) string { return p.Wait.Reason }) {

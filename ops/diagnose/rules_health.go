@@ -144,15 +144,18 @@ func (s site) aboutNodes(id string, nodes []*ops.Node, one, several string) *Cau
 		cause.Summary = fmt.Sprintf("%d nodes of %s %s: %s", len(nodes), s.name, several, txt.Enumerate(cause.Nodes, 2))
 	}
 	for _, n := range nodes[:min(len(nodes), mostNodes)] {
-		cause.Evidence = append(cause.Evidence, s.nodeEvidence(n)...)
+		cause.Evidence = append(cause.Evidence, s.nodeEvidence(id, n)...)
 	}
 	return cause
 }
 
-func (c *inquiry) nodeEvidence(n *ops.Node) (found []Evidence) {
+func (c *inquiry) nodeEvidence(id string, n *ops.Node) (found []Evidence) {
 	faults := seq.Filter(n.Faults(), func(f ops.Condition) bool { return f.Type != "Ready" })
-	if !n.Ready {
+	switch {
+	case !n.Ready:
 		faults = slices.Insert(faults, 0, n.Readiness())
+	case id == Pressure:
+		faults = problemsOf(n)
 	}
 	for _, f := range faults {
 		text := fmt.Sprintf("node %s has had %s=%s", n.Name, f.Type, f.Status)

@@ -80,7 +80,7 @@ func (s poolInquiry) notJoined() *Cause {
 	for _, n := range nodes {
 		if neverReady(n) && !s.changing(n) && !s.pool.State.Busy() && s.concernsNode(n.Name) {
 			if bad = append(bad, n.Name); len(bad) <= mostNodes {
-				found = append(found, s.nodeEvidence(n)...)
+				found = append(found, s.nodeEvidence(NotJoined, n)...)
 			}
 		}
 	}

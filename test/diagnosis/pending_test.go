@@ -217,3 +217,11 @@ func (s *story) accountsForAll(d diagnose.Diagnosis) {
 		s.Fatalf("no cause accounts for %v:\n%s", missed, d.Markdown())
 	}
 }
+
+func TestPodsThatAnotherPoolIsGrowingForAreNoAlarm(t *testing.T) {
+	tell(t, scenario(arm.Settings{}, estate.Of(web(15), apps(2, roomToGrow), estate.Pool("more", "D4s_v5", 2, roomToGrow))), func(s *story) {
+		time.Sleep(20 * time.Second)
+		s.findsOnly("apps", diagnose.ScalingUp)
+		s.findsOnly("more", diagnose.ScalingUp)
+	})
+}
