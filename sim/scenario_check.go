@@ -77,6 +77,9 @@ func (s *Scenario) check() error {
 	for _, f := range s.Settings.Failures {
 		wants("failures", "cluster", f.Cluster)
 	}
+	for _, a := range s.Settings.Activity {
+		wants("activity", "cluster", a.Cluster)
+	}
 	for _, name := range s.Settings.Unreachable {
 		wants("unreachable", "cluster", name)
 	}

@@ -33,10 +33,6 @@ type Kube interface {
 	Evict(ctx context.Context, pod *ops.Pod) error
 	DeletePod(ctx context.Context, pod *ops.Pod) error
 
-	// Lease takes the named Lease and keeps it renewed. If the holder is dead, it calls waiting and waits under a minute for
-	// the Lease to expire, unless that holder is the one named dead. It fails with Refused if the holder is alive. held
-	// ends, with a cause, if the Lease is lost, but not when ctx ends. release deletes the Lease.
-	Lease(ctx context.Context, name, holder, dead string, waiting func(holder string)) (held context.Context, release func(), err error)
 	// HoldLease takes a Lease and keeps it renewed. If another holder is dead, it waits under a minute for the Lease to expire,
 	// and if that holder is alive it fails with Refused. held ends, with a cause, if the Lease is lost, but not when ctx ends.
 	HoldLease(ctx context.Context, claim ops.LeaseClaim) (held context.Context, release func(), err error)

@@ -38,8 +38,7 @@ func classify(text string) string {
 
 // names reports whether a text or resource ID mentions the pool or its scale set.
 func names(text string, p ops.Pool) bool {
-	name := regexp.QuoteMeta(p.Name)
-	return regexp.MustCompile(`(?i)\baks-` + name + `-\d+-vms|\baks` + name + `\b|/agentPools/` + name + `\b`).MatchString(text)
+	return regexp.MustCompile(ops.MachinePattern(p.Name).String() + `|/agentPools/` + regexp.QuoteMeta(p.Name) + `\b`).MatchString(text)
 }
 
 // failures are the recent errors about a pool, from every source, newest first.

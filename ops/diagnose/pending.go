@@ -187,7 +187,7 @@ func (c *inquiry) scaleUps(examined []poolInquiry) (growing map[*ops.Pod]string,
 		signs[s.pool.Name] = s.signsOfGrowth()
 		for _, d := range s.demands {
 			expected := s.canAutoscale() && (c.waited(d) < 2*grace || slices.ContainsFunc(c.Events.Value, func(e ops.KubeEvent) bool {
-				return e.Reason == triggered && c.Now.Sub(e.At) < joinTime && names(e.Message, s.pool) && slices.ContainsFunc(d.pods, func(p *ops.Pod) bool { return e.Name == p.Name })
+				return e.Reason == triggered && c.Now.Sub(e.At) < joinTime && slices.ContainsFunc(d.pods, func(p *ops.Pod) bool { return e.Name == p.Name }) && names(e.Message, s.pool)
 			}))
 			for _, p := range d.pods {
 				if len(signs[s.pool.Name]) > 0 || expected && growing[p] == "" {

@@ -247,8 +247,8 @@ func (s site) pressure(nodes []*ops.Node) *Cause {
 
 // replace completes a cause with the way to be rid of the nodes that leaves their pool as large as it should be.
 func (s site) replace(cause *Cause, nodes []*ops.Node, advice string) {
-	scaler, fix := s.pool.Range(), ""
-	switch {
+	var fix string
+	switch scaler := s.pool.Range(); {
 	case nodes[0].NodePool != "":
 		fix = "Delete the node with `kubectl delete node`, and auto-provisioning makes another if pods need one."
 	case s.pool.Name == "" || s.pool.Mode == "ManagedSystem":

@@ -1,11 +1,14 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/facts"
+	"akspool/ops/follow"
 	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -52,12 +55,19 @@ func (s poolInquiry) busy() *Cause {
 
 // addDuration says for how long a pool, or with an empty name the cluster, has been busy. That can make it a fault.
 func (c *inquiry) addDuration(cause *Cause, pool string, state ops.State) {
-	since, seen := c.Cluster.BusySince[pool]
-	if !seen || c.Now.Sub(since) < time.Minute {
-		cause.Evidence = append(cause.Evidence, c.fromAzure("its provisioning state is %s, and when that began is not known", state))
-		return
+	var logged follow.Progress
+	if pool != "" {
+		c.Track(func() { logged = follow.Of(c.Set, pool, logged) }) // an unreadable activity log is a gap already
 	}
-	cause.Evidence = append(cause.Evidence, c.fromAzure("it has been %s for at least %s", state, txt.Brief(c.Now.Sub(since))))
+	since := cmp.Or(logged.Started, c.Cluster.BusySince[pool], c.Now)
+	switch busy := c.Now.Sub(since); {
+	case !logged.Started.IsZero():
+		cause.Evidence = append(cause.Evidence, evidence(facts.Activity.Name, logged.Logged, "the operation began %s", logged.Began(c.Now)))
+	case busy >= time.Minute:
+		cause.Evidence = append(cause.Evidence, c.fromAzure("it has been %s for at least %s", state, txt.Brief(busy)))
+	default:
+		cause.Evidence = append(cause.Evidence, c.fromAzure("its provisioning state is %s, and when that began is not known", state))
+	}
 	if c.Now.Sub(since) > ops.BusyTooLong {
 		cause.Severity = ops.Degraded
 	}

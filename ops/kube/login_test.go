@@ -117,7 +117,7 @@ func TestAnotherClustersKubeconfigGetsNoWrite(t *testing.T) {
 			conn, pod := r.connect(), podsOf(k, "web")[0]
 			reading := after(time.Second, conn)
 			same(t, "shown", reading.Value, nil)
-			_, _, leased := conn.Lease(t.Context(), "akspool-apps", "me", "", nil)
+			_, _, leased := conn.HoldLease(t.Context(), ops.LeaseClaim{Name: "akspool-apps", Holder: "me"})
 			for _, err := range []error{
 				reading.Err, leased, conn.Evict(t.Context(), pod), conn.DeletePod(t.Context(), pod),
 				conn.ChangeNode(t.Context(), ops.NodeChange{Node: k.Nodes[0], Cordoned: true}),

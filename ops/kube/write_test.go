@@ -115,7 +115,7 @@ func (r *rig) lease(conn *kube.Conn, holder string) (held context.Context, relea
 	r.t.Helper()
 	ctx, cancel := context.WithCancel(r.t.Context())
 	defer cancel()
-	held, release, err := conn.Lease(ctx, "akspool-apps", holder, "", func(rival string) { waitedFor = rival })
+	held, release, err := conn.HoldLease(ctx, ops.LeaseClaim{Name: "akspool-apps", Holder: holder, Waiting: func(rival string) { waitedFor = rival }})
 	r.must(err)
 	return held, release, waitedFor
 }
@@ -125,7 +125,7 @@ func TestLeaseHasOneHolder(t *testing.T) {
 		first, second := r.connect(), r.connect()
 		held, _, _ := r.lease(first, "first")
 		time.Sleep(time.Hour)
-		_, _, err := second.Lease(t.Context(), "akspool-apps", "second", "", func(string) {})
+		_, _, err := second.HoldLease(t.Context(), ops.LeaseClaim{Name: "akspool-apps", Holder: "second", Waiting: func(string) {}})
 		failed(t, err, errs.Refused, "another akspool, first,")
 		r.must(held.Err())
 
@@ -151,7 +151,7 @@ func TestAHolderWithASlowClockKeepsItsLease(t *testing.T) {
 				`"spec":{"holderIdentity":"first","renewTime":%q}}`, renewals, time.Now().Add(-time.Hour).UTC().Format("2006-01-02T15:04:05.000000Z"))
 			return true
 		})
-		_, _, err := r.connect().Lease(t.Context(), "akspool-apps", "second", "", func(string) {})
+		_, _, err := r.connect().HoldLease(t.Context(), ops.LeaseClaim{Name: "akspool-apps", Holder: "second", Waiting: func(string) {}})
 		failed(t, err, errs.Refused, "another akspool, first,")
 	})
 }

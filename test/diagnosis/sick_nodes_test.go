@@ -11,6 +11,7 @@ import (
 	"akspool/ops/diagnose"
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/txt"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -190,4 +191,15 @@ func TestAnUpgradeThatGoesWellIsNoAlarm(t *testing.T) {
 		}
 		running.Ends(ops.RunDone)
 	})
+}
+
+func TestABusyPoolIsListedWithItsDurationAndProgress(t *testing.T) {
+	for ago, severity := range map[time.Duration]ops.Level{10 * time.Minute: ops.Healthy, 2 * time.Hour: ops.Degraded} {
+		began := arm.Settings{Activity: []arm.Activity{{Pool: "apps", Caller: "ana@example.com", Ago: ago, Running: true}}}
+		tell(t, scenario(began, estate.Of(web(3), apps(3, estate.InState("Upgrading")))), func(s *story) {
+			if cause := s.leadsWith(s.why(""), diagnose.Busy, "began "+txt.Brief(ago)+" ago, by ana@example.com", "3 nodes Ready"); cause.Severity != severity {
+				t.Errorf("after %v it is %s", ago, cause.Severity)
+			}
+		})
+	}
 }
