@@ -17,7 +17,7 @@ func TestThePickerShowsQuotaAndNodesNeeded(t *testing.T) {
 	}}
 	story{settings: settings}.tell(t, func(t *testing.T, op *uitest.Operator, _ *simtest.World) {
 		op.Press("r", "enter").SeesRow("▌", "Standard_D4s_v5", "current").Sees("fit on 2 nodes").Golden("picker").FitsAnySize()
-		op.Resize(120, 40).Type("8cpu").SeesRow("Standard_E8s_v5", "over quota").SeesRow("Standard_D8as_v5", "not in zone 3").Lacks("Standard_D4s_v5")
+		op.Resize(120, 40).Type("8cpu").SeesRow("Standard_E8s_v5", "over quota").SeesRow("Standard_D8as_v5", "not in zone 3").Lacks("Standard_D4as_v5")
 		op.Type("x").Sees("No size matches").Press("enter", "backspace")
 		op.Click("Standard_D8s_v5").Sees("fit on 1 node").Click("Standard_D8s_v5").SeesRow("VM size", "Standard_D8s_v5")
 	})
