@@ -17,7 +17,7 @@ type Planner func(ops.Change) (ops.Plan, error)
 // costs are the consents without which a node cannot be emptied at all, so that a fix rightly needs them. Any other
 // blocker means that the change would fail or stall.
 var costs = map[ops.Check]string{
-	ops.CheckDeadNode: "the removal of unreachable node", ops.CheckUnjoined: "the removal of unjoined machine",
+	ops.CheckDeadNode: "that pods may still be running on unreachable node", ops.CheckUnjoined: "the removal of unjoined machine",
 	ops.CheckBarePod: "the loss of pod", ops.CheckLocalData: "the loss of the local data of", ops.CheckDoNotEvict: "the eviction of",
 }
 
@@ -74,7 +74,11 @@ func passing(offer ops.Offer, plan Planner) (_ ops.Offer, blocker string) {
 			return offer, f.Message
 		}
 	}
-	missing := made.MissingConsents()
+	// A warning counts too: without its consent the run would pause halfway.
+	var missing ops.Consents
+	for _, f := range seq.Filter(made.Findings, func(f ops.Finding) bool { return costs[f.Check] != "" }) {
+		missing = missing.With(f.Accept...)
+	}
 	if len(missing) == 0 {
 		return offer, ""
 	}

@@ -30,7 +30,7 @@ func (s Series) Status(now time.Time) string {
 	case s.Retired(now):
 		return "retired"
 	case s.Limited:
-		return "no more quota"
+		return "growth limited"
 	case s.Retiring():
 		return "retires " + s.Retires
 	}

@@ -7,12 +7,12 @@ import (
 
 func TestASeriesIsFoundBySizeAndByQuotaFamily(t *testing.T) {
 	for _, c := range []struct{ size, family, status string }{
-		{"Standard_D4s_v3", "standardDSv3Family", "no more quota"},
-		{"Standard_DS2_v2", "standardDSv2Family", "no more quota"},
-		{"Standard_E8-4s_v3", "standardESv3Family", "no more quota"},
-		{"standard_b2ms", "standardBSFamily", "no more quota"},
-		{"Standard_A4m_v2", "standardAv2Family", "no more quota"},
-		{"Standard_L8s_v2", "standardLSv2Family", "no more quota"},
+		{"Standard_D4s_v3", "standardDSv3Family", "growth limited"},
+		{"Standard_DS2_v2", "standardDSv2Family", "growth limited"},
+		{"Standard_E8-4s_v3", "standardESv3Family", "growth limited"},
+		{"standard_b2ms", "standardBSFamily", "growth limited"},
+		{"Standard_A4m_v2", "standardAv2Family", "growth limited"},
+		{"Standard_L8s_v2", "standardLSv2Family", "growth limited"},
 		{"Standard_NC24rs_v3", "standardNCSv3Family", "retired"},
 		{"Standard_DC4as_cc_v5", "standardDCACCV5Family", "retired"},
 		{"Standard_DC4ds_v3", "standardDDCSv3Family", "retires 2029-10-31"},

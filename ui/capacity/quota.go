@@ -190,7 +190,10 @@ func (s *quota) pane(width, height int) []widget.Line {
 	u, _ := s.Selected()
 	text := fmt.Sprintf("%d of %d vCPUs are free.", u.Free(), u.Limit)
 	if u.AtMaximum > u.Used {
-		text += fmt.Sprintf(" The autoscaled pools can take %d more.", u.AtMaximum-u.Used)
+		text += fmt.Sprintf(" At their maximum, the pools need %d more.", u.AtMaximum-u.Used)
+	}
+	if others := u.Used - seq.Sum(u.Pools, func(p sizing.PoolUse) int { return p.Used }); others > 0 && u.AtMaximum >= 0 {
+		text += fmt.Sprintf(" Other VMs use %d.", others)
 	}
 	advice := u.Series.NoMoreQuota(time.Now())
 	if advice == "" && u.AtMaximum > u.Limit {

@@ -28,7 +28,7 @@ func TestQuotaAtTheMaximumCountsEveryClusterThatSharesIt(t *testing.T) {
 		sh.run("quota shop -o json").exits(0).json(family+"region", `"westeurope"`, family+"used", "57", family+"limit", "80", family+"atMaximum", "105",
 			`#(name=="cores").atMaximum`, "108", `#(name=="lowPriorityCores").used`, "4", `#(name=="lowPriorityCores").atMaximum`, "20",
 			`#(name=="standardESv5Family").atMaximum`, "8", `#(name=="standardDSv3Family").atMaximum`, "0")
-		sh.run("quota").exits(0).prints("limits autoscaling", "eastus", "no more quota").lacks("standardFSv2Family")
+		sh.run("quota").exits(0).prints("limits autoscaling", "eastus", "growth limited").lacks("standardFSv2Family")
 		sh.run("quota --unused").prints("standardFSv2Family")
 
 		sh.Inject(sim.Fault{Path: "/locations/eastus/usages", Status: http.StatusForbidden})
