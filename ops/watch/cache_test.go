@@ -77,7 +77,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestTheFirstSnapshotHasTheLastKnownFleet(t *testing.T) {
-	afterAVisit(t, fleetOf(2, 2, estate.Pool("apps", "D4s_v5", 3, estate.Autoscaled(2, 8)), estate.MixedPool("tools")), func(t *testing.T, c *computer) {
+	afterAVisit(t, fleetOf(2, 2, estate.Pool("apps", "D4s_v5", 2, estate.Autoscaled(2, 8)), estate.MixedPool("tools")), func(t *testing.T, c *computer) {
 		old := c.remembers()
 		if old.Listed || old.Cached.Value != 4 || time.Since(old.Cached.At) < time.Hour || len(old.Subscriptions) != 2 {
 			t.Fatalf("the first snapshot is %+v", old)

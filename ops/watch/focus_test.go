@@ -10,6 +10,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/sim"
 	"akspool/sim/estate"
+	"akspool/sim/simtest"
 )
 
 func isComplete(s *ops.Snapshot) bool { return s.Kube.Known() && s.Kube.Value.Complete }
@@ -18,12 +19,15 @@ func TestOnlyTheOpenClusterIsWatchedAndTheRestSlowsDown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := open(t, sim.Settings{}, fleetOf(1, 2, apps)...)
 		s.after(time.Second)
-		if opened := s.world.Calls(http.MethodPost, "listClusterUserCredential"); len(opened) > 0 {
-			t.Error("the list of clusters connects to Kubernetes")
+		if len(s.world.Calls(http.MethodGet, "poddisruptionbudgets")) > 0 {
+			t.Error("the list of clusters reads more of Kubernetes than its health needs")
 		}
 		s.Focus(idOf(0, 1))
 		if shown := s.after(time.Second); !isComplete(shown) || len(shown.Kube.Value.NodesOf("apps")) != 2 {
 			t.Fatalf("got %+v", shown.Kube)
+		}
+		if len(s.world.Calls(http.MethodGet, "poddisruptionbudgets")) == 0 {
+			t.Error("the open cluster is not watched")
 		}
 		s.world.ForgetRequests()
 		s.staysFresh(2*time.Minute, idOf(0, 1))
@@ -43,9 +47,11 @@ func TestOneClusterThatNeedsASignInFreezesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		clusters := fleetOf(1, 3, apps)
 		clusters[2] = clusters[2].With(estate.EntraID)
-		s := open(t, sim.Settings{}, clusters...)
+		c := &computer{t: t, world: simtest.Run(t, estate.Scenario(sim.Settings{}, clusters...))}
+		// The first token is that for Azure.
+		lift := c.world.Inject(sim.Fault{API: sim.Login, Method: http.MethodPost, Skip: 1, Status: http.StatusBadRequest, Message: "AADSTS50076: you must use multi-factor authentication"})
+		s := c.start()
 		s.showsClusters(time.Second, 3)
-		lift := s.world.Inject(sim.Fault{API: sim.Login, Method: http.MethodPost, Status: http.StatusBadRequest, Message: "AADSTS50076: you must use multi-factor authentication"})
 
 		s.Focus(idOf(0, 2))
 		if err := s.after(time.Second).Kube.Err; err == nil || err.Kind != errs.SignIn || err.Fix == "" {
