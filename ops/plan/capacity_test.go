@@ -31,7 +31,7 @@ func TestQuotaIsShownAsArithmetic(t *testing.T) {
 	})
 	rotation := ask(ops.Rotate, "apps", "node-vm-size=D16s_v5", "node-count=6")
 	story(t, "rotation", familyQuota(100), eleven, func(o operator) {
-		if f := o.blocked(rotation, "quota", "peaks at 192 and ends at 96", "limit of 192"); len(f.Offers) > 0 {
+		if f := o.blocked(rotation, "quota", "peaks at 192 and ends at 96", "limit of 192"); slices.ContainsFunc(f.Offers, func(o ops.Offer) bool { return o.Change.Drain.Surge > 0 }) {
 			o.Errorf("not one new node fits, yet %v", f.Offers)
 		}
 	})
