@@ -3,8 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"os"
-	"os/user"
 	"path"
 	"sync"
 	"time"
@@ -13,7 +11,7 @@ import (
 	"akspool/ops/facts"
 	"akspool/ops/gather"
 	"akspool/ops/plan"
-	"akspool/ops/txt"
+	"akspool/ops/run"
 	"akspool/ops/watch"
 )
 
@@ -41,23 +39,13 @@ func (e *Engine) plan(ctx context.Context, change ops.Change, progress func(ops.
 	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: e.Access(cluster.ID) == ReadOnly}
 	made, err := gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
 		made, err := plan.Make(change, set)
-		if made.Author = author(); e.Access(cluster.ID) == Protected {
+		if made.Author = run.Operator(); e.Access(cluster.ID) == Protected {
 			made.TypeToConfirm = path.Join(cluster.ID.Name, made.TypeToConfirm)
 		}
 		return made, err
 	}, progress)
 	return made, cluster, err
 }
-
-// author is the local user and machine. It helps a reviewer, and proves nothing.
-var author = sync.OnceValue(func() string {
-	name := os.Getenv("USER")
-	if current, err := user.Current(); err == nil {
-		name = current.Username
-	}
-	host, _ := os.Hostname() // a plan does not fail for want of a name
-	return txt.Clean(cmp.Or(name, "unknown") + "@" + cmp.Or(host, "unknown"))
-})
 
 // readWithPools reads a cluster and, concurrently, the pool resources themselves, which a write must be based on.
 func (e *Engine) readWithPools(ctx context.Context, id ops.ClusterID) (ops.Cluster, error) {

@@ -67,6 +67,7 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 func (d *draft) build() {
 	if obstacle := d.op.obstacle(d.Cluster, d.Change.Pool); obstacle != nil {
 		d.Refuse(check.State, check.Blocker(obstacle.Fix, "%s", obstacle.Message), d.unblockingOffers()...)
+		d.reportRunner()
 		return
 	}
 	if reason := d.op.whyNeedless(d.Cluster, d.Change.Pool); reason != "" {

@@ -17,7 +17,11 @@ import (
 )
 
 func TestReword(t *testing.T) {
-	ctx := &screen.Context{Bindings: screen.Bindings{"scale": {"f5"}}}
+	bindings, err := screen.NewBindings(map[string][]string{"scale": {"f5"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx := &screen.Context{Bindings: bindings}
 	for text, want := range map[string]string{
 		"--node-count sets another number.":                        `"Node count" sets another number.`,
 		"Use --node-count 5 --max-count 5, at which all fit.":      `Use "Node count: 5" "Maximum: 5", at which all fit.`,
