@@ -41,7 +41,7 @@ func OpenQuota(ctx *screen.Context, cluster *ops.Cluster) {
 		return a.Subscription == b.Subscription && a.Region == b.Region && a.Name == b.Name
 	}
 	s.Matcher = list.Words(func(u use) string {
-		return list.Text(u.Name, u.Label, u.Region, u.SubscriptionName, u.Remarks(time.Now()), strings.Join(seq.Map(u.Pools, poolName), " "))
+		return list.Text(u.Name, u.Label, label(u), u.Region, u.SubscriptionName, u.Remarks(time.Now()), strings.Join(seq.Map(u.Pools, poolName), " "))
 	})
 	ctx.Push(s)
 	s.load()
@@ -135,8 +135,11 @@ func (s *quota) columns() []widget.Column[use] {
 		}})
 }
 
-// label leaves out the words that all of Azure's labels have.
+// label is short, since Azure's labels start alike and a narrow column would show no difference.
 func label(u use) string {
+	if strings.EqualFold(u.Name, ops.SpotQuota) {
+		return "Spot"
+	}
 	return strings.NewReplacer("Standard ", "", " vCPUs", "").Replace(cmp.Or(u.Label, u.Name))
 }
 
