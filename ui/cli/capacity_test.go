@@ -78,7 +78,7 @@ func TestComparableSizesKeepWhatThePoolNeeds(t *testing.T) {
 					r.prints(`"Standard_` + size + `"`)
 				}
 				for size := range strings.FieldsSeq(c.without) {
-					r.lacks(`"Standard_`+size+`"`)
+					r.lacks(`"Standard_` + size + `"`)
 				}
 			})
 		})
