@@ -173,6 +173,9 @@ func (c *inquiry) waitFinding(w wait, pods []*ops.Pod) finding {
 	}
 	cause.Nodes = seq.Distinct(ops.NodeNames(seq.Filter(seq.Map(pods, c.nodeOf), func(n *ops.Node) bool { return n != nil })))
 	f := blocking(cause, demands...)
+	if len(demands) == 1 {
+		f.Effects = nil // the summary says it
+	}
 	f.urgent = kinds[f.rank()].severity == ops.Failing
 	return f
 }

@@ -30,6 +30,9 @@ func (d demand) name() string {
 }
 
 func (d demand) String() string {
+	if d.pods[0].Bare() {
+		return d.name() + " is Pending"
+	}
 	return fmt.Sprintf("%s has %s", d.name(), txt.Plural(len(d.pods), "Pending pod"))
 }
 

@@ -8,6 +8,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -71,7 +72,14 @@ func (s poolInquiry) scaleByHand(cause *Cause) {
 	if len(s.demands) == 0 || !s.canAutoscale() || !s.pool.Autoscaler.On {
 		return
 	}
-	count := min(max(len(s.nodes())+s.nodesNeeded(s.pool, s.demands), s.pool.Count+1), s.pool.Autoscaler.Max)
+	coming := seq.Count(s.nodes(), s.starting) + max(0, s.pool.Count-len(s.nodes()))
+	if !s.mayBeAdding() {
+		coming = 0
+	}
+	count := min(s.pool.Count+s.nodesNeeded(s.pool, s.demands)-coming, s.pool.Autoscaler.Max)
+	if count <= s.pool.Count {
+		return
+	}
 	scale := s.offer(ops.Scale, "Switch the autoscaler of %s off and scale to %d", s.pool.Name, count)
 	scale.Change.Edits, scale.Change.Route = props.Edits{props.Set(props.Count, count)}, ops.AutoscalerOff
 	cause.Fix += fmt.Sprintf(" Meanwhile scale the pool yourself, and later switch its autoscaler on again at %s.", s.pool.Autoscaler)

@@ -43,7 +43,16 @@ func neverReady(n *ops.Node) bool {
 
 // mayBeAdding reports whether machines without a node may just be new. Azure does not report a machine's age.
 func (s poolInquiry) mayBeAdding() bool {
-	return s.pool.State.Busy() || s.group != nil && s.group.Health.Counts.LongUnregistered == 0 && !s.backingOff()
+	switch {
+	case s.pool.State.Busy():
+		return true
+	case s.group != nil:
+		return s.group.Health.Counts.LongUnregistered == 0 && !s.backingOff()
+	}
+	// Without the autoscaler's status, only its events tell.
+	return s.pool.Range().On && s.Events.Loading() || slices.ContainsFunc(s.Events.Value, func(e ops.KubeEvent) bool {
+		return (e.Reason == triggered || e.Reason == "ScaledUpGroup") && s.Now.Sub(e.At) < joinTime && names(e.Message, s.pool)
+	})
 }
 
 // unjoinedMachines are the pool's machines that should be nodes by now, and are not.

@@ -225,3 +225,13 @@ func TestPodsThatAnotherPoolIsGrowingForAreNoAlarm(t *testing.T) {
 		s.findsOnly("more", diagnose.ScalingUp)
 	})
 }
+
+func TestMachinesJustAddedAreNotBlamedForAStaleStatus(t *testing.T) {
+	stale := strings.Replace(hungAutoscaler(statusAt(-time.Hour, "Healthy", "Healthy")), "'true'", "'false'", 1)
+	tell(t, scenario(arm.Settings{}, estate.Of(web(12)+stale, apps(2, roomToGrow))), func(s *story) {
+		time.Sleep(10 * time.Second)
+		if cause := s.leadsWith(s.findsOnly("", diagnose.AutoscalerStuck), diagnose.AutoscalerStuck, "the pool has 4 nodes"); len(cause.Offers) > 0 {
+			t.Errorf("it offers %+v", cause.Offers)
+		}
+	})
+}

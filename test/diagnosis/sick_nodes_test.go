@@ -203,3 +203,15 @@ func TestABusyPoolIsListedWithItsDurationAndProgress(t *testing.T) {
 		})
 	}
 }
+
+func TestADeadNodeThatStillHasPodsIsReplaced(t *testing.T) {
+	tell(t, scenario(arm.Settings{}, estate.Of(web(3), apps(3))), func(s *story) {
+		s.cluster.Apply(silent("apps/1"))
+		time.Sleep(3 * 24 * time.Hour)
+		s.repairs(s.leadsWith(s.findsOnly("", diagnose.NotReady), diagnose.NotReady, "not been Ready for 3d", "unlikely to help", "1 pod there"))
+		s.findsOnly("")
+		if count := s.cluster.Pool("apps").Get("count").Int(); count != 3 {
+			t.Errorf("the pool ends with %d nodes", count)
+		}
+	})
+}

@@ -90,7 +90,7 @@ func TestAnUpgradeNamesTheNodeAndThePodThatHoldItUp(t *testing.T) {
 		on(t, cluster, func(_ *testing.T, sh *shell) {
 			sh.run("upgrade shop apps --kubernetes-version 1.33.5 --accept budget --yes").exits(1).prints("waiting for node aks-apps-", held)
 			sh.run("pools shop").prints("1.32.4->1.33.5")
-			sh.run("why shop -o json").json("0.cause", `"failed"`, "0.offers.#", "1").prints("3 of 4 nodes still on 1.32.4, not 1.33.5", "budget default/web has maxUnavailable 0")
+			sh.run("why shop -o json").json("0.cause", `"failed"`).lacks(`"offers"`).prints("is not offered", "3 of 4 nodes still on 1.32.4, not 1.33.5", "budget default/web has maxUnavailable 0")
 		})
 	})
 	t.Run("someone else's", func(t *testing.T) {
