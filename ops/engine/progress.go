@@ -13,8 +13,8 @@ import (
 	"akspool/ops/watch"
 )
 
-// glanceLimit keeps a slow cluster or activity log from holding up a list of rotations.
-const glanceLimit = 5 * time.Second
+// The first answer waits only briefly for a slow cluster or activity log. Later ones have something on screen meanwhile.
+const firstWait, laterWait = 5 * time.Second, 20 * time.Second
 
 // Progress says how far the work on a pool has come, whoever does it. earlier is the last answer, if there is one.
 func (e *Engine) Progress(ctx context.Context, cluster ops.Cluster, pool string, earlier follow.Progress) follow.Progress {
@@ -23,6 +23,10 @@ func (e *Engine) Progress(ctx context.Context, cluster ops.Cluster, pool string,
 
 // progress reads what the set lacks. A source that does not answer in time counts as unreadable.
 func (e *Engine) progress(ctx context.Context, set *facts.Set, pool string, earlier follow.Progress) follow.Progress {
+	limit := laterWait
+	if earlier.Activity == "" {
+		limit = firstWait
+	}
 	for {
 		set.Now = time.Now()
 		p, wanted := follow.Of(set, pool, earlier), set.TakeWanted()
@@ -30,7 +34,7 @@ func (e *Engine) progress(ctx context.Context, set *facts.Set, pool string, earl
 			return p
 		}
 		for _, id := range wanted {
-			reading, err := watch.Within(ctx, glanceLimit, id.Source.Info().Name, func(ctx context.Context) (any, error) {
+			reading, err := watch.Within(ctx, limit, "the "+id.Source.Info().Name, func(ctx context.Context) (any, error) {
 				return e.facts.ReadAny(ctx, id.Source, facts.Request{Cluster: set.Cluster, Key: id.Key}).Result()
 			})
 			set.Put(id, ops.ReadingOf(reading, e.Route(set.Cluster.ID).Advise(set.Cluster, err)))
@@ -48,7 +52,7 @@ func (e *Engine) Glance(cluster ops.Cluster, pool string, kube ops.Reading[*ops.
 		kube = ops.Reading[*ops.Kube]{Err: kube.Err}
 	}
 	now, _ := cluster.Pool(pool)
-	version := fmt.Sprint(now.State, now.Claimed, kube.Known(), kube.Err != nil)
+	version := fmt.Sprint(now.State, now.ETag, now.Claimed, kube.Known(), kube.Err != nil)
 	return e.runs.Others.Get(cluster.ID.Key()+"/"+pool, version, func(ctx context.Context, last follow.Progress) (p follow.Progress) {
 		var bug error
 		defer errs.Recover(e.opts.Log, &bug) // it is logged, and the screen goes without

@@ -4,7 +4,6 @@ package follow
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -79,11 +78,17 @@ func Of(set *facts.Set, pool string, earlier Progress) Progress {
 }
 
 func ended(c ops.Cluster, name string, earlier Progress) Progress {
-	p := Progress{Run: earlier.Run, Activity: Idle, Measured: earlier.Measured}
-	p.State, p.Waiting, p.Offers, p.Remaining, p.CanRollBack, p.Outcome = ops.RunDone, ops.Waiting{}, nil, 0, false, "pool "+name+" does not exist"
+	p := Progress{Activity: Idle}
+	p.Plan, p.Started, p.By, p.From, p.To = earlier.Plan, earlier.Started, earlier.By, earlier.From, earlier.To
+	p.State, p.Outcome = ops.RunDone, "pool "+name+" does not exist"
 	pool, exists := c.Pool(name)
-	if !exists && earlier.Rotation != nil {
-		pool, exists = c.Pool(earlier.Rotation.Via)
+	if in := earlier.Plan.Intent; in != nil {
+		if via, stays := c.Pool(in.Via); stays && exists {
+			p.State, p.Outcome = ops.RunFailed, fmt.Sprintf("the rotation's tags are gone, but pools %s and %s both exist", name, in.Via)
+			return p
+		} else if stays {
+			pool, exists = via, true
+		}
 	}
 	if exists {
 		p.Outcome = fmt.Sprintf("pool %s is %s, with %d x %s at version %s", pool.Name, pool.State, pool.Count, pool.Size, pool.Version)
@@ -93,14 +98,6 @@ func ended(c ops.Cluster, name string, earlier Progress) Progress {
 	}
 	if pool.State.Broken() {
 		p.State = ops.RunFailed
-	} else {
-		p.Fraction = 1
-	}
-	p.Steps, p.Err = slices.Clone(p.Steps), nil
-	for i, step := range p.Steps {
-		if step.State != ops.RunDone && step.State != ops.RunSkipped {
-			p.Steps[i].State, p.Steps[i].Detail, p.Steps[i].Started = p.State, "", time.Time{}
-		}
 	}
 	return p
 }
@@ -114,7 +111,7 @@ const (
 
 // findBeginning asks the activity log when the work began and who began it, unless that is known.
 func (p *Progress) findBeginning(set *facts.Set, earlier Progress, find func([]ops.LoggedOperation) (ops.LoggedOperation, bool)) {
-	if earlier.Plan.Title == p.Plan.Title && (earlier.By != "" || set.Now.Sub(earlier.Logged) < logAgain) {
+	if earlier.ID == p.ID && earlier.Plan.Title == p.Plan.Title && earlier.Activity != Idle && (earlier.By != "" || set.Now.Sub(earlier.Logged) < logAgain) {
 		p.By, p.Started, p.Logged = earlier.By, cmp.Or(p.Started, earlier.Started), earlier.Logged
 		return
 	}

@@ -13,7 +13,7 @@ import (
 // ofOperation goes by the nodes, because Azure reports an operation's progress only to whoever started it.
 func ofOperation(set *facts.Set, pool ops.Pool, earlier Progress) Progress {
 	p := Progress{Activity: Running, Account: "Azure is running it"}
-	p.State, p.To = ops.RunActive, pool.Name
+	p.ID, p.State, p.To = pool.ETag, ops.RunActive, pool.Name // each operation gives the pool a new ETag
 	p.Plan = ops.Plan{Title: fmt.Sprintf("Pool %s is %s", pool.Name, pool.State), Change: ops.Change{Cluster: pool.Cluster, Pool: pool.Name}, From: &pool, To: &pool}
 	p.findBeginning(set, earlier, func(log []ops.LoggedOperation) (ops.LoggedOperation, bool) {
 		if set.Cluster.State.Busy() { // an operation on the cluster works on each pool in turn

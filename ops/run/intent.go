@@ -19,7 +19,7 @@ func (r *runner) runIntent() result {
 	in := *r.plan.Intent
 	l := &loop{runner: r, intent: &in, seen: rotate.Observed{Phase: rotate.Amending, Basis: r.cluster, Shown: r.plan.Steps}}
 	if in.ID == "" {
-		in.ID, in.By, l.seen.Phase = r.id, Operator(), rotate.Unclaimed
+		in.ID, in.By, l.seen.Phase = r.id, r.plan.Author, rotate.Unclaimed
 	}
 	// A failed pool is tried again only if the plan said so.
 	l.seen.Retry = slices.ContainsFunc(r.plan.Steps, func(s ops.Step) bool { return strings.HasPrefix(s.Key, rotate.RetryKey) })

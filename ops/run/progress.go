@@ -45,7 +45,7 @@ type progress struct {
 
 func newProgress(plan ops.Plan, cancel context.CancelCauseFunc, publish func()) *progress {
 	p := &progress{id: newID(), cancel: cancel, publish: publish, current: -1, changed: make(chan struct{})}
-	p.run = ops.Run{ID: p.id, By: Operator(), Plan: plan, State: ops.RunActive, Started: time.Now()}
+	p.run = ops.Run{ID: p.id, By: plan.Author, Plan: plan, State: ops.RunActive, Started: time.Now()}
 	p.advanced = p.run.Started
 	for _, step := range plan.Steps {
 		p.run.Steps = append(p.run.Steps, ops.StepProgress{Step: step, State: ops.RunPending})

@@ -59,12 +59,7 @@ func (p *nodePage) hasSelection() bool     { return !p.gone }
 
 func (p *nodePage) Actions() []screen.Bound {
 	// The footer has room for only one of cordon and uncordon.
-	actions, idle := nodePageKeys.Bind(p), choose(p.row.Cordoned, ops.Cordon, ops.Uncordon)
-	for i := range actions {
-		if actions[i].Name == string(idle) {
-			actions[i].Label = ""
-		}
-	}
+	actions := unlabel(nodePageKeys.Bind(p), string(choose(p.row.Cordoned, ops.Cordon, ops.Uncordon)))
 	return append(actions, screen.Movement.Bind(&p.scroll)...)
 }
 

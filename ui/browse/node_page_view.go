@@ -8,7 +8,6 @@ import (
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/seq"
-	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -63,7 +62,7 @@ func (p *nodePage) summary() widget.Line {
 		return state
 	}
 	return widget.Join(widget.Dot, state, muted(n.Group()), muted(strings.TrimPrefix(n.Labels["node.kubernetes.io/instance-type"], "Standard_")),
-		muted(n.Zone), muted(n.Version), muted("created "+screen.Ago(n.Created)))
+		muted(n.Version), muted("created "+screen.Ago(n.Created)))
 }
 
 // conditionLines put the faults first. Unless all are wanted, the others share one line.
@@ -144,7 +143,7 @@ func (p *nodePage) podLines(width int) []widget.Line {
 		return []widget.Line{widget.Heading("Pods", width), kubeProgress(p.kube)}
 	}
 	pods := p.row.Pods
-	lines := []widget.Line{widget.Heading("Pods", width, widget.F(theme.Muted, " %s, %s opens the list", txt.Plural(len(pods), "pod"), p.ctx.KeyOf("open")))}
+	lines := []widget.Line{widget.Heading("Pods", width, widget.F(theme.Muted, " %d", len(pods)))}
 	if len(pods) == 0 {
 		return lines
 	}

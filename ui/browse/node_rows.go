@@ -61,7 +61,7 @@ func nodeStateCell(r nodeRow, kube *ops.Kube) widget.Line {
 	case !r.Ready:
 		return widget.Text(theme.Bad, theme.Cross+" "+r.Status())
 	case len(r.Troubles()) > 0:
-		return widget.Text(theme.Warn, theme.Alert+" "+r.Status()+", "+txt.Enumerate(r.Troubles(), 1))
+		return widget.Text(theme.Warn, theme.Alert+" "+txt.Enumerate(r.Troubles(), 1)+strings.TrimPrefix(r.Status(), "Ready"))
 	case r.Cordoned:
 		return widget.Text(theme.Warn, theme.Halted+" "+r.Status())
 	}
@@ -91,11 +91,11 @@ func nodeColumns(kube *ops.Reading[*ops.Kube], bar int) []widget.Column[nodeRow]
 	state := func(r nodeRow) widget.Line { return nodeStateCell(r, kube.Value) }
 	return []widget.Column[nodeRow]{
 		list.TextColumn("NODE", theme.Plain, 0, 0, func(r nodeRow) string { return r.Name }),
-		{Title: "STATE", Min: 12, Cell: state, Compare: list.By(func(r nodeRow) string { return r.Status() + strings.Join(r.Troubles(), "") })},
+		{Title: "STATE", Min: 20, Cell: state, Compare: list.By(func(r nodeRow) string { return r.Status() + strings.Join(r.Troubles(), "") })},
 		list.TextColumn("ZONE", theme.Muted, 0, 4, func(r nodeRow) string { return r.Zone }),
-		ofPods(list.NumberColumn("PODS", 1, func(r nodeRow) int { return len(r.Pods) })),
-		requests("CPU REQUESTED", 2, func(cpu, _ float64) float64 { return cpu }),
-		requests("MEM REQUESTED", 3, func(_, memory float64) float64 { return memory }),
+		ofPods(list.NumberColumn("PODS", 3, func(r nodeRow) int { return len(r.Pods) })),
+		requests("CPU REQUESTED", 1, func(cpu, _ float64) float64 { return cpu }),
+		requests("MEM REQUESTED", 2, func(_, memory float64) float64 { return memory }),
 		list.TextColumn("VERSION", theme.Muted, 0, 6, func(r nodeRow) string { return r.Version }),
 		list.TextColumn("IMAGE", theme.Muted, 0, 7, func(r nodeRow) string { return r.Image }),
 		ageColumn(5, func(r nodeRow) time.Time { return r.Created }),

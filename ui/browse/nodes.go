@@ -195,7 +195,8 @@ func (s *nodes) pane(width, height int) []widget.Line {
 		faults = append(faults, faultLines(c, left-4)...)
 	}
 	if width < twoPanes && len(faults) > 0 && !r.Deallocated {
-		return panel(title, faults, width, height)
+		upper := choose(height < len(faults)+7, height, len(faults)+2)
+		return append(panel(title, faults, width, upper), preview(muted("pods"), podColumns(), r.Pods, width, max(height-upper, 5))...)
 	} else if width < twoPanes {
 		return preview(title, podColumns(), r.Pods, width, height)
 	}

@@ -2,6 +2,7 @@ package browse
 
 import (
 	"cmp"
+	"slices"
 
 	"akspool/ops"
 	"akspool/ops/engine"
@@ -88,6 +89,9 @@ func poolChange(kind ops.ChangeKind) poolAction {
 }
 
 func refusal(ctx *screen.Context, op *plan.Operation, c *ops.Cluster, pool string) string {
+	if c.Cached {
+		return screen.NotRead(c.ID)
+	}
 	if ctx.Engine.Access(c.ID) == engine.ReadOnly {
 		return screen.ReadOnly(c.ID)
 	}
@@ -96,12 +100,22 @@ func refusal(ctx *screen.Context, op *plan.Operation, c *ops.Cluster, pool strin
 
 func (s *pools) Actions() []screen.Bound {
 	own := poolKeys.Bind(s)
-	for i := range own {
-		if own[i].Name == "watch" && !s.busy() { // it only answers that there is nothing to watch
-			own[i].Label = ""
-		}
+	// The footer leaves out the keys that would only answer that there is nothing to watch, or that someone else is at work.
+	if !s.busy() {
+		unlabel(own, "watch")
+	} else if othersWork(s.ctx, s.selected()).Runner.Live() {
+		unlabel(own, "resume", "rollback")
 	}
 	return s.list.Actions(own, poolCapacityKeys.Bind(s), moreKeys.Bind(s))
+}
+
+func unlabel(actions []screen.Bound, names ...string) []screen.Bound {
+	for i := range actions {
+		if slices.Contains(names, actions[i].Name) {
+			actions[i].Label = ""
+		}
+	}
+	return actions
 }
 
 // target is the cluster that a change would be made in.

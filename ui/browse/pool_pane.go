@@ -102,6 +102,10 @@ var summarised = []*props.Field{
 
 func (s *pools) facts(r *poolRow) widget.Facts {
 	var fs widget.Facts
+	if r.cluster.Cached {
+		fs.Add("From the cache", "Labels, taints, tags and other settings show once Azure has answered.")
+		return fs
+	}
 	fs.Add("Nodes", fmt.Sprint(r.Count, choose(r.bounds.On, ", autoscaled "+r.bounds.String(), ", fixed")))
 	if r.Type == ops.VirtualMachines {
 		fs.Add("Sizes", seq.Map(r.Sizes(), ops.SizeCount.String)...)

@@ -19,7 +19,7 @@ import (
 // othersWork is the rotation or the operation that someone else has on the pool. It is zero if there is none, and until it
 // has been read. Asking keeps it fresh, so ask only about the rows on screen.
 func othersWork(ctx *screen.Context, r *poolRow) follow.Progress {
-	if r.rotation == nil && !r.State.Busy() || runOn(ctx.Snapshot.Runs, r) != nil {
+	if r.rotation == nil && !r.State.Busy() || r.cluster.Cached || runOn(ctx.Snapshot.Runs, r) != nil {
 		return follow.Progress{}
 	}
 	return ctx.Engine.Glance(*r.cluster, r.Name, kubeOf(ctx, r.Cluster))

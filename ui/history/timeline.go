@@ -123,7 +123,7 @@ func (p *timelinePage) View(width, height int) []widget.Line {
 		return append(top, widget.Notice(theme.Plain, "The sources that were read have no entry in "+covered+".",
 			timeline.Limits+" Press "+p.ctx.KeyOf("period")+" for another period.", width, height-len(top))...)
 	}
-	summary := widget.Text(theme.Muted, fmt.Sprintf("%d in %s", len(t.Entries), covered))
+	summary := widget.Text(theme.Muted, txt.Plural(len(t.Entries), "record")+" in "+covered)
 	if len(t.Pending) > 0 {
 		summary = append(summary, widget.Dot, widget.S(theme.Spinning, theme.Working+" reading "+strings.Join(t.Pending, ", ")))
 	}

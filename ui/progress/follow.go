@@ -83,7 +83,9 @@ func (m *followScreen) read() {
 	if m.run = m.work.Run; kube.Known() && kube.Value.Complete {
 		m.run.Kube = kube.Value
 	}
-	m.run.Events = m.events
+	if m.run.Events = m.events; len(m.run.Steps) == 1 { // the summary has it
+		m.run.Steps = nil
+	}
 }
 
 func (m *followScreen) View(width, height int) []widget.Line {
@@ -112,10 +114,13 @@ func Mark(work follow.Progress) theme.Mark {
 
 func (m *followScreen) summary(width int) []widget.Line {
 	work, mark, word := m.work, Mark(m.work), string(m.work.Activity)
+	remark := "following"
 	if work.Activity == follow.Idle {
 		word = "ended"
+	} else if work.Runner.Live() {
+		remark += ", last report " + screen.Ago(work.Runner.Renewed)
 	}
-	lines := []widget.Line{widget.Spread(widget.Text(theme.Bold, work.Plan.Title), widget.Join(widget.Dot, widget.Marked(mark, word), widget.Text(theme.Muted, "following")), width)}
+	lines := []widget.Line{widget.Spread(widget.Text(theme.Bold, work.Plan.Title), widget.Join(widget.Dot, widget.Marked(mark, word), widget.Text(theme.Muted, remark)), width)}
 	if work.Measured {
 		lines = append(lines, bar(mark.Style, work.Run, width))
 	}
@@ -123,7 +128,9 @@ func (m *followScreen) summary(width int) []widget.Line {
 	if facts.Add("Began", work.Began(time.Now())); width < twoColumns {
 		facts.Add("Change", strings.Join(seq.Map(work.Plan.Diffs, props.Diff.String), "; "))
 	}
-	facts.Add("At", work.Step())
+	if len(work.Steps) == 1 || work.Activity != follow.Running {
+		facts.Add("At", work.Step())
+	}
 	facts.Add("Waits for", m.ctx.Reword(work.Waiting.For))
 	facts.Add("Status", screen.Sentence(m.ctx.Reword(work.Account+work.Outcome)))
 	facts.Add("Obstacle", screen.Sentence(m.ctx.Reword(work.Obstacle)))
