@@ -36,11 +36,6 @@ type lease struct {
 	renewed time.Time
 }
 
-// Lease is HoldLease without a report.
-func (c *Conn) Lease(ctx context.Context, name, holder, dead string, waiting func(holder string)) (held context.Context, release func(), err error) {
-	return c.HoldLease(ctx, ops.LeaseClaim{Name: name, Holder: holder, Dead: dead, Waiting: waiting})
-}
-
 // HoldLease takes a Lease and keeps it renewed. If another holder has it, HoldLease waits for it to expire, or fails with
 // Refused if that holder is alive. held ends, with a cause, if the Lease is lost.
 func (c *Conn) HoldLease(ctx context.Context, claim ops.LeaseClaim) (held context.Context, release func(), err error) {

@@ -1,9 +1,25 @@
 package run
 
 import (
+	"cmp"
+	"os"
+	"os/user"
+	"sync"
+
 	"akspool/ops"
 	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
+
+// Operator is the person at this computer, as user@host. It only helps colleagues to find them, and proves nothing.
+var Operator = sync.OnceValue(func() string {
+	name := "unknown"
+	if current, err := user.Current(); err == nil {
+		name = current.Username
+	}
+	host, _ := os.Hostname() // it may stay unknown
+	return txt.Clean(name + "@" + cmp.Or(host, "unknown"))
+})
 
 // describe is the run as other operators see it on its Lease. It is called on the goroutine that renews the Lease.
 func (p *progress) describe(rotation string) *ops.Report {
