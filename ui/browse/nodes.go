@@ -67,16 +67,16 @@ func (s *nodes) setBars(width int) {
 
 type nodeAction = screen.Action[*nodes]
 
-var nodeKeys = screen.Declare("Nodes", slices.Insert(nodeViews, 1, nodeChanges[*nodes]()...)...)
+var nodeKeys = screen.Declare("Nodes", slices.Insert(nodeViews, 2, nodeChanges[*nodes]()...)...)
 
 var nodeViews = []nodeAction{
 	{Name: "open", Keys: []string{"enter"}, Label: "open", Help: "Open the node's page.", When: (*nodes).hasSelection, Run: (*nodes).open},
+	{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out what is wrong with the node or, if there is none, with its pool.", Run: (*nodes).why},
 	{Name: "mark", Keys: []string{"space"}, Label: "mark", Help: "Mark the node, to change several at once.",
 		When: (*nodes).hasSelection, Run: func(s *nodes) {
 			s.marked[s.selected().Name] = !s.marked[s.selected().Name]
 			s.list.Move(1)
 		}},
-	{Name: "why", Keys: []string{"w"}, Label: "why", Help: "Find out what is wrong with the node or, if there is none, with its pool.", Run: (*nodes).why},
 	{Name: "details", Keys: []string{"d"}, Help: "Open the node's page.", When: (*nodes).hasSelection, Run: (*nodes).open},
 	{Name: "copy", Keys: []string{"y"}, Help: "Copy the node's name.", When: (*nodes).hasSelection,
 		Run: func(s *nodes) { s.ctx.Copy("the name", s.selected().Name) }},
