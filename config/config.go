@@ -32,10 +32,12 @@ type Config struct {
 	ReadOnlyClusters, ProtectedClusters []string
 	Drain                               ops.DrainOptions
 
-	Theme   string
-	Mouse   bool
-	Keys    map[string][]string
-	Presets []props.Preset // by name
+	Theme string
+	Mouse bool
+	// FleetHealth is whether the UI looks at the health of the clusters that are not open.
+	FleetHealth bool
+	Keys        map[string][]string
+	Presets     []props.Preset // by name
 
 	StateDir, CacheDir string // empty without a home directory
 
@@ -61,7 +63,7 @@ type Sources struct {
 
 // Load reads the configuration. Its errors are Invalid, and name the place of the bad value.
 func Load(from Sources) (Config, error) {
-	l := loader{Sources: from, Config: Config{Mouse: true}}
+	l := loader{Sources: from, Config: Config{Mouse: true, FleetHealth: true}}
 	l.StateDir = directory(from.Getenv, "XDG_STATE_HOME", ".local/state", "LOCALAPPDATA")
 	l.CacheDir = directory(from.Getenv, "XDG_CACHE_HOME", ".cache", "LOCALAPPDATA")
 	for _, step := range []func() error{l.readFile, l.readSettings, l.readRoutes, l.readKeys, l.readPresets} {
@@ -98,6 +100,7 @@ type file struct {
 	ReadOnly      text `yaml:"readOnly"`
 	Theme         text `yaml:"theme"`
 	Mouse         text `yaml:"mouse"`
+	FleetHealth   text `yaml:"fleetHealth"`
 	Clusters      struct {
 		ReadOnly  text `yaml:"readOnly"`
 		Protected text `yaml:"protected"`

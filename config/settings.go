@@ -38,6 +38,7 @@ func (l *loader) settings() []setting {
 		{"drain.soak", "", "", f.Drain.Soak, "0s", one(&l.Drain.Soak, ops.DurationFrom(0))},
 		{"drain.timeout", "", "", f.Drain.Timeout, rotate.DefaultTimeout.String(), one(&l.Drain.Timeout, ops.DurationFrom(time.Millisecond))},
 		{"theme", "AKSPOOL_THEME", "", f.Theme, "auto", one(&l.Theme, choice(l.Themes))},
+		{"fleetHealth", "AKSPOOL_FLEET_HEALTH", "", f.FleetHealth, "true", one(&l.FleetHealth, toggle)},
 		{"mouse", "AKSPOOL_MOUSE", "", f.Mouse, "true", one(&l.Mouse, toggle)},
 	}
 }

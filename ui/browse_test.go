@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/demo"
@@ -80,8 +81,8 @@ func TestAFailedPoolIsNeverShownAsDone(t *testing.T) {
 		}
 	}
 	s.run(t, func(_ *testing.T, _ *simtest.World, op *uitest.Operator) {
-		op.SeesRow("apps", "3/5", "✗ Failed").Select("apps").Sees("Allocation failed (ZonalAllocationFailed)")
-		op.Press("esc").SeesRow("aks-main", "apps Failed")
+		op.SeesRow("apps", "3/5", "✗ Failing").Select("apps").Sees("Allocation failed (ZonalAllocationFailed)")
+		op.Press("esc").SeesRow("aks-main", "Failing", "apps: Failed")
 	})
 }
 
@@ -89,7 +90,7 @@ func TestMachinesThatNeverJoinedShowAndCanBeRemoved(t *testing.T) {
 	s := inMain(estate.Of("", estate.Pool("apps", "D4s_v5", 5)))
 	s.azure.Unjoined = []arm.Unjoined{{Cluster: estate.Name, Pool: "apps", Machines: 2}}
 	s.run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
-		op.SeesRow("apps", "3/5", "Succeeded").Select("apps").Sees("2 of 5 machines not in Kubernetes").Press("enter")
+		op.SeesRow("apps", "3/5", "Degraded").Select("apps").Sees("2 of 5 machines not in Kubernetes").Press("enter")
 		op.SeesRow("000003", "Not joined").SeesRow("000004", "Not joined").Press("home", "c").Sees("▲ Machine", "has not joined")
 		op.Press("space", "space").Sees("2 marked").Resize(160, 50).Press("D").Sees("2 of 5 nodes").Press("enter").Sees("Steps", "000003", "000004").Lacks("000002")
 	})
@@ -108,12 +109,14 @@ func TestOneClusterThatNeedsASignInFreezesNothing(t *testing.T) {
 	cluster := func(name string) estate.Cluster {
 		return estate.Of("", estate.Pool("apps", "D4s_v5", 3)).Named("rg-main", name)
 	}
-	story{clusters: []estate.Cluster{cluster("one"), cluster("two"), cluster("three").With(estate.EntraID)}}.run(t,
+	story{clusters: []estate.Cluster{cluster("one"), cluster("two"), cluster("three").With(estate.EntraID)},
+		wiring: func(s *wire.Settings) { s.Engine.NoSurvey = true }, // or it would have its token already
+	}.run(t,
 		func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
 			op.Sees("3 clusters")
 			w.Inject(sim.Fault{API: sim.Login, Method: http.MethodPost, Status: http.StatusBadRequest, Code: "interaction_required",
 				Message: "AADSTS50076: you must use multi-factor authentication"})
-			op.Select("three").Press("enter").Sees("needs a sign-in", "az login").SeesRow("apps", "?/3", "Succeeded").Press("esc")
+			op.Select("three").Press("enter").Sees("needs a sign-in", "az login").SeesRow("apps", "?/3", "Unknown").Press("esc")
 			for _, name := range []string{"one", "two"} {
 				op.Select(name).Press("enter").SeesRow("apps", "3/3").Lacks("sign-in").Press("esc")
 			}
@@ -131,7 +134,7 @@ func TestPoolsDoNotWaitForPods(t *testing.T) {
 	s.before = func(w *simtest.World) { w.Main().Kube().SlowLists("pods", 20*time.Second) }
 	s.run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
 		start := time.Now()
-		op.SeesRow("pool0", "3/3", "…").Sees("reading pods: 0 so far").Lacks("%").Select("pool3")
+		op.Resize(160, 50).SeesRow("pool0", "3/3", "…").Sees("reading pods: 0 so far").Lacks("%").Select("pool3")
 		if waited := time.Since(start); waited > time.Second {
 			t.Errorf("the pools took %s", waited)
 		}
@@ -142,8 +145,8 @@ func TestPoolsDoNotWaitForPods(t *testing.T) {
 
 func TestAnAbandonedRotationIsOneKeyFromItsPlans(t *testing.T) {
 	story{incident: "abandoned"}.run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
-		op.SeesRow(demo.MainCluster, "apps rotation unfinished").Select(demo.MainCluster).Press("enter")
-		op.Select("appstmp").SeesRow("appstmp", "Unfinished rotation").Sees("begun 47m ago", "R resume", "b roll back")
+		op.SeesRow(demo.MainCluster, "apps: rotation unfinished").Select(demo.MainCluster).Press("enter")
+		op.Select("appstmp").SeesRow("appstmp", "rotation unfinished").Sees("begun 47m ago", "R resume", "b roll back")
 		op.Press("s").Sees("part of an unfinished rotation")
 		op.Press("R").Sees("Resume").Press("esc", "b").Sees("Roll back")
 		w.AssertNoWrites()

@@ -53,6 +53,6 @@ func TestFramesOfADiagnosis(t *testing.T) {
 func TestFramesOfQuittingAndOfTheHistory(t *testing.T) {
 	inMain().run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
 		startScaling(op).Press("q").Golden("quit").FitsAnySize()
-		op.Press("esc").SeesRow("batch", "3/3", "Succeeded").Sees("done").Press("H").Sees("1 operation").Golden("history").FitsAnySize()
+		op.Press("esc").SeesRow("batch", "3/3", "Healthy").Sees("done").Press("H").Sees("1 operation").Golden("history").FitsAnySize()
 	})
 }

@@ -31,7 +31,7 @@ var sgr = regexp.MustCompile(`\x1b\[([\d;]*)m`)
 func TestStatesAndTheSelectionDifferWithoutColour(t *testing.T) {
 	threeStates().run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
 		op.Send(tea.ColorProfileMsg{Profile: colorprofile.ASCII}).Select("busy")
-		op.SeesRow("good", "● Succeeded").SeesRow("▌", "busy", "◐ Scaling").SeesRow("bad", "✗ Failed")
+		op.SeesRow("good", "● Healthy").SeesRow("▌", "busy", "◐ Scaling").SeesRow("bad", "✗ Failing")
 		for _, code := range sgr.FindAllStringSubmatch(op.Model.View().Content, -1) {
 			if code[1] != "" && code[1] != "1" {
 				t.Fatalf("the frame has the attribute %q", code[0])
@@ -87,7 +87,7 @@ func TestWideCharactersKeepColumnsStraight(t *testing.T) {
 		op.Resize(160, 50).Select("tokyo").Sees("本番環境", "🚀").FitsAnySize().Press("I", "?").FitsAnySize().Press("esc")
 		var at []int
 		for line := range strings.Lines(op.Frame()) {
-			if before, _, found := strings.Cut(line, "westeurope"); found && strings.Contains(line, "Succeeded") && !strings.Contains(line, "│") {
+			if before, _, found := strings.Cut(line, "westeurope"); found && strings.Contains(line, "Healthy") && !strings.Contains(line, "│") {
 				at = append(at, ansi.StringWidth(before))
 			}
 		}

@@ -75,7 +75,7 @@ func Configured(cfg config.Config, log *slog.Logger, version string) Settings {
 		Cloud: cfg.Cloud, ARMEndpoint: cfg.ARMEndpoint, Kubeconfig: cfg.Kubeconfig, Context: cfg.Context, Version: version,
 		Engine: engine.Options{
 			Subscriptions: cfg.Subscriptions, Routes: cfg.Routes, Drain: cfg.Drain, Refresh: cfg.Refresh, Poll: cfg.Poll,
-			ReadOnly: cfg.ReadOnly, ReadOnlyClusters: cfg.ReadOnlyClusters, ProtectedClusters: cfg.ProtectedClusters,
+			NoSurvey: !cfg.FleetHealth, ReadOnly: cfg.ReadOnly, ReadOnlyClusters: cfg.ReadOnlyClusters, ProtectedClusters: cfg.ProtectedClusters,
 			StateDir: cfg.StateDir, CacheDir: cacheDir(cfg), Log: log,
 		},
 	}

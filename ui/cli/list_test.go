@@ -70,7 +70,7 @@ func TestPoolsCountsTheReadyNodesOrSaysUnknown(t *testing.T) {
 	within(t, estate.Scenario(unjoined, shop()), func(t *testing.T, sh *shell) {
 		sh.run("pools shop --ready").exits(0).prints("1/3")
 		sh.run("pools shop --ready -o json").json("#.readyNodes", "[3,1,2]")
-		sh.run("pools --ready").exits(2).complains("needs a CLUSTER")
+		sh.run("pools --ready").exits(0).prints("1/3")
 		sh.Inject(sim.Fault{API: sim.Kube, Status: http.StatusForbidden})
 		sh.run("pools shop --ready").exits(0).prints("unknown").complains("are unknown")
 		sh.run("pools shop --ready -o json").json("#.readyNodes", "[]")
@@ -116,7 +116,7 @@ func TestAListSaysWhatItLeavesOut(t *testing.T) {
 func TestWhatCannotBeReadGoesToStandardError(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.Inject(sim.Fault{API: sim.Kube, Status: http.StatusForbidden})
-		sh.run("why shop -o json").exits(0).json("@this", "[]").complains("could not read")
+		sh.run("why shop -o json").exits(0).json("#.[cause,source]", `[["unknown","Kubernetes"]]`).complains("could not read")
 		sh.run("doctor shop").exits(0).prints(string(doctor.Limited), "Effect:")
 		sh.run("nodes shop").exits(1)
 		sh.Inject(sim.Fault{API: sim.Login, Status: http.StatusBadRequest})
