@@ -28,6 +28,14 @@ func (l Level) String() string { return [...]string{"healthy", "unknown", "degra
 
 func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 
+// Level of a broken state. It is lower for Canceled, which someone has asked for.
+func (s State) Level() Level {
+	if s == Failed {
+		return Failing
+	}
+	return Degraded
+}
+
 // Health is a level with its reason in a few words. A healthy pool can have a reason too, such as "at maximum".
 type Health struct {
 	Level  Level  `json:"health"`
@@ -81,7 +89,7 @@ func (c Cluster) Attention(now time.Time) []string {
 func (c Cluster) azureFaults(now time.Time) []Fault {
 	var broken, slow, unfinished, full []Fault
 	if c.State.Broken() {
-		broken = append(broken, Fault{"", Health{Failing, "cluster " + string(c.State)}})
+		broken = append(broken, Fault{"", Health{c.State.Level(), "cluster " + string(c.State)}})
 	}
 	if c.Partial {
 		broken = append(broken, Fault{"", Health{HealthUnknown, "pools unknown"}})
@@ -96,7 +104,7 @@ func (c Cluster) azureFaults(now time.Time) []Fault {
 		busyFor(p.Name, "", p.State)
 		switch bounds := p.Range(); {
 		case p.State.Broken():
-			broken = append(broken, Fault{p.Name, Health{Failing, string(p.State)}})
+			broken = append(broken, Fault{p.Name, Health{p.State.Level(), string(p.State)}})
 		case bounds.On && p.Count >= bounds.Max && bounds.Min < bounds.Max && !p.Claimed:
 			full = append(full, Fault{p.Name, Health{Healthy, "at maximum"}})
 		}

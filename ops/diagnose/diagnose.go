@@ -127,7 +127,7 @@ func (c *inquiry) clusterFindings(ofPools []finding) (findings []finding) {
 	cause := Cause{Summary: fmt.Sprintf("Cluster %s is %s", c.Cluster.ID.Name, state), Brief: "cluster " + string(state)}
 	switch {
 	case state.Broken():
-		cause.ID, cause.Fix, cause.Severity = Broken, "Fix the error shown in its activity log, then reconcile it with `az aks update`.", severityOf(state)
+		cause.ID, cause.Fix, cause.Severity = Broken, "Fix the error shown in its activity log, then reconcile it with `az aks update`.", state.Level()
 		cause.Evidence = []Evidence{c.fromAzure("its provisioning state is %s", state)}
 	case state.Busy():
 		cause.ID, cause.Fix = Busy, "Wait: Azure accepts no change to a pool until the cluster's operation ends."
@@ -136,14 +136,6 @@ func (c *inquiry) clusterFindings(ofPools []finding) (findings []finding) {
 		return findings
 	}
 	return append(findings, finding{Cause: cause})
-}
-
-// severityOf a broken state is lower for Canceled, which someone has asked for.
-func severityOf(state ops.State) ops.Level {
-	if state == ops.Failed {
-		return ops.Failing
-	}
-	return ops.Degraded
 }
 
 func evidence(source string, at time.Time, format string, args ...any) Evidence {

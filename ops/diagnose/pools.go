@@ -72,7 +72,7 @@ func (s poolInquiry) withEffects(roots []Cause) []Cause {
 		} else {
 			roots[0].Effects = append(roots[0].Effects, fmt.Sprintf("pool %s is %s", s.pool.Name, s.pool.State))
 		}
-		if roots[0].Severity = severityOf(s.pool.State); roots[0].ID == Broken {
+		if roots[0].Severity = s.pool.State.Level(); roots[0].ID == Broken {
 			roots[0].Brief = "pool " + string(s.pool.State)
 		}
 		if s.addStoppedUpgrade(&roots[0]) {

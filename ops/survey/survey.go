@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -57,7 +58,7 @@ type Survey struct {
 
 // target is what is kept of a cluster between looks.
 type target struct {
-	turn   sync.Mutex // held during a look, and guards the next three
+	turn   chan struct{} // holds a token during a look, and guards the next three
 	probe  Probe
 	status ops.Reading[string]
 	heldAt map[string]int // the Ready nodes of each pool that the autoscaler failed to grow
@@ -87,7 +88,7 @@ func (s *Survey) Signs() *ops.FleetSigns {
 func (s *Survey) target(id ops.ClusterID) *target {
 	key := id.Key()
 	if s.targets[key] == nil {
-		s.targets[key] = &target{}
+		s.targets[key] = &target{turn: make(chan struct{}, 1)}
 	}
 	return s.targets[key]
 }
@@ -103,8 +104,12 @@ func (s *Survey) affords(id ops.ClusterID, t *target) bool {
 
 // look reads a cluster's signs and records them. live is what a watch has of the cluster, if one is open.
 func (s *Survey) look(ctx context.Context, c ops.Cluster, t *target, live ops.Reading[*ops.Kube]) ops.Reading[*ops.Signs] {
-	t.turn.Lock()
-	defer t.turn.Unlock()
+	select {
+	case t.turn <- struct{}{}:
+		defer func() { <-t.turn }()
+	case <-ctx.Done():
+		return ops.Reading[*ops.Signs]{Err: errs.From(ctx.Err())}
+	}
 	signs := ops.ReadingOf(s.read(ctx, c, t, live))
 	if signs.Err != nil {
 		t.probe = nil // a new one reads its kubeconfig again
@@ -135,7 +140,7 @@ func (s *Survey) read(ctx context.Context, c ops.Cluster, t *target, live ops.Re
 			return nil, err
 		}
 	}
-	return signsIn(c, kube, t.growth(ctx, c, kube), time.Now()), nil
+	return diagnose.SignsOf(c, kube, t.growth(ctx, c, kube), time.Now()), nil
 }
 
 // growth is what the autoscaler says of each pool. Between two backoffs it tries again and reports no trouble, so a pool that
@@ -158,4 +163,11 @@ func (t *target) growth(ctx context.Context, c ops.Cluster, kube *ops.Kube) map[
 	}
 	t.heldAt = heldAt
 	return growth
+}
+
+// needsStatus reports whether the autoscaler's status could change the signs.
+func needsStatus(c ops.Cluster, k *ops.Kube) bool {
+	return slices.ContainsFunc(c.Pools, func(p ops.Pool) bool {
+		return p.Range().On && (len(k.Unbound) > 0 || k.UsageOf(p.Name).Ready < p.Count)
+	})
 }

@@ -75,6 +75,8 @@ func TestHealthJoinsAzureAndKubernetesAndAgreesWithWhy(t *testing.T) {
 		{name: "none joined", want: "failing apps: no node Ready", cluster: estate.Of("", apps(1)), azure: arm.Settings{Unjoined: []arm.Unjoined{{Pool: "apps", Machines: 1}}}},
 		{name: "not Ready", want: "degraded apps: 2 of 3 nodes Ready", after: 20 * time.Minute,
 			cluster: estate.Of(m.NodeCondition("apps/0", "Ready", "Unknown", "NodeStatusUnknown", "Kubelet stopped posting node status."), apps(3))},
+		{name: "maintenance", want: "healthy apps: event scheduled on 1 node",
+			cluster: estate.Of(m.NodeCondition("apps/0", "VMEventScheduled", "True", "VMEventScheduled", "Freeze is scheduled"), apps(3))},
 		{name: "pressure", want: "degraded apps: DiskPressure on 1 node",
 			cluster: estate.Of(m.NodeCondition("apps/0", "DiskPressure", "True", "KubeletHasDiskPressure", "kubelet has disk pressure"), apps(3))},
 	} {
@@ -220,7 +222,7 @@ func TestTheBackgroundTakesTheRowsOnScreenFirstAndKeepsToItsBudget(t *testing.T)
 			t.Errorf("%d credentials were fetched", fetched)
 		}
 		if r, found := seq.Find(w.Requests(), func(r sim.Request) bool {
-			return r.Status == http.StatusTooManyRequests || strings.Contains(r.Path, "watch=")
+			return r.Status == http.StatusTooManyRequests || r.API == sim.Kube && !strings.HasSuffix(r.Path, "/pods") && !strings.HasSuffix(r.Path, "/nodes")
 		}); found {
 			t.Errorf("%s %s was answered with %d", r.Method, r.Path, r.Status)
 		}
