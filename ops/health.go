@@ -45,6 +45,7 @@ type Health struct {
 // Fault is something to know about a pool or, if Pool is empty, about the cluster.
 type Fault struct {
 	Pool string
+	Via  string // the other pool of a rotation
 	Health
 }
 
@@ -59,7 +60,8 @@ func (f Fault) String() string {
 type Signs struct {
 	Faults []Fault
 	Tally
-	Pools map[string]Tally // a pod counts for every pool whose new node would admit it
+	Pools   map[string]Tally // a pod counts for every pool whose new node would admit it
+	Running []string         // the pools whose rotation somebody is running
 	// Doubtful means that a full diagnosis may find a cause, even if there is no fault here.
 	Doubtful bool
 }
@@ -83,20 +85,20 @@ const BusyTooLong = 30 * time.Minute
 
 // Attention lists the problems that Azure alone shows, worst first, in a few words each.
 func (c Cluster) Attention(now time.Time) []string {
-	return seq.Map(c.azureFaults(now), func(f Fault) string { return strings.TrimSpace(f.Pool + " " + f.Reason) })
+	return seq.Map(c.azureFaults(nil, now), func(f Fault) string { return strings.TrimSpace(f.Pool + " " + f.Reason) })
 }
 
-func (c Cluster) azureFaults(now time.Time) []Fault {
+func (c Cluster) azureFaults(running []string, now time.Time) []Fault {
 	var broken, slow, unfinished, full []Fault
 	if c.State.Broken() {
-		broken = append(broken, Fault{"", Health{c.State.Level(), "cluster " + string(c.State)}})
+		broken = append(broken, Fault{Health: Health{c.State.Level(), "cluster " + string(c.State)}})
 	}
 	if c.Partial {
-		broken = append(broken, Fault{"", Health{HealthUnknown, "pools unknown"}})
+		broken = append(broken, Fault{Health: Health{HealthUnknown, "pools unknown"}})
 	}
 	busyFor := func(pool, subject string, state State) {
 		if since, seen := c.BusySince[pool]; seen && state.Busy() && now.Sub(since) > BusyTooLong {
-			slow = append(slow, Fault{pool, Health{Degraded, fmt.Sprintf("%s%s for %s", subject, state, txt.Brief(now.Sub(since)))}})
+			slow = append(slow, Fault{Pool: pool, Health: Health{Degraded, fmt.Sprintf("%s%s for %s", subject, state, txt.Brief(now.Sub(since)))}})
 		}
 	}
 	busyFor("", "cluster ", c.State)
@@ -104,16 +106,20 @@ func (c Cluster) azureFaults(now time.Time) []Fault {
 		busyFor(p.Name, "", p.State)
 		switch bounds := p.Range(); {
 		case p.State.Broken():
-			broken = append(broken, Fault{p.Name, Health{p.State.Level(), string(p.State)}})
+			broken = append(broken, Fault{Pool: p.Name, Health: Health{p.State.Level(), string(p.State)}})
 		case bounds.On && p.Count >= bounds.Max && bounds.Min < bounds.Max && !p.Claimed:
-			full = append(full, Fault{p.Name, Health{Healthy, "at maximum"}})
+			full = append(full, Fault{Pool: p.Name, Health: Health{Healthy, "at maximum"}})
 		}
 		if _, err := p.Intent(); err != nil {
-			unfinished = append(unfinished, Fault{p.Name, Health{Degraded, "has unreadable rotation tags"}})
+			unfinished = append(unfinished, Fault{Pool: p.Name, Health: Health{Degraded, "has unreadable rotation tags"}})
 		}
 	}
 	for _, r := range c.Rotations() {
-		unfinished = append(unfinished, Fault{r.Pool, Health{Degraded, r.Goal.Noun() + " unfinished"}})
+		health := Health{Degraded, r.Goal.Noun() + " unfinished"}
+		if slices.Contains(running, r.Pool) {
+			health = Health{Healthy, r.Goal.Noun() + " running"}
+		}
+		unfinished = append(unfinished, Fault{r.Pool, r.Via, health})
 	}
 	return slices.Concat(broken, slow, unfinished, full)
 }
@@ -121,18 +127,19 @@ func (c Cluster) azureFaults(now time.Time) []Fault {
 // Faults join what Azure and Kubernetes show, worst first. Kubernetes is a fault of its own until it has been read.
 func (c Cluster) Faults(signs Reading[*Signs], now time.Time) []Fault {
 	var faults []Fault
+	var running []string
 	switch {
 	case c.Stopped:
-		faults = []Fault{{"", Health{HealthUnknown, "stopped"}}}
+		faults = []Fault{{Health: Health{HealthUnknown, "stopped"}}}
 	case signs.Known():
-		faults = slices.Clone(signs.Value.Faults)
+		faults, running = slices.Clone(signs.Value.Faults), signs.Value.Running
 	default:
-		faults = []Fault{{"", unread(signs.Err)}}
+		faults = []Fault{{Health: unread(signs.Err)}}
 	}
-	faults = append(faults, c.azureFaults(now)...)
+	faults = append(faults, c.azureFaults(running, now)...)
 	for _, p := range c.Pools {
 		if p.State.Busy() {
-			faults = append(faults, Fault{p.Name, Health{Healthy, string(p.State)}})
+			faults = append(faults, Fault{Pool: p.Name, Health: Health{Healthy, string(p.State)}})
 		}
 	}
 	slices.SortStableFunc(faults, func(a, b Fault) int { return int(b.Level - a.Level) })
@@ -168,6 +175,6 @@ func ClusterHealth(faults []Fault) Health {
 
 // PoolHealth is the worst of a cluster's Faults that concern one pool. What is unknown of the cluster is unknown of its pools.
 func PoolHealth(faults []Fault, pool string) Health {
-	fault, _ := seq.Find(faults, func(f Fault) bool { return f.Pool == pool || f.Pool == "" && f.Level == HealthUnknown })
+	fault, _ := seq.Find(faults, func(f Fault) bool { return f.Pool == pool || f.Via == pool || f.Pool == "" && f.Level == HealthUnknown })
 	return fault.Health
 }

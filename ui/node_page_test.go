@@ -40,11 +40,11 @@ func TestThePageOfAMachineThatNeverJoinedSaysWhatItCouldNotRead(t *testing.T) {
 
 func TestOneKeySaysWhoChangedAPool(t *testing.T) {
 	s := inMain(estate.Of("", estate.Pool("apps", "D4s_v5", 2)))
-	s.azure.Activity = []arm.Activity{{Pool: "apps", Caller: "maria@example.com", Ago: 72 * time.Hour}}
+	s.azure.Activity = []arm.Activity{{Pool: "apps", Caller: "oncall@example.com", Ago: 72 * time.Hour}}
 	s.run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
 		op.Select("apps").Press("L").Sees("no entry in the 24h").FitsAnySize()
-		op.Press("+").SeesRow("3d ago", "maria@example.com", "pool apps", "succeeded").Sees("the 7d up to").FitsAnySize()
+		op.Press("+").SeesRow("3d ago", "oncall@example.com", "pool apps", "succeeded").Sees("the 7d up to").FitsAnySize()
 		w.Inject(sim.Fault{API: sim.Kube, Path: "/events", Status: http.StatusForbidden})
-		op.Press("ctrl+r").Sees("The autoscaler's events could not be read", "maria@example.com")
+		op.Press("ctrl+r").Sees("The autoscaler's events could not be read", "oncall@example.com")
 	})
 }

@@ -14,7 +14,7 @@ import (
 func TestTheEntriesOfOneOperationAreFolded(t *testing.T) {
 	entry := func(minute int, category, action, resource, status string) string {
 		return fmt.Sprintf(`{"eventTimestamp":"2026-01-01T03:%02d:00.1234567Z","category":{"value":%q},"operationName":{"value":%q},"resourceId":%q,"status":{"value":%q},
-"correlationId":"one-deployment","caller":"maria"}`, minute, category, action, resource, status)
+"correlationId":"one-deployment","caller":"oncall"}`, minute, category, action, resource, status)
 	}
 	const admin = "Administrative"
 	client, _ := play(t, page("", entry(9, admin, "x/write", "/APPS", "Succeeded"), entry(9, admin, "x/write", "/apps", "Accepted"), entry(1, admin, "x/write", "/apps", "Started"),
@@ -23,7 +23,7 @@ func TestTheEntriesOfOneOperationAreFolded(t *testing.T) {
 	must(t, err)
 	same(t, seq.Map(found, func(op ops.LoggedOperation) string {
 		return fmt.Sprintln(op.Resource, op.Status, op.Began.Minute(), op.Ended.Minute(), op.Caller)
-	}), []string{"/web Accepted 5 0 maria\n", "/APPS Succeeded 1 9 maria\n"})
+	}), []string{"/web Accepted 5 0 oncall\n", "/APPS Succeeded 1 9 oncall\n"})
 }
 
 func TestAMachinesStateHasItsErrorsAndNeedsTheIDOfAVM(t *testing.T) {

@@ -79,7 +79,7 @@ func New(opts Options) *Engine {
 		Finder: fleet.NewFinder(opts.Azure, opts.Subscriptions), opts: opts, facts: gather.New(opts.CacheDir, opts.Log),
 		connections: &connect.Connections{Dial: opts.Connect}, dirty: make(chan struct{}, 1), unwatch: func() {},
 	}
-	e.survey = survey.New(opts.Probe, e.publish, opts.Log)
+	e.survey = survey.New(survey.Options{Dial: opts.Probe, Runner: e.runner, OpenOnly: opts.NoSurvey, Changed: e.publish, Log: opts.Log})
 	e.watcher = watch.New(watch.Options{
 		Source: opts.Azure, Subscriptions: e.Subscriptions, Refresh: opts.Refresh, Changed: e.publish,
 		Cache: watch.Cache{Dir: opts.CacheDir, Owner: opts.FleetOwner, Log: opts.Log},

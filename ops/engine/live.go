@@ -29,7 +29,7 @@ func (e *Engine) Watch(ctx context.Context) <-chan *ops.Snapshot {
 	e.unwatch = watch.Start(ctx, func(ctx context.Context) {
 		defer close(snapshots)
 		defer watch.Start(ctx, e.watcher.Run)()
-		defer watch.Start(ctx, func(ctx context.Context) { e.survey.Run(ctx, e.opts.NoSurvey) })()
+		defer watch.Start(ctx, e.survey.Run)()
 		e.send(ctx, snapshots)
 	})
 	return snapshots

@@ -113,13 +113,12 @@ func (s *Survey) nudge() {
 	}
 }
 
-// Run looks at each cluster whenever it is due, and returns once ctx and all its looks have ended. With openOnly, it looks
-// only at the cluster in focus.
-func (s *Survey) Run(ctx context.Context, openOnly bool) {
+// Run looks at each cluster whenever it is due, and returns once ctx and all its looks have ended.
+func (s *Survey) Run(ctx context.Context) {
 	var looks sync.WaitGroup
 	defer looks.Wait()
 	for ctx.Err() == nil {
-		next := s.startDue(openOnly, func(c *ops.Cluster, t *target, live ops.Reading[*ops.Kube]) {
+		next := s.startDue(func(c *ops.Cluster, t *target, live ops.Reading[*ops.Kube]) {
 			looks.Go(func() {
 				s.look(ctx, *c, t, live)
 				s.change(func(*view) { t.looking = false })
@@ -134,7 +133,7 @@ func (s *Survey) Run(ctx context.Context, openOnly bool) {
 }
 
 // startDue starts the looks that are due and within the limits, and returns when to call it again.
-func (s *Survey) startDue(openOnly bool, start func(*ops.Cluster, *target, ops.Reading[*ops.Kube])) time.Time {
+func (s *Survey) startDue(start func(*ops.Cluster, *target, ops.Reading[*ops.Kube])) time.Time {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
@@ -170,7 +169,7 @@ func (s *Survey) startDue(openOnly bool, start func(*ops.Cluster, *target, ops.R
 		}
 	}
 	consider(s.target(s.focus), true)
-	if openOnly {
+	if s.opts.OpenOnly {
 		return next
 	}
 	if s.focus.IsZero() {

@@ -38,13 +38,21 @@ const (
 	statusEvery = 10 * time.Second
 )
 
+// Options set a survey up.
+type Options struct {
+	Dial   func(ops.Cluster) (Probe, error)
+	Runner func(context.Context, ops.Cluster, ops.Rotation) ops.Reading[ops.Runner]
+	// OpenOnly keeps the background to the cluster in focus.
+	OpenOnly bool
+	Changed  func() // called after each look; must not block
+	Log      *slog.Logger
+}
+
 // Survey is safe for concurrent use.
 type Survey struct {
-	dial    func(ops.Cluster) (Probe, error)
-	changed func()
-	log     *slog.Logger
-	starts  *rate.Limiter
-	wake    chan struct{}
+	opts   Options
+	starts *rate.Limiter
+	wake   chan struct{}
 
 	mu          sync.Mutex
 	targets     map[string]*target       // by the cluster's Key
@@ -58,18 +66,19 @@ type Survey struct {
 
 // target is what is kept of a cluster between looks.
 type target struct {
-	turn   chan struct{} // holds a token during a look, and guards the next three
-	probe  Probe
-	status ops.Reading[string]
-	heldAt map[string]int // the Ready nodes of each pool that the autoscaler failed to grow
+	turn    chan struct{} // holds a token during a look, and guards the next four
+	probe   Probe
+	status  ops.Reading[string]
+	runners map[string]ops.Reading[ops.Runner] // by the rotation's ID
+	heldAt  map[string]int                     // the Ready nodes of each pool that the autoscaler failed to grow
 
 	schedule // guarded by the survey's lock
 }
 
-// New does no I/O. changed is called after each look, and must not block.
-func New(dial func(ops.Cluster) (Probe, error), changed func(), log *slog.Logger) *Survey {
+// New does no I/O.
+func New(opts Options) *Survey {
 	return &Survey{
-		dial: dial, changed: changed, log: log, starts: rate.NewLimiter(looksPerSecond, looksPerSecond), wake: make(chan struct{}, 1),
+		opts: opts, starts: rate.NewLimiter(looksPerSecond, looksPerSecond), wake: make(chan struct{}, 1),
 		targets: map[string]*target{}, credentials: map[string]*rate.Limiter{}, signs: map[string]ops.Reading[*ops.Signs]{},
 	}
 }
@@ -121,15 +130,15 @@ func (s *Survey) look(ctx context.Context, c ops.Cluster, t *target, live ops.Re
 	s.signs[c.ID.Key()], s.shared = signs, nil
 	t.record(signs.Err, t.probe != nil)
 	s.mu.Unlock()
-	s.changed()
+	s.opts.Changed()
 	return signs
 }
 
 func (s *Survey) read(ctx context.Context, c ops.Cluster, t *target, live ops.Reading[*ops.Kube]) (_ *ops.Signs, err error) {
-	defer errs.Recover(s.log, &err)
+	defer errs.Recover(s.opts.Log, &err)
 	kube, err := live.Result()
 	if err == nil && t.probe == nil {
-		t.probe, err = s.dial(c)
+		t.probe, err = s.opts.Dial(c)
 	}
 	if err != nil {
 		return nil, err
@@ -140,7 +149,25 @@ func (s *Survey) read(ctx context.Context, c ops.Cluster, t *target, live ops.Re
 			return nil, err
 		}
 	}
-	return diagnose.SignsOf(c, kube, t.growth(ctx, c, kube), time.Now()), nil
+	signs := diagnose.SignsOf(c, kube, t.growth(ctx, c, kube), time.Now())
+	signs.Running = s.running(ctx, c, t)
+	return signs, nil
+}
+
+// running lists the pools whose rotation has a live runner.
+func (s *Survey) running(ctx context.Context, c ops.Cluster, t *target) (pools []string) {
+	runners := map[string]ops.Reading[ops.Runner]{}
+	for _, r := range c.Rotations() {
+		runner := t.runners[r.ID]
+		if time.Since(runner.At) >= onScreenEvery {
+			runner = ops.ReadingOf(s.opts.Runner(ctx, c, r).Value, nil) // one that is unknown is not taken to be live
+		}
+		if runners[r.ID] = runner; runner.Value.Live() {
+			pools = append(pools, r.Pool)
+		}
+	}
+	t.runners = runners
+	return pools
 }
 
 // growth is what the autoscaler says of each pool. Between two backoffs it tries again and reports no trouble, so a pool that

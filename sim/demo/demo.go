@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"akspool/sim"
 	"akspool/sim/arm"
@@ -45,6 +46,10 @@ func settings(main estate.Cluster) sim.Settings {
 			{Limit: 200}, {Name: arm.RegionalQuota, Limit: 600}, {Name: arm.SpotQuota, Limit: 200},
 			{Name: "Standard_D4s_v5", Limit: 350}, {Name: "Standard_NC4as_T4_v3", Limit: 32},
 			{Name: "Standard_NC24ads_A100_v4", Limit: 96}, {Name: "Standard_ND96asr_v4"},
+		},
+		Activity: []arm.Activity{
+			{Cluster: MainCluster, Pool: MainPool, Caller: "oncall@example.com", Ago: 3 * time.Hour},
+			{Cluster: MainCluster, Caller: "7c1d2a9e-4b6f-4e0a-9d35-2f8b61c0a7e4", Ago: 20 * time.Hour},
 		},
 		Restrictions: []arm.Restriction{{Size: "Standard_NC8as_T4_v3", Zones: []string{"3"}}, {Size: "Standard_NC6s_v3"}},
 		Versions: arm.Versions{Snapshots: []arm.Snapshot{{

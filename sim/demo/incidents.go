@@ -32,13 +32,21 @@ var Incidents = []Incident{
 		c.Objects += m.Deployment(ledger, 1, on(MainPool), m.OnNode(MainPool+"/0")) + m.MinAvailable(ledger, 1)
 		halfRotated(c)
 	}},
-	{"abandoned", "A colleague's laptop closed in the middle of a rotation", func(c *e.Cluster, _ *sim.Settings) { halfRotated(c) }},
+	{"abandoned", "A colleague's laptop closed in the middle of a rotation", func(c *e.Cluster, _ *sim.Settings) {
+		halfRotated(c)
+		c.Objects += fmt.Sprintf(expiredLease, MainPool, time.Now().Add(-40*time.Minute).UTC().Format("2006-01-02T15:04:05.000000Z"))
+	}},
 	{"unjoined", "Two VMs run, but never joined the cluster", func(c *e.Cluster, s *sim.Settings) {
 		c.Objects += m.Deployment("shop/flash-sale", 8, on(MainPool), m.Requests("1", "2Gi"))
 		mainPool(c)["count"], mainPool(c)["maxCount"] = 6, 6
 		s.Unjoined = append(s.Unjoined, arm.Unjoined{Cluster: MainCluster, Pool: MainPool, Machines: 2})
 	}},
 }
+
+const expiredLease = `---
+{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: kube-system, name: akspool-%s},
+ spec: {holderIdentity: laptop-7/48213/5e1f0a9c27b4, leaseDurationSeconds: 30, renewTime: "%s"}}
+`
 
 func sale() string { return m.Deployment("shop/flash-sale", 12, on(MainPool), m.Requests("1", "2Gi")) }
 
@@ -61,7 +69,7 @@ func halfRotated(c *e.Cluster) {
 
 func intentTags(role, via, edits string) e.Props {
 	const settings = `{"autoscaler":{"on":true,"min":2,"max":8},"version":"1.33"}`
-	intent := fmt.Sprintf(`{"v":1,"id":"5e1f0a9c27b4","goal":"keep-name","role":%q,"direction":"forward","pool":%q,"via":%q,"started":%q,%s"from":4,"to":4,"was":%s,"will":%[6]s}`,
+	intent := fmt.Sprintf(`{"v":1,"id":"5e1f0a9c27b4","goal":"keep-name","role":%q,"direction":"forward","pool":%q,"via":%q,"started":%q,"by":"oncall@laptop-7",%s"from":4,"to":4,"was":%s,"will":%[6]s}`,
 		role, MainPool, via, time.Now().Add(-47*time.Minute).UTC().Format(time.RFC3339), edits, settings)
 	tags := e.Props{"team": "storefront"}
 	for part := range slices.Chunk([]byte(intent), 256) {

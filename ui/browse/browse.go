@@ -69,7 +69,7 @@ func Find(ctx *screen.Context, reference string, fail func(error)) {
 			case errs.Is(err, errs.Invalid):
 				fail(err)
 			case err != nil && ctx.Snapshot.Fleet.Err == nil && !errs.Is(err, errs.SignIn):
-				ctx.Toast(theme.Bad, screen.Sentence(err.Error()))
+				ctx.Toast(theme.Bad, screen.Sentence(ctx.Reword(err.Error())))
 			case err == nil && ctx.Top() == bottom:
 				ctx.Found = &cluster
 				openPools(ctx, &cluster, "")
@@ -90,18 +90,18 @@ func kubeOf(ctx *screen.Context, id ops.ClusterID) ops.Reading[*ops.Kube] {
 	return kube
 }
 
-func banner(style theme.Style, symbol, text string, width int) []widget.Line {
-	return widget.Note(style, symbol, screen.Sentence(text), width-4)
+func banner(ctx *screen.Context, style theme.Style, symbol, text string, width int) []widget.Line {
+	return widget.Note(style, symbol, screen.Sentence(ctx.Reword(text)), width-4)
 }
 
-func kubeBanner(kube ops.Reading[*ops.Kube], width int) []widget.Line {
+func kubeBanner(ctx *screen.Context, kube ops.Reading[*ops.Kube], width int) []widget.Line {
 	switch {
 	case kube.Err == nil:
 		return nil
 	case kube.Err.Kind == errs.SignIn:
-		return banner(theme.Warn, theme.Alert, "Kubernetes needs a sign-in: "+kube.Err.Error(), width)
+		return banner(ctx, theme.Warn, theme.Alert, "Kubernetes needs a sign-in: "+kube.Err.Error(), width)
 	}
-	return banner(theme.Warn, theme.Alert, "Kubernetes cannot be read: "+kube.Err.Error(), width)
+	return banner(ctx, theme.Warn, theme.Alert, "Kubernetes cannot be read: "+kube.Err.Error(), width)
 }
 
 // kubeProgress says how far Kubernetes has been read, until it has.

@@ -15,13 +15,13 @@ func (s *clusters) pane(width, height int) []widget.Line {
 	name := widget.Text(theme.Bold, r.ID.Name)
 	if width < twoPanes {
 		title := widget.Join(widget.Dot, name, muted(r.SubscriptionName), muted(r.ID.Group))
-		return preview(title, poolColumns(nil), poolRows(s.ctx, r.Cluster), width, height)
+		return preview(title, poolColumns(s.ctx, nil), poolRows(s.ctx, r.Cluster), width, height)
 	}
 	const clusterHeight, leastChart = 15, 7
 	left, upper := width*3/8, choose(height >= clusterHeight+leastChart, clusterHeight, height)
 	body := r.faultLines(s.ctx, left-4)
 	body = append(body, s.facts(r.Cluster).Grid(left-4, upper-2-len(body))...)
-	lines := widget.Beside(panel(name, body, left, upper), left, preview(muted("pools"), poolColumns(nil), poolRows(s.ctx, r.Cluster), width-left, upper))
+	lines := widget.Beside(panel(name, body, left, upper), left, preview(muted("pools"), poolColumns(s.ctx, nil), poolRows(s.ctx, r.Cluster), width-left, upper))
 	if upper == height {
 		return lines
 	}

@@ -143,7 +143,7 @@ func (s *clusters) View(width, height int) []widget.Line {
 		}
 		if s.incident.Summary != "" {
 			text := fmt.Sprintf("Incident in %s: %s. Press %s to find out why", s.incident.Cluster, s.incident.Summary, s.ctx.KeyOf("why"))
-			warnings = append(banner(theme.Accent, theme.Alert, text, width), warnings...)
+			warnings = append(banner(s.ctx, theme.Accent, theme.Alert, text, width), warnings...)
 		}
 		defer s.reportVisible()
 		summary := s.summary
@@ -152,7 +152,7 @@ func (s *clusters) View(width, height int) []widget.Line {
 		}
 		return s.view(warnings, summary, s.pane, width, height)
 	case f.Err != nil:
-		return widget.Notice(theme.Bad, screen.Sentence(f.Err.Summary()), f.Err.Fix, width, height)
+		return widget.Notice(theme.Bad, screen.Sentence(f.Err.Summary()), s.ctx.Reword(f.Err.Fix), width, height)
 	case !f.Listed:
 		return widget.Loading("Signing in and listing subscriptions", "", width, height)
 	case !f.Answered():

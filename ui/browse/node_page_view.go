@@ -47,11 +47,11 @@ func sections(spaced bool, all ...[]widget.Line) (lines []widget.Line) {
 func (p *nodePage) banners(width int) []widget.Line {
 	switch {
 	case p.gone:
-		return banner(theme.Warn, theme.Alert, "The node has left the cluster. This is how it was last seen", width)
+		return banner(p.ctx, theme.Warn, theme.Alert, "The node has left the cluster. This is how it was last seen", width)
 	case p.kube.Err != nil && p.row.joined:
-		return append(kubeBanner(p.kube, width), muted("This is how the node was last seen."))
+		return append(kubeBanner(p.ctx, p.kube, width), muted("This is how the node was last seen."))
 	case !p.row.joined:
-		return banner(theme.Bad, theme.Cross, notInKubernetes(p.row, p.kube.Value), width)
+		return banner(p.ctx, theme.Bad, theme.Cross, notInKubernetes(p.row, p.kube.Value), width)
 	}
 	return nil
 }

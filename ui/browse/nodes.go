@@ -157,10 +157,10 @@ func (s *nodes) View(width, height int) []widget.Line {
 	case len(s.list.All()) == 0 && pool.Count == 0:
 		return widget.Notice(theme.Plain, "Pool "+s.pool+" has no nodes.", "", width, height)
 	}
-	banners := kubeBanner(s.kube, width)
+	banners := kubeBanner(s.ctx, s.kube, width)
 	if k := s.kube.Value; k != nil {
 		if at := upgradeNote(k, pool); at != nil {
-			banners = append(banners, banner(at.style, at.symbol, at.text, width)...)
+			banners = append(banners, banner(s.ctx, at.style, at.symbol, at.text, width)...)
 		}
 	}
 	if err := s.machines.Err; err != nil {

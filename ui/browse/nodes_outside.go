@@ -48,7 +48,7 @@ func (s *nodes) viewOutside(width, height int) []widget.Line {
 		summary = widget.Join(widget.Dot, widget.Line{widget.F(theme.Bold, "%d/%d", u.Ready, u.Nodes), widget.S(theme.Muted, " Ready")},
 			choose(k.Complete, count(u.Pods, "pod"), nil), summary)
 	}
-	return s.view(kubeBanner(s.kube, width), s.withMarks(summary), s.pane, width, height)
+	return s.view(kubeBanner(s.ctx, s.kube, width), s.withMarks(summary), s.pane, width, height)
 }
 
 func (c chosenNodes) outsideRefusal(op *plan.Operation) string {

@@ -71,7 +71,7 @@ func (s *pods) View(width, height int) []widget.Line {
 		return widget.Notice(theme.Plain, choose(s.node == "", "No pod is Pending.", "No pod is on this node."), "", width, height)
 	}
 	summary := widget.Join(widget.Dot, count(len(s.list.All()), "pod"), kubeProgress(s.kube))
-	return s.view(kubeBanner(s.kube, width), summary, func(width, height int) []widget.Line {
+	return s.view(kubeBanner(s.ctx, s.kube, width), summary, func(width, height int) []widget.Line {
 		return panel(widget.Text(theme.Bold, s.selected().String()), podFacts(s.kube.Value, s.selected()).Lines(width-4), width, height)
 	}, width, height)
 }

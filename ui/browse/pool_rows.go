@@ -83,7 +83,7 @@ func runOn(runs []ops.Run, r *poolRow) *ops.Run {
 }
 
 // poolColumns are the columns of a screen, or with nil those of a preview.
-func poolColumns(s *pools) []widget.Column[*poolRow] {
+func poolColumns(ctx *screen.Context, s *pools) []widget.Column[*poolRow] {
 	type column = widget.Column[*poolRow]
 	text := func(title string, drop int, value func(*poolRow) string) column {
 		return list.TextColumn(title, theme.Plain, 0, drop, value)
@@ -111,11 +111,10 @@ func poolColumns(s *pools) []widget.Column[*poolRow] {
 			return choose(r.bounds.On, float64(r.Count)/float64(max(r.bounds.Max, 1)), -1)
 		})},
 	}
-	health := healthColumn(func(r *poolRow) ops.Level { return r.health.Level }, func(r *poolRow) widget.Line { return poolHealthCell(r, nil) })
+	health := healthColumn(func(r *poolRow) ops.Level { return r.health.Level }, func(r *poolRow) widget.Line { return poolHealthCell(ctx, r) })
 	if s == nil {
 		return append(columns, health)
 	}
-	health.Cell = func(r *poolRow) widget.Line { return poolHealthCell(r, runOn(s.ctx.Snapshot.Runs, r)) }
 	pending := pendingColumn(10, func(r *poolRow) int { return r.pending })
 	if s.cluster == nil {
 		cluster := list.TextColumn("CLUSTER", theme.Plain, 18, 0, func(r *poolRow) string { return r.Cluster.Name })
@@ -153,12 +152,14 @@ func autoscalerCell(r *poolRow) widget.Line {
 }
 
 // poolHealthCell shows what is being done to the pool instead, unless the pool is failing meanwhile.
-func poolHealthCell(r *poolRow, run *ops.Run) widget.Line {
-	switch {
+func poolHealthCell(ctx *screen.Context, r *poolRow) widget.Line {
+	switch run, rotation := runOn(ctx.Snapshot.Runs, r), rotationCell(ctx, r); {
 	case r.health.Level == ops.Failing, r.cluster.Cached:
 	case run != nil:
 		doing := choose(r.State.Busy(), string(r.State), choose(r.rotation != nil, "Rotating", "Working"))
 		return widget.Line{widget.S(theme.Spinning, theme.Working+" "+doing), widget.F(theme.Muted, " %d%%", int(run.Fraction*100))}
+	case rotation != nil:
+		return rotation
 	case r.State.Busy() && r.health.Level < ops.Degraded:
 		return widget.Text(theme.Busy, theme.Working+" "+string(r.State))
 	}

@@ -2,10 +2,8 @@ package browse
 
 import (
 	"slices"
-	"strings"
 
 	"akspool/ops"
-	"akspool/ops/errs"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -32,7 +30,7 @@ type pools struct {
 func newPools(ctx *screen.Context, cluster *ops.Cluster, seeking bool) *pools {
 	s := &pools{cluster: cluster, seeking: seeking, inputs: ctx.Inputs}
 	s.ctx, s.list.Open = ctx, s.open
-	s.list.Columns = poolColumns(s)
+	s.list.Columns = poolColumns(ctx, s)
 	s.list.Same = func(a, b *poolRow) bool { return a.Name == b.Name && a.Cluster.Is(b.Cluster) }
 	s.list.Example = "words, or size:Dv3 version:1.33 mode:user os:windows state:failed"
 	s.list.Matcher = func(typed string) func(*poolRow) bool {
@@ -133,28 +131,19 @@ func (s *pools) filterBanner(width int) []widget.Line {
 	if len(s.list.Rows()) > 0 || s.mistake == nil {
 		return nil
 	}
-	return banner(theme.Warn, theme.Alert, s.mistake.Error(), width)
+	return banner(s.ctx, theme.Warn, theme.Alert, s.mistake.Error(), width)
 }
 
 func (s *pools) banners(width int) []widget.Line {
-	switch c, failure := s.cluster, s.refreshFailure(); {
+	switch c, failure := s.cluster, s.fleet.RefreshFailure(s.cluster.ID); {
 	case s.gone:
-		return banner(theme.Bad, theme.Cross, "Azure no longer lists this cluster. This is how it was last seen", width)
+		return banner(s.ctx, theme.Bad, theme.Cross, "Azure no longer lists this cluster. This is how it was last seen", width)
 	case failure != nil:
-		return banner(theme.Bad, theme.Cross, "The pools are not being refreshed: "+failure.Error(), width)
+		return banner(s.ctx, theme.Bad, theme.Cross, "The pools are not being refreshed: "+failure.Error(), width)
 	case c.Stopped:
-		return banner(theme.Muted, theme.Halted, "The cluster is stopped. Start it with `az aks start`", width)
+		return banner(s.ctx, theme.Muted, theme.Halted, "The cluster is stopped. Start it with `az aks start`", width)
 	case c.State.Broken():
-		return slices.Concat(banner(theme.Bad, theme.Cross, "The cluster is "+string(c.State), width), kubeBanner(s.kube, width))
+		return slices.Concat(banner(s.ctx, theme.Bad, theme.Cross, "The cluster is "+string(c.State), width), kubeBanner(s.ctx, s.kube, width))
 	}
-	return kubeBanner(s.kube, width)
-}
-
-func (s *pools) refreshFailure() *errs.Error {
-	for _, sub := range s.fleet.Subscriptions {
-		if strings.EqualFold(sub.ID, s.cluster.ID.Subscription) {
-			return sub.Clusters.Err
-		}
-	}
-	return s.fleet.Err
+	return kubeBanner(s.ctx, s.kube, width)
 }

@@ -113,7 +113,7 @@ func (s *snapshots) View(width, height int) []widget.Line {
 	case s.reading.Loading():
 		return widget.Loading("Reading the pool snapshots", "", width, height)
 	case s.reading.Err != nil:
-		return widget.Notice(theme.Bad, "The pool snapshots cannot be read.", screen.Sentence(s.reading.Err.Error()), width, height)
+		return widget.Notice(theme.Bad, "The pool snapshots cannot be read.", screen.Sentence(s.ctx.Reword(s.reading.Err.Error())), width, height)
 	case len(s.reading.Value) == 0:
 		return widget.Notice(theme.Plain, "This subscription has no pool snapshots.", "To take one, press "+s.ctx.KeyOf(string(ops.CreateSnapshot))+" on a pool.", width, height)
 	}

@@ -22,17 +22,17 @@ const slowAfter = time.Second
 func (s *clusters) warnings(width int) []widget.Line {
 	var lines []widget.Line
 	if err := s.fleet.Err; err != nil {
-		lines = banner(theme.Bad, theme.Cross, "The list is not being refreshed: "+err.Error(), width)
+		lines = banner(s.ctx, theme.Bad, theme.Cross, "The list is not being refreshed: "+err.Error(), width)
 	}
 	if gap := s.fleet.Gap; gap != nil {
-		lines = append(lines, widget.Text(theme.Warn, theme.Alert+" "+screen.Sentence(gap.Error())))
+		lines = append(lines, widget.Text(theme.Warn, theme.Alert+" "+screen.Sentence(s.ctx.Reword(gap.Error()))))
 	}
 	for _, f := range s.fleet.Failures() {
 		if sub := f.Subscriptions[0]; f.Err.Kind == errs.SignIn && sub.Tenant != "" {
 			// The reason is in the details, so that the command stays on the screen.
-			lines = append(lines, banner(theme.Warn, theme.Alert, f.Subject()+" cannot be listed. "+f.Err.Fix, width)...)
+			lines = append(lines, banner(s.ctx, theme.Warn, theme.Alert, f.Subject()+" cannot be listed. "+f.Err.Fix, width)...)
 		} else {
-			lines = append(lines, widget.Text(theme.Warn, theme.Alert+" "+screen.Sentence(f.Subject()+" "+subscriptionStatus(sub))))
+			lines = append(lines, widget.Text(theme.Warn, theme.Alert+" "+screen.Sentence(f.Subject()+" "+s.ctx.Reword(subscriptionStatus(sub)))))
 		}
 	}
 	var slow []string

@@ -14,7 +14,7 @@ import (
 )
 
 func TestATimelineSaysWhoChangedAPoolOncePerOperation(t *testing.T) {
-	settings := arm.Settings{PageSize: 2, Activity: []arm.Activity{{Caller: "terraform", Ago: 3 * time.Hour}, {Pool: "apps", Caller: "maria@example.com", Ago: 72 * time.Hour}}}
+	settings := arm.Settings{PageSize: 2, Activity: []arm.Activity{{Caller: "terraform", Ago: 3 * time.Hour}, {Pool: "apps", Caller: "oncall@example.com", Ago: 72 * time.Hour}}}
 	within(t, estate.Scenario(sim.Settings{Settings: settings}, shop(estate.Pool("apps2", "D4s_v5", 1))), func(_ *testing.T, sh *shell) {
 		sh.Main().Change("apps", estate.Props{"count": 4})
 		sh.Main().Change("apps2", estate.Props{"count": 2})
@@ -28,7 +28,7 @@ func TestATimelineSaysWhoChangedAPoolOncePerOperation(t *testing.T) {
 			azure+"who", `["colleague@example.com","`+login.ClientID+`","colleague@example.com","terraform"]`,
 			azure+"result", `["no end recorded","succeeded","succeeded","succeeded"]`,
 			"entries.@reverse.0.what", `"Create or update cluster shop"`, `entries.#(source=="akspool")#.what`, `["Scale apps"]`)
-		sh.run("timeline shop apps --since 7d").exits(0).prints("maria@example.com", "4 → 5").complains("From 1999-12-25")
+		sh.run("timeline shop apps --since 7d").exits(0).prints("oncall@example.com", "4 → 5").complains("From 1999-12-25")
 		sh.run("timeline shop apps --since 89d -o json").json("unread", "[]")
 		sh.run("timeline shop apps --since 91d").exits(2).complains("from 1m to 89d")
 		sh.run("timeline shop aps").exits(2).complains("Did you mean apps?")

@@ -109,7 +109,7 @@ func (p *timelinePage) View(width, height int) []widget.Line {
 	t := p.timeline
 	switch {
 	case p.err != nil:
-		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.err.Fix, width, height)
+		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.ctx.Reword(p.err.Fix), width, height)
 	case t.To.IsZero() || len(t.Entries) == 0 && len(t.Pending) > 0:
 		return widget.Loading("Reading the timeline", "", width, height)
 	}
