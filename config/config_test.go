@@ -78,7 +78,7 @@ func TestTheManualsExampleIsRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := Config{
-		Subscriptions: []string{"00000000-0000-0000-0000-000000000001"}, Cloud: "public", Refresh: 10 * time.Second, Theme: "auto", Mouse: true,
+		Subscriptions: []string{"00000000-0000-0000-0000-000000000001"}, Cloud: "public", Refresh: 10 * time.Second, Theme: "auto", Mouse: true, FleetHealth: true,
 		ReadOnlyClusters: []string{"rg-finance/*"}, ProtectedClusters: []string{"*-prod", "*-prod-*"},
 		Drain: ops.DrainOptions{Batch: ops.Batch{Nodes: 2}, Soak: ops.Duration(5 * time.Minute), Timeout: ops.Duration(time.Hour)},
 		Keys:  map[string][]string{"page-down": {"pgdown", "ctrl+v"}},

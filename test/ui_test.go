@@ -18,7 +18,7 @@ func (s *simulator) openApps() *terminal {
 // apply confirms the plan on screen, and returns to the pools when its run has ended.
 func (term *terminal) apply(title string) *terminal {
 	term.t.Helper()
-	return term.sees("y to apply").press("y").finish(title)
+	return term.sees("✓ Ready").press("y").finish(title)
 }
 
 func (term *terminal) finish(title string) *terminal {
@@ -31,7 +31,7 @@ func (term *terminal) startRotation() *terminal {
 	term.t.Helper()
 	term.press("r").sees("Rotate apps in shop").press("D8s_v5").sees("▌", "D8s_v5", "32").press(enter)
 	term.sees("VM size", "Standard_D8s_v5").press(ctrlS).sees("Standard_D4s_v5 → Standard_D8s_v5")
-	return term.sees("y to apply").press("y").sees("Type apps to confirm").press("apps", enter)
+	return term.sees("✓ Ready").press("y").sees("Type apps to confirm").press("apps", enter)
 }
 
 func TestTheFourOperationsInARealTerminal(t *testing.T) {

@@ -84,7 +84,7 @@ func TestWideCharactersKeepColumnsStraight(t *testing.T) {
 		clusters: []estate.Cluster{estate.Of(""), wide},
 		azure:    arm.Settings{Subscriptions: []arm.Subscription{{ID: otherSubscription, Name: "日本 🚀 Cafe\u0301"}}},
 	}.run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
-		op.Resize(160, 50).Select("tokyo").Sees("本番環境", "🚀").FitsAnySize().Press("I", "?").FitsAnySize().Press("esc")
+		op.Resize(160, 50).Select("tokyo").SeesRow("本番環境", "🚀", "Healthy").SeesRow("aks-main", "Healthy").FitsAnySize().Press("I", "?").FitsAnySize().Press("esc")
 		var at []int
 		for line := range strings.Lines(op.Frame()) {
 			if before, _, found := strings.Cut(line, "westeurope"); found && strings.Contains(line, "Healthy") && !strings.Contains(line, "│") {

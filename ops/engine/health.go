@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -24,36 +23,48 @@ func (e *Engine) Signs(ctx context.Context, clusters []*ops.Cluster) *ops.FleetS
 	return e.survey.Signs()
 }
 
-// DiagnoseFleet looks at each cluster, and diagnoses in full those that show any sign of trouble. It calls found once for
-// each cluster as soon as it is done with that one, and never twice at a time. What could not be listed or read is a gap.
+// DiagnoseFleet looks at each cluster, and diagnoses in full those that show any sign of trouble. It calls found for each
+// cluster as soon as it is done with that one. What could not be listed or read is a gap.
 func (e *Engine) DiagnoseFleet(ctx context.Context, fleet *ops.Fleet, found func(diagnose.Diagnosis)) {
 	if gaps := unlisted(fleet); len(gaps) > 0 {
 		found(diagnose.Diagnosis{At: time.Now(), Gaps: gaps})
 	}
-	var mu sync.Mutex
-	turns := semaphore.NewWeighted(parallelDiagnoses)
-	e.survey.Sweep(ctx, fleet.Clusters, func(c *ops.Cluster, signs ops.Reading[*ops.Signs]) {
-		result := diagnose.Diagnosis{Cluster: c.ID, At: time.Now()}
-		if signs.Err != nil {
-			result.Gaps = []diagnose.Gap{{Source: facts.Kubernetes.Name, Reason: signs.Err.Error()}}
-		}
-		if doubtful(*c, signs) && turns.Acquire(ctx, 1) == nil {
-			full, err := e.diagnose(ctx, c.ID, func(set *facts.Set) (diagnose.Diagnosis, error) {
-				if signs.Err != nil { // another try would only wait as long again
-					facts.Kubernetes.Put(set, "", ops.Reading[*ops.Kube]{Err: signs.Err})
-				}
-				return diagnose.Run(set, "")
-			}, nil)
-			if turns.Release(1); err == nil {
-				result = full
-			} else {
-				result.Gaps = append(result.Gaps, diagnose.Gap{Source: "the cluster in Azure", Reason: err.Error()})
-			}
-		}
-		mu.Lock()
-		defer mu.Unlock()
+	results, turns := make(chan diagnose.Diagnosis), semaphore.NewWeighted(parallelDiagnoses)
+	go func() {
+		defer close(results)
+		e.survey.Sweep(ctx, fleet.Clusters, func(c *ops.Cluster, signs ops.Reading[*ops.Signs]) {
+			results <- e.followUp(ctx, *c, signs, turns)
+		})
+	}()
+	for result := range results {
 		found(result)
-	})
+	}
+}
+
+// followUp diagnoses a cluster if its signs call for that, once it has one of the turns.
+func (e *Engine) followUp(ctx context.Context, c ops.Cluster, signs ops.Reading[*ops.Signs], turns *semaphore.Weighted) diagnose.Diagnosis {
+	result := diagnose.Diagnosis{Cluster: c.ID, At: time.Now()}
+	if signs.Err != nil {
+		result.Gaps = []diagnose.Gap{{Source: facts.Kubernetes.Name, Reason: signs.Err.Error()}}
+	}
+	if !doubtful(c, signs) || turns.Acquire(ctx, 1) != nil {
+		return result
+	}
+	defer turns.Release(1)
+	full, err := func() (_ diagnose.Diagnosis, err error) {
+		defer errs.Recover(e.opts.Log, &err) // nothing above this goroutine would restore the terminal
+		return e.diagnose(ctx, c.ID, func(set *facts.Set) (diagnose.Diagnosis, error) {
+			if signs.Err != nil { // another try would only wait as long again
+				facts.Kubernetes.Put(set, "", ops.Reading[*ops.Kube]{Err: signs.Err})
+			}
+			return diagnose.Run(set, "")
+		}, nil)
+	}()
+	if err != nil {
+		result.Gaps = append(result.Gaps, diagnose.Gap{Source: "the cluster in Azure", Reason: err.Error()})
+		return result
+	}
+	return full
 }
 
 func doubtful(c ops.Cluster, signs ops.Reading[*ops.Signs]) bool {

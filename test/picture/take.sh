@@ -24,7 +24,7 @@ await '4/4'
 terminal send-keys Down r D8s_v5
 await 'fit on'
 terminal send-keys Enter Enter
-await 'to apply'
+await '✓ Ready'
 terminal send-keys y apps Enter
 await '2 of 4 nodes drained'
 await '[2-6] pods on the way'

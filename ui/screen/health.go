@@ -10,7 +10,7 @@ import (
 // Health is a level as a symbol and a word, followed by its reason.
 func Health(h ops.Health) widget.Line {
 	if h == ops.NotLookedAt {
-		return widget.Text(theme.Faint, "… "+h.Reason)
+		return widget.Text(theme.Muted, "… "+h.Reason)
 	}
 	mark := theme.HealthMarks[h.Level]
 	line := widget.Text(mark.Style, mark.Symbol+" "+capital(h.Level.String()))
