@@ -134,7 +134,7 @@ func TestPoolsDoNotWaitForPods(t *testing.T) {
 	s.before = func(w *simtest.World) { w.Main().Kube().SlowLists("pods", 20*time.Second) }
 	s.run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {
 		start := time.Now()
-		op.Resize(160, 50).SeesRow("pool0", "3/3", "…").Sees("reading pods: 0 so far").Lacks("%").Select("pool3")
+		op.Resize(160, 50).SeesRow("pool0", "3/3", "…").Sees("reading pods: 0 so far").Lacks(" 0%", "Healthy").Select("pool3")
 		if waited := time.Since(start); waited > time.Second {
 			t.Errorf("the pools took %s", waited)
 		}
@@ -146,7 +146,7 @@ func TestPoolsDoNotWaitForPods(t *testing.T) {
 func TestAnAbandonedRotationIsOneKeyFromItsPlans(t *testing.T) {
 	story{incident: "abandoned"}.run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
 		op.SeesRow(demo.MainCluster, "apps: rotation unfinished").Select(demo.MainCluster).Press("enter")
-		op.Select("appstmp").SeesRow("appstmp", "rotation unfinished").Sees("begun 47m ago", "R resume", "b roll back")
+		op.Select("appstmp").SeesRow("appstmp", "Abandoned rotation").Sees("begun 47m ago, by oncall@laptop-7", "fell asleep", "R resume", "b roll back")
 		op.Press("s").Sees("part of an unfinished rotation")
 		op.Press("R").Sees("Resume").Press("esc", "b").Sees("Roll back")
 		w.AssertNoWrites()

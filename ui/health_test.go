@@ -51,7 +51,7 @@ func TestEachFixInTheFleetIsOneKeyAway(t *testing.T) {
 		op.Sees("3 clusters").Press("W").Sees("in 3 clusters").SeesRow("▌", "Failing", "full", "web").SeesRow("Degraded", "dusty").Lacks("calm")
 		op.Golden("trouble").FitsAnySize().Press("enter").Sees("Scale").Wait(time.Second)
 		w.AssertNoWrites()
-		op.Press("y").Sees("Done").Press("esc").SeesRow("▌", "dusty").Lacks("Failing")
+		op.Press("y").Sees("✓ done").Press("esc").SeesRow("▌", "dusty").Lacks("Failing")
 	})
 }
 

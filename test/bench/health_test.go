@@ -10,6 +10,7 @@ import (
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
+	"akspool/sim/kubeapi"
 	"akspool/sim/kubeapi/manifest"
 )
 
@@ -38,7 +39,7 @@ func TestHealthOfAHundredClusters(t *testing.T) {
 	silent, _ := r.server.Azure.Cluster("aks-00000")
 	kube, err := silent.Kubernetes()
 	r.Must(err)
-	kube.SlowLists("pods", time.Hour)
+	kube.(*kubeapi.Cluster).SlowLists("pods", time.Hour)
 	got = medians(whyAll, inUI)
 	results.compare("why --all, with one cluster that never answers", got[0], "", nil)
 	results.compare("the same in the UI", got[1], "", nil)
