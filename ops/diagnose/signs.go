@@ -51,7 +51,7 @@ func (r *glance) fault(pool string, level ops.Level, format string, args ...any)
 // unplacedPods blames the pools that could run a pod, and System pools only if there is no other.
 func (r *glance) unplacedPods() {
 	unplaced := seq.Filter(r.Kube.Value.Unbound, func(p *ops.Pod) bool { return p.Unschedulable != "" && !p.Terminating })
-	r.Tally.Pending = len(unplaced)
+	r.Pending = len(unplaced)
 	waiting, levels := map[string]int{}, map[string]ops.Level{}
 	for _, pods := range seq.Group(seq.Filter(unplaced, (*ops.Pod).Moves), func(p *ops.Pod) *ops.PodShape { return p.PodShape }) {
 		pools := seq.Filter(r.Cluster.Pools, func(p ops.Pool) bool { return fit.WhyNot(r.Kube.Value, r.Cluster, p, ops.Size{}, pods[0]) == "" })
