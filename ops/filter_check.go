@@ -12,14 +12,21 @@ import (
 
 // FilterStates are the values of a filter's State that are valid even while no pool has them.
 var FilterStates = []string{
-	"succeeded", "failed", "canceled", "creating", "updating", "upgrading", "scaling", "deleting", "starting", "stopping", "migrating", "canceling",
+	"succeeded", "failed", "canceled", "creating", "updating", "upgrading", "upgradingnodeimageversion", "scaling", "deleting", "starting", "stopping", "migrating", "canceling",
 	"stopped", "busy", "rotating",
 }
 
+// https://learn.microsoft.com/azure/virtual-machines/vm-naming-conventions
+const (
+	sizeFamily      = `([ABDEFGHLM]|DC|EC|FX|H[BCX]|N[CDGPV]|NCC)`
+	sizeAccelerator = `([a-uw-z][a-z]?\d{1,3}[a-z]?|v\d{3}|cc)`
+)
+
 var (
-	versionPattern = regexp.MustCompile(`^[vV]?1(\.\d+){0,2}\.?$`)
-	// seriesPattern has the letters of Azure's families and features, or else an accelerator or a generation alone.
-	seriesPattern = regexp.MustCompile(`(?i)^(standard_)?(([ABDEFGHLM]|DC|EC|FX|H[BCX]|N[CDGPV]|NCC)[\d-]*[abcdefilmnoprst]{0,4}(_?[a-z]+\d+[a-z]*)??(_?v\d)?(_promo)?|[a-z]{1,2}\d{1,3}[a-z]?)$`)
+	versionPattern = regexp.MustCompile(`^[vV]?1(\.\d\d?(\.\d+)?)?\.?$`)
+	// seriesPattern takes any full name, since Azure's newest need not follow its conventions.
+	seriesPattern = regexp.MustCompile(`(?i)^(standard_\w[\w-]*|v\d|` + sizeAccelerator + `|` +
+		sizeFamily + `s?[\d-]*[abcdefilmnoprst]{0,5}(_?` + sizeAccelerator + `)?(_?v\d)?(_promo)?)$`)
 )
 
 // Check refuses a key or a value that can select nothing, because a typo would otherwise read as a fleet without such pools.
@@ -41,7 +48,7 @@ func (f PoolFilter) Check(clusters []*Cluster) error {
 	}{
 		{noun: "state", values: f.State, only: func(v []string) PoolFilter { return PoolFilter{State: v} }, choices: FilterStates},
 		{noun: "mode", values: f.Mode, only: func(v []string) PoolFilter { return PoolFilter{Mode: v} }, choices: props.Mode.Choices},
-		{noun: "operating system", values: f.OS, only: func(v []string) PoolFilter { return PoolFilter{OS: v} }, choices: slices.Concat(props.OSType.Choices, props.OSSKU.Choices)},
+		{noun: "operating system", values: f.OS, only: func(v []string) PoolFilter { return PoolFilter{OS: v} }, choices: slices.Concat(props.OSType.Choices, props.OSSKU.Choices, []string{"Mariner", "CBLMariner"})},
 		{noun: "Kubernetes version", values: f.Version, only: func(v []string) PoolFilter { return PoolFilter{Version: v} }, pattern: versionPattern,
 			example: "Write one as 1.33 or 1.33.5. In place of a comparison, list the versions, as in 1.31,1.32."},
 		{noun: "VM size or series", values: f.Size, only: func(v []string) PoolFilter { return PoolFilter{Size: v} }, pattern: seriesPattern,

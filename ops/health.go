@@ -124,6 +124,9 @@ func (c Cluster) azureFaults(running []string, now time.Time) []Fault {
 	return slices.Concat(broken, slow, unfinished, full)
 }
 
+// signsLast is above the longest time between two routine looks at a cluster.
+const signsLast = 5 * time.Minute
+
 // Faults join what Azure and Kubernetes show, worst first. Kubernetes is a fault of its own until it has been read.
 func (c Cluster) Faults(signs Reading[*Signs], now time.Time) []Fault {
 	var faults []Fault
@@ -131,6 +134,8 @@ func (c Cluster) Faults(signs Reading[*Signs], now time.Time) []Fault {
 	switch {
 	case c.Stopped:
 		faults = []Fault{{Health: Health{HealthUnknown, "stopped"}}}
+	case signs.Known() && now.Sub(signs.At) > signsLast:
+		faults = []Fault{{Health: Health{HealthUnknown, "last looked at " + txt.Brief(now.Sub(signs.At).Truncate(time.Minute)) + " ago"}}}
 	case signs.Known():
 		faults, running = slices.Clone(signs.Value.Faults), signs.Value.Running
 	default:

@@ -128,6 +128,9 @@ func (f finding) graded() finding {
 	if f.urgent && f.Severity > ops.Healthy {
 		f.Severity = ops.Failing
 	}
+	if f.Severity == ops.HealthUnknown { // nothing shows that the pool needs a node, or how many
+		f.Effects, f.Offers = append(f.Effects, "this matters only if pods are Pending, which could not be read"), nil
+	}
 	f.Pods = seq.Map(f.pods, (*ops.Pod).String)
 	return f
 }

@@ -112,7 +112,7 @@ func causesIn(findings []finding) []Cause {
 func (c *inquiry) elsewhere(own []finding) []Cause {
 	nodes, pods := nodesIn(own), podsIn(own)
 	repeats := func(f finding) bool {
-		return slices.ContainsFunc(own, func(o finding) bool { return o.ID == f.ID && o.Pool == f.Pool }) &&
+		return slices.ContainsFunc(own, func(o finding) bool { return o.ID == f.ID && (o.Pool == f.Pool || o.Summary == f.Summary) }) &&
 			!slices.ContainsFunc(f.Nodes, func(name string) bool { return !nodes[name] }) && !slices.ContainsFunc(f.pods, func(p *ops.Pod) bool { return !pods[p] })
 	}
 	whole := (&inquiry{Set: c.Set}).run(&Diagnosis{})

@@ -1,16 +1,20 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
 	"akspool/ops/fit"
 	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/sizing"
+	"akspool/ops/txt"
 )
 
 // Each fix in this file is a new pool, and is offered only if the Pending pods would run on it.
@@ -78,11 +82,34 @@ func (s poolInquiry) otherFamily() (offers []ops.Offer, none string) {
 	if !s.needsNodes() && !s.pool.State.Broken() {
 		return nil, "" // a backoff can continue after the nodes are no longer needed
 	}
-	offers = s.resized(s.pool, s.demands, ops.Resources{}, func(size, current ops.Size) bool { return !strings.EqualFold(size.Family, current.Family) })
-	if _, listed := s.Sizes.Value.Find(s.pool.Size); len(offers) == 0 && listed && s.pool.Type == ops.ScaleSet && meantFor(s.pool, s.demands) {
-		none = "No comparable size has quota for the pods."
+	offers = s.resized(s.pool, s.demands, ops.Resources{}, ofAnotherFamily)
+	if current, listed := s.Sizes.Value.Find(s.pool.Size); len(offers) == 0 && listed && s.pool.Type == ops.ScaleSet && meantFor(s.pool, s.demands) {
+		none = s.whyNoOtherFamily(current)
 	}
 	return offers, none
+}
+
+func ofAnotherFamily(size, current ops.Size) bool {
+	return !strings.EqualFold(size.Family, current.Family)
+}
+
+// whyNoOtherFamily looks at the comparable size that has quota for the most nodes.
+func (s poolInquiry) whyNoOtherFamily(current ops.Size) string {
+	nodesLeft := func(size ops.Size) int { return s.Quotas.Value.Room(size, s.pool.Spot) / max(size.VCPUs, 1) }
+	sizes := seq.Filter((sizing.Need{Pool: s.pool, Size: current}).Comparable(s.Sizes.Value, s.Quotas.Value), func(size ops.Size) bool {
+		return ofAnotherFamily(size, current) && !s.failsToAllocate(size) && nodesLeft(size) > 0
+	})
+	if len(sizes) == 0 {
+		return "No comparable size has quota for the pods."
+	}
+	best := slices.MaxFunc(sizes, func(a, b ops.Size) int { return nodesLeft(a) - nodesLeft(b) })
+	other := ops.NewPool(s.Cluster.ID, s.Cluster.FreeName(s.pool, ""), s.pool.Clone().With(props.Set(props.VMSize, best.Name)))
+	for _, d := range s.demands {
+		if reason := s.whyNot(other, d.pods[0]); reason != "" {
+			return fmt.Sprintf("A new pool of %s would not run the pods of %s (%s), so first make them select a label that both pools can have.", best.Name, d.name(), reason)
+		}
+	}
+	return fmt.Sprintf("No comparable size has quota for all the pods, but a pool of %s would run some: it has quota for %s.", best.Name, txt.Plural(nodesLeft(best), "node"))
 }
 
 // larger starts with the named pool, and goes on to the others because its size may have no comparable larger one.
@@ -112,7 +139,7 @@ func (c *inquiry) labelled(d demand) []ops.Offer {
 	selector := maps.Clone(d.pods[0].NodeSelector)
 	maps.DeleteFunc(selector, func(key, _ string) bool {
 		_, err := props.Labels.Parse(key + "=x")
-		return err != nil || key == "agentpool"
+		return err != nil || props.ReservedLabel(key)
 	})
 	if len(selector) == 0 {
 		return nil
@@ -131,4 +158,25 @@ func (c *inquiry) labelled(d demand) []ops.Offer {
 		}
 	}
 	return nil
+}
+
+// matchingPool says what a pool needs for the labels that AKS sets itself, which no option of a pool can set directly.
+func matchingPool(selector map[string]string) string {
+	var needs []string
+	if name := cmp.Or(selector[fit.NameLabels[0]], selector[fit.NameLabels[1]]); name != "" {
+		needs = append(needs, "be named "+name)
+	}
+	if arch := selector[corev1.LabelArchStable]; arch != "" {
+		needs = append(needs, "have a VM size of the architecture "+arch)
+	}
+	if system := selector[corev1.LabelOSStable]; system == "windows" {
+		needs = append(needs, "run Windows")
+	}
+	if size := selector[corev1.LabelInstanceTypeStable]; size != "" {
+		needs = append(needs, "have the VM size "+size)
+	}
+	if len(needs) == 0 {
+		return ""
+	}
+	return "That pool has to " + strings.Join(needs, " and ") + "."
 }

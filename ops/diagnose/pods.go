@@ -128,7 +128,7 @@ func (c *inquiry) unschedulableCause(d demand) Cause {
 		cause.Fix, cause.Offers = "Lower its requests, or give it a larger VM size.", c.larger(d, pools[0])
 	} else {
 		cause.ID, cause.Summary = NoMatch, fmt.Sprintf("No pool matches %s", d.name())
-		cause.Fix, cause.Offers = "Correct the pod's selector or tolerations, or add a pool that matches.", c.labelled(d)
+		cause.Fix, cause.Offers = txt.Sentences("Correct the pod's selector or tolerations, or add a pool that matches.", matchingPool(pod.NodeSelector)), c.labelled(d)
 	}
 	return cause
 }

@@ -259,6 +259,11 @@ func (s site) replace(cause *Cause, nodes []*ops.Node, advice string) {
 		fix = fmt.Sprintf("Replacing adds a new node first, and leaves the pool at %s.", txt.Plural(s.pool.Count, "node"))
 		cause.Offers = []ops.Offer{s.nodeOffer(ops.RemoveNodes, "Replace", ops.NodeNames(nodes))}
 		cause.Offers[0].Change.Replace = true
+		if !nodes[0].Ready && !scaler.On { // it frees the quota and the addresses that a replacement may lack
+			remove := s.nodeOffer(ops.RemoveNodes, "Remove", ops.NodeNames(nodes))
+			remove.Label += fmt.Sprintf(" without a replacement, and scale back to %d yourself", s.pool.Count)
+			cause.Offers = append(cause.Offers, remove)
+		}
 	default:
 		fix = s.afterRemoving(len(nodes))
 		cause.Offers = []ops.Offer{s.nodeOffer(ops.RemoveNodes, "Remove", ops.NodeNames(nodes))}

@@ -131,7 +131,10 @@ func (s poolInquiry) deallocated() *Cause {
 }
 
 func (s poolInquiry) cordoned() *Cause {
-	closed := ops.NodeNames(seq.Filter(s.nodes(), func(n *ops.Node) bool { return n.Cordoned && n.Ready }))
+	// A sick node, or one that Azure is about to take down, is rightly cordoned.
+	closed := ops.NodeNames(seq.Filter(s.nodes(), func(n *ops.Node) bool {
+		return n.Cordoned && n.Ready && len(n.Faults()) == 0 && s.scheduledEvent(n) == ""
+	}))
 	if len(closed) == 0 || len(s.demands) == 0 || s.pool.Claimed || s.pool.State.Busy() || s.canAutoscale() {
 		return nil
 	}

@@ -43,7 +43,7 @@ func (s poolInquiry) withRunner(r ops.Rotation, cause *Cause) *Cause {
 
 func (s poolInquiry) unfinished() *Cause {
 	r, found := s.rotation()
-	if !found {
+	if !found && (s.asked == "" || !s.pool.Claimed || r.Pool == "") { // a question about the rotation's other pool gets it too
 		return nil
 	}
 	cause := &Cause{

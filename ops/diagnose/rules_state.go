@@ -119,7 +119,7 @@ func (s poolInquiry) autoscalerOff() *Cause {
 		Evidence: []Evidence{s.fromAzure("the pool is fixed at %s", txt.Plural(s.pool.Count, "node"))},
 		Fix:      "Scale it, or switch its autoscaler on.", Offers: []ops.Offer{scale},
 	}
-	if s.pool.Type == ops.ScaleSet {
+	if s.pool.Type == ops.ScaleSet && len(causesOf(s.quota(), s.capacity(), s.addresses())) == 0 { // its plan would only warn of those
 		scaler := ops.Autoscaler{On: true, Min: s.pool.Count, Max: count}
 		on := s.offer(ops.SetAutoscaler, "Switch the autoscaler of %s on, at %s", s.pool.Name, scaler)
 		on.Change.Edits = scaler.Edits()

@@ -39,7 +39,7 @@ func SignsOf(c ops.Cluster, k *ops.Kube, growth map[string]Growth, now time.Time
 	r.otherPendingPods()
 	r.Ready = ops.UsageOf(k.Nodes).Ready
 	// An eviction of a Spot node leaves nothing but events behind.
-	r.Doubtful = r.Doubtful || len(r.Faults) > 0 || slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.Spot && !p.Stopped }) ||
+	r.Doubtful = r.Doubtful || len(r.Faults)+r.Pending > 0 || slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.Spot && !p.Stopped }) ||
 		slices.ContainsFunc(k.Nodes, func(n *ops.Node) bool { return !n.Ready && !n.Deallocated || fit.WithholdsGPU(n) })
 	return new(r.Signs) // a copy, so that the pods are not kept
 }
@@ -54,7 +54,9 @@ func (r *glance) unplacedPods() {
 	r.Pending = len(unplaced)
 	waiting, levels := map[string]int{}, map[string]ops.Level{}
 	for _, pods := range seq.Group(seq.Filter(unplaced, (*ops.Pod).Moves), func(p *ops.Pod) *ops.PodShape { return p.PodShape }) {
-		pools := seq.Filter(r.Cluster.Pools, func(p ops.Pool) bool { return fit.WhyNot(r.Kube.Value, r.Cluster, p, ops.Size{}, pods[0]) == "" })
+		pools := seq.Filter(r.Cluster.Pools, func(p ops.Pool) bool {
+			return !claimRefusal.MatchString(pods[0].Unschedulable) && fit.WhyNot(r.Kube.Value, r.Cluster, p, ops.Size{}, pods[0]) == ""
+		})
 		for _, p := range pools {
 			r.Pools[p.Name] = ops.Tally{Pending: r.Pools[p.Name].Pending + len(pods)}
 		}
@@ -62,6 +64,9 @@ func (r *glance) unplacedPods() {
 			pools = user
 		}
 		level := r.levelOf(pods, pools)
+		if level == ops.Healthy { // a pool whose attempts fail is still at fault
+			pools = seq.Filter(pools, func(p ops.Pool) bool { return r.mayGrow(p) || r.growth[p.Name].Held })
+		}
 		names := seq.Map(pools, func(p ops.Pool) string { return p.Name })
 		if len(names) == 0 {
 			names = []string{""}
@@ -74,10 +79,11 @@ func (r *glance) unplacedPods() {
 	for _, p := range append(slices.Clone(r.Cluster.Pools), ops.Pool{}) {
 		switch n, level := waiting[p.Name], levels[p.Name]; {
 		case n == 0:
-		case level == ops.Healthy:
+		case level == ops.Healthy && p.Name == "":
+		case level == ops.Healthy && r.mayGrow(p):
 			r.fault(p.Name, level, "growing, %d Pending", n)
-		case level == ops.Failing && p.Name != "" && !r.mayGrow(p):
-			r.fault(p.Name, level, "cannot grow, %d Pending", n)
+		case p.Name != "" && !r.mayGrow(p):
+			r.fault(p.Name, max(level, ops.Degraded), "cannot grow, %d Pending", n)
 		default:
 			r.fault(p.Name, level, "%s Pending", txt.Plural(n, "pod"))
 		}
@@ -86,15 +92,23 @@ func (r *glance) unplacedPods() {
 
 // levelOf judges some alike pods that the pools could run. Waiting for a node that is on its way is no fault.
 func (r *glance) levelOf(pods []*ops.Pod, pools []ops.Pool) ops.Level {
-	overdue := slices.ContainsFunc(pods, func(p *ops.Pod) bool { return r.Now.Sub(p.Created) > joinTime })
-	growing := seq.Filter(pools, r.mayGrow)
+	waited, hopeful := r.waited(demand{pods: pods}), seq.Filter(pools, r.mayGrow)
 	switch {
-	case !overdue && slices.ContainsFunc(growing, func(p ops.Pool) bool { return r.growth[p.Name].Awaiting || p.State.Busy() }):
+	case waited < grace && claimRefusal.MatchString(pods[0].Unschedulable):
 		return ops.Healthy
-	case !overdue && (len(growing) > 0 || r.Cluster.AutoProvisioning), pods[0].Priority < 0: // such a pod usually only holds room for others
+	case waited > joinTime, pods[0].Priority < lowestPriority, claimRefusal.MatchString(pods[0].Unschedulable):
+		return ops.Failing
+	case slices.ContainsFunc(hopeful, func(p ops.Pool) bool { return r.growing(p) || waited < grace && r.growth[p.Name].Awaiting }):
+		return ops.Healthy
+	case len(hopeful) > 0 || r.Cluster.AutoProvisioning:
 		return ops.Degraded
 	}
 	return ops.Failing
+}
+
+// growing reports whether nodes are on their way.
+func (r *glance) growing(p ops.Pool) bool {
+	return (p.State.Busy() || r.growth[p.Name].Awaiting) && r.Kube.Value.UsageOf(p.Name).Ready < p.Count || r.growth[p.Name].Adding
 }
 
 // mayGrow reports whether more nodes can come without the operator's help.
@@ -115,6 +129,9 @@ func (r *glance) pool(p ops.Pool) {
 		return
 	}
 	r.Doubtful = r.Doubtful || ready != p.Count
+	if held := s.heldUpgrade(); held != nil {
+		r.fault(p.Name, ops.Degraded, "%s", held.Brief)
+	}
 	lacking := seq.Count(nodes, func(n *ops.Node) bool { return !n.Ready && !s.changing(n) })
 	if !r.growth[p.Name].Awaiting && !p.State.Busy() && !r.Cluster.State.Busy() {
 		lacking += max(0, p.Count-len(nodes))
@@ -132,12 +149,18 @@ func (r *glance) pool(p ops.Pool) {
 // ailments reports what is wrong with nodes that are Ready.
 func (r *glance) ailments(pool string, nodes []*ops.Node) {
 	ailing := seq.Filter(nodes, func(n *ops.Node) bool { return n.Ready && len(n.Faults()) > 0 })
-	for _, alike := range seq.Group(ailing, func(n *ops.Node) string { return append(problemsOf(n), ops.Condition{})[0].Type }) {
-		if problems, some := problemsOf(alike[0]), txt.Plural(len(alike), "node"); len(problems) > 0 {
-			r.fault(pool, ops.Degraded, "%s on %s", problems[0].Type, some)
-		} else {
-			r.fault(pool, ops.Healthy, "event scheduled on %s", some)
+	ailment := func(n *ops.Node) string {
+		if problems := problemsOf(n); len(problems) > 0 {
+			return problems[0].Type
 		}
+		return r.scheduledEvent(n) + " scheduled"
+	}
+	for _, alike := range seq.Group(ailing, ailment) {
+		level := ops.Degraded
+		if len(problemsOf(alike[0])) == 0 && r.scheduledEvent(alike[0]) == freeze {
+			level = ops.Healthy
+		}
+		r.fault(pool, level, "%s on %s", ailment(alike[0]), txt.Plural(len(alike), "node"))
 	}
 	if missing := fit.MissingGPUs(r.Kube.Value, nodes); len(missing) > 0 {
 		r.fault(pool, ops.Degraded, "no GPU on %s", txt.Plural(len(missing), "node"))

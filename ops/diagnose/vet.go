@@ -14,10 +14,13 @@ import (
 // Planner plans a change from the facts at hand.
 type Planner func(ops.Change) (ops.Plan, error)
 
-// costs are the consents without which a node cannot be emptied at all, so that a fix rightly needs them. Any other
-// blocker means that the change would fail or stall.
-var costs = map[ops.Check]string{
+// premises are the consents that only state the cause itself, so an offer carries them.
+var premises = map[ops.Check]string{
 	ops.CheckDeadNode: "that pods may still be running on unreachable node", ops.CheckUnjoined: "the removal of unjoined machine",
+}
+
+// losses are the consents that only the operator can give. A fix that needs one is described, but is not offered.
+var losses = map[ops.Check]string{
 	ops.CheckBarePod: "the loss of pod", ops.CheckLocalData: "the loss of the local data of", ops.CheckDoNotEvict: "the eviction of",
 }
 
@@ -47,10 +50,10 @@ func (c Cause) vet(plan Planner) Cause {
 		if adds(offer) && slices.ContainsFunc(harmless, adds) {
 			continue
 		}
-		switch passing, blocker := passing(offer, plan); {
-		case blocker != "" && i == 0:
-			refusal = fmt.Sprintf("%q is not offered, because its plan would be refused: %s.", offer.Label, strings.TrimRight(blocker, ". "))
-		case blocker != "":
+		switch passing, why := passing(offer, plan); {
+		case why != "" && i == 0:
+			refusal = fmt.Sprintf("%q is not offered, because %s", offer.Label, why)
+		case why != "":
 		case len(passing.Change.Accept) > 0:
 			costly = append(costly, passing)
 		default:
@@ -63,29 +66,36 @@ func (c Cause) vet(plan Planner) Cause {
 	return c
 }
 
-// passing returns the offer with the consents that it needs, which its label names, or else the blocker that refuses it.
-func passing(offer ops.Offer, plan Planner) (_ ops.Offer, blocker string) {
+// passing returns the offer with the premises that it needs, which its label names, or else why it cannot be offered.
+func passing(offer ops.Offer, plan Planner) (_ ops.Offer, why string) {
+	refused := func(message string) string {
+		return "its plan would be refused: " + strings.TrimRight(message, ". ") + "."
+	}
 	made, err := plan(offer.Change)
 	if err != nil {
-		return offer, errs.From(err).Message
+		return offer, refused(errs.From(err).Message)
 	}
 	for _, f := range made.Blockers() {
-		if !f.Overridable || costs[f.Check] == "" {
-			return offer, f.Message
+		if !f.Overridable || premises[f.Check]+losses[f.Check] == "" {
+			return offer, refused(f.Message)
 		}
 	}
-	// A warning counts too: without its consent the run would pause halfway.
-	var missing ops.Consents
-	for _, f := range seq.Filter(made.Findings, func(f ops.Finding) bool { return costs[f.Check] != "" }) {
-		missing = missing.With(f.Accept...)
+	if lost, words := consentsIn(made, losses); len(lost) > 0 {
+		return offer, fmt.Sprintf("it needs your consent to %s. To decide, see the plan of `%s`.", words, offer.Change.Command())
 	}
-	if len(missing) == 0 {
-		return offer, ""
+	if stated, words := consentsIn(made, premises); len(stated) > 0 {
+		offer.Change.Accept, offer.Label = offer.Change.Accept.With(stated...), offer.Label+", accepting "+words
 	}
-	offer.Change.Accept = offer.Change.Accept.With(missing...)
-	offer.Label += ", accepting " + txt.Enumerate(seq.Map(missing, func(consent ops.Consent) string {
-		check, object := consent.Parts()
-		return costs[check] + " " + object
-	}), 4)
 	return offer, ""
+}
+
+// consentsIn are those of some kinds that a plan asks for. A warning counts too: without its consent the run would pause halfway.
+func consentsIn(made ops.Plan, kinds map[ops.Check]string) (consents ops.Consents, words string) {
+	for _, f := range seq.Filter(made.Findings, func(f ops.Finding) bool { return kinds[f.Check] != "" }) {
+		consents = consents.With(f.Accept...)
+	}
+	return consents, txt.Enumerate(seq.Map(consents, func(consent ops.Consent) string {
+		check, object := consent.Parts()
+		return kinds[check] + " " + object
+	}), 4)
 }

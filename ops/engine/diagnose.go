@@ -15,6 +15,11 @@ func (e *Engine) Diagnose(ctx context.Context, id ops.ClusterID, pool string, pr
 	return e.diagnose(ctx, id, func(set *facts.Set) (diagnose.Diagnosis, error) { return diagnose.Run(set, pool) }, progress)
 }
 
+// DiagnoseNode says what is wrong with a node, or with a machine that never joined. progress is as for Plan.
+func (e *Engine) DiagnoseNode(ctx context.Context, id ops.ClusterID, node string, progress func(diagnose.Diagnosis)) (diagnose.Diagnosis, error) {
+	return e.diagnose(ctx, id, func(set *facts.Set) (diagnose.Diagnosis, error) { return diagnose.RunNode(set, node) }, progress)
+}
+
 func (e *Engine) diagnose(ctx context.Context, id ops.ClusterID, rules func(*facts.Set) (diagnose.Diagnosis, error), progress func(diagnose.Diagnosis)) (diagnose.Diagnosis, error) {
 	cluster, err := e.Read(ctx, id)
 	if err == nil && cluster.Partial {

@@ -18,6 +18,7 @@ var (
 	pods       = resource{core, "pods"}
 	events     = resource{core, "events"}
 	configMaps = resource{core, "configmaps"}
+	budgets    = resource{policy, "poddisruptionbudgets"}
 	leases     = resource{coordination, "leases"}
 	nodePools  = resource{karpenter, "nodepools"}
 	reviews    = resource{authz, "selfsubjectaccessreviews"}
@@ -46,7 +47,7 @@ var kinds = []*kind{
 	workloads(kind{resource: resource{apps, "daemonsets"}}, daemonSet, (*converter).daemonSet),
 	workloads(kind{resource: resource{batch, "cronjobs"}, optional: true}, cronJob, (*converter).cronJob),
 	watched(kind{resource: resource{apps, "replicasets"}}, (*converter).replicaSet, func(s *store) *table[replicas] { return &s.replicaSets }),
-	watched(kind{resource: resource{policy, "poddisruptionbudgets"}}, (*converter).budget,
+	watched(kind{resource: budgets}, (*converter).budget,
 		func(s *store) *table[*ops.Budget] { return &s.budgets }),
 	watched(kind{resource: resource{core, "persistentvolumeclaims"}, optional: true}, (*converter).claim,
 		func(s *store) *table[claim] { return &s.claims }),

@@ -3,12 +3,16 @@ package kube
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/fields"
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -16,14 +20,26 @@ import (
 // for a cluster whose packets are dropped.
 const glanceTimeout = 5 * time.Second
 
+// mostDraining limits the requests for a pool that is upgraded many nodes at a time.
+const mostDraining = 5
+
 // Probe reads a little of a cluster, without a watch. It keeps its credential from one read to the next.
 type Probe struct{ conn *Conn }
 
 // NewProbe does no I/O.
 func NewProbe(opts Options) Probe { return Probe{&Conn{api: newClient(context.Background(), opts)}} }
 
-// Glance reads the Pending pods and the nodes. The result has no other pod, and no object of another kind.
-func (p Probe) Glance(ctx context.Context) (*ops.Kube, error) {
+// SignIn fetches the cluster's credential from Azure, if it needs one from there.
+func (p Probe) SignIn(ctx context.Context) error {
+	if p.conn.api.opts.Kubeconfig != nil {
+		return nil
+	}
+	return p.conn.api.call(ctx, "sign in", func(context.Context, *session) error { return nil })
+}
+
+// Glance reads the Pending pods and the nodes. Only if Azure may be draining a node of the busy pools does it also read that
+// node's pods, and the disruption budgets.
+func (p Probe) Glance(ctx context.Context, busy []string) (*ops.Kube, error) {
 	var pending corev1.PodList
 	silent := false
 	err := p.conn.api.call(ctx, "list the Pending pods", func(ctx context.Context, s *session) error {
@@ -48,7 +64,15 @@ func (p Probe) Glance(ctx context.Context) (*ops.Kube, error) {
 	if err := listEach(ctx, p.conn.api, selection{resource: nodes}, func(n *corev1.Node) { seen.nodes.put(keyOf(n), convert.node(n)) }); err != nil {
 		return nil, err
 	}
-	return seen.view(), nil
+	draining := seq.Filter(seen.view().Nodes, func(n *ops.Node) bool { return n.Cordoned && slices.Contains(busy, n.Pool) })
+	for _, n := range draining[:min(len(draining), mostDraining)] {
+		err = errors.Join(err, listEach(ctx, p.conn.api, selection{resource: pods, fields: unfinished + ",spec.nodeName=" + fields.EscapeValue(n.Name)},
+			func(pod *corev1.Pod) { seen.pods.put(keyOf(pod), convert.pod(pod)) }))
+	}
+	if len(draining) > 0 && err == nil {
+		err = listEach(ctx, p.conn.api, selection{resource: budgets}, func(b *policyv1.PodDisruptionBudget) { seen.budgets.put(keyOf(b), convert.budget(b)) })
+	}
+	return seen.view(), err
 }
 
 func (p Probe) AutoscalerStatus(ctx context.Context) (string, error) {

@@ -120,7 +120,7 @@ func (s *Survey) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		next := s.startDue(func(c *ops.Cluster, t *target, live ops.Reading[*ops.Kube]) {
 			looks.Go(func() {
-				s.look(ctx, *c, t, live)
+				s.look(ctx, *c, t, live, func() {})
 				s.change(func(*view) { t.looking = false })
 			})
 		})

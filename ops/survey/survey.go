@@ -15,12 +15,15 @@ import (
 	"akspool/ops"
 	"akspool/ops/diagnose"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 )
 
 // Probe reads one cluster's Kubernetes API. Errors are *errs.Error.
 type Probe interface {
-	// Glance reads only the nodes and the Pending pods.
-	Glance(ctx context.Context) (*ops.Kube, error)
+	// SignIn makes any request to Azure that the others would begin with.
+	SignIn(ctx context.Context) error
+	// Glance reads only the nodes, the Pending pods, and what could hold up a drain in the busy pools.
+	Glance(ctx context.Context, busy []string) (*ops.Kube, error)
 	AutoscalerStatus(ctx context.Context) (string, error)
 	HangUp()
 }
@@ -111,15 +114,16 @@ func (s *Survey) affords(id ops.ClusterID, t *target) bool {
 	return t.signedIn || s.credentials[key].Allow()
 }
 
-// look reads a cluster's signs and records them. live is what a watch has of the cluster, if one is open.
-func (s *Survey) look(ctx context.Context, c ops.Cluster, t *target, live ops.Reading[*ops.Kube]) ops.Reading[*ops.Signs] {
+// look reads a cluster's signs and records them. live is what a watch has of the cluster, if one is open. signedIn is called
+// once the look needs nothing more from Azure.
+func (s *Survey) look(ctx context.Context, c ops.Cluster, t *target, live ops.Reading[*ops.Kube], signedIn func()) ops.Reading[*ops.Signs] {
 	select {
 	case t.turn <- struct{}{}:
 		defer func() { <-t.turn }()
 	case <-ctx.Done():
 		return ops.Reading[*ops.Signs]{Err: errs.From(ctx.Err())}
 	}
-	signs := ops.ReadingOf(s.read(ctx, c, t, live))
+	signs := ops.ReadingOf(s.read(ctx, c, t, live, signedIn))
 	if signs.Err != nil {
 		t.probe = nil // a new one reads its kubeconfig again
 	}
@@ -134,7 +138,7 @@ func (s *Survey) look(ctx context.Context, c ops.Cluster, t *target, live ops.Re
 	return signs
 }
 
-func (s *Survey) read(ctx context.Context, c ops.Cluster, t *target, live ops.Reading[*ops.Kube]) (_ *ops.Signs, err error) {
+func (s *Survey) read(ctx context.Context, c ops.Cluster, t *target, live ops.Reading[*ops.Kube], signedIn func()) (_ *ops.Signs, err error) {
 	defer errs.Recover(s.opts.Log, &err)
 	kube, err := live.Result()
 	if err == nil && t.probe == nil {
@@ -145,7 +149,12 @@ func (s *Survey) read(ctx context.Context, c ops.Cluster, t *target, live ops.Re
 	}
 	defer t.probe.HangUp()
 	if kube == nil {
-		if kube, err = t.probe.Glance(ctx); err != nil {
+		if err := t.probe.SignIn(ctx); err != nil {
+			return nil, err
+		}
+		signedIn()
+		busy := seq.Map(seq.Filter(c.Pools, func(p ops.Pool) bool { return p.State.Busy() && !p.Claimed }), func(p ops.Pool) string { return p.Name })
+		if kube, err = t.probe.Glance(ctx, busy); err != nil {
 			return nil, err
 		}
 	}

@@ -32,6 +32,10 @@ func apps(count int, traits ...estate.Props) estate.Props {
 // crowd is a Deployment whose pods need a node each.
 func crowd(pods int) string { return m.Deployment("shop/web", pods, onApps, m.Requests("3", "1Gi")) }
 
+const podWith = `---
+{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: zz}, spec: {%s, nodeSelector: {tier: apps}, containers: [{name: c, image: c, resources: {requests: {cpu: %s}}}]}}
+`
+
 func fleetOf(t *testing.T, e *engine.Engine) *ops.Fleet {
 	t.Helper()
 	fleet, err := e.Fleet(t.Context())
@@ -75,8 +79,12 @@ func TestHealthJoinsAzureAndKubernetesAndAgreesWithWhy(t *testing.T) {
 		{name: "none joined", want: "failing apps: no node Ready", cluster: estate.Of("", apps(1)), azure: arm.Settings{Unjoined: []arm.Unjoined{{Pool: "apps", Machines: 1}}}},
 		{name: "not Ready", want: "degraded apps: 2 of 3 nodes Ready", after: 20 * time.Minute,
 			cluster: estate.Of(m.NodeCondition("apps/0", "Ready", "Unknown", "NodeStatusUnknown", "Kubelet stopped posting node status."), apps(3))},
-		{name: "maintenance", want: "healthy apps: event scheduled on 1 node",
+		{name: "maintenance", want: "healthy apps: Freeze scheduled on 1 node",
 			cluster: estate.Of(m.NodeCondition("apps/0", "VMEventScheduled", "True", "VMEventScheduled", "Freeze is scheduled"), apps(3))},
+		{name: "reboot", want: "degraded apps: Reboot scheduled on 1 node",
+			cluster: estate.Of(m.NodeCondition("apps/0", "VMEventScheduled", "True", "VMEventScheduled", "Reboot is scheduled"), apps(3))},
+		{name: "claim", want: "failing 1 pod Pending", cluster: estate.Of(fmt.Sprintf(podWith, "volumes: [{name: d, persistentVolumeClaim: {claimName: gone}}]", "1"), apps(2, estate.Autoscaled(1, 8)))},
+		{name: "low priority", want: "failing apps: 1 pod Pending", cluster: estate.Of(crowd(2)+fmt.Sprintf(podWith, "priority: -20", "3"), apps(2, estate.Autoscaled(1, 8)))},
 		{name: "pressure", want: "degraded apps: DiskPressure on 1 node",
 			cluster: estate.Of(m.NodeCondition("apps/0", "DiskPressure", "True", "KubeletHasDiskPressure", "kubelet has disk pressure"), apps(3))},
 	} {
@@ -130,21 +138,26 @@ func many(clusters, subscriptions int) []estate.Cluster {
 
 func TestAClusterThatNeverAnswersDelaysNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := simtest.New(t, many(20, 1)...)
-		w.Cluster("aks-000").Kube().SlowLists("pods", time.Hour)
+		w := simtest.New(t, many(58, 1)...)
+		silent := func(name string) bool { return name == "aks-000" || name >= "aks-030" && name < "aks-054" } // some beyond the share
+		for _, c := range many(58, 1) {
+			if silent(c.Name) {
+				w.Cluster(c.Name).Kube().SlowLists("pods", time.Hour)
+			}
+		}
 		e := wiretest.Engine(t, w)
 		began, took := time.Now(), map[string]time.Duration{}
 		e.DiagnoseFleet(t.Context(), fleetOf(t, e), func(d diagnose.Diagnosis) {
-			if took[d.Cluster.Name] = time.Since(began); (d.Cluster.Name == "aks-000") != (len(d.Gaps) > 0) {
+			if took[d.Cluster.Name] = time.Since(began); silent(d.Cluster.Name) != (len(d.Gaps) > 0) {
 				t.Errorf("%s has the gaps %v", d.Cluster.Name, d.Gaps)
 			}
 		})
 		for name, d := range took {
-			if d > 6*time.Second || name != "aks-000" && d > time.Second {
+			if d > 7*time.Second || !silent(name) && d > 2*time.Second {
 				t.Errorf("%s took %s of simulated time", name, d)
 			}
 		}
-		if len(took) != 20 {
+		if len(took) != 58 {
 			t.Errorf("%d clusters were looked at", len(took))
 		}
 	})
@@ -264,6 +277,22 @@ func TestTheBackgroundCanBeSwitchedOff(t *testing.T) {
 		e.Focus(clusters[1].ID)
 		if signs := after(time.Second).Signs; !signs.Of(clusters[1].ID).Known() || signs.Of(clusters[0].ID).Known() {
 			t.Errorf("got %+v", signs)
+		}
+		e.Focus(ops.ClusterID{})
+		signs := after(20*time.Minute + time.Second).Signs.Of(clusters[1].ID)
+		if got := ops.ClusterHealth(clusters[1].Faults(signs, time.Now())); got != (ops.Health{Level: ops.HealthUnknown, Reason: "last looked at 20m ago"}) {
+			t.Errorf("the health is %+v", got)
+		}
+	})
+}
+
+func TestAnUpgradeThatABudgetHoldsIsDegraded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := simtest.New(t, estate.Of(crowd(2)+m.MinAvailable("shop/web", 2), apps(2, estate.Props{"orchestratorVersion": "1.32.7"})))
+		w.Main().Change("apps", estate.Props{"orchestratorVersion": "1.33.5"})
+		time.Sleep(10 * time.Minute)
+		if got := healthOf(t, wiretest.Engine(t, w)); got != "degraded apps: upgrade held by a budget" {
+			t.Errorf("the health is %q", got)
 		}
 	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// overBudgetLanes is how many looks of one subscription run at once beyond its share of requests. Somebody is waiting for
+	// overBudgetLanes is how many credentials of one subscription are fetched at once beyond its share. Somebody is waiting for
 	// them, so they go on for as long as Azure allows.
 	overBudgetLanes = 6
 	throttledTries  = 10
@@ -42,22 +42,24 @@ func (s *Survey) Sweep(ctx context.Context, clusters []*ops.Cluster, found func(
 		}
 		lane := lanes[key]
 		looks.Go(func() {
-			if !affordable && lane.Acquire(ctx, 1) != nil {
-				return
-			}
-			signs := s.insist(ctx, *c, t)
+			leave := func() {}
 			if !affordable {
-				lane.Release(1)
+				if lane.Acquire(ctx, 1) != nil {
+					return
+				}
+				leave = sync.OnceFunc(func() { lane.Release(1) })
 			}
+			signs := s.insist(ctx, *c, t, leave)
+			leave()
 			found(c, signs)
 		})
 	}
 }
 
 // insist looks again for as long as Azure names a time at which it will answer.
-func (s *Survey) insist(ctx context.Context, c ops.Cluster, t *target) ops.Reading[*ops.Signs] {
+func (s *Survey) insist(ctx context.Context, c ops.Cluster, t *target, signedIn func()) ops.Reading[*ops.Signs] {
 	for try := 1; ; try++ {
-		signs := s.look(ctx, c, t, ops.Reading[*ops.Kube]{})
+		signs := s.look(ctx, c, t, ops.Reading[*ops.Kube]{}, signedIn)
 		if signs.Err == nil || signs.Err.RetryAfter == 0 || signs.Err.RetryAfter > credentialEvery || try == throttledTries {
 			return signs
 		}

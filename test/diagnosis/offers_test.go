@@ -222,12 +222,13 @@ func TestAReadOnlyClusterKeepsItsOffers(t *testing.T) {
 	})
 }
 
-func TestAnOfferThatCostsDataSaysSoAndCarriesTheConsent(t *testing.T) {
+func TestAFixThatCostsDataIsDescribedButNotOffered(t *testing.T) {
 	objects := web(2, manifest.OnePerNode(), manifest.EmptyDirAt("uploads", "/data")) + manifest.NodeCondition("apps/0", "KernelDeadlock", "True", "", "")
 	tell(t, scenario(arm.Settings{}, estate.Of(objects, apps(2))), func(s *story) {
 		time.Sleep(time.Minute)
-		d := s.why("")
-		s.everyOfferPasses(d)
-		s.leadsWith(d, diagnose.Pressure, "accepting the loss of the local data of default/web", "local-data=default/web")
+		cause := s.leadsWith(s.why(""), diagnose.Pressure, "needs your consent to the loss of the local data of default/web", "akspool remove-node")
+		if strings.Contains(fmt.Sprint(cause), "local-data=") || len(cause.Offers) > 0 {
+			s.Errorf("the consent is given in advance: %+v", cause)
+		}
 	})
 }

@@ -108,18 +108,26 @@ var readyColumn = column[poolRow]{"READY", func(p poolRow) string {
 // mayBeUpgrading reports whether the pool's nodes may run another version than Azure gives for it.
 func (r poolRow) mayBeUpgrading() bool { return r.State.Broken() || r.State == "Upgrading" }
 
-// addVersions leaves the rows as they are if Kubernetes does not answer soon, as the versions are not worth a long wait.
-func (a *app) addVersions(ctx context.Context, e *engine.Engine, cluster ops.Cluster, rows []poolRow) {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
+// addNodes leaves the rows as they are if Kubernetes cannot be read.
+func (a *app) addNodes(ctx context.Context, e *engine.Engine, rows []poolRow, countReady bool) {
+	cluster, unknown := *rows[0].cluster, "the Ready nodes of "
+	if !countReady { // the versions are not worth a long wait
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 3*time.Second)
+		defer cancel()
+		unknown = "the versions of the nodes of "
+	}
 	kube, err := e.Kube(ctx, cluster)
 	if err != nil {
-		a.warn("the versions of the nodes of " + cluster.ID.Short() + " are unknown: " + err.Error())
+		a.warn(unknown + cluster.ID.Short() + " are unknown: " + err.Error())
 		return
 	}
 	for i := range rows {
 		r := &rows[i]
-		if r.kube = kube; len(kube.OnOtherVersion(*r.pool)) > 0 {
+		if r.kube = kube; countReady {
+			r.Ready = new(kube.UsageOf(r.Name).Ready)
+		}
+		if len(kube.OnOtherVersion(*r.pool)) > 0 {
 			r.NodeVersions = ops.Kubelets(ops.Running(kube.NodesOf(r.Name)))
 		}
 	}
@@ -161,15 +169,17 @@ func (a *app) listPools(ctx context.Context, e *engine.Engine, rows []poolRow, o
 	if oneCluster {
 		columns = columns[1:]
 	}
-	if ready || health {
+	if health || ready && !oneCluster {
 		a.addHealth(ctx, e, rows)
+	}
+	if ready || health {
 		columns = append(columns, readyColumn)
 	}
 	if health {
 		columns = append(columns, healthColumns(func(p poolRow) healthCells { return p.healthCells })...)
 	}
-	if oneCluster && len(rows) > 0 && (rows[0].Ready != nil || !ready && !health && slices.ContainsFunc(rows, poolRow.mayBeUpgrading)) {
-		a.addVersions(ctx, e, *rows[0].cluster, rows)
+	if oneCluster && (ready && len(rows) > 0 || slices.ContainsFunc(rows, poolRow.mayBeUpgrading)) {
+		a.addNodes(ctx, e, rows, ready)
 	}
 	a.addDetails(ctx, e, rows)
 	for i := range rows {

@@ -101,16 +101,24 @@ func TestATypoInAFilterIsRefused(t *testing.T) {
 		for flags, advice := range map[string]string{
 			"--state faild": "Did you mean failed? Choose from succeeded", "--os widnows": "Did you mean Windows?", "--version <1.33": "1.31,1.32",
 			"--filter sise:Dv3": "Did you mean size?", "--filter state:faild": "failed", "--filter mode=user": "KEY:VALUE", "--size large": "Dsv5",
-			"--version latest": "1.33.5", "--state failed,bussy": "busy",
+			"--version latest": "1.33.5", "--version 1.333": "1.33.5", "--size Dv33": "Dv3", "--state failed,bussy": "busy",
 		} {
 			sh.run("pools " + flags).exits(2).complains(advice)
 		}
 		for _, flags := range []string{
 			"--state fail", "--state stopped", "--os AzureLinux", "--version v1.20", "--size Ev3", "--size Standard_NC24ads_A100_v4", "--size NCasT4_v3",
 			"--size A100", "--size v3", "--size DS2_v2", "--size E8-4s_v5", "--filter nothing",
+			"--size Standard_DS11-1_v2", "--size DC4as_cc_v5", "--size NV6ads_V710_v5", "--state UpgradingNodeImageVersion", "--os Mariner",
 		} {
 			sh.run("pools "+flags+" -o json").exits(0).json("@this", "[]")
 		}
 		sh.run("pools --state pondering -o json").json("#.name", `["odd"]`)
+	})
+}
+
+func TestTheReadyNodesOfOneClusterAreWorthAWait(t *testing.T) {
+	on(t, shop(), func(t *testing.T, sh *shell) {
+		sh.Main().Kube().SlowLists("pods", 8*time.Second)
+		sh.run("pools shop --ready -o json").exits(0).json("#.readyNodes", "[3,3,2]")
 	})
 }

@@ -154,7 +154,7 @@ func (s *fleet) View(width, height int) []widget.Line {
 
 func (s *fleet) pane(width, height int) []widget.Line {
 	e := s.selected()
-	body := describe(s.ctx, e.Cause, min(width-4, maxMeasure), func(_ int, label widget.Line) widget.Line { return label })
+	body := describe(s.ctx, e.Cause, min(width-4, maxMeasure), func(_ int, label []widget.Line) []widget.Line { return label })
 	if len(body) > height-2 {
 		body = slices.DeleteFunc(body, func(line widget.Line) bool { return line == nil })
 	}

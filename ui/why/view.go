@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/diagnose"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -76,19 +77,23 @@ func (p *page) noCause(width int) []widget.Line {
 
 // appendCause draws a cause as a card.
 func (p *page) appendCause(lines []widget.Line, rank int, c diagnose.Cause, width int) []widget.Line {
-	body := describe(p.ctx, c, width-4, func(line int, label widget.Line) widget.Line {
+	body := describe(p.ctx, c, width-4, func(line int, label []widget.Line) []widget.Line {
 		at := len(p.offerLines)
 		p.offerLines = append(p.offerLines, len(lines)+1+line)
-		return widget.Row(label, at == p.choice, width-7).OnClick(func() {
-			if p.choice == at {
-				p.ctx.Review(p.offers()[at].Change)
-			}
-			p.choice = at
+		return seq.Map(label, func(part widget.Line) widget.Line {
+			return widget.Row(part, at == p.choice, width-7).OnClick(func() {
+				if p.choice == at {
+					p.ctx.Review(p.offers()[at].Change)
+				}
+				p.choice = at
+			})
 		})
 	})
 	mark, title := theme.HealthMarks[c.Severity], fmt.Sprintf("cause %d", rank)
 	if c.Severity == ops.Healthy {
 		mark.Style, title = theme.Muted, "no fault"
+	} else if c.Severity == ops.HealthUnknown {
+		title = "possible cause"
 	} else if rank == 1 {
 		title = "root cause"
 	}
@@ -96,7 +101,7 @@ func (p *page) appendCause(lines []widget.Line, rank int, c diagnose.Cause, widt
 }
 
 // describe puts a cause's fix before its evidence, so that a short screen shows it. offer draws each offer, given its line.
-func describe(ctx *screen.Context, c diagnose.Cause, width int, offer func(line int, label widget.Line) widget.Line) []widget.Line {
+func describe(ctx *screen.Context, c diagnose.Cause, width int, offer func(line int, label []widget.Line) []widget.Line) []widget.Line {
 	body := widget.Wrap(theme.Bold, screen.Sentence(c.Summary), width)
 	for _, effect := range c.Effects {
 		body = append(body, widget.Hang(widget.Text(theme.Warn, theme.Alert+" "), theme.Plain, screen.Sentence(effect), width)...)
@@ -104,11 +109,14 @@ func describe(ctx *screen.Context, c diagnose.Cause, width int, offer func(line 
 	body = append(body, nil)
 	body = append(body, widget.Hang(widget.Text(theme.Good|theme.Bold, "Fix  "), theme.Plain, ctx.Reword(c.Fix), width)...)
 	for _, o := range c.Offers {
-		body = append(body, offer(len(body), widget.Text(theme.Accent, "→ "+ctx.Reword(o.Label))).Indent(3))
+		label := widget.Hang(widget.Text(theme.Accent, "→ "), theme.Accent, ctx.Reword(o.Label), width-6)
+		body = append(body, widget.Indent(3, offer(len(body), label))...)
 	}
 	body = append(body, nil)
 	for _, e := range c.FoldedEvidence() {
-		e.Text = ctx.Reword(e.Text)
+		if c.ID == diagnose.Unread { // any other evidence quotes Azure or Kubernetes
+			e.Text = ctx.Reword(e.Text)
+		}
 		body = append(body, evidence(e, width)...)
 	}
 	return body
