@@ -19,7 +19,7 @@ var FilterStates = []string{
 // https://learn.microsoft.com/azure/virtual-machines/vm-naming-conventions
 const (
 	sizeFamily      = `([ABDEFGHLM]|DC|EC|FX|H[BCX]|N[CDGPV]|NCC)`
-	sizeAccelerator = `([a-uw-z][a-z]?\d{1,3}[a-z]?|v\d{3}|cc)`
+	sizeAccelerator = `([ahlt]\d{1,3}|(v|gb|mi)\d{3}x?|cc)`
 )
 
 var (

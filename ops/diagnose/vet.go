@@ -24,8 +24,8 @@ var losses = map[ops.Check]string{
 	ops.CheckBarePod: "the loss of pod", ops.CheckLocalData: "the loss of the local data of", ops.CheckDoNotEvict: "the eviction of",
 }
 
-// Vet returns the diagnosis with only the offers whose plans have no blocker. Of several new pools it keeps the first.
-// If a cause loses its best offer, its fix says why.
+// Vet returns the diagnosis with only the offers whose plans have no blocker. Of several new pools, or ways to
+// remove a node, it keeps the first. If a cause loses its best offer, its fix says why.
 func (d Diagnosis) Vet(plan Planner) Diagnosis {
 	d.Causes = slices.Clone(d.Causes)
 	for i, c := range d.Causes {
@@ -47,7 +47,8 @@ func (c Cause) vet(plan Planner) Cause {
 	var refusal string
 	adds := func(o ops.Offer) bool { return o.Change.Kind == ops.Add }
 	for i, offer := range c.Offers {
-		if adds(offer) && slices.ContainsFunc(harmless, adds) {
+		alike := func(o ops.Offer) bool { return o.Change.Kind == offer.Change.Kind }
+		if (adds(offer) || offer.Change.Kind == ops.RemoveNodes) && slices.ContainsFunc(slices.Concat(harmless, costly), alike) {
 			continue
 		}
 		switch passing, why := passing(offer, plan); {
