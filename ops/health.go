@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops/errs"
+	"akspool/ops/lifecycle"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -89,7 +90,7 @@ func (c Cluster) Attention(now time.Time) []string {
 }
 
 func (c Cluster) azureFaults(running []string, now time.Time) []Fault {
-	var broken, slow, unfinished, full []Fault
+	var broken, slow, unfinished, remarks []Fault
 	if c.State.Broken() {
 		broken = append(broken, Fault{Health: Health{c.State.Level(), "cluster " + string(c.State)}})
 	}
@@ -108,7 +109,7 @@ func (c Cluster) azureFaults(running []string, now time.Time) []Fault {
 		case p.State.Broken():
 			broken = append(broken, Fault{Pool: p.Name, Health: Health{p.State.Level(), string(p.State)}})
 		case bounds.On && p.Count >= bounds.Max && bounds.Min < bounds.Max && !p.Claimed:
-			full = append(full, Fault{Pool: p.Name, Health: Health{Healthy, "at maximum"}})
+			remarks = append(remarks, Fault{Pool: p.Name, Health: Health{Healthy, "at maximum"}})
 		}
 		if _, err := p.Intent(); err != nil {
 			unfinished = append(unfinished, Fault{Pool: p.Name, Health: Health{Degraded, "has unreadable rotation tags"}})
@@ -121,7 +122,10 @@ func (c Cluster) azureFaults(running []string, now time.Time) []Fault {
 		}
 		unfinished = append(unfinished, Fault{r.Pool, r.Via, health})
 	}
-	return slices.Concat(broken, slow, unfinished, full)
+	if minor := Minor(c.Version); lifecycle.Unsupported(minor, now) {
+		remarks = append(remarks, Fault{Health: Health{Healthy, minor + " is out of support"}})
+	}
+	return slices.Concat(broken, slow, unfinished, remarks)
 }
 
 // signsLast is above the longest time between two routine looks at a cluster.

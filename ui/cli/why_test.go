@@ -122,3 +122,11 @@ func TestTheReadyNodesOfOneClusterAreWorthAWait(t *testing.T) {
 		sh.run("pools shop --ready -o json").exits(0).json("#.readyNodes", "[3,3,2]")
 	})
 }
+
+func TestAVersionThatIsOutOfSupportNeedsAttention(t *testing.T) {
+	old := estate.Of("")
+	old.Version = "1.29.15"
+	on(t, old, func(t *testing.T, sh *shell) {
+		sh.run("clusters -o json").json("0.attention", `["1.29 is out of support"]`)
+	})
+}

@@ -63,7 +63,7 @@ var fleetColumns = []widget.Column[entry]{
 type fleetAction = screen.Action[*fleet]
 
 var fleetKeys = screen.Declare("Trouble in all clusters",
-	fleetAction{Name: "open", Keys: []string{"enter"}, Label: "plan the fix", Help: "Open the plan of the cause's first fix.", Writes: true,
+	fleetAction{Name: "open", Keys: []string{"enter"}, Label: "plan the fix", Help: "Open the plan of the cause's first fix.",
 		When: func(s *fleet) bool { return len(s.selected().Offers) > 0 }, Run: func(s *fleet) { s.ctx.Review(s.selected().Offers[0].Change) },
 		Refusal: func(s *fleet) string {
 			if id := s.selected().Cluster; s.ctx.Engine.Access(id) == engine.ReadOnly {
