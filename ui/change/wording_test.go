@@ -48,7 +48,7 @@ func TestThePlansOfAllOperationsNameRowsThatTheirFormsHave(t *testing.T) {
 				t.Errorf("the plan of %s shows %q:\n%s", operation.Kind, found, shown)
 			}
 			// A row that follows a key is in that key's form.
-			if rows := row.FindAllStringSubmatch(regexp.MustCompile(`\(key .*`).ReplaceAllString(shown, ""), -1); len(rows) > 0 {
+			if rows := row.FindAllStringSubmatch(regexp.MustCompile(`[Pp]ress(ing)? \S+ on .*`).ReplaceAllString(shown, ""), -1); len(rows) > 0 {
 				op.Press("e")
 				for _, label := range rows {
 					if named++; !regexp.MustCompile(`│ [▌ ] ` + label[1] + ` `).MatchString(op.Frame()) {

@@ -23,16 +23,31 @@ func TestReword(t *testing.T) {
 	}
 	ctx := &screen.Context{Bindings: bindings}
 	for text, want := range map[string]string{
-		"--node-count sets another number.":                        `"Node count" sets another number.`,
-		"Use --node-count 5 --max-count 5, at which all fit.":      `Use "Node count: 5" "Maximum: 5", at which all fit.`,
-		"Use --zones 1,2, or --mode User.":                         `Use "Zones: 1,2", or "Mode: User".`,
-		"Use --kubernetes-version 1.33.5.":                         `Use "Kubernetes version: 1.33.5".`,
-		`Use --snapshot-id "", or --enable-fips-image=false.`:      `Use an empty "Snapshot", or "FIPS image: off".`,
-		"With --new-name each moves once.":                         `With "Ends with: new name" each moves once.`,
-		"Give --accept budget=a/b --accept 'budget=#12'.":          "Give the consents budget=a/b, budget=#12.",
-		"`akspool scale` or `akspool remove-node` helps.":          "Scale (key f5 on a pool) or remove (key D on a node) helps.",
-		"Resume with: akspool rotation resume rg/c apps --batch 2": `Resume with: resume (key R on a pool) with "Batch: 2"`,
-		"Run `akspool update c apps --tags 'a=b c'`.":              `Run edit (key e on a pool) with "Tags: a=b c".`,
+		"--node-count sets another number.":                                       `"Node count" sets another number.`,
+		"Use --node-count 5 --max-count 5, at which all fit.":                     `Use "Node count: 5" "Maximum: 5", at which all fit.`,
+		"Use --zones 1,2, or --mode User.":                                        `Use "Zones: 1,2", or "Mode: User".`,
+		"Use --kubernetes-version 1.33.5.":                                        `Use "Kubernetes version: 1.33.5".`,
+		`Use --snapshot-id "", or --enable-fips-image=false.`:                     `Use an empty "Snapshot", or "FIPS image: off".`,
+		"With --new-name each moves once.":                                        `With "Ends with: new name" each moves once.`,
+		"Give --accept budget=a/b --accept 'budget=#12'.":                         "Give the consents budget=a/b, budget=#12.",
+		"Use `akspool scale` or `akspool autoscale`.":                             "Press f5 on the pool to scale it, or press a on the pool to set the autoscaler.",
+		"Resume with: akspool rotation resume rg/c apps":                          "Press R on the pool to resume.",
+		"It paused. Resume with: akspool rotation resume rg/c apps --batch 2":     `It paused. Press R on the pool to resume, with "Batch: 2".`,
+		"Continue with: akspool remove-node rg/c n1 --replace":                    "Press R on the node to continue.",
+		"Run `akspool update c apps --tags 'a=b c'`.":                             `Press e on the pool to update it, with "Tags: a=b c".`,
+		"Use `akspool rotation rollback rg/c apps`.":                              "Press b on the pool to roll back.",
+		"Use `akspool rollback-upgrade rg/c apps`.":                               "Press V on the pool to roll back the last upgrade.",
+		"Use `akspool delete-snapshot rg/c good`.":                                "Press D on the snapshot to delete it.",
+		"If not, `akspool delete rg/c appstmp` deletes it.":                       "If not, pressing D on pool appstmp deletes it.",
+		"Finish that first: `akspool rotation resume rg/c apps`.":                 "Finish that first: press R on the pool to resume.",
+		"Undo it with `akspool rollback-upgrade`.":                                "Undo it by pressing V on the pool.",
+		"`akspool pools` lists them.":                                             "The list of pools shows them.",
+		"It is rotated: see `akspool rotation list`.":                             "It is rotated: see the list of pools.",
+		"See `akspool why`.":                                                      "Press w on the pool to see the diagnosis.",
+		"Wait until it matches (see --export terraform).":                         "Wait until it matches (press t on the plan to see it as Terraform).",
+		"Bad. Set --max-pods (InvalidParameter, request 1-a). Lower --max-surge.": `Bad. Set --max-pods (InvalidParameter, request 1-a). Lower "Max surge".`,
+		"pods could not be read: bad --labels. Use --no-drain.":                   `pods could not be read: bad --labels. Use "Pods: no drain".`,
+		"Use --node-image-only.":                                                  `Use "Kubernetes version: image only".`,
 	} {
 		if got := ctx.Reword(text); got != want {
 			t.Errorf("%s became %s, want %s", text, got, want)
@@ -40,6 +55,7 @@ func TestReword(t *testing.T) {
 	}
 	for _, text := range []string{
 		"Run `az aks nodepool update --max-surge 1`.", "Try az aks nodepool scale --node-count 3", "See `akspool doctor`.", "pod a--zones is Pending", "unknown option --frobnicate",
+		`has the condition Bad=True ("kubelet lacks --max-pods")`, "cannot evict pod a: the webhook wants --labels",
 	} {
 		if got := ctx.Reword(text); got != text {
 			t.Errorf("%s became %s", text, got)
