@@ -52,3 +52,9 @@ func TestThePaletteNeverAppliesAPlan(t *testing.T) {
 		op.Press("y").Sees("1 running")
 	})
 }
+
+func TestThePaletteListsUnavailableActionsLast(t *testing.T) {
+	inMain().run(t, func(_ *testing.T, _ *simtest.World, op *uitest.Operator) {
+		op.Select("system").Press(":").Sees("Command palette").Lacks("Unavailable").Press("pgdown", "pgdown", "pgdown", "pgdown", "pgdown", "pgdown").SeesRow("▌", "Unavailable")
+	})
+}

@@ -76,7 +76,11 @@ func (p *palette) search() {
 	})
 	named := func(e *entry) bool { return strings.EqualFold(e.name, query) }
 	exact := seq.Filter(found, named)
-	p.table.SetRows(slices.Concat(exact, slices.DeleteFunc(found, named), described))
+	rows := slices.Concat(exact, slices.DeleteFunc(found, named), described)
+	// An unavailable action comes last, unless its name is being typed: enter must not then run another one.
+	last := func(e *entry) bool { return e.refused() && (query == "" || !strings.HasPrefix(e.name, query)) }
+	unavailable := seq.Filter(rows, last)
+	p.table.SetRows(append(slices.DeleteFunc(rows, last), unavailable...))
 }
 
 func (p *palette) choose() {
