@@ -100,7 +100,7 @@ var (
 	ImageOnlyFlag = choice("node-image-only", "upgrade to the latest node image, and keep the Kubernetes version",
 		func(c Change) bool {
 			return c.Kind == Upgrade && !c.Edits.Has(props.Version) && (c.ImageOnly || !c.Edits.Has(props.SourceSnapshot))
-		}, func(c *Change) { c.ImageOnly = true }).inRow("Upgrade", "node image")
+		}, func(c *Change) { c.ImageOnly = true }).inRow(props.Version.Label, "image only")
 
 	KeepTempFlag = toggle("keep-temp", "keep the temporary pool as the final pool", func(c *Change) *bool { return &c.KeepTemp }).
 			inRow("Ends with", "temporary pool")

@@ -35,6 +35,8 @@ type Plan struct {
 
 	// ImpactUnknown is set if pods have to move and Kubernetes was not read, so that Impact is empty.
 	ImpactUnknown bool `json:"impactUnknown,omitempty"`
+	// NoPodToMove is set if the nodes that the steps empty are known to have no pod that would be evicted.
+	NoPodToMove bool `json:"-"`
 	// Reimage says which nodes Azure drains and reimages, if any.
 	Reimage Reimage `json:"reimages,omitempty"`
 

@@ -36,7 +36,7 @@ var azureChecks = []check{
 		name: "outbound-ports", alsoReads: sources(facts.Machines), judge: judgePorts,
 		applies: func(s *Subject) bool { return s.usesOutboundRules() && (grows(s) || s.raisesSurge()) },
 		about:   "If each node gets a fixed number of outbound ports, the load balancer has enough at 64,000 ports per address. As Azure does, the check counts each pool at its autoscaler's maximum, plus its upgrade surge.",
-		passed:  "The load balancer has enough outbound ports.", figures: headroom((*Subject).outboundPorts, "ports"),
+		passed:  "The load balancer has enough outbound ports.", figures: headroom((*Subject).outboundPorts, "outbound ports"),
 		cannotKnow: "How many ports the workloads use, and the size of an outbound prefix.",
 	},
 	{

@@ -23,8 +23,12 @@ func headroom(limits func(*Subject) []resourceLimit, unit string) func(*Subject)
 	return func(s *Subject) []string {
 		return seq.Map(limits(s), func(a resourceLimit) string {
 			peak, end := a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0])
-			return fmt.Sprintf("%s allows %d %s: %d are in use now, %d at the peak and %d at the end, so at least %d stay free.",
-				strings.ToUpper(a.name[:1])+a.name[1:], a.limit, unit, a.used, peak, end, max(0, a.limit-peak))
+			now := fmt.Sprintf("%d are in use now", a.used)
+			if a.basis != "" {
+				now = fmt.Sprintf("%s, %d are needed now", a.basis, a.used)
+			}
+			return fmt.Sprintf("%s allows %d %s: %s, %d at the peak and %d at the end, so at least %d stay free.",
+				strings.ToUpper(a.name[:1])+a.name[1:], a.limit, unit, now, peak, end, max(0, a.limit-peak))
 		})
 	}
 }
@@ -36,7 +40,7 @@ func sizeFigures(s *Subject) []string {
 		if zones := pool.Zones(); len(zones) > 0 {
 			where = "zone " + strings.Join(zones, ", ") + " of " + where
 		}
-		return fmt.Sprintf("%s, with %s and %g GiB, is offered in %s.", size.Name, txt.Plural(size.VCPUs, "vCPU"), size.MemoryGiB, where)
+		return fmt.Sprintf("%s, with %s and %g GiB, is offered in %s.", size.Name, txt.Plural(cmp.Or(size.UsableVCPUs, size.VCPUs), "vCPU"), size.MemoryGiB, where)
 	})
 }
 
@@ -53,16 +57,20 @@ func fitFigures(s *Subject) []string {
 	for _, p := range pods {
 		cpu, memory = cpu+p.Requests.MilliCPU, memory+p.Requests.Memory
 	}
-	return []string{fmt.Sprintf("Other nodes have room for %s, with requests of %.1f CPUs and %.1f GiB in all.", txt.Plural(len(pods), "pod"), float64(cpu)/1000, float64(memory)/(1<<30))}
+	return []string{fmt.Sprintf("Room is needed for %s, with requests of %.1f CPUs and %.1f GiB in all.", txt.Plural(len(pods), "pod"), float64(cpu)/1000, float64(memory)/(1<<30))}
 }
 
 func budgetFigures(s *Subject) []string {
 	pods := s.podsToEvict()
 	covering := seq.Filter(seq.Map(pods, s.budgetsOf), func(budgets []*ops.Budget) bool { return len(budgets) > 0 })
+	moving := "to move"
+	if s.azurePicks() {
+		moving = "on the nodes that Azure picks from"
+	}
 	if len(covering) == 0 {
-		return []string{"No disruption budget covers a pod that has to move."}
+		return []string{"No disruption budget covers a pod " + moving + "."}
 	}
 	tightest := slices.MinFunc(slices.Concat(covering...), func(a, b *ops.Budget) int { return cmp.Or(a.Allowed-b.Allowed, cmp.Compare(a.String(), b.String())) })
-	return []string{fmt.Sprintf("Disruption budgets cover %d of the %s to move. The tightest, %s (%s), allows %s at a time.",
-		len(covering), txt.Plural(len(pods), "pod"), tightest, tightest.Rule, txt.Plural(tightest.Allowed, "eviction"))}
+	return []string{fmt.Sprintf("Disruption budgets cover %d of the %s %s. The tightest, %s (%s), allows %s now.",
+		len(covering), txt.Plural(len(pods), "pod"), moving, tightest, tightest.Rule, txt.Plural(tightest.Allowed, "eviction"))}
 }

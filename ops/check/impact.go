@@ -80,6 +80,7 @@ func (s *Subject) assessImpact() {
 		s.Plan.Impact = append(s.Plan.Impact, ops.Impact{Workload: w.ID.String(), Kind: w.ID.Kind, Replicas: w.Wanted, ReadyBefore: w.Available, Effect: ops.Down})
 	}
 	slices.SortFunc(s.Plan.Impact, ops.Impact.Compare)
+	s.Plan.NoPodToMove = len(s.Plan.Impact) == 0
 	if s.azurePicks() && len(s.Plan.Impact) > 0 {
 		s.Note("Azure picks the nodes, so the impact shows the worst case for each workload.")
 	}

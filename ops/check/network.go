@@ -84,12 +84,16 @@ func (s *Subject) podRange() []resourceLimit {
 	if !s.hasPodRange() || err != nil || !prefix.Addr().Is4() || prefix.Bits() > 24 {
 		return nil
 	}
-	return []resourceLimit{s.counted("the pod range "+prefix.String(), 1<<(24-prefix.Bits()), 1, func(p ops.Pool) int {
+	a := s.counted("the pod range "+prefix.String(), 1<<(24-prefix.Bits()), 1, func(p ops.Pool) int {
 		if s.Cluster.Network.Overlay {
 			return p.MostNodes()
 		}
 		return p.Count
-	})}
+	})
+	if s.Cluster.Network.Overlay {
+		a.basis = "with each autoscaled pool at its maximum"
+	}
+	return []resourceLimit{a}
 }
 
 func judgePodRange(s *Subject) []ops.Finding {
@@ -140,13 +144,15 @@ func (s *Subject) outboundPorts() []resourceLimit {
 	if !s.usesOutboundRules() || network.PortsPerNode == 0 || network.OutboundIPs == 0 {
 		return nil
 	}
-	return []resourceLimit{s.counted("the number of outbound ports", network.OutboundIPs*portsPerAddress, network.PortsPerNode, func(p ops.Pool) int {
+	a := s.counted("the load balancer", network.OutboundIPs*portsPerAddress, network.PortsPerNode, func(p ops.Pool) int {
 		most := p.MostNodes()
 		if s.Plan.Upgrades() && p.Name == s.To.Name && p.Count > s.To.Count {
 			most = s.To.MostNodes() // its extra nodes are the surge
 		}
 		return most + p.SurgeAt(most)
-	})}
+	})
+	a.basis = "with every pool at its maximum and with its upgrade surge"
+	return []resourceLimit{a}
 }
 
 func judgePorts(s *Subject) []ops.Finding {

@@ -18,6 +18,8 @@ type resourceLimit struct {
 	name        string
 	used, limit int
 	usedBy      func(ops.Pool) int
+	// basis says how the pools are counted, if that is not by the nodes that they have. used is then not what is in use.
+	basis string
 }
 
 func (a resourceLimit) total(pools []ops.Pool) int {
@@ -79,7 +81,11 @@ func (s *Subject) largestCount(most int, allows func([][]ops.Pool) bool) int {
 func (s *Subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 	switch {
 	case s.startsRotation():
-		f.Message += fmt.Sprintf("; usage peaks at %d and ends at %d", a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0]))
+		what := "usage"
+		if a.basis != "" {
+			what = "the need"
+		}
+		f.Message += fmt.Sprintf("; %s peaks at %d and ends at %d", what, a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0]))
 		f.Offers = s.smallerRotations()
 	case s.Plan.Upgrades():
 		if f.Offers = s.smallerSurge(); len(f.Offers) == 0 {

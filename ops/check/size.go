@@ -23,6 +23,14 @@ func withSize(judge func(*Subject, ops.Pool, ops.Size) []ops.Finding) func(*Subj
 	}
 }
 
+// unknownSizeFix is the advice for a check that lacks the figures of a VM size.
+func (s *Subject) unknownSizeFix() string {
+	if !facts.Sizes.Get(s.Facts).Known() {
+		return "Plan again when the VM sizes can be read."
+	}
+	return "Choose a size that Azure lists in " + s.Cluster.Location + ", or check this for yourself."
+}
+
 // newSizes returns the pool once for each VM size that it does not have yet.
 func (s *Subject) newSizes() (pools []ops.Pool) {
 	if !creates(s) && (s.To == nil || s.To.Type != ops.VirtualMachines) {

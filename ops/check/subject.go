@@ -133,6 +133,7 @@ type Effects struct {
 	Amends         bool // it takes --add-FLAG, so that can be offered
 	DrainsNodes    bool // akspool evicts the pods of the named nodes
 	RemovesNodes   bool // and then deletes their machines
+	OpensNodes     bool // it makes the named nodes schedulable
 	StopsNodes     bool // Azure stops every node without a drain
 	Retries        bool // its purpose is to repeat the change that left the pool Failed
 	AlsoRetries    bool // on a Failed pool, its write repeats that change as a side effect

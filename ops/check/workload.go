@@ -96,6 +96,12 @@ var workloadChecks = []check{
 		cannotKnow: "Whether the cause affects new nodes too.",
 	},
 	{
+		name: "node-condition", needs: sources(facts.Kubernetes), judge: faultyNodes,
+		applies:    func(s *Subject) bool { return s.Effects.OpensNodes },
+		about:      "A node that is uncordoned is Ready, and has no condition that reports a problem or a scheduled event.",
+		cannotKnow: "Why the node was cordoned, and scheduled events for which AKS has set no condition.",
+	},
+	{
 		name: "downtime", needs: sources(facts.Kubernetes), applies: func(s *Subject) bool { return s.evicts() && !s.Effects.StopsNodes }, judge: downtime,
 		about:      "Every workload keeps a Ready pod while it moves. Warns of those with one replica, and of those whose pods Azure may evict all at once.",
 		cannotKnow: "How long a new pod takes to become Ready.",

@@ -33,7 +33,7 @@ func missingDaemons(s *Subject) []ops.Finding {
 		serving := slices.IndexFunc(s.Kube().Balancers, func(b *ops.Balancer) bool { return b.Serves(w.Template) })
 		switch {
 		case s.guessesLabelsFor(w.Template.PodShape):
-			f = unknown("Plan again when the VM sizes can be read.", "whether DaemonSet %s would run on %s is not known, because that size's architecture and GPUs are unknown", w.ID, s.To.Size)
+			f = unknown(s.unknownSizeFix(), "whether DaemonSet %s would run on %s is not known, because that size's architecture and GPUs are unknown", w.ID, s.To.Size)
 		case s.guessedLabel(w.Template.PodShape) != "":
 			f = s.unknownMatch(w)
 		case serving >= 0 && slices.Contains(ended, w):

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -52,4 +53,33 @@ func unreadyNodes(s *Subject) []ops.Finding {
 		"%s has %s that Kubernetes reports as NotReady: %s", s.From.Name, txt.Plural(len(names), "node"), strings.Join(names, ", "))
 	f.Objects = names
 	return []ops.Finding{f}
+}
+
+// faultyNodes warns of each node that may have been cordoned for a reason that still holds.
+func faultyNodes(s *Subject) (findings []ops.Finding) {
+	for _, n := range s.Nodes {
+		var faults []string
+		if n.Deallocated {
+			faults = append(faults, "is deallocated")
+		} else if !n.Ready {
+			faults = append(faults, "is NotReady")
+		}
+		for _, c := range n.Faults() {
+			if c.Type == "Ready" {
+				continue
+			}
+			fault := "has the condition " + c.Type + "=" + c.Status
+			if c.Message != "" {
+				fault += fmt.Sprintf(" (%.120q)", c.Message)
+			}
+			faults = append(faults, fault)
+		}
+		if n.Cordoned && len(faults) > 0 {
+			f := warning("Leave it cordoned until that is over, or replace it with `akspool remove-node --replace`.",
+				"node %s %s, so pods that are scheduled on it may fail or be interrupted", n.Name, txt.Clean(strings.Join(faults, " and ")))
+			f.Objects = []string{n.Name}
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }

@@ -43,7 +43,7 @@ func (s *Subject) unreadForFit(pods []*ops.Pod) []ops.Finding {
 			findings = append(findings, f)
 		}
 	}
-	lacking(facts.Sizes.Get(s.Facts).Err != nil, "Plan again when the VM sizes can be read.", "the number of data disks that a node can attach", func(p *ops.Pod) bool {
+	lacking(facts.Sizes.Get(s.Facts).Err != nil, s.unknownSizeFix(), "the number of data disks that a node can attach", func(p *ops.Pod) bool {
 		return slices.ContainsFunc(p.Claims, func(name string) bool {
 			claim := s.Kube().Claims[p.Namespace+"/"+name]
 			return claim != nil && claim.AzureDisk
@@ -80,7 +80,7 @@ func (r relocation) findings() []topicFinding {
 	}
 	result := r.place(r.count)
 	if r.sizeIsUnknown() {
-		found = append(found, topicFinding{unknown("Plan again when the VM sizes can be read.",
+		found = append(found, topicFinding{unknown(r.unknownSizeFix(),
 			"whether the pods have room on %s is not known, because its vCPUs and memory are unknown", r.incoming.Pool.Size), "size"})
 		result.Tight, result.Unplaced = nil, slices.DeleteFunc(result.Unplaced, func(v fit.Verdict) bool { return v.Cause == fit.Room })
 	}

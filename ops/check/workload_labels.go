@@ -54,7 +54,7 @@ func idleSelectors(s *Subject) []ops.Finding {
 			add(warning(remedyFor(fit.Verdict{Cause: pinnedByName}, false), "the template of %s %s sets nodeName to %s, which will be gone", id.Kind, id, node))
 			continue
 		case s.guessesLabelsFor(w.Template.PodShape) && slices.ContainsFunc(before, selects):
-			add(unknown("Plan again when the VM sizes can be read.", "whether %s %s would match %s is not known, because that size's architecture and GPUs are unknown", id.Kind, id, s.To.Size))
+			add(unknown(s.unknownSizeFix(), "whether %s %s would match %s is not known, because that size's architecture and GPUs are unknown", id.Kind, id, s.To.Size))
 			continue
 		case slices.ContainsFunc(before, selects) && s.guessedLabel(w.Template.PodShape) != "":
 			add(s.unknownMatch(w))

@@ -34,6 +34,13 @@ func TestOneItemIsEditedAndTheOthersStay(t *testing.T) {
 		o.apply(p)
 		o.has("apps", `nodeTaints=["a=1:PreferNoSchedule","ab=2:NoSchedule"]`, "nodeLabels.team=shop")
 	})
+	story(t, "only keys that are not there", ample, pools(apps, estate.Pool("bare", "D4s_v5", 1)), func(o operator) {
+		change := ask(ops.Update, "apps", "remove-tags=taem,x", "remove-labels=teem", "remove-node-taints=b")
+		o.nothingToDo(change)
+		o.notes(o.plan(change), `Tags: apps has no "taem" or "x" to remove. It has "Owner", "cost centre", "old".`, `"teem" to remove. It has "Tier", "team", "tier".`,
+			`"b" to remove. It has "a:NoSchedule", "a:PreferNoSchedule", "ab:NoSchedule".`, "Nothing to do: apps stays as it is.")
+		o.notes(o.plan(ask(ops.Update, "bare", "remove-tags=team")), "It has none.")
+	})
 	story(t, "a colleague's label is never undone", ample, pools(apps), func(o operator) {
 		p := o.plan(ask(ops.Update, "apps", "add-labels=zone=a"))
 		o.cluster.Change("apps", estate.Labelled("theirs", "1"))

@@ -28,7 +28,7 @@ var uncordon = &Operation{
 	Kind: ops.Uncordon, Target: Nodes, Title: "Uncordon",
 	Command: Command{Group: NodesGroup, Short: "Mark nodes as schedulable", Examples: []string{exampleNode}},
 	Key:     Key{Key: "u", Label: "uncordon", Help: "Mark the node as schedulable."},
-	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true},
+	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true, OpensNodes: true},
 	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.UncordonNodes) }, reverse: (*draft).undoCordon,
 }
 

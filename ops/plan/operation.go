@@ -99,6 +99,14 @@ func OperationOf(kind ops.ChangeKind) *Operation {
 	return nil
 }
 
+// TitleFor tells a replacement of nodes from their removal.
+func (op *Operation) TitleFor(replace bool) string {
+	if replace {
+		return "Replace"
+	}
+	return op.Title
+}
+
 func (op *Operation) Takes(wanted ops.Parameter) bool {
 	return slices.ContainsFunc(op.Parameters, func(p ops.Parameter) bool { return p.Flag == wanted.Flag })
 }

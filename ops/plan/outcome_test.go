@@ -122,8 +122,7 @@ func TestAPlanNamesWhatGoesDownAndWhatIsNotReady(t *testing.T) {
 func TestThePlanGivesTheQuotaThatStaysFree(t *testing.T) {
 	story(t, "rotation", arm.Settings{Quotas: []arm.Quota{{Name: "Standard_E4s_v5", Limit: 50}}}, pools(threeApps), func(o operator) {
 		p := o.plan(ask(ops.Rotate, "apps", "node-vm-size=E4s_v5"))
-		figures := strings.Join(seq.Map(p.Figures, func(f ops.Figure) string { return f.Message }), " ")
-		o.says(figures, "allows 50 vCPUs: 0 are in use now, 24 at the peak and 12 at the end, so at least 26 stay free")
+		o.says(figuresOf(p), "allows 50 vCPUs: 0 are in use now, 24 at the peak and 12 at the end, so at least 26 stay free")
 	})
 }
 
@@ -149,4 +148,47 @@ func TestAnUpgradeIsAPointOfNoReturnOnlyWithoutARollback(t *testing.T) {
 			}
 		})
 	}
+}
+
+func figuresOf(p ops.Plan) string {
+	return strings.Join(seq.Map(p.Figures, func(f ops.Figure) string { return f.Message }), " ")
+}
+
+func TestAFigureAtTheMaximaIsNotCalledInUse(t *testing.T) {
+	cluster := pools(threeApps.With(estate.Autoscaled(2, 8))).With(estate.Props{
+		"networkProfile": estate.Props{"networkPlugin": "azure", "networkPluginMode": "overlay", "podCidr": "10.244.0.0/16", "loadBalancerProfile": estate.Props{
+			"allocatedOutboundPorts": 1000, "managedOutboundIPs": estate.Props{"count": 1},
+		}},
+	})
+	story(t, "overlay", ample, cluster, func(o operator) {
+		o.says(figuresOf(o.plan(ask(ops.SetAutoscaler, "apps", "min-count=2", "max-count=9"))),
+			"256 blocks of /24: with each autoscaled pool at its maximum, 11 are needed now, 12 at the peak",
+			"The load balancer allows 64000 outbound ports: with every pool at its maximum and with its upgrade surge, 13000 are needed now",
+			"nodes: 6 are in use now")
+	})
+}
+
+func TestAnUncordonWarnsOfANodeThatIsNotWell(t *testing.T) {
+	node := func(index, condition string) string {
+		return "\n---\n{apiVersion: v1, kind: Node, metadata: {name: apps/" + index + "}, spec: {unschedulable: true}, status: {conditions: [" + condition + "]}}\n"
+	}
+	objects := node("0", `{type: VMEventScheduled, status: "True", message: Reboot Scheduled}`) + node("1", `{type: KernelDeadlock, status: "True"}`) + node("2", "") + node("3", "")
+	story(t, "four cordoned nodes", ample, estate.Of(objects, estate.Pool("apps", "D4s_v5", 4)), func(o operator) {
+		nodes := o.machines("apps")
+		if err := o.cluster.Kube().KillNode(nodes[2]); err != nil {
+			o.Fatal(err)
+		}
+		o.wait(2 * time.Minute)
+		uncordon := func(i int) ops.Plan { return o.plan(ask(ops.Uncordon, "", "node="+nodes[i])) }
+		for i, fault := range []string{`has the condition VMEventScheduled=True ("Reboot Scheduled")`, "has the condition KernelDeadlock=True", "is NotReady"} {
+			o.finding(uncordon(i), "node-condition", ops.Warning, nodes[i]+" "+fault)
+		}
+		o.quiet(uncordon(3), "node-condition")
+	})
+}
+
+func TestAnUnlistedSizeIsNotBlamedOnTheReading(t *testing.T) {
+	story(t, "unlisted", ample, estate.Of(manifest.Deployment("web", 2), threeApps), func(o operator) {
+		o.finding(o.plan(ask(ops.Rotate, "apps", "node-vm-size=D4s_v99")), ops.CheckPodFit, ops.Unknown, "Choose a size that Azure lists in")
+	})
 }

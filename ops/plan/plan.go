@@ -51,7 +51,7 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
 	}
 	if op.Target == Nodes {
-		d.Plan.Title = op.Title + " " + txt.Enumerate(d.Change.Nodes, 2)
+		d.Plan.Title = op.TitleFor(change.Replace) + " " + txt.Enumerate(d.Change.Nodes, 2)
 	}
 	if op.Target == Snapshot {
 		d.Plan.Title = op.Title + " " + path.Base(d.Change.Snapshot)

@@ -66,7 +66,7 @@ func (d *draft) scaleProfiles() {
 	pool := *d.From
 	edits := profileEdits(pool, d.Change.Edits)
 	if len(edits) == 0 {
-		d.Note("Nothing to do: %s already has these profiles.", pool.Name)
+		d.noteUnchanged("profiles")
 		return
 	}
 	after := d.withCatalogueSpelling(pool.With(edits...))

@@ -109,6 +109,7 @@ func (d *draft) replaceNodes() {
 		}
 		d.setResultingPool(end)
 		d.Plan.Steps = r.Steps(pool)
+		d.Note("Each node is replaced by a new one, so %s ends with %s.", pool.Name, txt.Plural(end.Count, "node"))
 		d.noteCapacity()
 	}
 }

@@ -88,7 +88,7 @@ func (d *draft) edit(asked props.Edits) {
 		return
 	}
 	if len(edits) == 0 {
-		d.Note("Nothing to do: %s already has these settings.", pool.Name)
+		d.noteUnchanged("settings")
 		return
 	}
 	reimaging := props.Edits(seq.Filter(edits, func(e props.Edit) bool { return pool.EffectOf(props.FieldAt(e.Path), after) == props.Reimages }))

@@ -81,18 +81,23 @@ func (f *Field) Lost(from, to Spec) []string {
 	return seq.Filter(f.Items(from), func(item string) bool { return !slices.Contains(kept, f.identity(item)) })
 }
 
-// identity is what no two items of the field may share. A node can have two taints of one key, if their effects differ.
-func (f *Field) identity(item string) string {
+// Key is an item without its value. A node can have two taints of one key, if their effects differ.
+func (f *Field) Key(item string) string {
 	key, _, _ := strings.Cut(item, "=")
-	switch f {
-	case Taints:
+	if f == Taints {
 		pair, effect, _ := strings.Cut(item, ":")
 		key, _, _ = strings.Cut(pair, "=")
 		return key + ":" + effect
-	case Labels:
-		return key
 	}
-	return strings.ToLower(key)
+	return key
+}
+
+// identity is what no two items of the field may share.
+func (f *Field) identity(item string) string {
+	if f == Taints || f == Labels {
+		return f.Key(item)
+	}
+	return strings.ToLower(f.Key(item))
 }
 
 // hasKey lets a taint's key stand for all its effects.

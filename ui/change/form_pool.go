@@ -110,7 +110,7 @@ func rotateRows(f *form) []*row {
 // rotatedCountRow shows the count that the plan will have while the row is empty, and what it does to the pool's vCPUs.
 func rotatedCountRow(f *form) *row {
 	r := fieldRow(props.Count, "{}")
-	r.help = "Leave this empty to keep the count. It rises if the pods need more of the smaller nodes."
+	r.help = "Leave this empty to keep the count. It rises only if the pods need more nodes."
 	size := func(name string) ops.SizeOption {
 		option, _ := seq.Find(f.sizes.Value, func(o ops.SizeOption) bool { return strings.EqualFold(o.Name, name) })
 		return option

@@ -38,7 +38,7 @@ func TestABadValueIsRefusedWhileTyping(t *testing.T) {
 func TestScalingAnAutoscaledPoolRaisesItsMinimum(t *testing.T) {
 	story{traits: estate.Autoscaled(2, 10)}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("s").Type("8").Sees("● raise its minimum", "○ switch it off").Golden("form-scale").FitsAnySize()
-		op.Press("enter").Sees(ready, "2 → 8").Press("end").Sees("key a on a pool", `"Minimum: 2"`)
+		op.Press("enter").Sees(ready, "2 → 8").Press("end").Sees("Press a on the pool", `"Minimum: 2"`)
 		op.Press("y").Sees(done)
 		expect(t, world, "apps", "minCount", "8", "maxCount", "10", "count", "8")
 		op.Press("u").Sees(ready, "8 → 2").Press("y").Sees(done)
@@ -49,7 +49,7 @@ func TestScalingAnAutoscaledPoolRaisesItsMinimum(t *testing.T) {
 func TestScalingAnAutoscaledPoolDownNeedsTheAutoscalerOff(t *testing.T) {
 	story{traits: estate.Autoscaled(2, 10)}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("s").Type("2").Sees("switch the autoscaler off").Press("enter").Sees("▌ Autoscaler")
-		op.Press("right", "enter").Sees(ready, "on → off").Press("end").Sees("key a on a pool", `"Minimum: 2"`)
+		op.Press("right", "enter").Sees(ready, "on → off").Press("end").Sees("Press a on the pool", `"Minimum: 2"`)
 		op.Press("y").Sees(done)
 		expect(t, world, "apps", "enableAutoScaling", "false", "count", "2")
 	})
@@ -188,7 +188,7 @@ func TestTheListStaysLiveBehindAForm(t *testing.T) {
 
 func TestUpgradeOffersTheVersionsThatAzureLists(t *testing.T) {
 	story{traits: estate.Props{"orchestratorVersion": "1.32.7"}}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
-		op.Press("U").Sees("Upgrade apps in aks-main", "○ 1.33.5").Click("node image").Type("1.33.5").Sees("● 1.33.5").Golden("form-upgrade")
+		op.Press("U").Sees("Upgrade apps in aks-main", "○ 1.33.5").SeesRow("Kubernetes version", "image only").Click("image only").Type("1.33.5").Sees("● 1.33.5").Golden("form-upgrade")
 		op.Press("enter").Sees(ready).Press("y").Sees(done)
 		expect(t, world, "apps", "currentOrchestratorVersion", "1.33.5")
 	})

@@ -62,3 +62,15 @@ func TestARemovedNodeIsReplacedOnRequest(t *testing.T) {
 		assertMachinesDeleted(t, world, 1)
 	})
 }
+
+func TestAReplacementSaysThatTheCountIsRestored(t *testing.T) {
+	story{}.tell(t, func(_ *testing.T, op *uitest.Operator, _ *simtest.World) {
+		op.Press("enter").Sees("vmss000002").Press("R").Sees("Replace aks-apps-").SeesRow(ready, "count restored to 3", "1 workload to move").Lacks("Remove aks-")
+	})
+}
+
+func TestANodeWithoutPodsDisruptsNone(t *testing.T) {
+	story{traits: estate.Tainted("kept=empty:NoSchedule")}.tell(t, func(_ *testing.T, op *uitest.Operator, _ *simtest.World) {
+		op.Resize(160, 50).Press("enter").Sees("vmss000002").Press("R").SeesRow(ready, "no pod to move").Lacks("disrupts pods")
+	})
+}

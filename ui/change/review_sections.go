@@ -83,7 +83,7 @@ func (r *review) steps(width int) []widget.Line {
 		if step.Estimate > 0 {
 			estimate = widget.Text(theme.Muted, rounded(step.Estimate))
 		}
-		if step.Disrupts {
+		if step.Disrupts && !r.plan.NoPodToMove {
 			tag = widget.Text(theme.Warn, " "+theme.Alert+" disrupts pods")
 		}
 		right := widget.Concat(tag, estimate.Right(6))
@@ -93,10 +93,10 @@ func (r *review) steps(width int) []widget.Line {
 	return lines
 }
 
-// capacity is a small table, with a bar of vCPUs, or of nodes if the size is unknown.
+// capacity is a small table, with a bar of vCPUs, or of nodes if the size is unknown. A plan that changes no capacity has none.
 func (r *review) capacity(width int) []widget.Line {
 	p := r.plan
-	if len(p.Steps) == 0 || max(p.Before.Nodes, p.Peak.Nodes, p.After.Nodes) == 0 {
+	if len(p.Steps) == 0 || p.Before == p.Peak && p.Peak == p.After {
 		return nil
 	}
 	weigh := func(f ops.Footprint) float64 {

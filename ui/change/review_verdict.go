@@ -3,6 +3,7 @@ package change
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"akspool/ops"
 	"akspool/ops/engine"
@@ -17,6 +18,9 @@ import (
 func (r *review) summary(width int) []widget.Line {
 	parts := []widget.Line{r.verdict().With(theme.Bold)}
 	if r.hasSteps() {
+		if r.plan.Change.Replace {
+			parts = append(parts, widget.Text(theme.Plain, "count restored to "+strconv.Itoa(r.plan.To.Count)))
+		}
 		parts = slices.Concat(parts, r.consequences(), r.timing())
 	}
 	lines := parts[:1:1]
@@ -65,6 +69,8 @@ func (r *review) consequences() []widget.Line {
 		return nil
 	case r.plan.ImpactUnknown:
 		return []widget.Line{widget.Text(theme.Warn, "disrupts pods"), widget.Text(theme.Warn, "impact unknown")}
+	case r.plan.NoPodToMove:
+		return []widget.Line{widget.Text(theme.Plain, "no pod to move")}
 	case slices.ContainsFunc(r.plan.Steps, func(s ops.Step) bool { return s.Disrupts }):
 		return []widget.Line{widget.Text(theme.Warn, "disrupts pods")}
 	}

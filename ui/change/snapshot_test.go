@@ -10,7 +10,7 @@ import (
 func TestTakeUseTagAndDeleteASnapshot(t *testing.T) {
 	story{}.tell(t, func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		op.Press("O").Sees("no pool snapshots", "press B").Press("esc")
-		op.Press("B").Type("tested").Press("enter").Sees(ready, "Create snapshot tested").Press("y").Sees(done).Press("esc")
+		op.Press("B").Type("tested").Press("enter").Sees(ready, "Create snapshot tested").Lacks("Capacity").Press("y").Sees(done).Press("esc")
 		op.Press("O").SeesRow("tested", "aks-main/apps", "1.33.5").Golden("snapshots")
 		op.Press("n").Type("copy").Press("ctrl+s").Sees(ready).Press("y").Sees(done).Press("esc")
 		expect(t, world, "copy", "nodeImageVersion", world.Main().Pool("apps").Get("nodeImageVersion").Str)

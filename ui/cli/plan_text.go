@@ -92,7 +92,7 @@ func (p *printer) steps(plan ops.Plan) {
 	p.heading(title)
 	for i, step := range plan.Steps {
 		text := step.Title
-		if step.Disrupts {
+		if step.Disrupts && !plan.NoPodToMove {
 			text += " [disrupts pods]"
 		}
 		if step.NoReturn {
