@@ -2,7 +2,7 @@ package watch
 
 import (
 	"encoding/json"
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -81,11 +81,22 @@ func encodePool(p ops.Pool) cachedPool {
 	}
 	spec := props.Spec("{" + strings.Join(members, ",") + "}")
 	if p.Claimed { // without a rotation's own tags, the row would hide that it is unfinished
-		tags, own := p.Spec.Pairs(props.Tags), p.OwnTags()
-		maps.DeleteFunc(tags, func(key, _ string) bool { _, is := own[key]; return is })
-		spec = spec.With(props.Set(props.Tags, tags))
+		spec = spec.With(bareIntent(p))
 	}
 	return cachedPool{p.Name, json.RawMessage(spec)}
+}
+
+// bareIntent sets tags that say which rotation the pool is in. The change, the consents and the owner are the user's text.
+func bareIntent(p ops.Pool) props.Edit {
+	in, err := p.Intent()
+	if err != nil { // the version alone gives the same error, be the tags damaged or of a newer akspool
+		const first = ops.IntentTagPrefix + "1"
+		return props.Set(props.Tags, map[string]string{first: fmt.Sprintf(`{"v":%d}`, gjson.Get(p.Spec.Pairs(props.Tags)[first], "v").Int())})
+	}
+	return ops.Intent{
+		ID: in.ID, Goal: in.Goal, Role: in.Role, Direction: in.Direction, Pool: in.Pool, Via: in.Via, Started: in.Started, From: in.From, To: in.To,
+		Was: ops.Settings{Autoscaler: in.Was.Autoscaler}, Will: ops.Settings{Autoscaler: in.Will.Autoscaler}, Drain: ops.DrainOptions{None: in.Drain.None},
+	}.TagEdit(ops.Pool{})
 }
 
 // decodeFleet gives nothing for a file that is torn, of another version or of another owner.

@@ -149,6 +149,33 @@ func TestNothingButTheScreenReliesOnTheCache(t *testing.T) {
 	})
 }
 
+func TestTheCacheKeepsARotationWithoutTheUsersText(t *testing.T) {
+	in := ops.Intent{ID: "5e1f", Goal: ops.KeepName, Role: ops.Original, Direction: ops.Forward, Pool: "apps", Via: "appstmp", By: "hunter2@laptop",
+		Edits: props.Edits{props.Set(props.Labels, map[string]string{"key": "hunter2"})}, Accept: ops.Consents{"local-data=hunter2"}}
+	tagged := func(name, text string) estate.Props {
+		return estate.Pool(name, "D4s_v5", 1, estate.Props{"tags": estate.Props{ops.IntentTagPrefix + "1": text}})
+	}
+	pools := []estate.Props{
+		estate.Pool("apps", "D4s_v5", 1, estate.Props{"tags": ops.Pool{}.Spec.With(in.TagEdit(ops.Pool{})).Pairs(props.Tags)}),
+		tagged("torn", `{"v":2,"edits":"hunter2`), tagged("newer", `{"v":99,"edits":"hunter2"}`),
+	}
+	afterAVisit(t, fleetOf(1, 1, pools...), func(t *testing.T, c *computer) {
+		old := c.remembers().Clusters[0]
+		if r, _ := old.RotationOf("appstmp"); r.ID != in.ID || !r.CanRollBack() || len(r.Edits)+len(r.Accept)+len(r.By) > 0 {
+			t.Errorf("the rotation is %+v", r)
+		}
+		if _, content := c.file(); bytes.Contains(content, []byte("hunter2")) {
+			t.Errorf("the cache is %s", content)
+		}
+		for name, want := range map[string]string{"torn": "damaged", "newer": "format 99"} {
+			pool, _ := old.Pool(name)
+			if _, err := pool.Intent(); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("the tags of %s give %v", name, err)
+			}
+		}
+	})
+}
+
 func TestTheCacheIsPrivateAndHasNoSecret(t *testing.T) {
 	pool := estate.Pool("apps", "D4s_v5", 1, estate.Labelled("key", "hunter2"), estate.Props{"tags": estate.Props{"password": "hunter2", ops.IntentTagPrefix + "1": "{"}})
 	afterAVisit(t, fleetOf(1, 1, pool), func(t *testing.T, c *computer) {
