@@ -30,8 +30,8 @@ const (
 // fixes are tried in order on the code and the message, as one error often sits inside another's message.
 // https://learn.microsoft.com/troubleshoot/azure/azure-kubernetes/error-codes/
 var fixes = []struct{ pattern, fix string }{
-	{`QuotaExceeded|InsufficientVCPUQuota|(cores|vcpu) quota`, quotaFix},
-	{`Allocation ?Failed|Overconstrained\w*AllocationRequest|SkuNotAvailable`, "Azure is short of this size here. Try another size or zone, or try again later."},
+	{ops.QuotaError.String(), quotaFix},
+	{ops.CapacityError.String(), "Azure is short of this size here. Try another size or zone, or try again later."},
 	{`SubnetIsFull|InsufficientSubnetSize`, "Use fewer nodes, fewer pods for each node, or a larger subnet."},
 	{`not allowed in your subscription|VMSizeNotSupported`, "Choose a size that this subscription is offered in this region."},
 	{`AvailabilityZoneNotSupported`, "Choose zones in which this size is offered."},

@@ -21,7 +21,7 @@ var signatures = []struct {
 	pattern *regexp.Regexp
 }{
 	{NoAddresses, regexp.MustCompile(`(?i)SubnetIsFull|InsufficientSubnetSize|AllocatedOutboundPorts`)},
-	{NoCapacity, regexp.MustCompile(`(?i)Allocation ?Failed|Overconstrained\w*AllocationRequest|SkuNotAvailable`)},
+	{NoCapacity, ops.CapacityError},
 	{NoQuota, regexp.MustCompile(`(?i)QuotaExceeded|InsufficientVCPUQuota|(cores|vcpu) quota`)},
 	{NotJoined, regexp.MustCompile(`(?i)VMExtension\w*Error|NodesNotReady`)},
 	{Throttled, regexp.MustCompile(`(?i)Throttl|TooManyRequests|request limit has been exceeded`)},

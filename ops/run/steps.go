@@ -1,7 +1,6 @@
 package run
 
 import (
-	"regexp"
 	"slices"
 
 	"al.essio.dev/pkg/shellescape"
@@ -95,7 +94,7 @@ func (r *runner) stopped(cause error) result {
 		err.Message += "; Azure may still be working on the change"
 	case exists && pool.State.Broken() && err.Kind == errs.Remote:
 		err.Message = r.describePool() + ". " + err.Message
-		if shortage.MatchString(err.Code + err.Message) {
+		if text := err.Code + " " + err.Message; ops.QuotaError.MatchString(text) || ops.CapacityError.MatchString(text) {
 			why := shellescape.QuoteCommand([]string{"akspool", "why", r.cluster.ID.Short(), pool.Name})
 			err.Fix = txt.Sentences(err.Fix, "`"+why+"` offers sizes that have quota.")
 		}
@@ -103,9 +102,6 @@ func (r *runner) stopped(cause error) result {
 	}
 	return result{state: ops.RunFailed, err: &err}
 }
-
-// shortage matches the errors that a pool of another size may avoid.
-var shortage = regexp.MustCompile(`(?i)quota|allocation ?(failed|request)|SkuNotAvailable`)
 
 // brokenPoolOptions returns the offers for a pool that is Failed or Canceled.
 func (r *runner) brokenPoolOptions() []ops.Offer {
