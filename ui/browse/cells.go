@@ -3,7 +3,6 @@ package browse
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -26,7 +25,7 @@ func shareCell(share float64, bar int) widget.Line {
 	if share >= 0.9 {
 		style, text = theme.Warn, theme.Warn
 	}
-	percent := widget.Line{widget.F(text, "%3.0f%%", math.Floor(share*100))}
+	percent := widget.Line{widget.F(text, "%4s", txt.Percent(share))}
 	if bar == 0 {
 		return percent
 	}

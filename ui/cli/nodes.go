@@ -113,16 +113,14 @@ func nodesNamed(cluster ops.Cluster, kube *ops.Kube, name string) ([]*ops.Node, 
 	return nil, errs.Errorf(errs.Invalid, "cluster %s has no pool %q, and no node of a NodePool of that name", cluster.ID.Name, name).WithFix("%s", txt.Suggest(name, names))
 }
 
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
-
 var nodeColumns = []column[nodeRow]{
 	{"NAME", func(n nodeRow) string { return n.Name }},
 	{"POOL", func(n nodeRow) string { return n.Pool }},
 	{"ZONE", func(n nodeRow) string { return n.Zone }},
 	{"STATE", func(n nodeRow) string { return n.status }},
 	{"PODS", func(n nodeRow) string { return strconv.Itoa(n.Pods) }},
-	{"CPU-REQUESTED", func(n nodeRow) string { return percent(n.cpu) }},
-	{"MEMORY-REQUESTED", func(n nodeRow) string { return percent(n.memory) }},
+	{"CPU-REQUESTED", func(n nodeRow) string { return txt.Percent(n.cpu) }},
+	{"MEMORY-REQUESTED", func(n nodeRow) string { return txt.Percent(n.memory) }},
 	{"VERSION", func(n nodeRow) string { return n.Version }},
 	{"AGE", func(n nodeRow) string { return txt.Brief(time.Since(n.Created)) }},
 }
