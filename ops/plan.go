@@ -33,6 +33,8 @@ type Plan struct {
 	// TypeToConfirm is the name that the operator must type, if a key is not enough.
 	TypeToConfirm string `json:"-"`
 
+	// LeaseWait comes before the first step, if the last runner has died.
+	LeaseWait Duration `json:"-"`
 	// ImpactUnknown is set if pods have to move and Kubernetes was not read, so that Impact is empty.
 	ImpactUnknown bool `json:"impactUnknown,omitempty"`
 	// NoPodToMove is set if the nodes that the steps empty are known to have no pod that would be evicted.
@@ -125,9 +127,9 @@ func (p Plan) NamedConsents() Consents {
 	return named.With()
 }
 
-// Estimate is the typical time that all steps take.
+// Estimate is the typical time that the run takes.
 func (p Plan) Estimate() Duration {
-	return seq.Sum(p.Steps, func(s Step) Duration { return s.Estimate })
+	return p.LeaseWait + seq.Sum(p.Steps, func(s Step) Duration { return s.Estimate })
 }
 
 func (p Plan) Has(kind StepKind) bool {

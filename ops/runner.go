@@ -9,11 +9,15 @@ import (
 
 // Runner is what a rotation's Lease says about the process that runs it. The zero value is nobody.
 type Runner struct {
-	Holder  string // host, process and run; empty unless it is alive
-	Lost    string // a holder that let the Lease expire
-	Renewed time.Time
-	Report  *Report // nil if the last holder left none, as an older akspool does not
+	Holder   string // host, process and run; empty unless it is alive
+	Lost     string // a holder that let the Lease expire
+	LostHere bool   // Lost ran on this computer, so a run here takes the Lease at once
+	Renewed  time.Time
+	Report   *Report // nil if the last holder left none, as an older akspool does not
 }
+
+// LeaseDuration is how long a Lease lasts unless it is renewed.
+const LeaseDuration = 30 * time.Second
 
 // Live reports whether somebody is running the rotation.
 func (r Runner) Live() bool { return r.Holder != "" }

@@ -18,9 +18,8 @@ import (
 )
 
 const (
-	leaseDuration = 30 * time.Second
 	// leaseSafeFor ends before another runner can take the Lease.
-	leaseSafeFor = leaseDuration - 5*time.Second
+	leaseSafeFor = ops.LeaseDuration - 5*time.Second
 	leaseRenew   = 10 * time.Second
 	leaseRetry   = 2 * time.Second
 	// leaseOutage is how long renewal may fail. View has an error meanwhile, so that the holder does nothing.
@@ -74,7 +73,7 @@ func ReadLease(ctx context.Context, opts Options, name string) (ops.Runner, erro
 		return ops.Runner{}, err
 	}
 	runner := ops.Runner{Renewed: ptr.Deref(l.last.Spec.RenewTime, metav1.MicroTime{}).Time, Report: l.lastReport()}
-	if holder := txt.Clean(l.lastHolder()); time.Since(runner.Renewed) < leaseDuration {
+	if holder := txt.Clean(l.lastHolder()); time.Since(runner.Renewed) < ops.LeaseDuration {
 		runner.Holder = holder
 	} else {
 		runner.Lost = holder
@@ -124,7 +123,7 @@ func (l *lease) take(ctx context.Context) error {
 		}
 		// Another holder writes times by its own clock, so only a lack of renewals shows that it is dead.
 		switch rival := l.lastHolder(); {
-		case rival == "", rival == l.Holder, rival == l.Dead, watched == l.last.ResourceVersion && time.Since(since) >= leaseDuration:
+		case rival == "", rival == l.Holder, rival == l.Dead, watched == l.last.ResourceVersion && time.Since(since) >= ops.LeaseDuration:
 			if err = l.write(ctx); !errs.Is(err, errs.Conflict) {
 				return err
 			}
@@ -159,7 +158,7 @@ func (l *lease) write(ctx context.Context) error {
 	if l.lastHolder() != l.Holder {
 		next.Spec.AcquireTime = &now
 	}
-	next.Spec.HolderIdentity, next.Spec.RenewTime, next.Spec.LeaseDurationSeconds = &l.Holder, &now, new(int32(leaseDuration/time.Second))
+	next.Spec.HolderIdentity, next.Spec.RenewTime, next.Spec.LeaseDurationSeconds = &l.Holder, &now, new(int32(ops.LeaseDuration/time.Second))
 	l.annotate(next)
 	err := l.api.call(ctx, "hold "+l.String(), func(ctx context.Context, s *session) error {
 		request := s.request(http.MethodPost, leases)

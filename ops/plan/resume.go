@@ -11,6 +11,7 @@ import (
 	"akspool/ops/facts"
 	"akspool/ops/props"
 	"akspool/ops/rotate"
+	"akspool/ops/txt"
 )
 
 var resume = onRotation("", Operation{
@@ -99,8 +100,16 @@ func (d *draft) reportRunner() {
 		})
 	case lease.Known():
 		d.Note("Nobody is running %s: %s.", subject, lease.Value.Describe(d.Facts.Now))
+		d.countLeaseWait(lease.Value)
 	case lease.Err != nil:
 		d.Note("Whether anybody is running %s is unknown: %s.", subject, lease.Err.Summary())
+	}
+}
+
+func (d *draft) countLeaseWait(runner ops.Runner) {
+	if runner.Lost != "" && !runner.LostHere && len(d.Plan.Steps) > 0 {
+		d.Plan.LeaseWait = ops.Duration(ops.LeaseDuration)
+		d.Note("The run first waits %s to see that the Lease is not renewed, because that runner's clock may differ from this one.", txt.Brief(ops.LeaseDuration))
 	}
 }
 

@@ -58,9 +58,13 @@ func (rs *Runs) lockPath(cluster ops.ClusterID, pool string) string {
 	return filepath.Join(rs.StateDir, "locks", fmt.Sprintf("%x.lock", sha256.Sum256([]byte(cluster.Key()+"/"+pool))))
 }
 
+func (rs *Runs) ranHere(holder string, cluster ops.ClusterID, pool string) bool {
+	return holder != "" && rs.StateDir != "" && (poolLock{path: rs.lockPath(cluster, pool)}).lastHolder() == holder
+}
+
 // diedHere reports whether a Lease's holder ran on this computer, and has released the lock.
 func (rs *Runs) diedHere(runner ops.Runner, cluster ops.ClusterID, pool string) bool {
-	if rs.StateDir == "" || (poolLock{path: rs.lockPath(cluster, pool)}).lastHolder() != runner.Holder {
+	if !rs.ranHere(runner.Holder, cluster, pool) {
 		return false
 	}
 	lock, err := rs.lock(cluster, pool)
@@ -150,6 +154,7 @@ func (rs *Runs) ReadRunner(ctx context.Context, r facts.Request) (ops.Runner, er
 	if runner.Live() && rs.diedHere(runner, r.Cluster.ID, r.Key) {
 		runner.Holder, runner.Lost = "", runner.Holder
 	}
+	runner.LostHere = rs.ranHere(runner.Lost, r.Cluster.ID, r.Key)
 	if runner.Report != nil && runner.Report.Rotation != rotation.ID { // left by an earlier rotation
 		runner.Report = nil
 	}
