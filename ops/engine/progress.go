@@ -10,6 +10,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/follow"
+	"akspool/ops/txt"
 	"akspool/ops/watch"
 )
 
@@ -21,8 +22,39 @@ func (e *Engine) Progress(ctx context.Context, cluster ops.Cluster, pool string,
 	return e.progress(ctx, &facts.Set{Cluster: cluster}, pool, earlier)
 }
 
-// progress reads what the set lacks. A source that does not answer in time counts as unreadable.
+// progress does not take a free Lease for a stopped rotation until Azure, asked afterwards, still has its tags: a rotation
+// that finishes frees the Lease too.
 func (e *Engine) progress(ctx context.Context, set *facts.Set, pool string, earlier follow.Progress) follow.Progress {
+	var confirmed string // a rotation's ID
+	for {
+		p := e.readProgress(ctx, set, pool, earlier)
+		if doubtful := p.NewlyStopped(earlier) && p.ID != confirmed || p.Activity == follow.Idle && set.Cluster.Partial; !doubtful {
+			return p
+		}
+		fresh, err := e.readWhole(ctx, set.Cluster.ID)
+		if err != nil {
+			if earlier.Activity != "" && earlier.Activity != follow.Idle {
+				p = earlier
+			}
+			return p.Unread(pool, err)
+		}
+		if set.Cluster, confirmed = fresh, p.ID; p.Rotation != nil {
+			pool = p.Rotation.Pool
+		}
+	}
+}
+
+// readWhole fails for a reply that lacks pools, which would look deleted.
+func (e *Engine) readWhole(ctx context.Context, id ops.ClusterID) (ops.Cluster, error) {
+	cluster, err := e.Read(ctx, id)
+	if err == nil && cluster.Partial {
+		err = errs.Errorf(errs.Transient, "its reply left out pools of cluster %s", id.Name)
+	}
+	return cluster, err
+}
+
+// readProgress reads what the set lacks. A source that does not answer in time counts as unreadable.
+func (e *Engine) readProgress(ctx context.Context, set *facts.Set, pool string, earlier follow.Progress) follow.Progress {
 	limit := laterWait
 	if earlier.Activity == "" {
 		limit = firstWait
@@ -59,30 +91,45 @@ func (e *Engine) Glance(cluster ops.Cluster, pool string, kube ops.Reading[*ops.
 		set := &facts.Set{Cluster: cluster}
 		facts.Kubernetes.Put(set, "", kube)
 		return e.progress(ctx, set, pool, last)
-	}, e.publish)
+	}, e.publish).Aged(time.Now())
 }
+
+// idleLimit is how long Track follows a rotation that shows no sign of work, if its Lease will never say who runs it.
+const idleLimit = 3 * time.Minute
 
 // Track calls each with the progress of the work on a pool, until the work has ended or nobody is running it.
 func (e *Engine) Track(ctx context.Context, cluster ops.Cluster, pool string, each func(now, earlier follow.Progress)) (follow.Progress, error) {
-	var p follow.Progress
-	for {
-		earlier := p
-		if p = e.Progress(ctx, cluster, pool, earlier); ctx.Err() != nil {
-			return p, ctx.Err()
-		}
-		// One failed read of the Lease is no reason to stop following.
+	var earlier follow.Progress
+	p, idleSince := e.Progress(ctx, cluster, pool, earlier), time.Now()
+	for ctx.Err() == nil {
 		if each(p, earlier); p.Activity != follow.Running && p.Activity != follow.Unknown {
 			return p, nil
+		}
+		if p.Err == nil || p.Err.Kind == errs.Transient || p.Moves(earlier) {
+			idleSince = time.Now()
+		} else if time.Since(idleSince) >= idleLimit {
+			return p, unfollowable(p)
 		}
 		select {
 		case <-ctx.Done():
 			return p, ctx.Err()
 		case <-time.After(cmp.Or(e.opts.Poll, 10*time.Second)):
 		}
-		if fresh, err := e.Read(ctx, cluster.ID); err != nil && !errs.Is(err, errs.Transient) {
+		earlier = p
+		switch fresh, err := e.readWhole(ctx, cluster.ID); {
+		case err == nil:
+			p = e.Progress(ctx, fresh, pool, earlier)
+		case errs.Is(err, errs.Transient):
+			p = earlier.Unread(pool, err)
+		default:
 			return p, err
-		} else if err == nil && !fresh.Partial {
-			cluster = fresh
 		}
 	}
+	return p, ctx.Err()
+}
+
+func unfollowable(p follow.Progress) error {
+	err, resume := *p.Err, ops.Change{Kind: ops.Resume, Cluster: p.Plan.Change.Cluster, Pool: p.Plan.Change.Pool}
+	err.Message = fmt.Sprintf("the pools have been idle for %s, and whether anybody is working on %s is unknown: %s", txt.Brief(idleLimit), resume.Pool, err.Message)
+	return err.WithFix("%s", txt.Sentences(err.Fix, "If nobody is, `"+resume.Command()+"` continues the work."))
 }

@@ -4,10 +4,12 @@ package follow
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -20,7 +22,7 @@ const (
 	Running   State = "running"
 	Paused    State = "paused"    // its runner has ended
 	Abandoned State = "abandoned" // its runner let the Lease expire
-	Unknown   State = "unknown"   // the Lease could not be read
+	Unknown   State = "unknown"   // the Lease or the cluster could not be read
 	Idle      State = "idle"      // there is no work, or none any more
 )
 
@@ -58,6 +60,50 @@ func (p Progress) Began(now time.Time) string {
 	return txt.Brief(now.Sub(p.Started)) + " ago, by " + cmp.Or(p.By, "someone unknown")
 }
 
+// Reported says how old the steps and the wait are, if they come from a live runner's report and so lag behind the nodes.
+func (p Progress) Reported(now time.Time) string {
+	if !p.Runner.Live() || p.Runner.Report == nil {
+		return ""
+	}
+	return txt.Brief(now.Sub(p.Runner.Renewed)) + " ago"
+}
+
+// Wait is what the work waits for, with a label for it. The text is empty if it does not wait.
+func (p Progress) Wait(now time.Time) (label, text string) {
+	if ago := p.Reported(now); ago != "" && p.Waiting.For != "" {
+		return "Reported", ago + ": waiting for " + p.Waiting.For
+	}
+	return "Waits for", p.Waiting.For
+}
+
+// Aged is the same answer, with the ages in its Account counted up to now.
+func (p Progress) Aged(now time.Time) Progress {
+	if p.Rotation != nil && p.Activity != Unknown {
+		p.Account = p.Runner.Describe(now)
+	}
+	return p
+}
+
+// Unread is what is left of an answer about a pool when Azure cannot confirm it.
+func (p Progress) Unread(pool string, err error) Progress {
+	p.Activity, p.Err, p.Outcome, p.Offers = Unknown, errs.From(err), "", nil
+	p.Plan.Title, p.Account = cmp.Or(p.Plan.Title, "Pool "+pool), "its state is unknown until Azure can be read again: "+p.Err.Summary()
+	return p
+}
+
+// NewlyStopped reports whether nobody holds the rotation's Lease, and the earlier answer did not find the Lease the same.
+func (p Progress) NewlyStopped(earlier Progress) bool {
+	same := p.ID == earlier.ID && p.Activity == earlier.Activity && p.Runner.Renewed.Equal(earlier.Runner.Renewed)
+	return (p.Activity == Paused || p.Activity == Abandoned) && !same
+}
+
+// Moves reports whether the step has changed, or Azure is working on one of the rotation's pools.
+func (p Progress) Moves(earlier Progress) bool {
+	r := p.Rotation
+	return r == nil || p.Step() != earlier.Step() ||
+		slices.ContainsFunc([]*ops.Pool{r.OriginalPool, r.TemporaryPool, r.FinalPool}, func(pool *ops.Pool) bool { return pool != nil && pool.State.Busy() })
+}
+
 // Of is the work on a pool. earlier is the last answer about that pool, which saves reading the activity log again.
 func Of(set *facts.Set, pool string, earlier Progress) Progress {
 	c, pool := set.Cluster, strings.ToLower(pool)
@@ -69,7 +115,7 @@ func Of(set *facts.Set, pool string, earlier Progress) Progress {
 	switch now, exists := c.Pool(pool); {
 	case rotating:
 		return ofRotation(set, r, earlier)
-	case exists && now.State.Busy() && earlier.Rotation != nil: // the last write removes the tags before it has ended
+	case exists && now.State.Busy() && earlier.Rotation != nil && earlier.Activity == Running: // the last write removes the tags before it has ended
 		return earlier
 	case exists && now.State.Busy():
 		return ofOperation(set, now, earlier)
@@ -151,7 +197,8 @@ func (p Progress) News(earlier Progress, now time.Time) (events []ops.Event) {
 		add(ops.EventWaiting, "waiting for "+p.Waiting.For, "waiting for "+earlier.Waiting.For)
 	}
 	add(ops.EventWarning, p.Obstacle, earlier.Obstacle)
-	if p.Activity != earlier.Activity || p.Runner.Holder != earlier.Runner.Holder {
+	otherError := p.Err != nil && earlier.Err != nil && p.Err.Kind != earlier.Err.Kind
+	if p.Activity != earlier.Activity || p.Runner.Holder != earlier.Runner.Holder || otherError {
 		add(map[State]ops.EventKind{Running: ops.EventProgress, Paused: ops.EventPaused, Abandoned: ops.EventPaused, Unknown: ops.EventWarning}[p.Activity], p.Account, "")
 	}
 	return events

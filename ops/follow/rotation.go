@@ -14,7 +14,7 @@ import (
 
 func ofRotation(set *facts.Set, r ops.Rotation, earlier Progress) Progress {
 	c, lease := set.Cluster, facts.Lease.At(set, r.Pool)
-	p := Progress{Rotation: &r, Runner: lease.Value, Activity: ActivityOf(lease), Account: lease.Value.Describe(set.Now), Measured: true}
+	p := Progress{Rotation: &r, Runner: lease.Value, Activity: activityOf(lease), Account: lease.Value.Describe(set.Now), Measured: true}
 	p.ID, p.By, p.Started, p.CanRollBack, p.State = r.ID, r.By, r.Started, r.CanRollBack() && r.Direction != ops.Back, ops.RunPaused
 	p.Plan = ops.Plan{Title: title(r), Change: ops.Change{Cluster: c.ID, Pool: r.Pool}, Intent: &r.Intent, Diffs: r.Diffs()}
 	if len(p.Plan.Diffs) == 0 && earlier.ID == r.ID {
@@ -43,8 +43,7 @@ func ofRotation(set *facts.Set, r ops.Rotation, earlier Progress) Progress {
 	return p
 }
 
-// ActivityOf is what a Lease says about its rotation.
-func ActivityOf(lease ops.Reading[ops.Runner]) State {
+func activityOf(lease ops.Reading[ops.Runner]) State {
 	switch {
 	case !lease.Known():
 		return Unknown

@@ -138,6 +138,7 @@ func (a *app) listRotations(ctx context.Context, e *engine.Engine, clusters []*o
 		}
 	}
 	all := seq.Map(answers, func(answer chan follow.Progress) follow.Progress { return <-answer })
+	all = seq.Filter(all, func(work follow.Progress) bool { return work.Rotation != nil }) // the others have just finished
 	for _, work := range all {
 		if work.Activity == follow.Unknown {
 			a.warn(work.Plan.Change.Cluster.Short() + ": whether anybody is working on pool " + work.Rotation.Pool + " is unknown: " + fullStop(work.Err.Error()))

@@ -21,7 +21,8 @@ func (a *app) rotationWatch() *cobra.Command {
 		Long: `Follow a rotation, or any operation on a pool, that someone else is running. Nothing is written.
 
 The exit code is 0 when the work has ended or there is none, 1 if the pool ends as Failed or Canceled, and 4 if the
-rotation is unfinished and nobody is running it. With -o json, each event is one line.`,
+rotation is unfinished and nobody is running it. If it cannot be known whether anybody is, the command fails once the
+pools have been idle for three minutes. With -o json, each event is one line.`,
 		Example: "  akspool rotation watch shop-prod-weu apps",
 		Args:    asInUse, ValidArgsFunction: a.completeArgs(completePools),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -88,7 +89,8 @@ func (p *printer) progress(work follow.Progress) {
 	p.fact("Began", work.Began(time.Now()))
 	p.fact("Change", seq.Map(work.Plan.Diffs, props.Diff.String)...)
 	p.fact("At", work.Step())
-	p.fact("Waits for", work.Waiting.For)
+	label, wait := work.Wait(time.Now())
+	p.fact(label, wait)
 	p.fact("Status", work.Account)
 	p.fact("Obstacle", work.Obstacle)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -8,7 +9,9 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/follow"
 	"akspool/ops/props"
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/demo"
 	"akspool/sim/estate"
@@ -76,6 +79,87 @@ func TestWatchFollowsAColleagueToTheEnd(t *testing.T) {
 			t.Errorf("the activity log was read %d times", len(reads))
 		}
 		sh.AssertNoWrites()
+	})
+}
+
+type roundTrip func(*http.Request) (*http.Response, error)
+
+func (f roundTrip) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func TestWatchDoesNotJudgeARotationWhileAzureCannotBeRead(t *testing.T) {
+	for name, status := range map[string]int{"down": http.StatusServiceUnavailable, "without pools": http.StatusOK} {
+		t.Run(name, func(t *testing.T) {
+			on(t, shop(), func(t *testing.T, sh *shell) {
+				running := operator.New(t, sh.World).Start(toLargerNodes).Reaches("Create")
+				began, azure := time.Now(), sh.World.Transport()
+				sh.toAzure = roundTrip(func(r *http.Request) (*http.Response, error) {
+					if since := time.Since(began); since < 2*time.Minute || since > time.Hour || !strings.HasSuffix(r.URL.Path, "/managedClusters/shop") {
+						return azure.RoundTrip(r)
+					}
+					body := `{"id":"` + r.URL.Path + `","name":"shop","properties":{"provisioningState":"Succeeded"}}`
+					return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body)), Request: r}, nil
+				})
+				watched := sh.run("rotation watch shop apps").exits(0).prints("pool apps is Succeeded, with 3 x Standard_D8s_v5")
+				if running.Ends(ops.RunDone); strings.Count(watched.out, "unknown until Azure can be read") != 1 {
+					t.Errorf("want one warning: %s", watched)
+				}
+			})
+		})
+	}
+}
+
+func TestARotationThatEndsBeforeItsLeaseIsReadIsNotPaused(t *testing.T) {
+	on(t, shop(), func(t *testing.T, sh *shell) {
+		colleague := operator.New(t, sh.World)
+		running := colleague.Start(toLargerNodes).Reaches("Create")
+		stale := colleague.Cluster()
+		running.Ends(ops.RunDone)
+		if p := colleague.Progress(t.Context(), stale, "appstmp", follow.Progress{}); p.Activity != follow.Idle || !strings.Contains(p.Outcome, "pool apps is Succeeded") {
+			t.Errorf("it is %s: %s%s", p.Activity, p.Account, p.Outcome)
+		}
+	})
+}
+
+func TestWatchEndsIfItCannotLearnWhoRunsAnIdleRotation(t *testing.T) {
+	for reason, noDrain := range map[string]bool{"holds no Lease": true, "akspool-apps": false} {
+		t.Run(reason, func(t *testing.T) {
+			on(t, shop(), func(t *testing.T, sh *shell) {
+				colleague, change := operator.New(t, sh.World), toLargerNodes
+				change.Drain.None = noDrain
+				running := colleague.Start(change).Reaches("Create")
+				time.Sleep(10 * time.Second)
+				colleague.Pause(running.ID)
+				running.Ends(ops.RunPaused)
+				lift := sh.Inject(sim.Fault{API: sim.Kube, Method: http.MethodGet, Path: "/leases/", Status: http.StatusForbidden})
+				began := time.Now()
+				sh.run("rotation watch shop apps").exits(1).complains("idle for 3m", reason, "rotation resume")
+				if took := time.Since(began); took < 4*time.Minute || took > 10*time.Minute {
+					t.Errorf("it ended after %s, and Azure takes minutes to create the pool", took)
+				}
+				if lift(); noDrain {
+					colleague.Start(ops.Change{Kind: ops.Resume, Pool: "apps"})
+					sh.run("rotation watch shop apps").exits(0).prints("pool apps is Succeeded, with 3 x Standard_D8s_v5")
+				}
+			})
+		})
+	}
+}
+
+func TestThePlanCountsTheWaitForALostLease(t *testing.T) {
+	on(t, shop(), func(t *testing.T, sh *shell) {
+		state := t.TempDir()
+		colleague := operator.New(t, sh.World, func(s *wire.Settings) { s.Engine.StateDir = state })
+		running := colleague.Start(toLargerNodes).Reaches("Create")
+		lift := sh.Inject(sim.Fault{API: sim.Kube, Method: http.MethodPut, Path: "/leases/", Drop: true})
+		colleague.Pause(running.ID)
+		running.Ends(ops.RunPaused)
+		lift()
+		time.Sleep(5 * time.Minute)
+		resume := ops.Change{Kind: ops.Resume, Pool: "apps"}
+		if more := operator.New(t, sh.World).Plan(resume).Estimate() - colleague.Plan(resume).Estimate(); time.Duration(more) != 30*time.Second {
+			t.Errorf("it takes %s longer than where the runner died", time.Duration(more))
+		}
+		sh.run("rotation rollback shop apps --dry-run").prints("first waits 30s")
 	})
 }
 

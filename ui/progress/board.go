@@ -17,10 +17,11 @@ const (
 
 // board is the panes below a run's summary, whoever runs it.
 type board struct {
-	ctx     *screen.Context
-	run     ops.Run
-	logOnly bool
-	log     widget.Scroll
+	ctx      *screen.Context
+	run      ops.Run
+	reported string // the age of the steps, if they come from another runner
+	logOnly  bool
+	log      widget.Scroll
 }
 
 func newBoard(ctx *screen.Context) board { return board{ctx: ctx, log: widget.Scroll{Follow: true}} }
@@ -44,7 +45,7 @@ func (m *board) panes(width, height int) []widget.Line {
 		return append(report, m.logLines(width, height-len(report))...)
 	}
 	nodes := nodeLines(m.run, width, (height-leastLog)*3/5)
-	steps := stepLines(m.run, width, max(height-len(nodes)-leastLog, min(height, 3)))
+	steps := m.stepLines(width, max(height-len(nodes)-leastLog, min(height, 3)), false)
 	if len(nodes)+len(steps)+leastLog+2 < height {
 		steps, nodes = spaced(steps), spaced(nodes)
 	}
@@ -61,7 +62,7 @@ func (m *board) widePanes(width, height int) []widget.Line {
 	}
 	top = spaced(top)
 	half, rest := (width-gutter)/2, height-len(top)
-	left, right := spaced(stepLines(m.run, half, rest)), spaced(changeLines(m.run, width-half-gutter, rest/4))
+	left, right := spaced(m.stepLines(half, rest, true)), spaced(changeLines(m.run, width-half-gutter, rest/4))
 	if !m.showsImpact() {
 		left = append(left, workloadLines(m.run, half, rest-len(left))...)
 	}

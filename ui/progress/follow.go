@@ -56,8 +56,28 @@ func takeOverKey(kind ops.ChangeKind, name, key, label, help string) followActio
 		return seq.Find(m.work.Offers, func(o ops.Offer) bool { return o.Change.Kind == kind })
 	}
 	return followAction{Name: name, Keys: []string{key}, Label: label, Help: help, Writes: true,
-		When: func(m *followScreen) bool { _, offered := find(m); return offered },
-		Run:  func(m *followScreen) { offer, _ := find(m); m.ctx.Review(offer.Change) }}
+		When: func(m *followScreen) bool { return m.work.Rotation != nil },
+		Refusal: func(m *followScreen) string {
+			if _, offered := find(m); offered {
+				return ""
+			}
+			return whyNotTakeOver(m.work)
+		},
+		Run: func(m *followScreen) { offer, _ := find(m); m.ctx.Review(offer.Change) }}
+}
+
+func whyNotTakeOver(work follow.Progress) string {
+	switch noun, runner := work.Rotation.Goal.Noun(), work.Runner; {
+	case work.Activity == follow.Running && runner.Report != nil:
+		return "The " + noun + " is being run by " + runner.Report.By + ", who has to pause it first."
+	case work.Activity == follow.Running:
+		return "The " + noun + " is being run by " + runner.Holder + ", and has to be paused there first."
+	case len(work.Offers) == 0:
+		return work.Account
+	case work.Rotation.Direction == ops.Back:
+		return "The " + noun + " is already being rolled back. Resume it to finish the rollback."
+	}
+	return "The original pool is gone, so there is nothing to roll back to."
 }
 
 func (m *followScreen) Title() string          { return "progress of " + m.pool }
@@ -80,6 +100,7 @@ func (m *followScreen) read() {
 		m.events = append(m.events[max(len(m.events)-keptEvents, 0):], work.News(m.work, time.Now())...)
 		m.work = work
 	}
+	m.reported = m.work.Reported(time.Now())
 	if m.run = m.work.Run; kube.Known() && kube.Value.Complete {
 		m.run.Kube = kube.Value
 	}
@@ -117,8 +138,8 @@ func (m *followScreen) summary(width int) []widget.Line {
 	remark := "following"
 	if work.Activity == follow.Idle {
 		word = "ended"
-	} else if work.Runner.Live() {
-		remark += ", last report " + screen.Ago(work.Runner.Renewed)
+	} else if m.reported != "" {
+		remark += ", last report " + m.reported
 	}
 	lines := []widget.Line{widget.Spread(widget.Text(theme.Bold, work.Plan.Title), widget.Join(widget.Dot, widget.Marked(mark, word), widget.Text(theme.Muted, remark)), width)}
 	if work.Measured {
@@ -131,7 +152,8 @@ func (m *followScreen) summary(width int) []widget.Line {
 	if len(work.Steps) == 1 || work.Activity != follow.Running {
 		facts.Add("At", work.Step())
 	}
-	facts.Add("Waits for", m.ctx.Reword(work.Waiting.For))
+	label, wait := work.Wait(time.Now())
+	facts.Add(label, m.ctx.Reword(wait))
 	facts.Add("Status", screen.Sentence(m.ctx.Reword(work.Account+work.Outcome)))
 	facts.Add("Obstacle", screen.Sentence(m.ctx.Reword(work.Obstacle)))
 	facts.Add("Next", strings.Join(seq.Map(work.Offers, func(o ops.Offer) string {

@@ -9,8 +9,12 @@ import (
 	"akspool/ui/widget"
 )
 
-// stepLines are at most height lines: a heading, and the steps around the current one.
-func stepLines(run ops.Run, width, height int) []widget.Line {
+const tookWidth = 7
+
+// stepLines are at most height lines: a heading, and the steps around the current one. With wrap, long steps may take the
+// lines that are left over.
+func (m *board) stepLines(width, height int, wrap bool) []widget.Line {
+	run := m.run
 	if height < 2 || len(run.Steps) == 0 {
 		return nil
 	}
@@ -21,19 +25,28 @@ func stepLines(run ops.Run, width, height int) []widget.Line {
 	case run.State == ops.RunDone:
 		at = len(run.Steps)
 	}
+	if m.reported != "" {
+		position += ", as reported " + m.reported
+	}
 	room := min(height-1, len(run.Steps))
 	first := max(min(at-(room-1)/2, len(run.Steps)-room), 0)
 	lines := []widget.Line{widget.Heading("Steps", width, widget.S(theme.Muted, position))}
+	spare := 0
+	if wrap {
+		spare = height - 1 - room
+	}
 	for _, step := range run.Steps[first : first+room] {
-		lines = append(lines, stepLine(step, width))
+		rows := stepRows(step, width, spare)
+		lines, spare = append(lines, rows...), spare-len(rows)+1
 	}
 	return lines
 }
 
-func stepLine(step ops.StepProgress, width int) widget.Line {
+// stepRows wraps a long step, with its note below it, if there are lines to spare. Otherwise it cuts the step to one line.
+func stepRows(step ops.StepProgress, width, spare int) []widget.Line {
 	mark := theme.RunMarks[step.State]
 	titleStyle, took := theme.Plain, widget.Text(theme.Muted, elapsed(step.Started, step.Ended))
-	note := widget.Text(mark.Style, ops.InWords(step.Detail)).Clip(width / 2)
+	note := widget.Text(mark.Style, ops.InWords(step.Detail))
 	switch step.State {
 	case ops.RunPending:
 		titleStyle, took = theme.Muted, nil
@@ -49,8 +62,17 @@ func stepLine(step ops.StepProgress, width int) widget.Line {
 	if step.Started.IsZero() {
 		took = nil
 	}
-	right := widget.Concat(note, took.Right(7))
-	return widget.Spread(widget.Line{widget.S(mark.Style, mark.Symbol+" "), widget.S(titleStyle, shortTitle(step.Title, width-right.Width()-4))}, right, width)
+	symbol, right := widget.Text(mark.Style, mark.Symbol+" "), widget.Concat(note.Clip(width/2), took.Right(tookWidth))
+	line := widget.Concat(symbol, widget.Text(titleStyle, shortTitle(step.Title, width-right.Width()-4)))
+	rows := widget.Hang(symbol, titleStyle, shortTitle(step.Title, width-tookWidth-4), width-tookWidth-2)
+	if note.Width() > 0 {
+		rows = append(rows, note.Indent(2).Clip(width))
+	}
+	if line.Width()+2+note.Width()+tookWidth <= width || len(rows) > spare+1 {
+		return []widget.Line{widget.Spread(line, right, width)}
+	}
+	rows[0] = widget.Spread(rows[0], took, width)
+	return rows
 }
 
 // shortTitle drops the long form of node names and then a closing clause, which reads better than half a word.
