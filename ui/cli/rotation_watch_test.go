@@ -91,7 +91,7 @@ func TestWatchDoesNotJudgeARotationWhileAzureCannotBeRead(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			on(t, shop(), func(t *testing.T, sh *shell) {
 				running := operator.New(t, sh.World).Start(toLargerNodes).Reaches("Create")
-				began, azure := time.Now(), sh.World.Transport()
+				began, azure := time.Now(), sh.Transport()
 				sh.toAzure = roundTrip(func(r *http.Request) (*http.Response, error) {
 					if since := time.Since(began); since < 2*time.Minute || since > time.Hour || !strings.HasSuffix(r.URL.Path, "/managedClusters/shop") {
 						return azure.RoundTrip(r)
