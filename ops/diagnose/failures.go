@@ -22,7 +22,7 @@ var signatures = []struct {
 }{
 	{NoAddresses, regexp.MustCompile(`(?i)SubnetIsFull|InsufficientSubnetSize|AllocatedOutboundPorts`)},
 	{NoCapacity, ops.CapacityError},
-	{NoQuota, regexp.MustCompile(`(?i)QuotaExceeded|InsufficientVCPUQuota|(cores|vcpu) quota`)},
+	{NoQuota, ops.QuotaError},
 	{NotJoined, regexp.MustCompile(`(?i)VMExtension\w*Error|NodesNotReady`)},
 	{Throttled, regexp.MustCompile(`(?i)Throttl|TooManyRequests|request limit has been exceeded`)},
 }

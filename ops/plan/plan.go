@@ -58,6 +58,9 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 	}
 	d.Change, d.Plan.Notes = amended(d.Change, cluster)
 	d.build()
+	d.Plan.Passed = slices.DeleteFunc(d.Plan.Passed, func(passed ops.Check) bool { // a finding may come from outside its check
+		return slices.ContainsFunc(d.Plan.Findings, func(f ops.Finding) bool { return f.Check == passed })
+	})
 	d.narrowOffers()
 	d.Plan.From, d.Plan.To = d.From, d.To
 	d.measure()

@@ -30,6 +30,7 @@ func TestWhoTakesOverLearnsTheOwnerTheChangeTheStepAndTheReason(t *testing.T) {
 		owner := running.Now().By
 		sh.run("rotation list -o json").json("0.state", `"running"`, "0.next", `["akspool rotation watch rg-shop/shop apps"]`).prints("last advanced 1")
 		sh.run("rotation rollback shop apps --dry-run").prints("is not paused", "for "+owner)
+		sh.run("rotation rollback shop apps --dry-run -o json").json(`findings.#(check=="state").severity`, `"warning"`, `passed.#(=="state")`, "")
 		if refused := sh.run("scale shop apps --node-count 4 --dry-run").prints("is not paused"); strings.Contains(refused.out, "Resume the rotation") {
 			t.Errorf("a resume is offered: %s", refused)
 		}
