@@ -24,6 +24,9 @@ const (
 	perNode = 50 * time.Millisecond
 )
 
+// restFactor keeps the rounds over a large fleet to a small share of one core, however often it changes.
+const restFactor = 50
+
 // view is what the operator has before them.
 type view struct {
 	fleet    *ops.Fleet
@@ -36,6 +39,7 @@ type view struct {
 // schedule decides when a cluster's next look is due.
 type schedule struct {
 	listed   *ops.Cluster // as the fleet has it
+	nodes    int          // of listed
 	looking  bool
 	signedIn bool
 	ended    time.Time
@@ -68,9 +72,9 @@ func (t *schedule) due(c *ops.Cluster, live ops.Reading[*ops.Kube], visible bool
 	case t.failure != nil:
 		wait = min(onScreenEvery<<min(t.failures, 8), longestBackOff)
 	case visible:
-		wait = max(onScreenEvery, time.Duration(c.Nodes())*perNode)
+		wait = max(onScreenEvery, time.Duration(t.nodes)*perNode)
 	default:
-		wait = max(wait, time.Duration(c.Nodes())*perNode)
+		wait = max(wait, time.Duration(t.nodes)*perNode)
 	}
 	if t.failure != nil {
 		wait = max(wait, t.failure.RetryAfter)
@@ -118,12 +122,14 @@ func (s *Survey) Run(ctx context.Context) {
 	var looks sync.WaitGroup
 	defer looks.Wait()
 	for ctx.Err() == nil {
+		began := time.Now()
 		next := s.startDue(func(c *ops.Cluster, t *target, live ops.Reading[*ops.Kube]) {
 			looks.Go(func() {
 				s.look(ctx, *c, t, live, func() {})
 				s.change(func(*view) { t.looking = false })
 			})
 		})
+		time.Sleep(min(restFactor*time.Since(began), liveEvery))
 		select {
 		case <-time.After(time.Until(next)):
 		case <-s.wake:
@@ -155,11 +161,11 @@ func (s *Survey) startDue(start func(*ops.Cluster, *target, ops.Reading[*ops.Kub
 		case t.looking:
 			return
 		case due.After(now):
-		case !live.Loading() || s.starts.Tokens() >= 1 && s.affords(c.ID, t) && s.starts.Allow():
+		case !live.Loading() || s.starts.TokensAt(now) >= 1 && t.affords(now) && s.starts.AllowN(now, 1):
 			t.looking, t.cluster, t.live = true, c, live
 			start(c, t, live)
 			return
-		case s.starts.Tokens() < 1:
+		case s.starts.TokensAt(now) < 1:
 			due = now.Add(liveEvery)
 		default:
 			due = now.Add(credentialEvery)
@@ -198,7 +204,7 @@ func (s *Survey) index() {
 	}
 	s.indexed, s.listed = s.fleet, seq.Map(s.fleet.Clusters, func(c *ops.Cluster) *target {
 		t := s.target(c.ID)
-		t.listed = c
+		t.listed, t.nodes = c, c.Nodes()
 		return t
 	})
 }

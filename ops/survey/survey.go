@@ -75,7 +75,8 @@ type target struct {
 	runners map[string]ops.Reading[ops.Runner] // by the rotation's ID
 	heldAt  map[string]int                     // the Ready nodes of each pool that the autoscaler failed to grow
 
-	schedule // guarded by the survey's lock
+	credentials *rate.Limiter // its subscription's
+	schedule                  // guarded by the survey's lock
 }
 
 // New does no I/O.
@@ -100,19 +101,17 @@ func (s *Survey) Signs() *ops.FleetSigns {
 func (s *Survey) target(id ops.ClusterID) *target {
 	key := id.Key()
 	if s.targets[key] == nil {
-		s.targets[key] = &target{turn: make(chan struct{}, 1)}
+		subscription := strings.ToLower(id.Subscription)
+		if s.credentials[subscription] == nil {
+			s.credentials[subscription] = rate.NewLimiter(rate.Every(credentialEvery), credentialBurst)
+		}
+		s.targets[key] = &target{turn: make(chan struct{}, 1), credentials: s.credentials[subscription]}
 	}
 	return s.targets[key]
 }
 
-// affords reports whether a look is within the subscription's share of requests, and counts it. It needs the lock.
-func (s *Survey) affords(id ops.ClusterID, t *target) bool {
-	key := strings.ToLower(id.Subscription)
-	if s.credentials[key] == nil {
-		s.credentials[key] = rate.NewLimiter(rate.Every(credentialEvery), credentialBurst)
-	}
-	return t.signedIn || s.credentials[key].Allow()
-}
+// affords reports whether a look is within the subscription's share of requests, and counts it. It needs the survey's lock.
+func (t *target) affords(now time.Time) bool { return t.signedIn || t.credentials.AllowN(now, 1) }
 
 // look reads a cluster's signs and records them. live is what a watch has of the cluster, if one is open. signedIn is called
 // once the look needs nothing more from Azure.

@@ -34,7 +34,7 @@ func (s *Survey) Sweep(ctx context.Context, clusters []*ops.Cluster, found func(
 		}
 		s.mu.Lock()
 		t := s.target(c.ID)
-		affordable := s.affords(c.ID, t)
+		affordable := t.affords(time.Now())
 		s.mu.Unlock()
 		key := strings.ToLower(c.ID.Subscription)
 		if lanes[key] == nil {
