@@ -13,15 +13,17 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/atomicfile"
+	"akspool/ops/seq"
 )
 
 const (
 	saveEvery = 5 * time.Minute
 	// cacheLife is how long a cluster is remembered, and how long the file of another login stays.
 	cacheLife = 30 * 24 * time.Hour
-	// largestCache bounds the wait for the first frame.
-	largestCache = 32 << 20
-	cachePrefix  = "fleet-"
+	// These two bound the wait for the first frame.
+	mostCachedPools = 30_000
+	largestCache    = 32 << 20
+	cachePrefix     = "fleet-"
 )
 
 // Cache is where the last known fleet is kept from one start to the next. The zero value keeps none.
@@ -96,13 +98,13 @@ func (w *Watcher) keepCache(ctx context.Context) {
 
 func (c Cache) save(key string, fleet *ops.Fleet) error {
 	c.prune()
+	if pools := seq.Sum(fleet.Clusters, func(c *ops.Cluster) int { return len(c.Pools) }); pools > mostCachedPools {
+		_ = os.Remove(c.path(key)) // an earlier one would never be replaced
+		return fmt.Errorf("it has %d pools, and at most %d are kept", pools, mostCachedPools)
+	}
 	data, err := encodeFleet(fleet, key)
 	if err != nil {
 		return err
-	}
-	if len(data) > largestCache {
-		_ = os.Remove(c.path(key)) // an earlier one would never be replaced
-		return fmt.Errorf("it would take %d MiB", len(data)>>20)
 	}
 	return atomicfile.Write(c.path(key), data)
 }

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -73,17 +74,19 @@ func encodeFleet(fleet *ops.Fleet, owner string) ([]byte, error) {
 }
 
 func encodePool(p ops.Pool) cachedPool {
-	var members []string
-	for key, value := range gjson.Parse(string(p.Spec)).ForEach {
+	var scratch [1 << 10]byte // a fleet has many thousands of pools, so each is built in place and copied once
+	members := append(scratch[:0], '{')
+	gjson.Parse(string(p.Spec)).ForEach(func(key, value gjson.Result) bool {
 		if slices.Contains(cachedProperties, key.Str) {
-			members = append(members, key.Raw+":"+value.Raw)
+			members = append(append(append(append(members, key.Raw...), ':'), value.Raw...), ',')
 		}
-	}
-	spec := props.Spec("{" + strings.Join(members, ",") + "}")
+		return true
+	})
+	spec := append(bytes.TrimSuffix(members, []byte(",")), '}')
 	if p.Claimed { // without a rotation's own tags, the row would hide that it is unfinished
-		spec = spec.With(bareIntent(p))
+		return cachedPool{p.Name, json.RawMessage(props.Spec(spec).With(bareIntent(p)))}
 	}
-	return cachedPool{p.Name, json.RawMessage(spec)}
+	return cachedPool{p.Name, bytes.Clone(spec)}
 }
 
 // bareIntent sets tags that say which rotation the pool is in. The change, the consents and the owner are the user's text.
