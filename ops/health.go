@@ -71,11 +71,14 @@ type Signs struct {
 type FleetSigns struct{ ByKey map[string]Reading[*Signs] }
 
 // Of is still loading for any other cluster. f may be nil.
-func (f *FleetSigns) Of(id ClusterID) Reading[*Signs] {
+func (f *FleetSigns) Of(id ClusterID) Reading[*Signs] { return f.OfKey(id.Key()) }
+
+// OfKey is Of for a caller that has kept the cluster's Key.
+func (f *FleetSigns) OfKey(key string) Reading[*Signs] {
 	if f == nil {
 		return Reading[*Signs]{}
 	}
-	return f.ByKey[id.Key()]
+	return f.ByKey[key]
 }
 
 // Tally counts the Ready nodes, and the pods that the scheduler cannot place.

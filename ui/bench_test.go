@@ -135,6 +135,15 @@ func BenchmarkSnapshotOfClusters(b *testing.B) {
 	}
 }
 
+func BenchmarkSignsInTheListOfAllPools(b *testing.B) {
+	fleet := bigFleet(benchRows, 10)
+	m := showing(b, fleet)
+	m.Update(uitest.Key("p"))
+	for b.Loop() {
+		m.Update(&ops.Snapshot{Fleet: fleet, Signs: &ops.FleetSigns{}})
+	}
+}
+
 // BenchmarkScrollALongLog is the viewport's share of a key on the progress screen, when the log is full.
 func BenchmarkScrollALongLog(b *testing.B) {
 	line := widget.Line{widget.S(theme.Muted, "03:58:03"), widget.S(theme.Muted, "   evicted pod shop/checkout-6d5445946d-phhvx from vmss000000")}

@@ -46,6 +46,14 @@ func TestTheSelectionStaysWhereTheOperatorPutIt(t *testing.T) {
 	})
 }
 
+func TestTheListOfAllPoolsFollowsTheirHealth(t *testing.T) {
+	troubled().run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
+		op.Sees("1 failing").Press("p").SeesRow("calm", "system", "Healthy")
+		w.Cluster("calm").Apply(manifest.NodeCondition("system/0", "DiskPressure", "True", "KubeletHasDiskPressure", "kubelet has disk pressure"))
+		op.SeesRow("calm", "system", "Degraded").SeesRow("full", "web", "Failing")
+	})
+}
+
 func TestEachFixInTheFleetIsOneKeyAway(t *testing.T) {
 	troubled().run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
 		op.Sees("3 clusters").Press("W").Sees("in 3 clusters").SeesRow("▌", "Failing", "full", "web").SeesRow("Degraded", "dusty").Lacks("calm")

@@ -27,6 +27,7 @@ type clusterRow struct {
 
 type clusters struct {
 	browser[*clusterRow]
+	rows     rowCache[*clusterRow]
 	fleet    *ops.Fleet
 	signs    *ops.FleetSigns
 	incident Incident
@@ -80,22 +81,14 @@ func (s *clusters) Refresh() {
 	if fleet == s.fleet && signs == s.signs {
 		return
 	}
-	known := make(map[*ops.Cluster]*clusterRow, len(fleet.Clusters))
-	for _, r := range s.list.All() {
-		known[r.Cluster] = r
-	}
 	var pools, nodes int
 	var levels []ops.Level
-	rows := seq.Map(fleet.Clusters, func(c *ops.Cluster) *clusterRow {
-		r := known[c]
-		if r == nil || c.BusySince != nil || r.signs != signs.Of(c.ID) { // a cluster never changes, but a busy one's health does with time
-			r = s.newRow(c)
-		}
-		if pools, nodes = pools+len(c.Pools), nodes+r.nodes; r.health != ops.NotLookedAt && !c.Stopped && !c.Cached {
+	rows := s.rows.of(s.ctx.Snapshot, s.newRow)
+	for _, r := range rows {
+		if pools, nodes = pools+len(r.Pools), nodes+r.nodes; r.health != ops.NotLookedAt && !r.Stopped && !r.Cached {
 			levels = append(levels, r.health.Level)
 		}
-		return r
-	})
+	}
 	if fleet != s.fleet {
 		s.sizes, s.versions = nil, nil
 	}

@@ -28,27 +28,24 @@ type poolRow struct {
 	workloads []*poolWorkload
 }
 
-func poolRows(ctx *screen.Context, clusters ...*ops.Cluster) []*poolRow {
-	var rows []*poolRow
-	for _, c := range clusters {
-		condition := conditionOf(ctx, c)
-		for i := range c.Pools {
-			r := &poolRow{Pool: &c.Pools[i], cluster: c, bounds: c.Pools[i].Range(), version: c.Pools[i].ShownVersion(nil)}
-			if r.health = ops.PoolHealth(condition.faults, r.Name); condition.signs.Known() {
-				r.pending = condition.signs.Value.Pools[r.Name].Pending
-			}
-			if r.Claimed {
-				if rotation, found := c.RotationOf(r.Name); found {
-					r.rotation = &rotation
-				}
-			}
-			rows = append(rows, r)
+func poolRows(ctx *screen.Context, c *ops.Cluster) []*poolRow {
+	rows, condition := make([]*poolRow, len(c.Pools)), conditionOf(ctx, c)
+	for i := range c.Pools {
+		r := &poolRow{Pool: &c.Pools[i], cluster: c, bounds: c.Pools[i].Range(), version: c.Pools[i].ShownVersion(nil)}
+		if r.health = ops.PoolHealth(condition.faults, r.Name); condition.signs.Known() {
+			r.pending = condition.signs.Value.Pools[r.Name].Pending
 		}
-		// Azure lists a pool last once it has been replaced. By name it keeps its place, beside its temporary pool.
-		slices.SortFunc(rows[len(rows)-len(c.Pools):], func(a, b *poolRow) int {
-			return cmp.Or(choose(a.System(), 0, 1)-choose(b.System(), 0, 1), byName(a.Name, b.Name))
-		})
+		if r.Claimed {
+			if rotation, found := c.RotationOf(r.Name); found {
+				r.rotation = &rotation
+			}
+		}
+		rows[i] = r
 	}
+	// Azure lists a pool last once it has been replaced. By name it keeps its place, beside its temporary pool.
+	slices.SortFunc(rows, func(a, b *poolRow) int {
+		return cmp.Or(choose(a.System(), 0, 1)-choose(b.System(), 0, 1), byName(a.Name, b.Name))
+	})
 	return rows
 }
 

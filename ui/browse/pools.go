@@ -17,6 +17,7 @@ type pools struct {
 
 	fleet   *ops.Fleet
 	signs   *ops.FleetSigns
+	rows    rowCache[[]*poolRow] // of the list that covers all clusters
 	kube    ops.Reading[*ops.Kube]
 	summary widget.Line
 	mistake error // in the filter
@@ -72,7 +73,7 @@ func (s *pools) load() {
 	listed := s.fleet != nil && s.cluster != nil && (s.gone || s.fleet.Cluster(s.cluster.ID) != nil)
 	defer s.seekTrouble()
 	if s.fleet, s.signs = s.ctx.Snapshot.Fleet, s.ctx.Snapshot.Signs; s.cluster == nil {
-		s.list.Set(poolRows(s.ctx, s.fleet.Clusters...))
+		s.list.Set(slices.Concat(s.rows.of(s.ctx.Snapshot, func(c *ops.Cluster) []*poolRow { return poolRows(s.ctx, c) })...))
 		return
 	}
 	current := s.fleet.Cluster(s.cluster.ID)
