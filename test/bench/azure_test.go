@@ -136,7 +136,7 @@ func TestPlanningASizeChange(t *testing.T) {
 	id := strings.Replace(shop().ID(), "resourcegroups", "resourceGroups", 1)
 	r.SetUpTofu(estate.Subscription, fmt.Sprintf(resource, id, "Standard_D8s_v5"))
 	r.Run("tofu", "import", "azurerm_kubernetes_cluster_node_pool.apps", id+"/agentPools/apps")
-	ours := r.timed(`"pod-fit"`, 1, line(akspool, "rotate rg-main/aks-main apps --node-vm-size Standard_D8s_v5 --dry-run -o json")...)
+	ours := r.timed("Room is needed for 18 pods", 1, line(akspool, "rotate rg-main/aks-main apps --node-vm-size Standard_D8s_v5 --dry-run -o json")...)
 	got := medians(func() sample {
 		r.Must(os.RemoveAll(r.cacheDir())) // so that the sizes are fetched each time
 		defer func() {
