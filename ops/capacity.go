@@ -39,6 +39,11 @@ func (s Size) Architecture() string {
 	return "amd64"
 }
 
+// MissingZones are those of the wanted zones in which the size is not offered.
+func (s Size) MissingZones(wanted []string) []string {
+	return seq.Filter(wanted, func(zone string) bool { return !slices.Contains(s.Zones, zone) })
+}
+
 // Sizes is a region's catalogue.
 type Sizes []Size
 

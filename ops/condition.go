@@ -3,6 +3,7 @@ package ops
 import (
 	"time"
 
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -18,12 +19,12 @@ func (c Condition) Describe(now time.Time) string {
 	return text
 }
 
-// Troubles names the node's faults other than not being Ready, which its Status has.
-func (n *Node) Troubles() (names []string) {
-	for _, c := range n.Faults() {
-		if c.Type != "Ready" {
-			names = append(names, c.Type)
-		}
-	}
-	return names
+// OtherFaults are the node's faults other than not being Ready, which its Status has.
+func (n *Node) OtherFaults() []Condition {
+	return seq.Filter(n.Faults(), func(c Condition) bool { return c.Type != "Ready" })
+}
+
+// Troubles are the names of its OtherFaults.
+func (n *Node) Troubles() []string {
+	return seq.Map(n.OtherFaults(), func(c Condition) string { return c.Type })
 }

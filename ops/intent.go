@@ -162,6 +162,9 @@ func (c Cluster) RotationOf(name string) (Rotation, bool) {
 	return seq.Find(c.Rotations(), func(r Rotation) bool { return r.Pool == name || r.Via == name })
 }
 
+// UsesLease reports whether its runner holds a Lease, which one that does not use Kubernetes cannot.
+func (in Intent) UsesLease() bool { return !in.Drain.None && in.Goal != RestartAutoscaler }
+
 // Diffs are the change that the rotation makes. Once the original pool is gone, the tags no longer have it.
 func (r Rotation) Diffs() []props.Diff {
 	var diffs []props.Diff

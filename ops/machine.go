@@ -2,11 +2,11 @@ package ops
 
 import "regexp"
 
-// MachinePattern matches a text that names the pool's scale set, or one of its machines or nodes.
+// MachinePattern is a regular expression for a text that names the pool's scale set, or one of its machines or nodes.
 // https://learn.microsoft.com/azure/aks/node-access
-func MachinePattern(pool string) *regexp.Regexp {
+func MachinePattern(pool string) string {
 	name := regexp.QuoteMeta(pool)
-	return regexp.MustCompile(`(?i)\baks-` + name + `-\d+-|\baks` + name + `([0-9a-z]{6})?($|[^-\w])`)
+	return `(?i)\baks-` + name + `-\d+-|\baks` + name + `([0-9a-z]{6})?($|[^-\w])`
 }
 
 // MachineState is a VM's instance view.

@@ -126,7 +126,10 @@ func (p Pool) With(edits ...props.Edit) Pool {
 }
 
 // ID is the ARM resource ID.
-func (p Pool) ID() string { return p.Cluster.String() + "/agentPools/" + p.Name }
+func (p Pool) ID() string { return p.Cluster.PoolID(p.Name) }
+
+// PoolID is the resource ID of a pool, which need not exist.
+func (id ClusterID) PoolID(name string) string { return id.String() + "/agentPools/" + name }
 
 // System reports whether the pool hosts the cluster's own pods.
 func (p Pool) System() bool { return strings.EqualFold(p.Mode, "System") }

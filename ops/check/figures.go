@@ -22,7 +22,7 @@ func Verified(name ops.Check) string {
 func headroom(limits func(*Subject) []resourceLimit, unit string) func(*Subject) []string {
 	return func(s *Subject) []string {
 		return seq.Map(limits(s), func(a resourceLimit) string {
-			peak, end := a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0])
+			peak, end := a.peakAndEnd(s.States)
 			now := fmt.Sprintf("%d are in use now", a.used)
 			if a.basis != "" {
 				now = fmt.Sprintf("%s, %d are needed now", a.basis, a.used)

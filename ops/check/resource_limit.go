@@ -38,6 +38,11 @@ func (a resourceLimit) needed(states [][]ops.Pool) int {
 	return a.total(a.peak(states)) - a.total(states[0])
 }
 
+// peakAndEnd are the use at its highest, and after the last state.
+func (a resourceLimit) peakAndEnd(states [][]ops.Pool) (peak, end int) {
+	return a.used + a.needed(states), a.used + a.total(states[len(states)-1]) - a.total(states[0])
+}
+
 func (a resourceLimit) allows(states [][]ops.Pool) bool { return a.needed(states) <= a.free() }
 
 // grows reports whether the change asks for machines, now or through an autoscaler.
@@ -85,7 +90,8 @@ func (s *Subject) shortfall(a resourceLimit, f ops.Finding) ops.Finding {
 		if a.basis != "" {
 			what = "the need"
 		}
-		f.Message += fmt.Sprintf("; %s peaks at %d and ends at %d", what, a.used+a.needed(s.States), a.used+a.total(s.States[len(s.States)-1])-a.total(s.States[0]))
+		peak, end := a.peakAndEnd(s.States)
+		f.Message += fmt.Sprintf("; %s peaks at %d and ends at %d", what, peak, end)
 		f.Offers = s.smallerRotations()
 	case s.Plan.Upgrades():
 		if f.Offers = s.smallerSurge(); len(f.Offers) == 0 {

@@ -77,7 +77,7 @@ func (s *Subject) judgeSize(pool ops.Pool) []ops.Finding {
 	case size.Restricted:
 		return []ops.Finding{OverridableBlocker("Choose another size.", "%s is not offered to this subscription in %s", size.Name, region)}
 	}
-	missing := slices.DeleteFunc(pool.Zones(), func(zone string) bool { return slices.Contains(size.Zones, zone) })
+	missing := size.MissingZones(pool.Zones())
 	if len(missing) == 0 {
 		return nil
 	}

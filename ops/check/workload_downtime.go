@@ -64,10 +64,7 @@ func faultyNodes(s *Subject) (findings []ops.Finding) {
 		} else if !n.Ready {
 			faults = append(faults, "is NotReady")
 		}
-		for _, c := range n.Faults() {
-			if c.Type == "Ready" {
-				continue
-			}
+		for _, c := range n.OtherFaults() {
 			fault := "has the condition " + c.Type + "=" + c.Status
 			if c.Message != "" {
 				fault += fmt.Sprintf(" (%.120q)", c.Message)

@@ -38,7 +38,7 @@ func classify(text string) string {
 
 // names reports whether a text or resource ID mentions the pool or its scale set.
 func names(text string, p ops.Pool) bool {
-	return regexp.MustCompile(ops.MachinePattern(p.Name).String() + `|/agentPools/` + regexp.QuoteMeta(p.Name) + `\b`).MatchString(text)
+	return regexp.MustCompile(ops.MachinePattern(p.Name) + `|/agentPools/` + regexp.QuoteMeta(p.Name) + `\b`).MatchString(text)
 }
 
 // failures are the recent errors about a pool, from every source, newest first.

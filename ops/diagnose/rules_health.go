@@ -150,7 +150,7 @@ func (s site) aboutNodes(id string, nodes []*ops.Node, one, several string) *Cau
 }
 
 func (c *inquiry) nodeEvidence(id string, n *ops.Node) (found []Evidence) {
-	faults := seq.Filter(n.Faults(), func(f ops.Condition) bool { return f.Type != "Ready" })
+	faults := n.OtherFaults()
 	switch {
 	case !n.Ready:
 		faults = slices.Insert(faults, 0, n.Readiness())
@@ -217,7 +217,7 @@ func (s site) notReady(nodes []*ops.Node) *Cause {
 
 // problemsOf are the faults of a Ready node: the kubelet's pressures, the network's, and the node problem detector's.
 func problemsOf(n *ops.Node) []ops.Condition {
-	return seq.Filter(n.Faults(), func(f ops.Condition) bool { return f.Type != "Ready" && !scheduledName.MatchString(f.Type) })
+	return seq.Filter(n.OtherFaults(), func(f ops.Condition) bool { return !scheduledName.MatchString(f.Type) })
 }
 
 // https://kubernetes.io/docs/concepts/scheduling-eviction/node-pressure-eviction/

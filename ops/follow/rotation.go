@@ -64,7 +64,7 @@ func title(r ops.Rotation) string {
 
 // claimOf is the write that stored the intent: the first that succeeded on the pool once the plan had been made.
 func claimOf(r ops.Rotation, c ops.Cluster, log []ops.LoggedOperation) (ops.LoggedOperation, bool) {
-	writes := on(c.ID.String()+"/agentPools/"+r.Pool, log)
+	writes := on(c.ID.PoolID(r.Pool), log)
 	slices.Reverse(writes)
 	return seq.Find(writes, func(op ops.LoggedOperation) bool {
 		return op.Status != string(ops.Failed) && op.Began.Sub(r.Started).Abs() < time.Minute

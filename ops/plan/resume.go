@@ -84,7 +84,7 @@ func validResize(change ops.Change, _ ops.Pool, cluster ops.Cluster) *errs.Error
 // killed looks alive, and the run itself waits for the Lease.
 func (d *draft) reportRunner() {
 	r, found := d.Cluster.RotationOf(d.Change.Pool)
-	if !found || r.Drain.None || r.Goal == ops.RestartAutoscaler {
+	if !found || !r.UsesLease() {
 		return
 	}
 	var lease ops.Reading[ops.Runner]

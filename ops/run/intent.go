@@ -30,7 +30,7 @@ func (r *runner) runIntent() result {
 		r.update(func(run *ops.Run) { run.CanRollBack = found && rotation.CanRollBack() && in.Direction != ops.Back })
 		return rotate.Next(in, seen)
 	}
-	err := l.runWithLease(in.Pool, !in.Drain.None && in.Goal != ops.RestartAutoscaler)
+	err := l.runWithLease(in.Pool, in.UsesLease())
 	if l.withdrawn {
 		return result{state: ops.RunFailed, err: errs.From(err)}
 	}

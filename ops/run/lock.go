@@ -145,7 +145,7 @@ func (l *loop) lease(pool string) (_ func(), err error) {
 func (rs *Runs) ReadRunner(ctx context.Context, r facts.Request) (ops.Runner, error) {
 	rotation, _ := r.Cluster.RotationOf(r.Key)
 	switch {
-	case rotation.Drain.None || rotation.Goal == ops.RestartAutoscaler:
+	case !rotation.UsesLease():
 		return ops.Runner{}, errs.Errorf(errs.Remote, "the %s does not use Kubernetes, so its runner holds no Lease", rotation.Goal.Noun())
 	case r.Cluster.Stopped:
 		return ops.Runner{}, errs.Errorf(errs.Remote, "cluster %s is stopped", r.Cluster.ID.Name)

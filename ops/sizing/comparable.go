@@ -141,7 +141,7 @@ func (n Need) diskObjection(s ops.Size) string {
 // https://learn.microsoft.com/azure/aks/generation-2-vm
 func (n Need) settingsObjection(s ops.Size) string {
 	p := n.Pool
-	absent := seq.Filter(p.Zones(), func(zone string) bool { return !slices.Contains(s.Zones, zone) })
+	absent := s.MissingZones(p.Zones())
 	switch os := p.OSSKU(p.Version); {
 	case len(absent) > 0:
 		return "it is not offered in zone " + strings.Join(absent, ", ")

@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
@@ -22,10 +23,10 @@ var verbs = map[string]string{
 
 // fromAzure separates the operations on the pool and its machines from those on its cluster.
 func fromAzure(set *facts.Set, pool string, period time.Duration) (own, ofCluster []Entry) {
-	c, machines := set.Cluster, ops.MachinePattern(pool)
+	c, machines := set.Cluster, regexp.MustCompile(ops.MachinePattern(pool))
 	for _, op := range facts.Operations.At(set, facts.LogKey(c.ID.Group, period)).Value {
 		switch {
-		case strings.EqualFold(op.Resource, c.ID.String()+"/agentPools/"+pool):
+		case strings.EqualFold(op.Resource, c.ID.PoolID(pool)):
 			own = append(own, entryOf(op, "pool "+pool))
 		case strings.EqualFold(op.Resource, c.ID.String()):
 			ofCluster = append(ofCluster, entryOf(op, "cluster "+c.ID.Name))

@@ -4,6 +4,7 @@ package timeline
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -109,7 +110,7 @@ func Of(set *facts.Set, pool string, period time.Duration, history ops.Reading[[
 
 // fromAutoscaler folds the event that each pod gets for the same scale-up.
 func fromAutoscaler(events []ops.KubeEvent, pool string) []Entry {
-	named := ops.MachinePattern(pool).MatchString
+	named := regexp.MustCompile(ops.MachinePattern(pool)).MatchString
 	ofNode := func(e ops.KubeEvent) bool { return e.Kind == "Node" && named(e.Name) }
 	events = seq.Filter(events, func(e ops.KubeEvent) bool { return e.Reason != "FailedScheduling" && (named(e.Message) || ofNode(e)) })
 	what := func(e ops.KubeEvent) string {
