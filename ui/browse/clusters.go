@@ -145,7 +145,7 @@ func (s *clusters) View(width, height int) []widget.Line {
 		}
 		return s.view(warnings, summary, s.pane, width, height)
 	case f.Err != nil:
-		return widget.Notice(theme.Bad, screen.Sentence(f.Err.Summary()), s.ctx.Reword(f.Err.Fix), width, height)
+		return s.ctx.Failure(f.Err, width, height)
 	case !f.Listed:
 		return widget.Loading("Signing in and listing subscriptions", "", width, height)
 	case !f.Answered():

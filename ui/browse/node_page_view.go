@@ -132,10 +132,7 @@ func (p *nodePage) eventLines(width, newest int) []widget.Line {
 		prefix := widget.Concat(widget.Text(theme.Warn, choose(e.Warning, theme.Alert, " ")+" "), muted(screen.Ago(e.At)).Fit(10))
 		lines = append(lines, widget.Hang(prefix, choose(e.Warning, theme.Warn, theme.Plain), e.Reason+": "+e.Message, width)...)
 	}
-	if len(shown) < len(events) {
-		heading = widget.Heading("Events", width, widget.F(theme.Muted, " %d of %d", len(shown), len(events)))
-	}
-	return append([]widget.Line{heading}, lines...)
+	return append([]widget.Line{widget.CountedHeading("Events", width, len(shown), len(events))}, lines...)
 }
 
 func (p *nodePage) podLines(width int) []widget.Line {

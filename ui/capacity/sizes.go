@@ -48,21 +48,12 @@ func OpenSizes(ctx *screen.Context, cluster ops.Cluster, pool string) {
 		show := func(reading ops.Reading[[]ops.SizeOption], complete bool) {
 			reading.Value = slices.SortedFunc(slices.Values(reading.Value), sizing.ComparableFirst)
 			post(func() {
-				s.show(reading, change.SizeFacts{Region: current.Location, Pool: model, Zones: model.Zones(), Complete: complete})
+				s.reading, s.facts = reading, change.SizeFacts{Region: current.Location, Pool: model, Zones: model.Zones(), Complete: complete}
+				s.SetAtTop(reading.Value) // the order changes as the quota arrives
 			})
 		}
 		show(e.SizeOptions(work, current, pool, func(reading ops.Reading[[]ops.SizeOption]) { show(reading, false) }), true)
 	})
-}
-
-// show keeps a cursor at the top, since the order changes as the quota arrives.
-func (s *sizes) show(reading ops.Reading[[]ops.SizeOption], facts change.SizeFacts) {
-	selected, had := s.Selected()
-	atTop := !had || selected.Name == s.Rows()[0].Name
-	s.reading, s.facts = reading, facts
-	if s.Set(reading.Value); atTop {
-		s.Select(func(ops.SizeOption) bool { return true })
-	}
 }
 
 var sizeKeys = screen.Declare("VM sizes",

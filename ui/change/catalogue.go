@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/sizing"
 	"akspool/ops/txt"
 )
 
@@ -33,7 +34,7 @@ func (f *form) loadSizes(pool string) {
 	engine, cluster := f.ctx.Engine, f.cluster
 	c.stop = f.ctx.Go(f, func(ctx context.Context, post func(func())) {
 		show := func(sizes ops.Reading[[]ops.SizeOption], complete bool) {
-			sizes.Value = slices.SortedFunc(slices.Values(sizes.Value), bySeries)
+			sizes.Value = slices.SortedFunc(slices.Values(sizes.Value), sizing.ComparableFirst)
 			post(func() {
 				if c.Reading, c.complete = sizes, complete; c.arrived != nil {
 					c.arrived()

@@ -9,7 +9,6 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/seq"
-	"akspool/ops/sizing"
 	"akspool/ops/txt"
 )
 
@@ -20,8 +19,6 @@ var shapeWord = regexp.MustCompile(`^(\d+)(v?cpus?|c|gi?b|g|gpus?)$`)
 var separators = strings.NewReplacer("standard_", "", "_", "")
 
 func searchName(name string) string { return separators.Replace(strings.ToLower(name)) }
-
-func bySeries(a, b ops.SizeOption) int { return sizing.ComparableFirst(a, b) }
 
 // searchSizes keeps the sizes that match every word: first the one that is named, then those whose name starts so.
 // If there is none, it keeps those whose names have the letters in order, so that d8v5 finds Standard_D8s_v5.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"akspool/ops"
+	"akspool/ops/sizing"
 )
 
 func TestSizesAreFoundByNameOrShape(t *testing.T) {
@@ -20,7 +21,7 @@ func TestSizesAreFoundByNameOrShape(t *testing.T) {
 	} {
 		all = append(all, ops.SizeOption{Size: size})
 	}
-	slices.SortFunc(all, bySeries)
+	slices.SortFunc(all, sizing.ComparableFirst)
 	for query, want := range map[string]string{
 		"":                        "D8ps_v6 D8s_v5 D16s_v5 D8s_v3 E8-4s_v5 NC24ads_A100_v4",
 		"stand":                   "D8ps_v6 D8s_v5 D16s_v5 D8s_v3 E8-4s_v5 NC24ads_A100_v4",

@@ -3,14 +3,12 @@ package change
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"akspool/ops"
 	"akspool/ops/lifecycle"
-	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/theme"
@@ -138,7 +136,7 @@ func (f SizeFacts) Describe(o ops.SizeOption, width int) []widget.Line {
 
 // problem says why a size may not work, in brief and as a sentence. The plan's checks decide.
 func (f SizeFacts) problem(o ops.SizeOption) (brief, detail string) {
-	absent := seq.Filter(f.Zones, func(zone string) bool { return !slices.Contains(o.Zones, zone) })
+	absent := o.MissingZones(f.Zones)
 	switch nodes := max(o.NodesNeeded, 1); {
 	case o.Restricted:
 		return "not offered", "This subscription cannot use the size in " + f.Region + "."

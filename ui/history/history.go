@@ -110,7 +110,7 @@ func (p *page) columns() []widget.Column[*journal.Record] {
 func (p *page) View(width, height int) []widget.Line {
 	switch {
 	case p.err != nil:
-		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.ctx.Reword(p.err.Fix), width, height)
+		return p.ctx.Failure(p.err, width, height)
 	case !p.loaded:
 		return widget.Loading("Reading the history", "", width, height)
 	case len(p.All()) == 0:

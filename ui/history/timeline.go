@@ -70,19 +70,12 @@ func (p *timelinePage) read() {
 	p.stop = p.ctx.Go(p, func(work context.Context, post func(func())) {
 		show := func(t timeline.Timeline, err error) {
 			post(func() {
-				if p.timeline, p.err = t, errs.From(err); !p.moved() {
-					defer p.Move(-len(t.Entries)) // newer entries may arrive above the first
-				}
-				p.Set(t.Entries)
+				p.timeline, p.err = t, errs.From(err)
+				p.SetAtTop(t.Entries)
 			})
 		}
 		show(p.ctx.Engine.Timeline(work, cluster, p.pool, period, func(partial timeline.Timeline) { show(partial, nil) }))
 	})
-}
-
-func (p *timelinePage) moved() bool {
-	selected, _ := p.Selected()
-	return slices.Index(p.Rows(), selected) > 0
 }
 
 var entryColumns = []widget.Column[timeline.Entry]{
@@ -109,7 +102,7 @@ func (p *timelinePage) View(width, height int) []widget.Line {
 	t := p.timeline
 	switch {
 	case p.err != nil:
-		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.ctx.Reword(p.err.Fix), width, height)
+		return p.ctx.Failure(p.err, width, height)
 	case t.To.IsZero() || len(t.Entries) == 0 && len(t.Pending) > 0:
 		return widget.Loading("Reading the timeline", "", width, height)
 	}

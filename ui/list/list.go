@@ -50,6 +50,15 @@ func (l *List[T]) Set(rows []T) {
 	l.sort()
 }
 
+// SetAtTop is Set for rows that are still arriving. A selection on the first row stays there, whichever row that becomes.
+func (l *List[T]) SetAtTop(rows []T) {
+	selected, had := l.Selected()
+	atTop := !had || l.Same(selected, l.Rows()[0])
+	if l.Set(rows); atTop {
+		l.Move(-len(l.Rows()))
+	}
+}
+
 // All are the rows that were set, whatever the filter.
 func (l *List[T]) All() []T { return l.given }
 

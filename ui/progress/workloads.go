@@ -95,10 +95,7 @@ func workloadLines(run ops.Run, width, height int) []widget.Line {
 		return nil
 	}
 	shown := rows[:min(len(rows), height-2)]
-	heading := widget.Heading("Workloads", width)
-	if len(shown) < len(rows) {
-		heading = widget.Heading("Workloads", width, widget.F(theme.Muted, " %d of %d", len(shown), len(rows)))
-	}
+	heading := widget.CountedHeading("Workloads", width, len(shown), len(rows))
 	return append([]widget.Line{heading}, widget.StaticTable(placementColumns(run), shown, width, len(shown)+1)...)
 }
 
@@ -108,11 +105,9 @@ func changeLines(run ops.Run, width, height int) []widget.Line {
 	if height < 2 || len(diffs) == 0 {
 		return nil
 	}
-	lines := []widget.Line{widget.Heading("Change", width)}
-	if len(diffs) >= height {
-		lines[0] = widget.Heading("Change", width, widget.F(theme.Muted, " %d of %d", height-1, len(diffs)))
-	}
-	for _, text := range seq.Map(diffs[:min(len(diffs), height-1)], props.Diff.String) {
+	shown := diffs[:min(len(diffs), height-1)]
+	lines := []widget.Line{widget.CountedHeading("Change", width, len(shown), len(diffs))}
+	for _, text := range seq.Map(shown, props.Diff.String) {
 		lines = append(lines, widget.Text(theme.Plain, text).Indent(2).Clip(width))
 	}
 	return lines

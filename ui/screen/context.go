@@ -9,8 +9,10 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ui/theme"
+	"akspool/ui/widget"
 )
 
 // Toast is a passing message above the footer.
@@ -105,6 +107,11 @@ func (c *Context) Cluster(id ops.ClusterID) *ops.Cluster {
 		return c.Found
 	}
 	return nil
+}
+
+// Failure fills a screen that has only an error to show.
+func (c *Context) Failure(err *errs.Error, width, height int) []widget.Line {
+	return widget.Notice(theme.Bad, Sentence(err.Summary()), c.Reword(err.Fix), width, height)
 }
 
 // NotRead is the refusal of a change to a cluster that is known only from the cache.

@@ -130,11 +130,8 @@ func (s *fleet) add(d diagnose.Diagnosis) {
 	if len(d.Entries()) == 0 {
 		return
 	}
-	atTop := len(s.Rows()) == 0 || s.Same(s.selected(), s.Rows()[0])
 	s.found = append(s.found, d)
-	if s.Set(diagnose.WorstFirst(s.found)); atTop {
-		s.Move(-len(s.Rows()))
-	}
+	s.SetAtTop(diagnose.WorstFirst(s.found))
 }
 
 func (s *fleet) View(width, height int) []widget.Line {

@@ -21,7 +21,7 @@ const (
 func (p *page) View(width, height int) []widget.Line {
 	p.offerLines = nil
 	if p.err != nil {
-		return widget.Notice(theme.Bad, screen.Sentence(p.err.Summary()), p.ctx.Reword(p.err.Fix), width, height)
+		return p.ctx.Failure(p.err, width, height)
 	}
 	d, measure := p.diagnosis, min(width-2, maxMeasure)
 	var lines []widget.Line

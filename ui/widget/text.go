@@ -53,6 +53,14 @@ func Heading(title string, width int, remark ...Span) Line {
 	return Concat(text, Rule(width-text.Width()-1).Indent(1))
 }
 
+// CountedHeading says how many of a section's items are shown, unless all are.
+func CountedHeading(title string, width, shown, all int) Line {
+	if shown == all {
+		return Heading(title, width)
+	}
+	return Heading(title, width, F(theme.Muted, " %d of %d", shown, all))
+}
+
 // Row is a line of a list, with the two-cell gutter in which the selection is marked.
 func Row(line Line, selected bool, width int) Line {
 	if !selected {
