@@ -1,0 +1,44 @@
+package ops
+
+import "strings"
+
+// Prices are Azure's list prices in one region. The zero value knows none.
+type Prices struct {
+	PriceTerms
+	VMs   map[string]Rates   `json:"vms"`   // by the size's name in lower case
+	Disks map[string]float64 `json:"disks"` // for a month, by tier, such as P10
+}
+
+// PriceTerms say what kind of figure a price is.
+type PriceTerms struct {
+	Currency     string  `json:"currency"`
+	Discount     float64 `json:"discount,omitempty"`     // the share that the configuration takes off the list price
+	Illustrative bool    `json:"illustrative,omitempty"` // the endpoint says that its prices are not real
+}
+
+// Rates are the hourly list prices of one VM size. A rate that Azure does not list is zero.
+type Rates struct {
+	Linux       float64 `json:"linux,omitempty"`
+	Windows     float64 `json:"windows,omitempty"`
+	LinuxSpot   float64 `json:"linuxSpot,omitempty"`
+	WindowsSpot float64 `json:"windowsSpot,omitempty"`
+}
+
+// Hourly is the price of one VM, less the discount.
+func (p Prices) Hourly(size string, windows, spot bool) Money {
+	rates := p.VMs[strings.ToLower(size)]
+	switch {
+	case windows && spot:
+		return p.discounted(rates.WindowsSpot)
+	case windows:
+		return p.discounted(rates.Windows)
+	case spot:
+		return p.discounted(rates.LinuxSpot)
+	}
+	return p.discounted(rates.Linux)
+}
+
+// DiskMonthly is the price of one managed disk, less the discount.
+func (p Prices) DiskMonthly(tier string) Money { return p.discounted(p.Disks[tier]) }
+
+func (p Prices) discounted(list float64) Money { return Money{list * (1 - p.Discount), list > 0} }
