@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/audit"
 	"akspool/ops/connect"
 	"akspool/ops/doctor"
 	"akspool/ops/facts"
@@ -45,6 +46,7 @@ type Options struct {
 	// Patterns of clusters that take no write, or only after their name is typed.
 	ReadOnlyClusters, ProtectedClusters []string
 	Drain                               ops.DrainOptions // defaults for what a change leaves zero
+	Silences                            []audit.Silence
 
 	Refresh  time.Duration // of what is on screen; 0 for the default
 	Poll     time.Duration // of operations and gates; 0 for the default
