@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +12,7 @@ import (
 // Markdown writes the diagnosis for an incident channel.
 func (d Diagnosis) Markdown() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "# Diagnosis of %s\n\nMade at %s.\n", markdownText(d.Subject()), d.At.UTC().Format(time.DateTime+" UTC"))
+	fmt.Fprintf(&out, "# Diagnosis of %s\n\nMade at %s.\n", txt.Markdown(d.Subject()), d.At.UTC().Format(time.DateTime+" UTC"))
 	if len(d.Causes) == 0 {
 		out.WriteString("\nNo cause found.\n")
 	}
@@ -24,7 +23,7 @@ func (d Diagnosis) Markdown() string {
 		out.WriteString("\n## Elsewhere in the cluster\n\n")
 	}
 	for _, cause := range d.Elsewhere {
-		fmt.Fprintf(&out, "- %s\n", markdownText(cause.Summary))
+		fmt.Fprintf(&out, "- %s\n", txt.Markdown(cause.Summary))
 	}
 	gaps := slices.Clone(d.Gaps)
 	for _, source := range d.Pending {
@@ -34,7 +33,7 @@ func (d Diagnosis) Markdown() string {
 		out.WriteString("\n## Not checked\n\n")
 	}
 	for _, gap := range gaps {
-		fmt.Fprintf(&out, "- **%s**: %s\n", markdownText(gap.Source), markdownText(gap.Reason))
+		fmt.Fprintf(&out, "- **%s**: %s\n", txt.Markdown(gap.Source), txt.Markdown(gap.Reason))
 	}
 	return out.String()
 }
@@ -54,30 +53,20 @@ func FleetMarkdown(entries []Entry, at time.Time) string {
 }
 
 func (c Cause) writeMarkdown(out *strings.Builder, rank int, now time.Time) {
-	fmt.Fprintf(out, "\n## %d. %s\n\n", rank, markdownText(c.Summary))
+	fmt.Fprintf(out, "\n## %d. %s\n\n", rank, txt.Markdown(c.Summary))
 	for _, e := range c.FoldedEvidence() {
 		age := ""
 		if !e.At.IsZero() {
 			age = ", " + txt.Brief(now.Sub(e.At)) + " ago"
 		}
-		fmt.Fprintf(out, "- **%s**%s: %s\n", markdownText(e.Source), age, markdownText(e.Text))
+		fmt.Fprintf(out, "- **%s**%s: %s\n", txt.Markdown(e.Source), age, txt.Markdown(e.Text))
 	}
 	for _, effect := range c.Effects {
-		fmt.Fprintf(out, "- **Effect**: %s\n", markdownText(effect))
+		fmt.Fprintf(out, "- **Effect**: %s\n", txt.Markdown(effect))
 	}
-	fmt.Fprintf(out, "\n**Fix:** %s\n", markdownText(c.Fix))
+	fmt.Fprintf(out, "\n**Fix:** %s\n", txt.Markdown(c.Fix))
 	for _, offer := range c.Offers {
 		// A command is one line that starts with the program's name, so nothing in it can close the fence.
-		fmt.Fprintf(out, "\n*%s*\n\n```sh\n%s\n```\n", markdownText(offer.Label), txt.Clean(offer.Change.Command()))
+		fmt.Fprintf(out, "\n*%s*\n\n```sh\n%s\n```\n", txt.Markdown(offer.Label), txt.Clean(offer.Change.Command()))
 	}
-}
-
-// markup finds what CommonMark, or a chat's mentions, would act on. An underscore inside a word is plain text,
-// so VM sizes stay readable.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&#@]|\\b_+|_+\\b")
-
-func markdownText(text string) string {
-	return markup.ReplaceAllStringFunc(txt.Clean(text), func(run string) string {
-		return `\` + strings.Join(strings.Split(run, ""), `\`)
-	})
 }

@@ -4,9 +4,6 @@ package why
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -15,7 +12,6 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/seq"
 	"akspool/ui/screen"
-	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
@@ -144,18 +140,5 @@ func (p *page) save() {
 }
 
 func save(ctx *screen.Context, subject string, at time.Time, markdown string) {
-	name := filepath.Base(fmt.Sprintf("why-%s-%s.md", subject, at.Format("20060102-150405")))
-	ctx.Go(ctx.Top(), func(_ context.Context, post func(func())) {
-		path, err := filepath.Abs(name)
-		if err == nil {
-			err = os.WriteFile(path, []byte(markdown), 0o644)
-		}
-		post(func() {
-			if err != nil {
-				ctx.Toast(theme.Bad, fmt.Sprintf("The diagnosis was not saved: %v. Press %s to copy it.", err, ctx.KeyOf("copy")))
-			} else {
-				ctx.Toast(theme.Good, "Saved "+path)
-			}
-		})
-	})
+	ctx.Save("diagnosis", "why-"+subject, ".md", at, markdown)
 }
