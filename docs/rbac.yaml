@@ -30,6 +30,10 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs]
     verbs: [list, watch]
+  # This rule is optional too. With it, right-sizing shows what nodes and pods use now.
+  - apiGroups: [metrics.k8s.io]
+    resources: [nodes, pods]
+    verbs: [list]
   # The last three rules serve the diagnosis and the views of events. NodePools exist only with node auto-provisioning.
   - apiGroups: [karpenter.sh]
     resources: [nodepools]

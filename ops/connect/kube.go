@@ -21,6 +21,8 @@ type Kube interface {
 	NodeEvents(ctx context.Context, node string) ([]ops.KubeEvent, error)
 	Warnings(ctx context.Context) ([]ops.KubeEvent, error)
 	NodePools(ctx context.Context) ([]ops.NodePool, error)
+	NodeUsage(ctx context.Context) (ops.UsageSample, error)
+	PodUsage(ctx context.Context) (ops.UsageSample, error)
 	AutoscalerStatus(ctx context.Context) (string, error)
 	// MissingRights lists what the login may not do, as "verb resource": to look, and to drain.
 	MissingRights(ctx context.Context) (look, drain []string, err error)
@@ -51,6 +53,8 @@ func (cs *Connections) ProvideFacts(g *gather.Gatherer) {
 	})
 	provide(cs, g, facts.Warnings, Kube.Warnings)
 	provide(cs, g, facts.NodePools, Kube.NodePools)
+	provide(cs, g, facts.NodeUsage, Kube.NodeUsage)
+	provide(cs, g, facts.PodUsage, Kube.PodUsage)
 	provide(cs, g, facts.AutoscalerStatus, Kube.AutoscalerStatus)
 	provide(cs, g, facts.MissingDrainRights, func(kube Kube, ctx context.Context) ([]string, error) {
 		_, drain, err := kube.MissingRights(ctx)

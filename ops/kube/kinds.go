@@ -22,6 +22,9 @@ var (
 	leases     = resource{coordination, "leases"}
 	nodePools  = resource{karpenter, "nodepools"}
 	reviews    = resource{authz, "selfsubjectaccessreviews"}
+
+	nodeMetrics = resource{metrics, "nodes"}
+	podMetrics  = resource{metrics, "pods"}
 )
 
 const unfinished = "status.phase!=Succeeded,status.phase!=Failed"

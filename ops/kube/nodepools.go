@@ -3,11 +3,9 @@ package kube
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"akspool/ops"
 	"akspool/ops/errs"
@@ -35,12 +33,7 @@ type nodePool struct {
 
 // NodePools are those of node auto-provisioning.
 func (c *Conn) NodePools(ctx context.Context) ([]ops.NodePool, error) {
-	var body []byte
-	err := c.api.call(ctx, "list nodepools", func(ctx context.Context, s *session) error {
-		result := s.request(http.MethodGet, nodePools).SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx)
-		body, _ = result.Raw() // Error has the server's own message
-		return result.Error()
-	})
+	body, err := c.listJSON(ctx, nodePools, "list nodepools")
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,16 @@ func listEach[O runtime.Object](ctx context.Context, c *client, q selection, tak
 	return err
 }
 
+// listJSON lists a resource whose types akspool does not link.
+func (c *Conn) listJSON(ctx context.Context, r resource, doing string) (body []byte, err error) {
+	err = c.api.call(ctx, doing, func(ctx context.Context, s *session) error {
+		result := s.request(http.MethodGet, r).SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx)
+		body, _ = result.Raw() // Error has the server's own message
+		return result.Error()
+	})
+	return body, err
+}
+
 // ReadNodes reads a pool's nodes, with their pods, without any cache.
 func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) {
 	var found []*ops.Node

@@ -44,6 +44,7 @@ var (
 	coordination = coordinationv1.SchemeGroupVersion
 	authz        = authorizationv1.SchemeGroupVersion
 	karpenter    = schema.GroupVersion{Group: "karpenter.sh", Version: "v1"}
+	metrics      = schema.GroupVersion{Group: "metrics.k8s.io", Version: "v1beta1"} // metrics-server does not serve v1
 )
 
 // codecs know only these groups, and are built on first use: client-go's own scheme costs every command 4 ms.
@@ -199,7 +200,7 @@ func (c *client) signIn(ctx context.Context) (s *session, err error) {
 	if err != nil {
 		return nil, unusable(err)
 	}
-	for _, group := range []schema.GroupVersion{core, apps, batch, policy, coordination, authz, karpenter} {
+	for _, group := range []schema.GroupVersion{core, apps, batch, policy, coordination, authz, karpenter, metrics} {
 		if config.GroupVersion, config.APIPath = &group, "/apis"; group == core {
 			config.APIPath = "/api"
 		}
