@@ -45,6 +45,7 @@ type Cluster struct {
 	Private          bool
 	EntraID          bool
 	WindowsProfile   bool
+	HybridBenefit    bool   // the Windows nodes run on licences that the owner already has
 	AutoProvisioning bool   // Karpenter creates nodes outside the pools
 	UpgradeChannel   string // of the Kubernetes version; empty or "none" if it is off
 	NodeOSChannel    string // of the node image

@@ -26,6 +26,7 @@ type Plan struct {
 	Before           Footprint    `json:"before"`
 	Peak             Footprint    `json:"peak"`
 	After            Footprint    `json:"after"`
+	Cost             Cost         `json:"cost"`
 	Notes            []string     `json:"notes,omitempty"`
 	WayBack          *Offer       `json:"wayBack,omitempty"`
 	// Offers are better ways to make the same change.

@@ -60,6 +60,7 @@ func readProperty(cluster *ops.Cluster, property string, value gjson.Result) {
 		cluster.EntraID = value.IsObject()
 	case "windowsProfile":
 		cluster.WindowsProfile = value.IsObject()
+		cluster.HybridBenefit = strings.EqualFold(value.Get("licenseType").Str, "Windows_Server")
 	case "nodeProvisioningProfile":
 		cluster.AutoProvisioning = strings.EqualFold(value.Get("mode").Str, "Auto")
 	case "hostedSystemProfile":

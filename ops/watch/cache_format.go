@@ -42,6 +42,7 @@ type (
 		Stopped  bool         `json:"stopped,omitempty"`
 		Private  bool         `json:"private,omitempty"`
 		EntraID  bool         `json:"entraID,omitempty"`
+		Hybrid   bool         `json:"hybridBenefit,omitempty"`
 		Partial  bool         `json:"partial,omitempty"`
 		Pools    []cachedPool `json:"pools"`
 	}
@@ -55,7 +56,7 @@ type (
 var cachedProperties = []string{
 	"type", "mode", "osType", "osSKU", "vmSize", "count", "enableAutoScaling", "minCount", "maxCount", "scaleSetPriority",
 	"availabilityZones", "orchestratorVersion", "currentOrchestratorVersion", "nodeImageVersion", "provisioningState", "powerState",
-	"virtualMachinesProfile", "virtualMachineNodesStatus",
+	"virtualMachinesProfile", "virtualMachineNodesStatus", "osDiskType", "osDiskSizeGB",
 }
 
 func encodeFleet(fleet *ops.Fleet, owner string) ([]byte, error) {
@@ -67,7 +68,7 @@ func encodeFleet(fleet *ops.Fleet, owner string) ([]byte, error) {
 		Clusters: seq.Map(fleet.Clusters, func(c *ops.Cluster) cachedCluster {
 			return cachedCluster{
 				ID: c.ID.String(), ReadAt: c.ReadAt, Location: c.Location, Version: c.Version, Tier: c.Tier, State: string(c.State),
-				Stopped: c.Stopped, Private: c.Private, EntraID: c.EntraID, Partial: c.Partial, Pools: seq.Map(c.Pools, encodePool),
+				Stopped: c.Stopped, Private: c.Private, EntraID: c.EntraID, Hybrid: c.HybridBenefit, Partial: c.Partial, Pools: seq.Map(c.Pools, encodePool),
 			}
 		}),
 	})
@@ -123,7 +124,7 @@ func decodeFleet(data []byte, owner string) (subscriptions []ops.Subscription, c
 		clusters = append(clusters, ops.Cluster{
 			ID: id, SubscriptionName: name, ReadAt: c.ReadAt, Cached: true,
 			Location: txt.Clean(c.Location), Version: txt.Clean(c.Version), Tier: txt.Clean(c.Tier), State: ops.State(txt.Clean(c.State)),
-			Stopped: c.Stopped, Private: c.Private, EntraID: c.EntraID, Partial: c.Partial,
+			Stopped: c.Stopped, Private: c.Private, EntraID: c.EntraID, HybridBenefit: c.Hybrid, Partial: c.Partial,
 			Pools: seq.Map(c.Pools, func(p cachedPool) ops.Pool { return ops.NewPool(id, p.Name, props.Spec(p.Properties)).Cleaned() }),
 		})
 	}
