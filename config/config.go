@@ -16,6 +16,7 @@ import (
 
 	"akspool/config/yamlfile"
 	"akspool/ops"
+	"akspool/ops/audit"
 	"akspool/ops/errs"
 	"akspool/ops/props"
 )
@@ -38,6 +39,7 @@ type Config struct {
 	FleetHealth bool
 	Keys        map[string][]string
 	Presets     []props.Preset // by name
+	Silences    []audit.Silence
 
 	StateDir, CacheDir string // empty without a home directory
 
@@ -66,7 +68,7 @@ func Load(from Sources) (Config, error) {
 	l := loader{Sources: from, Config: Config{Mouse: true, FleetHealth: true}}
 	l.StateDir = directory(from.Getenv, "XDG_STATE_HOME", ".local/state", "LOCALAPPDATA")
 	l.CacheDir = directory(from.Getenv, "XDG_CACHE_HOME", ".cache", "LOCALAPPDATA")
-	for _, step := range []func() error{l.readFile, l.readSettings, l.readRoutes, l.readKeys, l.readPresets} {
+	for _, step := range []func() error{l.readFile, l.readSettings, l.readRoutes, l.readKeys, l.readPresets, l.readSilences} {
 		if err := step(); err != nil {
 			invalid := *errs.From(err)
 			invalid.Kind = errs.Invalid
@@ -110,6 +112,9 @@ type file struct {
 		Soak    text `yaml:"soak"`
 		Timeout text `yaml:"timeout"`
 	} `yaml:"drain"`
+	Audit struct {
+		Silence []yamlfile.Located[silence] `yaml:"silence"`
+	} `yaml:"audit"`
 	Routes  []yamlfile.Located[route]                         `yaml:"routes"`
 	Keys    map[string]text                                   `yaml:"keys"`
 	Presets map[string]map[string]yamlfile.Located[yaml.Node] `yaml:"presets"`

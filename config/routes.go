@@ -26,18 +26,13 @@ type route struct {
 func (l *loader) readRoutes() error {
 	for i, entry := range l.file.Routes {
 		r, written := ops.Route{Source: l.at(entry.Line)}, entry.Value
-		for _, s := range []setting{
+		if err := l.readEntry("routes", []setting{
 			{key: "clusters", inFile: written.Clusters, parse: list(&r.Clusters, pattern)},
 			{key: "context", inFile: written.Context, parse: one(&r.Context, template)},
 			{key: "kubeconfig", inFile: written.Kubeconfig, parse: one(&r.Kubeconfig, l.filePath)},
 			{key: "proxy", inFile: written.Proxy, parse: one(&r.Proxy, proxy)},
-		} {
-			if s.inFile.Line == 0 {
-				continue
-			}
-			if _, err := s.parse(s.inFile.Value); err != nil {
-				return withPlace(l.at(s.inFile.Line)+": routes."+s.key, err)
-			}
+		}); err != nil {
+			return err
 		}
 		switch {
 		case len(r.Clusters) == 0:
@@ -51,6 +46,19 @@ func (l *loader) readRoutes() error {
 			shown += " (overridden by the flags)"
 		}
 		l.note(fmt.Sprintf("routes.%d", i+1), shown, r.Source)
+	}
+	return nil
+}
+
+// readEntry parses the settings that an entry of a list has.
+func (l *loader) readEntry(list string, settings []setting) error {
+	for _, s := range settings {
+		if s.inFile.Line == 0 {
+			continue
+		}
+		if _, err := s.parse(s.inFile.Value); err != nil {
+			return withPlace(l.at(s.inFile.Line)+": "+list+"."+s.key, err)
+		}
 	}
 	return nil
 }

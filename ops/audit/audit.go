@@ -51,7 +51,7 @@ func Run(set *facts.Set, rules []*Rule, silences []Silence) Report {
 	for _, rule := range rules {
 		for _, f := range rule.judge(&subject{set}) {
 			f.Rule, f.Cluster, f.Source = rule.Name, set.Cluster.ID, cmp.Or(f.Source, rule.Source)
-			f.Silenced = silencedBy(silences, rule.Name, f.Cluster)
+			f.Silenced = silencedBy(silences, f, set.Now)
 			report.Findings = append(report.Findings, f)
 		}
 	}
