@@ -80,6 +80,10 @@ func (s *Scenario) check() error {
 	for _, a := range s.Settings.Activity {
 		wants("activity", "cluster", a.Cluster)
 	}
+	for _, u := range s.Settings.Usage {
+		wants("usage", "cluster", u.Cluster)
+		wants("usage", "pool", u.Pool)
+	}
 	for _, name := range s.Settings.Unreachable {
 		wants("unreachable", "cluster", name)
 	}

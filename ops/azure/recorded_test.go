@@ -39,9 +39,11 @@ var readers = []struct {
 	{"compute-usages", readQuotas},
 	{"locks-", readLocks},
 	{"tenants-", readTenants},
+	{"monitor-metrics-", readMetrics},
+	{"node-metrics", nil}, {"pod-metrics", nil}, // package kube reads these
 	// akspool asks for none of these.
-	{"run-command-", nil}, {"kubernetes-versions", nil}, {"maintenance-", nil}, {"monitor-metrics-", nil},
-	{"node-metrics", nil}, {"pod-metrics", nil}, {"retail-prices-", nil},
+	{"run-command-", nil}, {"kubernetes-versions", nil}, {"maintenance-", nil},
+	{"retail-prices-", nil},
 }
 
 func TestEveryRecordedReplyIsRead(t *testing.T) {

@@ -3,6 +3,8 @@ package arm
 import (
 	"slices"
 	"time"
+
+	"akspool/sim/link"
 )
 
 // Settings are Azure's part of scenario.yaml. In every entry, an empty name stands for all.
@@ -23,6 +25,7 @@ type Settings struct {
 	Roles         []Role         `yaml:"roles"`       // that the caller also has
 	Locks         []Lock         `yaml:"locks"`
 	Policies      []Policy       `yaml:"policies"`
+	Usage         []link.Usage   `yaml:"usage"`
 	Versions      `yaml:",inline"`
 
 	PageSize   int           `yaml:"pageSize"`   // default 100

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Check finds the entries that would do nothing, or not what was meant. The clusters' pools have sizesInUse.
@@ -61,6 +62,13 @@ func (s Settings) Check(sizesInUse []string) error {
 		kinds := []Work{Create, Scale, Update, Upgrade, Delete}
 		demand(f.Work == "" || slices.Contains(kinds, Work(strings.ToLower(string(f.Work)))), "failures: the operation %q is none of %v", f.Work, kinds)
 		counts("failures", f.Times)
+	}
+	for _, u := range s.Usage {
+		demand(min(u.CPU, u.Memory, u.PeakCPU, u.PeakMemory) >= 0 && max(u.CPU, u.Memory, u.PeakCPU, u.PeakMemory) <= 1000, "usage: a share is not from 0 to 1000")
+		demand(u.PeakNodes >= 0 && u.PeakNodes <= 1000, "usage: peakNodes is not from 0 to 1000")
+		demand(u.PeakAgo >= 0 && u.PeakAgo <= 24*time.Hour && u.History >= 0 && u.History <= metricsKept, "usage: peakAgo can be up to 24h, and history up to 93 days")
+		demand(u.Workload == "" || u.PeakNodes == 0 && u.History == 0 && !u.NoHistory, "usage: peakNodes, history and noHistory cannot be set for a workload")
+		demand(!u.NoMetricsServer || u.Pool+u.Workload == "", "usage: noMetricsServer can be set only for a whole cluster")
 	}
 	for _, role := range s.Roles {
 		demand(strings.HasPrefix(role.Scope, "/subscriptions/") && len(role.Actions) > 0, "roles: each needs actions, and a resource ID as its scope")

@@ -51,6 +51,7 @@ func settings(main estate.Cluster) sim.Settings {
 			{Cluster: MainCluster, Pool: MainPool, Caller: "oncall@example.com", Ago: 3 * time.Hour},
 			{Cluster: MainCluster, Caller: "7c1d2a9e-4b6f-4e0a-9d35-2f8b61c0a7e4", Ago: 20 * time.Hour},
 		},
+		Usage:        usage,
 		Restrictions: []arm.Restriction{{Size: "Standard_NC8as_T4_v3", Zones: []string{"3"}}, {Size: "Standard_NC6s_v3"}},
 		Versions: arm.Versions{Snapshots: []arm.Snapshot{{
 			ID:   "/subscriptions/" + production + "/resourceGroups/rg-shop-prod/providers/Microsoft.ContainerService/snapshots/apps-tested",

@@ -19,7 +19,8 @@ import (
 
 // Cluster is the Kubernetes side of one simulated cluster.
 type Cluster struct {
-	cfg link.Cluster
+	cfg     link.Cluster
+	started time.Time
 
 	mu      sync.Mutex
 	booting bool            // what exists at the start has long been running
@@ -52,6 +53,7 @@ type Cluster struct {
 func New(cfg link.Cluster) (*Cluster, error) {
 	c := &Cluster{
 		cfg:           cfg,
+		started:       time.Now(),
 		booting:       true,
 		store:         newStore(),
 		faults:        faults{denied: map[right]bool{}, slow: map[string]time.Duration{}, dropped: make(chan struct{})},

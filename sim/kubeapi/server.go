@@ -3,7 +3,6 @@ package kubeapi
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -46,13 +45,15 @@ func (c *Cluster) serve(w http.ResponseWriter, r *http.Request) error {
 	if path == "apis/authorization.k8s.io/v1/selfsubjectaccessreviews" && r.Method == http.MethodPost {
 		return c.reviewAccess(w, r)
 	}
+	if resource, ok := strings.CutPrefix(path, groupPath(metricsVersion)+"/"); ok && r.Method == http.MethodGet {
+		return c.serveMetrics(w, resource)
+	}
 	request, ok := parseCall(r, path)
 	if !ok {
 		return c.describe(w, path)
 	}
 	if resource := strings.TrimSuffix(request.kind.plural+"/"+request.subresource, "/"); !c.allows(request.verb, resource) {
-		return apierrors.NewForbidden(request.kind.resource(), request.name,
-			fmt.Errorf("User \"clusterUser\" cannot %s resource %q in API group %q", request.verb, resource, request.kind.Group)) //nolint:staticcheck // the API server's wording
+		return forbidden(request.kind.resource(), request.name, request.verb, resource)
 	}
 	if err := c.admitSystemWrite(request); err != nil {
 		return err

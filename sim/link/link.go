@@ -22,6 +22,7 @@ type Cluster struct {
 	Objects           []byte // the scenario's multi-document YAML; may be empty
 	Speed             float64
 	Admission         Admission
+	Usage             []Usage // the entries for this cluster
 	Azure             Azure
 	Harm              func(Harm)   // must not call back into the simulator
 	Note              func(string) // hears what was left out of Objects; may be nil
