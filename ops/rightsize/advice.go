@@ -43,7 +43,10 @@ type Advice struct {
 	Requests    ops.Resources
 	Allocatable ops.Resources // of its nodes together
 	Pods        int           // that make these requests
-	Options     []Option      // the recommended one first
+	// History is the pool's past use, and Sample that of its nodes now. Each is loading, known, or has an error.
+	History ops.Reading[ops.UsageHistory]
+	Sample  ops.Reading[ops.Resources]
+	Options []Option // the recommended one first
 	// WhyNone is set if the search has ended without an option. It is one or more sentences.
 	WhyNone string
 	// Err is set, besides WhyNone, if the search could not be made, so that there may well be a cheaper layout.
