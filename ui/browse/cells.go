@@ -2,7 +2,6 @@ package browse
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 
@@ -30,23 +29,6 @@ func shareCell(share float64, bar int) widget.Line {
 		return percent
 	}
 	return widget.Concat(widget.Bar(style, share, bar), widget.Line{widget.Space(1)}, percent)
-}
-
-func cores(milliCPU int64) string {
-	if milliCPU > 0 && milliCPU < 1000 {
-		return fmt.Sprintf("%dm", milliCPU)
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(milliCPU)/1000), ".0")
-}
-
-func bytesize(bytes int64) string {
-	if bytes == 0 {
-		return "0"
-	}
-	if bytes < 1<<30 {
-		return fmt.Sprintf("%dMi", bytes>>20)
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(bytes)/(1<<30)), ".0") + "Gi"
 }
 
 func ageColumn[T any](drop int, created func(T) time.Time) widget.Column[T] {

@@ -6,14 +6,15 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/seq"
+	"akspool/ops/txt"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
 func addRequests(fs *widget.Facts, requested, allocatable ops.Resources) {
-	fs.Add("CPU requested", cores(requested.MilliCPU)+" of "+cores(allocatable.MilliCPU))
-	fs.Add("Memory requested", bytesize(requested.Memory)+" of "+bytesize(allocatable.Memory))
+	fs.Add("CPU requested", txt.Cores(requested.MilliCPU)+" of "+txt.Cores(allocatable.MilliCPU))
+	fs.Add("Memory requested", txt.Bytes(requested.Memory)+" of "+txt.Bytes(allocatable.Memory))
 }
 
 // panel is a detail pane.

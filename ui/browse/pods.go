@@ -100,8 +100,8 @@ func podColumns() []widget.Column[*ops.Pod] {
 		list.TextColumn("POD", theme.Plain, 26, 0, func(p *ops.Pod) string { return p.Name }),
 		list.TextColumn("NAMESPACE", theme.Muted, 11, 0, func(p *ops.Pod) string { return p.Namespace }),
 		{Title: "STATE", Cell: podStateCell, Compare: list.By(func(p *ops.Pod) string { return podStateCell(p).String() })},
-		request("CPU REQUESTED", 1, func(p *ops.Pod) int64 { return p.Requests.MilliCPU }, cores),
-		request("MEM REQUESTED", 2, func(p *ops.Pod) int64 { return p.Requests.Memory }, bytesize),
+		request("CPU REQUESTED", 1, func(p *ops.Pod) int64 { return p.Requests.MilliCPU }, txt.Cores),
+		request("MEM REQUESTED", 2, func(p *ops.Pod) int64 { return p.Requests.Memory }, txt.Bytes),
 		{Title: "OWNER", Drop: 4, Compare: list.By(func(p *ops.Pod) string { return p.Owner.Kind }), Cell: func(p *ops.Pod) widget.Line {
 			return choose(p.Bare(), widget.Text(theme.Warn, "none"), muted(p.Owner.Kind))
 		}},
@@ -118,7 +118,7 @@ func podFacts(k *ops.Kube, p *ops.Pod) widget.Facts {
 		fs.Add("Owner", choose(p.Bare(), "none: nothing replaces this pod if it is evicted", p.Owner.Kind+" "+p.Owner.Name))
 	}
 	fs.Add("Node", p.Node)
-	fs.Add("Requests", "CPU "+cores(p.Requests.MilliCPU)+", memory "+bytesize(p.Requests.Memory))
+	fs.Add("Requests", "CPU "+txt.Cores(p.Requests.MilliCPU)+", memory "+txt.Bytes(p.Requests.Memory))
 	for _, b := range k.BudgetsOf(p) {
 		fs.Add("Budget", fmt.Sprintf("%s, %s, allows %s now", b.Name, b.Rule, txt.Plural(b.Allowed, "disruption")))
 	}

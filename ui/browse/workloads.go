@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/seq"
+	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -42,8 +43,8 @@ func workloadColumns(k *ops.Kube) []widget.Column[*poolWorkload] {
 		}},
 		list.TextColumn("KIND", theme.Muted, 0, 2, func(t *poolWorkload) string { return t.id.Kind }),
 		list.NumberColumn("PODS", 0, func(t *poolWorkload) int { return t.pods }),
-		{Title: "CPU REQUESTED", Right: true, Cell: func(t *poolWorkload) widget.Line { return widget.Text(theme.Plain, cores(t.requests.MilliCPU)) }},
-		{Title: "MEM REQUESTED", Right: true, Cell: func(t *poolWorkload) widget.Line { return widget.Text(theme.Plain, bytesize(t.requests.Memory)) }},
+		{Title: "CPU REQUESTED", Right: true, Cell: func(t *poolWorkload) widget.Line { return widget.Text(theme.Plain, txt.Cores(t.requests.MilliCPU)) }},
+		{Title: "MEM REQUESTED", Right: true, Cell: func(t *poolWorkload) widget.Line { return widget.Text(theme.Plain, txt.Bytes(t.requests.Memory)) }},
 		{Title: "AVAILABLE", Right: true, Drop: 1, Cell: func(t *poolWorkload) widget.Line {
 			if w := k.Workloads[t.id]; w != nil && t.id.Kind != "CronJob" {
 				return widget.Line{widget.F(choose(w.Available < w.Wanted, theme.Warn, theme.Muted), "%d/%d", w.Available, w.Wanted)}
