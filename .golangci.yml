@@ -88,6 +88,8 @@ linters:
               desc: adapters implement the interfaces that their callers declare
             - pkg: akspool/ops/kube
               desc: adapters implement the interfaces that their callers declare
+            - pkg: akspool/ops/retail
+              desc: adapters implement the interfaces that their callers declare
         only-the-engine-starts-runs:
           files: ["**/ops/**", "!$test", "!**/ops/engine/**"]
           deny:

@@ -28,6 +28,7 @@ type Config struct {
 	Kubeconfig, Context string
 	Routes              ops.Routes // of the file; Kubeconfig and Context override them
 	Refresh, Poll       time.Duration
+	Prices              Prices
 
 	ReadOnly                            bool
 	ReadOnlyClusters, ProtectedClusters []string
@@ -93,17 +94,21 @@ const version = "1"
 type text = yamlfile.Located[[]string]
 
 type file struct {
-	Version       text `yaml:"version"`
-	Subscriptions text `yaml:"subscriptions"`
-	Cloud         text `yaml:"cloud"`
-	ARMEndpoint   text `yaml:"armEndpoint"`
-	Refresh       text `yaml:"refresh"`
-	Poll          text `yaml:"pollInterval"`
-	ReadOnly      text `yaml:"readOnly"`
-	Theme         text `yaml:"theme"`
-	Mouse         text `yaml:"mouse"`
-	FleetHealth   text `yaml:"fleetHealth"`
-	Clusters      struct {
+	Version        text `yaml:"version"`
+	Subscriptions  text `yaml:"subscriptions"`
+	Cloud          text `yaml:"cloud"`
+	ARMEndpoint    text `yaml:"armEndpoint"`
+	Refresh        text `yaml:"refresh"`
+	Poll           text `yaml:"pollInterval"`
+	ReadOnly       text `yaml:"readOnly"`
+	Theme          text `yaml:"theme"`
+	Mouse          text `yaml:"mouse"`
+	FleetHealth    text `yaml:"fleetHealth"`
+	Prices         text `yaml:"prices"`
+	PricesEndpoint text `yaml:"pricesEndpoint"`
+	Currency       text `yaml:"currency"`
+	Discount       text `yaml:"discount"`
+	Clusters       struct {
 		ReadOnly  text `yaml:"readOnly"`
 		Protected text `yaml:"protected"`
 	} `yaml:"clusters"`

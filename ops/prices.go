@@ -24,18 +24,23 @@ type Rates struct {
 	WindowsSpot float64 `json:"windowsSpot,omitempty"`
 }
 
+// Of is the rate for a system and a priority.
+func (r *Rates) Of(windows, spot bool) *float64 {
+	switch {
+	case windows && spot:
+		return &r.WindowsSpot
+	case windows:
+		return &r.Windows
+	case spot:
+		return &r.LinuxSpot
+	}
+	return &r.Linux
+}
+
 // Hourly is the price of one VM, less the discount.
 func (p Prices) Hourly(size string, windows, spot bool) Money {
 	rates := p.VMs[strings.ToLower(size)]
-	switch {
-	case windows && spot:
-		return p.discounted(rates.WindowsSpot)
-	case windows:
-		return p.discounted(rates.Windows)
-	case spot:
-		return p.discounted(rates.LinuxSpot)
-	}
-	return p.discounted(rates.Linux)
+	return p.discounted(*rates.Of(windows, spot))
 }
 
 // DiskMonthly is the price of one managed disk, less the discount.

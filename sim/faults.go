@@ -17,11 +17,12 @@ import (
 	"akspool/config/yamlfile"
 	"akspool/sim/arm"
 	"akspool/sim/login"
+	"akspool/sim/prices"
 )
 
 // Fault spoils the requests that it matches. Its times are real time.
 type Fault struct {
-	API    API    `yaml:"api"`    // default ARM
+	API    API    `yaml:"api"`    // default ARM, or Prices if the path names them
 	Method string `yaml:"method"` // default any
 	Path   string `yaml:"path"`   // a part of it, in any letter case
 	Skip   int    `yaml:"skip"`   // matches to let pass first
@@ -37,7 +38,7 @@ type Fault struct {
 }
 
 func (f *Fault) check() error {
-	apis := []API{ARM, Kube, Login}
+	apis := []API{ARM, Kube, Login, Prices}
 	switch {
 	case f.API != "" && !slices.Contains(apis, API(strings.ToLower(string(f.API)))):
 		return fmt.Errorf("a fault's api must be one of %v, not %q", apis, f.API)
@@ -49,6 +50,13 @@ func (f *Fault) check() error {
 		return errors.New("a fault's skip, times and retryAfter cannot be negative")
 	}
 	return nil
+}
+
+func (f *Fault) api() API {
+	if path := strings.ToLower(f.Path); strings.Contains(path, "retail") && strings.Contains(prices.Path, path) || strings.Trim(path, "/") == "prices" {
+		return cmp.Or(f.API, Prices)
+	}
+	return cmp.Or(f.API, ARM)
 }
 
 type faults struct {
@@ -78,7 +86,7 @@ func (fs *faults) take(api API, r *http.Request) Fault {
 	defer fs.mu.Unlock()
 	for i, f := range fs.active {
 		switch {
-		case !strings.EqualFold(string(cmp.Or(f.API, ARM)), string(api)), !strings.EqualFold(cmp.Or(f.Method, r.Method), r.Method):
+		case !strings.EqualFold(string(f.api()), string(api)), !strings.EqualFold(cmp.Or(f.Method, r.Method), r.Method):
 		case !strings.Contains(strings.ToLower(r.URL.Path), strings.ToLower(f.Path)):
 		case f.Skip > 0:
 			f.Skip--
@@ -101,13 +109,17 @@ func (f Fault) answer(api API, w http.ResponseWriter) {
 	if f.Drop {
 		panic(http.ErrAbortHandler)
 	}
-	if f.RetryAfter > 0 {
+	if f.RetryAfter > 0 && api == Prices {
+		w.Header().Set(prices.RetryHeader, strconv.Itoa(f.RetryAfter))
+	} else if f.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(f.RetryAfter))
 	}
 	plain, message := strings.ReplaceAll(http.StatusText(f.Status), " ", ""), cmp.Or(f.Message, http.StatusText(f.Status))
 	switch api {
 	case Kube:
 		writeKubeError(w, f.Status, cmp.Or(f.Code, plain), message)
+	case Prices:
+		prices.WriteError(w, f.Status, cmp.Or(f.Code, plain), message)
 	case Login:
 		login.WriteError(w, f.Status, cmp.Or(f.Code, "invalid_grant"), message)
 	default:

@@ -65,6 +65,7 @@ func (s *Server) Environment(caFile string) [][2]string {
 	variables := [][2]string{
 		{"AKSPOOL_ARM_ENDPOINT", s.URL}, {"AZURE_AUTHORITY_HOST", s.URL}, {"AZURE_TOKEN_CREDENTIALS", "EnvironmentCredential"},
 		{"AZURE_TENANT_ID", Tenant}, {"AZURE_CLIENT_ID", ClientID}, {"AZURE_CLIENT_SECRET", Secret}, {"SSL_CERT_FILE", caFile},
+		{"AKSPOOL_PRICES_ENDPOINT", s.URL},
 	}
 	if s.opts.Speed > 1 {
 		poll := max(time.Duration(float64(5*time.Second)/s.opts.Speed), 20*time.Millisecond)

@@ -14,6 +14,7 @@ import (
 	"akspool/sim/kubeapi"
 	"akspool/sim/link"
 	"akspool/sim/login"
+	"akspool/sim/prices"
 )
 
 // The login that the simulator takes.
@@ -34,14 +35,15 @@ type Options struct {
 	OnNote    func(string) // what was left out of the scenario
 }
 
-// API is one of the three that the simulator serves.
+// API is one of those that the simulator serves.
 type API string
 
 // The APIs.
 const (
-	ARM   API = "arm"
-	Kube  API = "kube"
-	Login API = "login"
+	ARM    API = "arm"
+	Kube   API = "kube"
+	Login  API = "login"
+	Prices API = "prices"
 )
 
 // World is a running scenario.
@@ -87,6 +89,8 @@ func apiOf(path string) API {
 		return Kube
 	case login.Serves(path):
 		return Login
+	case path == prices.Path:
+		return Prices
 	}
 	return ARM
 }
@@ -127,6 +131,8 @@ func (w *World) serve(api API, out http.ResponseWriter, r *http.Request) {
 	switch {
 	case api == Login:
 		w.Login.ServeHTTP(out, r)
+	case api == Prices:
+		prices.API{URL: w.URL, Offer: w.Azure.Offer}.ServeHTTP(out, r)
 	case api == Kube:
 		_, proxied := w.proxied.Load(r.RemoteAddr)
 		door, open := w.Azure.KubeAccess(r.URL.Path, proxied)

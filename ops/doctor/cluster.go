@@ -49,6 +49,9 @@ func (d Doctor) try(ctx context.Context, cluster ops.Cluster, source facts.AnySo
 		if err != nil && err.Kind == errs.Forbidden {
 			err = err.WithFix("Ask for %s on the %s.", info.Rights[0].Action, info.Rights[0].Scope)
 		}
+		if err != nil && err.Kind == errs.Refused { // the settings leave it out, which is no gap
+			return healthy(subject, info.Name, "not used, because %s", err.Summary())
+		}
 		if err != nil {
 			return gap(subject, info.Name, healthOf(err), info.Lost, err)
 		}

@@ -28,7 +28,8 @@ type Azure interface {
 }
 
 type Options struct {
-	Azure Azure
+	Azure  Azure
+	Prices PriceList
 	// Connect opens a cluster's Kubernetes API.
 	Connect func(ctx context.Context, cluster ops.Cluster) (connect.Kube, error)
 	// ReadLease reads one Lease of a cluster, without such a connection.
@@ -92,6 +93,7 @@ func New(opts Options) *Engine {
 	}}
 	opts.Azure.ProvideFacts(e.facts)
 	e.connections.ProvideFacts(e.facts)
+	gather.Provide(e.facts, facts.Prices, e.readPrices)
 	gather.Provide(e.facts, facts.Lease, e.runs.ReadRunner)
 	return e
 }
@@ -106,4 +108,5 @@ func (e *Engine) Close() {
 	e.unwatch()
 	e.watchMu.Unlock()
 	e.connections.Close()
+	e.opts.Prices.Close()
 }

@@ -46,6 +46,8 @@ type Request struct {
 	Change  ops.Change // that is being planned, if any
 	// ReadOnly forbids even the dry run of a write.
 	ReadOnly bool
+	// PricesBy is when a plan stops waiting for prices, however often it asks for some.
+	PricesBy time.Time
 	Key      string // which of the source's facts; empty if a cluster has only one
 }
 

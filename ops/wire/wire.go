@@ -19,16 +19,17 @@ import (
 
 // Settings are all that it takes to make an engine. The zero value means public Azure and the operator's own login.
 type Settings struct {
-	Engine engine.Options // Azure, Connect, ReadLease, Identity and FleetOwner are filled in here
+	Engine engine.Options // Azure, Prices, Connect, ReadLease, Identity and FleetOwner are filled in here
 
 	Cloud       string // one of Clouds; default public
 	ARMEndpoint string // a private cloud's ARM address; also turns authority discovery off
 	Login       *Login // replaces the environment's login
+	Prices      config.Prices
 
 	// Kubeconfig and Context replace the routes and the credentials that Azure hands out, if either is set.
 	Kubeconfig, Context string
 
-	Transport     http.RoundTripper // of calls to Azure and its login; nil for the system's
+	Transport     http.RoundTripper // of calls to Azure, its login and its price list; nil for the system's
 	KubeTransport http.RoundTripper // of calls to Kubernetes; nil follows the kubeconfig
 	Version       string            // for the User-Agent
 }
@@ -55,7 +56,7 @@ func New(s Settings) (*engine.Engine, error) {
 	}
 	s.Engine.Azure, s.Engine.Routes = client, clusters.routes
 	s.Engine.Connect, s.Engine.ReadLease, s.Engine.Identity = clusters.connect, clusters.readLease, clusters.identity
-	s.Engine.Probe = clusters.probe
+	s.Engine.Probe, s.Engine.Prices = clusters.probe, priceList(s, userAgent)
 	s.Engine.FleetOwner = func() string { return fleetOwner(target, s.Engine.Subscriptions) }
 	return engine.New(s.Engine), nil
 }
@@ -72,7 +73,7 @@ func fleetOwner(target azure.Options, subscriptions []string) string {
 // Configured are the settings that a configuration asks for.
 func Configured(cfg config.Config, log *slog.Logger, version string) Settings {
 	return Settings{
-		Cloud: cfg.Cloud, ARMEndpoint: cfg.ARMEndpoint, Kubeconfig: cfg.Kubeconfig, Context: cfg.Context, Version: version,
+		Cloud: cfg.Cloud, ARMEndpoint: cfg.ARMEndpoint, Kubeconfig: cfg.Kubeconfig, Context: cfg.Context, Prices: cfg.Prices, Version: version,
 		Engine: engine.Options{
 			Subscriptions: cfg.Subscriptions, Routes: cfg.Routes, Drain: cfg.Drain, Refresh: cfg.Refresh, Poll: cfg.Poll,
 			NoSurvey: !cfg.FleetHealth, ReadOnly: cfg.ReadOnly, ReadOnlyClusters: cfg.ReadOnlyClusters, ProtectedClusters: cfg.ProtectedClusters,

@@ -4,6 +4,7 @@ package wiretest
 import (
 	"testing"
 
+	"akspool/config"
 	"akspool/ops/engine"
 	"akspool/ops/wire"
 	"akspool/sim/simtest"
@@ -16,6 +17,7 @@ func Engine(t testing.TB, world *simtest.World, tweaks ...func(*wire.Settings)) 
 	settings := wire.Settings{
 		Engine:        engine.Options{StateDir: t.TempDir()},
 		ARMEndpoint:   world.URL,
+		Prices:        config.Prices{Endpoint: world.URL},
 		Login:         &wire.Login{Authority: world.URL, Tenant: world.Tenant, ClientID: world.ClientID, Secret: world.Secret},
 		Transport:     world.Transport(),
 		KubeTransport: world.Transport(),

@@ -58,8 +58,9 @@ func openDemo(scenario string, speed float64, cfg config.Config, log *slog.Logge
 		server.Close()
 		_ = os.RemoveAll(state)
 	}
+	cfg.Prices.Endpoint = server.URL
 	e, err := wire.New(wire.Settings{
-		ARMEndpoint: server.URL, Transport: server.Transport(),
+		ARMEndpoint: server.URL, Transport: server.Transport(), Prices: cfg.Prices,
 		Login: &wire.Login{Authority: server.URL, Tenant: sim.Tenant, ClientID: sim.ClientID, Secret: sim.Secret},
 		Engine: engine.Options{
 			ReadOnly: cfg.ReadOnly, Drain: cfg.Drain, StateDir: state, Log: log,
