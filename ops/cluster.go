@@ -35,6 +35,7 @@ type Cluster struct {
 	Location         string
 	Version          string // the control plane's exact version
 	Tier             string
+	LongTerm         bool // its support plan is long-term support
 	State            State
 	Stopped          bool
 	NodeGroup        string // the resource group of the machines

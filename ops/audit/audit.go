@@ -63,8 +63,8 @@ const staleAfter = 120 * 24 * time.Hour
 
 // Dated says in a sentence when the dates of support and retirement were checked, and whether that is too long ago.
 func Dated(now time.Time) (text string, stale bool) {
-	text = "The dates of support and retirement were last checked on " + lifecycle.Checked + "."
-	if checked, _ := time.Parse(time.DateOnly, lifecycle.Checked); now.Sub(checked) > staleAfter {
+	text = "The dates of support and retirement were last checked on " + lifecycle.Checked() + "."
+	if checked, _ := time.Parse(time.DateOnly, lifecycle.Checked()); now.Sub(checked) > staleAfter {
 		return fmt.Sprintf("%s That is %s ago, so later announcements are missing. Update akspool.", text, txt.Plural(int(now.Sub(checked).Hours()/24), "day")), true
 	}
 	return text, false

@@ -50,6 +50,8 @@ func readProperty(cluster *ops.Cluster, property string, value gjson.Result) {
 		cluster.Version = cmp.Or(text(value), cluster.Version)
 	case "kubernetesVersion":
 		cluster.Version = cmp.Or(cluster.Version, text(value))
+	case "supportPlan":
+		cluster.LongTerm = strings.EqualFold(value.Str, longTermPlan)
 	case "nodeResourceGroup":
 		cluster.NodeGroup = text(value)
 	case "maxAgentPools":

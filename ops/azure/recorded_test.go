@@ -39,10 +39,11 @@ var readers = []struct {
 	{"compute-usages", readQuotas},
 	{"locks-", readLocks},
 	{"tenants-", readTenants},
+	{"kubernetes-versions", readReleases},
 	{"monitor-metrics-", readMetrics},
 	{"node-metrics", nil}, {"pod-metrics", nil}, // package kube reads these
 	// akspool asks for none of these.
-	{"run-command-", nil}, {"kubernetes-versions", nil}, {"maintenance-", nil},
+	{"run-command-", nil}, {"maintenance-", nil},
 	{"retail-prices-", nil},
 }
 

@@ -4,19 +4,47 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"akspool/ops/seq"
 )
 
-// longTermSupport is the month in which AKS's long-term support of each minor version of Kubernetes 1 ends.
-// https://learn.microsoft.com/azure/aks/supported-kubernetes-versions
-var longTermSupport = map[int]string{
-	30: "2026-07", 31: "2026-11", 32: "2027-03", 33: "2027-07", 34: "2027-11", 35: "2028-03", 36: "2028-06", 37: "2028-10",
+type minor struct {
+	Minor, Ends  string
+	LongTermEnds string `yaml:"longTermEnds"`
 }
 
-const oldestListed = 30
+// KubernetesSource is the page with the release calendar.
+func KubernetesSource() string { return dates().Kubernetes.Source }
+
+// Minors are the versions in the calendar, such as 1.33, oldest first.
+func Minors() []string {
+	return seq.Map(dates().Kubernetes.Minors, func(m minor) string { return m.Minor })
+}
+
+// SupportEnds is the last day on which AKS plans to support a minor version. It is empty if the calendar lacks the version.
+func SupportEnds(version string, longTerm bool) string {
+	m, _ := seq.Find(dates().Kubernetes.Minors, func(m minor) bool { return m.Minor == version })
+	if longTerm {
+		return m.LongTermEnds
+	}
+	return m.Ends
+}
+
+// Ended reports whether, by the calendar, a support plan has ended for a minor version.
+func Ended(version string, longTerm bool, now time.Time) bool {
+	number := func(version string) (int, error) { return strconv.Atoi(strings.TrimPrefix(version, "1.")) }
+	n, err := number(version)
+	oldest, _ := number(dates().Kubernetes.Minors[0].Minor)
+	ends := SupportEnds(version, longTerm)
+	return err == nil && n <= oldest || ends != "" && DaysUntil(ends, now) < 0
+}
 
 // Unsupported reports whether AKS no longer supports a minor version, such as 1.29, under any support plan.
-func Unsupported(minor string, now time.Time) bool {
-	n, err := strconv.Atoi(strings.TrimPrefix(minor, "1."))
-	ends, listed := longTermSupport[n]
-	return err == nil && n < oldestListed || listed && ends < now.Format("2006-01")
+func Unsupported(version string, now time.Time) bool { return Ended(version, true, now) }
+
+// ForcedUpgrade is the first day on which AKS may upgrade a cluster by itself, if its support ends on the given day.
+// An empty day is long past.
+func ForcedUpgrade(supportEnds string) string {
+	forced := dates().ForcedUpgrades
+	return max(forced.From, addDays(supportEnds, forced.GraceDays+1))
 }

@@ -1,9 +1,9 @@
-// Package lifecycle has the dated facts that no API of Azure reports. It does no I/O.
 package lifecycle
 
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -13,15 +13,13 @@ type Series struct {
 	Retires    string // a date, as in 2028-05-01
 	Limited    bool   // it has capacity growth restrictions
 	Successors string // empty if Azure names none
-
-	keys string // its size names without their vCPUs, and its quota families
 }
 
 // Retiring reports whether a retirement has been announced, or has happened.
 func (s Series) Retiring() bool { return s.Retires != "" }
 
 func (s Series) Retired(now time.Time) bool {
-	return s.Retiring() && s.Retires <= max(Checked, now.Format(time.DateOnly))
+	return s.Retiring() && s.Retires <= max(Checked(), now.Format(time.DateOnly))
 }
 
 // Status is a few words for a table, and empty unless the series is retiring.
@@ -57,6 +55,9 @@ var (
 	family   = regexp.MustCompile(`(?i)\bstandard ?(\w+?) ?family\b`)
 )
 
+// SeriesSource is the page that announces the retirements.
+func SeriesSource() string { return dates().VirtualMachines.Source }
+
 // OfSize is the series of a VM size, such as Standard_D4s_v3.
 func OfSize(name string) Series {
 	return find(sizeName.ReplaceAllString(strings.ToLower(name), "$1$2"))
@@ -70,14 +71,14 @@ func OfFamily(text string) Series {
 	return Series{}
 }
 
-func find(key string) Series { return byKey[strings.ReplaceAll(key, "_", "")] }
+func find(key string) Series { return byKey()[strings.ReplaceAll(key, "_", "")] }
 
-var byKey = func() map[string]Series {
+var byKey = sync.OnceValue(func() map[string]Series {
 	index := map[string]Series{}
-	for _, s := range retiring {
-		for key := range strings.FieldsSeq(s.keys) {
-			index[key] = s
+	for _, s := range dates().VirtualMachines.Series {
+		for key := range strings.FieldsSeq(s.Keys) {
+			index[key] = s.Series
 		}
 	}
 	return index
-}()
+})

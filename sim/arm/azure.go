@@ -38,6 +38,7 @@ type Config struct {
 type Azure struct {
 	cfg    Config
 	routes *http.ServeMux
+	images releases
 
 	lifetime context.Context
 	stop     context.CancelFunc
@@ -63,7 +64,7 @@ func New(cfg Config) (*Azure, error) {
 		cfg.Speed = 1
 	}
 	a := &Azure{
-		cfg: cfg, settings: cfg.Settings.clone(), byID: map[string]*cluster{}, sizes: catalogue(cfg.Settings.Sizes),
+		cfg: cfg, images: releasesAt(time.Now()), settings: cfg.Settings.clone(), byID: map[string]*cluster{}, sizes: catalogue(cfg.Settings.Sizes),
 		operations: map[string]*operation{}, buckets: map[string]*rate.Limiter{},
 	}
 	a.lifetime, a.stop = context.WithCancel(context.Background())

@@ -43,7 +43,7 @@ func (c *cluster) applyDefaults(o object) (poolSpec, error) {
 	setDefault(o, "orchestratorVersion", c.spec.KubernetesVersion)
 	s.CurrentOrchestratorVersion = cmp.Or(s.CurrentOrchestratorVersion, latestPatch(cmp.Or(s.OrchestratorVersion, c.spec.KubernetesVersion), c.spec.CurrentKubernetesVersion))
 	set(o, "currentOrchestratorVersion", s.CurrentOrchestratorVersion)
-	setDefault(o, "nodeImageVersion", s.nodeImage(olderImages))
+	setDefault(o, "nodeImageVersion", s.nodeImage(c.azure.images.older))
 	defaultDisk(o, s, c.azure.size(s.groups()[0].Size))
 	if s.spot() {
 		addSpotMarks(o, s)

@@ -4,13 +4,18 @@ import (
 	"cmp"
 	"math"
 	"strings"
+	"time"
 )
 
-// Node image releases: pools in a scenario are a release behind, so that there is something to upgrade to.
-const (
-	olderImages  = "202601.07.0"
-	latestImages = "202602.13.0"
-)
+// releases are those of the node images. Pools in a scenario have the older one, so that there is something to upgrade to.
+type releases struct{ older, latest string }
+
+// releasesAt keeps both well within the 90 days for which an image is supported: https://learn.microsoft.com/azure/aks/support-policies
+// A clock that is set before February 2026 gets the releases of that month.
+func releasesAt(now time.Time) releases {
+	daysAgo := func(days int) string { return now.UTC().AddDate(0, 0, -days).Format("200601.02") + ".0" }
+	return releases{older: max("202601.07.0", daysAgo(28)), latest: max("202602.13.0", daysAgo(7))}
+}
 
 // osRelease resolves Ubuntu and AzureLinux: https://learn.microsoft.com/azure/aks/upgrade-os-version
 func (s poolSpec) osRelease() string {

@@ -38,7 +38,7 @@ func getUpgradeProfile(p *pool, _ *request) (reply, *refusal) {
 		"id": encode(p.id() + "/upgradeProfiles/default"), "name": encode("default"), "type": encode(onPools + "upgradeProfiles"),
 		"properties": object{
 			"kubernetesVersion": encode(p.spec.CurrentOrchestratorVersion), "osType": encode(p.spec.OSType),
-			"latestNodeImageVersion": encode(p.spec.nodeImage(latestImages)), "upgrades": array(upgrades),
+			"latestNodeImageVersion": encode(p.spec.nodeImage(p.cluster.azure.images.latest)), "upgrades": array(upgrades),
 			"recentlyUsedVersions": encode(p.recentlyUsed()),
 		}.json(),
 	}.json()}, nil
@@ -75,7 +75,7 @@ func (p *pool) checkRollback(s poolSpec, image string) *refusal {
 		return badRequest("OperationNotAllowed", "A rollback is not allowed while the cluster has an automatic upgrade channel.")
 	case len(used) == 0 || used[0].Image != image || used[0].Version != s.CurrentOrchestratorVersion:
 		return invalid("nodeImageVersion", "Only a recently used version and image can be rolled back to.")
-	case strings.Split(image, "-")[0] != strings.Split(s.nodeImage(latestImages), "-")[0]:
+	case strings.Split(image, "-")[0] != strings.Split(s.nodeImage(p.cluster.azure.images.latest), "-")[0]:
 		return invalid("nodeImageVersion", "The image %s is of another OS SKU.", image)
 	}
 	return nil

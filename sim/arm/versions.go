@@ -14,6 +14,8 @@ var released = []string{"1.29.15", "1.30.14", "1.31.7", "1.31.13", "1.32.4", "1.
 type Versions struct {
 	// RemovedVersions are patches at which Azure creates no more pools. Pools that run them keep working.
 	RemovedVersions []string `yaml:"removedVersions"`
+	// SupportedVersions replace the minor versions that the calendar gives for today.
+	SupportedVersions []SupportedVersion `yaml:"supportedVersions"`
 	// Snapshots exist at the start, beside those that the pools name.
 	Snapshots []Snapshot `yaml:"snapshots"`
 }

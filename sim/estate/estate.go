@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"akspool/sim"
+	"akspool/sim/arm"
 )
 
 // The defaults of a Cluster.
@@ -36,6 +37,19 @@ func Of(objects string, pools ...Props) Cluster {
 		pools = append([]Props{Pool("system", "D4s_v5", 3, System, AddOnsOnly)}, pools...)
 	}
 	return Cluster{Pools: pools, Objects: objects}
+}
+
+// WellKept is Of for a cluster in which an audit finds nothing, at any date: it has the newest version, and its pools are in
+// three zones unless they name their own.
+func WellKept(objects string, pools ...Props) Cluster {
+	c := Of(objects, slices.Clone(pools)...)
+	for i, p := range c.Pools {
+		if p["type"] == nil {
+			c.Pools[i] = Zonal.With(p)
+		}
+	}
+	c.Version = arm.NewestVersion()
+	return c
 }
 
 // Named is the same cluster under another name and group.

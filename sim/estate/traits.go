@@ -60,6 +60,7 @@ func InSubnet(name string) Props { return Props{"vnetSubnetID": SubnetID(name)} 
 var (
 	EntraID      = Props{"aadProfile": Props{"managed": true, "enableAzureRBAC": true}, "disableLocalAccounts": true}
 	Private      = Props{"apiServerAccessProfile": Props{"enablePrivateCluster": true}}
+	LongTerm     = Props{"supportPlan": "AKSLongTermSupport"}
 	TakesWindows = Props{"windowsProfile": Props{"adminUsername": "azureuser"}}
 	FlatNetwork  = Network(Props{"networkPluginMode": nil, "podCidr": nil})
 	Legacy       = Network(Props{"networkPlugin": "kubenet", "networkPluginMode": nil, "loadBalancerSku": "basic", "loadBalancerProfile": nil}).With(Props{"maxAgentPools": 1})
