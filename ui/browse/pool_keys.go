@@ -10,6 +10,7 @@ import (
 	"akspool/ui/change"
 	"akspool/ui/help"
 	"akspool/ui/history"
+	"akspool/ui/rightsize"
 	"akspool/ui/screen"
 	"akspool/ui/why"
 )
@@ -59,7 +60,8 @@ func moreActions() []poolAction {
 		When: (*pools).hasSelection, Refusal: poolChange(ops.Add).Refusal,
 		Run: func(s *pools) {
 			change.Open(s.ctx, ops.Change{Kind: ops.Add, Cluster: s.target().ID, Like: s.selected().Name})
-		}}}
+		}}, {Name: "rightsize", Keys: []string{"x"}, Label: "right-size", Help: "Find the cheapest VM size and node count on which the pool's pods fit.",
+		When: (*pools).hasSelection, Run: func(s *pools) { rightsize.Open(s.ctx, s.selected().Cluster, s.selected().Name) }}}
 	for _, op := range plan.Operations {
 		if op.Target == plan.ExistingPool && op.Key.Label == "" && op.Kind != ops.Delete {
 			actions = append(actions, poolChange(op.Kind))

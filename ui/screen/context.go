@@ -11,6 +11,7 @@ import (
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -125,6 +126,11 @@ func (c *Context) Run(id string) (ops.Run, bool) {
 		return c.Snapshot.Runs[i], true
 	}
 	return ops.Run{}, false
+}
+
+// EndedRuns counts this process's runs on a cluster that are over. When it changes, what a screen has read may be out of date.
+func (c *Context) EndedRuns(cluster ops.ClusterID) int {
+	return seq.Count(c.Snapshot.Runs, func(run ops.Run) bool { return run.State != ops.RunActive && run.Plan.Change.Cluster.Is(cluster) })
 }
 
 // Command queues a command for Bubble Tea.

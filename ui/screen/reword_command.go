@@ -37,6 +37,7 @@ var places = []place{
 	{"history", "the history", "history", ""},
 	{"timeline", "the timeline", "timeline", onPool},
 	{"quota", "the list of quotas", "quota", onPool},
+	{"rightsize", "the cheaper layouts", "rightsize", onPool},
 	{"sizes", "the list of sizes", "sizes", onPool},
 }
 

@@ -71,20 +71,14 @@ func (p *page) Actions() []screen.Bound { return append(keys.Bind(p), screen.Mov
 func (p *page) hasResult() bool         { return !p.diagnosis.At.IsZero() }
 
 func (p *page) Refresh() {
-	if p.endedRuns() != p.runs { // a fix has run, so the causes are out of date
+	if p.ctx.EndedRuns(p.cluster) != p.runs { // a fix has run, so the causes are out of date
 		p.diagnose()
 	}
 }
 
-func (p *page) endedRuns() int {
-	return seq.Count(p.ctx.Snapshot.Runs, func(run ops.Run) bool {
-		return run.State != ops.RunActive && run.Plan.Change.Cluster.Is(p.cluster)
-	})
-}
-
 func (p *page) diagnose() {
 	p.stop()
-	p.reading, p.err, p.runs = true, nil, p.endedRuns()
+	p.reading, p.err, p.runs = true, nil, p.ctx.EndedRuns(p.cluster)
 	examine := p.ctx.Engine.Diagnose
 	if p.node != "" {
 		examine = p.ctx.Engine.DiagnoseNode
