@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops/engine"
 	"akspool/ops/seq"
+	"akspool/ui/audit"
 	"akspool/ui/change"
 	"akspool/ui/help"
 	"akspool/ui/history"
@@ -29,6 +30,8 @@ func init() {
 			When: func(m *Model) bool { return len(m.ctx.Stack()) > 1 }, Run: func(m *Model) { m.ctx.Pop() }},
 		action{Name: "trouble", Keys: []string{"W"}, Help: "List what is wrong in all clusters, worst first.",
 			When: noDialog, Run: func(m *Model) { m.openOnce(why.OpenFleet) }},
+		action{Name: "audit", Keys: []string{"!"}, Help: "List what should be changed in the open cluster, or else in all clusters.",
+			When: noDialog, Run: func(m *Model) { m.openOnce(func(ctx *screen.Context) { audit.Open(ctx, m.focus) }) }},
 		action{Name: "operations", Keys: []string{"o"}, Help: "List the operations that you have started since akspool opened.",
 			When: noDialog, Run: func(m *Model) { m.openOnce(progress.List) }},
 		action{Name: "history", Keys: []string{"H"}, Help: "List the operations started on this computer.",

@@ -66,7 +66,6 @@ func (c Cause) writeMarkdown(out *strings.Builder, rank int, now time.Time) {
 	}
 	fmt.Fprintf(out, "\n**Fix:** %s\n", txt.Markdown(c.Fix))
 	for _, offer := range c.Offers {
-		// A command is one line that starts with the program's name, so nothing in it can close the fence.
-		fmt.Fprintf(out, "\n*%s*\n\n```sh\n%s\n```\n", txt.Markdown(offer.Label), txt.Clean(offer.Change.Command()))
+		out.WriteString(txt.MarkdownCommand(offer.Label, offer.Change.Command()))
 	}
 }

@@ -16,6 +16,12 @@ func Markdown(text string) string {
 	})
 }
 
+// MarkdownCommand is a command below its label. A command is one line that starts with a program's name, so nothing in it
+// can close the fence.
+func MarkdownCommand(label, command string) string {
+	return "\n*" + Markdown(label) + "*\n\n```sh\n" + Clean(command) + "\n```\n"
+}
+
 const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)`
 
 var (

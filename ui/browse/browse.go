@@ -45,12 +45,12 @@ func (b *browser[T]) hasSelection() bool {
 // showDetails opens the selected row in full. If its resource goes, the page keeps the last that it saw.
 func (b *browser[T]) showDetails(title string, lines func(row T, width int) []widget.Line) {
 	row, selected := b.list.Selected()
-	b.ctx.Push(&details{of: b.ctx.Top(), title: title, lines: func(width int) []widget.Line {
+	b.ctx.ShowDetails(title, func(width int) []widget.Line {
 		if selected && b.hasSelection() && b.list.Same(row, b.selected()) {
 			row = b.selected()
 		}
 		return lines(row, width)
-	}})
+	})
 }
 
 // view gives the banners at most a third of the height.

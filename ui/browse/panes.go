@@ -7,7 +7,6 @@ import (
 	"akspool/ops"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
-	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
@@ -35,23 +34,6 @@ func preview[T any](title widget.Line, columns []widget.Column[T], rows []T, wid
 		body[len(body)-1] = widget.Line{widget.F(theme.Muted, "and %d more", hidden)}
 	}
 	return panel(title, body, width, height)
-}
-
-// details is a resource's facts in full.
-type details struct {
-	screen.Base
-	of     screen.Screen // the list that lines reads, kept up to date meanwhile
-	title  string
-	lines  func(width int) []widget.Line
-	scroll widget.Scroll
-}
-
-func (d *details) Title() string           { return d.title }
-func (d *details) Actions() []screen.Bound { return screen.Movement.Bind(&d.scroll) }
-func (d *details) Refresh()                { d.of.Refresh() }
-
-func (d *details) View(width, height int) []widget.Line {
-	return d.scroll.View(widget.Indent(2, d.lines(width-4)), width, height)
 }
 
 func pairs(m map[string]string) []string {

@@ -19,6 +19,9 @@ func usageError(command *cobra.Command, err error) *errs.Error {
 	failure := errs.Errorf(errs.Invalid, "%v", err).WithFix("See `%s --help`.", command.CommandPath())
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		failure.Message = fmt.Sprintf("--%s: %v", invalid.GetFlag().Name, invalid.Unwrap())
+		if invalid.GetFlag().Name == "output" && slices.Contains(reportFormats, strings.ToLower(invalid.GetValue())) {
+			failure = failure.WithFix("Only `akspool audit` prints Markdown and CSV on request.")
+		}
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		if typed := command.Flags().Args(); !command.HasParent() && len(typed) > 0 {

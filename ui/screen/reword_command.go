@@ -29,6 +29,7 @@ type place struct{ command, name, action, where string }
 var places = []place{
 	{"why --all", "the fleet's diagnosis", "trouble", ""},
 	{"why", "the diagnosis", "why", onPool},
+	{"audit", "the audit", "audit", ""},
 	{"clusters", "the list of clusters", "", ""},
 	{"pools", "the list of pools", "", ""},
 	{"rotation list", "the list of pools", "", ""},

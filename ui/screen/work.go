@@ -64,3 +64,21 @@ func (c *Context) Go(owner Screen, work func(ctx context.Context, post func(func
 	})
 	return cancel
 }
+
+// Batched hands what a search finds to the UI's goroutine. What arrives while a frame is drawn comes as one batch, so that
+// a thousand results do not cost a thousand frames.
+func Batched[T any](post func(func()), apply func([]T), search func(found func(T))) {
+	results, delivered := make(chan T, 1024), make(chan struct{})
+	go func() {
+		defer close(delivered)
+		for first := range results {
+			batch := []T{first}
+			for range len(results) {
+				batch = append(batch, <-results)
+			}
+			post(func() { apply(batch) })
+		}
+	}()
+	defer func() { close(results); <-delivered }()
+	search(func(result T) { results <- result })
+}

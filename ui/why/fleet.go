@@ -3,13 +3,10 @@ package why
 import (
 	"context"
 	"slices"
-	"time"
 
 	"akspool/ops"
 	"akspool/ops/diagnose"
-	"akspool/ops/engine"
 	"akspool/ops/seq"
-	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
@@ -34,12 +31,10 @@ type fleet struct {
 	list.List[entry]
 	ctx *screen.Context
 
-	found    []diagnose.Diagnosis // those with an entry
-	done, of int                  // clusters
-	began    time.Time            // zero until the fleet has been listed
-	reading  bool
-	runs     int // how many had ended when it began
-	stop     context.CancelFunc
+	found []diagnose.Diagnosis // those with an entry
+	sweep screen.Sweep
+	runs  int // how many had ended when it began
+	stop  context.CancelFunc
 }
 
 var fleetColumns = []widget.Column[entry]{
@@ -65,12 +60,7 @@ type fleetAction = screen.Action[*fleet]
 var fleetKeys = screen.Declare("Trouble in all clusters",
 	fleetAction{Name: "open", Keys: []string{"enter"}, Label: "plan the fix", Help: "Open the plan of the cause's first fix.",
 		When: func(s *fleet) bool { return len(s.selected().Offers) > 0 }, Run: func(s *fleet) { s.ctx.Review(s.selected().Offers[0].Change) },
-		Refusal: func(s *fleet) string {
-			if id := s.selected().Cluster; s.ctx.Engine.Access(id) == engine.ReadOnly {
-				return screen.ReadOnly(id)
-			}
-			return ""
-		}},
+		Refusal: func(s *fleet) string { return s.ctx.RefusesWrites(s.selected().Cluster) }},
 	fleetAction{Name: "open", Keys: []string{"enter"}, Help: "For a cause that akspool cannot fix, open the cluster's diagnosis.",
 		When: func(s *fleet) bool { return s.hasCluster() && len(s.selected().Offers) == 0 }, Run: (*fleet).explain},
 	fleetAction{Name: "why", Keys: []string{"w"}, Label: "in full", Help: "Open the cluster's diagnosis, with all its fixes.",
@@ -78,7 +68,7 @@ var fleetKeys = screen.Declare("Trouble in all clusters",
 	fleetAction{Name: "copy", Keys: []string{"y"}, Label: "copy", Help: "Copy all causes as Markdown.", When: (*fleet).complete,
 		Run: func(s *fleet) { s.ctx.Copy("all causes as Markdown", s.markdown()) }},
 	fleetAction{Name: "save", Keys: []string{"S"}, Help: "Save all causes as Markdown in the working directory.", When: (*fleet).complete,
-		Run: func(s *fleet) { save(s.ctx, "all", s.began, s.markdown()) }},
+		Run: func(s *fleet) { save(s.ctx, "all", s.sweep.Began, s.markdown()) }},
 	fleetAction{Name: "refresh", Keys: []string{"ctrl+r"}, Label: "again", Help: "Look at all clusters again.", When: (*fleet).complete,
 		Run: (*fleet).diagnose},
 )
@@ -86,8 +76,8 @@ var fleetKeys = screen.Declare("Trouble in all clusters",
 func (*fleet) Title() string             { return "trouble" }
 func (s *fleet) Actions() []screen.Bound { return s.List.Actions(fleetKeys.Bind(s)) }
 func (s *fleet) hasCluster() bool        { return !s.selected().Cluster.IsZero() }
-func (s *fleet) complete() bool          { return !s.began.IsZero() && !s.reading }
-func (s *fleet) markdown() string        { return diagnose.FleetMarkdown(s.All(), s.began) }
+func (s *fleet) complete() bool          { return s.sweep.Complete() }
+func (s *fleet) markdown() string        { return diagnose.FleetMarkdown(s.All(), s.sweep.Began) }
 
 func (s *fleet) selected() entry {
 	e, _ := s.Selected()
@@ -106,7 +96,7 @@ func (s *fleet) endedRuns() int {
 
 // Refresh begins once Azure has listed the whole fleet, and again after a fix has run.
 func (s *fleet) Refresh() {
-	if s.ctx.Snapshot.Fleet.Answered() && (s.began.IsZero() || s.endedRuns() != s.runs) {
+	if s.ctx.Snapshot.Fleet.Answered() && (s.sweep.Began.IsZero() || s.endedRuns() != s.runs) {
 		s.diagnose()
 	}
 }
@@ -114,39 +104,30 @@ func (s *fleet) Refresh() {
 func (s *fleet) diagnose() {
 	s.stop()
 	listed := s.ctx.Snapshot.Fleet
-	s.found, s.done, s.of, s.began, s.reading, s.runs = nil, 0, len(listed.Clusters), time.Now(), true, s.endedRuns()
+	s.found, s.sweep, s.runs = nil, screen.BeginSweep(len(listed.Clusters)), s.endedRuns()
 	s.Set(nil)
 	s.stop = s.ctx.Go(s, func(work context.Context, post func(func())) {
-		s.ctx.Engine.DiagnoseFleet(work, listed, func(d diagnose.Diagnosis) { post(func() { s.add(d) }) })
-		post(func() { s.reading = false })
+		screen.Batched(post, s.add, func(found func(diagnose.Diagnosis)) { s.ctx.Engine.DiagnoseFleet(work, listed, found) })
+		post(func() { s.sweep.Reading = false })
 	})
 }
 
 // add keeps the selection on the worst cause, unless the operator has moved it.
-func (s *fleet) add(d diagnose.Diagnosis) {
-	if !d.Cluster.IsZero() {
-		s.done++
-	}
-	if len(d.Entries()) == 0 {
-		return
-	}
-	s.found = append(s.found, d)
+func (s *fleet) add(batch []diagnose.Diagnosis) {
+	s.sweep.Done += seq.Count(batch, func(d diagnose.Diagnosis) bool { return !d.Cluster.IsZero() })
+	s.found = append(s.found, seq.Filter(batch, func(d diagnose.Diagnosis) bool { return len(d.Entries()) > 0 })...)
 	s.SetAtTop(diagnose.WorstFirst(s.found))
 }
 
 func (s *fleet) View(width, height int) []widget.Line {
 	switch {
-	case s.began.IsZero():
+	case s.sweep.Began.IsZero():
 		return widget.Loading("Listing clusters", "", width, height)
-	case len(s.All()) == 0 && !s.reading:
-		return widget.Notice(theme.Good, "No cause was found.", "akspool looked at "+txt.Plural(s.of, "cluster")+" "+screen.Ago(s.began)+".", width, height)
-	}
-	status := widget.Text(theme.Muted, "in "+txt.Plural(s.of, "cluster")+", "+screen.Ago(s.began))
-	if s.reading {
-		status = widget.Line{widget.F(theme.Spinning, "%s looked at %d of %s", theme.Working, s.done, txt.Plural(s.of, "cluster"))}
+	case len(s.All()) == 0 && !s.sweep.Reading:
+		return widget.Notice(theme.Good, "No cause was found.", s.sweep.Extent(), width, height)
 	}
 	levels := screen.Levels(seq.Map(s.All(), func(e entry) ops.Level { return e.Severity }))
-	return s.Over(widget.Join(widget.Dot, levels, status), s.pane, width, height)
+	return s.Over(widget.Join(widget.Dot, levels, s.sweep.Status()), s.pane, width, height)
 }
 
 func (s *fleet) pane(width, height int) []widget.Line {

@@ -1,0 +1,169 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
+// Unread is the rule and the severity of an entry that stands for a gap.
+const Unread = "unknown"
+
+// Summary is an audit as the command, the screen and the reports show it.
+type Summary struct {
+	Subject  string // such as "cluster rg/shop" or "12 clusters"
+	Omitted  string // a sentence, if some rules were not applied
+	At       time.Time
+	Findings []Finding // that count
+	Gaps     []Finding // of the rule Unread
+	Silenced []Finding
+}
+
+// Summarize adds up the reports of one cluster or, if that is zero, of the fleet.
+func Summarize(reports []Report, cluster ops.ClusterID, at time.Time) Summary {
+	s := Summary{Subject: "cluster " + cluster.Short(), At: at, Gaps: seq.Map(Gaps(reports), Gap.entry)}
+	if cluster.IsZero() {
+		s.Subject = txt.Plural(seq.Count(reports, Report.EndsCluster), "cluster")
+	}
+	for _, f := range Findings(reports) {
+		if f.Silenced == "" {
+			s.Findings = append(s.Findings, f)
+		} else {
+			s.Silenced = append(s.Silenced, f)
+		}
+	}
+	return s
+}
+
+// EndsCluster is true of one report of each cluster.
+func (r Report) EndsCluster() bool { return r.Last && !r.Cluster.IsZero() }
+
+func (g Gap) entry() Finding {
+	missed := "No rule was applied."
+	if len(g.Rules) > 0 {
+		missed = "Findings of " + strings.Join(g.Rules, ", ") + " may be missing."
+	}
+	return Finding{
+		Rule: Unread, Cluster: g.Cluster, Brief: "could not read " + g.Source,
+		Message: "akspool could not read " + g.Source + ": " + strings.TrimRight(g.Reason, ". ") + ". " + missed,
+		Fix:     "Restore the access, and audit again. `akspool doctor` checks the login's rights.",
+	}
+}
+
+// Entries are the findings, then the gaps, and then on request what is silenced.
+func (s Summary) Entries(silenced bool) []Finding {
+	if silenced {
+		return slices.Concat(s.Findings, s.Gaps, s.Silenced)
+	}
+	return slices.Concat(s.Findings, s.Gaps)
+}
+
+// Count is the number of findings of one severity.
+func (s Summary) Count(severity Severity) (n int) {
+	for i := range s.Findings {
+		if s.Findings[i].Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Verdict says in a few sentences what was found, and what was not looked at or is not counted.
+func (s Summary) Verdict() string {
+	var counts []string
+	for severity := High; severity >= Low; severity-- {
+		if n := s.Count(severity); n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, severity))
+		}
+	}
+	found := fmt.Sprintf("%s in %s: %s.", txt.Plural(len(s.Findings), "finding"), s.Subject, strings.Join(counts, ", "))
+	if len(s.Findings) == 0 && len(s.Gaps) > 0 {
+		found = "No finding in what could be read of " + s.Subject + "."
+	} else if len(s.Findings) == 0 {
+		found = "No finding in " + s.Subject + "."
+	}
+	return txt.Sentences(found, s.Caveats(), s.Omitted)
+}
+
+// Caveats count the gaps and the silenced findings, if there are any.
+func (s Summary) Caveats() string {
+	var unread, silenced string
+	if len(s.Gaps) > 0 {
+		unread = txt.Plural(len(s.Gaps), "source") + " could not be read, so findings may be missing."
+	}
+	if len(s.Silenced) > 0 {
+		silenced = "The configuration silences " + txt.Plural(len(s.Silenced), "finding") + "."
+	}
+	return txt.Sentences(unread, silenced)
+}
+
+// Grade is the severity's name, or Unread for a gap.
+func (f Finding) Grade() string {
+	if f.Rule == Unread {
+		return Unread
+	}
+	return f.Severity.String()
+}
+
+// Place names the cluster and the pool.
+func (f Finding) Place() string {
+	switch {
+	case f.Cluster.IsZero():
+		return "the fleet"
+	case f.Pool == "":
+		return f.Cluster.Short()
+	}
+	return f.Cluster.Short() + ", pool " + f.Pool
+}
+
+// DaysLeft counts the days in UTC until the deadline, and is negative after it.
+func (f Finding) DaysLeft(now time.Time) (days int, dated bool) {
+	const day = 24 * time.Hour
+	deadline, err := time.Parse(time.DateOnly, f.Deadline)
+	return int(deadline.Sub(now.Truncate(day)) / day), err == nil
+}
+
+// Due is the deadline and how far away it is, or empty.
+func (f Finding) Due(now time.Time) string {
+	switch days, dated := f.DaysLeft(now); {
+	case !dated:
+		return f.Deadline
+	case days < 0:
+		return f.Deadline + ", " + txt.Plural(-days, "day") + " ago"
+	case days > 0:
+		return f.Deadline + ", in " + txt.Plural(days, "day")
+	}
+	return f.Deadline + ", today"
+}
+
+// Commands are those that the fix names in backquotes, other than akspool's own.
+func (f Finding) Commands() (commands []string) {
+	for i, part := range strings.Split(f.Fix, "`") {
+		if program, _, _ := strings.Cut(part, " "); i%2 == 1 && (program == "az" || program == "kubectl") {
+			commands = append(commands, txt.Clean(part))
+		}
+	}
+	return commands
+}
+
+// ByRule keeps the entries of one rule and severity together, in the order of the first of each.
+func ByRule(entries []Finding) [][]Finding {
+	return seq.Group(entries, func(f Finding) string { return fmt.Sprint(f.Rule, f.Severity, f.Silenced == "") })
+}
+
+// Heading names a group of ByRule.
+func Heading(group []Finding) string {
+	switch first := group[0]; {
+	case first.Rule == Unread:
+		return txt.Plural(len(group), "source") + " could not be read"
+	case first.Silenced != "":
+		return first.Rule + ", " + txt.Plural(len(group), "silenced finding")
+	default:
+		return first.Rule + ", " + txt.Plural(len(group), "finding")
+	}
+}

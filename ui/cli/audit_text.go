@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"charm.land/lipgloss/v2"
+
+	"akspool/ops/audit"
+	"akspool/ops/txt"
+)
+
+// mostInFull is how many findings of one rule an audit of the fleet explains. Each further one gets a line.
+const mostInFull = 3
+
+var auditStyles = map[audit.Severity]lipgloss.Style{audit.High: bad, audit.Medium: caution, audit.Low: strong}
+
+var briefColumns = []column[audit.Finding]{
+	{"CLUSTER", func(f audit.Finding) string { return f.Cluster.Short() }},
+	{"POOL", func(f audit.Finding) string { return f.Pool }},
+	{"DEADLINE", func(f audit.Finding) string { return f.Deadline }},
+	{"FINDING", func(f audit.Finding) string { return f.Brief }},
+}
+
+// audit ends with the verdict, because the end is what stays on the screen.
+func (p *printer) audit(s audit.Summary, silenced, inFull bool) {
+	var advice string
+	for _, group := range audit.ByRule(s.Entries(silenced)) {
+		first, explained := group[0], len(group)
+		if !inFull && first.Silenced == "" && explained > mostInFull+1 {
+			explained, advice = mostInFull, "To see every reason and fix, name a cluster or give --rule."
+		}
+		p.write(p.paint(auditStyles[first.Severity], fmt.Sprintf("%-9s", first.Grade())), p.paint(strong, audit.Heading(group)), "\n")
+		for i, f := range group[:explained] {
+			p.auditFinding(f, s.At, i+1 == explained || group[i+1].Source != f.Source)
+		}
+		if rest := group[explained:]; len(rest) > 0 {
+			table(p, "  ", briefColumns, rest)
+			p.write("\n")
+		}
+	}
+	dated, _ := audit.Dated(s.At)
+	p.wrapped("", "", txt.Sentences(s.Verdict(), howToSeeSilenced(s, silenced), advice))
+	p.wrapped("", "", dated)
+}
+
+// auditFinding leaves a source that several share to the last of them.
+func (p *printer) auditFinding(f audit.Finding, now time.Time, withSource bool) {
+	const indent = "    "
+	p.write("  ", p.paint(strong, f.Place()), "\n")
+	p.wrapped(indent, "", f.Message)
+	if f.Silenced != "" {
+		p.wrapped(indent, "Silenced: ", f.Silenced)
+	}
+	if f.Deadline != "" {
+		p.wrapped(indent, "Deadline: ", f.Due(now))
+	}
+	if label := p.paint(good, "Fix: "); len(f.Commands()) > 0 { // a wrapped command could not be copied
+		p.write(indent, label)
+		p.line("%s", f.Fix)
+	} else {
+		p.wrapped(indent, label, f.Fix)
+	}
+	p.offers(indent, f.Offers)
+	if withSource && f.Source != "" {
+		p.wrapped(indent, "Source: ", f.Source)
+	}
+	p.write("\n")
+}
