@@ -1,27 +1,36 @@
 package fit
 
 import (
+	"fmt"
 	"slices"
-	"sync"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"akspool/ops"
 	"akspool/ops/props"
 	"akspool/ops/seq"
 )
 
-// Demand is the pods of one pool, ready to be tried on many sizes. It is safe for concurrent use.
+// Demand is the pods of one pool, ready to be tried on many sizes. It is for one goroutine.
 type Demand struct {
-	kube    *ops.Kube // with only the nodes that bear on the answer, all of them closed
-	closed  []string
+	kube    *ops.Kube // with only the nodes that bear on the answer, none of which takes a pod
 	cluster ops.Cluster
 	pool    string
 	pods    []*ops.Pod
-	bySize  bool // some pod selects sizes by name
+	perNode []*ops.Pod // that every new node gets besides the daemons
+	daemons daemons
+	strict  bool // a pod whose constraints are not all modelled needs room too
 
-	answers sync.Map // by question: most sizes of a region differ in nothing that pods notice
+	selectors []func(*corev1.Node) bool // those that read a label of the size
+	byName    bool                      // one of them can tell apart sizes that are built alike
+
+	// Most sizes of a region differ in nothing that pods notice, and the rest differ mostly in their room.
+	builds   map[build]*Packing
+	packings map[string]*Packing
+	models   map[string]*resizable
 }
 
-type demandKey struct {
+type build struct {
 	pool, settings, size     string
 	cores, gpus, disks       int
 	memoryGiB                float64
@@ -44,14 +53,83 @@ func Leaving(nodes []*ops.Node) []*ops.Pod {
 // DemandOf gathers the pods that would have to leave a pool.
 func DemandOf(k *ops.Kube, c ops.Cluster, pool string) *Demand {
 	nodes := k.NodesOf(pool)
-	d := &Demand{cluster: c, pool: pool, pods: Leaving(nodes)}
-	if slices.ContainsFunc(d.pods, func(p *ops.Pod) bool { return len(affinityTerms(p)) > 0 }) {
+	pods := Leaving(nodes)
+	if slices.ContainsFunc(pods, func(p *ops.Pod) bool { return len(affinityTerms(p)) > 0 }) {
 		nodes = k.Nodes
 	}
-	d.kube, d.closed = withNodes(k, nodes), seq.Map(nodes, func(n *ops.Node) string { return n.Name })
-	d.bySize = slices.ContainsFunc(d.pods, func(p *ops.Pod) bool { return SelectsOn(p.PodShape, SizeLabels...) }) ||
-		slices.ContainsFunc(daemonsOf(k), func(d daemon) bool { return SelectsOn(d.pod.PodShape, SizeLabels...) })
+	return newDemand(withNodes(k, nodes), c, pool, pods)
+}
+
+// DemandFor is the demand of pods that take the place of all those that can leave a pool. Each new node also runs the
+// pods perNode, besides those of DaemonSets. Every other node of the cluster counts for rules about other pods.
+func DemandFor(k *ops.Kube, c ops.Cluster, pool string, pods, perNode []*ops.Pod) *Demand {
+	related := slices.ContainsFunc(pods, dependsOnPods)
+	var nodes []*ops.Node
+	for _, n := range k.Nodes {
+		if n.Pool == pool {
+			n = new(*n)
+			n.Pods = seq.Filter(n.Pods, func(p *ops.Pod) bool { return !p.Moves() })
+		}
+		if n.Pool == pool || related || slices.ContainsFunc(n.Pods, HasWideAntiAffinity) {
+			nodes = append(nodes, n)
+		}
+	}
+	d := newDemand(withNodes(k, nodes), c, pool, pods)
+	d.perNode, d.strict = perNode, true
 	return d
+}
+
+func newDemand(k *ops.Kube, c ops.Cluster, pool string, pods []*ops.Pod) *Demand {
+	d := &Demand{
+		kube: k, cluster: c, pool: pool, pods: pods, daemons: daemonsOf(k).asAdmitted(k.Nodes),
+		builds: map[build]*Packing{}, packings: map[string]*Packing{}, models: map[string]*resizable{},
+	}
+	// Sizes share a Packing, and with it its Node, only if no template tells them apart either.
+	all, seen := slices.Clone(pods), map[*ops.PodShape]bool{}
+	for _, w := range k.Workloads {
+		if w.Template != nil && (w.ID.Kind == "DaemonSet" || w.Wanted == 0) {
+			all = append(all, w.Template)
+		}
+	}
+	for _, p := range all {
+		if !seen[p.PodShape] && SelectsOn(p.PodShape, labelsOfSizes...) {
+			d.selectors = append(d.selectors, selectorOf(p.PodShape))
+			d.byName = d.byName || SelectsOn(p.PodShape, namingLabels...)
+		}
+		seen[p.PodShape] = true
+	}
+	return d
+}
+
+var (
+	namingLabels  = slices.Concat(SizeLabels, acceleratorLabels, []string{cpuLabel})
+	labelsOfSizes = slices.Concat(namingLabels, []string{memoryLabel, corev1.LabelArchStable, "beta.kubernetes.io/arch"})
+)
+
+// On prepares the pods for nodes of the blueprint. Blueprints that the pods cannot tell apart share the result.
+func (d *Demand) On(b Blueprint) *Packing {
+	key := build{
+		pool: b.Pool.Name, settings: string(b.Pool.Spec.With(props.Unset(props.VMSize))), cores: b.Size.UsableVCPUs, gpus: b.Size.GPUs,
+		disks: b.Size.MaxDataDisks, memoryGiB: b.Size.MemoryGiB, arm64: b.Size.Arm64, sameAsTheLiveNode: slices.ContainsFunc(d.kube.Nodes, b.sameSize),
+	}
+	if d.byName || b.Size.GPUs > 0 {
+		key.size = b.Size.Name
+	}
+	if d.builds[key] != nil {
+		return d.builds[key]
+	}
+	nodes := b.Nodes(d.kube, d.cluster, max(1, len(b.Pool.Zones())))
+	var selected []bool
+	for _, n := range nodes {
+		selected = append(selected, seq.Map(d.selectors, func(selects func(*corev1.Node) bool) bool { return selects(apiNode(n)) })...)
+	}
+	model := fmt.Sprint(key.pool, key.settings, key.sameAsTheLiveNode, key.gpus > 0, nodes[0].UnknownLabels, selected)
+	name := fmt.Sprint(model, nodes[0].Allocatable, key.disks)
+	if d.packings[name] == nil {
+		d.packings[name] = newPacking(d, b, nodes, model)
+	}
+	d.builds[key] = d.packings[name]
+	return d.builds[key]
 }
 
 // Nodes is how many nodes of the pool, at this size, the pods need. It is 0 if some pod fits no such node.
@@ -59,65 +137,5 @@ func (d *Demand) Nodes(pool ops.Pool, size ops.Size) int {
 	if len(d.pods) == 0 {
 		return 1
 	}
-	b := Blueprint{Pool: pool, Size: size, Like: d.pool}
-	q := demandKey{
-		pool: pool.Name, settings: string(pool.Spec.With(props.Unset(props.VMSize))), cores: size.UsableVCPUs, gpus: size.GPUs,
-		disks: size.MaxDataDisks, memoryGiB: size.MemoryGiB, arm64: size.Arm64, sameAsTheLiveNode: slices.ContainsFunc(d.kube.Nodes, b.sameSize),
-	}
-	if d.bySize {
-		q.size = size.Name
-	}
-	answer, known := d.answers.Load(q)
-	if !known {
-		answer = d.search(b)
-		d.answers.Store(q, answer)
-	}
-	return answer.(int)
-}
-
-func (d *Demand) search(b Blueprint) int {
-	var nodes []*ops.Node
-	fits := func(count int, e effort) bool {
-		if count > len(nodes) {
-			nodes = b.Nodes(d.kube, d.cluster, count)
-		}
-		return newModel(d.kube, d.pods, d.closed, nodes[:count], everyPod).fits(e)
-	}
-	// More than one node for each pod and zone cannot help.
-	most := min(len(d.pods)*max(1, len(b.Pool.Zones())), props.MaxPoolNodes)
-	tooFew := min(d.atLeast(b), most) - 1
-	enough := tooFew + 1
-	for step := 1 + enough/8; !fits(enough, quick); step *= 3 {
-		if enough == most {
-			return 0
-		}
-		tooFew, enough = enough, min(enough+step, most)
-	}
-	// The search stops within 3%, because the scheduler's own results vary by more than that.
-	count := enough
-	for count-tooFew > 1+count/32 {
-		if middle := (tooFew + count) / 2; fits(middle, quick) {
-			count = middle
-		} else {
-			tooFew = middle
-		}
-	}
-	// The plan checks the count with more trials, and must not warn about a count that akspool chose.
-	for spare := range 3 {
-		if more := min(count+spare*(1+count/32), most); fits(more, thorough) {
-			return more
-		}
-	}
-	return count
-}
-
-// atLeast is the number of nodes that the sum of the requests needs.
-func (d *Demand) atLeast(b Blueprint) int {
-	n := b.Nodes(d.kube, d.cluster, 1)[0]
-	var cpu, memory, pods int64
-	for _, p := range d.pods {
-		cpu, memory, pods = cpu+p.Requests.MilliCPU, memory+p.Requests.Memory, pods+1
-	}
-	nodes := func(asked, each int64) int { return int((asked + each - 1) / max(1, each)) }
-	return max(1, nodes(cpu, n.Allocatable.MilliCPU), nodes(memory, n.Allocatable.Memory), nodes(pods, int64(n.MaxPods)))
+	return d.On(Blueprint{Pool: pool, Size: size, Like: d.pool}).Nodes()
 }

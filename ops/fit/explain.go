@@ -41,7 +41,11 @@ func (m *model) explain(mv *movingPod) Verdict {
 	if cause == NoNode {
 		return Verdict{Cause: NoNode, Reason: "no other node is Ready and schedulable"}
 	}
-	return Verdict{Cause: cause, Reason: m.reason(mv, cause, closest)}
+	v := Verdict{Cause: cause, Reason: m.reason(mv, cause, closest)}
+	if cause == Room {
+		v.Lacks = m.nodes[closest].lacks(&mv.Requests)
+	}
+	return v
 }
 
 func (m *model) reason(mv *movingPod, cause Cause, i int) string {

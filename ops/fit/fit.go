@@ -7,6 +7,8 @@ package fit
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"akspool/ops"
 )
 
@@ -34,6 +36,7 @@ type Verdict struct {
 	Pod    *ops.Pod
 	Cause  Cause
 	Reason string
+	Lacks  corev1.ResourceName // if the cause is Room
 }
 
 // Result lists the pods that are not sure of a node.

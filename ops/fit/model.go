@@ -24,12 +24,21 @@ type model struct {
 	classes  map[classKey]*class
 	filters  map[string]*filter
 	topology topology
+
+	sorted orders
+	// Every trial uses these again.
+	waiting []*movingPod
+	placed  []placement
 }
+
+// orders are the batches as the first trials sort them, by the numbers of the batch and the trial.
+type orders map[[2]int][]*movingPod
 
 // node is a node with the room that is left on it.
 type node struct {
 	cpu, memory, storage int64
 	pods, disks          int
+	perCPU, perByte      float64 // what a free unit adds to its score
 	open                 bool
 	extended             map[corev1.ResourceName]int64 // in use
 	ports                []corev1.ContainerPort        // in use
@@ -52,7 +61,8 @@ type classKey struct {
 
 // movingPod is a pod to be placed.
 type movingPod struct {
-	pod *ops.Pod
+	pod    *ops.Pod
+	number int // its place in toPlace
 	*class
 	volumes []volume
 	disks   int
@@ -63,7 +73,7 @@ type movingPod struct {
 
 // newModel leaves out the pods that are terminating, and those that do not count.
 func newModel(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node, counts func(*ops.Pod) bool) *model {
-	m := &model{kube: k, firstAdded: len(k.Nodes), classes: map[classKey]*class{}, filters: map[string]*filter{}}
+	m := &model{kube: k, firstAdded: len(k.Nodes), classes: map[classKey]*class{}, filters: map[string]*filter{}, sorted: orders{}}
 	m.addNodes(slices.Concat(k.Nodes, added), closed)
 	m.topology = newTopology(m.nodes, k.Namespaces)
 	moving := make(map[*ops.Pod]bool, len(pods))
@@ -142,10 +152,15 @@ func (m *model) addNodes(nodes []*ops.Node, closed []string) {
 			cpu: n.Allocatable.MilliCPU, memory: n.Allocatable.Memory, storage: n.Allocatable.Storage, pods: n.MaxPods, disks: n.MaxDisks,
 			open: n.Ready && !n.Cordoned && !shut.Has(n.Name), Node: n, api: apiNode(n), taints: n.Taints,
 		}
+		m.nodes[i].weigh()
 		if n.Cordoned || shut.Has(n.Name) {
 			m.nodes[i].taints = append(slices.Clip(n.Taints), corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 		}
 	}
+}
+
+func (n *node) weigh() {
+	n.perCPU, n.perByte = 0.5/float64(max(1, n.Allocatable.MilliCPU)), 0.5/float64(max(1, n.Allocatable.Memory))
 }
 
 func (m *model) addMovingPod(p *ops.Pod) {
@@ -156,7 +171,7 @@ func (m *model) addMovingPod(p *ops.Pod) {
 		c.rules = m.topology.rulesOf(p, c.filter)
 		m.classes[key] = c
 	}
-	mv := &movingPod{pod: p, class: c, disks: m.disksOf(p), origin: -1}
+	mv := &movingPod{pod: p, number: len(m.toPlace), class: c, disks: m.disksOf(p), origin: -1}
 	doubt := p.Unmodelled
 	if m.firstAdded < len(m.nodes) {
 		if key := GuessedLabel(p.PodShape, m.nodes[m.firstAdded].Node); key != "" {
@@ -172,7 +187,7 @@ func (m *model) addMovingPod(p *ops.Pod) {
 		}
 	}
 	if mv.unknown = doubt != ""; mv.unknown {
-		m.unknown = append(m.unknown, Verdict{p, Unmodelled, "akspool cannot judge " + doubt})
+		m.unknown = append(m.unknown, Verdict{Pod: p, Cause: Unmodelled, Reason: "akspool cannot judge " + doubt})
 	}
 	m.toPlace = append(m.toPlace, mv)
 }
@@ -194,6 +209,9 @@ func (n *node) take(p *ops.PodShape, disks, sign int) {
 	n.storage -= int64(sign) * p.Requests.Storage
 	n.pods -= sign
 	n.disks -= sign * disks
+	if len(p.Requests.Extended)+len(p.HostPorts) == 0 {
+		return
+	}
 	for name, amount := range p.Requests.Extended {
 		if n.extended == nil {
 			n.extended = map[corev1.ResourceName]int64{}
@@ -247,6 +265,15 @@ func protocol(p corev1.ContainerPort) corev1.Protocol { return cmp.Or(p.Protocol
 
 // obstacle is the first rule that keeps the pod off node i, which its class's filter admits.
 func (m *model) obstacle(mv *movingPod, i int) Cause {
+	cause := m.obstacleOfNode(mv, i)
+	if cause == none {
+		cause, _ = mv.brokenRule(i)
+	}
+	return cause
+}
+
+// obstacleOfNode leaves out the pod's relations to other pods.
+func (m *model) obstacleOfNode(mv *movingPod, i int) Cause {
 	for _, v := range mv.volumes {
 		if !v.filter.selects[i] {
 			return Volume
@@ -262,6 +289,5 @@ func (m *model) obstacle(mv *movingPod, i int) Cause {
 	if _, taken := n.takenPort(mv.HostPorts); taken {
 		return HostPort
 	}
-	cause, _ := mv.brokenRule(i)
-	return cause
+	return none
 }

@@ -65,11 +65,14 @@ func (mv *movingPod) brokenRule(i int) (Cause, *tally) {
 			return Affinity, t
 		}
 	}
-	for _, tallies := range [...][]*tally{mv.antiAffinity, mv.excludedBy} {
-		for _, t := range tallies {
-			if t.at(i) > 0 {
-				return AntiAffinity, t
-			}
+	for _, t := range mv.antiAffinity {
+		if t.at(i) > 0 {
+			return AntiAffinity, t
+		}
+	}
+	for _, t := range mv.excludedBy {
+		if t.at(i) > 0 {
+			return AntiAffinity, t
 		}
 	}
 	for _, s := range mv.spread {

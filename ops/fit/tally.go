@@ -29,7 +29,9 @@ func newDomains(nodes []node, key string, includes func(node int) bool) *domains
 type tally struct {
 	*domains
 	about string // the pods' selector
-	pods  map[int32]int32
+	// The counts are in few, after one for the nodes of no domain. Where that would take too much memory, they are in many.
+	few   []int32
+	many  map[int32]int32
 	total int
 	// levels[n] is the number of domains with n pods, which keeps least current without a search.
 	levels []int
@@ -37,23 +39,39 @@ type tally struct {
 }
 
 func newTally(d *domains, about string) *tally {
-	return &tally{domains: d, about: about, pods: map[int32]int32{}, levels: []int{d.count}}
+	const mostFew = 2048
+	t := &tally{domains: d, about: about, levels: []int{d.count}}
+	if d.count < mostFew {
+		t.few = make([]int32, 1+d.count)
+	} else {
+		t.many = map[int32]int32{}
+	}
+	return t
 }
 
 // at is the number of pods in the domain of a node.
-func (t *tally) at(node int) int32 { return t.pods[t.of[node]] }
+func (t *tally) at(node int) int32 {
+	if t.few != nil {
+		return t.few[1+t.of[node]]
+	}
+	return t.many[t.of[node]]
+}
 
 func (t *tally) add(node int, sign int32) {
 	domain := t.of[node]
 	if domain < 0 {
 		return
 	}
-	before := t.pods[domain]
+	before := t.at(node)
 	after := before + sign
 	if int(after) == len(t.levels) {
 		t.levels = append(t.levels, 0)
 	}
-	t.pods[domain] = after
+	if t.few != nil {
+		t.few[1+domain] = after
+	} else {
+		t.many[domain] = after
+	}
 	t.total += int(sign)
 	t.levels[before]--
 	t.levels[after]++

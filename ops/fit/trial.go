@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -32,7 +33,7 @@ func (m *model) trials(most effort) int {
 // fits is judge without the reasons, so it can stop at the first failure.
 func (m *model) fits(most effort) bool {
 	for number := range m.trials(most) {
-		if len(m.try(number, false)) > 0 {
+		if !m.succeeds(number) {
 			return false
 		}
 	}
@@ -64,10 +65,11 @@ func (m *model) judge(most effort) Result {
 // trial is one order in which the scheduler might place the pods.
 type trial struct {
 	*model
-	random *rand.Rand
+	random rand.PCG
 	jitter float64 // how far the scheduler's other preferences outweigh free room
 	cursor int
-	placed []placement
+	// hasty ends the trial at the first pod that can no longer be placed, and sets hopeless.
+	hasty, hopeless bool
 	// stuck are the kinds of pod for which the last search failed, with the number of changes at the time.
 	stuck   map[kind]int
 	changes int
@@ -100,29 +102,11 @@ func (mv *movingPod) kind() kind {
 
 // try places the pods and puts them back again. It returns those that were left over.
 func (m *model) try(number int, explained bool) []Verdict {
-	t := trial{model: m, random: rand.New(rand.NewPCG(uint64(number), 0)), stuck: map[kind]int{}, placed: make([]placement, 0, len(m.toPlace))}
+	t := trial{model: m}
 	if explained {
 		t.reasons = map[kind]Verdict{}
 	}
-	var left []Verdict
-	for _, batch := range m.batches {
-		waiting := t.ordered(batch, number)
-		t.countAtOrigins(batch, -1)
-		// A pod that waits for a neighbour, or for a skew to even out, may fit once others have been placed.
-		for before := -1; before < len(t.placed); {
-			before = len(t.placed)
-			waiting = slices.DeleteFunc(waiting, t.place)
-		}
-		for _, mv := range waiting {
-			if !mv.unknown {
-				left = append(left, t.verdict(mv))
-			}
-		}
-	}
-	for _, p := range slices.Backward(t.placed) {
-		t.put(p, -1)
-	}
-	t.countAtOrigins(m.toPlace, 1)
+	left := t.run(number)
 	if explained {
 		slices.SortFunc(left, func(a, b Verdict) int {
 			return cmp.Or(cmp.Compare(a.Pod.Namespace, b.Pod.Namespace), cmp.Compare(a.Pod.Name, b.Pod.Name))
@@ -131,19 +115,62 @@ func (m *model) try(number int, explained bool) []Verdict {
 	return left
 }
 
-func (t *trial) ordered(batch []*movingPod, number int) []*movingPod {
-	pods := slices.Clone(batch)
-	switch number {
-	case hardestLast:
-		slices.SortFunc(pods, byDifficulty)
-	case hardestFirst:
-		slices.SortFunc(pods, func(a, b *movingPod) int { return byDifficulty(b, a) })
-	case asGiven:
-	default:
-		t.random.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
+// succeeds is whether try would leave no pod over.
+func (m *model) succeeds(number int) bool {
+	t := trial{model: m, hasty: true}
+	return len(t.run(number)) == 0 && !t.hopeless
+}
+
+func (t *trial) run(number int) (left []Verdict) {
+	t.random.Seed(uint64(number), 0)
+	t.stuck, t.placed = map[kind]int{}, t.placed[:0]
+	for batch := range t.batches {
+		waiting := t.ordered(batch, number)
+		t.countAtOrigins(waiting, -1)
+		// A pod that waits for a neighbour, or for a skew to even out, may fit once others have been placed.
+		for before := -1; before < len(t.placed); {
+			before = len(t.placed)
+			waiting = slices.DeleteFunc(waiting, t.place)
+		}
+		for _, mv := range waiting {
+			if !mv.unknown && !t.hopeless {
+				left = append(left, t.verdict(mv))
+			}
+		}
+	}
+	for _, p := range slices.Backward(t.placed) {
+		t.put(p, -1)
+	}
+	t.countAtOrigins(t.toPlace, 1)
+	return left
+}
+
+func (t *trial) ordered(batch, number int) []*movingPod {
+	pods := t.batches[batch]
+	if number < asGiven {
+		pods = t.sortedBatch(batch, number)
+	}
+	t.waiting = append(t.waiting[:0], pods...)
+	if pods = t.waiting; number > asGiven {
+		rand.New(&t.random).Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
 		t.jitter = [...]float64{0.05, 0.3, 1, 4}[number%4]
 	}
 	return pods
+}
+
+// sortedBatch keeps each order, because a model that is tried with other nodes seldom needs another.
+func (m *model) sortedBatch(batch, order int) []*movingPod {
+	compare := func(a, b *movingPod) int {
+		if difference := byDifficulty(a, b); difference != 0 {
+			return [...]int{hardestLast: difference, hardestFirst: -difference}[order]
+		}
+		return a.number - b.number
+	}
+	key := [2]int{batch, order}
+	if m.sorted[key] == nil {
+		m.sorted[key] = slices.SortedFunc(slices.Values(m.batches[batch]), compare)
+	}
+	return m.sorted[key]
 }
 
 func (t *trial) countAtOrigins(pods []*movingPod, sign int32) {
@@ -170,46 +197,63 @@ func (mv *movingPod) constraintCount() int {
 func (mv *movingPod) weight() int64 { return mv.Requests.MilliCPU + mv.Requests.Memory>>22 }
 
 func (t *trial) place(mv *movingPod) bool {
-	kind := mv.kind()
+	if t.hopeless {
+		return false
+	}
 	// Room only shrinks during a trial, but a rule about other pods can become satisfied.
-	if at, stuck := t.stuck[kind]; stuck && (at == t.changes || len(mv.affinity)+len(mv.antiAffinity)+len(mv.excludedBy)+len(mv.spread) == 0) {
-		return false
-	}
-	nodes := mv.filter.admitted
-	best, bestScore, scored := -1, 0.0, 0
-	at := t.cursor % max(1, len(nodes))
-	for searched := 0; searched < len(nodes) && scored < nodesToScore && (scored == 0 || searched < nodesToSearch); searched++ {
-		i := nodes[at]
-		if at++; at == len(nodes) {
-			at = 0
-		}
-		n := &t.nodes[i]
-		if !n.open || mv.Requests.MilliCPU > max(n.cpu, 0) || t.obstacle(mv, i) != none {
-			continue
-		}
-		scored++
-		if score := t.score(mv, n); best < 0 || score > bestScore {
-			best, bestScore = i, score
+	related := len(mv.affinity)+len(mv.antiAffinity)+len(mv.excludedBy)+len(mv.spread) > 0
+	if len(t.stuck) > 0 {
+		if at, stuck := t.stuck[mv.kind()]; stuck && (at == t.changes || !related) {
+			return false
 		}
 	}
+	best := t.bestNode(mv, related)
 	if best < 0 {
-		t.stuck[kind] = t.changes
+		t.stuck[mv.kind()], t.hopeless = t.changes, t.hasty && !related && !mv.unknown
 		return false
 	}
-	t.cursor = at
 	t.placed = append(t.placed, placement{mv, best})
 	t.put(placement{mv, best}, 1)
 	return true
 }
 
-// score prefers the node that would have the largest share of its CPU and memory left, as the scheduler does.
-func (t *trial) score(mv *movingPod, n *node) float64 {
-	cpu := float64(n.cpu-mv.Requests.MilliCPU) / float64(max(1, n.Allocatable.MilliCPU))
-	memory := float64(n.memory-mv.Requests.Memory) / float64(max(1, n.Allocatable.Memory))
-	if t.jitter == 0 {
-		return (cpu + memory) / 2
+// bestNode prefers the node that would have the largest share of its CPU and memory left, as the scheduler does. It is
+// -1 if none takes the pod. Nearly all the time of a placement is spent here, so a pod is tested only for the rules that it has.
+func (t *trial) bestNode(mv *movingPod, related bool) int {
+	choosy := mv.disks+len(mv.volumes)+len(mv.HostPorts)+len(mv.Requests.Extended) > 0 || mv.Requests.Storage > 0
+	nodes, all, cpu, memory := mv.filter.admitted, t.nodes, mv.Requests.MilliCPU, mv.Requests.Memory
+	best, bestScore, scored := -1, math.Inf(-1), 0
+	at := t.cursor
+	if at >= len(nodes) {
+		at %= max(1, len(nodes))
 	}
-	return (cpu+memory)/2 + t.jitter*t.random.Float64()
+	for searched := 0; searched < len(nodes) && scored < nodesToScore && (scored == 0 || searched < nodesToSearch); searched++ {
+		i := nodes[at]
+		if at++; at == len(nodes) {
+			at = 0
+		}
+		n := &all[i]
+		if !n.open || cpu > max(n.cpu, 0) || memory > max(n.memory, 0) || n.pods < 1 || choosy && t.obstacleOfNode(mv, i) != none {
+			continue
+		}
+		if related {
+			if cause, _ := mv.brokenRule(i); cause != none {
+				continue
+			}
+		}
+		scored++
+		score := float64(n.cpu-cpu)*n.perCPU + float64(n.memory-memory)*n.perByte
+		if t.jitter > 0 {
+			score += t.jitter * (float64(int64(t.random.Uint64()<<11>>11)) / (1 << 53))
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	if best >= 0 {
+		t.cursor = at
+	}
+	return best
 }
 
 func (t *trial) put(p placement, sign int) {
