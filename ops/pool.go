@@ -137,6 +137,9 @@ func (p Pool) System() bool { return strings.EqualFold(p.Mode, "System") }
 // Gateway reports whether the pool's nodes carry egress traffic, and no workloads.
 func (p Pool) Gateway() bool { return strings.EqualFold(p.Mode, "Gateway") }
 
+// ManagedByAKS reports whether AKS, and not the operator, sizes and changes the pool.
+func (p Pool) ManagedByAKS() bool { return p.Mode == "ManagedSystem" || p.Mode == "Machines" }
+
 func (p Pool) Windows() bool { return strings.EqualFold(p.OS, "Windows") }
 
 func (p Pool) Zones() []string { return p.Spec.List(props.Zones) }

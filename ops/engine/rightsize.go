@@ -6,7 +6,6 @@ import (
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/gather"
-	"akspool/ops/plan"
 	"akspool/ops/rightsize"
 )
 
@@ -17,10 +16,9 @@ func (e *Engine) Rightsize(ctx context.Context, id ops.ClusterID, request rights
 	if err != nil {
 		return rightsize.Report{}, err
 	}
+	search := rightsize.New(request, e.opts.Drain)
 	// A search changes nothing, so it makes no dry run either.
 	return gather.Evaluate(ctx, e.facts, facts.Request{Cluster: cluster, ReadOnly: true}, func(set *facts.Set) (rightsize.Report, error) {
-		return rightsize.Run(set, request, func(change ops.Change) (ops.Plan, error) {
-			return plan.Make(plan.WithDefaults(change, e.opts.Drain), set)
-		})
+		return search.Run(ctx, set)
 	}, progress)
 }

@@ -56,6 +56,7 @@ type AnySource interface {
 	Info() Info
 	// Ask is Get without the result.
 	Ask(*Set)
+	phrase(key string) string
 }
 
 // Info is the part of a Source that does not depend on the type of its facts.

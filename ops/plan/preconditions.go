@@ -64,7 +64,7 @@ func writable(own ...precondition) []precondition {
 }
 
 func notManagedByAKS(p targetPool) *errs.Error {
-	if p.Mode == "ManagedSystem" || p.Mode == "Machines" {
+	if p.ManagedByAKS() {
 		return refused("", "pool %s has mode %s, so AKS manages it", p.Name, p.Mode)
 	}
 	return nil

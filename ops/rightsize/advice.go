@@ -4,6 +4,7 @@ package rightsize
 import (
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/sizing"
 )
 
 // Request says which pools to search for, and what may change besides their size and count.
@@ -17,14 +18,8 @@ type Request struct {
 // DefaultMinSaving keeps a pool from being rotated for a trifle.
 const DefaultMinSaving = 0.05
 
-// Allow widens the search to sizes that need the operator's judgement.
-type Allow struct {
-	OtherArchitecture bool // amd64 or Arm64
-	Burstable         bool
-	Retiring          bool
-	OtherPriority     bool // Spot or regular
-	OtherGPU          bool // another model of GPU
-}
+// Allow widens the search.
+type Allow = sizing.Allow
 
 // Report is the advice for some pools of a cluster.
 type Report struct {

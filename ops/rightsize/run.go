@@ -1,15 +1,157 @@
 package rightsize
 
 import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
 	"akspool/ops"
+	"akspool/ops/cost"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
+	"akspool/ops/plan"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
-// Planner plans a change from the facts at hand.
-type Planner func(ops.Change) (ops.Plan, error)
+// Search answers one request. It is run again as facts arrive, and keeps the work that they cannot change.
+type Search struct {
+	request  Request
+	defaults ops.DrainOptions
+	loads    map[string]*load    // by pool
+	plans    map[string]ops.Plan // by command
+}
 
-// Run searches for each pool of the request.
-func Run(set *facts.Set, request Request, plan Planner) (Report, error) {
-	return Report{Cluster: set.Cluster.ID}, errs.Errorf(errs.Refused, "right-sizing is not available in this build")
+// New prepares a search. Its options are planned with the defaults, as their commands will be.
+func New(request Request, defaults ops.DrainOptions) *Search {
+	return &Search{request, defaults, map[string]*load{}, map[string]ops.Plan{}}
+}
+
+// Run fails if Kubernetes, the sizes or the prices cannot be read. Any other source that is unreadable leads to a note.
+func (s *Search) Run(ctx context.Context, set *facts.Set) (Report, error) {
+	report := Report{Cluster: set.Cluster.ID}
+	pools, err := s.pools(set.Cluster)
+	if err != nil {
+		return report, err
+	}
+	prices := facts.Prices.Get(set).Value
+	pricer := cost.For(set.Cluster, prices, facts.Sizes.Get(set).Value)
+	report.Terms = prices.PriceTerms
+	for _, pool := range pools {
+		advice := Advice{Pool: pool, Today: today(pool, pricer)}
+		if advice.WhyNone, advice.Err = whyNot(set.Cluster, pool); advice.WhyNone == "" {
+			if err := advice.gather(set); err != nil {
+				return report, err
+			}
+		}
+		report.Pools = append(report.Pools, advice)
+	}
+	if report.Pending = set.Loading(); len(report.Pending) > 0 {
+		return report, nil
+	}
+	searched := slices.Clone(report.Pools)
+	for i := range searched {
+		if searched[i].WhyNone == "" {
+			(&poolSearch{Search: s, Advice: &searched[i], set: set, pricer: pricer}).run(ctx)
+		}
+	}
+	// The plans have asked for facts of their own.
+	if report.Pending = set.Loading(); len(report.Pending) == 0 {
+		report.Pools = searched
+	}
+	return report, ctx.Err()
+}
+
+func (s *Search) pools(c ops.Cluster) ([]ops.Pool, error) {
+	if share := s.request.MinSaving; !(share >= 0 && share < 1) {
+		return nil, errs.Errorf(errs.Invalid, "a minimum saving of %g%% is not possible", 100*share).WithFix("Give one of at least 0%% and below 100%%.")
+	}
+	if s.request.Pool == "" {
+		return c.Pools, nil
+	}
+	pool, err := c.FindPool(s.request.Pool)
+	return []ops.Pool{pool}, err
+}
+
+func today(pool ops.Pool, pricer cost.Pricer) Layout {
+	bill := pricer.Pool(pool)
+	sizes := seq.Map(pool.Sizes(), func(part ops.SizeCount) string { return part.Size })
+	return Layout{Size: strings.Join(sizes, ", "), Count: pool.Count, Autoscaler: pool.Range(), Spot: pool.Spot, Monthly: bill.Monthly, DiskMonthly: bill.Disks}
+}
+
+// whyNot says why a pool is not searched. The error is set if a search at another time, or by hand, may find something.
+func whyNot(c ops.Cluster, pool ops.Pool) (string, *errs.Error) {
+	_, rotating := c.RotationOf(pool.Name)
+	switch obstacle := plan.OperationOf(ops.Scale).WhyNot(c, pool.Name); {
+	case c.Stopped:
+		return "The cluster is stopped, so its VMs cost nothing and there are no pods to place.", nil
+	case pool.Stopped && !rotating:
+		return "The pool is stopped, so its VMs cost nothing and there are no pods to place.", nil
+	case pool.Count == 0 && !rotating:
+		return "The pool has no nodes, so it costs nothing.", nil
+	case pool.Gateway():
+		return "A Gateway pool is sized for egress traffic, which akspool does not measure.", nil
+	case pool.ManagedByAKS():
+		return "AKS manages this pool, and chooses its size and count.", nil
+	case obstacle != "":
+		return notSearched(errs.Errorf(errs.Refused, "%s", obstacle))
+	case len(pool.Sizes()) > 1:
+		return notSearched(errs.Errorf(errs.Refused, "pool %s has several sizes (%s), and the search is for pools of one", pool.Name, pool.DescribeSizes()).
+			WithFix("`akspool scale-profiles` changes them."))
+	}
+	return "", nil
+}
+
+func notSearched(err *errs.Error) (string, *errs.Error) {
+	return txt.Sentences(sentence("There was no search, because %s", err.Message), err.Fix), err
+}
+
+// sentence ends with one full stop, whether or not its last argument has one.
+func sentence(format string, args ...any) string {
+	return strings.TrimRight(fmt.Sprintf(format, args...), ". ") + "."
+}
+
+// gather asks for the facts that the search needs, and takes from them what is shown before it ends.
+func (a *Advice) gather(set *facts.Set) error {
+	var kube ops.Reading[*ops.Kube]
+	needed := set.Track(func() {
+		kube = facts.Kubernetes.Get(set)
+		facts.Sizes.Ask(set)
+		facts.Prices.Ask(set)
+	})
+	if failed := needed.Failed(); len(failed) > 0 {
+		err := *failed[0].Err
+		err.Message = fmt.Sprintf("right-sizing needs %s, which could not be read: %s", failed[0].Phrase, err.Message)
+		return &err
+	}
+	facts.Quotas.Ask(set)
+	facts.PodUsage.Ask(set)
+	sample := facts.NodeUsage.Get(set)
+	a.History, a.Sample.Err = facts.UsageHistory.At(set, a.Pool.Name), sample.Err
+	if !kube.Known() {
+		return nil
+	}
+	nodes := ops.Running(kube.Value.NodesOf(a.Pool.Name))
+	for _, n := range nodes {
+		add(&a.Allocatable, n.Allocatable)
+		a.count(seq.Filter(n.Pods, func(p *ops.Pod) bool { return !p.Terminating }))
+	}
+	if use, complete := sample.Value.OfNodes(nodes); complete {
+		a.Sample = ops.Reading[ops.Resources]{Value: use, At: sample.At}
+	} else if sample.Known() {
+		a.Sample.Err = errs.Errorf(errs.NotFound, "metrics-server has not measured every node of the pool")
+	}
+	return nil
+}
+
+func (a *Advice) count(pods []*ops.Pod) {
+	for _, p := range pods {
+		add(&a.Requests, p.Requests)
+	}
+	a.Pods += len(pods)
+}
+
+func add(sum *ops.Resources, more ops.Resources) {
+	sum.MilliCPU, sum.Memory = sum.MilliCPU+more.MilliCPU, sum.Memory+more.Memory
 }

@@ -81,30 +81,40 @@ func (n Need) otherFeatures(other name) int {
 
 // Objection says why a size is not comparable, whatever its quota. It is empty if it is.
 func (n Need) Objection(s ops.Size) string {
-	was, is := parse(n.Size.Name), parse(s.Name)
-	switch most := 2 * n.growth(); {
-	case s.Restricted:
-		return "this subscription cannot use it here"
-	case s.Arm64 != n.Size.Arm64:
-		return "its architecture is " + s.Architecture()
-	case s.GPUs > 0 && n.Size.GPUs == 0:
-		return "it has a GPU"
-	case s.GPUs < n.Size.GPUs:
-		return "it has " + txt.Plural(s.GPUs, "GPU")
-	case s.GPUs > 0 && is.gpuModel() != was.gpuModel():
-		return "it has another model of GPU"
-	case is.class == "b":
-		return "it is burstable"
-	case is.purpose() != was.purpose():
-		return "it is built for another kind of workload"
-	case lifecycle.OfSize(s.Name).Retiring():
-		return "its series has a retirement date, " + lifecycle.OfSize(s.Name).Retires
+	switch most, kind := 2*n.growth(), n.kindObjection(s, Allow{}, n.Size.GPUs); {
+	case kind != "":
+		return kind
 	case s.UsableVCPUs < n.Size.UsableVCPUs || s.MemoryGiB < n.Size.MemoryGiB:
 		return "it has fewer vCPUs or less memory"
 	case float64(s.VCPUs) > most*float64(n.Size.VCPUs) || s.MemoryGiB > most*n.Size.MemoryGiB:
 		return "it is more than twice as large"
 	}
-	return cmp.Or(n.diskObjection(s), n.settingsObjection(s))
+	return cmp.Or(n.diskObjection(s, n.Size.LocalGiB), n.settingsObjection(s))
+}
+
+// kindObjection is about what a size is, and not how large it is, except that it needs so many GPUs.
+func (n Need) kindObjection(s ops.Size, allow Allow, gpus int) string {
+	was, is := parse(n.Size.Name), parse(s.Name)
+	anyGPU := allow.OtherGPU && s.GPUs > 0
+	switch {
+	case s.Restricted:
+		return "this subscription cannot use it here"
+	case s.Arm64 != n.Size.Arm64 && !allow.OtherArchitecture:
+		return "its architecture is " + s.Architecture()
+	case s.GPUs > 0 && n.Size.GPUs == 0:
+		return "it has a GPU"
+	case s.GPUs < gpus:
+		return "it has " + txt.Plural(s.GPUs, "GPU")
+	case s.GPUs > 0 && is.gpuModel() != was.gpuModel() && !anyGPU:
+		return "it has another model of GPU"
+	case is.class == "b" && !allow.Burstable:
+		return "it is burstable"
+	case is.purpose() != was.purpose() && !anyGPU:
+		return "it is built for another kind of workload"
+	case lifecycle.OfSize(s.Name).Retiring() && !allow.Retiring:
+		return "its series has a retirement date, " + lifecycle.OfSize(s.Name).Retires
+	}
+	return ""
 }
 
 // growth is how many times larger than Size a node has to be for the Pod, with a quarter more for what AKS reserves.
@@ -117,7 +127,7 @@ func (n Need) growth() float64 {
 	return max(1, 1.25*cpu, 1.25*memory, gpus)
 }
 
-func (n Need) diskObjection(s ops.Size) string {
+func (n Need) diskObjection(s ops.Size, localGiB int) string {
 	spec, was := n.Pool.Spec, parse(n.Size.Name)
 	ephemeral, osDisk := spec.Text(props.DiskType) == "Ephemeral", max(spec.Int(props.DiskSize), 30)
 	// akspool does not see what pods keep on a local disk. A size that is sold for its disk is taken to be chosen for the
@@ -126,7 +136,7 @@ func (n Need) diskObjection(s ops.Size) string {
 	switch {
 	case ephemeral && s.EphemeralGiB < osDisk:
 		return fmt.Sprintf("it has no room for the ephemeral OS disk of %d GiB", osDisk)
-	case needsLocal && s.LocalGiB < n.Size.LocalGiB:
+	case needsLocal && s.LocalGiB < localGiB:
 		return fmt.Sprintf("it lacks the local disk of %d GiB", n.Size.LocalGiB)
 	case s.NoPremiumDisks && !n.Size.NoPremiumDisks:
 		return "it cannot attach Premium SSDs"

@@ -1,0 +1,117 @@
+package rightsize
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"akspool/ops"
+	"akspool/ops/facts"
+	"akspool/ops/fit"
+	"akspool/ops/props"
+	"akspool/ops/txt"
+)
+
+// findPeak takes the highest use that is known. A single sample says nothing of other hours, so it can only raise the need.
+func (s *poolSearch) findPeak() {
+	history := s.History.Value
+	cpu, _ := history.Peak(history.MilliCPU)
+	memory, _ := history.Peak(history.Memory)
+	s.peak = ops.Resources{MilliCPU: max(cpu.Value, s.Sample.Value.MilliCPU), Memory: max(memory.Value, s.Sample.Value.Memory)}
+	const risk = "so a pool that is busier at other times may need more than is shown"
+	switch covered := history.Covered(); {
+	case s.History.Err != nil:
+		s.note("There is no usage history, %s. It could not be read: %s", risk, s.History.Err.Summary())
+	case covered == 0:
+		s.note("There is no usage history of this pool yet, %s", risk)
+	case history.Partial:
+		s.note("The usage history leaves out some nodes, %s", risk)
+	case covered < ops.UsagePeriod-24*time.Hour:
+		s.note("The usage history covers only %s, %s", txt.Brief(covered), risk)
+	}
+}
+
+// floor is the lowest count whatever the pods are: a node and its spare, and one in each zone that the pool has now.
+// https://learn.microsoft.com/azure/aks/use-system-pools#system-and-user-node-pools
+func (s *poolSearch) floor() int {
+	const systemPods = 30
+	floor := max(2, s.zones())
+	if perNode := s.Pool.Spec.Int(props.MaxPods); s.Pool.System() && perNode > 0 {
+		floor = max(floor, (systemPods+perNode-1)/perNode)
+	}
+	return floor
+}
+
+func (s *poolSearch) zones() int { return min(len(s.Pool.Zones()), s.Pool.Count) }
+
+// least is the count below which placing the pods is not worth a try.
+func (s *poolSearch) least(c *candidate) int {
+	return max(s.floor(), c.packing.AtLeast+1, withSpare(s.peak, c.packing.Node.Allocatable))
+}
+
+// withSpare is the number of nodes that have so much CPU and memory when one of them is lost.
+func withSpare(total, each ops.Resources) int {
+	cpu, memory := total.ShareOf(each)
+	return 1 + int(math.Ceil(min(max(cpu, memory), props.MaxPoolNodes)))
+}
+
+// binds is what rules out one node fewer.
+func (s *poolSearch) binds(c *candidate) Limit {
+	fewer := c.count - 1
+	cpu, memory := s.peak.ShareOf(c.packing.Node.Allocatable)
+	switch {
+	case fewer == 1 && s.zones() < 2:
+		return Minimum
+	case fewer <= c.packing.AtLeast && fewer > 1:
+		return limitOf(c.packing.Scarce)
+	case fewer < withSpare(s.peak, c.packing.Node.Allocatable) && fewer > 1 && cpu >= memory:
+		return PeakCPU
+	case fewer < withSpare(s.peak, c.packing.Node.Allocatable) && fewer > 1:
+		return PeakMemory
+	case fewer < s.zones():
+		return Zones
+	case fewer < s.floor():
+		return Minimum
+	}
+	v, fails := c.packing.WhyNot(fewer)
+	if !fails || v.Cause == fit.Room { // the plan has refused it, if the search has not
+		return limitOf(cmp.Or(v.Lacks, c.packing.Scarce))
+	}
+	return cmp.Or(map[fit.Cause]Limit{fit.Disks: Disks, fit.HostPort: HostPorts, fit.Affinity: Affinity, fit.AntiAffinity: AntiAffinity, fit.Spread: Spread}[v.Cause], Zones)
+}
+
+func limitOf(resource corev1.ResourceName) Limit {
+	return cmp.Or(map[corev1.ResourceName]Limit{
+		corev1.ResourceCPU: CPU, corev1.ResourceMemory: Memory, corev1.ResourcePods: PodCount, corev1.ResourceEphemeralStorage: Storage, fit.ResourceDisks: Disks, "": Minimum,
+	}[resource], GPUs)
+}
+
+func (s *poolSearch) describeOwn() string {
+	if s.own.count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("At today's size the pool needs %s (what binds: %s).", txt.Plural(s.own.count, "node"), s.binds(s.own).Words())
+}
+
+// lacksQuota names a quota that is too small even for the slowest rotation, which holds one more node than it ends with.
+// The plan decides the cases in between.
+func (s *poolSearch) lacksQuota(c *candidate) string {
+	if !s.rotates(c) {
+		return ""
+	}
+	for _, name := range c.Size.QuotaNames(c.Pool.Spot) {
+		quota, listed := facts.Quotas.Get(s.set).Value.Find(name)
+		needed := (c.count + 1) * c.Size.VCPUs
+		if slices.Contains(s.own.Size.QuotaNames(s.Pool.Spot), name) {
+			needed = max(c.Size.VCPUs, needed-s.Pool.Count*s.own.Size.VCPUs)
+		}
+		if listed && needed > quota.Free() {
+			return fmt.Sprintf("the rotation needs at least %d vCPUs of the quota %s, which has %d free", needed, cmp.Or(quota.Label, quota.Name), quota.Free())
+		}
+	}
+	return ""
+}
