@@ -16,6 +16,9 @@ func (b Bill) Plus(other Bill) Bill {
 // Total is the VMs and their disks.
 func (b Bill) Total() Money { return b.Monthly.Plus(b.Disks) }
 
+// Known reports whether every figure is.
+func (b Bill) Known() bool { return b.Total().Known && b.Min.Known && b.Max.Known }
+
 // Varies reports whether the autoscaler can change the bill.
 func (b Bill) Varies() bool { return b.Min != b.Monthly || b.Max != b.Monthly }
 
@@ -25,10 +28,11 @@ type Cost struct {
 	// From and To are the pool's VMs for a month, before and after the change.
 	From Money `json:"from"`
 	To   Money `json:"to"`
-	// OneOff is the extra nodes that exist only while the change runs.
-	OneOff Money `json:"oneOff"`
-	Before Bill  `json:"before"`
-	After  Bill  `json:"after"`
+	// OneOff is the extra VMs that exist only while the change runs: OverlapHourly, for the plan's estimate.
+	OneOff        Money `json:"oneOff"`
+	OverlapHourly Money `json:"overlapHourly"`
+	Before        Bill  `json:"before"`
+	After         Bill  `json:"after"`
 	// Reason says why a figure is unknown.
 	Reason string `json:"unknownBecause,omitempty"`
 	// Loading is set in an interim plan while the prices are still awaited.

@@ -26,6 +26,13 @@ func (m Money) Plus(other Money) Money {
 
 func (m Money) Minus(other Money) Money { return m.Plus(other.Times(-1)) }
 
+func (m Money) Max(other Money) Money {
+	if !m.Known || !other.Known {
+		return Money{}
+	}
+	return Amount(max(m.Amount, other.Amount))
+}
+
 func (m Money) Times(factor float64) Money { return Money{m.Amount * factor, m.Known} }
 
 // MarshalJSON writes an unknown amount as null. Azure's prices have at most six decimals, so any more are rounding errors.

@@ -13,7 +13,9 @@ import (
 	"akspool/ops"
 	"akspool/ops/azure"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/retail"
 	"akspool/ui"
 	"akspool/ui/theme"
 	"akspool/ui/uitest"
@@ -43,7 +45,7 @@ func bigFleet(clusters, poolsEach int) *ops.Fleet {
 
 // showing is the UI on a fleet, at 160x50 in full colour.
 func showing(b *testing.B, fleet *ops.Fleet) *ui.Model {
-	e := engine.New(engine.Options{Azure: &azure.Client{}})
+	e := engine.New(engine.Options{Azure: &azure.Client{}, Prices: retail.New(retail.Options{Off: errs.Errorf(errs.Refused, "prices are switched off")})})
 	b.Cleanup(e.Close)
 	m, err := ui.New(b.Context(), e, ui.Options{})
 	if err != nil {

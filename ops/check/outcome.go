@@ -26,14 +26,21 @@ var outcomeChecks = []check{
 		cannotKnow: "Which zones Azure takes nodes from, and whether other pools serve the same workloads.",
 	},
 	{
-		name: "growth", needs: sources(facts.Sizes), alsoReads: sources(facts.Kubernetes), judge: judgeGrowth,
+		name: growth, needs: sources(facts.Sizes), alsoReads: sources(facts.Kubernetes, facts.Prices), judge: judgeGrowth,
 		applies: func(s *Subject) bool {
 			return s.startsRotation() && !s.Change.Edits.Has(props.Count) && !props.VMSize.Same(s.From.Spec, s.To.Spec)
 		},
-		about:      "The pool ends with no more vCPUs than it has. The check runs if a rotation changes the VM size and you give no count. It offers a lower count that holds the pods.",
-		cannotKnow: "Prices, and how many nodes the autoscaler removes later.",
+		about:      "The pool ends with no more vCPUs than it has. The check runs if a rotation changes the VM size and you give no count. Its warning gives the cost, and offers a lower count that holds the pods.",
+		cannotKnow: "How many nodes the autoscaler removes later.",
+	},
+	{
+		name: "cost", alsoReads: sources(facts.Prices), applies: (*Subject).changesPrice, judge: judgeCost,
+		about:      "New nodes do not raise the pool's bill by a quarter or more, beyond any extra nodes that you ask for. The check runs if a rotation or new scale profiles change the bill, the prices are known, and `growth` has not warned.",
+		cannotKnow: "Your reservations, savings plans and negotiated rates.",
 	},
 }
+
+const growth ops.Check = "growth"
 
 // replacedSets are the lists that the operator gives whole. One that is amended loses only the entries that are named.
 func (s *Subject) replacedSets() []*props.Field {
@@ -126,6 +133,9 @@ func judgeGrowth(s *Subject) []ops.Finding {
 		s.From.Name, before, after, s.To.DescribeSizes(), s.From.DescribeSizes())
 	if scaler := s.To.Autoscaler; scaler.On {
 		f.Message += fmt.Sprintf("; its autoscaler may shrink it later, to no less than %d vCPUs", scaler.Min*will.VCPUs)
+	}
+	if r := s.rise(); r != (rise{}) {
+		f.Message += "; " + r.String()
 	}
 	var count int
 	s.Facts.Track(func() { count = s.sufficientCount(ceilDiv(before, will.VCPUs), will) }) // the growth holds without Kubernetes too

@@ -38,7 +38,7 @@ const (
 // PickNodes picks count nodes of the pool, in addition to those already settled on, so that all their pods fit elsewhere. If
 // there is no such choice, it returns the best that it found.
 func (s *Subject) PickNodes(settled, pool []*ops.Node, count int) choice {
-	costs := map[string]cost{}
+	costs := map[string]disruption{}
 	for _, n := range pool {
 		costs[n.Name] = s.costOf(n)
 	}
@@ -69,8 +69,8 @@ func (s *Subject) PickNodes(settled, pool []*ops.Node, count int) choice {
 	return best
 }
 
-// cost holds the reasons not to remove a node, the most important first.
-type cost struct {
+// disruption holds the reasons not to remove a node, the most important first.
+type disruption struct {
 	stranding int // the last try at which one of its pods had nowhere to go
 	service   int // 1 if it is Ready and not cordoned
 	consents  int // 1 if one of its pods needs a consent that is not given
@@ -80,14 +80,14 @@ type cost struct {
 	name      string // breaks ties, so that a repeated pick chooses the same nodes
 }
 
-func (c cost) compare(o cost) int {
+func (c disruption) compare(o disruption) int {
 	return cmp.Or(c.stranding-o.stranding, c.service-o.service, c.consents-o.consents, c.zone-o.zone, c.pods-o.pods,
 		cmp.Compare(c.milliCPU, o.milliCPU), cmp.Compare(c.name, o.name))
 }
 
-func (s *Subject) costOf(n *ops.Node) cost {
+func (s *Subject) costOf(n *ops.Node) disruption {
 	pods := podsToEvictOn([]*ops.Node{n})
-	c := cost{pods: len(pods), milliCPU: n.Requested.MilliCPU, name: n.Name}
+	c := disruption{pods: len(pods), milliCPU: n.Requested.MilliCPU, name: n.Name}
 	if n.Ready && !n.Cordoned {
 		c.service = 1
 	}
@@ -104,12 +104,12 @@ func (s *Subject) needsConsent(p *ops.Pod) bool {
 }
 
 // cheapest picks one node at a time, because each pick changes the balance of the zones.
-func cheapest(pool []*ops.Node, costs map[string]cost, count int) []*ops.Node {
+func cheapest(pool []*ops.Node, costs map[string]disruption, count int) []*ops.Node {
 	zones := seq.Group(pool, func(n *ops.Node) string { return n.Zone })
 	for _, nodes := range zones {
 		slices.SortStableFunc(nodes, func(a, b *ops.Node) int { return costs[a.Name].compare(costs[b.Name]) })
 	}
-	next := func(zone []*ops.Node) cost {
+	next := func(zone []*ops.Node) disruption {
 		c := costs[zone[0].Name]
 		c.zone = -len(zone)
 		return c

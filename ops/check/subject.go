@@ -25,6 +25,8 @@ type Subject struct {
 	Cluster ops.Cluster
 	// WithoutKube is set if the change does not use Kubernetes.
 	WithoutKube bool
+	// Priced is set if the plan reads prices.
+	Priced bool
 	// CountsMachines is set if the first state counts the pool by the machines that it has.
 	CountsMachines bool
 	// From is the pool now (nil for a new one), and To is the pool at the end (nil if it is deleted). In a scale-in To.Count

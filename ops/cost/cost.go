@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // Pricer prices the pools of one cluster.
@@ -38,7 +39,7 @@ func (p Pricer) Monthly(pool ops.Pool, size string) ops.Money {
 func (p Pricer) Pool(pool ops.Pool) ops.Bill {
 	bill := p.Nothing()
 	if pool.Stopped || p.stopped {
-		if keepsDisks(pool) {
+		if KeepsDisks(pool) {
 			bill.Disks = ops.Money{} // Azure does not report the number of deallocated nodes
 		}
 		return bill
@@ -74,14 +75,29 @@ func (p Pricer) Nothing() ops.Bill {
 	return ops.Bill{Monthly: zero, Min: zero, Max: zero, Disks: zero}
 }
 
-// Unpriced are the pool's sizes that have no price.
-func (p Pricer) Unpriced(pool ops.Pool) (sizes []string) {
-	for _, part := range pool.Sizes() {
-		if !p.Hourly(pool, part.Size).Known {
-			sizes = append(sizes, part.Size)
+// VMs is Monthly of Pools, without the work of finding the disks.
+func (p Pricer) VMs(pools ...ops.Pool) ops.Money {
+	sum := p.Nothing().Monthly
+	for _, pool := range pools {
+		for _, part := range pool.Sizes() {
+			if !pool.Stopped && !p.stopped {
+				sum = sum.Plus(times(p.Monthly(pool, part.Size), part.Count))
+			}
 		}
 	}
-	return sizes
+	return sum
+}
+
+// Unpriced are the pools' sizes that have no price.
+func (p Pricer) Unpriced(pools ...ops.Pool) (sizes []string) {
+	for _, pool := range pools {
+		for _, part := range pool.Sizes() {
+			if !p.Hourly(pool, part.Size).Known {
+				sizes = append(sizes, part.Size)
+			}
+		}
+	}
+	return seq.Distinct(sizes)
 }
 
 // times knows that no nodes cost nothing, whatever their price.
@@ -92,7 +108,8 @@ func times(each ops.Money, nodes int) ops.Money {
 	return each.Times(float64(nodes))
 }
 
+// KeepsDisks reports whether the pool's nodes can be deallocated, after which their disks are still billed.
 // https://learn.microsoft.com/azure/aks/scale-down-mode
-func keepsDisks(pool ops.Pool) bool {
+func KeepsDisks(pool ops.Pool) bool {
 	return pool.Spec.Text(props.ScaleDownMode) == "Deallocate" || pool.Spot && pool.Spec.Text(props.EvictionPolicy) == "Deallocate"
 }

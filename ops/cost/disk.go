@@ -42,7 +42,7 @@ func (p Pricer) Disk(pool ops.Pool, sizeName string) ops.Money {
 	switch {
 	case !listed && (kind == "" || gib == 0):
 		return ops.Money{}
-	case kind == "" && size.EphemeralGiB >= cmp.Or(gib, defaultGiB(1)) && !keepsDisks(pool): // Azure prefers an ephemeral disk
+	case kind == "" && size.EphemeralGiB >= cmp.Or(gib, defaultGiB(1)) && !KeepsDisks(pool): // Azure prefers an ephemeral disk
 		return p.Nothing().Disks
 	}
 	at := slices.IndexFunc(tiers, func(t tier) bool { return t.gib >= cmp.Or(gib, defaultGiB(size.VCPUs)) })

@@ -27,7 +27,7 @@ func (e *Engine) Apply(ctx context.Context, a approval.Approval) (string, error)
 		lock += "/abort" // it must run beside the run that holds the pool's lock
 	}
 	return e.runs.Start(change.Cluster, lock, func() (ops.Plan, ops.Cluster, error) {
-		fresh, cluster, err := e.plan(ctx, change, nil)
+		fresh, cluster, err := e.plan(ctx, change, 0, nil)
 		if err == nil {
 			err = cmp.Or(a.Covers(fresh), checkApplicable(fresh, fresh.Pending))
 		}

@@ -23,11 +23,12 @@ func (e *Engine) Validate(change ops.Change, cluster ops.Cluster) error {
 // Plan reads the facts and plans the change, with all checks. If progress is not nil it is called, before Plan
 // returns, with each interim plan, whose Pending checks still wait for data.
 func (e *Engine) Plan(ctx context.Context, change ops.Change, progress func(ops.Plan)) (ops.Plan, error) {
-	made, _, err := e.plan(ctx, change, progress)
+	made, _, err := e.plan(ctx, change, facts.PricesWait, progress)
 	return made, err
 }
 
-func (e *Engine) plan(ctx context.Context, change ops.Change, progress func(ops.Plan)) (ops.Plan, ops.Cluster, error) {
+// plan waits for prices no longer than patience. With none, it takes only those in the cache.
+func (e *Engine) plan(ctx context.Context, change ops.Change, patience time.Duration, progress func(ops.Plan)) (ops.Plan, ops.Cluster, error) {
 	change = plan.WithDefaults(change, e.opts.Drain)
 	cluster, err := e.readWithPools(ctx, change.Cluster)
 	if err == nil {
@@ -37,8 +38,10 @@ func (e *Engine) plan(ctx context.Context, change ops.Change, progress func(ops.
 		return ops.Plan{}, cluster, err
 	}
 	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: e.Access(cluster.ID) == ReadOnly}
+	about.PricesBy = sync.OnceValue(func() time.Time { return time.Now().Add(patience) })
 	made, err := gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
-		made, err := plan.Make(change, set)
+		made, err := plan.Priced(change, set)
+		made.Cost.PriceTerms = cmp.Or(made.Cost.PriceTerms, e.PriceTerms())
 		if made.Author = run.Operator(); e.Access(cluster.ID) == Protected {
 			made.TypeToConfirm = path.Join(cluster.ID.Name, made.TypeToConfirm)
 		}

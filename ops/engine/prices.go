@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -22,8 +21,11 @@ type PriceList interface {
 func (e *Engine) PriceTerms() ops.PriceTerms { return e.opts.Prices.Terms() }
 
 func (e *Engine) readPrices(ctx context.Context, r facts.Request) (ops.Prices, error) {
-	if r.Key != "" {
-		r.PricesBy = cmp.Or(r.PricesBy, time.Now().Add(facts.PricesWait))
+	var by time.Time
+	if r.PricesBy != nil {
+		by = r.PricesBy()
+	} else if r.Key != "" {
+		by = time.Now().Add(facts.PricesWait)
 	}
-	return e.opts.Prices.Read(ctx, r.Cluster.Location, strings.Fields(r.Key), r.PricesBy)
+	return e.opts.Prices.Read(ctx, r.Cluster.Location, strings.Fields(r.Key), by)
 }

@@ -47,7 +47,7 @@ type Request struct {
 	// ReadOnly forbids even the dry run of a write.
 	ReadOnly bool
 	// PricesBy is when a plan stops waiting for prices, however often it asks for some.
-	PricesBy time.Time
+	PricesBy func() time.Time
 	Key      string // which of the source's facts; empty if a cluster has only one
 }
 
@@ -101,6 +101,9 @@ func (s *Source[V]) At(set *Set, key string) ops.Reading[V] {
 	}
 	return Typed[V](reading)
 }
+
+// Peek is Get for a fact that is of use if it has been read, and not worth reading. It records no Miss.
+func (s *Source[V]) Peek(set *Set) ops.Reading[V] { return Typed[V](set.readings[ID{Source: s}]) }
 
 func (s *Source[V]) Put(set *Set, key string, reading ops.Reading[V]) {
 	set.Put(ID{s, key}, Untyped(reading))

@@ -34,7 +34,8 @@ type Record struct {
 	By      string       `json:"by,omitempty"` // user@host
 	Change  ops.Change   `json:"request"`
 	Diffs   []props.Diff `json:"changes,omitempty"`
-	State   ops.RunState `json:"state"` // RunActive: it is still running, or akspool was killed
+	Cost    ops.Cost     `json:"cost,omitzero"` // as planned, if it was known
+	State   ops.RunState `json:"state"`         // RunActive: it is still running, or akspool was killed
 	Started time.Time    `json:"started"`
 	Ended   time.Time    `json:"ended,omitzero"`
 	Outcome string       `json:"outcome,omitempty"`
@@ -56,6 +57,9 @@ func (j Journal) Append(run ops.Run, after props.Spec) error {
 	}
 	if run.Plan.From != nil {
 		record.Before = run.Plan.From.Spec
+	}
+	if cost := run.Plan.Cost; cost.From.Known || cost.To.Known {
+		record.Cost = cost
 	}
 	line, err := json.Marshal(record)
 	if err = cmp.Or(err, os.MkdirAll(string(j), 0o700)); err != nil {

@@ -9,10 +9,6 @@ import (
 
 // measure computes the footprint of the affected pools before the change, at its peak and after it.
 func (d *draft) measure() {
-	touched := map[string]bool{d.Change.Pool: true}
-	if in := d.Plan.Intent; in != nil {
-		touched[in.Pool], touched[in.Via] = true, true
-	}
 	var sizes ops.Sizes
 	if slices.Contains(d.op.Needs, facts.AnySource(facts.Sizes)) {
 		sizes = d.Sizes()
@@ -20,10 +16,8 @@ func (d *draft) measure() {
 	known := true
 	for i, pools := range d.States {
 		var f ops.Footprint
-		for _, p := range pools {
-			if touched[p.Name] {
-				known = addPool(&f, p, sizes) && known
-			}
+		for _, p := range d.Touched(pools) {
+			known = addPool(&f, p, sizes) && known
 		}
 		if i == 0 {
 			d.Plan.Before = f

@@ -23,14 +23,19 @@ type draft struct {
 }
 
 // Make plans a change. A source that is still loading leaves its checks Pending.
-func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
+func Make(change ops.Change, set *facts.Set) (ops.Plan, error) { return makePlan(change, set, false) }
+
+// Priced is Make with the plan's cost, for a plan that is shown. One that is made only to vet an offer needs no prices.
+func Priced(change ops.Change, set *facts.Set) (ops.Plan, error) { return makePlan(change, set, true) }
+
+func makePlan(change ops.Change, set *facts.Set, priced bool) (ops.Plan, error) {
 	cluster := set.Cluster
 	if err := Validate(change, cluster); err != nil {
 		return ops.Plan{}, err
 	}
 	change.Cluster, change.Pool = cluster.ID, strings.ToLower(change.Pool)
 	op := OperationOf(change.Kind)
-	d := &draft{op: op, Subject: check.Subject{Change: change, Effects: op.Effects, Facts: set, Cluster: cluster, States: [][]ops.Pool{cluster.Pools}}}
+	d := &draft{op: op, Subject: check.Subject{Change: change, Effects: op.Effects, Facts: set, Priced: priced, Cluster: cluster, States: [][]ops.Pool{cluster.Pools}}}
 	d.WithoutKube = change.Drain.None || !slices.Contains(op.Needs, facts.AnySource(facts.Kubernetes))
 	for _, source := range op.Needs {
 		if source != facts.Kubernetes || !d.WithoutKube {
@@ -63,7 +68,9 @@ func Make(change ops.Change, set *facts.Set) (ops.Plan, error) {
 	})
 	d.narrowOffers()
 	d.Plan.From, d.Plan.To = d.From, d.To
-	d.measure()
+	if d.measure(); priced {
+		d.price()
+	}
 	return d.Plan, nil
 }
 

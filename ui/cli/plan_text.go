@@ -29,6 +29,7 @@ func (p *printer) plan(plan ops.Plan) {
 	p.diffs(plan.Diffs)
 	p.steps(plan)
 	p.footprint(plan)
+	p.planCost(plan)
 	p.impact(impact.Planned(plan))
 	if plan.ImpactUnknown {
 		p.heading("Impact")

@@ -1,0 +1,16 @@
+package cli
+
+import (
+	"akspool/ops"
+	"akspool/ops/cost"
+)
+
+func (p *printer) planCost(plan ops.Plan) {
+	if len(plan.Steps) == 0 || plan.From == nil && plan.To == nil {
+		return
+	}
+	p.heading(cost.Title(plan.Cost))
+	for _, sentence := range cost.Describe(plan.Cost) {
+		p.wrapped("  ", "- ", sentence)
+	}
+}
