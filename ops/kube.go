@@ -169,6 +169,7 @@ type Budget struct {
 	Required        int // healthy pods
 	Expected        int
 	Operated        bool // a Kubernetes operator owns it, and relaxes it or moves the pods itself
+	OfAKS           bool // AKS manages it, with one of its add-ons
 }
 
 // Covers reports whether the budget applies to the pod's eviction.

@@ -8,5 +8,5 @@ type Release struct {
 	Preview            bool
 }
 
-// Covers reports whether the release is supported under the cluster's support plan.
-func (r Release) Covers(c Cluster) bool { return c.LongTerm && r.LongTerm || !c.LongTerm && r.Official }
+// Covers reports whether the release is supported under one of the two support plans.
+func (r Release) Covers(longTerm bool) bool { return longTerm && r.LongTerm || !longTerm && r.Official }

@@ -22,6 +22,8 @@ type Rule struct {
 	Source string // the address of the page that it rests on
 	// Needs are the facts that it may read, besides the cluster itself.
 	Needs []facts.AnySource
+	// Joint means that it also looks at the other clusters of the Region.
+	Joint bool
 
 	judge func(*subject) []Finding
 }
@@ -36,40 +38,71 @@ func FindRule(name string) (*Rule, error) {
 	if rule, found := seq.Find(Rules, func(r *Rule) bool { return r.Name == name }); found {
 		return rule, nil
 	}
-	names := seq.Map(Rules, func(r *Rule) string { return r.Name })
-	return nil, errs.Errorf(errs.Invalid, "there is no audit rule %q", name).WithFix("%s", txt.Suggest(name, names))
+	return nil, errs.Errorf(errs.Invalid, "there is no audit rule %q", name).WithFix("%s", txt.Suggest(name, seq.Map(Rules, nameOf)))
 }
 
-// subject is the cluster that is being audited.
-type subject struct {
-	*facts.Set
-}
-
-// Run applies rules to the set's cluster.
-func Run(set *facts.Set, rules []*Rule, silences []Silence) Report {
-	report := Report{Cluster: set.Cluster.ID, At: set.Now}
-	for _, rule := range rules {
-		for _, f := range rule.judge(&subject{set}) {
-			f.Rule, f.Cluster, f.Source = rule.Name, set.Cluster.ID, cmp.Or(f.Source, rule.Source)
-			f.Silenced = silencedBy(silences, f, set.Now)
-			report.Findings = append(report.Findings, f)
+// Audit applies rules to the set's cluster, which is in the region. read has to put the wanted facts into the set.
+func (r *Region) Audit(set *facts.Set, rules []*Rule, silences []Silence, read func(wanted []facts.ID)) Report {
+	report, s := Report{Cluster: set.Cluster.ID, At: set.Now}, r.subject(set)
+	if set.Cluster.Partial {
+		report.addGap(Gap{Source: "the cluster in Azure", Reason: "Azure's reply leaves out some or all of its pools"}, seq.Map(rules, nameOf)...)
+	}
+	for len(rules) > 0 {
+		var waiting []*Rule
+		for _, rule := range rules {
+			findings, gaps, loading := s.apply(rule)
+			if loading {
+				waiting = append(waiting, rule)
+				continue
+			}
+			for _, f := range findings {
+				f.Rule, f.Cluster, f.Source = rule.Name, report.Cluster, cmp.Or(f.Source, rule.Source)
+				f.Silenced = silencedBy(silences, f, set.Now)
+				report.Findings = append(report.Findings, s.withPossibleOffers(f))
+			}
+			// What a rule might have found does not count either if the rule is silenced for the whole cluster.
+			if len(gaps) > 0 && silencedBy(silences, Finding{Rule: rule.Name, Cluster: report.Cluster}, set.Now) == "" {
+				for _, gap := range gaps {
+					report.addGap(gap, rule.Name)
+				}
+			}
 		}
+		rules = waiting
+		read(set.TakeWanted())
 	}
 	return report
 }
 
-// staleAfter is about the time between two Kubernetes releases.
-const staleAfter = 120 * 24 * time.Hour
+// Wanted are the facts that an audit of the cluster would ask for first.
+func Wanted(c *ops.Cluster, rules []*Rule, now time.Time) []facts.ID {
+	s := (&Region{Clusters: []*ops.Cluster{c}}).subject(&facts.Set{Cluster: *c, Now: now})
+	for _, rule := range rules {
+		s.apply(rule)
+	}
+	return s.TakeWanted()
+}
+
+func nameOf(r *Rule) string { return r.Name }
+
+func (r *Report) addGap(gap Gap, rules ...string) {
+	at := slices.IndexFunc(r.Gaps, func(g Gap) bool { return g.Source == gap.Source })
+	if at < 0 {
+		gap.Cluster = r.Cluster
+		at, r.Gaps = len(r.Gaps), append(r.Gaps, gap)
+	}
+	r.Gaps[at].Rules = slices.Compact(append(r.Gaps[at].Rules, rules...))
+}
+
+// staleDays is about the time between two Kubernetes releases.
+const staleDays = 120
 
 // Dated says in a sentence when the dates of support and retirement were checked, and whether that is too long ago.
 func Dated(now time.Time) (text string, stale bool) {
 	text = "The dates of support and retirement were last checked on " + lifecycle.Checked() + "."
-	if checked, _ := time.Parse(time.DateOnly, lifecycle.Checked()); now.Sub(checked) > staleAfter {
-		return fmt.Sprintf("%s That is %s ago, so later announcements are missing. Update akspool.", text, txt.Plural(int(now.Sub(checked).Hours()/24), "day")), true
+	if age := -lifecycle.DaysUntil(lifecycle.Checked(), now); age > staleDays {
+		minors := lifecycle.Minors()
+		return fmt.Sprintf("%s That is %s ago, so later announcements and the versions after Kubernetes %s are missing. Update akspool.",
+			text, txt.Plural(age, "day"), minors[len(minors)-1]), true
 	}
 	return text, false
-}
-
-func (s *subject) offer(kind ops.ChangeKind, p ops.Pool, label string) ops.Offer {
-	return ops.Offer{Label: label, Change: ops.Change{Kind: kind, Cluster: s.Cluster.ID, Pool: p.Name}}
 }

@@ -29,6 +29,24 @@ var osLifetimes = map[string]osLifetime{
 	"Windows2025":         {first: "1.32"},
 }
 
+// OSEdits give a pool an OS SKU, with the settings that it needs.
+func OSEdits(sku string) props.Edits {
+	edits := props.Edits{props.Set(props.OSSKU, sku)}
+	switch sku {
+	case "Windows2025":
+		edits = append(edits, props.Set(props.FIPS, true))
+	case "AzureContainerLinux":
+		edits = append(edits, props.Set(props.SecureBoot, true), props.Set(props.VTPM, true))
+	}
+	return edits
+}
+
+// HasImage reports whether AKS has a node image for the pool's settings at a version, as far as that does not depend on the size.
+func HasImage(p ops.Pool, version string) bool {
+	life := osLifetimes[p.OSSKU(version)]
+	return !ops.OlderThan(version, life.first) && !ops.OlderThan(life.last, version) && missingImage(p, version, ops.Size{}) == ""
+}
+
 func judgeOSVersion(s *Subject) []ops.Finding {
 	version := s.newVersion()
 	sku := s.newNodes().OSSKU(version)
@@ -43,10 +61,7 @@ func judgeOSVersion(s *Subject) []ops.Finding {
 	for ops.OlderThan(osLifetimes[next].last, version) && osLifetimes[next].successor != "" {
 		next = osLifetimes[next].successor
 	}
-	edits := props.Edits{props.Set(props.OSSKU, next)}
-	if next == "Windows2025" {
-		edits = append(edits, props.Set(props.FIPS, true))
-	}
+	edits := OSEdits(next)
 	f := OverridableBlocker("Use --os-sku "+next+".", "%s ends with Kubernetes %s, and the pool would run %s", sku, life.last, version)
 	switch {
 	case !s.Plan.Upgrades() || !s.changesVersion():

@@ -10,6 +10,11 @@ import (
 
 var temporaryName = regexp.MustCompile(`^(?:tmp|temp)(.*?)[0-9]*$|^(.+?)(?:tmp|temp|rot|rotate|rotation)[0-9]*$`)
 
+// NamedAsTemporary reports whether the pool's name is one that Leftovers looks for.
+func NamedAsTemporary(p ops.Pool) bool {
+	return (strings.Contains(p.Name, "mp") || strings.Contains(p.Name, "rot")) && temporaryName.MatchString(p.Name) // the pattern is slow
+}
+
 // Leftovers are the pools that look like the temporary pool of an interrupted Terraform rotation of the named pool,
 // which need not exist. Terraform does not mark its pools, so this is only a guess: show it, but never act on it.
 func Leftovers(c ops.Cluster, name string) []ops.Pool {

@@ -19,9 +19,9 @@ import (
 // https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-pod-subnet
 const addressBlock = 16
 
-// addressesPerNode is what a new node takes from one subnet.
+// AddressesPerNode is what a new node takes from one subnet.
 // https://learn.microsoft.com/azure/aks/concepts-network-ip-address-planning
-func addressesPerNode(p ops.Pool, network ops.Network, subnet string) int {
+func AddressesPerNode(p ops.Pool, network ops.Network, subnet string) int {
 	taken, podSubnet := 0, p.Spec.Text(props.PodSubnet)
 	if strings.EqualFold(p.Spec.Text(props.Subnet), subnet) {
 		if taken++; network.Plugin == "azure" && !network.Overlay && podSubnet == "" {
@@ -50,7 +50,7 @@ func (s *Subject) subnets() []resourceLimit {
 	for _, id := range seq.Distinct(ids) {
 		if usage := facts.Subnets.At(s.Facts, id); usage.Known() {
 			all = append(all, resourceLimit{name: facts.Subnets.Phrase(id), used: usage.Value.Used, limit: usage.Value.Limit, usedBy: func(p ops.Pool) int {
-				return p.Count * addressesPerNode(p, s.Cluster.Network, id)
+				return p.Count * AddressesPerNode(p, s.Cluster.Network, id)
 			}})
 		}
 	}
@@ -73,18 +73,27 @@ func judgeSubnets(s *Subject) []ops.Finding {
 	return findings
 }
 
-func (s *Subject) hasPodRange() bool {
-	return s.Cluster.Network.Overlay || s.Cluster.Network.Plugin == "kubenet"
+func usesPodRange(network ops.Network) bool { return network.Overlay || network.Plugin == "kubenet" }
+
+func (s *Subject) hasPodRange() bool { return usesPodRange(s.Cluster.Network) }
+
+// PodRangeNodes is the number of nodes that the pod range has a block of /24 for, or 0 if no such range is known.
+// https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-overlay#ip-address-planning
+func PodRangeNodes(network ops.Network) int {
+	prefix, err := netip.ParsePrefix(network.PodCIDR)
+	if !usesPodRange(network) || err != nil || !prefix.Addr().Is4() || prefix.Bits() > 24 {
+		return 0
+	}
+	return 1 << (24 - prefix.Bits())
 }
 
-// podRange counts blocks of /24, one per node. With overlay, Azure counts an autoscaled pool at its maximum.
-// https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-overlay#ip-address-planning
+// podRange counts an autoscaled pool at its maximum if the network is an overlay, as Azure does.
 func (s *Subject) podRange() []resourceLimit {
-	prefix, err := netip.ParsePrefix(s.Cluster.Network.PodCIDR)
-	if !s.hasPodRange() || err != nil || !prefix.Addr().Is4() || prefix.Bits() > 24 {
+	nodes := PodRangeNodes(s.Cluster.Network)
+	if nodes == 0 {
 		return nil
 	}
-	a := s.counted("the pod range "+prefix.String(), 1<<(24-prefix.Bits()), 1, func(p ops.Pool) int {
+	a := s.counted("the pod range "+s.Cluster.Network.PodCIDR, nodes, 1, func(p ops.Pool) int {
 		if s.Cluster.Network.Overlay {
 			return p.MostNodes()
 		}

@@ -50,7 +50,7 @@ type Subject struct {
 
 	// These are computed on first use.
 	counts  map[ops.WorkloadID]*podCount
-	budgets budgetIndex
+	budgets BudgetIndex
 }
 
 // KubeReading is the zero reading if the change does not use Kubernetes.

@@ -23,9 +23,11 @@ func (s *Subject) changesVersion() bool {
 	return s.Plan.Reimage == ops.ReimageAll && !props.Version.Same(s.From.Spec, s.To.Spec)
 }
 
+// MaxSkew is how many minor versions a pool may be behind the control plane.
 // https://learn.microsoft.com/azure/aks/upgrade-aks-control-plane
+const MaxSkew = 3
+
 func judgeVersion(s *Subject) []ops.Finding {
-	const maxSkew = 3
 	version, plane := s.newNodes().Spec.Text(props.Version), s.Cluster.Version
 	ours, theirs := ops.VersionParts(version), ops.VersionParts(plane)
 	switch {
@@ -35,8 +37,8 @@ func judgeVersion(s *Subject) []ops.Finding {
 		return []ops.Finding{unknown("", "not checked, because %q and the control plane's %q cannot be compared", version, plane)}
 	case ops.OlderThan(plane, version):
 		return []ops.Finding{Blocker("Upgrade the control plane first, with `az aks upgrade --control-plane-only`.", "version %s is newer than the control plane's %s", version, plane)}
-	case theirs[1]-ours[1] > maxSkew:
-		f := OverridableBlocker("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and at most %d are allowed", version, theirs[1]-ours[1], plane, maxSkew)
+	case theirs[1]-ours[1] > MaxSkew:
+		f := OverridableBlocker("Give a later --kubernetes-version.", "version %s is %d minor versions behind the control plane's %s, and at most %d are allowed", version, theirs[1]-ours[1], plane, MaxSkew)
 		if s.Plan.Upgrades() && !s.Change.Edits.Has(props.Version) { // a rollback or a snapshot decides the version
 			f.Fix = ""
 			return []ops.Finding{f}

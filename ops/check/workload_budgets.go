@@ -98,14 +98,14 @@ func (s *Subject) refusedEviction(pods []*ops.Pod, byOperator bool, fix, format 
 	return f
 }
 
-// budgetIndex indexes each budget by a label that it requires, because one namespace can have a thousand budgets.
-type budgetIndex map[podLabel][]*ops.Budget
+// BudgetIndex indexes each budget by a label that it requires, because one namespace can have a thousand budgets.
+type BudgetIndex map[podLabel][]*ops.Budget
 
 // podLabel has no key for the budgets that require no particular value.
 type podLabel struct{ namespace, key, value string }
 
-func indexBudgets(budgets []*ops.Budget) budgetIndex {
-	index := budgetIndex{}
+func IndexBudgets(budgets []*ops.Budget) BudgetIndex {
+	index := BudgetIndex{}
 	for _, b := range budgets {
 		at := podLabel{namespace: b.Namespace}
 		requirements, _ := b.Selector.Requirements()
@@ -121,15 +121,19 @@ func indexBudgets(budgets []*ops.Budget) budgetIndex {
 	return index
 }
 
-// budgetsOf returns the budgets that cover a pod, sorted by name.
 func (s *Subject) budgetsOf(p *ops.Pod) []*ops.Budget {
 	if s.budgets == nil {
-		s.budgets = indexBudgets(s.Kube().Budgets)
+		s.budgets = IndexBudgets(s.Kube().Budgets)
 	}
+	return s.budgets.Of(p)
+}
+
+// Of returns the budgets that cover a pod, sorted by name.
+func (index BudgetIndex) Of(p *ops.Pod) []*ops.Budget {
 	covers := func(b *ops.Budget) bool { return b.Covers(p) }
-	covering := seq.Filter(s.budgets[podLabel{namespace: p.Namespace}], covers)
+	covering := seq.Filter(index[podLabel{namespace: p.Namespace}], covers)
 	for key, value := range p.Labels {
-		covering = append(covering, seq.Filter(s.budgets[podLabel{p.Namespace, key, value}], covers)...)
+		covering = append(covering, seq.Filter(index[podLabel{p.Namespace, key, value}], covers)...)
 	}
 	slices.SortFunc(covering, func(a, b *ops.Budget) int { return cmp.Compare(a.Name, b.Name) })
 	return covering

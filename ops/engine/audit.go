@@ -3,13 +3,21 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"akspool/ops"
 	"akspool/ops/audit"
+	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/seq"
+	"akspool/ops/watch"
 )
+
+// fewClusters is the size of a fleet up to which an audit may make requests of Azure for each cluster.
+const fewClusters = 20
 
 // AuditScope says what to audit. The zero value lists the fleet, and applies every rule to all of it.
 type AuditScope struct {
@@ -19,25 +27,146 @@ type AuditScope struct {
 	Rules     []string     // apply only those of these names, if there are any
 }
 
+// auditor holds the state of one audit.
+type auditor struct {
+	*Engine
+	*sharedReads
+	ofAzure, ofKubernetes []*audit.Rule
+	reports               chan audit.Report
+}
+
 // Audit calls found with each report as soon as it is made, never concurrently, and returns after the last. What could not be
 // listed or read is a gap. It fails only if the subscriptions cannot be listed, or the context ends.
-func (e *Engine) Audit(ctx context.Context, scope AuditScope, found func(audit.Report)) (err error) {
-	fleet := scope.Fleet
-	if scope.Cluster != nil {
-		fleet = &ops.Fleet{Clusters: []*ops.Cluster{scope.Cluster}}
-	} else if fleet == nil {
-		if fleet, err = e.Fleet(ctx); err != nil {
-			return err
+func (e *Engine) Audit(ctx context.Context, scope AuditScope, found func(audit.Report)) error {
+	work, cancel := context.WithCancel(ctx)
+	a := &auditor{Engine: e, sharedReads: newSharedReads(e, scope.AzureOnly), reports: make(chan audit.Report, 64)}
+	defer a.reading.Wait()
+	defer cancel()
+	for _, rule := range audit.Rules {
+		switch {
+		case len(scope.Rules) > 0 && !slices.Contains(scope.Rules, rule.Name):
+		case !rule.NeedsKubernetes():
+			a.ofAzure = append(a.ofAzure, rule)
+		case !scope.AzureOnly:
+			a.ofKubernetes = append(a.ofKubernetes, rule)
 		}
 	}
-	for _, gap := range unlisted(fleet) {
-		found(audit.Report{At: time.Now(), Gaps: []audit.Gap{{Source: gap.Source, Reason: gap.Reason}}})
+	audited, all, gaps, err := a.list(work, scope)
+	if err != nil {
+		return err
 	}
-	rules := seq.Filter(audit.Rules, func(r *audit.Rule) bool { return len(scope.Rules) == 0 || slices.Contains(scope.Rules, r.Name) })
-	for _, c := range fleet.Clusters {
-		report := audit.Run(&facts.Set{Now: time.Now(), Cluster: *c}, rules, e.opts.Silences)
-		report.Last = true
-		found(report)
+	if len(gaps) > 0 {
+		found(audit.Report{Cluster: gaps[0].Cluster, At: time.Now(), Gaps: gaps})
+	}
+	go func() {
+		defer close(a.reports)
+		a.audit(work, audited, all)
+	}()
+	for report := range a.reports {
+		if ctx.Err() == nil {
+			found(report)
+		}
 	}
 	return ctx.Err()
+}
+
+// list finds the clusters to audit, and all that may share quotas and subnets with them.
+func (a *auditor) list(ctx context.Context, scope AuditScope) (audited, all []*ops.Cluster, gaps []audit.Gap, err error) {
+	if c := scope.Cluster; c != nil {
+		a.readAhead(ctx, c, a.ofAzure)
+		audited, all = []*ops.Cluster{c}, []*ops.Cluster{c}
+		shared := seq.Filter(a.ofAzure, func(r *audit.Rule) bool { return r.Joint })
+		if len(shared) > 0 && !c.Stopped && slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.MostNodes() > p.Count }) {
+			others, failure := a.neighbours(ctx, *c)
+			if all = append(all, others...); failure != nil {
+				gaps = []audit.Gap{{
+					Cluster: c.ID, Source: "the other clusters of its subscription", Reason: failure.Error(),
+					Rules: seq.Map(shared, func(r *audit.Rule) string { return r.Name }),
+				}}
+			}
+		}
+		return audited, all, gaps, nil
+	}
+	fleet := scope.Fleet
+	if fleet == nil || !fleet.Listed || fleet.Cached.Value > 0 { // the cache lacks much of what the rules read
+		directory, err := a.Subscriptions(ctx, nil)
+		if err != nil {
+			return nil, nil, nil, err
+		}
+		fleet = watch.List(ctx, tapped{a.opts.Azure, func(c *ops.Cluster) { a.readAhead(ctx, c, a.ofAzure) }}, directory)
+	}
+	for _, gap := range unlisted(fleet) {
+		gaps = append(gaps, audit.Gap{Source: gap.Source, Reason: gap.Reason})
+	}
+	return fleet.Clusters, fleet.Clusters, gaps, ctx.Err()
+}
+
+func (a *auditor) audit(ctx context.Context, audited, all []*ops.Cluster) {
+	regions := map[string]*audit.Region{}
+	for _, clusters := range seq.Group(all, placeOf) {
+		regions[placeOf(clusters[0])] = &audit.Region{Clusters: clusters, Thorough: len(audited) <= fewClusters}
+	}
+	var auditing sync.WaitGroup
+	defer auditing.Wait()
+	var running []*ops.Cluster // those to which the rules of Kubernetes apply
+	reported := map[*ops.Cluster]chan struct{}{}
+	for _, c := range audited {
+		done, last := make(chan struct{}), len(a.ofKubernetes) == 0 || c.Stopped
+		if reported[c] = done; !last {
+			running = append(running, c)
+		}
+		auditing.Go(func() {
+			defer close(done)
+			report := a.apply(ctx, regions[placeOf(c)], &facts.Set{Cluster: a.whole(ctx, *c)}, a.ofAzure)
+			report.Last = last
+			a.reports <- report
+		})
+	}
+	// The survey paces the requests for credentials, and finds the clusters that do not answer before they can take a turn.
+	turns := semaphore.NewWeighted(parallelDiagnoses)
+	a.survey.Sweep(ctx, running, func(c *ops.Cluster, signs ops.Reading[*ops.Signs]) {
+		report := a.inside(ctx, *c, signs.Err, turns)
+		report.Last = true
+		<-reported[c]
+		a.reports <- report
+	})
+}
+
+// whole reads the pools of a cluster whose row in the list lacks them. If that fails, it stays Partial.
+func (a *auditor) whole(ctx context.Context, c ops.Cluster) ops.Cluster {
+	if c.Partial || c.Cached {
+		c.Partial = true
+		if fresh, err := a.readWithPools(ctx, c.ID); err == nil {
+			c, c.Partial = fresh, false
+		}
+	}
+	return c
+}
+
+// inside applies the rules that need Kubernetes. It holds one of the turns for as long as the cluster's pods are in memory.
+func (a *auditor) inside(ctx context.Context, c ops.Cluster, unreachable *errs.Error, turns *semaphore.Weighted) audit.Report {
+	set, kube := &facts.Set{Cluster: a.whole(ctx, c)}, ops.Reading[*ops.Kube]{Err: unreachable}
+	if unreachable == nil {
+		if kube.Err = errs.From(turns.Acquire(ctx, 1)); kube.Err == nil {
+			defer turns.Release(1)
+			kube = ops.ReadingOf(func() (_ *ops.Kube, err error) {
+				defer errs.Recover(a.opts.Log, &err)
+				return a.survey.Inventory(ctx, c)
+			}())
+		}
+	}
+	facts.Kubernetes.Put(set, "", kube)
+	return a.apply(ctx, &audit.Region{}, set, a.ofKubernetes)
+}
+
+func (a *auditor) apply(ctx context.Context, region *audit.Region, set *facts.Set, rules []*audit.Rule) (report audit.Report) {
+	var bug error
+	defer func() {
+		if id := set.Cluster.ID; bug != nil {
+			report = audit.Report{Cluster: id, At: set.Now, Gaps: []audit.Gap{{Cluster: id, Source: "the cluster", Reason: bug.Error()}}}
+		}
+	}()
+	defer errs.Recover(a.opts.Log, &bug) // nothing above this goroutine would restore the terminal
+	set.Now = time.Now()
+	return region.Audit(set, rules, a.opts.Silences, func(wanted []facts.ID) { a.fill(ctx, set, wanted) })
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/seq"
 	"akspool/ops/sizing"
@@ -36,16 +37,21 @@ func (e *Engine) Quotas(ctx context.Context, clusters []*ops.Cluster) []sizing.R
 
 // QuotasOf reads the quotas that a cluster counts against, and the other clusters that share them.
 func (e *Engine) QuotasOf(ctx context.Context, cluster ops.Cluster) sizing.Region {
+	others, doubt := e.neighbours(ctx, cluster)
+	sharing := append(others, &cluster)
+	slices.SortStableFunc(sharing, func(a, b *ops.Cluster) int {
+		return strings.Compare(strings.ToLower(a.ID.Name), strings.ToLower(b.ID.Name))
+	})
+	return e.region(ctx, sharing, sizing.Region{Doubt: doubt})
+}
+
+// neighbours are the other clusters of the same subscription and region, as far as they could be listed.
+func (e *Engine) neighbours(ctx context.Context, cluster ops.Cluster) (others []*ops.Cluster, failure *errs.Error) {
 	listed := watch.List(ctx, e.opts.Azure, ops.Directory{Subscriptions: []ops.Subscription{{ID: cluster.ID.Subscription, Name: cluster.SubscriptionName}}})
-	sharing := seq.Filter(listed.Clusters, func(c *ops.Cluster) bool { return placeOf(c) == placeOf(&cluster) })
-	if !slices.ContainsFunc(sharing, func(c *ops.Cluster) bool { return c.ID.Is(cluster.ID) }) {
-		sharing = append(sharing, &cluster)
-	}
-	var region sizing.Region
 	if failures := listed.Failures(); len(failures) > 0 {
-		region.Doubt = failures[0].Err
+		failure = failures[0].Err
 	}
-	return e.region(ctx, sharing, region)
+	return seq.Filter(listed.Clusters, func(c *ops.Cluster) bool { return placeOf(c) == placeOf(&cluster) && !c.ID.Is(cluster.ID) }), failure
 }
 
 func placeOf(c *ops.Cluster) string { return strings.ToLower(c.ID.Subscription + "/" + c.Location) }

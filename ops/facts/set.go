@@ -46,6 +46,13 @@ func (s *Set) Track(use func()) Misses {
 	return s.misses
 }
 
+// Optional is Track for facts that only improve a result. An enclosing Track sees those that are loading, and none that has failed.
+func (s *Set) Optional(use func()) (loading bool) {
+	waiting := seq.Filter(s.Track(use), func(m Miss) bool { return m.Err == nil })
+	s.misses = append(s.misses, waiting...)
+	return len(waiting) > 0
+}
+
 // Miss is a fact that was not known when it was used.
 type Miss struct {
 	ID

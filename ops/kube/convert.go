@@ -159,12 +159,17 @@ func (*converter) service(s *corev1.Service) *ops.Balancer {
 	return &ops.Balancer{Namespace: s.Namespace, Name: s.Name, Selector: labels.SelectorFromSet(s.Spec.Selector)}
 }
 
+// addOnBudgets are in every cluster, and are known even if they lack AKS's labels.
+var addOnBudgets = []string{"coredns", "konnectivity-agent", "metrics-server"}
+
 func (*converter) budget(b *policyv1.PodDisruptionBudget) *ops.Budget {
 	out := &ops.Budget{
 		Namespace: b.Namespace, Name: b.Name, Rule: "no rule", Allowed: int(b.Status.DisruptionsAllowed),
 		Healthy: int(b.Status.CurrentHealthy), Required: int(b.Status.DesiredHealthy), Expected: int(b.Status.ExpectedPods),
 		// Zalando's Postgres operator sets no owner on its budgets, only this label.
 		Operated: len(b.OwnerReferences) > 0 || b.Labels["application"] == "spilo",
+		OfAKS: b.Labels["kubernetes.azure.com/managedby"] == "aks" || b.Labels["addonmanager.kubernetes.io/mode"] != "" ||
+			b.Namespace == systemNamespace && slices.Contains(addOnBudgets, strings.TrimSuffix(b.Name, "-pdb")),
 	}
 	var err error
 	if out.Selector, err = metav1.LabelSelectorAsSelector(b.Spec.Selector); err != nil {

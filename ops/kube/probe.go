@@ -8,7 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"akspool/ops"
 	"akspool/ops/errs"
@@ -73,6 +75,22 @@ func (p Probe) Glance(ctx context.Context, busy []string) (*ops.Kube, error) {
 		err = listEach(ctx, p.conn.api, selection{resource: budgets}, func(b *policyv1.PodDisruptionBudget) { seen.budgets.put(keyOf(b), convert.budget(b)) })
 	}
 	return seen.view(), err
+}
+
+// Inventory reads the nodes, the pods, their workloads and the budgets, one kind after the other.
+func (p Probe) Inventory(ctx context.Context) (*ops.Kube, error) {
+	seen, convert := newStore(), &converter{}
+	for _, k := range seq.Filter(kinds, func(k *kind) bool { return !k.optional }) {
+		err := listEach(ctx, p.conn.api, selection{resource: k.resource, fields: k.fields}, func(obj runtime.Object) {
+			if named, ok := obj.(metav1.Object); ok {
+				k.convert(convert, keyOf(named), obj)(seen)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return seen.view(), nil
 }
 
 func (p Probe) AutoscalerStatus(ctx context.Context) (string, error) {

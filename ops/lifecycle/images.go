@@ -31,9 +31,6 @@ func OfRelease(release string) System {
 	return found
 }
 
-// ImagesSource is the page that says for how long a node image is supported.
-func ImagesSource() string { return dates().NodeImages.Source }
-
 // ImageDays is the age up to which a node image is supported.
 func ImageDays() int { return dates().NodeImages.SupportedDays }
 

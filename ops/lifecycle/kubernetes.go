@@ -13,9 +13,6 @@ type minor struct {
 	LongTermEnds string `yaml:"longTermEnds"`
 }
 
-// KubernetesSource is the page with the release calendar.
-func KubernetesSource() string { return dates().Kubernetes.Source }
-
 // Minors are the versions in the calendar, such as 1.33, oldest first.
 func Minors() []string {
 	return seq.Map(dates().Kubernetes.Minors, func(m minor) string { return m.Minor })

@@ -24,6 +24,8 @@ type Probe interface {
 	SignIn(ctx context.Context) error
 	// Glance reads only the nodes, the Pending pods, and what could hold up a drain in the busy pools.
 	Glance(ctx context.Context, busy []string) (*ops.Kube, error)
+	// Inventory reads all the nodes and pods, their workloads and the budgets.
+	Inventory(ctx context.Context) (*ops.Kube, error)
 	AutoscalerStatus(ctx context.Context) (string, error)
 	HangUp()
 }

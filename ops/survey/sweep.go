@@ -56,6 +56,26 @@ func (s *Survey) Sweep(ctx context.Context, clusters []*ops.Cluster, found func(
 	}
 }
 
+// Inventory reads a cluster in full, with the credential of its last look.
+func (s *Survey) Inventory(ctx context.Context, c ops.Cluster) (_ *ops.Kube, err error) {
+	s.mu.Lock()
+	t := s.target(c.ID)
+	s.mu.Unlock()
+	select {
+	case t.turn <- struct{}{}:
+		defer func() { <-t.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if t.probe == nil { // a look has failed meanwhile
+		if t.probe, err = s.opts.Dial(c); err != nil {
+			return nil, err
+		}
+	}
+	defer t.probe.HangUp()
+	return t.probe.Inventory(ctx)
+}
+
 // insist looks again for as long as Azure names a time at which it will answer.
 func (s *Survey) insist(ctx context.Context, c ops.Cluster, t *target, signedIn func()) ops.Reading[*ops.Signs] {
 	for try := 1; ; try++ {

@@ -89,7 +89,8 @@ func (p *pool) reimages(next object, s poolSpec) bool {
 		a, b := []byte(gjson.GetBytes(before, path).Raw), []byte(gjson.GetBytes(after, path).Raw)
 		return canonical(a) != canonical(b) && (!blank(a) || !blank(b))
 	}
-	return s.CurrentOrchestratorVersion != p.spec.CurrentOrchestratorVersion || s.osRelease() != p.spec.osRelease() || slices.ContainsFunc([]string{
+	leavesOldFIPS := s.OSSKU != p.spec.OSSKU && strings.HasPrefix(p.spec.NodeImageVersion, "AKSUbuntu-2004")
+	return s.CurrentOrchestratorVersion != p.spec.CurrentOrchestratorVersion || s.osRelease() != p.spec.osRelease() || leavesOldFIPS || slices.ContainsFunc([]string{
 		"enableFIPS", "securityProfile.enableVTPM", "securityProfile.enableSecureBoot", "artifactStreamingProfile.enabled",
 		"localDNSProfile.mode", "localDNSProfile.vnetDNSOverrides", "localDNSProfile.kubeDNSOverrides",
 	}, changed)

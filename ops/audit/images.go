@@ -1,0 +1,116 @@
+package audit
+
+import (
+	"fmt"
+	"strings"
+
+	"akspool/ops"
+	"akspool/ops/check"
+	"akspool/ops/lifecycle"
+	"akspool/ops/props"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
+// systemWarningDays leaves out the releases whose end is years away, since every release gets such a date.
+const systemWarningDays = 365
+
+func oldImages(s *subject) []Finding {
+	return s.eachPool(func(p ops.Pool) *Finding {
+		image := txt.Clean(p.NodeImage())
+		built := lifecycle.ImageDate(image)
+		if built == "" {
+			if image != "" || p.State == ops.Succeeded {
+				s.doubt("the date of pool "+p.Name+"'s node image", "akspool finds none in the name %q", image)
+			}
+			return nil
+		}
+		age, limit := -lifecycle.DaysUntil(built, s.Now), lifecycle.ImageDays()
+		if age <= limit {
+			return nil
+		}
+		f := &Finding{
+			Severity: Medium, Deadline: lifecycle.ImageEnds(built), Brief: fmt.Sprintf("node image is %d days old", age),
+			Message: fmt.Sprintf("Pool %s has the node image %s, which is %d days old. AKS supports an image for %d days, and newer ones have security fixes.", p.Name, image, age, limit),
+			Fix:     "Upgrade the pool's node image.",
+			Offers:  []ops.Offer{s.imageUpgrade(p)},
+		}
+		switch {
+		case strings.EqualFold(s.Cluster.NodeOSChannel, "SecurityPatch") && !p.Windows():
+			f.Severity, f.Message = Low, f.Message+" The SecurityPatch channel may have patched the nodes since, but it does not renew the rest of the image."
+		case age > 2*limit:
+			f.Severity = High
+		}
+		if system := systemOf(p); system.Ends != "" && lifecycle.DaysUntil(system.Ends, s.Now) <= 0 {
+			f.Fix, f.Offers = "AKS makes no more images of "+system.Name+". "+system.Advice, s.systemMoves(p, system)
+		}
+		return f
+	})
+}
+
+func (s *subject) imageUpgrade(p ops.Pool) ops.Offer {
+	return s.offer(ops.Upgrade, p, "Upgrade the node image of "+p.Name)
+}
+
+// systemOf reads the image's name, because FIPS and confidential pools can run an older release than their OS SKU means.
+func systemOf(p ops.Pool) lifecycle.System {
+	if image := p.NodeImage(); image != "" {
+		return lifecycle.OfImage(image)
+	}
+	return lifecycle.OfRelease(p.OSRelease(p.Version))
+}
+
+func retiringSystems(s *subject) []Finding {
+	return s.eachPool(func(p ops.Pool) *Finding {
+		system := systemOf(p)
+		if system.Ends == "" || lifecycle.DaysUntil(system.Ends, s.Now) > systemWarningDays {
+			return nil
+		}
+		brief, support := " is retiring", "which gets no security patches from "+system.Ends
+		if lifecycle.DaysUntil(system.Ends, s.Now) <= 0 {
+			brief, support = " is out of support", "which has had no security patches since "+system.Ends
+		}
+		removal := "On " + system.Removed + " AKS removes its images, and the pool can then neither grow nor replace a node."
+		if lifecycle.DaysUntil(system.Removed, s.Now) <= 0 {
+			removal = "AKS no longer keeps its images, so the pool may fail to grow or to replace a node."
+		}
+		return &Finding{
+			Severity: s.urgency(system.Ends), Deadline: system.Ends, Source: system.Source, Brief: system.Name + brief,
+			Message: fmt.Sprintf("Pool %s runs %s, %s. %s", p.Name, system.Name, support, removal),
+			Fix:     system.Advice, Offers: s.systemMoves(p, system),
+		}
+	})
+}
+
+// systemMoves are the changes that take a pool off a system, the smallest first.
+func (s *subject) systemMoves(p ops.Pool, from lifecycle.System) (offers []ops.Offer) {
+	// leaves reports whether a pool with these settings would run a system that lasts longer.
+	leaves := func(after ops.Pool, version string) bool {
+		release := after.OSRelease(version)
+		if release == "Ubuntu2404" && after.Spec.Bool(props.FIPS) { // it has no FIPS image, so the OS SKU Ubuntu stays on 22.04
+			release = "Ubuntu2204"
+		}
+		next := lifecycle.OfRelease(release)
+		return (next.Ends == "" || next.Ends > from.Ends) && check.HasImage(after, version)
+	}
+	// The pool's settings may mean a later release already, except with FIPS and on confidential VMs.
+	if leaves(p, p.Version) && !p.Spec.Bool(props.FIPS) && !strings.Contains(p.NodeImage(), "CVM") {
+		return []ops.Offer{s.imageUpgrade(p)}
+	}
+	if plane := s.Cluster.Version; minorsBehind(p, s.Cluster) > 0 && p.OSRelease(plane) != p.OSRelease(p.Version) && leaves(p, plane) {
+		offers = append(offers, s.upgrade(p))
+	}
+	own := p.OSSKU(p.Version)
+	for _, sku := range seq.Filter(from.Successors, func(sku string) bool { return sku != own }) {
+		edits := check.OSEdits(sku)
+		after := p.With(edits...)
+		switch {
+		case !leaves(after, p.Version):
+			continue
+		case p.EffectOf(props.OSSKU, after) == props.NeedsRotation:
+			return append(offers, s.offer(ops.Rotate, p, "Rotate "+p.Name+" to the OS SKU "+sku, edits...))
+		}
+		return append(offers, s.offer(ops.Update, p, "Change the OS SKU of "+p.Name+" to "+sku, edits...))
+	}
+	return offers
+}

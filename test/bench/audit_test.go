@@ -1,0 +1,51 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"akspool/sim"
+	"akspool/sim/arm"
+	"akspool/sim/estate"
+)
+
+// auditedFleet has autoscaled pools, and a virtual network for each subscription. One cluster in five has four findings.
+func auditedFleet(subscriptions int) []estate.Cluster {
+	clusters := fleet(1000, subscriptions)
+	for i, c := range clusters {
+		subnet := strings.Replace(estate.SubnetID(fmt.Sprint("subnet", i)), estate.Subscription, c.Subscription, 1)
+		clusters[i].Version, clusters[i].Pools = arm.NewestVersion(), nil
+		for _, p := range c.Pools {
+			clusters[i].Pools = append(clusters[i].Pools, p.With(estate.Zonal, estate.Props{"vnetSubnetID": subnet}))
+		}
+		if pools := clusters[i].Pools; i%10 < 2 {
+			pools[0]["count"], pools[1]["vmSize"], pools[2]["availabilityZones"] = 1, "Standard_D4s_v3", nil
+			pools[3]["nodeImageVersion"] = "AKSUbuntu-2404gen2containerd-202601.07.0"
+		}
+	}
+	return clusters
+}
+
+// TestAuditingAThousandClusters empties the cache before each run, so that the sizes are fetched each time.
+func TestAuditingAThousandClusters(t *testing.T) {
+	for _, subscriptions := range []int{50, 1} {
+		settings := sim.Settings{Latency: 100 * time.Millisecond}
+		settings.Quotas = []arm.Quota{{Limit: 1_000_000}, {Name: arm.RegionalQuota, Limit: 1_000_000}}
+		r := serve(t, settings, sim.Options{}, auditedFleet(subscriptions)...)
+		audit := r.timed(`"rule": `, 800, line(akspool, "audit --azure-only -o json")...)
+		got := medians(func() sample {
+			r.Must(os.RemoveAll(r.cacheDir()))
+			return audit()
+		}, r.timed("westeurope", 1000, line(akspool, "clusters")...))
+		work := "audit 1,000 clusters of 10 pools over 50 subscriptions, 100 ms a request"
+		if subscriptions == 1 {
+			work = "the same in one subscription"
+		}
+		results.compare(work, got[0], "`akspool clusters`", got[1])
+	}
+}
