@@ -48,9 +48,9 @@ type rise struct {
 	terms ops.PriceTerms
 }
 
-// rise is zero unless the change replaces nodes by others at another price, and both prices are known.
+// rise is zero unless a rotation changes the bill, and both figures are known. It names the disks only if they cost more.
 func (s *Subject) rise() rise {
-	if s.From == nil || s.To == nil || !s.startsRotation() && !s.swapsSizes() {
+	if !s.startsRotation() || s.From == nil || s.To == nil {
 		return rise{}
 	}
 	pricer := s.Pricer()
@@ -66,15 +66,10 @@ func (s *Subject) rise() rise {
 	if !r.from.Known || !r.to.Known || r.from.Amount == 0 || r.from == r.to {
 		return rise{}
 	}
-	if will > was && s.Change.Edits.HasAny(props.Count, props.MinCount, props.MaxCount, props.VMScale, props.VMAutoscale) {
+	if will > was && s.Change.Edits.HasAny(props.Count, props.MinCount, props.MaxCount) {
 		r.asked = float64(will) / float64(was)
 	}
 	return r
-}
-
-// swapsSizes reports whether a VirtualMachines pool gives up machines of one size for those of another.
-func (s *Subject) swapsSizes() bool {
-	return s.Intent == nil && len(s.To.SizesAbove(*s.From)) > 0 && len(s.From.SizesAbove(*s.To)) > 0
 }
 
 func (r rise) String() string {

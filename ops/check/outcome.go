@@ -35,7 +35,7 @@ var outcomeChecks = []check{
 	},
 	{
 		name: "cost", alsoReads: sources(facts.Prices), applies: (*Subject).changesPrice, judge: judgeCost,
-		about:      "New nodes do not raise the pool's bill by a quarter or more, beyond any extra nodes that you ask for. The check runs if a rotation or new scale profiles change the bill, the prices are known, and `growth` has not warned.",
+		about:      "New nodes do not raise the pool's bill by a quarter or more, beyond any extra nodes that you ask for. The check runs if a rotation changes the bill, the prices are known, and `growth` has not warned.",
 		cannotKnow: "Your reservations, savings plans and negotiated rates.",
 	},
 }

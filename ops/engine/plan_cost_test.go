@@ -94,10 +94,25 @@ func TestTheCostOfAStartIsUnknown(t *testing.T) {
 	})
 }
 
+func TestAnUnfinishedRotationIsBilledForBothPools(t *testing.T) {
+	withPricedPool(t, estate.Pool("apps", "D4s_v5", 3), func(t *testing.T, _ *simtest.World, o *operator.Operator) {
+		held := changeOfApps(ops.Rotate, toSize("D8s_v5"))
+		held.NewName, held.Drain.Hold = "large", true
+		o.Start(held).Ends(ops.RunPaused)
+		for kind, to := range map[ops.ChangeKind]float64{ops.Resume: 6, ops.Rollback: 3} {
+			if got := o.Plan(changeOfApps(kind)).Cost; !isAbout(got.From, 9*d4Monthly) || !isAbout(got.To, to*d4Monthly) || got.OneOff.Amount <= 0 {
+				t.Errorf("%s: %+v", kind, got)
+			}
+		}
+	})
+}
+
 func TestOnlyARiseThatWasNotAskedForIsAWarning(t *testing.T) {
 	fixed, count := estate.Pool("apps", "D4s_v5", 3), func(n int) props.Edit { return props.Set(props.Count, n) }
 	rotate := func(edits ...props.Edit) ops.Change { return changeOfApps(ops.Rotate, edits...) }
-	profiles := func(items ...string) ops.Change { return changeOfApps(ops.ScaleProfiles, props.VMScale.SetItems(items)) }
+	profiles := func(items ...string) ops.Change {
+		return changeOfApps(ops.ScaleProfiles, props.VMScale.SetItems(items))
+	}
 	for name, c := range map[string]struct {
 		pool   estate.Props
 		change ops.Change
@@ -110,7 +125,6 @@ func TestOnlyARiseThatWasNotAskedForIsAWarning(t *testing.T) {
 		"huge disks":              {fixed, rotate(props.Set(props.DiskSize, 2048)), "its VMs and disks would cost"},
 		"no more Spot":            {fixed.With(estate.Spot), rotate(props.Set(props.Priority, "Regular")), "more expensive"},
 		"an empty pool":           {estate.Pool("apps", "D4s_v5", 0, estate.Autoscaled(0, 5)), rotate(toSize("D16s_v5")), "autoscaler's maximum"},
-		"other profiles":          {estate.MixedPool("apps"), profiles("Standard_D16s_v5=3"), "more expensive"},
 		"the next generation":     {fixed, rotate(toSize("D4s_v6")), ""},
 		"half as many":            {estate.Pool("apps", "D4s_v5", 6), rotate(toSize("D8s_v5"), count(3)), ""},
 		"more nodes by rotation":  {fixed, rotate(toSize("D4s_v6"), count(9)), ""},
