@@ -82,7 +82,8 @@ func (a *app) printRightsizing(report rightsize.Report) error {
 			rows = append(rows, optionRow{o, i == 0, report.Terms.Currency, advice.Today, advice.History.Value.Covered() > 0})
 		}
 	}
-	failed := seq.Filter(report.Pools, func(p rightsize.Advice) bool { return p.Err != nil })
+	// A pool that akspool declines to search, such as one of several sizes, does not fail the search of a whole cluster.
+	failed := seq.Filter(report.Pools, func(p rightsize.Advice) bool { return p.Err != nil && (p.Err.Kind != errs.Refused || len(report.Pools) == 1) })
 	if a.json() {
 		a.explainRightsizing(report)
 		if len(failed) == 0 || len(rows) > 0 {
@@ -127,8 +128,10 @@ func (p *printer) rightsizing(report rightsize.Report) {
 func (p *printer) advice(a rightsize.Advice, currency string) {
 	const indent, sparkline, narrow = "  ", 21, 6
 	p.wrapped("", p.paint(strong, "Pool "+a.Pool.Name+": "), sizer.Today(a, currency))
-	widgetTable(p, indent, sizer.UseColumns(0, sparkline), sizer.Resources(a))
-	p.write("\n")
+	if sizer.Measured(a) {
+		widgetTable(p, indent, sizer.UseColumns(0, sparkline), sizer.Resources(a))
+		p.write("\n")
+	}
 	if len(a.Options) == 0 {
 		p.wrapped(indent, "", a.WhyNone)
 	} else {

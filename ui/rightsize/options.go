@@ -39,18 +39,18 @@ func Today(a rightsize.Advice, currency string) string {
 }
 
 // saving counts the OS disks if their price is known, since more and smaller nodes need more of them.
-func saving(today rightsize.Layout, o option) (amount ops.Money, share string) {
-	amount, of := o.Saving.Plus(o.DiskSaving), today.Total()
+func saving(o option) (amount ops.Money, share string) {
+	amount, left := o.Saving.Plus(o.DiskSaving), o.Total()
 	if !amount.Known {
-		amount, of = o.Saving, today.Monthly
+		amount, left = o.Saving, o.Monthly
 	}
-	return amount, txt.Percent(amount.Amount / of.Amount)
+	return amount, txt.Percent(amount.Amount / amount.Plus(left).Amount)
 }
 
 // Verdict is the recommended option as a sentence. The advice must have one.
 func Verdict(a rightsize.Advice, currency string) string {
 	best := a.Options[0]
-	amount, share := saving(a.Today, best)
+	amount, share := saving(best)
 	return fmt.Sprintf("Save %s a month (%s) with %s.", cost.Whole(amount, currency), share, describe(best.Layout))
 }
 
@@ -80,7 +80,7 @@ func OptionColumns(a rightsize.Advice, currency string) []widget.Column[option] 
 		right("VMS", 1, func(o option) string { return cost.Whole(o.Monthly, currency) }),
 		right("DISKS", 2, func(o option) string { return cost.Whole(o.DiskMonthly, currency) }),
 		{Title: "SAVING", Right: true, Cell: func(o option) widget.Line {
-			amount, share := saving(a.Today, o)
+			amount, share := saving(o)
 			return widget.Line{widget.S(theme.Good, cost.Whole(amount, currency)), widget.F(theme.Muted, " %3s", share)}
 		}},
 		list.TextColumn("BOUND BY", theme.Plain, 8, 0, func(o option) string { return o.Binds.Words() }),

@@ -31,9 +31,8 @@ type figure struct {
 	missing string // shown in its place
 }
 
-const stillLoading = "…"
-
 var (
+	stillLoading  = figure{missing: "…"}
 	notApplicable = figure{missing: "-"}
 	unknown       = figure{missing: theme.UnknownSym}
 )
@@ -41,21 +40,27 @@ var (
 func figureOf[T any](reading ops.Reading[T], value int64) figure {
 	switch {
 	case reading.Loading():
-		return figure{missing: stillLoading}
+		return stillLoading
 	case reading.Err != nil:
 		return unknown
 	}
 	return figure{value: value}
 }
 
+// Measured reports whether a finished advice has figures. A pool that is not searched, such as a stopped one, has none.
+func Measured(a rightsize.Advice) bool { return !a.History.Loading() }
+
 // Resources are the pool's CPU, memory, pods and nodes, in this order.
 func Resources(a rightsize.Advice) []Resource {
 	// Without Kubernetes the advice has zeros, which a pool with nodes cannot have.
 	ofNodes := func(value int64) figure {
-		if a.Allocatable.MilliCPU == 0 && a.Pool.Count > 0 {
-			return unknown
+		switch {
+		case a.Allocatable.MilliCPU > 0:
+			return figure{value: value}
+		case a.Sample.Loading():
+			return stillLoading
 		}
-		return figure{value: value}
+		return unknown
 	}
 	h, count := a.History.Value, func(n int64) string { return strconv.FormatInt(n, 10) }
 	withPast := func(r Resource, past ops.Series) Resource {

@@ -68,6 +68,9 @@ func (p *page) verdict() widget.Line {
 
 // useTable gives the sparklines what room the figures leave.
 func (p *page) useTable(width int) []widget.Line {
+	if p.decided && !Measured(*p.advice) {
+		return nil
+	}
 	bar, figures := 0, 62
 	if width >= 130 {
 		bar, figures = 10, 108
