@@ -25,7 +25,7 @@ func (s *poolSearch) findPeak() {
 	const risk = "so a pool that is busier at other times may need more than is shown"
 	switch covered := history.Covered(); {
 	case s.History.Err != nil:
-		s.note("There is no usage history, %s. It could not be read: %s", risk, s.History.Err.Summary())
+		s.note("There is no usage history, %s. It could not be read: %s", risk, s.History.Err)
 	case covered == 0:
 		s.note("There is no usage history of this pool yet, %s", risk)
 	case history.Partial:

@@ -105,7 +105,7 @@ func (s *poolSearch) prepare() *errs.Error {
 	case !s.Today.Monthly.Known:
 		return errs.Errorf(errs.Remote, "the price of %s is unknown, so no saving can be worked out", s.Pool.Size)
 	case len(s.kube.NodesOf(s.Pool.Name)) == 0:
-		return errs.Errorf(errs.Remote, "Kubernetes has no node of pool %s, so its pods are not known", s.Pool.Name).WithFix("`akspool diagnose` looks for the cause.")
+		return errs.Errorf(errs.Remote, "Kubernetes has no node of pool %s, so its pods are not known", s.Pool.Name).WithFix("`akspool why` looks for the cause.")
 	case !s.Today.DiskMonthly.Known:
 		s.note("The price of the OS disks is unknown, so only the VMs are compared.")
 	}
@@ -119,6 +119,7 @@ func (s *poolSearch) prepare() *errs.Error {
 	s.count(s.load.pending)
 	s.Notes = append(s.Notes, s.load.notes...)
 	s.findPeak()
+	s.noteInflated()
 	if err := facts.Quotas.Get(s.set).Err; err != nil {
 		s.note("The quota could not be read, so another size may have none: %s", err.Summary())
 	}

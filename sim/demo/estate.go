@@ -76,7 +76,8 @@ func clusters() []e.Cluster {
 			e.Pool("system", "D2s_v5", 3, e.System, e.AddOnsOnly, e.Zonal),
 			e.Pool("brokers", "E8s_v5", 3, e.Zonal, hosts("data"), e.Tainted("workload=data:NoSchedule")),
 			e.Pool("streams", "D8s_v5", 2, e.Zonal, e.Autoscaled(2, 8), hosts("streams")),
-		}, Objects: addOns() + database("events/kafka", mainRegion, "4", "40Gi") + surge("events/enricher", "streams", 12, "18,26,20,10,8,12 every 8m")},
+			e.Pool("reports", "D8as_v5", 5, e.Zonal, hosts("reports")),
+		}, Objects: addOns() + service("events/reports", "reports", 10, "500m", "4Gi") + database("events/kafka", mainRegion, "4", "40Gi") + surge("events/enricher", "streams", 12, "18,26,20,10,8,12 every 8m")},
 	}
 }
 

@@ -57,7 +57,7 @@ func (c *Cluster) serveMetrics(w http.ResponseWriter, resource string) error {
 			}
 			for _, p := range inOrder(n.pods) {
 				if n.ready && resource == pods.plural && p.running() {
-					used := c.usageOf(p).Of(p.requested(), c.started.Sub(now.Time))
+					used := c.usageOf(p).Of(p.requested(), c.started, now.Time)
 					items = append(items, metrics{
 						Metadata: metav1.ObjectMeta{Namespace: p.obj.Namespace, Name: p.obj.Name}, Timestamp: now, Window: "15s",
 						Containers: []containerMetrics{{p.obj.Spec.Containers[0].Name, quantitiesOf(used)}},

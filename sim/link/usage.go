@@ -29,16 +29,20 @@ type Amount struct{ MilliCPU, Bytes float64 }
 
 func (a Amount) Plus(b Amount) Amount { return Amount{a.MilliCPU + b.MilliCPU, a.Bytes + b.Bytes} }
 
-// week is the height of each day's peak, the latest first.
-var week = [7]float64{1, 0.9, 0.5, 0.45, 0.85, 0.95, 0.9}
+// week is the height of each day's peak, from Sunday. The latest peak has the full height on any day.
+var week = [7]float64{0.45, 0.85, 0.95, 0.9, 0.95, 0.8, 0.5}
 
 // SincePeak is the time from the latest peak to the start.
 func (u Usage) SincePeak() time.Duration { return cmp.Or(u.PeakAgo, 12*time.Hour) }
 
-// Of is what pods with these requests use at some time before the start.
-func (u Usage) Of(requests Amount, ago time.Duration) Amount {
-	days := (ago - u.SincePeak()).Hours() / 24
-	level := week[(int(math.Round(days))%7+7)%7] * math.Pow(math.Cos(math.Pi*days), 4)
+// Of is what pods with these requests use at some time, in a simulation that began at start.
+func (u Usage) Of(requests Amount, start, when time.Time) Amount {
+	latest := start.Add(-u.SincePeak()).UTC()
+	days := when.Sub(latest).Hours() / 24
+	level := math.Pow(math.Cos(math.Pi*days), 4)
+	if day := int(math.Round(days)); day != 0 {
+		level *= week[latest.AddDate(0, 0, day).Weekday()]
+	}
 	share := func(quiet, peak float64) float64 { return quiet + (cmp.Or(peak, quiet)-quiet)*level }
 	return Amount{requests.MilliCPU * share(cmp.Or(u.CPU, 0.3), u.PeakCPU), requests.Bytes * share(cmp.Or(u.Memory, 0.55), u.PeakMemory)}
 }
@@ -63,7 +67,7 @@ var daemons = Amount{30, 200 << 20}
 func (l Load) At(when time.Time) Amount {
 	sum := daemons
 	for usage, requests := range l.Requests {
-		sum = sum.Plus(usage.Of(requests, l.Start.Sub(when)))
+		sum = sum.Plus(usage.Of(requests, l.Start, when))
 	}
 	return Amount{min(sum.MilliCPU, l.Capacity.MilliCPU), min(sum.Bytes, l.Capacity.Bytes)}
 }

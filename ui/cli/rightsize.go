@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -121,12 +122,12 @@ func (p *printer) rightsizing(report rightsize.Report) {
 	}
 	if _, priced := seq.Find(report.Pools, func(a rightsize.Advice) bool { return a.Today.Monthly.Known }); priced {
 		p.write("\n")
-		p.wrapped("", "", cost.Caveat(report.Terms))
+		p.wrapped("", "", txt.Sentences(sizer.Total(report), cost.Caveat(report.Terms)))
 	}
 }
 
 func (p *printer) advice(a rightsize.Advice, currency string) {
-	const indent, sparkline, narrow = "  ", 21, 6
+	const indent, sparkline, narrow = "  ", 24, 6
 	p.wrapped("", p.paint(strong, "Pool "+a.Pool.Name+": "), sizer.Today(a, currency))
 	if sizer.Measured(a) {
 		widgetTable(p, indent, sizer.UseColumns(0, sparkline), sizer.Resources(a))
@@ -140,9 +141,9 @@ func (p *printer) advice(a rightsize.Advice, currency string) {
 		widgetTable(p, indent, sizer.OptionColumns(a, currency)[:narrow], a.Options)
 		p.write("\n")
 		p.offers(indent, []ops.Offer{best.Offer})
-		p.bullets(indent, append([]string{best.Difference}, best.Notes...))
+		p.bullets(indent, append([]string{sizer.Difference(best)}, best.Notes...))
 	}
-	p.bullets(indent, append(sizer.Notes(a), sizer.PeakTimes(a)))
+	p.bullets(indent, slices.Concat(sizer.Notes(a), []string{sizer.PeakTimes(a)}))
 }
 
 func (p *printer) bullets(indent styled, sentences []string) {

@@ -3,10 +3,12 @@ package rightsize
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"akspool/ops"
 	"akspool/ops/cost"
 	"akspool/ops/rightsize"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/list"
 	"akspool/ui/theme"
@@ -16,7 +18,7 @@ import (
 type option = rightsize.Option
 
 func describe(l rightsize.Layout) string {
-	text := fmt.Sprintf("%d × %s", l.Count, l.Size)
+	text := ops.SizeCount{Size: l.Size, Count: l.Count}.String()
 	if l.Spot {
 		text += " Spot"
 	}
@@ -52,6 +54,28 @@ func Verdict(a rightsize.Advice, currency string) string {
 	best := a.Options[0]
 	amount, share := saving(best)
 	return fmt.Sprintf("Save %s a month (%s) with %s.", cost.Whole(amount, currency), share, describe(best.Layout))
+}
+
+// Difference is a sentence on how the option's nodes differ from today's, or empty if they do not.
+func Difference(o option) string {
+	if o.Difference == "" {
+		return ""
+	}
+	return "Compared with today's nodes: " + strings.TrimPrefix(o.Difference, ", ") + "."
+}
+
+// Total is what the recommended options of several pools save together, or empty if fewer than two have one.
+func Total(report rightsize.Report) string {
+	sum, pools := ops.Amount(0), seq.Filter(report.Pools, func(a rightsize.Advice) bool { return len(a.Options) > 0 })
+	if len(pools) < 2 {
+		return ""
+	}
+	for _, a := range pools {
+		amount, _ := saving(a.Options[0])
+		sum = sum.Plus(amount)
+	}
+	return fmt.Sprintf("Together, the recommended options of %d pools save %s a month. Each was found with the other pools as they are today.",
+		len(pools), cost.Whole(sum, report.Terms.Currency))
 }
 
 // OptionColumns draw the options of an advice.
@@ -99,7 +123,7 @@ type Widening struct {
 
 // Widenings are all members of rightsize.Allow.
 var Widenings = []Widening{
-	{"allow-other-architecture", "sizes of the other CPU architecture, Arm64 or amd64", func(a *rightsize.Allow) *bool { return &a.OtherArchitecture }, "a", "architecture"},
+	{"allow-other-architecture", "sizes of the other CPU architecture, Arm64 or amd64", func(a *rightsize.Allow) *bool { return &a.OtherArchitecture }, "a", "arch"},
 	{"allow-burstable", "burstable sizes", func(a *rightsize.Allow) *bool { return &a.Burstable }, "b", "burstable"},
 	{"allow-retiring", "sizes that Azure is retiring", func(a *rightsize.Allow) *bool { return &a.Retiring }, "r", "retiring"},
 	{"allow-other-priority", "Spot nodes for a regular pool, and regular nodes for a Spot pool", func(a *rightsize.Allow) *bool { return &a.OtherPriority }, "s", "Spot"},

@@ -50,7 +50,7 @@ func figureOf[T any](reading ops.Reading[T], value int64) figure {
 // Measured reports whether a finished advice has figures. A pool that is not searched, such as a stopped one, has none.
 func Measured(a rightsize.Advice) bool { return !a.History.Loading() }
 
-// Resources are the pool's CPU, memory, pods and nodes, in this order.
+// Resources are the pool's CPU, memory and pods, in this order, and its nodes if their number has varied.
 func Resources(a rightsize.Advice) []Resource {
 	// Without Kubernetes the advice has zeros, which a pool with nodes cannot have.
 	ofNodes := func(value int64) figure {
@@ -76,14 +76,17 @@ func Resources(a rightsize.Advice) []Resource {
 	if a.Pool.Spec.Has(props.MaxPods) {
 		slots = figure{value: int64(a.Pool.Spec.Int(props.MaxPods) * a.Pool.Count)}
 	}
-	return []Resource{
+	rows := []Resource{
 		withPast(Resource{name: "CPU", write: txt.Cores,
 			allocatable: ofNodes(a.Allocatable.MilliCPU), requested: ofNodes(a.Requests.MilliCPU), now: figureOf(a.Sample, a.Sample.Value.MilliCPU)}, h.MilliCPU),
 		withPast(Resource{name: "Memory", write: txt.Bytes,
 			allocatable: ofNodes(a.Allocatable.Memory), requested: ofNodes(a.Requests.Memory), now: figureOf(a.Sample, a.Sample.Value.Memory)}, h.Memory),
 		{name: "Pods", write: count, allocatable: slots, requested: ofNodes(int64(a.Pods)), now: notApplicable, peak: notApplicable},
-		withPast(Resource{name: "Nodes", write: count, allocatable: notApplicable, requested: notApplicable, now: figure{value: int64(a.Pool.Count)}}, h.Nodes),
 	}
+	if counts := seq.Filter(h.Nodes, func(n int64) bool { return n != ops.Gap }); len(seq.Distinct(counts)) > 1 {
+		rows = append(rows, withPast(Resource{name: "Nodes", write: count, allocatable: notApplicable, requested: notApplicable, now: figure{value: int64(a.Pool.Count)}}, h.Nodes))
+	}
+	return rows
 }
 
 // cell is a figure with its share of what is allocatable, behind a bar of so many cells.
@@ -106,10 +109,6 @@ func (r Resource) cell(f figure, bar int) widget.Line {
 	return append(line, widget.F(theme.Muted, "%*s", shareWidth, txt.Percent(share)))
 }
 
-func (r Resource) sparkline() widget.Sparkline {
-	return widget.Sparkline{Values: r.past, Top: r.requested.value}
-}
-
 // UseColumns draw Resources with bars and sparklines of so many cells.
 func UseColumns(bar, sparkline int) []widget.Column[Resource] {
 	return []widget.Column[Resource]{
@@ -119,10 +118,13 @@ func UseColumns(bar, sparkline int) []widget.Column[Resource] {
 		{Title: "USED NOW", Right: true, Drop: 1, Cell: func(r Resource) widget.Line { return r.cell(r.now, bar) }},
 		{Title: "PEAK USE", Right: true, Cell: func(r Resource) widget.Line { return r.cell(r.peak, bar) }},
 		{Title: "LAST 7 DAYS", Cell: func(r Resource) widget.Line {
-			if r.past == nil {
-				return nil
+			switch {
+			case r.past != nil:
+				return widget.Sparkline{Values: r.past, Top: r.peak.value * 4 / 3}.View(sparkline, 1)[0] // lower than the row, to stand apart from the next
+			case r.peak == unknown:
+				return widget.Text(theme.Warn, "no history")
 			}
-			return r.sparkline().View(sparkline, 1)[0]
+			return nil
 		}},
 	}
 }

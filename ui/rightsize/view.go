@@ -1,6 +1,7 @@
 package rightsize
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +18,8 @@ const (
 	margin     = 2
 	maxMeasure = 150 // longer lines of prose are hard to follow
 	roomy      = 30  // lines, from which sections stand apart
-	leastNotes = 3
+	cramped    = 18  // lines, below which none is blank
+	leastNotes = 2
 )
 
 func (p *page) View(width, height int) []widget.Line {
@@ -27,30 +29,40 @@ func (p *page) View(width, height int) []widget.Line {
 	case p.advice == nil:
 		return widget.Loading("Reading pool "+p.request.Pool, "", width, height)
 	}
-	var gap []widget.Line
-	if height >= roomy {
-		gap = []widget.Line{nil}
-	}
-	inner := width - 2*margin
-	lines := slices.Concat(widget.Indent(margin, []widget.Line{p.head(inner), p.verdict().Clip(inner)}), gap, p.useTable(width), gap)
+	inner, gap := width-2*margin, blankIf(height >= roomy)
+	lines := slices.Concat(widget.Indent(margin, p.head(inner)), gap, p.useTable(width), blankIf(height >= cramped))
 	if height >= roomy && p.advice.History.Value.Covered() > 0 {
-		lines = slices.Concat(lines, p.charts(width, min(height-roomy+7, height/3)), gap)
+		lines = slices.Concat(lines, p.charts(width, min(height-roomy+7, height*3/8)), gap)
 	}
 	lines = append(lines, p.switches(inner).Indent(margin))
-	if p.hasOption() {
-		room := height - len(lines) - leastNotes - 1
-		lines = slices.Concat(lines, p.options.View(width, max(min(len(p.options.Rows())+1, room), 2)), gap, []widget.Line{widget.Rule(inner).Indent(margin)})
+	if rows := len(p.options.Rows()); rows > 0 {
+		table := p.options.View(width, 1+max(min(rows, height-len(lines)-leastNotes-2), 1))
+		if !p.decided { // they are those of the search before
+			table = seq.Map(table, func(line widget.Line) widget.Line { return line.As(theme.Faint) })
+		}
+		lines = slices.Concat(lines, table, []widget.Line{widget.Rule(inner).Indent(margin)})
 	}
 	return append(lines, p.notes.View(widget.Indent(margin, p.prose(min(inner, maxMeasure))), width, height-len(lines))...)
 }
 
-func (p *page) head(width int) widget.Line {
-	line := widget.Line{widget.S(theme.Bold, p.advice.Pool.Name), widget.Space(2), widget.S(theme.Plain, Today(*p.advice, p.terms.Currency))}
-	if basis := widget.Text(theme.Muted, cost.Basis(p.terms)); p.advice.Today.Monthly.Known && line.Width()+basis.Width()+2 <= width {
-		return widget.Spread(line, basis, width)
+func blankIf(wanted bool) []widget.Line {
+	if wanted {
+		return []widget.Line{nil}
 	}
-	return line.Clip(width)
+	return nil
 }
+
+// head is today's pool, and the verdict on it.
+func (p *page) head(width int) []widget.Line {
+	today := widget.Line{widget.S(theme.Bold, p.advice.Pool.Name), widget.Space(2), widget.S(theme.Plain, short(Today(*p.advice, p.terms.Currency)))}
+	verdict := p.verdict()
+	if basis := widget.Text(theme.Muted, cost.Basis(p.terms)); p.advice.Today.Monthly.Known && verdict.Width()+basis.Width()+2 <= width {
+		verdict = widget.Spread(verdict, basis, width)
+	}
+	return []widget.Line{today.Clip(width), verdict.Clip(width)}
+}
+
+func short(text string) string { return strings.ReplaceAll(text, "Standard_", "") }
 
 func (p *page) verdict() widget.Line {
 	switch {
@@ -61,9 +73,9 @@ func (p *page) verdict() widget.Line {
 	case p.advice.Err != nil:
 		return widget.Text(theme.Warn|theme.Bold, theme.UnknownSym+" It is not known whether a cheaper layout would do.")
 	case !p.hasOption():
-		return widget.Text(theme.Bold, theme.OK+" Nothing cheaper is safe.")
+		return widget.Text(theme.Bold, theme.OK+" There is nothing cheaper to recommend.")
 	}
-	return widget.Text(theme.Good|theme.Bold, theme.Done+" "+Verdict(*p.advice, p.terms.Currency))
+	return widget.Text(theme.Good|theme.Bold, theme.Done+" "+short(Verdict(*p.advice, p.terms.Currency)))
 }
 
 // useTable gives the sparklines what room the figures leave.
@@ -71,34 +83,42 @@ func (p *page) useTable(width int) []widget.Line {
 	if p.decided && !Measured(*p.advice) {
 		return nil
 	}
-	bar, figures := 0, 62
+	rows, bar, room := Resources(*p.advice), 0, width-2*margin
 	if width >= 130 {
-		bar, figures = 10, 108
+		bar = 10
 	}
-	rows := Resources(*p.advice)
-	return widget.StaticTable(UseColumns(bar, min(max(width-figures, 11), 56)), rows, width, len(rows)+1)
+	figures := UseColumns(bar, 0)
+	for _, column := range figures[:len(figures)-1] {
+		room -= margin + max(len(column.Title), slices.Max(seq.Map(rows, func(r Resource) int { return column.Cell(r).Width() })))
+	}
+	return widget.StaticTable(UseColumns(bar, min(max(room, 11), 56)), rows, width, len(rows)+1)
 }
 
 // charts are those of CPU and memory, side by side.
 func (p *page) charts(width, height int) []widget.Line {
-	rows := Resources(*p.advice)
-	return widget.Beside(p.chart(rows[0], width/2, height), width/2, p.chart(rows[1], width-width/2, height))
+	rows, offered := Resources(*p.advice), p.selected().Allocatable
+	return widget.Beside(p.chart(rows[0], offered.MilliCPU, width/2, height), width/2, p.chart(rows[1], offered.Memory, width-width/2, height))
 }
 
-// chart draws the use against the requests, on a scale up to the pool's capacity.
-func (p *page) chart(r Resource, width, height int) []widget.Line {
+// chart draws the use against the requests, today's capacity, and what the selected option offers.
+func (p *page) chart(r Resource, offered int64, width, height int) []widget.Line {
 	const axis = 8
-	line := r.sparkline()
-	line.Top, line.Level = max(r.allocatable.value, r.requested.value, r.peak.value), r.requested.value
+	line := widget.Sparkline{Values: r.past, Top: max(r.allocatable.value, r.peak.value)}
+	title := widget.Text(theme.Bold, r.name+" use")
+	level := func(value int64, style theme.Style, symbol, meaning string) {
+		if value > 0 {
+			line.Top, line.Levels = max(line.Top, value), append(line.Levels, widget.Level{Value: value, Symbol: widget.S(style, symbol)})
+			title = append(title, widget.F(style, "  %s %s %s", symbol, meaning, r.write(value)))
+		}
+	}
+	level(offered, theme.Good, "━", "new capacity")
+	level(r.requested.value, theme.Warn, "╌", "requested")
+	level(r.allocatable.value, theme.Muted, "─", "today")
 	plot := width - 4 - axis
 	body := line.View(plot, height-3)
 	for y := range body {
 		label := map[int]string{0: r.write(line.Top), len(body) - 1: "0"}[y]
 		body[y] = widget.Concat(widget.Text(theme.Muted, label+" ").Right(axis), body[y])
-	}
-	title := widget.Line{widget.S(theme.Bold, r.name+" use")}
-	if line.Level > 0 {
-		title = append(title, widget.Dot, widget.S(theme.Muted, "╌╌ "+r.write(line.Level)+" requested"))
 	}
 	return widget.Panel(theme.Faint, title, append(body, p.days(plot).Indent(axis)), width, height)
 }
@@ -119,18 +139,26 @@ func (p *page) days(width int) (line widget.Line) {
 
 // switches show what the search may offer.
 func (p *page) switches(width int) widget.Line {
+	line := p.switchesWithin(math.MaxInt)
+	for letters := 8; line.Width() > width && letters > 2; letters-- {
+		line = p.switchesWithin(letters)
+	}
+	return widget.Concat(line, widget.Rule(width-line.Width()-1).Indent(1))
+}
+
+// switchesWithin clips each label to so many letters.
+func (p *page) switchesWithin(letters int) widget.Line {
 	draw := func(name, label string, on bool, toggle func()) widget.Line {
-		state := widget.Text(theme.Muted, " "+label)
+		state := widget.Text(theme.Muted, label)
 		if on {
-			state = widget.Text(theme.Good|theme.Bold, " "+theme.Done+label)
+			state = widget.Text(theme.Good|theme.Bold, theme.Done+label)
 		}
-		return widget.Concat(widget.Text(theme.Accent|theme.Bold, p.ctx.KeyOf(name)), state).OnClick(toggle)
+		return widget.Concat(widget.Text(theme.Accent|theme.Bold, p.ctx.KeyOf(name)+" "), state.Clip(letters)).OnClick(toggle)
 	}
 	all := append(seq.Map(Widenings, func(w Widening) widget.Line {
 		return draw(w.Flag, w.label, *w.In(&p.request.Allow), func() { p.toggle(w) })
 	}), draw("any-saving", "any saving", p.request.MinSaving == 0, p.toggleMinSaving))
-	line := widget.Join(widget.Space(2), slices.Insert(all, 0, widget.Text(theme.Bold, "Allow"))...)
-	return widget.Concat(line, widget.Rule(width-line.Width()-1).Indent(1)).Cut(0, width)
+	return widget.Join(widget.Space(2), slices.Insert(all, 0, widget.Text(theme.Bold, "Allow"))...)
 }
 
 // prose is about the selected option, and then about the whole search.
@@ -142,7 +170,7 @@ func (p *page) prose(width int) (lines []widget.Line) {
 		}
 	}
 	if o := p.selected(); p.hasOption() {
-		say(theme.Accent, "→", txt.Sentences(screen.Sentence(o.Offer.Label), screen.Sentence(o.Difference)))
+		say(theme.Accent, "→", txt.Sentences(screen.Sentence(o.Offer.Label), Difference(o)))
 		say(theme.Warn, theme.Alert, o.Notes...)
 	} else if p.decided {
 		say(theme.Accent, "→", a.WhyNone)

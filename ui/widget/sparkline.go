@@ -3,6 +3,7 @@ package widget
 import (
 	"slices"
 
+	"akspool/ops/seq"
 	"akspool/ui/theme"
 )
 
@@ -11,8 +12,14 @@ type Sparkline struct {
 	Values []int64 // a negative one is a gap
 	// Top fills a column, unless a value is higher.
 	Top int64
-	// Level, unless it is zero, is drawn as a line behind the columns, and the columns above it get the style of a warning.
-	Level int64
+	// Levels are lines behind the columns. Of those that share a row, the first shows.
+	Levels []Level
+}
+
+// Level is a value that a Sparkline is compared with. It must not be above the Sparkline's Top.
+type Level struct {
+	Value  int64
+	Symbol Span // one cell wide
 }
 
 var blocks = []string{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
@@ -24,23 +31,20 @@ func (s Sparkline) View(width, height int) []Line {
 	if len(s.Values) == 0 {
 		s.Values = []int64{-1}
 	}
-	top := float64(max(s.Top, s.Level, slices.Max(s.Values), 1))
+	top := float64(max(s.Top, slices.Max(s.Values), 1))
 	eighths := func(value int64) int { return max(1, int(float64(value)/top*float64(height*len(blocks))+0.5)) }
-	for x := range width {
-		from := x * len(s.Values) / width
-		value, style := slices.Max(s.Values[from:max(from+1, (x+1)*len(s.Values)/width)]), theme.Accent
-		if s.Level > 0 && value > s.Level {
-			style = theme.Warn
+	for y := range lines {
+		below, behind := (height-1-y)*len(blocks), Space(1)
+		if level, found := seq.Find(s.Levels, func(l Level) bool { return (eighths(l.Value)-1)/len(blocks) == height-1-y }); found {
+			behind = level.Symbol
 		}
-		for y := range lines {
-			below, cell := (height-1-y)*len(blocks), Space(1)
-			switch filled := eighths(value) - below; {
-			case value < 0 && below == 0:
+		for x := range width {
+			from, cell := x*len(s.Values)/width, behind
+			value := slices.Max(s.Values[from:max(from+1, (x+1)*len(s.Values)/width)])
+			if filled := eighths(value) - below; value >= 0 && filled > 0 {
+				cell = S(theme.Accent, blocks[min(filled, len(blocks))-1])
+			} else if value < 0 && below == 0 {
 				cell = S(theme.Faint, "·")
-			case value >= 0 && filled > 0:
-				cell = S(style, blocks[min(filled, len(blocks))-1])
-			case s.Level > 0 && (eighths(s.Level)-1)/len(blocks) == height-1-y:
-				cell = S(theme.Muted, "╌")
 			}
 			lines[y] = extend(lines[y], cell)
 		}

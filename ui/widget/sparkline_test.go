@@ -22,7 +22,7 @@ func TestSparkline(t *testing.T) {
 		"few values are stretched":   {widget.Sparkline{Values: []int64{2, 8}}, "▂▂██"},
 		"a value may exceed the top": {widget.Sparkline{Values: []int64{8, 16}, Top: 8}, "▄█"},
 		"no values":                  {widget.Sparkline{}, "··"},
-		"a level behind the columns": {widget.Sparkline{Values: []int64{-1, 4, 20}, Top: 24, Level: 12}, "  ▄\n╌╌█\n·▄█"},
+		"a level behind the columns": {widget.Sparkline{Values: []int64{-1, 4, 20}, Top: 24, Levels: []widget.Level{{12, widget.S(0, "╌")}}}, "  ▄\n╌╌█\n·▄█"},
 	} {
 		rows := strings.Split(c.want, "\n")
 		if got := seq.Map(c.View(len([]rune(rows[0])), len(rows)), widget.Line.String); !slices.Equal(got, rows) {
