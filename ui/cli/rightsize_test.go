@@ -52,6 +52,9 @@ func TestRightsizeDoesNotPrintAnEmptyListForASearchThatItCouldNotMake(t *testing
 	within(t, oversized(arm.Settings{Unreachable: []string{"shop"}}), func(t *testing.T, sh *shell) {
 		sh.run("rightsize shop -o json").exits(1).lacks("[]").complains("Kubernetes")
 	})
+}
+
+func TestRightsizeFailsWithoutPrices(t *testing.T) {
 	within(t, oversized(arm.Settings{}), func(t *testing.T, sh *shell) {
 		sh.Inject(sim.Fault{API: sim.Prices, Status: http.StatusServiceUnavailable})
 		sh.run("rightsize shop -o json").exits(1).lacks("[]").complains("prices")

@@ -5,12 +5,15 @@ package rightsize
 import (
 	"context"
 	"slices"
+	"time"
 
 	"akspool/ops"
+	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/rightsize"
 	"akspool/ops/seq"
 	"akspool/ui/screen"
+	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
@@ -30,6 +33,7 @@ type page struct {
 
 	advice  *rightsize.Advice // nil until the first report
 	terms   ops.PriceTerms
+	readAt  time.Time
 	decided bool     // the options are those of the request
 	pending []string // until then
 	err     *errs.Error
@@ -67,7 +71,14 @@ func (p *page) selected() option {
 	return o
 }
 
-func (p *page) click() { p.ctx.Review(p.selected().Offer.Change) }
+// click does what enter does, which the program refuses by itself on a read-only cluster.
+func (p *page) click() {
+	if p.ctx.Engine.Access(p.cluster) == engine.ReadOnly {
+		p.ctx.Toast(theme.Warn, screen.Sentence(screen.ReadOnly(p.cluster)))
+	} else {
+		p.ctx.Review(p.selected().Offer.Change)
+	}
+}
 
 func (p *page) toggle(w Widening) {
 	allowed := w.In(&p.request.Allow)
@@ -117,6 +128,7 @@ func (p *page) show(report rightsize.Report) {
 		p.options, p.notes = widget.Table[option]{Open: p.options.Open}, widget.Scroll{}
 	}
 	p.advice, p.terms, p.decided = &report.Pools[0], report.Terms, len(report.Pending) == 0
+	p.readAt = time.Now()
 	p.options.Columns = OptionColumns(*p.advice, p.terms.Currency)
 	p.options.SetRows(p.advice.Options)
 }

@@ -41,7 +41,7 @@ func TestFromAnOversizedPoolToACheaperOne(t *testing.T) {
 			t.Errorf("copied %q", op.Clipboard)
 		}
 		w.AssertNoWrites()
-		op.Press("enter").Sees("Ready", "Standard_D4as_v5").Press("y").Type("apps").Press("enter").Sees("Done")
+		op.Press("enter").Sees("Ready", "Standard_D4as_v5").Press("y").Type("apps").Press("enter").Sees("rotation complete")
 		op.Press("esc").SeesRow("apps", "4 x D4as_v5").Sees("nothing cheaper to recommend")
 		w.AssertNoHarm()
 	})
@@ -50,6 +50,7 @@ func TestFromAnOversizedPoolToACheaperOne(t *testing.T) {
 func TestAPoolThatIsBusyByDayIsNotShrunk(t *testing.T) {
 	tell(t, using(link.Usage{CPU: 0.1, PeakCPU: 3.5, PeakNodes: 1}), func(op *uitest.Operator, _ *simtest.World) {
 		op.Sees("nothing cheaper to recommend", "peak CPU use").Golden("busy").Lacks("inflated", "enter plan").FitsAnySize()
+		op.Wait(3 * time.Minute).Sees("read 3m ago").Press("ctrl+r").Sees("peak CPU use").Lacks("3m ago")
 	})
 }
 

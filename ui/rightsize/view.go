@@ -59,7 +59,11 @@ func (p *page) head(width int) []widget.Line {
 	if basis := widget.Text(theme.Muted, cost.Basis(p.terms)); p.advice.Today.Monthly.Known && verdict.Width()+basis.Width()+2 <= width {
 		verdict = widget.Spread(verdict, basis, width)
 	}
-	return []widget.Line{today.Clip(width), verdict.Clip(width)}
+	var age widget.Line
+	if time.Since(p.readAt) >= time.Minute {
+		age = widget.Text(theme.Muted, "read "+screen.Ago(p.readAt))
+	}
+	return []widget.Line{widget.Spread(today, age, width), verdict.Clip(width)}
 }
 
 func short(text string) string { return strings.ReplaceAll(text, "Standard_", "") }
