@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"akspool/ops"
@@ -42,7 +43,7 @@ func oldImages(s *subject) []Finding {
 			f.Severity = High
 		}
 		if system := systemOf(p); system.Ends != "" && lifecycle.DaysUntil(system.Ends, s.Now) <= 0 {
-			f.Fix, f.Offers = "AKS makes no more images of "+system.Name+". "+system.Advice, s.systemMoves(p, system)
+			f.Fix, f.Offers = "AKS makes no more images of "+system.Name+". "+system.Advice, s.systemMoves(p)
 		}
 		return f
 	})
@@ -77,13 +78,29 @@ func retiringSystems(s *subject) []Finding {
 		return &Finding{
 			Severity: s.urgency(system.Ends), Deadline: system.Ends, Source: system.Source, Brief: system.Name + brief,
 			Message: fmt.Sprintf("Pool %s runs %s, %s. %s", p.Name, system.Name, support, removal),
-			Fix:     system.Advice, Offers: s.systemMoves(p, system),
+			Fix:     system.Advice, Offers: s.systemMoves(p),
 		}
 	})
 }
 
-// systemMoves are the changes that take a pool off a system, the smallest first.
-func (s *subject) systemMoves(p ops.Pool, from lifecycle.System) (offers []ops.Offer) {
+// imageProperties are those of a pool that decide which images it can have.
+var imageProperties = []string{
+	"type", "osType", "osSKU", "enableFIPS", "securityProfile", "workloadRuntime", "artifactStreamingProfile",
+	"orchestratorVersion", "currentOrchestratorVersion", "nodeImageVersion",
+}
+
+// systemMoves are the changes that take a pool off its system, the smallest first. Most pools of a fleet have the same ones.
+func (s *subject) systemMoves(p ops.Pool) []ops.Offer {
+	const anyName = "\x00"
+	spec := p.Spec.Only(imageProperties)
+	moves := s.region.systemMoves.get(s.Cluster.Version+string(spec), func() []ops.Offer { return s.findMoves(ops.NewPool(ops.ClusterID{}, anyName, spec)) })
+	return seq.Map(moves, func(o ops.Offer) ops.Offer {
+		return s.offer(o.Change.Kind, p, strings.Replace(o.Label, anyName, p.Name, 1), slices.Clone(o.Change.Edits)...)
+	})
+}
+
+func (s *subject) findMoves(p ops.Pool) (offers []ops.Offer) {
+	from := systemOf(p)
 	// leaves reports whether a pool with these settings would run a system that lasts longer.
 	leaves := func(after ops.Pool, version string) bool {
 		release := after.OSRelease(version)

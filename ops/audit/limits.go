@@ -12,7 +12,6 @@ import (
 	"akspool/ops/check"
 	"akspool/ops/facts"
 	"akspool/ops/lifecycle"
-	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -42,39 +41,54 @@ func (l limit) free() int { return max(0, l.size-l.used) }
 func (l limit) sharedBy(claims []claim) limit {
 	l.claimed, l.pools = seq.Sum(claims, func(c claim) int { return c.amount }), len(claims)
 	l.clusters = len(seq.Group(claims, func(c claim) *ops.Cluster { return c.cluster }))
+	if l.share = l.free(); l.claimed <= l.free() {
+		return l
+	}
 	l.share = sort.Search(l.free(), func(share int) bool {
 		return seq.Sum(claims, func(c claim) int { return min(c.amount, share+1) }) > l.free()
 	})
 	return l
 }
 
-// growing are the sizes of a pool that the autoscaler may add nodes of.
-func growing(c *ops.Cluster, p ops.Pool) []ops.SizeCount {
-	if c.Stopped || p.Stopped || p.State == ops.Deleting || !p.Range().On {
-		return nil
-	}
-	return seq.Filter(partsOf(p), func(part ops.SizeCount) bool { return part.Autoscaler.Max > part.Count })
+// growth is one size of a pool that the autoscaler may add nodes of.
+type growth struct {
+	pool *ops.Pool
+	ops.SizeCount
+	addresses []check.Addresses
 }
 
-// claims lists those of the whole region by limit. perNode says what a node takes of each.
-func (r *Region) claims(perNode func(*ops.Cluster, ops.Pool, ops.SizeCount) []take) map[string][]claim {
-	all := map[string][]claim{}
-	for _, c := range r.Clusters {
-		for _, p := range c.Pools {
-			for _, part := range growing(c, p) {
-				for _, t := range perNode(c, p, part) {
-					all[t.of] = append(all[t.of], claim{c, (part.Autoscaler.Max - part.Count) * t.amount})
+func (g growth) more() int { return g.Autoscaler.Max - g.Count }
+
+func (r *Region) growthOf(c *ops.Cluster) []growth {
+	return r.growths.get(reading{c.ID, c.Partial}, func() (all []growth) {
+		for i, p := range c.Pools {
+			if c.Stopped || p.Stopped || p.State == ops.Deleting || !p.Range().On {
+				continue
+			}
+			for _, part := range partsOf(p) {
+				if part.Autoscaler.Max > part.Count {
+					all = append(all, growth{&c.Pools[i], part, check.AddressesOf(p, c.Network)})
 				}
 			}
 		}
-	}
-	return all
+		return all
+	})
 }
 
-// take is what one node takes of a limit.
-type take struct {
-	of     string
-	amount int
+// growing is the cluster's growth in the pools that are audited.
+func (s *subject) growing() []growth {
+	return seq.Filter(s.region.growthOf(&s.Cluster), func(g growth) bool { return audited(&s.Cluster, *g.pool) })
+}
+
+// claimsOf lists the claims of some clusters by limit. takes says what one node takes of each limit.
+func (r *Region) claimsOf(clusters []*ops.Cluster, takes func(g growth, take func(of string, amount int))) map[string][]claim {
+	all := map[string][]claim{}
+	for _, c := range clusters {
+		for _, g := range r.growthOf(c) {
+			takes(g, func(of string, amount int) { all[of] = append(all[of], claim{c, g.more() * amount}) })
+		}
+	}
+	return all
 }
 
 // shortage is a limit of which a pool claims more than its share.
@@ -86,8 +100,8 @@ type shortage struct {
 func (sh shortage) nodes() int { return sh.share / sh.perNode }
 
 // unreachable reports the tightest of the limits that keep a pool below its maximum, if any does.
-func (s *subject) unreachable(p ops.Pool, part ops.SizeCount, limits []shortage) []Finding {
-	more := part.Autoscaler.Max - part.Count
+func (s *subject) unreachable(g growth, limits []shortage) []Finding {
+	p, part, more := *g.pool, g.SizeCount, g.more()
 	limits = seq.Filter(limits, func(sh shortage) bool { return sh.nodes() < more })
 	if len(limits) == 0 {
 		return nil
@@ -118,34 +132,36 @@ func (s *subject) unreachable(p ops.Pool, part ops.SizeCount, limits []shortage)
 }
 
 func quotaLimits(s *subject) (findings []Finding) {
-	for _, p := range s.pools {
-		for _, part := range growing(&s.Cluster, p) {
-			sizes, known := s.catalogue()
-			quotas := facts.Quotas.Get(s.Set)
-			if !known || !quotas.Known() {
-				return nil
-			}
-			size, listed := sizes.find(part.Size)
-			if !listed {
-				s.doubt("the vCPUs of "+part.Size, "Azure does not list that size in %s", s.Cluster.Location)
+	growing := s.growing()
+	if len(growing) == 0 {
+		return nil
+	}
+	sizes, known := s.anyCatalogue()
+	quotas := facts.Quotas.Get(s.Set)
+	if !known || !quotas.Known() {
+		return nil
+	}
+	for _, g := range growing {
+		size, listed := sizes.find(g.Size)
+		if !listed {
+			s.doubt("the vCPUs of "+g.Size, "Azure does not list that size in %s", s.Cluster.Location)
+			continue
+		}
+		var limits []shortage
+		for _, name := range size.QuotaNames(g.pool.Spot) {
+			l := s.region.quotas.get(name, func() limit { return s.quota(name, sizes, quotas.Value) })
+			if l.name == "" {
+				s.doubt("the quota "+name, "Azure does not list it in %s", s.Cluster.Location)
 				continue
 			}
-			var limits []shortage
-			for _, name := range size.QuotaNames(p.Spot) {
-				l := s.region.quotas.get(name, func() limit { return s.quota(name, sizes, quotas.Value) })
-				if l.name == "" {
-					s.doubt("the quota "+name, "Azure does not list it in %s", s.Cluster.Location)
-					continue
-				}
-				limits = append(limits, shortage{l, max(1, size.VCPUs)})
+			limits = append(limits, shortage{l, max(1, size.VCPUs)})
+		}
+		for _, f := range s.unreachable(g, limits) {
+			if !g.pool.Spot && lifecycle.OfSize(g.Size).NoMoreQuota(s.Now) != "" {
+				_, moves := s.otherSize(*g.pool, g.SizeCount)
+				f.Offers = append(f.Offers, moves...)
 			}
-			for _, f := range s.unreachable(p, part, limits) {
-				if !p.Spot && lifecycle.OfSize(part.Size).NoMoreQuota(s.Now) != "" {
-					_, moves := s.otherSize(p, part)
-					f.Offers = append(f.Offers, moves...)
-				}
-				findings = append(findings, f)
-			}
+			findings = append(findings, f)
 		}
 	}
 	return findings
@@ -158,9 +174,11 @@ func (s *subject) quota(name string, sizes catalogue, quotas ops.Quotas) limit {
 		return limit{}
 	}
 	claims := s.region.quotaClaims.get(struct{}{}, func() map[string][]claim {
-		return s.region.claims(func(_ *ops.Cluster, p ops.Pool, part ops.SizeCount) []take {
-			size, _ := sizes.find(part.Size)
-			return seq.Map(size.QuotaNames(p.Spot), func(name string) take { return take{name, size.VCPUs} })
+		return s.region.claimsOf(s.region.Clusters, func(g growth, take func(string, int)) {
+			size, _ := sizes.find(g.Size)
+			for _, name := range size.QuotaNames(g.pool.Spot) {
+				take(name, size.VCPUs)
+			}
 		})
 	})
 	c := s.Cluster
@@ -185,63 +203,73 @@ func (s *subject) quota(name string, sizes catalogue, quotas ops.Quotas) limit {
 // https://learn.microsoft.com/azure/aks/configure-azure-cni
 const assumedAddresses = 1 << 14
 
-// subnetsOf are the lower-case IDs of a pool's subnets. The one that AKS made has the empty ID.
-func subnetsOf(p ops.Pool) []string {
-	nodes := facts.NodeSubnet(p)
-	return slices.Compact([]string{nodes, cmp.Or(strings.ToLower(p.Spec.Text(props.PodSubnet)), nodes)})
+func takeAddresses(g growth, take func(string, int)) {
+	for _, a := range g.addresses {
+		take(a.Subnet, a.Count)
+	}
 }
 
 func subnetLimits(s *subject) (findings []Finding) {
-	c := &s.Cluster
-	if !slices.ContainsFunc(s.pools, func(p ops.Pool) bool { return len(growing(c, p)) > 0 }) {
+	growing := s.growing()
+	if len(growing) == 0 {
 		return nil
 	}
-	// The pod range and the subnet that AKS made are the cluster's alone.
-	own := &Region{Clusters: []*ops.Cluster{c}}
-	podRange := limit{
-		name: "the pod range " + c.Network.PodCIDR, unit: "blocks of /24", used: c.Nodes(), size: check.PodRangeNodes(c.Network),
-		raise: "Expand the pod range, or move workloads to another cluster.",
-	}.sharedBy(own.claims(func(*ops.Cluster, ops.Pool, ops.SizeCount) []take { return []take{{"", 1}} })[""])
-	readsOwn := s.region.Thorough || seq.Sum(c.Pools, func(p ops.Pool) int { return p.MostNodes() * check.AddressesPerNode(p, c.Network, "") }) > assumedAddresses
-	for _, p := range s.pools {
-		for _, part := range growing(c, p) {
-			var limits []shortage
-			if podRange.size > 0 {
-				limits = append(limits, shortage{podRange, 1})
-			}
-			for _, id := range seq.Filter(subnetsOf(p), func(id string) bool { return id != "" || readsOwn }) {
-				users := s.region
-				if id == "" {
-					users = own
-				}
-				if l, known := s.subnet(id, users); known {
-					limits = append(limits, shortage{l, check.AddressesPerNode(p, c.Network, id)})
-				}
-			}
-			findings = append(findings, s.unreachable(p, part, limits)...)
+	podRange, subnets := s.podRange(), map[string]limit{}
+	for _, g := range growing {
+		var limits []shortage
+		if podRange.size > 0 {
+			limits = append(limits, shortage{podRange, 1})
 		}
+		for _, a := range g.addresses {
+			if _, seen := subnets[a.Subnet]; !seen {
+				subnets[a.Subnet] = s.subnet(a.Subnet)
+			}
+			if l := subnets[a.Subnet]; l.name != "" {
+				limits = append(limits, shortage{l, a.Count})
+			}
+		}
+		findings = append(findings, s.unreachable(g, limits)...)
 	}
 	return findings
 }
 
-func (s *subject) subnet(id string, users *Region) (_ limit, known bool) {
+func (s *subject) podRange() limit {
+	c := &s.Cluster
+	claims := seq.Map(s.region.growthOf(c), func(g growth) claim { return claim{c, g.more()} })
+	return limit{
+		name: "the pod range " + c.Network.PodCIDR, unit: "blocks of /24", used: c.Nodes(), size: check.PodRangeNodes(c.Network),
+		raise: "Expand the pod range, or move workloads to another cluster.",
+	}.sharedBy(claims)
+}
+
+// subnet is zero if it is not known, or is taken to be large enough. The one that AKS made has the empty ID, and is not shared.
+func (s *subject) subnet(id string) limit {
+	r := s.region
+	var own []claim
+	if id == "" {
+		own = r.claimsOf([]*ops.Cluster{&s.Cluster}, takeAddresses)[id]
+		perNode := 1
+		if network := s.Cluster.Network; network.Plugin == "azure" && !network.Overlay {
+			perNode += 250 // the most pods that a node can have
+		}
+		if !r.Thorough && s.Cluster.Nodes()*perNode+seq.Sum(own, func(c claim) int { return c.amount }) <= assumedAddresses {
+			return limit{}
+		}
+	}
 	network := facts.Networks.At(s.Set, facts.NetworkOf(id))
 	if !network.Known() {
-		return limit{}, false
+		return limit{}
 	}
 	usage, err := network.Value.Subnet(id)
 	if err != nil {
 		s.doubt(facts.Subnets.Phrase(id), "%s", err)
-		return limit{}, false
+		return limit{}
 	}
-	return users.subnets.get(id, func() limit {
-		claims := users.netClaims.get(struct{}{}, func() map[string][]claim {
-			return users.claims(func(c *ops.Cluster, p ops.Pool, _ ops.SizeCount) []take {
-				return seq.Map(subnetsOf(p), func(id string) take { return take{id, check.AddressesPerNode(p, c.Network, id)} })
-			})
-		})
-		return limit{
-			name: facts.Subnets.Phrase(id), unit: "addresses", used: usage.Used, size: usage.Limit, raise: "Rotate the pool into a larger subnet.",
-		}.sharedBy(claims[id])
-	}), true
+	l := limit{name: facts.Subnets.Phrase(id), unit: "addresses", used: usage.Used, size: usage.Limit, raise: "Rotate the pool into a larger subnet."}
+	if id == "" {
+		return l.sharedBy(own)
+	}
+	return r.subnets.get(id, func() limit {
+		return l.sharedBy(r.netClaims.get(struct{}{}, func() map[string][]claim { return r.claimsOf(r.Clusters, takeAddresses) })[id])
+	})
 }

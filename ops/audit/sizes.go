@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"akspool/ops"
@@ -25,12 +26,33 @@ func (c catalogue) find(name string) (ops.Size, bool) {
 	return size, listed
 }
 
-func (s *subject) catalogue() (_ catalogue, known bool) {
-	sizes := facts.Sizes.Get(s.Set)
+// AnySubscription is a key of facts.Sizes. It asks for the region's catalogue as any one subscription sees it.
+const AnySubscription = "any"
+
+// anyCatalogue is for what all subscriptions have in common, such as a size's vCPUs. It saves a fleet megabytes for each of them.
+// It is the subscription's own if the shared one is unreadable, or lacks a size that is needed.
+func (s *subject) anyCatalogue() (sizes catalogue, known bool) {
+	if s.Optional(func() { sizes, known = s.catalogueAt(AnySubscription) }) {
+		return sizes, false
+	}
+	if known && s.region.allListed.get(struct{}{}, func() bool {
+		return !slices.ContainsFunc(s.region.Clusters, func(c *ops.Cluster) bool {
+			return slices.ContainsFunc(s.region.growthOf(c), func(g growth) bool { _, listed := sizes.find(g.Size); return !listed })
+		})
+	}) {
+		return sizes, true
+	}
+	return s.catalogue()
+}
+
+func (s *subject) catalogue() (_ catalogue, known bool) { return s.catalogueAt("") }
+
+func (s *subject) catalogueAt(key string) (_ catalogue, known bool) {
+	sizes := facts.Sizes.At(s.Set, key)
 	if !sizes.Known() {
 		return catalogue{}, false
 	}
-	return s.region.sizes.get(struct{}{}, func() catalogue {
+	return s.region.sizes.get(key, func() catalogue {
 		c := catalogue{all: sizes.Value, byName: map[string]ops.Size{}}
 		for _, size := range c.all {
 			c.byName[strings.ToLower(size.Name)], c.zones = size, max(c.zones, len(size.Zones)+len(size.RestrictedZones))

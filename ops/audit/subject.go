@@ -23,12 +23,21 @@ type Region struct {
 	// Thorough allows a request for each cluster where a safe assumption would otherwise do.
 	Thorough bool
 
-	sizes       memo[struct{}, catalogue]
+	sizes       memo[string, catalogue]
+	allListed   memo[struct{}, bool]
+	growths     memo[reading, []growth]
+	systemMoves memo[string, []ops.Offer]
 	quotaClaims memo[struct{}, map[string][]claim]
 	quotas      memo[string, limit]
 	netClaims   memo[struct{}, map[string][]claim]
 	subnets     memo[string, limit]
 	comparable  memo[string, []ops.Size]
+}
+
+// reading is one read of a cluster. A partial one may be followed by another.
+type reading struct {
+	id      ops.ClusterID
+	partial bool
 }
 
 // memo works each value out once.
@@ -46,14 +55,17 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 type subject struct {
 	*facts.Set
 	region *Region
-	pools  []ops.Pool // those that are the operator's to change
+	pools  []ops.Pool // those that are audited
 	doubts []Gap      // of the rule that is being applied
 }
 
 func (r *Region) subject(set *facts.Set) *subject {
-	return &subject{Set: set, region: r, pools: seq.Filter(set.Cluster.Pools, func(p ops.Pool) bool {
-		return !p.ManagedByAKS() && !(set.Cluster.Automatic && p.System()) && p.State != ops.Deleting
-	})}
+	return &subject{Set: set, region: r, pools: seq.Filter(set.Cluster.Pools, func(p ops.Pool) bool { return audited(&set.Cluster, p) })}
+}
+
+// audited reports whether a pool is the operator's to change.
+func audited(c *ops.Cluster, p ops.Pool) bool {
+	return !p.ManagedByAKS() && (!c.Automatic || !p.System()) && p.State != ops.Deleting
 }
 
 func (s *subject) apply(rule *Rule) (findings []Finding, gaps []Gap, loading bool) {

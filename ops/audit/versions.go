@@ -146,7 +146,7 @@ func (s *subject) poolUpgrade(p ops.Pool) (fix string, offers []ops.Offer) {
 		return "Upgrade the pool to " + plane + ", the version of the control plane.", []ops.Offer{s.upgrade(p)}
 	}
 	fix = fmt.Sprintf("%s has no image for %s, so change the pool's OS SKU, and then upgrade it.", p.OSSKU(p.Version), plane)
-	return fix, seq.Filter(s.systemMoves(p, systemOf(p)), func(o ops.Offer) bool { return o.Change.Kind != ops.Upgrade })
+	return fix, seq.Filter(s.systemMoves(p), func(o ops.Offer) bool { return o.Change.Kind != ops.Upgrade })
 }
 
 func (s *subject) upgrade(p ops.Pool) ops.Offer {

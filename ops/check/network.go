@@ -19,23 +19,29 @@ import (
 // https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-pod-subnet
 const addressBlock = 16
 
-// AddressesPerNode is what a new node takes from one subnet.
+// Addresses are what a new node takes from one subnet.
+type Addresses struct {
+	Subnet string // a key of facts.Subnets
+	Count  int
+}
+
+// AddressesOf a pool's node are those in its own subnet, and those in the pod subnet if it has one.
 // https://learn.microsoft.com/azure/aks/concepts-network-ip-address-planning
-func AddressesPerNode(p ops.Pool, network ops.Network, subnet string) int {
-	taken, podSubnet := 0, p.Spec.Text(props.PodSubnet)
-	if strings.EqualFold(p.Spec.Text(props.Subnet), subnet) {
-		if taken++; network.Plugin == "azure" && !network.Overlay && podSubnet == "" {
-			taken += cmp.Or(p.Spec.Int(props.MaxPods), 30)
-		}
-	}
+func AddressesOf(p ops.Pool, network ops.Network) []Addresses {
+	node := Addresses{facts.NodeSubnet(p), 1}
+	pods := Addresses{strings.ToLower(p.Spec.Text(props.PodSubnet)), addressBlock}
 	switch {
-	case podSubnet == "" || !strings.EqualFold(podSubnet, subnet):
+	case pods.Subnet == "" && network.Plugin == "azure" && !network.Overlay:
+		return []Addresses{{node.Subnet, 1 + cmp.Or(p.Spec.Int(props.MaxPods), 30)}}
+	case pods.Subnet == "":
+		return []Addresses{node}
 	case p.Spec.Text(props.PodIPMode) == "StaticBlock":
-		taken += ceilDiv(cmp.Or(p.Spec.Int(props.MaxPods), 110)+1, addressBlock) * addressBlock
-	default:
-		taken += addressBlock
+		pods.Count = ceilDiv(cmp.Or(p.Spec.Int(props.MaxPods), 110)+1, addressBlock) * addressBlock
 	}
-	return taken
+	if pods.Subnet == node.Subnet {
+		return []Addresses{{node.Subnet, node.Count + pods.Count}}
+	}
+	return []Addresses{node, pods}
 }
 
 // subnets returns the limits of the subnets that get new machines. It skips a subnet that could not be read.
@@ -43,14 +49,15 @@ func (s *Subject) subnets() []resourceLimit {
 	var ids []string
 	for _, p := range append(seq.Map(s.Moves, func(m rotate.Move) *ops.Pool { return m.To }), s.To, s.created) {
 		if p != nil {
-			ids = append(ids, facts.NodeSubnet(*p), cmp.Or(strings.ToLower(p.Spec.Text(props.PodSubnet)), facts.NodeSubnet(*p)))
+			ids = append(ids, seq.Map(AddressesOf(*p, s.Cluster.Network), func(a Addresses) string { return a.Subnet })...)
 		}
 	}
 	var all []resourceLimit
 	for _, id := range seq.Distinct(ids) {
 		if usage := facts.Subnets.At(s.Facts, id); usage.Known() {
 			all = append(all, resourceLimit{name: facts.Subnets.Phrase(id), used: usage.Value.Used, limit: usage.Value.Limit, usedBy: func(p ops.Pool) int {
-				return p.Count * AddressesPerNode(p, s.Cluster.Network, id)
+				taken, _ := seq.Find(AddressesOf(p, s.Cluster.Network), func(a Addresses) bool { return a.Subnet == id })
+				return p.Count * taken.Count
 			}})
 		}
 	}

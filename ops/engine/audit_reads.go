@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,7 +31,7 @@ type sharedReads struct {
 
 type sharedFact struct {
 	facts.ID
-	scope string // a place, or a cluster's Key
+	scope string // a region, a place, or a cluster's Key
 }
 
 type sharedRead struct {
@@ -52,7 +53,9 @@ func ofRegion(id facts.ID) bool {
 
 func (s *sharedReads) start(ctx context.Context, c *ops.Cluster, id facts.ID) *sharedRead {
 	fact := sharedFact{id, c.ID.Key()}
-	if ofRegion(id) {
+	if id.Source == facts.Sizes && id.Key == audit.AnySubscription {
+		fact.scope = strings.ToLower(c.Location)
+	} else if ofRegion(id) {
 		fact.scope = placeOf(c)
 	}
 	s.mu.Lock()

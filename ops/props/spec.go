@@ -2,6 +2,7 @@
 package props
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -25,6 +26,17 @@ var serviceOwned = []string{
 }
 
 func (s Spec) At(path string) gjson.Result { return gjson.Get(string(s), path) }
+
+// Only is the spec with just these of its top-level properties.
+func (s Spec) Only(names []string) Spec {
+	var kept []string
+	for key, value := range gjson.Parse(string(s)).ForEach {
+		if slices.Contains(names, key.Str) {
+			kept = append(kept, key.Raw+":"+value.Raw)
+		}
+	}
+	return Spec("{" + strings.Join(kept, ",") + "}")
+}
 
 func (s Spec) Has(f *Field) bool { return s.At(f.Path).Type != gjson.Null }
 

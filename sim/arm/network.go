@@ -43,11 +43,11 @@ func (c *cluster) addresses(s poolSpec, nodes int) map[string]int {
 	return taken
 }
 
-func (a *Azure) addressesInUse(subscription string) map[string]int {
+func (a *Azure) addressesInUse(counted func(*cluster, *pool) bool) map[string]int {
 	used := map[string]int{}
 	for _, c := range a.clusters {
-		if matches(subscription, c.subscription) {
-			for _, p := range c.pools {
+		for _, p := range c.pools {
+			if counted(c, p) {
 				for subnet, n := range c.addresses(p.spec, countOf(p.reserved())) {
 					used[subnet] += n
 				}
@@ -69,7 +69,7 @@ func (a *Azure) subnet(id string) Subnet {
 
 // https://learn.microsoft.com/troubleshoot/azure/azure-kubernetes/connectivity/insufficientsubnetsize-error-advanced-networking
 func (c *cluster) checkAddresses(p *pool, after poolSpec) *refusal {
-	used := c.azure.addressesInUse(c.subscription)
+	used := c.azure.addressesInUse(func(other *cluster, _ *pool) bool { return matches(c.subscription, other.subscription) })
 	for id, needed := range c.addresses(after, after.nodes()-p.live("")) {
 		s := c.azure.subnet(id)
 		if free := s.Addresses - s.UsedElsewhere - used[id]; needed > 0 && needed > free {
@@ -147,17 +147,21 @@ func (a *Azure) listNetworks(r *request) (reply, *refusal) {
 
 // https://learn.microsoft.com/rest/api/virtualnetwork/virtual-networks/list-usage
 func (a *Azure) listSubnetUsages(r *request) (reply, *refusal) {
-	used := a.addressesInUse("")
+	network := path.Dir(r.URL.Path)
+	inNetwork := func(subnet string) bool { return strings.EqualFold(subnet[:min(len(subnet), len(network))], network) }
+	used := a.addressesInUse(func(c *cluster, p *pool) bool {
+		return inNetwork(p.spec.VnetSubnetID) || inNetwork(p.spec.PodSubnetID) || p.spec.VnetSubnetID == "" && matches(r.PathValue("group"), c.spec.NodeResourceGroup)
+	})
 	for _, s := range a.settings.Subnets {
 		id := strings.ToLower(s.Name)
 		if !strings.Contains(id, "/") {
-			id = path.Dir(r.URL.Path) + "/subnets/" + id
+			id = network + "/subnets/" + id
 		}
 		used[id] += 0
 	}
 	var usages []json.RawMessage
 	for _, id := range slices.Sorted(maps.Keys(used)) {
-		if s := a.subnet(id); networkOf(id) == path.Dir(r.URL.Path) {
+		if s := a.subnet(id); networkOf(id) == network {
 			usages = append(usages, fmt.Appendf(nil,
 				`{"id":%q,"currentValue":%d.0,"limit":%d.0,"unit":"Count","name":{"value":"SubnetSpace","localizedValue":"Subnet size and usage"}}`,
 				id, used[id]+s.UsedElsewhere, s.Addresses))

@@ -47,7 +47,7 @@ func TestAFleetTakesNoRequestForEachCluster(t *testing.T) {
 	clusters[0].Subscription = estate.Subscription // which has the network
 	setting{}.tell(t, "autoscaled", clusters, func(s *story) {
 		s.findsIn(engine.AuditScope{AzureOnly: true})
-		requests(s, map[string]int{"kubernetesversions": 4, "skus": 4, "usages": 4, "networks": 4})
+		requests(s, map[string]int{"kubernetesversions": 4, "skus": 1, "usages": 4, "networks": 4})
 	})
 	setting{}.tell(t, "of fixed size", fleet(60, 3, kept("", apps())), func(s *story) {
 		s.findsIn(engine.AuditScope{AzureOnly: true})

@@ -14,7 +14,8 @@ import (
 	"akspool/sim/estate"
 )
 
-// auditedFleet has autoscaled pools, and a virtual network for each subscription. One cluster in five has four findings.
+// auditedFleet has autoscaled pools, and a virtual network for each subscription. One cluster in five has four findings,
+// so that every subscription needs its own catalogue of sizes.
 func auditedFleet(subscriptions int) []estate.Cluster {
 	clusters := fleet(1000, subscriptions)
 	for i, c := range clusters {
@@ -23,7 +24,7 @@ func auditedFleet(subscriptions int) []estate.Cluster {
 		for _, p := range c.Pools {
 			clusters[i].Pools = append(clusters[i].Pools, p.With(estate.Zonal, estate.Props{"vnetSubnetID": subnet}))
 		}
-		if pools := clusters[i].Pools; i%10 < 2 {
+		if pools := clusters[i].Pools; i/50%5 == 0 {
 			pools[0]["count"], pools[1]["vmSize"], pools[2]["availabilityZones"] = 1, "Standard_D4s_v3", nil
 			pools[3]["nodeImageVersion"] = "AKSUbuntu-2404gen2containerd-202601.07.0"
 		}
