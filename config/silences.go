@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
@@ -71,9 +72,11 @@ func auditRule(name string) (string, error) {
 	return name, err
 }
 
+var poolCharacters = regexp.MustCompile(`^[][a-zA-Z0-9*?^-]+$`)
+
 func poolPattern(text string) (string, error) {
-	if _, err := path.Match(text, ""); err != nil || text == "" || strings.ContainsAny(text, "/, ") {
-		return "", errs.Errorf(errs.Invalid, "%.60q is not a pattern for a pool", text).WithFix("Write one name, with * for any text.")
+	if _, err := path.Match(text, ""); err != nil || !poolCharacters.MatchString(text) {
+		return "", errs.Errorf(errs.Invalid, "%.60q is not a pattern for a pool", text).WithFix("Write one name of letters and digits, with * for any text.")
 	}
 	return text, nil
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -106,8 +105,6 @@ func (s *findings) save(_, extension, report string) {
 	s.ctx.Save("report", name, extension, s.summary.At, report)
 }
 
-var wildcard = regexp.MustCompile(`[*?[\\]`)
-
 // copySilence leaves the reason empty, which the configuration refuses until the operator has given one.
 func (s *findings) copySilence() {
 	f := s.selected()
@@ -115,10 +112,9 @@ func (s *findings) copySilence() {
 	if slices.ContainsFunc(s.ctx.Snapshot.Fleet.Clusters, func(c *ops.Cluster) bool { return strings.EqualFold(c.ID.Short(), cluster) && !c.ID.Is(f.Cluster) }) {
 		cluster = f.Cluster.Key()
 	}
-	exactly := func(name string) string { return wildcard.ReplaceAllString(name, `\$0`) }
-	lines := fmt.Sprintf("audit:\n  silence:\n    - rule: %s\n      clusters: [%q]\n", f.Rule, exactly(cluster))
+	lines := fmt.Sprintf("audit:\n  silence:\n    - rule: %s\n      clusters: [%q]\n", f.Rule, cluster)
 	if f.Pool != "" {
-		lines += fmt.Sprintf("      pool: %q\n", exactly(f.Pool))
+		lines += fmt.Sprintf("      pool: %q\n", f.Pool)
 	}
 	s.ctx.Copy("the silence", lines+"      reason: \"\"\n")
 	s.ctx.Toast(theme.Good, "Copied the lines that silence this finding. Add them to config.yaml, fill in the reason, and start akspool again.")
