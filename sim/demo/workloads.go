@@ -45,6 +45,11 @@ func service(name, workload string, replicas int, cpu, memory string) string {
 		m.MaxUnavailable(name, max(1, replicas/3))
 }
 
+// unmovable has one replica, and a budget that requires it.
+func unmovable(name, workload string) string {
+	return m.Deployment(name, 1, on(workload), m.Requests("250m", "512Mi")) + m.MinAvailable(name, 1)
+}
+
 // shop keeps four nodes of four cores more than half full at a scale of 6, so that their autoscaler leaves them be.
 func shop(scale int) string {
 	return service("shop/storefront", "apps", scale+2, "500m", "1Gi") +
