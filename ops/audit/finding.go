@@ -69,16 +69,22 @@ type Report struct {
 
 // Findings are those of all reports: the worst first, then by deadline and by cluster.
 func Findings(reports []Report) []Finding {
-	var all []Finding
+	var all []*Finding // the screen sorts thousands as they arrive, and pointers move faster
 	for _, r := range reports {
-		all = append(all, r.Findings...)
+		for i := range r.Findings {
+			all = append(all, &r.Findings[i])
+		}
 	}
 	const never = "9999"
-	slices.SortStableFunc(all, func(a, b Finding) int {
+	slices.SortStableFunc(all, func(a, b *Finding) int {
 		return cmp.Or(int(b.Severity-a.Severity), strings.Compare(cmp.Or(a.Deadline, never), cmp.Or(b.Deadline, never)),
 			compareClusters(a.Cluster, b.Cluster), strings.Compare(a.Pool, b.Pool), strings.Compare(a.Rule, b.Rule))
 	})
-	return all
+	sorted := make([]Finding, len(all))
+	for i, f := range all {
+		sorted[i] = *f
+	}
+	return sorted
 }
 
 // Gaps are those of all reports, by cluster.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/lifecycle"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -51,7 +52,7 @@ func (g Gap) entry() Finding {
 	return Finding{
 		Rule: Unread, Cluster: g.Cluster, Brief: "could not read " + g.Source,
 		Message: "akspool could not read " + g.Source + ": " + strings.TrimRight(g.Reason, ". ") + ". " + missed,
-		Fix:     "Restore the access, and audit again. `akspool doctor` checks the login's rights.",
+		Fix:     "Remove the cause, and audit again. `akspool doctor` checks the login, its rights and the connections.",
 	}
 }
 
@@ -121,18 +122,11 @@ func (f Finding) Place() string {
 	return f.Cluster.Short() + ", pool " + f.Pool
 }
 
-// DaysLeft counts the days in UTC until the deadline, and is negative after it.
-func (f Finding) DaysLeft(now time.Time) (days int, dated bool) {
-	const day = 24 * time.Hour
-	deadline, err := time.Parse(time.DateOnly, f.Deadline)
-	return int(deadline.Sub(now.Truncate(day)) / day), err == nil
-}
-
 // Due is the deadline and how far away it is, or empty.
 func (f Finding) Due(now time.Time) string {
-	switch days, dated := f.DaysLeft(now); {
-	case !dated:
-		return f.Deadline
+	switch days := lifecycle.DaysUntil(f.Deadline, now); {
+	case f.Deadline == "":
+		return ""
 	case days < 0:
 		return f.Deadline + ", " + txt.Plural(-days, "day") + " ago"
 	case days > 0:

@@ -13,7 +13,9 @@ import (
 	"akspool/ops/audit"
 	"akspool/ops/wire"
 	"akspool/sim"
+	"akspool/sim/demo"
 	"akspool/sim/estate"
+	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
 	"akspool/test/wiretest"
 	"akspool/ui"
@@ -112,5 +114,32 @@ func TestTheReportIsCopiedAndSaved(t *testing.T) {
 		if content, err := os.ReadFile(strings.Join(saved, "")); err != nil || strings.Count(string(content), "\nhigh,system-one-node,") != 2 {
 			t.Errorf("saved %q: %q, %v", saved, content, err)
 		}
+	})
+}
+
+func TestAnotherFixIsChosenWithTabAndACommandFromAMenu(t *testing.T) {
+	stuck := manifest.Deployment("shop/ledger", 1, manifest.Selects("tier", "web")) + manifest.MinAvailable("shop/ledger", 1)
+	cluster := estate.WellKept(stuck, estate.Pool("web", "D4s_v5", 3, estate.Labelled("tier", "web")), estate.Pool("idle", "D4s_v5", 3))
+	tell(t, []estate.Cluster{cluster}, func(t *testing.T, w *simtest.World) {
+		op := start(t, w).Press("!").Sees("in 1 cluster").SeesRow("▌", "budget shop/ledger").FitsAnySize().Press("c").Sees("Copy a command")
+		if op.Press("down", "enter"); !strings.HasPrefix(op.Clipboard, "kubectl ") || !strings.HasSuffix(op.Clipboard, "--replicas 2") {
+			t.Errorf("copied %q", op.Clipboard)
+		}
+		op.Select("idle").SeesRow("▌ → Scale idle").Press("tab", "tab", "tab").SeesRow("▌ → Scale idle").Press("tab", "tab").SeesRow("▌ → Delete idle")
+		op.Resize(60, 16).SeesRow("▌ → Delete idle").Resize(80, 24).Press("enter").Sees("Delete", "Ready")
+		w.AssertNoWrites()
+	})
+}
+
+func TestTheDemoHasVariedFindingsAndWellKeptClusters(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)))
+		scenario, err := demo.Load("")
+		if err != nil {
+			t.Fatal(err)
+		}
+		op := start(t, simtest.Run(t, scenario)).Resize(160, 50).Press("!").Sees("in 10 clusters", "2 high", "3 medium", "1 unknown")
+		op.Sees("kubernetes-support", "system-one-node", "node-image", "autoscaler-quota", "blocking-budget", "os-retirement", "size-retirement", "empty-pool", "one-zone")
+		op.Lacks("events-prod", "shop-prod-eus").Resize(80, 24).Sees("`az aks upgrade …`", "Deadline  2025-03-31, 641 days ago")
 	})
 }

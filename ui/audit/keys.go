@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/audit"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/help"
 	"akspool/ui/screen"
@@ -25,7 +26,7 @@ var keys = screen.Declare("Audit",
 		When: func(s *findings) bool { return len(s.selected().Offers) > 1 },
 		Run:  func(s *findings) { s.chosen, s.choice = s.selected(), s.offer()+1 }},
 	action{Name: "copy-command", Keys: []string{"c"}, Label: "copy command", Help: "Copy the command of the fix: that of akspool, az or kubectl.",
-		When: func(s *findings) bool { return s.command() != "" }, Run: func(s *findings) { s.ctx.Copy("the command", s.command()) }},
+		When: func(s *findings) bool { return len(s.commands()) > 0 }, Run: (*findings).copyCommand},
 	action{Name: "show-silenced", Keys: []string{"s"}, Label: "silenced", Help: "Show or hide the findings that the configuration silences.",
 		When: func(s *findings) bool { return len(s.summary.Silenced) > 0 }, Run: (*findings).toggleSilenced},
 	action{Name: "copy", Keys: []string{"y"}, Label: "report", Help: "Copy the report as Markdown or CSV.", Refusal: (*findings).whyNoReport,
@@ -62,14 +63,25 @@ func (s *findings) describe() {
 	s.ctx.ShowDetails(f.Rule, func(width int) []widget.Line { return s.inFull(f, min(width, maxMeasure)) })
 }
 
-func (s *findings) command() string {
+// commands are those of the selected offer, and those that the fix names.
+func (s *findings) commands() []string {
+	f := s.selected()
 	if s.hasOffer() {
-		return txt.Clean(s.selected().Offers[s.offer()].Change.Command())
+		return append([]string{txt.Clean(f.Offers[s.offer()].Change.Command())}, f.Commands()...)
 	}
-	if commands := s.selected().Commands(); len(commands) > 0 {
-		return commands[0] // any others are alternatives, which must not run too
+	return f.Commands()
+}
+
+// copyCommand never copies several at once, because they may be alternatives.
+func (s *findings) copyCommand() {
+	items := seq.Map(s.commands(), func(command string) screen.Bound {
+		return screen.Bound{Key: screen.Key{Help: command}, Run: func() { s.ctx.Copy("the command", command) }}
+	})
+	if len(items) == 1 {
+		items[0].Run()
+	} else {
+		help.Menu(s.ctx, "Copy a command", items)
 	}
-	return ""
 }
 
 func (s *findings) toggleSilenced() {

@@ -2,11 +2,13 @@ package audit
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"time"
 
 	"akspool/ops"
 	"akspool/ops/audit"
+	"akspool/ops/lifecycle"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ui/list"
@@ -56,7 +58,7 @@ func (s *findings) columns() []widget.Column[finding] {
 }
 
 func urgency(f finding) theme.Style {
-	switch days, _ := f.DaysLeft(time.Now()); {
+	switch days := lifecycle.DaysUntil(f.Deadline, time.Now()); {
 	case f.Silenced != "":
 		return theme.Muted
 	case days < 0:
@@ -105,7 +107,7 @@ func (s *findings) View(width, height int) []widget.Line {
 	}
 	height -= len(foot)
 	// A finding takes about ten lines, so the pane gets more of a small screen than that of other lists.
-	paneHeight := max(min(height*3/5, 13), height-top-len(s.All())-2)
+	paneHeight := max(min(height*11/20, 13), height-top-len(s.All())-2)
 	if !s.hasSelection() {
 		return append(s.Below(s.head(), top, width, height), foot...)
 	}
@@ -141,12 +143,17 @@ func (s *findings) head() widget.Line {
 	return widget.Join(widget.Dot, widget.Join(widget.Space(2), counts...), s.status())
 }
 
-// pane shortens the reason first, so that the fix which enter opens is always in sight.
+// longCommand matches a command in backquotes. Its groups are the words that say what it does.
+var longCommand = regexp.MustCompile("`(az|kubectl)(?: --context [^ `]+)?((?: [^- `][^ `]*)+) -[^`]{30,}`")
+
+// pane shortens the commands if it must, since a key copies them, and then the prose. The fix that enter opens stays in sight.
 func (s *findings) pane(width, height int) []widget.Line {
 	f, room := s.selected(), height-2
 	reason, advice, offers, source := s.parts(f, s.offer(), min(width-4, maxMeasure))
 	body := slices.Concat(reason, []widget.Line{nil}, advice, offers, source)
 	if len(body) > room {
+		f.Fix = longCommand.ReplaceAllString(f.Fix, "`$1$2 …`")
+		_, advice, _, _ = s.parts(f, s.offer(), min(width-4, maxMeasure))
 		body = slices.Concat(reason, advice, offers, source)
 	}
 	title := widget.Join(widget.Dot, widget.Text(theme.Bold, f.Place()), widget.Text(theme.Muted, f.Rule))
@@ -155,7 +162,8 @@ func (s *findings) pane(width, height int) []widget.Line {
 		offers = offers[:min(len(offers), 2)]
 		prose := room - len(offers)
 		reason = shorten(reason, max(prose-len(advice), (prose+1)/2))
-		body = slices.Concat(reason, shorten(advice, prose-len(reason)), offers, source)
+		advice = shorten(advice, prose-len(reason))
+		body = slices.Concat(reason, advice, offers, shorten(source, prose-len(reason)-len(advice)))
 		title = widget.Spread(title, widget.Hint(s.ctx.KeyOf("details"), "in full"), min(title.Width()+12, width-6))
 	}
 	return widget.Panel(theme.Faint, title, body, width, height)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"charm.land/lipgloss/v2"
@@ -55,13 +56,18 @@ func (p *printer) auditFinding(f audit.Finding, now time.Time, withSource bool) 
 	if f.Deadline != "" {
 		p.wrapped(indent, "Deadline: ", f.Due(now))
 	}
-	if label := p.paint(good, "Fix: "); len(f.Commands()) > 0 { // a wrapped command could not be copied
-		p.write(indent, label)
-		p.line("%s", f.Fix)
-	} else {
-		p.wrapped(indent, label, f.Fix)
+	const underFix = "     "
+	label, rest := p.paint(good, "Fix: "), txt.Clean(f.Fix)
+	for _, command := range f.Commands() { // each has a line of its own, so that it can be copied
+		before, after, _ := strings.Cut(rest, "`"+command+"`")
+		p.wrapped(indent, label, before)
+		p.write(indent+underFix+"  ", p.paint(strong, command), "\n")
+		label, rest = underFix, strings.TrimLeft(after, ". ")
 	}
-	p.offers(indent, f.Offers)
+	if rest != "" {
+		p.wrapped(indent, label, rest)
+	}
+	p.offers(indent+underFix, f.Offers)
 	if withSource && f.Source != "" {
 		p.wrapped(indent, "Source: ", f.Source)
 	}
