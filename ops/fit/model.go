@@ -51,6 +51,7 @@ type node struct {
 type class struct {
 	*ops.PodShape
 	filter *filter
+	doubt  string // what cannot be judged, if anything
 	rules
 }
 
@@ -168,16 +169,16 @@ func (m *model) addMovingPod(p *ops.Pod) {
 	c := m.classes[key]
 	if c == nil {
 		c = &class{PodShape: p.PodShape, filter: m.filterOf(p.PodShape)}
-		c.rules = m.topology.rulesOf(p, c.filter)
+		c.rules, c.doubt = m.topology.rulesOf(p, c.filter), p.Unmodelled
+		if m.firstAdded < len(m.nodes) {
+			if key := GuessedLabel(p.PodShape, m.nodes[m.firstAdded].Node); key != "" {
+				c.doubt = fmt.Sprintf("its selector on %s, whose value on the new nodes is not known", key)
+			}
+		}
 		m.classes[key] = c
 	}
 	mv := &movingPod{pod: p, number: len(m.toPlace), class: c, disks: m.disksOf(p), origin: -1}
-	doubt := p.Unmodelled
-	if m.firstAdded < len(m.nodes) {
-		if key := GuessedLabel(p.PodShape, m.nodes[m.firstAdded].Node); key != "" {
-			doubt = fmt.Sprintf("its selector on %s, whose value on the new nodes is not known", key)
-		}
-	}
+	doubt := c.doubt
 	for _, name := range p.Claims {
 		switch claim := m.kube.Claims[p.Namespace+"/"+name]; {
 		case claim == nil:

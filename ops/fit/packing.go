@@ -31,6 +31,9 @@ type Packing struct {
 	survives map[int]bool
 }
 
+// fewPods is the number up to which a Packing makes every trial.
+const fewPods = 64
+
 // ResourceDisks stands for a node's data disk slots.
 const ResourceDisks corev1.ResourceName = "attachable-volumes-azure-disk"
 
@@ -59,7 +62,7 @@ func newPacking(d *Demand, b Blueprint, inEachZone []*ops.Node, modelKey string)
 		case asked.largest > room[name]:
 			p.Scarce = name
 			return p
-		case float64(asked.total)/float64(room[name]) > p.Load:
+		case room[name] > 0 && float64(asked.total)/float64(room[name]) > p.Load:
 			p.Load, p.Scarce = float64(asked.total)/float64(room[name]), name
 		}
 	}
@@ -95,15 +98,15 @@ func (p *Packing) search() int {
 		r.arrange(balanced(count, p.zones, 0))
 		return r.fits(e)
 	}
-	// Among many pods, the order that puts the hardest last is nearly always the worst.
-	first := quick
-	if len(p.demand.pods) > placementsPerJudgement/int(thorough) {
-		first = 1
+	// Chance matters less among many pods, and the order that puts the hardest last is nearly always the worst.
+	first, second := quick, thorough
+	if pods := len(p.demand.pods); pods > fewPods {
+		first, second = 1, max(eachKindOnce, thorough*fewPods/effort(pods))
 	}
 	count := p.fewest(func(count int) bool { return fits(count, first) })
 	// The plan checks the count with more trials, and must not warn about a count that akspool chose.
 	for spare := 0; spare < 3 && count > 0; spare++ {
-		if more := min(count+spare*(1+count/32), p.Most()); fits(more, thorough) {
+		if more := min(count+spare*(1+count/32), p.Most()); fits(more, second) {
 			return more
 		}
 	}
@@ -134,7 +137,16 @@ func (p *Packing) fewest(holds func(count int) bool) int {
 }
 
 // NodesWithSpare is Nodes for a pool that Survives.
-func (p *Packing) NodesWithSpare() int { return p.fewest(p.Survives) }
+func (p *Packing) NodesWithSpare() int {
+	count := p.fewest(func(count int) bool {
+		_, failed := p.failure(count, false)
+		return failed < 0
+	})
+	for count > 0 && count < p.Most() && !p.Survives(count) {
+		count = min(count+1+count/32, p.Most())
+	}
+	return count
+}
 
 // Survives reports whether the pods fit on so many nodes, and also on those that are left when any one is lost. Azure
 // does not say which zones get the nodes that do not divide evenly, so it tries each way. A lost node stays registered
@@ -144,7 +156,7 @@ func (p *Packing) Survives(count int) bool {
 		return false
 	}
 	if _, known := p.survives[count]; !known {
-		_, failed := p.failure(count)
+		_, failed := p.failure(count, true)
 		p.survives[count] = failed < 0
 	}
 	return p.survives[count]
@@ -152,23 +164,50 @@ func (p *Packing) Survives(count int) bool {
 
 // WhyNot is the first pod that has no node if the pool does not survive at this count.
 func (p *Packing) WhyNot(count int) (_ Verdict, found bool) {
-	r, failed := p.failure(count)
+	r, failed := p.failure(count, true)
 	if failed < 0 {
 		return Verdict{}, false
 	}
 	return r.try(failed, true)[0], true
 }
 
-// failure is the number of a trial that fails, or -1, and the model as it was arranged for it.
-func (p *Packing) failure(count int) (*resizable, int) {
-	r := p.model(count)
+// failure is the number of a trial that fails, or -1, and the model as it was arranged for it. Nearly every count that
+// fails does so with the hardest pods last, so the other trials come after that one, and only if asked for.
+func (p *Packing) failure(count int, allTrials bool) (*resizable, int) {
+	r, layouts := p.model(count), p.layouts(count)
+	for _, l := range layouts {
+		if r.arrange(l); !r.succeeds(hardestLast) {
+			return r, hardestLast
+		}
+	}
+	if !allTrials {
+		return r, -1
+	}
+	// The layouts are much alike, so with many pods they share out the trials of one judgement.
+	const others = int(thorough) - 1
+	each := others
+	if len(r.toPlace) > fewPods {
+		each = min(others, max(1, placementsPerJudgement/(len(layouts)*len(r.toPlace))))
+	}
+	for at, l := range layouts {
+		r.arrange(l)
+		for i := range each {
+			if number := 1 + (at*each+i)%others; !r.succeeds(number) {
+				return r, number
+			}
+		}
+	}
+	return r, -1
+}
+
+// layouts are the ways to have so many nodes with one of them lost, the likeliest to fail first, and then with none lost.
+func (p *Packing) layouts(count int) []layout {
 	var lossy, whole []layout
 	for first := range p.zones {
 		if first > 0 && count%p.zones == 0 {
 			break
 		}
 		whole = append(whole, balanced(count, p.zones, first))
-		// The zones with the fewest nodes come first, as they are the likeliest to fail.
 		for i := range p.zones {
 			l := balanced(count, p.zones, first)
 			if l.lost = (first + p.zones - 1 - i) % p.zones; l.counts[l.lost] > 0 {
@@ -177,19 +216,5 @@ func (p *Packing) failure(count int) (*resizable, int) {
 			}
 		}
 	}
-	layouts := append(lossy, whole...)
-	// The layouts are much alike, so they share the trials of three judgements.
-	trials := min(int(thorough), max(2, 3*placementsPerJudgement/(len(layouts)*max(1, len(r.toPlace)))))
-	// Nearly every count that fails does so with the hardest pods last.
-	for _, numbers := range [][2]int{{hardestLast, hardestFirst}, {hardestFirst, trials}} {
-		for _, l := range layouts {
-			r.arrange(l)
-			for number := numbers[0]; number < numbers[1]; number++ {
-				if !r.succeeds(number) {
-					return r, number
-				}
-			}
-		}
-	}
-	return r, -1
+	return append(lossy, whole...)
 }

@@ -61,9 +61,8 @@ func newResizable(d *Demand, b Blueprint, rows int) *resizable {
 		}
 	}
 	for _, mv := range r.toPlace {
-		if mv.unknown = mv.unknown && !d.strict; !mv.unknown {
-			r.addRequests(mv)
-		}
+		mv.unknown = mv.unknown && !d.strict
+		r.addRequests(mv)
 	}
 	r.allFilters = slices.Collect(maps.Values(r.filters))
 	r.admittedOld = seq.Map(r.allFilters, func(f *filter) int { return seq.Count(f.admitted, func(i int) bool { return i < r.firstAdded }) })
@@ -75,7 +74,11 @@ func newResizable(d *Demand, b Blueprint, rows int) *resizable {
 
 func (r *resizable) addRequests(mv *movingPod) {
 	add := func(name corev1.ResourceName, amount int64) {
-		r.requests[name] = request{r.requests[name].total + amount, max(r.requests[name].largest, amount)}
+		asked := r.requests[name]
+		if asked.total += amount; !mv.unknown { // a pod that cannot be judged rules out no size
+			asked.largest = max(asked.largest, amount)
+		}
+		r.requests[name] = asked
 	}
 	add(corev1.ResourceCPU, mv.Requests.MilliCPU)
 	add(corev1.ResourceMemory, mv.Requests.Memory)

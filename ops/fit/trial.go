@@ -11,8 +11,9 @@ import (
 type effort int
 
 const (
-	quick    effort = 3
-	thorough effort = 96
+	quick        effort = 3
+	eachKindOnce effort = 7 // the fixed orders, and a shuffled one at each level of jitter
+	thorough     effort = 96
 
 	placementsPerJudgement = 20_000
 	// Like the scheduler, a trial scores only some of a large cluster's nodes.
