@@ -94,7 +94,11 @@ func (s *poolSearch) describeOwn() string {
 	if s.own.count == 0 {
 		return ""
 	}
-	return fmt.Sprintf("At today's size the pool needs %s (what binds: %s).", txt.Plural(s.own.count, "node"), s.binds(s.own).Words())
+	more := ""
+	if s.own.count > s.Pool.Count {
+		more = fmt.Sprintf(", which is %d more than it has", s.own.count-s.Pool.Count)
+	}
+	return fmt.Sprintf("At today's size the pool needs %s%s (bound by %s).", txt.Plural(s.own.count, "node"), more, s.binds(s.own).Words())
 }
 
 // lacksQuota names a quota that is too small even for the slowest rotation, which holds one more node than it ends with.

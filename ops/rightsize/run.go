@@ -40,10 +40,11 @@ func (s *Search) Run(ctx context.Context, set *facts.Set) (Report, error) {
 	report.Terms = prices.PriceTerms
 	for _, pool := range pools {
 		advice := Advice{Pool: pool, Today: today(pool, pricer)}
-		if advice.WhyNone, advice.Err = whyNot(set.Cluster, pool); advice.WhyNone == "" {
-			if err := advice.gather(set); err != nil {
-				return report, err
-			}
+		advice.WhyNone, advice.Err = whyNot(set.Cluster, pool)
+		if err := advice.gather(set); err != nil && advice.WhyNone == "" {
+			return report, err
+		} else if err != nil {
+			advice.History.Err, advice.Sample.Err = err, err
 		}
 		report.Pools = append(report.Pools, advice)
 	}
@@ -80,7 +81,7 @@ func today(pool ops.Pool, pricer cost.Pricer) Layout {
 	return Layout{Size: strings.Join(sizes, ", "), Count: pool.Count, Autoscaler: pool.Range(), Spot: pool.Spot, Monthly: bill.Monthly, DiskMonthly: bill.Disks}
 }
 
-// whyNot says why a pool is not searched. The error is set if a search at another time, or by hand, may find something.
+// whyNot says why a pool is not searched. The error is set if there may be a cheaper layout all the same.
 func whyNot(c ops.Cluster, pool ops.Pool) (string, *errs.Error) {
 	_, rotating := c.RotationOf(pool.Name)
 	switch obstacle := plan.OperationOf(ops.Scale).WhyNot(c, pool.Name); {
@@ -113,7 +114,10 @@ func sentence(format string, args ...any) string {
 }
 
 // gather asks for the facts that the search needs, and takes from them what is shown before it ends.
-func (a *Advice) gather(set *facts.Set) error {
+func (a *Advice) gather(set *facts.Set) *errs.Error {
+	if set.Cluster.Stopped || a.Pool.Stopped || a.Pool.Count == 0 {
+		return errs.Errorf(errs.NotFound, "the pool has no running nodes")
+	}
 	var kube ops.Reading[*ops.Kube]
 	needed := set.Track(func() {
 		kube = facts.Kubernetes.Get(set)

@@ -81,7 +81,6 @@ func (s *poolSearch) run(ctx context.Context) {
 	if needed > 0 {
 		s.own.count = max(needed, s.least(s.own))
 	}
-	usual := s.describeOwn()
 	s.setBaseline()
 	s.enqueueSizes()
 	for len(s.queue) > 0 && ctx.Err() == nil {
@@ -92,7 +91,7 @@ func (s *poolSearch) run(ctx context.Context) {
 	if len(s.Options) > 0 {
 		s.WhyNone = ""
 	} else {
-		s.WhyNone = txt.Sentences(cmp.Or(s.WhyNone, "Nothing cheaper holds the pods with room to lose a node."), usual)
+		s.WhyNone = txt.Sentences(cmp.Or(s.WhyNone, "Nothing cheaper holds the pods with room to lose a node."), s.describeOwn())
 	}
 }
 
@@ -143,10 +142,13 @@ func (s *poolSearch) candidate(pool ops.Pool, size, like ops.Size) *candidate {
 }
 
 func (s *poolSearch) enqueueSizes() {
-	if objection := sizing.ObjectionToKeeping(s.own.Size, s.request.Allow); objection != "" {
-		s.note("%s is not offered at a lower count, because %s", s.Pool.Size, objection)
-	} else if s.own.count > 0 {
+	switch objection := sizing.ObjectionToKeeping(s.own.Size, s.request.Allow); {
+	case s.own.count == 0:
+	case objection == "":
 		s.enqueue(s.ownAt(s.least(s.own)))
+	case s.own.count < s.baseline:
+		s.WhyNone = "No other size is cheaper."
+		s.note("%s would hold the pods, but is not offered, because %s", s.own, objection)
 	}
 	if len(s.load.pods) == 0 {
 		s.note("The pool runs only DaemonSets now, so nothing shows what other size would do. If it is not needed, scale it to zero or delete it.")

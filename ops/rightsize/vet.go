@@ -50,6 +50,9 @@ func (s *poolSearch) rotates(c *candidate) bool { return !c.own || s.Pool.Autosc
 // vet makes the option, and has it planned from the same facts as its command would be.
 func (s *poolSearch) vet(c *candidate) (Option, *refusal) {
 	o := s.option(c)
+	if s.awaitsFacts(o.Offer.Change) {
+		return o, nil // for now, so that the facts of the next options are read at the same time
+	}
 	made, err := s.plan(o.Offer.Change)
 	if surge := largestSurge(made); surge > 0 {
 		o.Offer.Change.Drain.Surge = surge
@@ -69,6 +72,21 @@ func (s *poolSearch) vet(c *candidate) (Option, *refusal) {
 	}
 	o.Binds, o.Command = s.binds(c), o.Offer.Change.Command()
 	return o, nil
+}
+
+// awaitsFacts asks for what the change's plan will read. A plan without a drain asks Azure the same and places no pods.
+func (s *poolSearch) awaitsFacts(change ops.Change) bool {
+	if _, planned := s.plans[change.Command()]; planned {
+		return false
+	}
+	facts.MissingDrainRights.Ask(s.set)
+	if change.DrainFirst {
+		facts.Machines.At(s.set, change.Pool)
+	} else {
+		change.Drain.None = true
+		_, _ = s.plan(change) // the real plan has the same error
+	}
+	return len(s.set.Loading()) > 0
 }
 
 func (s *poolSearch) plan(change ops.Change) (ops.Plan, error) {

@@ -115,6 +115,13 @@ func TestOnlyWhatIsAskedForIsRelaxed(t *testing.T) {
 			s.carriesOut(o, 0)
 		})
 	}
+	tell(t, "a Spot pool stays one", estate.Of(spotProof, apps("D16s_v5", 4, estate.Spot)), func(s *story) {
+		if o := s.best(); !o.Spot || o.Size == "Standard_D16s_v5" {
+			s.Errorf("the option is %s", o.Command)
+		} else {
+			s.carriesOut(o, 0)
+		}
+	})
 	tell(t, "Spot needs a toleration", oversized, func(s *story) {
 		if s.request.OtherPriority = true; s.best().Spot {
 			s.Error("the pods could not run there")
