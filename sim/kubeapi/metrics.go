@@ -125,9 +125,10 @@ func (p *pod) running() bool { return p.obj.Status.Phase == corev1.PodRunning }
 func (p *pod) requested() link.Amount {
 	a := link.Amount{MilliCPU: 5, Bytes: 16 << 20}
 	for _, r := range p.shape.requests {
-		if r.name == corev1.ResourceCPU {
+		switch r.name {
+		case corev1.ResourceCPU:
 			a.MilliCPU = float64(r.amount)
-		} else if r.name == corev1.ResourceMemory {
+		case corev1.ResourceMemory:
 			a.Bytes = float64(r.amount)
 		}
 	}

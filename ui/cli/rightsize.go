@@ -84,7 +84,9 @@ func (a *app) printRightsizing(report rightsize.Report) error {
 		}
 	}
 	// A pool that akspool declines to search, such as one of several sizes, does not fail the search of a whole cluster.
-	failed := seq.Filter(report.Pools, func(p rightsize.Advice) bool { return p.Err != nil && (p.Err.Kind != errs.Refused || len(report.Pools) == 1) })
+	failed := seq.Filter(report.Pools, func(p rightsize.Advice) bool {
+		return p.Err != nil && (p.Err.Kind != errs.Refused || len(report.Pools) == 1)
+	})
 	if a.json() {
 		a.explainRightsizing(report)
 		if len(failed) == 0 || len(rows) > 0 {

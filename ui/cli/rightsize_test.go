@@ -63,7 +63,7 @@ func TestRightsizeFailsWithoutPrices(t *testing.T) {
 
 func TestRightsizeOfAClusterPassesOverAPoolThatItDoesNotSearch(t *testing.T) {
 	within(t, oversized(arm.Settings{}, estate.MixedPool("tools"), estate.Pool("off", "D4s_v5", 0, estate.Stopped)), func(t *testing.T, sh *shell) {
-		sh.run("rightsize shop").exits(0).prints("Pool tools", "several sizes", "is stopped", "Together, the recommended options of 2 pools").lacks("…")
+		sh.run("rightsize shop").exits(0).prints("Pool tools: 2 x Standard_D2s_v5, 1 x ", "several sizes", "is stopped", "Together, the recommended options of 2 pools").lacks("…")
 		sh.run("rightsize shop tools -o json").exits(3).lacks("[]").complains("several sizes")
 		sh.run("rightsize shop aps").exits(2).complains("Did you mean apps?")
 		for _, share := range []string{"-1", "100", "NaN", "much", ""} {

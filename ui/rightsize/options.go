@@ -31,6 +31,9 @@ func describe(l rightsize.Layout) string {
 // Today is the pool's layout and its cost. It leaves out a cost that is not known.
 func Today(a rightsize.Advice, currency string) string {
 	text := describe(a.Today)
+	if len(a.Pool.Sizes()) > 1 {
+		text = a.Pool.DescribeSizes()
+	}
 	if a.Today.Monthly.Known {
 		text += " · " + cost.Whole(a.Today.Monthly, currency) + " a month"
 	}
@@ -107,7 +110,7 @@ func OptionColumns(a rightsize.Advice, currency string) []widget.Column[option] 
 			amount, share := saving(o)
 			return widget.Line{widget.S(theme.Good, cost.Whole(amount, currency)), widget.F(theme.Muted, " %3s", share)}
 		}},
-		list.TextColumn("BOUND BY", theme.Plain, 8, 0, func(o option) string { return o.Binds.Words() }),
+		list.TextColumn("BOUND BY", theme.Plain, 0, 0, func(o option) string { return o.Binds.Words() }),
 		right("CPU REQUESTED", 3, func(o option) string { return share(a.Requests.MilliCPU, o.Allocatable.MilliCPU) }),
 		right("MEM REQUESTED", 4, func(o option) string { return share(a.Requests.Memory, o.Allocatable.Memory) }),
 		list.TextColumn("DIFFERENCE", theme.Muted, 24, 5, func(o option) string { return o.Difference }),

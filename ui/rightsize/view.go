@@ -107,17 +107,21 @@ func (p *page) charts(width, height int) []widget.Line {
 // chart draws the use against the requests, today's capacity, and what the selected option offers.
 func (p *page) chart(r Resource, offered int64, width, height int) []widget.Line {
 	const axis = 8
-	line := widget.Sparkline{Values: r.past, Top: max(r.allocatable.value, r.peak.value)}
+	line := widget.Sparkline{Values: r.past, Top: r.peak.value}
 	title := widget.Text(theme.Bold, r.name+" use")
 	level := func(value int64, style theme.Style, symbol, meaning string) {
 		if value > 0 {
 			line.Top, line.Levels = max(line.Top, value), append(line.Levels, widget.Level{Value: value, Symbol: widget.S(style, symbol)})
-			title = append(title, widget.F(style, "  %s %s %s", symbol, meaning, r.write(value)))
+			if title = append(title, widget.F(style, "  %s %s", symbol, meaning)); width >= 72 {
+				title = append(title, widget.S(style, " "+r.write(value)))
+			}
 		}
 	}
-	level(offered, theme.Good, "━", "new capacity")
+	level(offered, theme.Good, "━", "option")
 	level(r.requested.value, theme.Warn, "╌", "requested")
-	level(r.allocatable.value, theme.Muted, "─", "today")
+	if r.allocatable.value <= 3*line.Top || offered == 0 { // a far larger one would flatten the rest
+		level(r.allocatable.value, theme.Muted, "─", "today")
+	}
 	plot := width - 4 - axis
 	body := line.View(plot, height-3)
 	for y := range body {
