@@ -10,11 +10,12 @@ import (
 
 // Snapshot is everything that the screen shows, at one moment.
 type Snapshot struct {
-	Fleet *Fleet // never nil; the same pointer for as long as nothing in it changes
-	Focus ClusterID
-	Kube  Reading[*Kube] // of the cluster in focus; may be incomplete
-	Signs *FleetSigns    // the same pointer for as long as nothing in it changes
-	Runs  []Run          // of this process, oldest first
+	Fleet  *Fleet // never nil; the same pointer for as long as nothing in it changes
+	Focus  ClusterID
+	Kube   Reading[*Kube] // of the cluster in focus; may be incomplete
+	Signs  *FleetSigns    // the same pointer for as long as nothing in it changes
+	Prices *FleetPrices   // likewise
+	Runs   []Run          // of this process, oldest first
 }
 
 // Fleet is every cluster that the login can see.

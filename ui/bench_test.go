@@ -35,6 +35,7 @@ func bigFleet(clusters, poolsEach int) *ops.Fleet {
 		for p := range poolsEach {
 			c.Pools = append(c.Pools, ops.NewPool(c.ID, fmt.Sprint("pool", p), props.Spec(fmt.Sprintf(
 				`{"vmSize":%q,"count":%d,"enableAutoScaling":true,"minCount":1,"maxCount":40,"mode":"User","osType":"Linux",`+
+					`"osDiskType":"Managed","osDiskSizeGB":128,`+
 					`"currentOrchestratorVersion":"1.33.5","provisioningState":"Succeeded","availabilityZones":["1","2","3"]}`,
 				sizes[(i+p)%len(sizes)], 1+(i*7+p)%30))))
 		}
@@ -42,6 +43,11 @@ func bigFleet(clusters, poolsEach int) *ops.Fleet {
 	}
 	return fleet
 }
+
+var benchPrices = &ops.FleetPrices{ByRegion: map[string]ops.Reading[ops.Prices]{"westeurope": ops.ReadingOf(ops.Prices{
+	PriceTerms: ops.PriceTerms{Currency: "USD"}, Disks: map[string]float64{"P10": 21.68},
+	VMs: map[string]ops.Rates{"standard_d4s_v5": {Linux: 0.23}, "standard_d8s_v3": {Linux: 0.48}, "standard_e16ds_v5": {Linux: 1.38}},
+}, nil)}}
 
 // showing is the UI on a fleet, at 160x50 in full colour.
 func showing(b *testing.B, fleet *ops.Fleet) *ui.Model {
@@ -53,7 +59,7 @@ func showing(b *testing.B, fleet *ops.Fleet) *ui.Model {
 	}
 	m.Update(tea.WindowSizeMsg{Width: 160, Height: 50})
 	m.Update(tea.ColorProfileMsg{Profile: colorprofile.TrueColor})
-	m.Update(&ops.Snapshot{Fleet: fleet})
+	m.Update(&ops.Snapshot{Fleet: fleet, Prices: benchPrices})
 	return m
 }
 
@@ -105,6 +111,14 @@ func BenchmarkKeySortPools(b *testing.B) {
 	benchmarkKeys(b, bigFleet(benchRows/10, 10), []string{"p"}, ">")
 }
 
+func BenchmarkKeyOpenCosts(b *testing.B) {
+	benchmarkKeys(b, bigFleet(benchRows/10, 10), nil, "$", "esc")
+}
+
+func BenchmarkKeyMoveInCosts(b *testing.B) {
+	benchmarkKeys(b, bigFleet(benchRows/10, 10), []string{"$", "pgdown"}, "down", "up")
+}
+
 // BenchmarkKeyMoveInBubblesTable is the same movement over the same pools in the framework's own table, without
 // header, detail pane or footer.
 func BenchmarkKeyMoveInBubblesTable(b *testing.B) {
@@ -133,7 +147,7 @@ func BenchmarkSnapshotOfClusters(b *testing.B) {
 	fleet := bigFleet(benchRows, 10)
 	m := showing(b, fleet)
 	for b.Loop() {
-		m.Update(&ops.Snapshot{Fleet: new(*fleet)})
+		m.Update(&ops.Snapshot{Fleet: new(*fleet), Prices: benchPrices})
 	}
 }
 
@@ -142,7 +156,7 @@ func BenchmarkSignsInTheListOfAllPools(b *testing.B) {
 	m := showing(b, fleet)
 	m.Update(uitest.Key("p"))
 	for b.Loop() {
-		m.Update(&ops.Snapshot{Fleet: fleet, Signs: &ops.FleetSigns{}})
+		m.Update(&ops.Snapshot{Fleet: fleet, Signs: &ops.FleetSigns{}, Prices: benchPrices})
 	}
 }
 

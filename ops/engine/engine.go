@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"akspool/ops"
@@ -69,6 +70,7 @@ type Engine struct {
 	watcher *watch.Watcher
 	survey  *survey.Survey
 	dirty   chan struct{} // holds a token while the last snapshot is out of date
+	reprice atomic.Bool   // the operator has asked for a refresh since the last snapshot
 	watchMu sync.Mutex
 	unwatch func()
 }

@@ -49,11 +49,16 @@ func (e *Engine) OnScreen(ids []ops.ClusterID) {
 func (e *Engine) Refresh() {
 	e.watcher.Refresh()
 	e.survey.Refresh()
+	e.reprice.Store(true)
+	e.publish()
 }
 
-func (e *Engine) publish() {
+func (e *Engine) publish() { signal(e.dirty) }
+
+// signal leaves a token in a channel, unless one is there.
+func signal(tokens chan struct{}) {
 	select {
-	case e.dirty <- struct{}{}:
+	case tokens <- struct{}{}:
 	default:
 	}
 }
@@ -61,9 +66,12 @@ func (e *Engine) publish() {
 func (e *Engine) send(ctx context.Context, snapshots chan *ops.Snapshot) {
 	open := &openCluster{stop: func() {}}
 	defer func() { open.stop() }()
+	prices := e.newLivePrices()
+	defer prices.readers.Wait()
 	for {
 		snapshot := &ops.Snapshot{Fleet: e.watcher.Fleet(), Focus: e.watcher.Focused(), Signs: e.survey.Signs(), Runs: e.Runs()}
 		cluster := e.watcher.Cluster(snapshot.Focus)
+		snapshot.Prices = prices.follow(ctx, snapshot.Fleet, cluster, e.reprice.Swap(false))
 		if cluster != nil && cluster.Cached { // Kubernetes waits for Azure's answer
 			cluster, snapshot.Kube.Err = nil, snapshot.Fleet.RefreshFailure(cluster.ID)
 		}

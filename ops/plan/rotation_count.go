@@ -17,9 +17,9 @@ type Resizing struct {
 	Needed func(after ops.Pool, size ops.Size) int
 }
 
-// Count is the number of nodes that the rotation's plan will have.
-func (r Resizing) Count() int {
-	return r.apply(r.Pool.With(withImpliedEdits(r.Pool, r.Edits)...)).Count
+// After is the pool with the count and the autoscaler's bounds that the rotation's plan will have.
+func (r Resizing) After() ops.Pool {
+	return r.apply(r.Pool.With(withImpliedEdits(r.Pool, r.Edits)...))
 }
 
 // apply keeps the current count unless the new nodes are smaller. In that case it derives the count from the pods'

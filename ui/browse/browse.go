@@ -19,6 +19,8 @@ type browser[T any] struct {
 	screen.Base
 	ctx  *screen.Context
 	list list.List[T]
+
+	prices *ops.FleetPrices // by which the list was last sorted
 }
 
 func (*browser[T]) browses() {}

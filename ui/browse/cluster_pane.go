@@ -12,16 +12,17 @@ import (
 
 func (s *clusters) pane(width, height int) []widget.Line {
 	r := s.selected()
-	name := widget.Text(theme.Bold, r.ID.Name)
+	name, q := widget.Text(theme.Bold, r.ID.Name), r.quote(s.ctx)
 	if width < twoPanes {
-		title := widget.Join(widget.Dot, name, muted(r.SubscriptionName), muted(r.ID.Group))
-		return preview(title, poolColumns(s.ctx, nil), poolRows(s.ctx, r.Cluster), width, height)
+		title := widget.Join(widget.Dot, name, q.aMonth(), muted(r.SubscriptionName), muted(r.ID.Group))
+		return preview(title, poolColumns(s.ctx, nil), poolRows(s.ctx, r.Cluster), width, height, q.breakdown(width-4)...)
 	}
 	const clusterHeight, leastChart = 15, 7
 	left, upper := width*3/8, choose(height >= clusterHeight+leastChart, clusterHeight, height)
 	body := r.faultLines(s.ctx, left-4)
 	body = append(body, s.facts(r.Cluster).Grid(left-4, upper-2-len(body))...)
-	lines := widget.Beside(panel(name, body, left, upper), left, preview(muted("pools"), poolColumns(s.ctx, nil), poolRows(s.ctx, r.Cluster), width-left, upper))
+	pools := preview(widget.Join(widget.Dot, muted("pools"), q.aMonth()), poolColumns(s.ctx, nil), poolRows(s.ctx, r.Cluster), width-left, upper, q.breakdown(width-left-4)...)
+	lines := widget.Beside(panel(name, body, left, upper), left, pools)
 	if upper == height {
 		return lines
 	}
@@ -37,6 +38,7 @@ func (s *clusters) describe() {
 		var lines []widget.Line
 		if r != nil {
 			all := s.facts(r.Cluster)
+			r.quote(s.ctx).addTo(&all)
 			all.Add("Route from", s.ctx.Engine.Route(r.ID).Source)
 			all.Add("Resource ID", r.ID.String())
 			lines = slices.Concat([]widget.Line{widget.Heading(r.ID.Name, width)}, r.faultLines(s.ctx, width), all.Lines(width), []widget.Line{nil})

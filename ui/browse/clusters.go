@@ -23,6 +23,7 @@ type clusterRow struct {
 	health ops.Health
 	nodes  int
 	text   string
+	quoted *quote // made when first needed
 }
 
 type clusters struct {
@@ -73,10 +74,11 @@ func (s *clusters) Actions() []screen.Bound {
 	if len(s.list.All()) == 0 && !s.Typing() {
 		return clusterKeys.Bind(s)
 	}
-	return s.list.Actions(clusterKeys.Bind(s), clusterAuditKeys.Bind(s), clusterCapacityKeys.Bind(s))
+	return s.list.Actions(clusterKeys.Bind(s), clusterAuditKeys.Bind(s), clusterCostKeys.Bind(s), clusterCapacityKeys.Bind(s))
 }
 
 func (s *clusters) Refresh() {
+	defer s.reprice()
 	fleet, signs := s.ctx.Snapshot.Fleet, s.ctx.Snapshot.Signs
 	if fleet == s.fleet && signs == s.signs {
 		return
@@ -119,6 +121,7 @@ func (s *clusters) columns() []widget.Column[*clusterRow] {
 		versionColumn(3, func(r *clusterRow) string { return r.Version }),
 		list.NumberColumn("POOLS", 5, func(r *clusterRow) int { return len(r.Pools) }),
 		list.NumberColumn("NODES", 1, func(r *clusterRow) int { return r.nodes }),
+		monthlyColumn[*clusterRow](s.ctx, 3),
 		pendingColumn(8, func(r *clusterRow) int { return r.tally().Pending }),
 		{Title: "ACCESS", Drop: 7, Cell: func(r *clusterRow) widget.Line {
 			return map[engine.Access]widget.Line{engine.Protected: widget.Text(theme.Bad, "protected"), engine.ReadOnly: muted("read-only")}[s.ctx.Engine.Access(r.ID)]

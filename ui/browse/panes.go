@@ -24,14 +24,17 @@ func panel(title widget.Line, body []widget.Line, width, height int) []widget.Li
 // twoPanes is the width from which a detail pane has a table beside it.
 const twoPanes = 130
 
-// preview is a pane with a table that is only looked at.
-func preview[T any](title widget.Line, columns []widget.Column[T], rows []T, width, height int) []widget.Line {
+// preview is a pane with a table that is only looked at. The foot shows if the table leaves room for it.
+func preview[T any](title widget.Line, columns []widget.Column[T], rows []T, width, height int, foot ...widget.Line) []widget.Line {
 	body := widget.StaticTable(columns, rows, width-1, min(height-2, len(rows)+1))
 	for i, line := range body {
 		body[i] = line.Cut(2, width-2) // the panel has its own margin
 	}
 	if hidden := len(rows) - (height - 4); hidden > 1 && len(body) > 1 {
 		body[len(body)-1] = widget.Line{widget.F(theme.Muted, "and %d more", hidden)}
+	}
+	if above := height - 2 - len(foot); above >= len(body) {
+		body = append(widget.Tall(body, above), foot...)
 	}
 	return panel(title, body, width, height)
 }

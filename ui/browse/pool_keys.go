@@ -10,7 +10,6 @@ import (
 	"akspool/ui/change"
 	"akspool/ui/help"
 	"akspool/ui/history"
-	"akspool/ui/rightsize"
 	"akspool/ui/screen"
 	"akspool/ui/why"
 )
@@ -60,8 +59,7 @@ func moreActions() []poolAction {
 		When: (*pools).hasSelection, Refusal: poolChange(ops.Add).Refusal,
 		Run: func(s *pools) {
 			change.Open(s.ctx, ops.Change{Kind: ops.Add, Cluster: s.target().ID, Like: s.selected().Name})
-		}}, {Name: "rightsize", Keys: []string{"x"}, Label: "right-size", Help: "Find the cheapest VM size and node count on which the pool's pods fit.",
-		When: (*pools).hasSelection, Run: func(s *pools) { rightsize.Open(s.ctx, s.selected().Cluster, s.selected().Name) }}}
+		}}, rightsizeAction[*pools]()}
 	for _, op := range plan.Operations {
 		if op.Target == plan.ExistingPool && op.Key.Label == "" && op.Kind != ops.Delete {
 			actions = append(actions, poolChange(op.Kind))
@@ -108,7 +106,7 @@ func (s *pools) Actions() []screen.Bound {
 	} else if othersWork(s.ctx, s.selected()).Runner.Live() {
 		unlabel(own, "resume", "rollback")
 	}
-	return s.list.Actions(own, poolAuditKeys.Bind(s), poolCapacityKeys.Bind(s), moreKeys.Bind(s))
+	return s.list.Actions(own, poolAuditKeys.Bind(s), poolCostKeys.Bind(s), poolCapacityKeys.Bind(s), moreKeys.Bind(s))
 }
 
 func unlabel(actions []screen.Bound, names ...string) []screen.Bound {

@@ -24,7 +24,7 @@ func (s *pools) pane(width, height int) []widget.Line {
 	}
 	facts, hidden := s.facts(r).Flow(left-4, height-2-len(body))
 	body = append(body, facts...)
-	title := widget.Join(widget.Dot, widget.Text(theme.Bold, r.Name), muted(r.Size), choose(hidden > 0, widget.Hint(s.ctx.KeyOf("details"), fmt.Sprint(hidden, " more")), nil))
+	title := widget.Join(widget.Dot, widget.Text(theme.Bold, r.Name), muted(r.Size), r.quote(s.ctx).aMonth(), choose(hidden > 0, widget.Hint(s.ctx.KeyOf("details"), fmt.Sprint(hidden, " more")), nil))
 	lines := panel(title, body, left, height)
 	if left == width {
 		return lines
@@ -114,6 +114,7 @@ func (s *pools) facts(r *poolRow) widget.Facts {
 		addRequests(&fs, u.Requested, u.Allocatable)
 	}
 	fs.Add("Version", r.version)
+	r.quote(s.ctx).addTo(&fs)
 	fs.Add(props.Labels.Label, props.Labels.Items(r.Spec)...)
 	fs.Add(props.Taints.Label, props.Taints.Items(r.Spec)...)
 	fs.Add(props.Tags.Label, pairs(r.OwnTags())...)
@@ -128,6 +129,7 @@ func (s *pools) facts(r *poolRow) widget.Facts {
 func (s *pools) describe() {
 	s.showDetails(s.selected().Name, func(r *poolRow, width int) []widget.Line {
 		all := s.facts(r)
+		all.Add("Not priced", priceGap(s.ctx, r))
 		all.Add("Health", healthCell(r.health, r.cluster, r.Stopped).String())
 		all.Add("Azure's state", string(r.State))
 		if err := r.LastError(); err != nil {

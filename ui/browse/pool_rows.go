@@ -26,6 +26,7 @@ type poolRow struct {
 	// These are made when first needed.
 	text      string
 	workloads []*poolWorkload
+	quoted    *quote
 }
 
 func poolRows(ctx *screen.Context, c *ops.Cluster) []*poolRow {
@@ -99,7 +100,7 @@ func poolColumns(ctx *screen.Context, s *pools) []widget.Column[*poolRow] {
 		text("POOL", 0, func(r *poolRow) string { return r.Name }),
 		marked(text("MODE", 3, func(r *poolRow) string { return r.Mode }), theme.Accent, (*poolRow).System),
 		marked(text("OS", 5, func(r *poolRow) string { return r.OS }), theme.Plain, (*poolRow).Windows),
-		{Title: "VM SIZE", Min: 12, Cell: sizeCell, Compare: list.By(func(r *poolRow) string { return r.Size })},
+		sizeColumn,
 		{Title: "ZONES", Drop: 9, Cell: func(r *poolRow) widget.Line { return muted(strings.Join(r.Zones(), ",")) }},
 		marked(text("PRIORITY", 8, priority), theme.Plain, func(r *poolRow) bool { return r.Spot }),
 		version,
@@ -109,24 +110,27 @@ func poolColumns(ctx *screen.Context, s *pools) []widget.Column[*poolRow] {
 		})},
 	}
 	health := healthColumn(func(r *poolRow) ops.Level { return r.health.Level }, func(r *poolRow) widget.Line { return poolHealthCell(ctx, r) })
+	monthly := monthlyColumn[*poolRow](ctx, 4)
 	if s == nil {
-		return append(columns, health)
+		return append(columns, monthly, health)
 	}
 	pending := pendingColumn(10, func(r *poolRow) int { return r.pending })
 	if s.cluster == nil {
 		cluster := list.TextColumn("CLUSTER", theme.Plain, 18, 0, func(r *poolRow) string { return r.Cluster.Name })
 		region := list.TextColumn("REGION", theme.Muted, 0, 10, func(r *poolRow) string { return r.cluster.Location })
-		columns[6].Drop, columns[8].Drop = 1, 4
-		return append(append([]column{cluster}, columns...), region, pending, health)
+		columns[6].Drop, columns[8].Drop, monthly.Drop = 1, 4, 2
+		return append(append([]column{cluster}, columns...), monthly, region, pending, health)
 	}
 	columns[7].Title, columns[7].Cell = "READY", s.readyCell
 	return append(columns,
 		s.requestsColumn("CPU REQUESTED", 4, func(cpu, _ float64) float64 { return cpu }),
 		s.requestsColumn("MEM REQUESTED", 6, func(_, memory float64) float64 { return memory }),
-		pending, health)
+		monthly, pending, health)
 }
 
 func priority(r *poolRow) string { return choose(r.Spot, "Spot", "Regular") }
+
+var sizeColumn = widget.Column[*poolRow]{Title: "VM SIZE", Min: 12, Cell: sizeCell, Compare: list.By(func(r *poolRow) string { return r.Size })}
 
 func sizeCell(r *poolRow) widget.Line {
 	line := widget.Text(theme.Plain, strings.TrimPrefix(r.Size, "Standard_"))

@@ -11,33 +11,21 @@ import (
 
 // pools lists the pools of one cluster, or of all.
 type pools struct {
-	browser[*poolRow]
-	cluster *ops.Cluster // as last seen; nil for the whole fleet
-	gone    bool         // the cluster has left the fleet
+	poolList
+	gone bool // the cluster has left the fleet
 
-	fleet   *ops.Fleet
 	signs   *ops.FleetSigns
-	rows    rowCache[[]*poolRow] // of the list that covers all clusters
 	kube    ops.Reading[*ops.Kube]
 	summary widget.Line
-	mistake error // in the filter
-	bar     int   // the width of the bars of requests
+	bar     int // the width of the bars of requests
 
-	// seeking means that the selection has yet to be put on the pool in trouble. inputs is the count at the opening.
-	seeking bool
-	inputs  int
+	seeking bool // the selection has yet to be put on the pool in trouble
 }
 
 func newPools(ctx *screen.Context, cluster *ops.Cluster, seeking bool) *pools {
-	s := &pools{cluster: cluster, seeking: seeking, inputs: ctx.Inputs}
-	s.ctx, s.list.Open = ctx, s.open
-	s.list.Columns = poolColumns(ctx, s)
-	s.list.Same = func(a, b *poolRow) bool { return a.Name == b.Name && a.Cluster.Is(b.Cluster) }
-	s.list.Example = "words, or size:Dv3 version:1.33 mode:user os:windows state:failed"
-	s.list.Matcher = func(typed string) func(*poolRow) bool {
-		s.mistake = ops.ParsePoolFilter(typed).Check(s.fleet.Clusters)
-		return poolMatcher(typed)
-	}
+	s := &pools{seeking: seeking}
+	s.init(ctx, cluster)
+	s.list.Columns, s.list.Open = poolColumns(ctx, s), s.open
 	s.load()
 	ctx.Push(s)
 	return s
@@ -64,6 +52,7 @@ func (s *pools) Cluster() ops.ClusterID {
 }
 
 func (s *pools) Refresh() {
+	defer s.reprice()
 	if s.fleet != s.ctx.Snapshot.Fleet || s.signs != s.ctx.Snapshot.Signs || s.cluster != nil && s.kube != kubeOf(s.ctx, s.cluster.ID) {
 		s.load()
 	}
@@ -73,7 +62,7 @@ func (s *pools) load() {
 	listed := s.fleet != nil && s.cluster != nil && (s.gone || s.fleet.Cluster(s.cluster.ID) != nil)
 	defer s.seekTrouble()
 	if s.fleet, s.signs = s.ctx.Snapshot.Fleet, s.ctx.Snapshot.Signs; s.cluster == nil {
-		s.list.Set(slices.Concat(s.rows.of(s.ctx.Snapshot, func(c *ops.Cluster) []*poolRow { return poolRows(s.ctx, c) })...))
+		s.list.Set(s.fleetRows())
 		return
 	}
 	current := s.fleet.Cluster(s.cluster.ID)
@@ -125,14 +114,6 @@ func (s *pools) View(width, height int) []widget.Line {
 		summary = widget.Spread(summary, about, width-4)
 	}
 	return s.view(append(s.banners(width), s.filterBanner(width)...), summary, s.pane, width, height)
-}
-
-// filterBanner says why a filter selects nothing, if it has a mistake.
-func (s *pools) filterBanner(width int) []widget.Line {
-	if len(s.list.Rows()) > 0 || s.mistake == nil {
-		return nil
-	}
-	return banner(s.ctx, theme.Warn, theme.Alert, s.mistake.Error(), width)
 }
 
 func (s *pools) banners(width int) []widget.Line {

@@ -32,7 +32,7 @@ type sizes struct {
 // OpenSizes compares the sizes with a pool's, unless its name is empty.
 func OpenSizes(ctx *screen.Context, cluster ops.Cluster, pool string) {
 	s := &sizes{ctx: ctx, cluster: cluster}
-	s.Columns, s.Example = change.SizeColumns(func() change.SizeFacts { return s.facts }), change.SizeSearchExample
+	s.Columns, s.Example = change.SizeColumns(&s.facts), change.SizeSearchExample
 	s.Same = func(a, b ops.SizeOption) bool { return a.Name == b.Name }
 	s.Matcher = func(query string) func(ops.SizeOption) bool { return change.SizeMatcher(s.All(), query) }
 	s.Open = s.click
@@ -48,7 +48,9 @@ func OpenSizes(ctx *screen.Context, cluster ops.Cluster, pool string) {
 		show := func(reading ops.Reading[[]ops.SizeOption], complete bool) {
 			reading.Value = slices.SortedFunc(slices.Values(reading.Value), sizing.ComparableFirst)
 			post(func() {
-				s.reading, s.facts = reading, change.SizeFacts{Region: current.Location, Pool: model, Zones: model.Zones(), Complete: complete}
+				s.reading, s.facts = reading, change.SizeFacts{
+					Cluster: &current, Pool: model, Zones: model.Zones(), Complete: complete, Prices: s.facts.Prices, Billed: model,
+				}
 				s.SetAtTop(reading.Value) // the order changes as the quota arrives
 			})
 		}
@@ -111,6 +113,10 @@ func (s *sizes) Refresh() {
 	if current := s.ctx.Cluster(s.cluster.ID); current != nil {
 		s.cluster = *current
 	}
+	before := s.facts.Prices.At
+	if s.facts.Prices = s.ctx.Snapshot.Prices.In(s.cluster.Location); !s.facts.Prices.At.Equal(before) {
+		s.SetAtTop(s.All()) // the list may be sorted by price
+	}
 }
 
 func (s *sizes) View(width, height int) []widget.Line {
@@ -122,11 +128,7 @@ func (s *sizes) View(width, height int) []widget.Line {
 	case len(s.All()) == 0:
 		return widget.Notice(theme.Plain, "Azure lists no VM sizes in "+s.cluster.Location+".", "", width, height)
 	}
-	var description []widget.Line
-	if size, selected := s.Selected(); selected {
-		description = s.facts.Describe(size, width-4)
-	}
-	foot := append([]widget.Line{widget.Rule(width - 4)}, widget.Tall(description, min(change.SizeDescriptionLines, height/6))...)
+	foot := s.facts.Foot(&s.Table, width-4, height)
 	return append(widget.Tall(s.Below(s.summary(), 1, width, height-len(foot)), height-len(foot)), widget.Indent(2, foot)...)
 }
 

@@ -38,6 +38,8 @@ type form struct {
 	problem error
 	// validated is told of each new change. It may be nil.
 	validated func()
+	// outcome is the pool as the change would leave it, or nil if that is not known. It is nil in a form that shows no cost.
+	outcome func() *ops.Pool
 
 	scroll widget.Scroll
 }

@@ -33,6 +33,7 @@ func addRows(f *form) []*row {
 	}
 	like.changed, preset.changed = rebase, rebase
 	rebase()
+	f.outcome = func() *ops.Pool { return new(plan.PoolToAdd(f.change, f.cluster)) }
 	// One value can imply another: an autoscaled pool starts at its minimum, and Windows has no Ubuntu.
 	f.validated = func() {
 		spec := plan.PoolToAdd(f.change, f.cluster).Spec
@@ -84,6 +85,7 @@ func updateRows(f *form) []*row {
 }
 
 func profileRows(f *form) []*row {
+	f.outcome = f.plannedPool
 	return f.settable(f.pool.Spec, nil, func(*props.Field) bool { return true })
 }
 
@@ -117,25 +119,28 @@ func rotatedCountRow(f *form) *row {
 	}
 	chosen := func() ops.SizeOption { return size(cmp.Or(f.change.Edits.Spec().Text(props.VMSize), f.pool.Size)) }
 	// planned is not exact if it rests on the nodes that the pods need, and that was worked out for other settings or not yet.
-	planned := func() (count int, exact bool) {
+	planned := func() (after ops.Pool, exact bool) {
 		exact = f.sizes.complete || len(f.sizes.Value) > 0 || !f.change.Edits.Has(props.VMSize)
 		edits := f.change.Edits
-		count = plan.Resizing{Pool: f.pool, Edits: edits, Sizes: ops.Sizes{size(f.pool.Size).Size, chosen().Size}, Needed: func(ops.Pool, ops.Size) int {
+		after = plan.Resizing{Pool: f.pool, Edits: edits, Sizes: ops.Sizes{size(f.pool.Size).Size, chosen().Size}, Needed: func(ops.Pool, ops.Size) int {
 			exact = f.sizes.complete && !f.change.Drain.None && !edits.HasAny(props.MaxPods, props.Zones, props.Taints, props.Labels)
 			return chosen().NodesNeeded
-		}}.Count()
-		return count, exact
+		}}.After()
+		return after, exact
+	}
+	f.outcome = func() *ops.Pool {
+		after, _ := planned()
+		return &after
 	}
 	r.fallback = func() string {
-		count, exact := planned()
+		after, exact := planned()
 		if !exact {
-			return fmt.Sprint("about ", count)
+			return fmt.Sprint("about ", after.Count)
 		}
-		return strconv.Itoa(count)
+		return strconv.Itoa(after.Count)
 	}
 	r.aside = func() string {
-		count, _ := planned()
-		if before, after := f.pool.Count*size(f.pool.Size).VCPUs, count*chosen().VCPUs; before > 0 && after > 0 && before != after {
+		if before, after := f.pool.Count*size(f.pool.Size).VCPUs, f.outcome().Count*chosen().VCPUs; before > 0 && after > 0 && before != after {
 			return fmt.Sprintf("%d → %d vCPUs in all", before, after)
 		}
 		return ""

@@ -31,7 +31,7 @@ func scaleRows(f *form) []*row {
 		}
 		return ""
 	}
-	f.focus = count
+	f.focus, f.outcome = count, f.plannedPool
 	rows := []*row{count}
 	switch {
 	case len(f.pool.Sizes()) > 1:
@@ -90,6 +90,7 @@ func partRow(parts []ops.SizeCount, count *row) *row {
 
 // autoscaleRows start switched on: that is what an operator opens the form for, if it is off.
 func autoscaleRows(f *form) []*row {
+	f.outcome = f.plannedPool
 	rows := autoscalerRows(f.pool.Spec)
 	power, low, high := rows[0], rows[1], rows[2]
 	if !f.pool.Autoscaler.On {

@@ -25,7 +25,7 @@ func (f *form) View(width, height int) []widget.Line {
 	width = min(width-2, formWidth)
 	inner := width - 4
 	top, advice := []widget.Line{f.subject(), nil}, f.advice(inner)
-	bottom := append([]widget.Line{widget.Rule(inner)}, advice...)
+	bottom := append(f.costRule(inner), advice...)
 
 	lines := f.rowLines(inner - 1)
 	room := min(len(lines), height-2-len(top)-len(bottom))

@@ -17,6 +17,7 @@ type picker struct {
 	form  *form
 	row   *row
 	query *widget.Input
+	known SizeFacts // as of the last frame
 	table widget.Table[ops.SizeOption]
 }
 
@@ -28,7 +29,7 @@ var pickerKeys = screen.Declare("VM size picker",
 func openPicker(f *form, r *row, typed string) {
 	p := &picker{form: f, row: r, query: widget.NewInput(typed)}
 	p.query.Placeholder = SizeSearchExample
-	p.table.Columns, p.table.Open = SizeColumns(p.facts), p.choose
+	p.table.Columns, p.table.Open = SizeColumns(&p.known), p.choose
 	p.table.Same = func(a, b ops.SizeOption) bool { return a.Name == b.Name }
 	f.sizes.arrived = p.search
 	p.search()

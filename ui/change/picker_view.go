@@ -16,11 +16,8 @@ func (p *picker) View(width, height int) []widget.Line {
 	sizes, inner := p.form.sizes, width-2
 	search := widget.Concat(widget.Text(theme.Accent|theme.Bold, "/ "), p.query.View(inner-2, true))
 	top := widget.Indent(1, []widget.Line{widget.Spread(p.form.heading(), p.source(), inner), search, nil})
-	var summary []widget.Line
-	if o, selected := p.table.Selected(); selected {
-		summary = p.facts().Describe(o, inner)
-	}
-	bottom := append([]widget.Line{widget.Rule(inner)}, widget.Tall(summary, min(SizeDescriptionLines, height/6))...)
+	p.known = p.facts()
+	bottom := p.known.Foot(&p.table, inner, height)
 	room := height - len(top) - len(bottom)
 	var body []widget.Line
 	switch {
@@ -51,7 +48,10 @@ func (p *picker) source() widget.Line {
 func (p *picker) facts() SizeFacts {
 	sizes := p.form.sizes
 	model, _ := p.form.cluster.Pool(sizes.pool)
-	return SizeFacts{Region: p.form.cluster.Location, Pool: model, Zones: p.form.zones(), Complete: sizes.complete}
+	return SizeFacts{
+		Cluster: &p.form.cluster, Pool: model, Zones: p.form.zones(), Complete: sizes.complete,
+		Prices: p.form.prices(), Billed: *p.form.outcome(),
+	}
 }
 
 // zones are those that the form asks for now.

@@ -23,15 +23,7 @@ func (r *review) summary(width int) []widget.Line {
 		}
 		parts = slices.Concat(parts, r.consequences(), r.timing())
 	}
-	lines := parts[:1:1]
-	for _, part := range parts[1:] {
-		if joined := widget.Join(widget.Dot, lines[len(lines)-1], part); joined.Width() <= width {
-			lines[len(lines)-1] = joined
-		} else {
-			lines = append(lines, part.Indent(2))
-		}
-	}
-	return lines
+	return widget.Flow(width, 2, parts...)
 }
 
 func (r *review) verdict() widget.Line {

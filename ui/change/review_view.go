@@ -22,7 +22,7 @@ const (
 // View keeps the summary and the target above, and any advice below, the part that scrolls.
 func (r *review) View(width, height int) []widget.Line {
 	inner := width - 2
-	top := slices.Concat([]widget.Line{widget.Spread(r.title(), r.tally(), inner)}, r.summary(inner), []widget.Line{r.target(inner), nil})
+	top := slices.Concat([]widget.Line{widget.Spread(r.title(), r.tally(), inner)}, r.summary(inner), r.costSummary(inner, height), []widget.Line{r.target(inner), nil})
 	bottom := slices.Concat(r.otherWay(inner), r.advice(inner))
 	if len(bottom) > 0 {
 		bottom = slices.Insert(bottom, 0, widget.Rule(inner))
@@ -46,11 +46,11 @@ func (r *review) body(width, height int) []widget.Line {
 		return sections(above, r.impact(width, height-len(above)-len(below)-2), below)
 	}
 	if width < twoColumns {
-		return around(width, sections(r.changes(width), r.checks(width)), sections(r.steps(width), r.capacity(width), r.notes(width)))
+		return around(width, sections(r.changes(width), r.checks(width)), sections(r.steps(width), r.capacity(width), r.costs(width), r.notes(width)))
 	}
 	left := min((width-gutter)*5/8, 110)
 	right := min(width-left-gutter, 100)
-	return widget.Beside(around(left, r.changes(left), sections(r.steps(left), r.capacity(left))), left+gutter, sections(r.checks(right), r.notes(right)))
+	return widget.Beside(around(left, r.changes(left), sections(r.steps(left), r.capacity(left))), left+gutter, sections(r.checks(right), r.costs(right), r.notes(right)))
 }
 
 // sections puts a blank line between the blocks that are not empty.

@@ -92,11 +92,8 @@ func TestSizesAreListedWithTheirQuotaInNodes(t *testing.T) {
 	}
 	within(t, estate.Scenario(sim.Settings{Settings: settings}, shop(estate.Pool("zonal", "D4s_v5", 3, estate.Zonal))), func(t *testing.T, sh *shell) {
 		const e8 = `#(name=="Standard_E8s_v5").`
-		r := sh.run("sizes shop -o json").exits(0).lacks("Standard_D4ds_v5").
+		sh.run("sizes shop -o json").exits(0).lacks("Standard_D4ds_v5").
 			json(e8+"vcpus", "8", e8+"memoryGiB", "64", e8+"architecture", `"amd64"`, e8+"zones.#", "3", e8+"quotaLeft", "2")
-		if gjson.Get(r.out, e8+"hourly").Raw != "null" {
-			t.Error(r)
-		}
 		sh.run("sizes shop --like zonal").prints("32 GiB instead of 16").lacks("Standard_D4as_v5")
 		sh.run("sizes shop --like zonl").exits(2).complains("Did you mean zonal?")
 		sh.run("sizes shop --like", "").exits(2)

@@ -28,6 +28,7 @@ type clusterRow struct {
 	Attention        []string  `json:"attention"`
 	Busy             []string  `json:"busy,omitempty"` // such as "apps Upgrading"
 	healthCells
+	Cost *costCells `json:"cost,omitempty"`
 
 	stopped bool
 }
@@ -69,7 +70,7 @@ func newClusterRow(c *ops.Cluster) clusterRow {
 }
 
 func (a *app) clusters() *cobra.Command {
-	var health bool
+	var health, priced bool
 	command := &cobra.Command{
 		Use: "clusters", Short: "List the clusters, and what needs attention",
 		Long: `List the clusters, and what needs attention.
@@ -80,33 +81,42 @@ Without --health it asks only Azure, which knows nothing of Pending pods or of n
 		Args: asInUse, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			return a.eachCluster(ctx, e, "", func(clusters []*ops.Cluster) {
+				rows, columns := seq.Map(clusters, newClusterRow), slices.Clone(clusterColumns)
+				if priced {
+					for i, cells := range a.costOfClusters(ctx, e, clusters) {
+						rows[i].Cost = cells
+					}
+					costOf := func(c clusterRow) *costCells { return c.Cost }
+					columns = slices.Insert(columns, len(columns)-2, monthlyColumn(costOf))
+					defer explainMonthly(a, rows, costOf)
+				}
 				if health {
-					a.listHealth(ctx, e, clusters)
+					a.listHealth(ctx, e, clusters, rows, columns)
 					return
 				}
-				list(a, seq.Map(clusters, newClusterRow), "No clusters.", clusterColumns)
-				if a.out.terminal && !a.json() && len(clusters) > 0 {
-					a.out.line("")
-					a.out.wrapped("", "", "This is what Azure reports. For Ready nodes and Pending pods, add --health.")
+				list(a, rows, "No clusters.", columns)
+				if len(clusters) > 0 {
+					a.footnote("This is what Azure reports. For Ready nodes and Pending pods, add --health.")
 				}
 			})
 		}),
 	}
 	command.Flags().BoolVar(&health, "health", false, healthUsage)
+	command.Flags().BoolVar(&priced, "cost", false, costUsage)
 	return command
 }
 
-func (a *app) listHealth(ctx context.Context, e *engine.Engine, clusters []*ops.Cluster) {
-	var rows []clusterRow
-	a.eachCondition(ctx, e, clusters, func(c *ops.Cluster, signs ops.Reading[*ops.Signs], faults []ops.Fault) {
-		row := newClusterRow(c)
+func (a *app) listHealth(ctx context.Context, e *engine.Engine, clusters []*ops.Cluster, rows []clusterRow, columns []column[clusterRow]) {
+	next := 0
+	a.eachCondition(ctx, e, clusters, func(_ *ops.Cluster, signs ops.Reading[*ops.Signs], faults []ops.Fault) {
+		row := &rows[next]
 		if row.Health = new(ops.ClusterHealth(faults)); signs.Known() {
 			row.count(signs.Value.Tally)
 		}
-		rows = append(rows, row)
+		next++
 	})
 	// The reason takes the place of Azure's state and of what needs attention.
-	columns := slices.Concat(clusterColumns[:len(clusterColumns)-2],
+	columns = slices.Concat(columns[:len(columns)-2],
 		[]column[clusterRow]{{"READY", func(c clusterRow) string { return countWord(c.Ready) }}},
 		healthColumns(func(c clusterRow) healthCells { return c.healthCells }))
 	list(a, rows, "No clusters.", columns)

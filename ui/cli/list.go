@@ -33,6 +33,14 @@ func list[T any](a *app, items []T, none string, columns []column[T]) {
 	table(a.out, "", columns, items)
 }
 
+// footnote follows a table on a terminal. A script gets only the rows.
+func (a *app) footnote(text string) {
+	if a.out.terminal && !a.json() {
+		a.out.line("")
+		a.out.wrapped("", "", text)
+	}
+}
+
 // table prints aligned columns. An empty cell is a dash, so that awk counts the same columns in every row.
 // lipgloss/table is not used because it pads the last column, which would leave spaces at the end of each line.
 func table[T any](p *printer, indent styled, columns []column[T], items []T) {

@@ -44,6 +44,7 @@ type poolRow struct {
 	healthCells
 	NodeVersions []string        `json:"nodeVersions,omitempty"` // only while some differ from the pool's
 	Rotating     bool            `json:"rotating"`
+	Cost         *costCells      `json:"cost,omitempty"`
 	Properties   json.RawMessage `json:"properties,omitempty"`
 
 	cluster *ops.Cluster
@@ -133,10 +134,13 @@ func (a *app) addNodes(ctx context.Context, e *engine.Engine, rows []poolRow, co
 	}
 }
 
+func clustersOf(rows []poolRow) []*ops.Cluster {
+	return slices.Compact(seq.Map(rows, func(r poolRow) *ops.Cluster { return r.cluster }))
+}
+
 // addHealth looks only at the clusters that have a row.
 func (a *app) addHealth(ctx context.Context, e *engine.Engine, rows []poolRow) {
-	clusters := slices.Compact(seq.Map(rows, func(r poolRow) *ops.Cluster { return r.cluster }))
-	a.eachCondition(ctx, e, clusters, func(c *ops.Cluster, signs ops.Reading[*ops.Signs], faults []ops.Fault) {
+	a.eachCondition(ctx, e, clustersOf(rows), func(c *ops.Cluster, signs ops.Reading[*ops.Signs], faults []ops.Fault) {
 		for ; len(rows) > 0 && rows[0].cluster == c; rows = rows[1:] {
 			r := &rows[0]
 			if r.Health = new(ops.PoolHealth(faults, r.Name)); signs.Known() {
@@ -164,13 +168,19 @@ func selectPools(clusters []*ops.Cluster, filters ...ops.PoolFilter) (rows []poo
 	return rows, nil
 }
 
-func (a *app) listPools(ctx context.Context, e *engine.Engine, rows []poolRow, oneCluster, ready, health bool) {
+func (a *app) listPools(ctx context.Context, e *engine.Engine, rows []poolRow, oneCluster, ready, health, priced bool) {
 	columns := slices.Clone(poolColumns)
 	if oneCluster {
 		columns = columns[1:]
 	}
 	if health || ready && !oneCluster {
 		a.addHealth(ctx, e, rows)
+	}
+	if priced {
+		a.addCost(ctx, e, rows)
+		costOf := func(p poolRow) *costCells { return p.Cost }
+		columns = append(columns, monthlyColumn(costOf))
+		defer explainMonthly(a, rows, costOf)
 	}
 	if ready || health {
 		columns = append(columns, readyColumn)
@@ -190,10 +200,12 @@ func (a *app) listPools(ctx context.Context, e *engine.Engine, rows []poolRow, o
 	list(a, rows, "No pools.", columns)
 }
 
+const filterUsage = "`TEXT` as typed after / in the terminal UI"
+
 func (a *app) pools() *cobra.Command {
 	var filter ops.PoolFilter
 	var typed string
-	var ready, health bool
+	var ready, health, priced bool
 	command := &cobra.Command{
 		Use: "pools [CLUSTER]", Short: "List the pools of one cluster or of all clusters",
 		Long: `List the pools of one cluster or of all clusters.
@@ -208,7 +220,7 @@ Each filter takes a list of values and matches any of them. A pool must match ev
 			err := a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) {
 				var rows []poolRow
 				if rows, invalid = selectPools(clusters, filter, ops.ParsePoolFilter(typed)); invalid == nil {
-					a.listPools(ctx, e, rows, len(args) == 1, ready, health)
+					a.listPools(ctx, e, rows, len(args) == 1, ready, health, priced)
 				}
 			})
 			return cmp.Or(invalid, err)
@@ -221,9 +233,10 @@ Each filter takes a list of values and matches any of them. A pool must match ev
 	flags.StringSliceVar(&filter.Mode, "mode", nil, "a `MODE`: System, User or Gateway")
 	flags.StringSliceVar(&filter.OS, "os", nil, "an `OS` type or SKU, such as Windows or AzureLinux")
 	flags.StringSliceVar(&filter.State, "state", nil, "an Azure provisioning `STATE`, or stopped, busy or rotating")
-	flags.StringVar(&typed, "filter", "", "`TEXT` as typed after / in the terminal UI")
+	flags.StringVar(&typed, "filter", "", filterUsage)
 	flags.BoolVar(&ready, "ready", false, "also read the number of Ready nodes from Kubernetes")
 	flags.BoolVar(&health, "health", false, healthUsage)
+	flags.BoolVar(&priced, "cost", false, costUsage)
 	completeFlag(command, "mode", props.Mode.Choices)
 	completeFlag(command, "os", props.OSType.Choices)
 	completeFlag(command, "state", ops.FilterStates)

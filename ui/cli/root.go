@@ -53,7 +53,7 @@ CLUSTER is a name, GROUP/NAME or a resource ID, in any letter case.`,
 			root.AddCommand(command)
 		}
 	}
-	group("Look", a.clusters(), a.pools(), a.nodes(), a.why(), a.audit(), a.quota(), a.sizes(), a.rightsize(), a.upgrades(), a.snapshots(), a.history(), a.timeline(), a.wait())
+	group("Look", a.clusters(), a.pools(), a.nodes(), a.why(), a.audit(), a.quota(), a.sizes(), a.cost(), a.rightsize(), a.upgrades(), a.snapshots(), a.history(), a.timeline(), a.wait())
 	for i, title := range plan.GroupTitles {
 		group(title, a.changes(plan.Group(i))...)
 	}

@@ -81,6 +81,8 @@ func (sh *shell) runInto(ctx context.Context, out io.Writer, args []string) resu
 		Open: func(cfg config.Config, log *slog.Logger) (*engine.Engine, error) {
 			return wiretest.Engine(sh.t, sh.World, func(s *wire.Settings) {
 				s.Engine, s.Transport = wire.Configured(cfg, log, "").Engine, cmp.Or(sh.toAzure, s.Transport)
+				cfg.Prices.Endpoint = s.Prices.Endpoint
+				s.Prices = cfg.Prices
 			}), nil
 		},
 	}, args)

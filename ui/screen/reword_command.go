@@ -39,6 +39,7 @@ var places = []place{
 	{"timeline", "the timeline", "timeline", onPool},
 	{"quota", "the list of quotas", "quota", onPool},
 	{"rightsize", "the cheaper layouts", "rightsize", onPool},
+	{"cost", "the list of costs", "cost", onPool},
 	{"sizes", "the list of sizes", "sizes", onPool},
 }
 

@@ -47,10 +47,32 @@ func Marked(mark theme.Mark, text string) Line { return Text(mark.Style, mark.Sy
 
 func Rule(width int) Line { return Line{Repeat(theme.Faint, "─", width)} }
 
+// Caption is a rule with a remark at its start, if there is one.
+func Caption(remark Line, width int) Line {
+	if remark = remark.Clip(width - 1); remark.Width() == 0 {
+		return Rule(width)
+	}
+	return Concat(remark, Rule(width-remark.Width()-1).Indent(1))
+}
+
+// Flow puts dots between the parts that are not empty. A part that does not fit starts another line, so many cells in.
+func Flow(width, indent int, parts ...Line) (lines []Line) {
+	for _, part := range seq.Filter(parts, func(part Line) bool { return part.Width() > 0 }) {
+		switch last := len(lines) - 1; {
+		case last < 0:
+			lines = []Line{part}
+		case lines[last].Width()+Dot.width+part.Width() <= width:
+			lines[last] = Join(Dot, lines[last], part)
+		default:
+			lines = append(lines, part.Indent(indent))
+		}
+	}
+	return lines
+}
+
 // Heading is a section's title and any remark on it, followed by a rule.
 func Heading(title string, width int, remark ...Span) Line {
-	text := Concat(Text(theme.Bold, title), remark).Clip(width - 1)
-	return Concat(text, Rule(width-text.Width()-1).Indent(1))
+	return Caption(Concat(Text(theme.Bold, title), remark), width)
 }
 
 // CountedHeading says how many of a section's items are shown, unless all are.
