@@ -49,8 +49,8 @@ func TestFromAnOversizedPoolToACheaperOne(t *testing.T) {
 
 func TestAPoolThatIsBusyByDayIsNotShrunk(t *testing.T) {
 	tell(t, using(link.Usage{CPU: 0.1, PeakCPU: 3.5, PeakNodes: 1}), func(op *uitest.Operator, _ *simtest.World) {
-		op.Sees("nothing cheaper to recommend", "peak CPU use").Golden("busy").Lacks("inflated", "enter plan").FitsAnySize()
-		op.Wait(3 * time.Minute).Sees("read 3m ago").Press("ctrl+r").Sees("peak CPU use").Lacks("3m ago")
+		op.Sees("nothing cheaper to recommend", "bound by peak CPU").SeesRow("Nodes", "4", "5", "▇").Lacks("inflated", "enter plan").FitsAnySize()
+		op.Wait(3 * time.Minute).Sees("read 3m ago").Press("ctrl+r").Sees("bound by peak CPU").Lacks("3m ago")
 	})
 }
 
