@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -113,12 +114,18 @@ func (a *api) getWithRetries(ctx context.Context, link string) (p page, err erro
 		case <-ctx.Done():
 			return p, cmp.Or(err, ctx.Err())
 		}
-		// Another try after a timeout would only make the caller wait as long again.
-		if p, err = a.get(ctx, link); !errs.Is(err, errs.Transient) || errors.Is(err, context.DeadlineExceeded) {
+		if p, err = a.get(ctx, link); !worthRetrying(err) {
 			break
 		}
 	}
 	return p, err
+}
+
+// worthRetrying is false for a timeout and for an address that cannot be reached, which would only make a plan wait longer.
+func worthRetrying(err error) bool {
+	failed, onNetwork := errors.AsType[*net.OpError](err)
+	unreachable := onNetwork && (failed.Op == "dial" || failed.Op == "proxyconnect")
+	return errs.Is(err, errs.Transient) && !unreachable && !errors.Is(err, context.DeadlineExceeded)
 }
 
 func (a *api) get(ctx context.Context, link string) (p page, _ error) {

@@ -2,9 +2,12 @@ package retail
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -268,6 +271,17 @@ func TestADeadEndpointHoldsUpNeitherAnotherPlanNorTheExit(t *testing.T) {
 		_, _, again := m.quick(l, d4.Size)
 		if l.Close(); time.Since(began) > 0 || !strings.Contains(fmt.Sprint(cmp.Or(again, err)), "did not answer in time") {
 			t.Errorf("got %v and %v after %s", err, again, time.Since(began))
+		}
+	})
+}
+
+func TestARefusedConnectionCostsNoWait(t *testing.T) {
+	withMock(t, func(t *testing.T, m *mock) {
+		m.opts.Transport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+			return nil, &net.OpError{Op: "dial", Err: errors.New("connection refused")}
+		}}
+		if _, took, err := m.quick(m.process(), d4.Size); took > 0 || !strings.Contains(fmt.Sprint(err), "connection refused") {
+			t.Errorf("got %v after %s", err, took)
 		}
 	})
 }
