@@ -35,7 +35,7 @@ var (
 // Cell makes foreign text a CSV cell that a spreadsheet keeps as text, by an apostrophe where it would not.
 func Cell(text string) string {
 	text = formula.ReplaceAllString(Clean(text), "$1'$2")
-	if !strings.HasPrefix(text, "'") && value.MatchString(text) {
+	if !strings.HasPrefix(text, "'") && value.MatchString(text) && strings.Count(text, "-") < 4 { // a GUID of digits alone stays text
 		return "'" + text
 	}
 	return text

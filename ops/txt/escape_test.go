@@ -17,7 +17,7 @@ func TestACellStaysText(t *testing.T) {
 			t.Errorf("%q becomes %q, want %q", text, got, want)
 		}
 	}
-	for _, text := range []string{"", "apps", "e2", "may", "marketing1", "shop-prod", "3 nodes stand empty", "3f6b1c52-8d0e-4a77-9b21-5c4e7a90d101", "a = b; c"} {
+	for _, text := range []string{"", "apps", "e2", "may", "marketing1", "shop-prod", "3 nodes stand empty", "3f6b1c52-8d0e-4a77-9b21-5c4e7a90d101", "11111111-2222-4333-8444-555555555555", "a = b; c"} {
 		if got := Cell(text); got != text {
 			t.Errorf("%q needs no change, but becomes %q", text, got)
 		}

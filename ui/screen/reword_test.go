@@ -68,7 +68,7 @@ func TestNoMessageKeepsAFlagOnScreen(t *testing.T) {
 	// The UI shows nothing of these, or shows it as a command.
 	cliOnly := []string{"../../ops/export", "../../ops/doctor", "../../ops/parameter.go", "../../ops/consent.go", "../../ops/engine/await.go", "../../ops/kube/kubelogin.go"}
 	manual := []string{"Command", "about", "cannotKnow", "Help"}
-	foreign := regexp.MustCompile("`(az|kubectl) [^`]*|^--[a-z-]*$|^ --deleted$|--no-wait|--load-balancer-outbound-ports")
+	foreign := regexp.MustCompile("`(az|kubectl) [^`]*|^--[a-z0-9-]*$|^ --deleted$|--no-wait|--load-balancer-outbound-ports")
 	flag, ctx, messages := regexp.MustCompile(`\B--[a-z]`), &screen.Context{}, 0
 	err := filepath.WalkDir("../../ops", func(path string, _ fs.DirEntry, err error) error {
 		path = filepath.ToSlash(path)
