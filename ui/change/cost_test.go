@@ -20,7 +20,7 @@ func TestFormsPriceWhatIsTyped(t *testing.T) {
 		op.Press("backspace").Lacks("VMs $840", "VMs $0").Type("1").Sees("VMs $168 a month (-$336)").Type("x").Lacks("VMs $168")
 		op.Press("esc", "a").Sees("VMs $504 a month · range $504 to $1,007")
 		goTo(t, op, "Minimum").Type("4").Sees("VMs $672 a month (+$168) · range $672 to $1,007")
-		op.Press("esc", "r").Type("d8s_v5").SeesRow("▌", "Standard_D8s_v5", "$336").Sees("With 1 node, the VMs cost $336 a month, $168 less than now.")
+		op.Press("esc", "r").Type("d8s_v5").SeesRow("▌", "Standard_D8s_v5", "$336").Sees("For 1 node: $336 a month, $168 less than apps costs now.")
 		op.Resize(160, 50).SeesRow("Standard_D8s_v5", "$336", "-$168").Resize(80, 24)
 		op.Press("enter").Sees("VMs $1,007 a month (+$504)").Type("2").Sees("VMs $672 a month (+$168)").FitsAnySize()
 	})

@@ -76,15 +76,15 @@ func (f *SizeFacts) describeCost(o ops.SizeOption) widget.Line {
 	case !counted:
 		return widget.Line{widget.F(theme.Plain, "A node costs %s an hour, or %s a month.", cost.Rate(f.pricer().Hourly(f.Billed, o.Name), currency), cost.Whole(each, currency))}
 	}
-	text := fmt.Sprintf("With %s, the VMs cost %s a month", txt.Plural(o.NodesNeeded, "node"), cost.Whole(all, currency))
+	text := fmt.Sprintf("For %s: %s a month", txt.Plural(o.NodesNeeded, "node"), cost.Whole(all, currency))
 	switch change, _ := f.difference(o); {
 	case !change.Known:
 	case change.Amount > 0:
-		text += ", " + cost.Whole(change, currency) + " more than now"
+		text += ", " + cost.Whole(change, currency) + " more than " + f.Pool.Name + " costs now"
 	case change.Amount < 0:
-		text += ", " + cost.Whole(change.Times(-1), currency) + " less than now"
+		text += ", " + cost.Whole(change.Times(-1), currency) + " less than " + f.Pool.Name + " costs now"
 	default:
-		text += ", as now"
+		text += ", which " + f.Pool.Name + " costs now"
 	}
 	return widget.Text(theme.Plain, text+".")
 }
