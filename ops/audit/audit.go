@@ -22,7 +22,7 @@ type Rule struct {
 	Source string // the address of the page that it rests on
 	// Needs are the facts that it may read, besides the cluster itself.
 	Needs []facts.AnySource
-	// Joint means that it also looks at the other clusters of the Region.
+	// Joint means that it also looks at the other clusters of the Region, so it has to wait until they are all listed.
 	Joint bool
 
 	judge func(*subject) []Finding
@@ -44,7 +44,7 @@ func FindRule(name string) (*Rule, error) {
 // Audit applies rules to the set's cluster, which is in the region. read has to put the wanted facts into the set.
 func (r *Region) Audit(set *facts.Set, rules []*Rule, silences []Silence, read func(wanted []facts.ID)) Report {
 	report, s := Report{Cluster: set.Cluster.ID, At: set.Now}, r.subject(set)
-	if set.Cluster.Partial {
+	if set.Cluster.Partial && len(rules) > 0 {
 		report.addGap(Gap{Source: "the cluster in Azure", Reason: "Azure's reply leaves out some or all of its pools"}, seq.Map(rules, nameOf)...)
 	}
 	for len(rules) > 0 {
@@ -80,6 +80,14 @@ func Wanted(c *ops.Cluster, rules []*Rule, now time.Time) []facts.ID {
 		s.apply(rule)
 	}
 	return s.TakeWanted()
+}
+
+// Add joins the report of other rules for the same cluster.
+func (r *Report) Add(other Report) {
+	r.Findings = append(r.Findings, other.Findings...)
+	for _, gap := range other.Gaps {
+		r.addGap(Gap{Source: gap.Source, Reason: gap.Reason}, gap.Rules...)
+	}
 }
 
 func nameOf(r *Rule) string { return r.Name }

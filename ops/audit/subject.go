@@ -19,8 +19,9 @@ import (
 // Region is all the clusters of one subscription in one region. They share quotas and networks, so the facts about those must be
 // the same in each cluster's set. It is safe for concurrent use.
 type Region struct {
+	// Only the Joint rules read these two, so the others may run before they are set. Thorough
+	// allows a request for each cluster where a safe assumption would otherwise do.
 	Clusters []*ops.Cluster
-	// Thorough allows a request for each cluster where a safe assumption would otherwise do.
 	Thorough bool
 
 	sizes       memo[string, catalogue]

@@ -31,22 +31,35 @@ type AuditScope struct {
 type auditor struct {
 	*Engine
 	*sharedReads
-	ofAzure, ofKubernetes []*audit.Rule
-	reports               chan audit.Report
+	single, joint, ofKubernetes []*audit.Rule
+	reports                     chan audit.Report
+
+	listing sync.Mutex                // guards the rest
+	regions map[string]*audit.Region  // by place
+	begun   map[row]chan audit.Report // the reports of the single rules
+}
+
+// row is a cluster as one reply showed it.
+type row struct {
+	id     ops.ClusterID
+	readAt time.Time
 }
 
 // Audit calls found with each report as soon as it is made, never concurrently, and returns after the last. What could not be
 // listed or read is a gap. It fails only if the subscriptions cannot be listed, or the context ends.
 func (e *Engine) Audit(ctx context.Context, scope AuditScope, found func(audit.Report)) error {
 	work, cancel := context.WithCancel(ctx)
-	a := &auditor{Engine: e, sharedReads: newSharedReads(e, scope.AzureOnly), reports: make(chan audit.Report, 64)}
+	a := &auditor{Engine: e, sharedReads: newSharedReads(e, scope.AzureOnly), reports: make(chan audit.Report, 64),
+		regions: map[string]*audit.Region{}, begun: map[row]chan audit.Report{}}
 	defer a.reading.Wait()
 	defer cancel()
 	for _, rule := range audit.Rules {
 		switch {
 		case len(scope.Rules) > 0 && !slices.Contains(scope.Rules, rule.Name):
+		case rule.Joint:
+			a.joint = append(a.joint, rule)
 		case !rule.NeedsKubernetes():
-			a.ofAzure = append(a.ofAzure, rule)
+			a.single = append(a.single, rule)
 		case !scope.AzureOnly:
 			a.ofKubernetes = append(a.ofKubernetes, rule)
 		}
@@ -73,15 +86,14 @@ func (e *Engine) Audit(ctx context.Context, scope AuditScope, found func(audit.R
 // list finds the clusters to audit, and all that may share quotas and subnets with them.
 func (a *auditor) list(ctx context.Context, scope AuditScope) (audited, all []*ops.Cluster, gaps []audit.Gap, err error) {
 	if c := scope.Cluster; c != nil {
-		a.readAhead(ctx, c, a.ofAzure)
+		a.begin(ctx, *c)
 		audited, all = []*ops.Cluster{c}, []*ops.Cluster{c}
-		shared := seq.Filter(a.ofAzure, func(r *audit.Rule) bool { return r.Joint })
-		if len(shared) > 0 && !c.Stopped && slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.MostNodes() > p.Count }) {
+		if len(a.joint) > 0 && !c.Stopped && slices.ContainsFunc(c.Pools, func(p ops.Pool) bool { return p.MostNodes() > p.Count }) {
 			others, failure := a.neighbours(ctx, *c)
 			if all = append(all, others...); failure != nil {
 				gaps = []audit.Gap{{
 					Cluster: c.ID, Source: "the other clusters of its subscription", Reason: failure.Error(),
-					Rules: seq.Map(shared, func(r *audit.Rule) string { return r.Name }),
+					Rules: seq.Map(a.joint, func(r *audit.Rule) string { return r.Name }),
 				}}
 			}
 		}
@@ -93,7 +105,7 @@ func (a *auditor) list(ctx context.Context, scope AuditScope) (audited, all []*o
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		fleet = watch.List(ctx, tapped{a.opts.Azure, func(c *ops.Cluster) { a.readAhead(ctx, c, a.ofAzure) }}, directory)
+		fleet = watch.List(ctx, tapped{a.opts.Azure, func(c ops.Cluster) { a.begin(ctx, c) }}, directory)
 	}
 	for _, gap := range unlisted(fleet) {
 		gaps = append(gaps, audit.Gap{Source: gap.Source, Reason: gap.Reason})
@@ -101,10 +113,31 @@ func (a *auditor) list(ctx context.Context, scope AuditScope) (audited, all []*o
 	return fleet.Clusters, fleet.Clusters, gaps, ctx.Err()
 }
 
+// begin applies the rules that need no other cluster, unless that has begun. It is called while the listing is still waiting for
+// Azure. The first cluster of each region also starts the reads for the joint rules.
+func (a *auditor) begin(ctx context.Context, c ops.Cluster) (*audit.Region, <-chan audit.Report) {
+	a.listing.Lock()
+	defer a.listing.Unlock()
+	place, key := placeOf(&c), row{c.ID, c.ReadAt}
+	if a.regions[place] == nil {
+		a.regions[place] = &audit.Region{}
+		for _, id := range seq.Filter(audit.Wanted(&c, a.joint, time.Now()), ofRegion) {
+			a.start(ctx, &c, id)
+		}
+	}
+	region := a.regions[place]
+	if a.begun[key] == nil {
+		report := make(chan audit.Report, 1)
+		a.begun[key] = report
+		a.reading.Go(func() { report <- a.apply(ctx, region, &facts.Set{Cluster: a.whole(ctx, c)}, a.single) })
+	}
+	return region, a.begun[key]
+}
+
 func (a *auditor) audit(ctx context.Context, audited, all []*ops.Cluster) {
-	regions := map[string]*audit.Region{}
 	for _, clusters := range seq.Group(all, placeOf) {
-		regions[placeOf(clusters[0])] = &audit.Region{Clusters: clusters, Thorough: len(audited) <= fewClusters}
+		region, _ := a.begin(ctx, *clusters[0])
+		region.Clusters, region.Thorough = clusters, len(audited) <= fewClusters
 	}
 	var auditing sync.WaitGroup
 	defer auditing.Wait()
@@ -117,7 +150,9 @@ func (a *auditor) audit(ctx context.Context, audited, all []*ops.Cluster) {
 		}
 		auditing.Go(func() {
 			defer close(done)
-			report := a.apply(ctx, regions[placeOf(c)], &facts.Set{Cluster: a.whole(ctx, *c)}, a.ofAzure)
+			region, single := a.begin(ctx, *c)
+			report := a.apply(ctx, region, &facts.Set{Cluster: a.whole(ctx, *c)}, a.joint)
+			report.Add(<-single)
 			report.Last = last
 			a.reports <- report
 		})

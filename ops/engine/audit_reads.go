@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 	"sync"
-	"time"
 
 	"akspool/ops"
 	"akspool/ops/audit"
@@ -26,7 +25,6 @@ type sharedReads struct {
 	mu    sync.Mutex
 	reads map[sharedFact]*sharedRead
 	slots map[facts.AnySource]chan struct{}
-	ahead map[string]bool // the places whose facts have been asked for
 }
 
 type sharedFact struct {
@@ -42,7 +40,7 @@ type sharedRead struct {
 func newSharedReads(e *Engine, azureOnly bool) *sharedReads {
 	return &sharedReads{
 		engine: e, azureOnly: azureOnly,
-		reads: map[sharedFact]*sharedRead{}, slots: map[facts.AnySource]chan struct{}{facts.Sizes: make(chan struct{}, parallelCatalogues)}, ahead: map[string]bool{},
+		reads: map[sharedFact]*sharedRead{}, slots: map[facts.AnySource]chan struct{}{facts.Sizes: make(chan struct{}, parallelCatalogues)},
 	}
 }
 
@@ -95,24 +93,10 @@ func (s *sharedReads) fill(ctx context.Context, set *facts.Set, wanted []facts.I
 	}
 }
 
-// readAhead begins to read what the first cluster of each subscription and region needs, which the others mostly need too.
-func (s *sharedReads) readAhead(ctx context.Context, c *ops.Cluster, rules []*audit.Rule) {
-	place := placeOf(c)
-	s.mu.Lock()
-	seen := s.ahead[place]
-	s.ahead[place] = true
-	s.mu.Unlock()
-	if !seen {
-		for _, id := range seq.Filter(audit.Wanted(c, rules, time.Now()), ofRegion) {
-			s.start(ctx, c, id)
-		}
-	}
-}
-
 // tapped shows each cluster to see as soon as its page has arrived.
 type tapped struct {
 	watch.Source
-	see func(*ops.Cluster)
+	see func(ops.Cluster)
 }
 
 func (t tapped) Clusters(ctx context.Context, subscription string, page func([]ops.Cluster)) error {
@@ -125,8 +109,8 @@ func (t tapped) GraphClusters(ctx context.Context, subscriptions []string, name 
 
 func (t tapped) before(page func([]ops.Cluster)) func([]ops.Cluster) {
 	return func(clusters []ops.Cluster) {
-		for i := range clusters {
-			t.see(&clusters[i])
+		for _, c := range clusters {
+			t.see(c)
 		}
 		page(clusters)
 	}
