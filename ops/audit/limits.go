@@ -199,8 +199,7 @@ func (s *subject) quota(name string, sizes catalogue, quotas ops.Quotas) limit {
 	return l
 }
 
-// assumedAddresses is a quarter of the subnet that AKS makes for a cluster. A cluster that needs fewer is not worth two requests.
-// https://learn.microsoft.com/azure/aks/configure-azure-cni
+// assumedAddresses are taken for granted in the subnet that AKS made, which is usually a /16, to save two requests for each cluster.
 const assumedAddresses = 1 << 14
 
 func takeAddresses(g growth, take func(string, int)) {
