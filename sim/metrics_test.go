@@ -12,8 +12,8 @@ import (
 
 func TestAzureMonitorHasTheRealOnesPitfalls(t *testing.T) {
 	under(t, arm.Settings{Usage: []link.Usage{{Pool: "apps", PeakNodes: 1, History: 20 * 24 * time.Hour}}}, func(c client) {
-		ask := func(days time.Duration, more string) answer {
-			span := time.Now().Add(-days*24*time.Hour).UTC().Format(time.RFC3339) + "/" + time.Now().UTC().Format(time.RFC3339)
+		ask := func(days int, more string) answer {
+			span := time.Now().AddDate(0, 0, -days).UTC().Format(time.RFC3339) + "/" + time.Now().UTC().Format(time.RFC3339)
 			return c.get(c.URL + c.Main().ID() + "/providers/Microsoft.Insights/metrics?api-version=2024-02-01&interval=PT12H&timespan=" + span + more)
 		}
 		const cpu = "&metricnames=node_cpu_usage_millicores"

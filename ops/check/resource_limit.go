@@ -71,7 +71,7 @@ func (s *Subject) statesWithoutSurge() [][]ops.Pool {
 func (s *Subject) fits(states [][]ops.Pool) bool {
 	var all []resourceLimit
 	// The check that makes the offer does not depend on the other limits.
-	s.Facts.Track(func() { all = slices.Concat(s.quotas(), s.subnets(), s.podRange(), s.outboundPorts(), s.nodeLimits()) })
+	s.Facts.Track(func() { all = s.limits() })
 	return !slices.ContainsFunc(all, func(a resourceLimit) bool { return !a.allows(states) })
 }
 

@@ -66,7 +66,7 @@ func (l Layout) Total() ops.Money { return l.Monthly.Plus(l.DiskMonthly) }
 type Option struct {
 	Pool string `json:"pool"`
 	Layout
-	Saving     ops.Money `json:"saving"`     // a month, on the VMs
+	Saving     ops.Money `json:"saving"`     // today's Monthly minus this one
 	DiskSaving ops.Money `json:"diskSaving"` // below zero if the OS disks cost more
 	Binds      Limit     `json:"binds"`
 	// Allocatable is what the nodes offer to pods together.

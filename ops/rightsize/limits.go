@@ -104,7 +104,7 @@ func (s *poolSearch) describeOwn() string {
 // lacksQuota names a quota that is too small even for the slowest rotation, which holds one more node than it ends with.
 // The plan decides the cases in between.
 func (s *poolSearch) lacksQuota(c *candidate) string {
-	if !s.rotates(c) {
+	if s.way(c) != ops.Rotate {
 		return ""
 	}
 	for _, name := range c.Size.QuotaNames(c.Pool.Spot) {

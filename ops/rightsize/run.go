@@ -1,6 +1,7 @@
 package rightsize
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,16 +29,17 @@ func New(request Request, defaults ops.DrainOptions) *Search {
 	return &Search{request, defaults, map[string]*load{}, map[string]ops.Plan{}}
 }
 
-// Run fails if Kubernetes, the sizes or the prices cannot be read. Any other source that is unreadable leads to a note.
+// Run fails if Kubernetes cannot be read. Without the sizes or the prices, each pool has its use and an error. Any other
+// source that is unreadable leads to a note.
 func (s *Search) Run(ctx context.Context, set *facts.Set) (Report, error) {
 	report := Report{Cluster: set.Cluster.ID}
 	pools, err := s.pools(set.Cluster)
 	if err != nil {
 		return report, err
 	}
-	prices := facts.Prices.Get(set).Value
-	pricer := cost.For(set.Cluster, prices, facts.Sizes.Get(set).Value)
-	report.Terms = prices.PriceTerms
+	prices, sizes := facts.Prices.Get(set), facts.Sizes.Get(set)
+	pricer := cost.For(set.Cluster, prices.Value, sizes.Value)
+	report.Terms = prices.Value.PriceTerms
 	for _, pool := range pools {
 		advice := Advice{Pool: pool, Today: today(pool, pricer)}
 		advice.WhyNone, advice.Err = whyNot(set.Cluster, pool)
@@ -45,6 +47,9 @@ func (s *Search) Run(ctx context.Context, set *facts.Set) (Report, error) {
 			return report, err
 		} else if err != nil {
 			advice.History.Err, advice.Sample.Err = err, err
+		}
+		if err := cmp.Or(unread("the prices", prices.Err), unread("the VM sizes", sizes.Err)); err != nil && advice.WhyNone == "" {
+			advice.WhyNone, advice.Err = notSearched(err)
 		}
 		report.Pools = append(report.Pools, advice)
 	}
@@ -108,6 +113,16 @@ func notSearched(err *errs.Error) (string, *errs.Error) {
 	return txt.Sentences(sentence("There was no search, because %s", err.Message), err.Fix), err
 }
 
+// unread is nil if the source has no error.
+func unread(source string, cause *errs.Error) *errs.Error {
+	if cause == nil {
+		return nil
+	}
+	err := *cause
+	err.Message = fmt.Sprintf("%s could not be read: %s", source, err.Message)
+	return &err
+}
+
 // sentence ends with one full stop, whether or not its last argument has one.
 func sentence(format string, args ...any) string {
 	return strings.TrimRight(fmt.Sprintf(format, args...), ". ") + "."
@@ -118,16 +133,9 @@ func (a *Advice) gather(set *facts.Set) *errs.Error {
 	if set.Cluster.Stopped || a.Pool.Stopped || a.Pool.Count == 0 {
 		return errs.Errorf(errs.NotFound, "the pool has no running nodes")
 	}
-	var kube ops.Reading[*ops.Kube]
-	needed := set.Track(func() {
-		kube = facts.Kubernetes.Get(set)
-		facts.Sizes.Ask(set)
-		facts.Prices.Ask(set)
-	})
-	if failed := needed.Failed(); len(failed) > 0 {
-		err := *failed[0].Err
-		err.Message = fmt.Sprintf("right-sizing needs %s, which could not be read: %s", failed[0].Phrase, err.Message)
-		return &err
+	kube := facts.Kubernetes.Get(set)
+	if kube.Err != nil {
+		return unread("Kubernetes", kube.Err)
 	}
 	facts.Quotas.Ask(set)
 	facts.PodUsage.Ask(set)

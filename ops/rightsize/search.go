@@ -39,7 +39,7 @@ type poolSearch struct {
 	peak   ops.Resources
 
 	own      *candidate // today's size and priority
-	baseline int        // the count of today's size from which a saving is measured
+	baseline int        // the count of today's size that an option has to undercut
 	queue    []*candidate
 	refusals int
 	missed   bool // a note names a cheaper layout that cannot be had
@@ -147,14 +147,17 @@ func (s *poolSearch) enqueueSizes() {
 	case objection == "":
 		s.enqueue(s.ownAt(s.least(s.own)))
 	case s.own.count < s.baseline:
-		s.WhyNone = "No other size is cheaper."
+		s.WhyNone = "No cheaper layout is offered."
 		s.note("%s would hold the pods, but is not offered, because %s", s.own, objection)
 	}
+	obstacle := plan.OperationOf(ops.Rotate).WhyNot(s.set.Cluster, s.Pool.Name)
 	if len(s.load.pods) == 0 {
-		s.note("The pool runs only DaemonSets now, so nothing shows what other size would do. If it is not needed, scale it to zero or delete it.")
-		return
+		if obstacle = "the pool runs only DaemonSets now, and nothing shows what other size would do."; !s.Pool.System() {
+			obstacle += " If it is not needed, scale it to zero or delete it."
+		}
 	}
-	if obstacle := plan.OperationOf(ops.Rotate).WhyNot(s.set.Cluster, s.Pool.Name); obstacle != "" {
+	if obstacle != "" {
+		s.WhyNone = cmp.Or(s.WhyNone, "No lower count is offered.")
 		s.note("Only today's size is considered, because %s", obstacle)
 		return
 	}
@@ -264,10 +267,10 @@ func (s *poolSearch) offer(c *candidate) {
 	if refusal.scope == ofCount {
 		s.grow(c)
 	} else {
-		s.miss(c, "its plan would be refused: "+refusal.reason)
+		s.miss(c, refusal.reason)
 	}
 	if refusal.scope == ofPool {
-		s.keepOnly(func(other *candidate) bool { return s.rotates(other) != s.rotates(c) })
+		s.keepOnly(func(other *candidate) bool { return s.way(other) != s.way(c) })
 	}
 	if s.refusals++; s.refusals == mostRefusals {
 		s.keepOnly(isOwn)
@@ -282,7 +285,11 @@ func (s *poolSearch) miss(c *candidate, why string) {
 		return
 	}
 	s.missed, s.WhyNone = true, "No cheaper layout can be carried out now."
-	s.note("%s would hold the pods for %s a month, but %s", c, cost.Whole(ops.Amount(float64(c.count)*c.vm), facts.Prices.Get(s.set).Value.Currency), why)
+	s.note("%s would hold the pods for %s a month, but %s", c, s.money(float64(c.count)*c.vm), why)
+}
+
+func (s *poolSearch) money(amount float64) string {
+	return cost.Whole(ops.Amount(amount), facts.Prices.Get(s.set).Value.Currency)
 }
 
 func (c *candidate) String() string {

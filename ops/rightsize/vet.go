@@ -7,14 +7,11 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/check"
-	"akspool/ops/cost"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/fit"
 	"akspool/ops/plan"
-	"akspool/ops/props"
 	"akspool/ops/seq"
-	"akspool/ops/sizing"
 	"akspool/ops/txt"
 )
 
@@ -24,13 +21,15 @@ type refusal struct {
 	reason string
 }
 
+const planRefused = "its plan would be refused: "
+
 // scope is how much else a refusal rules out.
 type scope int
 
 const (
 	ofCount scope = iota // more nodes may do
 	ofSize
-	ofPool // every rotation, or the scale-in
+	ofPool // every change of the same kind
 )
 
 var (
@@ -44,12 +43,12 @@ var (
 	}
 )
 
-// rotates is also true of today's size in an autoscaled pool, because a scale-in would have to switch the autoscaler off.
-func (s *poolSearch) rotates(c *candidate) bool { return !c.own || s.Pool.Autoscaler.On }
-
 // vet makes the option, and has it planned from the same facts as its command would be.
 func (s *poolSearch) vet(c *candidate) (Option, *refusal) {
-	o := s.option(c)
+	o, refused := s.option(c)
+	if refused != nil {
+		return o, refused
+	}
 	if s.awaitsFacts(o.Offer.Change) {
 		return o, nil // for now, so that the facts of the next options are read at the same time
 	}
@@ -60,14 +59,14 @@ func (s *poolSearch) vet(c *candidate) (Option, *refusal) {
 		made, err = s.plan(o.Offer.Change)
 	}
 	if err != nil {
-		return o, &refusal{ofSize, errs.From(err).Error()}
+		return o, &refusal{ofSize, planRefused + errs.From(err).Error()}
 	}
 	for _, findings := range seq.Group(made.Findings, func(f ops.Finding) string { return string(f.Check) + string(f.Severity) }) {
 		if refused := s.weigh(&o, findings); refused != nil {
 			return o, refused
 		}
 	}
-	if !s.rotates(c) && !s.survivesWithout(made.Change.Nodes) {
+	if made.Change.Kind == ops.Scale && !s.survivesWithout(made.Change.Nodes) {
 		return o, &refusal{scope: ofCount}
 	}
 	o.Binds, o.Command = s.binds(c), o.Offer.Change.Command()
@@ -83,7 +82,7 @@ func (s *poolSearch) awaitsFacts(change ops.Change) bool {
 	if change.DrainFirst {
 		facts.Machines.At(s.set, change.Pool)
 	} else {
-		change.Drain.None = true
+		change.Drain.None = change.Kind == ops.Rotate
 		_, _ = s.plan(change) // the real plan has the same error
 	}
 	return len(s.set.Loading()) > 0
@@ -119,7 +118,7 @@ func (s *poolSearch) weigh(o *Option, findings []ops.Finding) *refusal {
 	if len(findings) > 1 {
 		message += fmt.Sprintf(" (and %d more)", len(findings)-1)
 	}
-	reason := txt.Sentences(sentence("%s", f.Message), f.Fix)
+	reason := planRefused + txt.Sentences(sentence("%s", f.Message), f.Fix)
 	switch {
 	case f.Check == ops.CheckPodFit && f.Severity != ops.Unknown:
 		if o.Offer.Change.Kind == ops.Scale || len(f.Offers) > 0 {
@@ -182,55 +181,4 @@ func (s *poolSearch) survivesWithout(going []string) bool {
 func busyness(n *ops.Node) float64 {
 	cpu, memory := n.Requested.ShareOf(n.Allocatable)
 	return max(cpu, memory)
-}
-
-func (s *poolSearch) option(c *candidate) Option {
-	nodes, was := float64(c.count), float64(s.baseline)
-	o := Option{
-		Pool: s.Pool.Name, Saving: ops.Amount(was*s.own.vm - nodes*c.vm),
-		Layout:      Layout{Size: c.Size.Name, Count: c.count, Autoscaler: s.bounds(c), Spot: c.Pool.Spot, Monthly: ops.Amount(nodes * c.vm)},
-		Allocatable: ops.Resources{MilliCPU: int64(c.count) * c.packing.Node.Allocatable.MilliCPU, Memory: int64(c.count) * c.packing.Node.Allocatable.Memory},
-	}
-	if s.Today.DiskMonthly.Known {
-		o.DiskMonthly, o.DiskSaving = ops.Amount(nodes*c.disk), ops.Amount(was*s.own.disk-nodes*c.disk)
-	}
-	change := ops.Change{Kind: ops.Rotate, Cluster: s.set.Cluster.ID, Pool: s.Pool.Name, Edits: props.Edits{props.Set(props.Count, c.count)}}
-	if !s.rotates(c) {
-		change.Kind, change.DrainFirst = ops.Scale, true
-		o.Offer = ops.Offer{Label: fmt.Sprintf("Drain %s down to %s", s.Pool.Name, txt.Plural(c.count, "node")), Change: change}
-		return o
-	}
-	if !c.own {
-		o.Difference = sizing.Difference(s.own.Size, c.Size)
-		change.Edits = slices.Insert(change.Edits, 0, props.Set(props.VMSize, c.Size.Name))
-	}
-	if c.Pool.Spot != s.Pool.Spot {
-		o.Difference += map[bool]string{true: ", Spot instead of regular", false: ", regular instead of Spot"}[c.Pool.Spot]
-		change.Edits = append(change.Edits, priority(c.Pool.Spot))
-	}
-	if c.Pool.Spot && !s.Pool.Spot {
-		o.note("Azure can evict all Spot nodes at once, and their price changes")
-	}
-	if o.Autoscaler.On {
-		change.Edits = append(change.Edits, props.Set(props.MinCount, o.Autoscaler.Min), props.Set(props.MaxCount, o.Autoscaler.Max))
-		s.noteBounds(&o, c)
-	}
-	o.Offer = ops.Offer{Label: fmt.Sprintf("Rotate %s to %s", s.Pool.Name, c), Change: change}
-	return o
-}
-
-func (s *poolSearch) noteBounds(o *Option, c *candidate) {
-	if c.own {
-		lower := ops.Change{Kind: ops.SetAutoscaler, Cluster: s.set.Cluster.ID, Pool: s.Pool.Name, Edits: props.Edits{props.Set(props.MinCount, o.Autoscaler.Min)}}
-		o.note("`%s` only lowers the minimum and needs no rotation, but the autoscaler then removes only the nodes that are less than half full", lower.Command())
-	}
-	currency := facts.Prices.Get(s.set).Value.Currency
-	if was, will := float64(s.Pool.Autoscaler.Max)*s.own.vm, float64(o.Autoscaler.Max)*c.vm; will > was {
-		o.note("At the autoscaler's maximum of %d, which keeps today's greatest capacity, the VMs would cost %s a month instead of %s",
-			o.Autoscaler.Max, cost.Whole(ops.Amount(will), currency), cost.Whole(ops.Amount(was), currency))
-	}
-}
-
-func (o *Option) note(format string, args ...any) {
-	o.Notes = append(o.Notes, sentence(format, args...))
 }

@@ -3,6 +3,7 @@ package rightsizing
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -73,8 +74,20 @@ func (s *story) advice() rightsize.Advice {
 	if (a.WhyNone == "") == (len(a.Options) == 0) {
 		s.Fatalf("there must be either options or a reason:\n%s", describe(a))
 	}
+	for _, o := range a.Options {
+		if math.Abs(a.Today.Monthly.Amount-o.Monthly.Amount-o.Saving.Amount)+math.Abs(a.Today.DiskMonthly.Amount-o.DiskMonthly.Amount-o.DiskSaving.Amount) > 1e-6 {
+			s.Errorf("the savings of %+v are not the differences from %+v", o, a.Today)
+		}
+		if now, then := a.Today, o.Layout; now.Autoscaler.On && costAtMaximum(then) > costAtMaximum(now)+0.01 {
+			s.Errorf("at its maximum, %s costs more than today's pool", o.Command)
+		}
+	}
 	s.Log(describe(a))
 	return a
+}
+
+func costAtMaximum(l rightsize.Layout) float64 {
+	return l.Total().Amount / float64(l.Count) * float64(l.Autoscaler.Max)
 }
 
 func describe(a rightsize.Advice) string {
@@ -118,6 +131,9 @@ func (s *story) findsNothing(texts ...string) rightsize.Advice {
 func (s *story) carriesOut(o rightsize.Option, lost int) {
 	s.Helper()
 	s.operator.Does(o.Offer.Change)
+	if o.Offer.Change.Kind == ops.SetAutoscaler {
+		time.Sleep(time.Hour) // for the autoscaler to remove nodes
+	}
 	pool, _ := s.operator.Cluster().Pool(o.Pool)
 	if pool.Size != o.Size || pool.Count != o.Count || pool.Autoscaler != o.Autoscaler || pool.Spot != o.Spot {
 		s.Errorf("the pool ends as %s with autoscaler %s", pool.DescribeSizes(), pool.Autoscaler)

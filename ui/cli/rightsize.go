@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
-	"akspool/ops/cost"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/rightsize"
@@ -37,8 +36,9 @@ func (a *app) rightsize() *cobra.Command {
 Each option has room to lose one node, stays within quota, and holds the highest use of the last seven days. It comes with the
 command that carries it out. This command itself changes nothing.
 
-JSON lists the options of each pool, the recommended one first. [] means that nothing cheaper is safe, and standard error says
-why. If a pool could not be searched, for example without prices or Kubernetes, the exit code is not 0.`,
+JSON lists the options of each pool, the recommended one first. Its monthly and saving are those of the VMs alone, while the
+table's saving includes the OS disks. [] means that nothing cheaper is safe, and standard error says why. If a pool could not
+be searched, for example without prices or Kubernetes, the exit code is not 0.`,
 		Example: `  akspool rightsize shop-prod-weu
   akspool rightsize shop-prod-weu workers --allow-other-architecture -o json`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(completePools),
@@ -124,7 +124,7 @@ func (p *printer) rightsizing(report rightsize.Report) {
 	}
 	if _, priced := seq.Find(report.Pools, func(a rightsize.Advice) bool { return a.Today.Monthly.Known }); priced {
 		p.write("\n")
-		p.wrapped("", "", txt.Sentences(sizer.Total(report), cost.Caveat(report.Terms)))
+		p.wrapped("", "", txt.Sentences(sizer.Total(report), sizer.Caveat(report.Terms, report.Pools...)))
 	}
 }
 

@@ -2,8 +2,8 @@ package rightsize
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
-	"strings"
 
 	"akspool/ops"
 	"akspool/ops/cost"
@@ -64,7 +64,7 @@ func Difference(o option) string {
 	if o.Difference == "" {
 		return ""
 	}
-	return "Compared with today's nodes: " + strings.TrimPrefix(o.Difference, ", ") + "."
+	return "Compared with today's nodes: " + o.Difference + "."
 }
 
 // Total is what the recommended options of several pools save together, or empty if fewer than two have one.
@@ -79,6 +79,14 @@ func Total(report rightsize.Report) string {
 	}
 	return fmt.Sprintf("Together, the recommended options of %d pools save %s a month. Each was found with the other pools as they are today.",
 		len(pools), cost.Whole(sum, report.Terms.Currency))
+}
+
+// Caveat says what the amounts are. A plan and JSON give the VMs alone, so it says that a saving here has the disks in it.
+func Caveat(terms ops.PriceTerms, pools ...rightsize.Advice) string {
+	if slices.ContainsFunc(pools, func(a rightsize.Advice) bool { return len(a.Options) > 0 && a.Today.DiskMonthly.Known }) {
+		return "Savings count the VMs and their OS disks. " + cost.Caveat(terms)
+	}
+	return cost.Caveat(terms)
 }
 
 // OptionColumns draw the options of an advice.

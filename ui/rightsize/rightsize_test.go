@@ -75,6 +75,9 @@ func TestASearchThatCouldNotBeMadeIsNotNothingCheaper(t *testing.T) {
 	} {
 		tell(t, settings, func(op *uitest.Operator, _ *simtest.World) {
 			op.Sees(says, "could not be read").Lacks("nothing cheaper", "Save").FitsAnySize()
+			if says == "the prices" {
+				op.SeesRow("CPU", "25%", "▆")
+			}
 		})
 	}
 }

@@ -186,7 +186,7 @@ func (p *page) prose(width int) (lines []widget.Line) {
 	say(theme.Muted, "·", Notes(*a)...)
 	say(theme.Muted, "·", PeakTimes(*a))
 	if a.Today.Monthly.Known {
-		say(theme.Muted, "·", cost.Caveat(p.terms))
+		say(theme.Muted, "·", Caveat(p.terms, *a))
 	}
 	return lines
 }
