@@ -23,7 +23,11 @@ func (p Pool) OSSKU(version string) string {
 // OSRelease is the OS SKU with its release, such as Ubuntu2204, at a Kubernetes version.
 // https://learn.microsoft.com/azure/aks/upgrade-os-version
 func (p Pool) OSRelease(version string) string {
-	switch sku := p.OSSKU(version); {
+	sku := p.OSSKU(version)
+	if sku == "CBLMariner" || sku == "Mariner" { // its earlier names
+		sku = "AzureLinux"
+	}
+	switch {
 	case sku == "Ubuntu" && OlderThan(version, "1.35"):
 		return "Ubuntu2204"
 	case sku == "Ubuntu":

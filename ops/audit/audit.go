@@ -28,10 +28,10 @@ type Rule struct {
 	judge func(*subject) []Finding
 }
 
+func (r *Rule) Reads(source facts.AnySource) bool { return slices.Contains(r.Needs, source) }
+
 // NeedsKubernetes reports whether Azure alone cannot answer the rule.
-func (r *Rule) NeedsKubernetes() bool {
-	return slices.Contains(r.Needs, facts.AnySource(facts.Kubernetes))
-}
+func (r *Rule) NeedsKubernetes() bool { return r.Reads(facts.Kubernetes) }
 
 // FindRule looks a rule up by its name.
 func FindRule(name string) (*Rule, error) {
@@ -43,7 +43,7 @@ func FindRule(name string) (*Rule, error) {
 
 // Audit applies rules to the set's cluster, which is in the region. read has to put the wanted facts into the set.
 func (r *Region) Audit(set *facts.Set, rules []*Rule, silences []Silence, read func(wanted []facts.ID)) Report {
-	report, s := Report{Cluster: set.Cluster.ID, At: set.Now}, r.subject(set)
+	report, s := Report{Cluster: set.Cluster.ID, At: set.Now, Stopped: set.Cluster.Stopped}, r.subject(set)
 	if set.Cluster.Partial && len(rules) > 0 {
 		report.addGap(Gap{Source: "the cluster in Azure", Reason: "Azure's reply leaves out some or all of its pools"}, seq.Map(rules, nameOf)...)
 	}
@@ -70,12 +70,13 @@ func (r *Region) Audit(set *facts.Set, rules []*Rule, silences []Silence, read f
 		rules = waiting
 		read(set.TakeWanted())
 	}
+	report.AssumedSubnet = s.assumedSubnet
 	return report
 }
 
 // Wanted are the facts that an audit of the cluster would ask for first.
 func Wanted(c *ops.Cluster, rules []*Rule, now time.Time) []facts.ID {
-	s := (&Region{Clusters: []*ops.Cluster{c}}).subject(&facts.Set{Cluster: *c, Now: now})
+	s := (&Region{Memory: &Memory{}, Clusters: []*ops.Cluster{c}}).subject(&facts.Set{Cluster: *c, Now: now})
 	for _, rule := range rules {
 		s.apply(rule)
 	}
@@ -86,7 +87,7 @@ func Wanted(c *ops.Cluster, rules []*Rule, now time.Time) []facts.ID {
 func (r *Report) Add(other Report) {
 	r.Findings = append(r.Findings, other.Findings...)
 	for _, gap := range other.Gaps {
-		r.addGap(Gap{Source: gap.Source, Reason: gap.Reason}, gap.Rules...)
+		r.addGap(Gap{Source: gap.Source, Reason: gap.Reason, Fix: gap.Fix}, gap.Rules...)
 	}
 }
 

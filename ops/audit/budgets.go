@@ -91,7 +91,7 @@ func named(workloads []ops.WorkloadID) string {
 
 func (s *subject) shutBudget(k *ops.Kube, b *ops.Budget, pods []*ops.Pod, expected int) Finding {
 	workloads := workloadsOf(pods)
-	f := s.aboutBudget("budget "+b.String()+" allows no eviction",
+	f := s.aboutBudget("no eviction: "+b.String(),
 		fmt.Sprintf("Disruption budget %s has %s and covers %s of %s, so it never allows an eviction.", b, b.Rule, txt.Plural(expected, "pod"), named(workloads)))
 	if b.Operated {
 		f.Fix = "An operator owns the budget, and would undo an edit. Add a second instance, or turn the budget off, in the operator's own settings."
@@ -111,7 +111,7 @@ func (s *subject) shutBudget(k *ops.Kube, b *ops.Budget, pods []*ops.Pod, expect
 
 func (s *subject) overlap(budgets []*ops.Budget, pods []*ops.Pod) Finding {
 	workloads := workloadsOf(pods)
-	f := s.aboutBudget(fmt.Sprintf("%s has %d budgets", workloads[0], len(budgets)),
+	f := s.aboutBudget(fmt.Sprintf("%d budgets cover %s", len(budgets), workloads[0]),
 		fmt.Sprintf("The disruption budgets %s cover the same pods of %s, and Kubernetes never evicts a pod that has more than one.",
 			strings.Join(seq.Map(budgets, (*ops.Budget).String), " and "), named(workloads)))
 	f.Source, f.Fix = "https://kubernetes.io/docs/concepts/scheduling-eviction/api-eviction/", "Operators own these budgets. Check their settings to see why they overlap."

@@ -54,6 +54,7 @@ type Gap struct {
 	Cluster ops.ClusterID // zero if clusters could not be listed
 	Source  string        // as it stands in a sentence, such as "the quota" or "Kubernetes"
 	Reason  string
+	Fix     string   // set if the source was read, and akspool cannot judge from it
 	Rules   []string // that could not be applied in full; none means all
 }
 
@@ -65,6 +66,9 @@ type Report struct {
 	Findings []Finding // with the silenced ones
 	Gaps     []Gap
 	Last     bool // no other report of this cluster follows
+
+	Stopped       bool // so it has no pods, and cannot grow
+	AssumedSubnet bool // the subnet that AKS made was not read
 }
 
 // Findings are those of all reports: the worst first, then by deadline and by cluster.

@@ -16,22 +16,37 @@ import (
 // systemWarningDays leaves out the releases whose end is years away, since every release gets such a date.
 const systemWarningDays = 365
 
+// nodeImage is what an image's name tells.
+type nodeImage struct {
+	built  string
+	age    int // in days
+	system lifecycle.System
+}
+
+func (s *subject) nodeImage(name string) nodeImage {
+	return s.region.images.get(name, func() nodeImage {
+		built := lifecycle.ImageDate(name)
+		return nodeImage{built, -lifecycle.DaysUntil(built, s.Now), lifecycle.OfImage(name)}
+	})
+}
+
 func oldImages(s *subject) []Finding {
 	return s.eachPool(func(p ops.Pool) *Finding {
 		image := txt.Clean(p.NodeImage())
-		built := lifecycle.ImageDate(image)
-		if built == "" {
+		named := s.nodeImage(image)
+		if named.built == "" {
 			if image != "" || p.State == ops.Succeeded {
-				s.doubt("the date of pool "+p.Name+"'s node image", "akspool finds none in the name %q", image)
+				s.doubt("the date of pool "+p.Name+"'s node image", "If the image is AKS's own, update akspool. Otherwise silence the rule node-image for the cluster.",
+					"the name %q has none", image)
 			}
 			return nil
 		}
-		age, limit := -lifecycle.DaysUntil(built, s.Now), lifecycle.ImageDays()
+		age, limit := named.age, lifecycle.ImageDays()
 		if age <= limit {
 			return nil
 		}
 		f := &Finding{
-			Severity: Medium, Deadline: lifecycle.ImageEnds(built), Brief: fmt.Sprintf("node image is %d days old", age),
+			Severity: Medium, Deadline: lifecycle.ImageEnds(named.built), Brief: fmt.Sprintf("node image is %d days old", age),
 			Message: fmt.Sprintf("Pool %s has the node image %s, which is %d days old. AKS supports an image for %d days, and newer ones have security fixes.", p.Name, image, age, limit),
 			Fix:     "Upgrade the pool's node image.",
 			Offers:  []ops.Offer{s.imageUpgrade(p)},
@@ -42,8 +57,9 @@ func oldImages(s *subject) []Finding {
 		case age > 2*limit:
 			f.Severity = High
 		}
-		if system := systemOf(p); system.Ends != "" && lifecycle.DaysUntil(system.Ends, s.Now) <= 0 {
-			f.Fix, f.Offers = "AKS makes no more images of "+system.Name+". "+system.Advice, s.systemMoves(p)
+		if system := named.system; system.Ends != "" && lifecycle.DaysUntil(system.Ends, s.Now) <= 0 {
+			f.Fix, f.Offers = s.otherSystem(p)
+			f.Fix = "AKS makes no more images of " + system.Name + ". " + f.Fix
 		}
 		return f
 	})
@@ -54,16 +70,16 @@ func (s *subject) imageUpgrade(p ops.Pool) ops.Offer {
 }
 
 // systemOf reads the image's name, because FIPS and confidential pools can run an older release than their OS SKU means.
-func systemOf(p ops.Pool) lifecycle.System {
+func (s *subject) systemOf(p ops.Pool) lifecycle.System {
 	if image := p.NodeImage(); image != "" {
-		return lifecycle.OfImage(image)
+		return s.nodeImage(image).system
 	}
 	return lifecycle.OfRelease(p.OSRelease(p.Version))
 }
 
 func retiringSystems(s *subject) []Finding {
 	return s.eachPool(func(p ops.Pool) *Finding {
-		system := systemOf(p)
+		system := s.systemOf(p)
 		if system.Ends == "" || lifecycle.DaysUntil(system.Ends, s.Now) > systemWarningDays {
 			return nil
 		}
@@ -75,12 +91,33 @@ func retiringSystems(s *subject) []Finding {
 		if lifecycle.DaysUntil(system.Removed, s.Now) <= 0 {
 			removal = "AKS no longer keeps its images, so the pool may fail to grow or to replace a node."
 		}
-		return &Finding{
+		f := &Finding{
 			Severity: s.urgency(system.Ends), Deadline: system.Ends, Source: system.Source, Brief: system.Name + brief,
 			Message: fmt.Sprintf("Pool %s runs %s, %s. %s", p.Name, system.Name, support, removal),
-			Fix:     system.Advice, Offers: s.systemMoves(p),
 		}
+		f.Fix, f.Offers = s.otherSystem(p)
+		return f
 	})
+}
+
+// otherSystem is the fix for a system that a pool should leave. If no change of the pool leads off it, it says what comes first.
+func (s *subject) otherSystem(p ops.Pool) (fix string, offers []ops.Offer) {
+	system := s.systemOf(p)
+	if offers = s.systemMoves(p); len(offers) > 0 {
+		return system.Advice, offers
+	}
+	possibleAt := func(version string) bool {
+		return len(s.systemMoves(p.With(props.Set(props.Version, version), props.Set(props.RunningVersion, version)))) > 0
+	}
+	switch later := seq.Filter(lifecycle.Minors(), func(minor string) bool { return ops.OlderThan(p.Version, minor) }); {
+	case minorsBehind(p, s.Cluster) > 0 && check.HasImage(p, s.Cluster.Version) && possibleAt(s.Cluster.Version):
+		return system.Advice + " Upgrade the pool first.", []ops.Offer{s.upgrade(p)}
+	case slices.ContainsFunc(later, possibleAt):
+		return system.Advice + " Upgrade the cluster first, to one of the versions that " + s.azAKS("get-upgrades") + " lists.", nil
+	case p.Spec.Bool(props.FIPS) && system.Release == "Ubuntu2204":
+		return "Ubuntu 24.04 has no FIPS image. Move to Azure Linux 3.0, or to Ubuntu 24.04 without FIPS.", nil
+	}
+	return system.Advice, nil
 }
 
 // imageProperties are those of a pool that decide which images it can have.
@@ -100,7 +137,7 @@ func (s *subject) systemMoves(p ops.Pool) []ops.Offer {
 }
 
 func (s *subject) findMoves(p ops.Pool) (offers []ops.Offer) {
-	from := systemOf(p)
+	from := s.systemOf(p)
 	// leaves reports whether a pool with these settings would run a system that lasts longer.
 	leaves := func(after ops.Pool, version string) bool {
 		release := after.OSRelease(version)

@@ -14,6 +14,7 @@ import (
 	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
+	"akspool/ops/fit"
 	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -30,12 +31,13 @@ func emptyPools(s *subject) []Finding {
 	return s.eachPool(func(p ops.Pool) *Finding {
 		nodes := ops.Running(kube.Value.NodesOf(p.Name))
 		settled := slices.ContainsFunc(nodes, func(n *ops.Node) bool { return n.Ready && s.Now.Sub(n.Created) >= settling })
-		if p.System() || p.Gateway() || p.Claimed || p.Stopped || p.State.Busy() || fewestNodes(p) == 0 || !settled || kube.Value.PodsOn(p.Name) > 0 {
+		if p.System() || p.Gateway() || p.Claimed || p.Stopped || p.State.Busy() || fewestNodes(p) == 0 || !settled || kube.Value.PodsOn(p.Name) > 0 ||
+			awaited(kube.Value, p.Name) {
 			return nil
 		}
 		f := &Finding{
 			Severity: Low, Brief: txt.Plural(len(nodes), "empty node"), Fix: "If its workloads are gone, scale it to zero or delete it. If they come and go, let the autoscaler start from zero.",
-			Message: fmt.Sprintf("Pool %s keeps %s (%s) that you pay for, and runs no pod but those of DaemonSets.", p.Name, txt.Plural(len(nodes), "node"), p.DescribeSizes()),
+			Message: fmt.Sprintf("Pool %s runs no pod but those of DaemonSets, and you pay for its %s.", p.Name, p.DescribeSizes()),
 		}
 		if p.Type == ops.ScaleSet {
 			if !p.Autoscaler.On {
@@ -46,6 +48,17 @@ func emptyPools(s *subject) []Finding {
 		}
 		f.Offers = append(f.Offers, s.offer(ops.Delete, p, "Delete "+p.Name))
 		return f
+	})
+}
+
+// awaited reports whether a Pending pod may run only in this pool. The pool is then empty because of a fault, which `why` explains.
+func awaited(k *ops.Kube, pool string) bool {
+	return slices.ContainsFunc(k.Unbound, func(p *ops.Pod) bool {
+		admitting := seq.Filter(k.Nodes, func(n *ops.Node) bool {
+			_, repelled := fit.Untolerated(p.PodShape, n.Taints)
+			return !repelled && fit.Selects(p.PodShape, n)
+		})
+		return p.Moves() && len(admitting) > 0 && !slices.ContainsFunc(admitting, func(n *ops.Node) bool { return n.Pool != pool })
 	})
 }
 

@@ -20,6 +20,7 @@ import (
 type claim struct {
 	cluster *ops.Cluster
 	amount  int
+	fixed   bool // AKS manages the pool, so it cannot be lowered
 }
 
 // limit is a quota, a subnet or a pod range, with the claims on it.
@@ -40,12 +41,17 @@ func (l limit) free() int { return max(0, l.size-l.used) }
 
 func (l limit) sharedBy(claims []claim) limit {
 	l.claimed, l.pools = seq.Sum(claims, func(c claim) int { return c.amount }), len(claims)
-	l.clusters = len(seq.Group(claims, func(c claim) *ops.Cluster { return c.cluster }))
 	if l.share = l.free(); l.claimed <= l.free() {
 		return l
 	}
+	l.clusters = len(seq.Group(claims, func(c claim) *ops.Cluster { return c.cluster }))
 	l.share = sort.Search(l.free(), func(share int) bool {
-		return seq.Sum(claims, func(c claim) int { return min(c.amount, share+1) }) > l.free()
+		return seq.Sum(claims, func(c claim) int {
+			if c.fixed {
+				return c.amount
+			}
+			return min(c.amount, share+1)
+		}) > l.free()
 	})
 	return l
 }
@@ -55,6 +61,11 @@ type growth struct {
 	pool *ops.Pool
 	ops.SizeCount
 	addresses []check.Addresses
+	audited   bool
+}
+
+func (g growth) claim(c *ops.Cluster, perNode int) claim {
+	return claim{c, g.more() * perNode, !g.audited}
 }
 
 func (g growth) more() int { return g.Autoscaler.Max - g.Count }
@@ -67,7 +78,7 @@ func (r *Region) growthOf(c *ops.Cluster) []growth {
 			}
 			for _, part := range partsOf(p) {
 				if part.Autoscaler.Max > part.Count {
-					all = append(all, growth{&c.Pools[i], part, check.AddressesOf(p, c.Network)})
+					all = append(all, growth{&c.Pools[i], part, check.AddressesOf(p, c.Network), audited(c, p)})
 				}
 			}
 		}
@@ -77,7 +88,7 @@ func (r *Region) growthOf(c *ops.Cluster) []growth {
 
 // growing is the cluster's growth in the pools that are audited.
 func (s *subject) growing() []growth {
-	return seq.Filter(s.region.growthOf(&s.Cluster), func(g growth) bool { return audited(&s.Cluster, *g.pool) })
+	return seq.Filter(s.region.growthOf(&s.Cluster), func(g growth) bool { return g.audited })
 }
 
 // claimsOf lists the claims of some clusters by limit. takes says what one node takes of each limit.
@@ -85,7 +96,7 @@ func (r *Region) claimsOf(clusters []*ops.Cluster, takes func(g growth, take fun
 	all := map[string][]claim{}
 	for _, c := range clusters {
 		for _, g := range r.growthOf(c) {
-			takes(g, func(of string, amount int) { all[of] = append(all[of], claim{c, g.more() * amount}) })
+			takes(g, func(of string, amount int) { all[of] = append(all[of], g.claim(c, amount)) })
 		}
 	}
 	return all
@@ -141,17 +152,18 @@ func quotaLimits(s *subject) (findings []Finding) {
 	if !known || !quotas.Known() {
 		return nil
 	}
+	const checkQuota = "Compare the pool's maximum with its quota in the Azure portal."
 	for _, g := range growing {
 		size, listed := sizes.find(g.Size)
 		if !listed {
-			s.doubt("the vCPUs of "+g.Size, "Azure does not list that size in %s", s.Cluster.Location)
+			s.doubt("the vCPUs of "+g.Size, checkQuota, "Azure does not list that size in %s", s.Cluster.Location)
 			continue
 		}
 		var limits []shortage
 		for _, name := range size.QuotaNames(g.pool.Spot) {
 			l := s.region.quotas.get(name, func() limit { return s.quota(name, sizes, quotas.Value) })
 			if l.name == "" {
-				s.doubt("the quota "+name, "Azure does not list it in %s", s.Cluster.Location)
+				s.doubt("the quota "+name, checkQuota, "Azure does not list it in %s", s.Cluster.Location)
 				continue
 			}
 			limits = append(limits, shortage{l, max(1, size.VCPUs)})
@@ -199,7 +211,7 @@ func (s *subject) quota(name string, sizes catalogue, quotas ops.Quotas) limit {
 	return l
 }
 
-// assumedAddresses are taken for granted in the subnet that AKS made, which is usually a /16, to save two requests for each cluster.
+// assumedAddresses are what a Quick audit takes for granted in the subnet that AKS made, which is usually a /16.
 const assumedAddresses = 1 << 14
 
 func takeAddresses(g growth, take func(string, int)) {
@@ -234,7 +246,7 @@ func subnetLimits(s *subject) (findings []Finding) {
 
 func (s *subject) podRange() limit {
 	c := &s.Cluster
-	claims := seq.Map(s.region.growthOf(c), func(g growth) claim { return claim{c, g.more()} })
+	claims := seq.Map(s.region.growthOf(c), func(g growth) claim { return g.claim(c, 1) })
 	return limit{
 		name: "the pod range " + c.Network.PodCIDR, unit: "blocks of /24", used: c.Nodes(), size: check.PodRangeNodes(c.Network),
 		raise: "Expand the pod range, or move workloads to another cluster.",
@@ -251,7 +263,8 @@ func (s *subject) subnet(id string) limit {
 		if network := s.Cluster.Network; network.Plugin == "azure" && !network.Overlay {
 			perNode += 250 // the most pods that a node can have
 		}
-		if !r.Thorough && s.Cluster.Nodes()*perNode+seq.Sum(own, func(c claim) int { return c.amount }) <= assumedAddresses {
+		if r.Quick && s.Cluster.Nodes()*perNode+seq.Sum(own, func(c claim) int { return c.amount }) <= assumedAddresses {
+			s.assumedSubnet = true
 			return limit{}
 		}
 	}
@@ -261,7 +274,7 @@ func (s *subject) subnet(id string) limit {
 	}
 	usage, err := network.Value.Subnet(id)
 	if err != nil {
-		s.doubt(facts.Subnets.Phrase(id), "%s", err)
+		s.doubt("the size of "+facts.Subnets.Phrase(id), "Compare the pool's maximum with the subnet's free addresses in the Azure portal.", "%s", err)
 		return limit{}
 	}
 	l := limit{name: facts.Subnets.Phrase(id), unit: "addresses", used: usage.Used, size: usage.Limit, raise: "Rotate the pool into a larger subnet."}

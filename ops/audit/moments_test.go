@@ -21,7 +21,7 @@ func findingsOf(t *testing.T, name string, k *ops.Kube) []Finding {
 	}
 	set := &facts.Set{Now: time.Now()}
 	facts.Kubernetes.Put(set, "", ops.ReadingOf(k, nil))
-	return new(Region).Audit(set, []*Rule{rule}, nil, func([]facts.ID) {}).Findings
+	return (&Region{Memory: &Memory{}}).Audit(set, []*Rule{rule}, nil, func([]facts.ID) {}).Findings
 }
 
 func TestACordonIsLeftOverAfterADayUnlessTheNodeIsSick(t *testing.T) {

@@ -27,14 +27,14 @@ func singleSystemNode(s *subject) []Finding {
 		return nil
 	}
 	p, _ := seq.Find(system, func(p ops.Pool) bool { return fewestNodes(p) == 1 })
-	const risk = "While that node is down, so are the cluster's DNS and metrics, and AKS requires two nodes."
+	const risk = "While that node is down, so are the cluster's DNS and metrics. AKS requires two."
 	f := Finding{
 		Severity: High, Pool: p.Name, Brief: "one System node", Fix: "Give the pool at least two nodes.",
-		Message: fmt.Sprintf("System pool %s has one node. %s", p.Name, risk),
+		Message: fmt.Sprintf("Pool %s has the cluster's only System node. %s", p.Name, risk),
 	}
 	if p.Count > 1 {
 		f.Severity, f.Brief = Medium, "may shrink to one System node"
-		f.Message = fmt.Sprintf("The autoscaler may shrink System pool %s to one node. %s", p.Name, risk)
+		f.Message = fmt.Sprintf("The autoscaler may shrink pool %s until the cluster has one System node. %s", p.Name, risk)
 	}
 	part, label := partsOf(p)[0], "Scale "+p.Name+" to 2 nodes"
 	if a := &part.Autoscaler; a.On {
@@ -51,7 +51,7 @@ func burstableSystemPools(s *subject) (findings []Finding) {
 		for _, part := range seq.Filter(partsOf(p), func(part ops.SizeCount) bool { return ops.SizeFamily(part.Size) == "B" }) {
 			f := Finding{
 				Severity: Medium, Pool: p.Name, Brief: "burstable System nodes",
-				Message: fmt.Sprintf("System pool %s has the burstable size %s, which AKS does not support there. When a node runs out of CPU credits, the cluster's DNS slows down with it.", p.Name, part.Size),
+				Message: fmt.Sprintf("Pool %s has the burstable size %s, which AKS does not support in a System pool. When a node runs out of CPU credits, the cluster's DNS slows down with it.", p.Name, part.Size),
 			}
 			f.Fix, f.Offers = s.otherSize(p, part)
 			findings = append(findings, f)
@@ -70,7 +70,7 @@ func singleZones(s *subject) []Finding {
 			p.Spec.Has(props.PlacementGroup) || p.Spec.Has(props.HostGroup) || spansZones(s.zonesOfPeers(p)) {
 			return nil
 		}
-		sizes, known := s.catalogue()
+		sizes, known := s.catalogueFor(p.Size)
 		size, listed := sizes.find(p.Size)
 		if !known || sizes.zones < regionZones || listed && len(size.Zones) < 2 {
 			return nil

@@ -16,10 +16,14 @@ import (
 
 // catalogue is the region's sizes, indexed because a fleet looks up thousands.
 type catalogue struct {
-	all    ops.Sizes
-	byName map[string]ops.Size
-	zones  int // that the region has
+	all        ops.Sizes
+	byName     map[string]ops.Size
+	zones      int // that the region has
+	comparable *memo[string, []ops.Size]
 }
+
+// catalogueID has no subscription if the catalogue is that of AnySubscription.
+type catalogueID struct{ subscription, location string }
 
 func (c catalogue) find(name string) (ops.Size, bool) {
 	size, listed := c.byName[strings.ToLower(name)]
@@ -42,18 +46,33 @@ func (s *subject) anyCatalogue() (sizes catalogue, known bool) {
 	}) {
 		return sizes, true
 	}
-	return s.catalogue()
+	return s.catalogueAt("")
 }
 
-func (s *subject) catalogue() (_ catalogue, known bool) { return s.catalogueAt("") }
+// catalogueFor is the subscription's own catalogue. A Quick audit makes do with any in which the size has no restriction.
+func (s *subject) catalogueFor(name string) (sizes catalogue, known bool) {
+	if s.region.Quick {
+		if s.Optional(func() { sizes, _ = s.catalogueAt(AnySubscription) }) {
+			return sizes, false
+		}
+		if size, listed := sizes.find(name); listed && !size.Restricted && len(size.RestrictedZones) == 0 {
+			return sizes, true
+		}
+	}
+	return s.catalogueAt("")
+}
 
 func (s *subject) catalogueAt(key string) (_ catalogue, known bool) {
 	sizes := facts.Sizes.At(s.Set, key)
 	if !sizes.Known() {
 		return catalogue{}, false
 	}
-	return s.region.sizes.get(key, func() catalogue {
-		c := catalogue{all: sizes.Value, byName: map[string]ops.Size{}}
+	id := catalogueID{location: strings.ToLower(s.Cluster.Location)}
+	if key != AnySubscription {
+		id.subscription = s.Cluster.ID.Subscription
+	}
+	return s.region.catalogues.get(id, func() catalogue {
+		c := catalogue{all: sizes.Value, byName: map[string]ops.Size{}, comparable: &memo[string, []ops.Size]{}}
 		for _, size := range c.all {
 			c.byName[strings.ToLower(size.Name)], c.zones = size, max(c.zones, len(size.Zones)+len(size.RestrictedZones))
 		}
@@ -64,7 +83,7 @@ func (s *subject) catalogueAt(key string) (_ catalogue, known bool) {
 func retiringSizes(s *subject) (findings []Finding) {
 	for _, p := range s.pools {
 		for _, part := range partsOf(p) {
-			series := lifecycle.OfSize(part.Size)
+			series := s.region.series.get(part.Size, func() lifecycle.Series { return lifecycle.OfSize(part.Size) })
 			if !series.Retiring() {
 				continue
 			}
@@ -79,7 +98,7 @@ func retiringSizes(s *subject) (findings []Finding) {
 				f.Message += " It already grants no more quota for the series."
 			}
 			var recommended string
-			if series.Successors != "" {
+			if series.Successors != "" && (!p.System() || !strings.Contains(series.Successors, "Bsv2")) { // no System pool should be burstable
 				recommended = "Azure recommends " + series.Successors + "."
 			}
 			f.Fix, f.Offers = s.otherSize(p, part)
@@ -119,7 +138,7 @@ func (s *subject) successor(p ops.Pool, part ops.SizeCount) (from, to ops.Size, 
 	var sizes catalogue
 	var quotas ops.Reading[ops.Quotas]
 	// Only an offer depends on these two, so it is no gap if they are unreadable.
-	if s.Optional(func() { sizes, _ = s.catalogue(); quotas = facts.Quotas.Get(s.Set) }) {
+	if s.Optional(func() { sizes, _ = s.catalogueFor(part.Size); quotas = facts.Quotas.Get(s.Set) }) {
 		return from, to, false
 	}
 	if from, found = sizes.find(part.Size); !found {
@@ -127,7 +146,7 @@ func (s *subject) successor(p ops.Pool, part ops.SizeCount) (from, to ops.Size, 
 	}
 	// All pools of this size share a first selection, for which only the kind of OS disk matters.
 	disk := props.Set(props.DiskType, p.Spec.Text(props.DiskType))
-	candidates := s.region.comparable.get(from.Name+disk.JSON, func() []ops.Size {
+	candidates := sizes.comparable.get(from.Name+disk.JSON, func() []ops.Size {
 		return sizing.Need{Pool: ops.Pool{Spec: props.Edits{disk}.Spec()}, Size: from}.Comparable(sizes.all, nil)
 	})
 	need := sizing.Need{Pool: p, Size: from}

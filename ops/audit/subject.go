@@ -2,6 +2,8 @@ package audit
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,20 +21,26 @@ import (
 // Region is all the clusters of one subscription in one region. They share quotas and networks, so the facts about those must be
 // the same in each cluster's set. It is safe for concurrent use.
 type Region struct {
-	// Only the Joint rules read these two, so the others may run before they are set. Thorough
-	// allows a request for each cluster where a safe assumption would otherwise do.
+	*Memory
+	// Clusters are read only by the Joint rules, so the others may run before they are set.
 	Clusters []*ops.Cluster
-	Thorough bool
+	// Quick saves a large fleet's requests: it assumes the size of a subnet that AKS made, and borrows another subscription's VM sizes.
+	Quick bool
 
-	sizes       memo[string, catalogue]
 	allListed   memo[struct{}, bool]
 	growths     memo[reading, []growth]
-	systemMoves memo[string, []ops.Offer]
 	quotaClaims memo[struct{}, map[string][]claim]
 	quotas      memo[string, limit]
 	netClaims   memo[struct{}, map[string][]claim]
 	subnets     memo[string, limit]
-	comparable  memo[string, []ops.Size]
+}
+
+// Memory holds what the regions of one audit have worked out, since most pools of a fleet have the same sizes and images.
+type Memory struct {
+	catalogues  memo[catalogueID, catalogue]
+	series      memo[string, lifecycle.Series]
+	images      memo[string, nodeImage]
+	systemMoves memo[string, []ops.Offer]
 }
 
 // reading is one read of a cluster. A partial one may be followed by another.
@@ -58,10 +66,16 @@ type subject struct {
 	region *Region
 	pools  []ops.Pool // those that are audited
 	doubts []Gap      // of the rule that is being applied
+
+	assumedSubnet bool
 }
 
 func (r *Region) subject(set *facts.Set) *subject {
-	return &subject{Set: set, region: r, pools: seq.Filter(set.Cluster.Pools, func(p ops.Pool) bool { return audited(&set.Cluster, p) })}
+	s := &subject{Set: set, region: r, pools: set.Cluster.Pools}
+	if leftOut := func(p ops.Pool) bool { return !audited(&set.Cluster, p) }; slices.ContainsFunc(s.pools, leftOut) {
+		s.pools = slices.DeleteFunc(slices.Clone(s.pools), leftOut)
+	}
+	return s
 }
 
 // audited reports whether a pool is the operator's to change.
@@ -73,14 +87,14 @@ func (s *subject) apply(rule *Rule) (findings []Finding, gaps []Gap, loading boo
 	s.doubts = nil
 	misses := s.Track(func() { findings = rule.judge(s) })
 	for _, miss := range misses.Failed() {
-		s.doubt(miss.Phrase, "%s", miss.Err.Error())
+		s.doubts = append(s.doubts, Gap{Source: miss.Phrase, Reason: miss.Err.Error()})
 	}
 	return findings, s.doubts, misses.Loading()
 }
 
 // doubt records that the rule could not judge something. A fact that is unreadable is recorded without this.
-func (s *subject) doubt(source, format string, args ...any) {
-	s.doubts = append(s.doubts, Gap{Source: source, Reason: fmt.Sprintf(format, args...)})
+func (s *subject) doubt(what, fix, format string, args ...any) {
+	s.doubts = append(s.doubts, Gap{Source: what, Fix: fix, Reason: fmt.Sprintf(format, args...)})
 }
 
 // eachPool collects the findings of a rule that has at most one for a pool.
@@ -149,9 +163,19 @@ func (s *subject) withPossibleOffers(f Finding) Finding {
 		return why == ""
 	})
 	if len(f.Offers) == 0 && obstacle != "" {
-		f.Fix = txt.Sentences(f.Fix, "akspool cannot do that now, because "+strings.TrimRight(obstacle, ".")+".")
+		f.Fix = txt.Sentences(f.Fix, "akspool cannot do that now, because "+s.completeCommands(strings.TrimRight(obstacle, "."))+".")
 	}
 	return f
+}
+
+var shortCommand = regexp.MustCompile("`az aks [a-z]+( -[^`]*)?`")
+
+// completeCommands adds the cluster to the az commands of a refusal, so that they can be copied and run.
+func (s *subject) completeCommands(refusal string) string {
+	return shortCommand.ReplaceAllStringFunc(refusal, func(short string) string {
+		words := strings.Fields(strings.Trim(short, "`"))
+		return s.azAKS(words[2], words[3:]...)
+	})
 }
 
 // command is a command line as it stands in a fix.

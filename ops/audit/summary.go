@@ -23,6 +23,8 @@ type Summary struct {
 	Findings []Finding // that count
 	Gaps     []Finding // of the rule Unread
 	Silenced []Finding
+
+	stopped, assumedSubnets int // clusters
 }
 
 // Summarize adds up the reports of one cluster or, if that is zero, of the fleet.
@@ -31,6 +33,8 @@ func Summarize(reports []Report, cluster ops.ClusterID, at time.Time) Summary {
 	if cluster.IsZero() {
 		s.Subject = txt.Plural(seq.Count(reports, Report.EndsCluster), "cluster")
 	}
+	s.stopped = seq.Count(reports, func(r Report) bool { return r.Stopped && r.Last })
+	s.assumedSubnets = seq.Count(reports, func(r Report) bool { return r.AssumedSubnet })
 	for _, f := range Findings(reports) {
 		if f.Silenced == "" {
 			s.Findings = append(s.Findings, f)
@@ -49,11 +53,11 @@ func (g Gap) entry() Finding {
 	if len(g.Rules) > 0 {
 		missed = "Findings of " + strings.Join(g.Rules, ", ") + " may be missing."
 	}
-	return Finding{
-		Rule: Unread, Cluster: g.Cluster, Brief: "could not read " + g.Source,
-		Message: "akspool could not read " + g.Source + ": " + strings.TrimRight(g.Reason, ". ") + ". " + missed,
-		Fix:     "Remove the cause, and audit again. `akspool doctor` checks the login, its rights and the connections.",
+	brief, fix := "could not read "+g.Source, "Remove the cause, and audit again. `akspool doctor` checks the login, its rights and the connections."
+	if g.Fix != "" {
+		brief, fix = "does not know "+g.Source, g.Fix
 	}
+	return Finding{Rule: Unread, Cluster: g.Cluster, Brief: brief, Fix: fix, Message: "akspool " + brief + ": " + strings.TrimRight(g.Reason, ". ") + ". " + missed}
 }
 
 // Entries are the findings, then the gaps, and then on request what is silenced.
@@ -91,7 +95,7 @@ func (s Summary) Verdict() string {
 	return txt.Sentences(found, s.Caveats(), s.Omitted)
 }
 
-// Caveats count the gaps and the silenced findings, if there are any.
+// Caveats count the gaps, the silenced findings and what was left out, if there are any.
 func (s Summary) Caveats() string {
 	var unread, silenced string
 	if len(s.Gaps) > 0 {
@@ -100,7 +104,20 @@ func (s Summary) Caveats() string {
 	if len(s.Silenced) > 0 {
 		silenced = "The configuration silences " + txt.Plural(len(s.Silenced), "finding") + "."
 	}
-	return txt.Sentences(unread, silenced)
+	return txt.Sentences(unread, s.LeftOut(), silenced)
+}
+
+// LeftOut says what akspool did not try to read.
+func (s Summary) LeftOut() string {
+	var stopped, assumed string
+	if s.stopped > 0 {
+		stopped = "The pods, nodes and autoscalers of " + txt.Plural(s.stopped, "stopped cluster") + " were not audited."
+	}
+	if s.assumedSubnets > 0 {
+		assumed = fmt.Sprintf("In %s, the subnet that AKS made is assumed to have %d addresses. An audit of one cluster, or with all rules, reads it.",
+			txt.Plural(s.assumedSubnets, "cluster"), assumedAddresses)
+	}
+	return txt.Sentences(stopped, assumed)
 }
 
 // Grade is the severity's name, or Unread for a gap.

@@ -46,7 +46,7 @@ func (s *subject) due(st standing) bool {
 func kubernetesSupport(s *subject) []Finding {
 	c := s.Cluster
 	if len(ops.VersionParts(c.Version)) < 2 {
-		s.doubt("the cluster's Kubernetes version", "Azure reports it as %q", c.Version)
+		s.doubt("the cluster's Kubernetes version", "Look it up with "+s.azAKS("show")+".", "Azure reports it as %q", c.Version)
 		return nil
 	}
 	releases := facts.Releases.Get(s.Set)
@@ -80,7 +80,7 @@ func (s *subject) supportOf(who, minor string, releases []ops.Release) *Finding 
 		// The end of a version that Azure lists after others is months away, even if the calendar lacks it.
 		oldest, _ := seq.Find(releases, func(r ops.Release) bool { return r.Covers(s.Cluster.LongTerm) })
 		if st.ends == "" && (!st.listed || oldest.Minor == minor) {
-			s.doubt("the end of support of Kubernetes "+minor, "it is not among the dates that this akspool knows, so update akspool")
+			s.doubt("the end of support of Kubernetes "+minor, "Update akspool.", "that version is newer than its release calendar")
 		}
 		return nil
 	}
@@ -128,6 +128,8 @@ func (s *subject) clusterUpgrade(minor string, releases []ops.Release) string {
 		fix = "Upgrade the control plane and the pools with " + s.azAKS("upgrade", "--kubernetes-version", cmp.Or(next.Patch, next.Minor)) + "."
 		if st := s.standingOf(next.Minor, c.LongTerm, releases); s.due(st) {
 			fix += " Then upgrade again, because the support of " + next.Minor + " is ending too."
+		} else if st.ends != "" {
+			fix += " Kubernetes " + next.Minor + " is supported until " + st.ends + "."
 		}
 	}
 	if c.Stopped {

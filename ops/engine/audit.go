@@ -16,7 +16,7 @@ import (
 	"akspool/ops/watch"
 )
 
-// fewClusters is the size of a fleet up to which an audit may make requests of Azure for each cluster.
+// fewClusters is the size of a fleet up to which an audit may make requests of Azure for all clusters at once.
 const fewClusters = 20
 
 // AuditScope says what to audit. The zero value lists the fleet, and applies every rule to all of it.
@@ -33,9 +33,12 @@ type auditor struct {
 	*sharedReads
 	single, joint, ofKubernetes []*audit.Rule
 	reports                     chan audit.Report
+	memory                      audit.Memory
 
 	listing sync.Mutex                // guards the rest
 	regions map[string]*audit.Region  // by place
+	quick   bool                      // for the regions; it is settled before the first of them is made
+	held    []ops.Cluster             // those that were listed before that
 	begun   map[row]chan audit.Report // the reports of the single rules
 }
 
@@ -105,7 +108,7 @@ func (a *auditor) list(ctx context.Context, scope AuditScope) (audited, all []*o
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		fleet = watch.List(ctx, tapped{a.opts.Azure, func(c ops.Cluster) { a.begin(ctx, c) }}, directory)
+		fleet = watch.List(ctx, tapped{a.opts.Azure, func(c ops.Cluster) { a.listed(ctx, c) }}, directory)
 	}
 	for _, gap := range unlisted(fleet) {
 		gaps = append(gaps, audit.Gap{Source: gap.Source, Reason: gap.Reason})
@@ -113,14 +116,30 @@ func (a *auditor) list(ctx context.Context, scope AuditScope) (audited, all []*o
 	return fleet.Clusters, fleet.Clusters, gaps, ctx.Err()
 }
 
-// begin applies the rules that need no other cluster, unless that has begun. It is called while the listing is still waiting for
-// Azure. The first cluster of each region also starts the reads for the joint rules.
+// listed begins a cluster's audit while the listing is still waiting for Azure, unless the size of the fleet matters and is not known.
+func (a *auditor) listed(ctx context.Context, c ops.Cluster) {
+	ready := []ops.Cluster{c}
+	a.listing.Lock()
+	if len(a.ofKubernetes) == 0 && !a.quick {
+		a.held, ready = append(a.held, c), nil
+		if a.quick = len(a.held) > fewClusters; a.quick {
+			ready = a.held
+		}
+	}
+	a.listing.Unlock()
+	for _, c := range ready {
+		a.begin(ctx, c)
+	}
+}
+
+// begin applies the rules that need no other cluster, unless that has begun. The first cluster of each region also starts the
+// reads for the joint rules.
 func (a *auditor) begin(ctx context.Context, c ops.Cluster) (*audit.Region, <-chan audit.Report) {
 	a.listing.Lock()
 	defer a.listing.Unlock()
 	place, key := placeOf(&c), row{c.ID, c.ReadAt}
 	if a.regions[place] == nil {
-		a.regions[place] = &audit.Region{}
+		a.regions[place] = &audit.Region{Memory: &a.memory, Quick: a.quick}
 		for _, id := range seq.Filter(audit.Wanted(&c, a.joint, time.Now()), ofRegion) {
 			a.start(ctx, &c, id)
 		}
@@ -135,23 +154,31 @@ func (a *auditor) begin(ctx context.Context, c ops.Cluster) (*audit.Region, <-ch
 }
 
 func (a *auditor) audit(ctx context.Context, audited, all []*ops.Cluster) {
+	early, paced := a.joint, a.ofKubernetes
+	if len(audited) > fewClusters {
+		a.quick = len(paced) == 0
+		if !a.quick { // a subnet that AKS made takes requests for each cluster, as Kubernetes does
+			readsNetworks := func(r *audit.Rule) bool { return r.Reads(facts.Networks) }
+			early, paced = slices.DeleteFunc(slices.Clone(early), readsNetworks), slices.Concat(paced, seq.Filter(early, readsNetworks))
+		}
+	}
 	for _, clusters := range seq.Group(all, placeOf) {
 		region, _ := a.begin(ctx, *clusters[0])
-		region.Clusters, region.Thorough = clusters, len(audited) <= fewClusters
+		region.Clusters = clusters
 	}
 	var auditing sync.WaitGroup
 	defer auditing.Wait()
 	var running []*ops.Cluster // those to which the rules of Kubernetes apply
 	reported := map[*ops.Cluster]chan struct{}{}
 	for _, c := range audited {
-		done, last := make(chan struct{}), len(a.ofKubernetes) == 0 || c.Stopped
+		done, last := make(chan struct{}), len(paced) == 0 || c.Stopped
 		if reported[c] = done; !last {
 			running = append(running, c)
 		}
 		auditing.Go(func() {
 			defer close(done)
 			region, single := a.begin(ctx, *c)
-			report := a.apply(ctx, region, &facts.Set{Cluster: a.whole(ctx, *c)}, a.joint)
+			report := a.apply(ctx, region, &facts.Set{Cluster: a.whole(ctx, *c)}, early)
 			report.Add(<-single)
 			report.Last = last
 			a.reports <- report
@@ -160,7 +187,7 @@ func (a *auditor) audit(ctx context.Context, audited, all []*ops.Cluster) {
 	// The survey paces the requests for credentials, and finds the clusters that do not answer before they can take a turn.
 	turns := semaphore.NewWeighted(parallelDiagnoses)
 	a.survey.Sweep(ctx, running, func(c *ops.Cluster, signs ops.Reading[*ops.Signs]) {
-		report := a.inside(ctx, *c, signs.Err, turns)
+		report := a.inside(ctx, *c, paced, signs.Err, turns)
 		report.Last = true
 		<-reported[c]
 		a.reports <- report
@@ -179,7 +206,7 @@ func (a *auditor) whole(ctx context.Context, c ops.Cluster) ops.Cluster {
 }
 
 // inside applies the rules that need Kubernetes. It holds one of the turns for as long as the cluster's pods are in memory.
-func (a *auditor) inside(ctx context.Context, c ops.Cluster, unreachable *errs.Error, turns *semaphore.Weighted) audit.Report {
+func (a *auditor) inside(ctx context.Context, c ops.Cluster, rules []*audit.Rule, unreachable *errs.Error, turns *semaphore.Weighted) audit.Report {
 	set, kube := &facts.Set{Cluster: a.whole(ctx, c)}, ops.Reading[*ops.Kube]{Err: unreachable}
 	if unreachable == nil {
 		if kube.Err = errs.From(turns.Acquire(ctx, 1)); kube.Err == nil {
@@ -191,7 +218,8 @@ func (a *auditor) inside(ctx context.Context, c ops.Cluster, unreachable *errs.E
 		}
 	}
 	facts.Kubernetes.Put(set, "", kube)
-	return a.apply(ctx, &audit.Region{}, set, a.ofKubernetes)
+	region, _ := a.begin(ctx, c)
+	return a.apply(ctx, region, set, rules)
 }
 
 func (a *auditor) apply(ctx context.Context, region *audit.Region, set *facts.Set, rules []*audit.Rule) (report audit.Report) {

@@ -84,7 +84,7 @@ systems:
     ends: 2027-03-17
     removed: 2027-03-17
     successors: [Ubuntu2404, Ubuntu2204]
-    advice: Move to a later Ubuntu, which an upgrade to Kubernetes 1.35 or later brings.
+    advice: Move to a later Ubuntu, by a change of the OS SKU or an upgrade to Kubernetes 1.35 or later.
     source: https://github.com/Azure/AKS/issues/4874
   - name: Ubuntu 22.04
     release: Ubuntu2204
@@ -92,7 +92,7 @@ systems:
     ends: 2027-06-30
     removed: 2028-04-30
     successors: [Ubuntu, Ubuntu2404]
-    advice: Move to Ubuntu 24.04, which needs Kubernetes 1.32 or later and has no FIPS image.
+    advice: Move to Ubuntu 24.04, which needs Kubernetes 1.32 or later.
     source: https://github.com/Azure/AKS/issues/5701
   - name: Windows Server 2022
     release: Windows2022

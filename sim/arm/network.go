@@ -1,7 +1,6 @@
 package arm
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -31,7 +30,10 @@ func networkOf(subnet string) string { return path.Dir(path.Dir(subnet)) }
 // addresses are what so many nodes of a pool take, by subnet ID in lower case:
 // https://learn.microsoft.com/azure/aks/concepts-network-ip-address-planning
 func (c *cluster) addresses(s poolSpec, nodes int) map[string]int {
-	subnet := strings.ToLower(cmp.Or(s.VnetSubnetID, c.ownNetwork()+"/subnets/aks-subnet"))
+	subnet := strings.ToLower(s.VnetSubnetID)
+	if subnet == "" {
+		subnet = strings.ToLower(c.ownNetwork() + "/subnets/aks-subnet")
+	}
 	taken := map[string]int{subnet: nodes}
 	switch {
 	case s.PodSubnetID != "":

@@ -86,7 +86,7 @@ func TestNodePatchesHonourVersionsAndPoolLabels(t *testing.T) {
 		cordon := `{"metadata":{"resourceVersion":"` + r.Nodes()[0].ResourceVersion + `","labels":{"mine":"yes"}},"spec":{"unschedulable":true}}`
 		node, err := patch(cordon)
 		r.must(err)
-		same(r, "taints", node.Spec.Taints, []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}})
+		same(r, "taints", node.Spec.Taints, []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule, TimeAdded: new(metav1.Now().Rfc3339Copy())}})
 		_, err = patch(cordon)
 		same(r, "stale patch conflicts", apierrors.IsConflict(err), true)
 		_, err = patch(`{"metadata":{"labels":{"team":null}}}`)

@@ -219,10 +219,11 @@ func applyAzureFields(obj, was, own *corev1.Node) {
 	}
 	obj.Labels = labels.Merge(obj.Labels, own.Labels)
 	obj.Spec.ProviderID, obj.Status = own.Spec.ProviderID, own.Status
+	following := conditionTaints(obj)
 	byHand := slices.DeleteFunc(obj.Spec.Taints, func(t corev1.Taint) bool {
 		return hasTaint(was.Spec.Taints, t) || hasTaint(own.Spec.Taints, t) || followsCondition(t)
 	})
-	obj.Spec.Taints = slices.Concat(own.Spec.Taints, byHand, conditionTaints(obj))
+	obj.Spec.Taints = slices.Concat(own.Spec.Taints, byHand, following)
 }
 
 func followsCondition(t corev1.Taint) bool {
@@ -252,7 +253,7 @@ func (c *Cluster) keepLiftedTaints(n *node, next *corev1.Node) {
 func conditionTaints(obj *corev1.Node) []corev1.Taint {
 	var taints []corev1.Taint
 	if obj.Spec.Unschedulable {
-		taints = append(taints, cordonTaint)
+		taints = append(taints, cordonSince(obj, metav1.Now().Rfc3339Copy()))
 	}
 	for _, condition := range obj.Status.Conditions {
 		if key := pressureTaints[condition.Type]; key != "" && faulty(condition) {
@@ -270,6 +271,19 @@ func conditionTaints(obj *corev1.Node) []corev1.Taint {
 }
 
 var cordonTaint = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+
+// cordonSince is the cordon's taint with the time that it has on the node, or else the given one. The controller dates its taints:
+// https://github.com/kubernetes/kubernetes/blob/046d201c45cebd19eb1fc4612426761c64802825/pkg/controller/util/node/controller_utils.go
+func cordonSince(obj *corev1.Node, since metav1.Time) corev1.Taint {
+	for _, t := range obj.Spec.Taints {
+		if t.MatchTaint(&cordonTaint) && t.TimeAdded != nil {
+			return t
+		}
+	}
+	taint := cordonTaint
+	taint.TimeAdded = &since
+	return taint
+}
 
 func hasTaint(taints []corev1.Taint, taint corev1.Taint) bool {
 	return slices.ContainsFunc(taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })

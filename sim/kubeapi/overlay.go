@@ -39,6 +39,9 @@ func mergeNode(obj, overlay *corev1.Node) {
 	obj.Labels = labels.Merge(obj.Labels, overlay.Labels)
 	obj.Annotations = labels.Merge(obj.Annotations, overlay.Annotations)
 	obj.Spec.Unschedulable = obj.Spec.Unschedulable || overlay.Spec.Unschedulable
+	if overlay.Spec.Unschedulable && !hasTaint(obj.Spec.Taints, cordonTaint) {
+		obj.Spec.Taints = append(obj.Spec.Taints, cordonSince(overlay, obj.CreationTimestamp))
+	}
 	for _, taint := range overlay.Spec.Taints {
 		if !hasTaint(obj.Spec.Taints, taint) {
 			obj.Spec.Taints = append(obj.Spec.Taints, taint)

@@ -94,6 +94,12 @@ func TestAutoscalerQuota(t *testing.T) {
 		s.findsIn(engine.AuditScope{Cluster: new(s.operator.Cluster())})
 	})
 
+	managed := kept(web, apps(estate.Autoscaled(3, 5)))
+	managed.Pools[0] = estate.Pool("managed", "D4s_v5", 3, estate.Autoscaled(3, 10), estate.Props{"mode": "ManagedSystem"})
+	setting{Settings: quota(24 + 28)}.tell(t, "beside a pool that AKS manages, which keeps its share", []estate.Cluster{managed}, func(s *story) {
+		s.says(s.findsIn(engine.AuditScope{AzureOnly: true}, "low autoscaler-quota apps")[0], "--max-count 3")
+	})
+
 	var limited sim.Settings
 	limited.Quotas = []arm.Quota{{Name: "Standard_D4s_v3", Limit: 20}, {Name: arm.SpotQuota, Limit: 8}}
 	setting{Settings: limited}.tell(t, "a series that gets no more", []estate.Cluster{kept(web, estate.Pool("apps", "D4s_v3", 3, estate.Autoscaled(3, 10)))}, func(s *story) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +50,10 @@ func TestAFleetTakesNoRequestForEachCluster(t *testing.T) {
 		s.findsIn(engine.AuditScope{AzureOnly: true})
 		requests(s, map[string]int{"kubernetesversions": 4, "skus": 1, "usages": 4, "networks": 4})
 	})
+	setting{}.tell(t, "with findings that need the sizes", fleet(60, 3, kept("", apps(zones("1")))), func(s *story) {
+		s.findsIn(engine.AuditScope{AzureOnly: true}, slices.Repeat([]string{"low one-zone apps"}, 60)...)
+		requests(s, map[string]int{"kubernetesversions": 3, "skus": 1})
+	})
 	setting{}.tell(t, "of fixed size", fleet(60, 3, kept("", apps())), func(s *story) {
 		s.findsIn(engine.AuditScope{AzureOnly: true})
 		requests(s, map[string]int{"kubernetesversions": 3})
@@ -56,6 +61,21 @@ func TestAFleetTakesNoRequestForEachCluster(t *testing.T) {
 	setting{}.tell(t, "through Resource Graph", fleet(40, 20, kept("", apps())), func(s *story) {
 		s.findsIn(engine.AuditScope{AzureOnly: true})
 		requests(s, map[string]int{"kubernetesversions": 20, "resources": 1})
+	})
+}
+
+func TestASubnetThatAKSMadeIsReadOrSaidToBeAssumed(t *testing.T) {
+	var settings sim.Settings
+	settings.Subnets = []arm.Subnet{{Name: "aks-subnet", Addresses: 11}}
+	clusters := append(fleet(20, 1, kept("")), kept(web, apps(estate.Autoscaled(3, 10))))
+	const finding = "medium autoscaler-subnet apps"
+	setting{Settings: settings}.tell(t, "in 20 clusters", clusters[1:], func(s *story) { s.findsIn(engine.AuditScope{AzureOnly: true}, finding) })
+	setting{Settings: settings}.tell(t, "in 21 clusters", clusters, func(s *story) {
+		s.finds(finding)
+		if all, quick := s.verdict(engine.AuditScope{}), s.verdict(engine.AuditScope{AzureOnly: true}); strings.Contains(all, "assumed") ||
+			!strings.Contains(quick, "In 1 cluster, the subnet that AKS made is assumed") {
+			s.Errorf("with all rules: %s\nwith those of Azure: %s", all, quick)
+		}
 	})
 }
 

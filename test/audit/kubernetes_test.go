@@ -74,6 +74,13 @@ func TestEmptyPools(t *testing.T) {
 			})
 		}
 	}
+	pending := func(traits ...m.Option) estate.Cluster {
+		c := idle(estate.Labelled("for", "reports"))
+		c.Objects += m.Deployment("shop/reports", 1, append(traits, m.Requests("64", "1Gi"), m.Tolerates("idle"))...)
+		return c
+	}
+	tell(t, "the only one for a Pending pod", pending(m.Selects("for", "reports")), func(s *story) { s.finds() })
+	tell(t, "one of several for a Pending pod", pending(), func(s *story) { s.finds("low empty-pool idle") })
 	tell(t, "about to be scaled in", idle(estate.Autoscaled(0, 4)), func(s *story) { s.finds() })
 	tell(t, "scaled to zero", idle(estate.Props{"count": 0}), func(s *story) { s.finds() })
 	tell(t, "stopped", idle(estate.Stopped), func(s *story) { s.finds() })
@@ -142,6 +149,14 @@ func TestLeftoverNodes(t *testing.T) {
 		time.Sleep(2 * time.Hour)
 		s.fixes(s.finds("medium leftover-node apps")[0])
 		s.finds()
+	})
+	tell(t, "cordoned", kept(web+"---\n{apiVersion: v1, kind: Node, metadata: {name: apps/0}, spec: {unschedulable: true}}", apps()), func(s *story) {
+		s.fixes(s.finds("low leftover-node apps")[0])
+		s.operator.Does(ops.Change{Kind: ops.Cordon, Nodes: []string{node(s)}})
+		time.Sleep(23 * time.Hour)
+		s.finds()
+		time.Sleep(2 * time.Hour)
+		s.finds("low leftover-node apps")
 	})
 	tell(t, "quarantined", kept(web, apps()), func(s *story) {
 		s.Main().Apply("{apiVersion: v1, kind: Node, metadata: {name: " + node(s) + ", labels: {kubernetes.azure.com/upgrade-status: Quarantined}}, spec: {unschedulable: true}}")

@@ -8,7 +8,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"akspool/ops"
 	"akspool/ops/audit"
+	"akspool/ops/engine"
 	"akspool/ops/lifecycle"
 	"akspool/sim"
 	"akspool/sim/arm"
@@ -43,6 +45,9 @@ func TestClustersThatAKSManagesOrThatAreStoppedHaveNoFinding(t *testing.T) {
 		if s.finds(); len(s.Calls("POST", "listClusterUserCredential")) > 0 {
 			s.Error("a stopped cluster was asked for its pods")
 		}
+		if verdict := s.verdict(engine.AuditScope{}); !strings.Contains(verdict, "of 1 stopped cluster were not audited") {
+			s.Errorf("the verdict is %q", verdict)
+		}
 	})
 }
 
@@ -74,7 +79,7 @@ func TestKubernetesSupport(t *testing.T) {
 	}
 	const finding = "high kubernetes-support"
 	setting{}.tell(t, "ended", on("1.33.5"), func(s *story) {
-		s.says(s.finds(finding)[0], "deadline=2026-07-31", "From 2027-06-01", "--k8s-support-plan AKSLongTermSupport",
+		s.says(s.finds(finding)[0], "deadline=2026-07-31", "From 2027-06-01", "1.35 is supported until 2027-03-31", "--k8s-support-plan AKSLongTermSupport",
 			"`az aks upgrade --subscription "+estate.Subscription+" --resource-group rg-main --name aks-main --kubernetes-version 1.35.0`")
 	})
 	setting{}.tell(t, "the same version under long-term support", on("1.33.5", estate.LongTerm), func(s *story) { s.finds() })
@@ -141,7 +146,12 @@ func TestOldNodeImages(t *testing.T) {
 	tell(t, "in a stopped pool", kept("", old.With(estate.Stopped)), func(s *story) {
 		s.says(s.finds("high node-image apps")[0], "pool apps is stopped", "akspool start", "!akspool upgrade")
 	})
-	tell(t, "without a date", kept(web, apps(image("custom"))), func(s *story) { s.finds("unread the date of pool apps's node image") })
+	tell(t, "without a date", kept(web, apps(image("custom"))), func(s *story) {
+		s.finds("unread the date of pool apps's node image")
+		entry := audit.Summarize(s.reports(engine.AuditScope{}), ops.ClusterID{}, time.Now()).Gaps[0]
+		s.says(entry, "does not know the date", "silence the rule", "!doctor")
+	})
+	tell(t, "in a stopped cluster", kept("", old).With(estate.Stopped), func(s *story) { s.says(s.finds("high node-image apps")[0], "`az aks start --subscription") })
 }
 
 func TestRetiringOperatingSystems(t *testing.T) {
@@ -159,6 +169,7 @@ func TestRetiringOperatingSystems(t *testing.T) {
 		"Ubuntu 22.04 by choice":    {kept(web, apps(sku("Ubuntu2204"))), "2027-04-15", "medium", "update --os-sku Ubuntu"},
 		"behind its control plane":  {longTerm("1.35.0", apps(estate.Props{"orchestratorVersion": "1.34"})), "2027-06-15", "high", "upgrade --kubernetes-version 1.35.0"},
 		"Azure Linux 2.0":           {longTerm("1.31.13", apps(estate.AzureLinux)), "2026-06-01", "high", "update --os-sku AzureLinux3"},
+		"under its former name":     {longTerm("1.31.13", apps(sku("CBLMariner"))), "2026-06-01", "high", "rotate --os-sku AzureLinux3"},
 		"an image from before":      {kept(web, apps(image("AKSUbuntu-2204gen2containerd-202612.20.0"))), today, "low", "upgrade --node-image-only"},
 		"Flatcar":                   {kept(web, apps(sku("Flatcar"))), today, "high", "rotate --os-sku AzureContainerLinux"},
 		"OS Guard":                  {kept(web, apps(sku("AzureLinuxOSGuard"))), today, "high", "rotate --os-sku AzureContainerLinux"},
@@ -175,6 +186,14 @@ func TestRetiringOperatingSystems(t *testing.T) {
 		})
 	}
 	tell(t, "Windows Server 2022 is not due yet", kept("", estate.Pool("win", "D4s_v5", 0, estate.Windows)), func(s *story) { s.finds() })
+	setting{date: "2026-09-01"}.tell(t, "the cluster is too old for Ubuntu 24.04", []estate.Cluster{longTerm("1.31.13", apps())}, func(s *story) {
+		s.says(s.finds("low os-retirement apps")[0], "Upgrade the cluster first", "az aks get-upgrades", "!FIPS")
+	})
+	setting{date: "2026-09-01"}.tell(t, "only the pool is too old", []estate.Cluster{longTerm("1.32.7", apps(estate.Props{"orchestratorVersion": "1.31"}))}, func(s *story) {
+		s.fixes(s.finds("low os-retirement apps")[0])
+		s.fixes(s.finds("low os-retirement apps")[0])
+		s.finds()
+	})
 	tell(t, "FIPS has no later Ubuntu", longTerm("1.34.1", apps(fips)), func(s *story) {
 		s.says(s.finds("low os-retirement apps")[0], "no FIPS image", "!akspool")
 	})

@@ -84,6 +84,10 @@ func (s *story) reports(scope engine.AuditScope) (reports []audit.Report) {
 	return reports
 }
 
+func (s *story) verdict(scope engine.AuditScope) string {
+	return audit.Summarize(s.reports(scope), ops.ClusterID{}, time.Now()).Verdict()
+}
+
 func describe(f audit.Finding) string {
 	return strings.TrimSpace(fmt.Sprint(f.Severity, " ", f.Rule, " ", f.Pool))
 }
@@ -105,6 +109,11 @@ func (s *story) findsIn(scope engine.AuditScope, want ...string) []audit.Finding
 		s.Logf("%s: %s\n%s\n%s\n%q", describe(f), f.Brief, f.Message, f.Fix, seq.Map(f.Offers, func(o ops.Offer) string { return o.Label + ": " + o.Change.Command() }))
 		if f.Brief == "" || !strings.HasSuffix(f.Message, ".") || !strings.HasSuffix(f.Fix, ".") || !strings.HasPrefix(f.Source, "https://") {
 			s.Errorf("the finding is incomplete: %+v", f)
+		}
+		for _, command := range f.Commands() {
+			if strings.HasPrefix(command, "az aks") && !strings.Contains(command, " --name "+f.Cluster.Name) {
+				s.Errorf("%q does not name its cluster", command)
+			}
 		}
 		if slices.ContainsFunc(f.Offers, func(o ops.Offer) bool { return len(o.Change.Accept) > 0 || o.Change.Drain.None }) {
 			s.Errorf("an offer carries a consent: %+v", f)

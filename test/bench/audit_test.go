@@ -15,7 +15,7 @@ import (
 )
 
 // auditedFleet has autoscaled pools, and a virtual network for each subscription. One cluster in five has four findings,
-// so that every subscription needs its own catalogue of sizes.
+// two of which need the catalogue of sizes.
 func auditedFleet(subscriptions int) []estate.Cluster {
 	clusters := fleet(1000, subscriptions)
 	for i, c := range clusters {
@@ -34,19 +34,24 @@ func auditedFleet(subscriptions int) []estate.Cluster {
 
 // TestAuditingAThousandClusters empties the cache before each run, so that the sizes are fetched each time.
 func TestAuditingAThousandClusters(t *testing.T) {
-	for _, subscriptions := range []int{50, 1} {
-		settings := sim.Settings{Latency: 100 * time.Millisecond}
+	for _, c := range []struct {
+		work          string
+		subscriptions int
+		latency       time.Duration
+	}{
+		{"audit 1,000 clusters of 10 pools over 50 subscriptions, 100 ms a request", 50, 100 * time.Millisecond},
+		{"the same in one subscription", 1, 100 * time.Millisecond},
+		{"over 50 subscriptions, with no delay", 50, 0},
+		{"in one subscription, with no delay", 1, 0},
+	} {
+		settings := sim.Settings{Latency: c.latency}
 		settings.Quotas = []arm.Quota{{Limit: 1_000_000}, {Name: arm.RegionalQuota, Limit: 1_000_000}}
-		r := serve(t, settings, sim.Options{}, auditedFleet(subscriptions)...)
+		r := serve(t, settings, sim.Options{}, auditedFleet(c.subscriptions)...)
 		audit := r.timed(`"rule": `, 800, line(akspool, "audit --azure-only -o json")...)
 		got := medians(func() sample {
 			r.Must(os.RemoveAll(r.cacheDir()))
 			return audit()
 		}, r.timed("westeurope", 1000, line(akspool, "clusters")...))
-		work := "audit 1,000 clusters of 10 pools over 50 subscriptions, 100 ms a request"
-		if subscriptions == 1 {
-			work = "the same in one subscription"
-		}
-		results.compare(work, got[0], "`akspool clusters`", got[1])
+		results.compare(c.work, got[0], "`akspool clusters`", got[1])
 	}
 }

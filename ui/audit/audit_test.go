@@ -121,7 +121,7 @@ func TestAnotherFixIsChosenWithTabAndACommandFromAMenu(t *testing.T) {
 	stuck := manifest.Deployment("shop/ledger", 1, manifest.Selects("tier", "web")) + manifest.MinAvailable("shop/ledger", 1)
 	cluster := estate.WellKept(stuck, estate.Pool("web", "D4s_v5", 3, estate.Labelled("tier", "web")), estate.Pool("idle", "D4s_v5", 3))
 	tell(t, []estate.Cluster{cluster}, func(t *testing.T, w *simtest.World) {
-		op := start(t, w).Press("!").Sees("in 1 cluster").SeesRow("▌", "budget shop/ledger").FitsAnySize().Press("c").Sees("Copy a command")
+		op := start(t, w).Press("!").Sees("in 1 cluster").SeesRow("▌", "no eviction: shop/ledger").FitsAnySize().Press("c").Sees("Copy a command")
 		if op.Press("down", "enter"); !strings.HasPrefix(op.Clipboard, "kubectl ") || !strings.HasSuffix(op.Clipboard, "--replicas 2") {
 			t.Errorf("copied %q", op.Clipboard)
 		}

@@ -95,7 +95,7 @@ func (s *findings) View(width, height int) []widget.Line {
 	case s.sweep.Of == 0:
 		return widget.Notice(theme.Plain, "There is no cluster to audit.", "", width, height)
 	default:
-		return widget.Notice(theme.Good, "No finding in "+s.summary.Subject+".", txt.Sentences(s.sweep.Extent(), s.aboutSilenced(), dated), width, height)
+		return widget.Notice(theme.Good, "No finding in "+s.summary.Subject+".", txt.Sentences(s.sweep.Extent(), s.caveats(), dated), width, height)
 	}
 	var foot []widget.Line
 	top := 1
@@ -104,6 +104,9 @@ func (s *findings) View(width, height int) []widget.Line {
 	}
 	if stale {
 		foot = widget.Paragraph(theme.Warn, dated, width)
+	}
+	if leftOut := s.summary.LeftOut(); leftOut != "" && (height >= 28 || !s.cluster.IsZero()) {
+		foot = append(widget.Paragraph(theme.Muted, leftOut, width), foot...)
 	}
 	height -= len(foot)
 	// A finding takes about ten lines, so the pane gets more of a small screen than that of other lists.
@@ -114,9 +117,9 @@ func (s *findings) View(width, height int) []widget.Line {
 	return slices.Concat(s.Below(s.head(), top, width, height-paneHeight), s.pane(width, paneHeight), foot)
 }
 
-func (s *findings) aboutSilenced() string {
+func (s *findings) caveats() string {
 	if len(s.summary.Silenced) == 0 {
-		return ""
+		return s.summary.Caveats()
 	}
 	return s.summary.Caveats() + " Press " + s.ctx.KeyOf("show-silenced") + " to see what is silenced."
 }
