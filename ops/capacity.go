@@ -49,7 +49,12 @@ type Sizes []Size
 
 // Find looks a size up in any letter case.
 func (ss Sizes) Find(name string) (Size, bool) {
-	return seq.Find(ss, func(s Size) bool { return strings.EqualFold(s.Name, name) })
+	for i := range ss { // without copying each size, because a search looks up every one of a region
+		if len(ss[i].Name) == len(name) && strings.EqualFold(ss[i].Name, name) {
+			return ss[i], true
+		}
+	}
+	return Size{}, false
 }
 
 // Quota is one vCPU limit of a region.

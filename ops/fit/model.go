@@ -161,7 +161,7 @@ func (m *model) addNodes(nodes []*ops.Node, closed []string) {
 }
 
 func (n *node) weigh() {
-	n.perCPU, n.perByte = 0.5/float64(max(1, n.Allocatable.MilliCPU)), 0.5/float64(max(1, n.Allocatable.Memory))
+	n.perCPU, n.perByte = scoreUnit/2/float64(max(1, n.Allocatable.MilliCPU)), scoreUnit/2/float64(max(1, n.Allocatable.Memory))
 }
 
 func (m *model) addMovingPod(p *ops.Pod) {

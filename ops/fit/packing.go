@@ -27,8 +27,8 @@ type Packing struct {
 	zones     int
 	modelKey  string
 
-	needed   int // the answer of Nodes, or -1
-	survives map[int]bool
+	needed, withSpare int // the answers of Nodes and NodesWithSpare, or -1
+	survives          map[int]bool
 }
 
 // fewPods is the number up to which a Packing makes every trial.
@@ -40,7 +40,7 @@ const ResourceDisks corev1.ResourceName = "attachable-volumes-azure-disk"
 func newPacking(d *Demand, b Blueprint, inEachZone []*ops.Node, modelKey string) *Packing {
 	p := &Packing{
 		Node: inEachZone[0], demand: d, blueprint: b, zones: len(inEachZone), modelKey: modelKey,
-		needed: -1, survives: map[int]bool{},
+		needed: -1, withSpare: -1, survives: map[int]bool{},
 	}
 	// A DaemonSet may select a zone, so a bound has to assume the zone with the most room.
 	r := p.model(1)
@@ -138,6 +138,9 @@ func (p *Packing) fewest(holds func(count int) bool) int {
 
 // NodesWithSpare is Nodes for a pool that Survives.
 func (p *Packing) NodesWithSpare() int {
+	if p.withSpare >= 0 {
+		return p.withSpare
+	}
 	count := p.fewest(func(count int) bool {
 		_, failed := p.failure(count, false)
 		return failed < 0
@@ -145,6 +148,7 @@ func (p *Packing) NodesWithSpare() int {
 	for count > 0 && count < p.Most() && !p.Survives(count) {
 		count = min(count+1+count/32, p.Most())
 	}
+	p.withSpare = count
 	return count
 }
 

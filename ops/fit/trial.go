@@ -18,6 +18,8 @@ const (
 	placementsPerJudgement = 20_000
 	// Like the scheduler, a trial scores only some of a large cluster's nodes.
 	nodesToScore, nodesToSearch = 12, 64
+	// scoreUnit is the score of an empty node.
+	scoreUnit = 1 << 32
 )
 
 // The first trials take the pods in a fixed order. The others shuffle them, with a seed so that a plan is repeatable.
@@ -69,6 +71,7 @@ type trial struct {
 	random rand.PCG
 	jitter float64 // how far the scheduler's other preferences outweigh free room
 	cursor int
+	found  [nodesToScore]int
 	// hasty ends the trial at the first pod that can no longer be placed, and sets hopeless.
 	hasty, hopeless bool
 	// stuck are the kinds of pod for which the last search failed, with the number of changes at the time.
@@ -124,7 +127,7 @@ func (m *model) succeeds(number int) bool {
 
 func (t *trial) run(number int) (left []Verdict) {
 	t.random.Seed(uint64(number), 0)
-	t.stuck, t.placed = map[kind]int{}, t.placed[:0]
+	t.stuck, t.placed = map[kind]int{}, slices.Grow(t.placed[:0], len(t.toPlace))
 	for batch := range t.batches {
 		waiting := t.ordered(batch, number)
 		t.countAtOrigins(waiting, -1)
@@ -219,16 +222,35 @@ func (t *trial) place(mv *movingPod) bool {
 }
 
 // bestNode prefers the node that would have the largest share of its CPU and memory left, as the scheduler does. It is
-// -1 if none takes the pod. Nearly all the time of a placement is spent here, so a pod is tested only for the rules that it has.
+// -1 if none takes the pod.
 func (t *trial) bestNode(mv *movingPod, related bool) int {
+	found := t.feasible(mv, related)
+	if len(found) == 0 {
+		return -1
+	}
+	// A rank has the score, the order for a tie and the node in one number, so that the best is found without a branch.
+	const orderBits, nodeBits = 4, 20
+	all, cpu, memory, best := t.nodes, mv.Requests.MilliCPU, mv.Requests.Memory, int64(math.MinInt64)
+	noise, jitter := t.random.Uint64()|1, uint64(t.jitter*scoreUnit)
+	for order, i := range found {
+		n := &all[i]
+		noise *= 0xd1342543de82ef95 // a multiplicative generator, which costs far less than another draw
+		score := int64(float64(n.cpu-cpu)*n.perCPU+float64(n.memory-memory)*n.perByte) + int64(noise>>40*jitter>>24)
+		best = max(best, (score<<orderBits-int64(order))<<nodeBits|int64(i))
+	}
+	return int(best & (1<<nodeBits - 1))
+}
+
+// feasible are the next nodes that would take the pod. Nearly all the time of a placement is spent here and in bestNode, so
+// a pod is tested only for the rules that it has.
+func (t *trial) feasible(mv *movingPod, related bool) []int {
 	choosy := mv.disks+len(mv.volumes)+len(mv.HostPorts)+len(mv.Requests.Extended) > 0 || mv.Requests.Storage > 0
 	nodes, all, cpu, memory := mv.filter.admitted, t.nodes, mv.Requests.MilliCPU, mv.Requests.Memory
-	best, bestScore, scored := -1, math.Inf(-1), 0
-	at := t.cursor
+	at, count := t.cursor, 0
 	if at >= len(nodes) {
 		at %= max(1, len(nodes))
 	}
-	for searched := 0; searched < len(nodes) && scored < nodesToScore && (scored == 0 || searched < nodesToSearch); searched++ {
+	for searched := 0; searched < len(nodes) && count < nodesToScore && (count == 0 || searched < nodesToSearch); searched++ {
 		i := nodes[at]
 		if at++; at == len(nodes) {
 			at = 0
@@ -242,19 +264,13 @@ func (t *trial) bestNode(mv *movingPod, related bool) int {
 				continue
 			}
 		}
-		scored++
-		score := float64(n.cpu-cpu)*n.perCPU + float64(n.memory-memory)*n.perByte
-		if t.jitter > 0 {
-			score += t.jitter * (float64(int64(t.random.Uint64()<<11>>11)) / (1 << 53))
-		}
-		if score > bestScore {
-			best, bestScore = i, score
-		}
+		t.found[count] = i
+		count++
 	}
-	if best >= 0 {
+	if count > 0 {
 		t.cursor = at
 	}
-	return best
+	return t.found[:count]
 }
 
 func (t *trial) put(p placement, sign int) {

@@ -22,11 +22,12 @@ type Search struct {
 	defaults ops.DrainOptions
 	loads    map[string]*load    // by pool
 	plans    map[string]ops.Plan // by command
+	asked    map[string]bool     // the commands whose facts have been asked for
 }
 
 // New prepares a search. Its options are planned with the defaults, as their commands will be.
 func New(request Request, defaults ops.DrainOptions) *Search {
-	return &Search{request, defaults, map[string]*load{}, map[string]ops.Plan{}}
+	return &Search{request, defaults, map[string]*load{}, map[string]ops.Plan{}, map[string]bool{}}
 }
 
 // Run fails if Kubernetes cannot be read. Without the sizes or the prices, each pool has its use and an error. Any other

@@ -75,9 +75,10 @@ func (s *poolSearch) vet(c *candidate) (Option, *refusal) {
 
 // awaitsFacts asks for what the change's plan will read. A plan without a drain asks Azure the same and places no pods.
 func (s *poolSearch) awaitsFacts(change ops.Change) bool {
-	if _, planned := s.plans[change.Command()]; planned {
-		return false
+	if s.asked[change.Command()] {
+		return len(s.set.Loading()) > 0
 	}
+	s.asked[change.Command()] = true
 	facts.MissingDrainRights.Ask(s.set)
 	if change.DrainFirst {
 		facts.Machines.At(s.set, change.Pool)
