@@ -33,7 +33,7 @@ func (s *poolSearch) noteInflated() {
 		return
 	}
 	for _, m := range measures {
-		if requested, peak := m.of(s.Requests), m.of(s.peak); 2*peak < requested && requested-peak >= m.worth {
+		if requested, peak := m.of(s.Requests), m.of(s.highestUse(ops.Resources{})); 2*peak < requested && requested-peak >= m.worth {
 			s.note("The %s requests look inflated: the pool has used at most %s of the %s requested. %s", m.name, m.write(peak), m.write(requested), s.widestGap(m))
 		}
 	}

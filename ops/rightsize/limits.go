@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -15,25 +14,6 @@ import (
 	"akspool/ops/props"
 	"akspool/ops/txt"
 )
-
-// findPeak takes the highest use that is known. A single sample says nothing of other hours, so it can only raise the need.
-func (s *poolSearch) findPeak() {
-	history := s.History.Value
-	cpu, _ := history.Peak(history.MilliCPU)
-	memory, _ := history.Peak(history.Memory)
-	s.peak = ops.Resources{MilliCPU: max(cpu.Value, s.Sample.Value.MilliCPU), Memory: max(memory.Value, s.Sample.Value.Memory)}
-	const risk = "so a pool that is busier at other times may need more than is shown"
-	switch covered := history.Covered(); {
-	case s.History.Err != nil:
-		s.note("There is no usage history, %s. It could not be read: %s", risk, s.History.Err)
-	case covered == 0:
-		s.note("There is no usage history of this pool yet, %s", risk)
-	case history.Partial:
-		s.note("The usage history leaves out some nodes, %s", risk)
-	case covered < ops.UsagePeriod-24*time.Hour:
-		s.note("The usage history covers only %s, %s", txt.Brief(covered), risk)
-	}
-}
 
 // floor is the lowest count whatever the pods are: a node and its spare, and one in each zone that the pool has now.
 // https://learn.microsoft.com/azure/aks/use-system-pools#system-and-user-node-pools

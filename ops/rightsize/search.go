@@ -36,7 +36,7 @@ type poolSearch struct {
 	pricer cost.Pricer
 	kube   *ops.Kube
 	load   *load
-	peak   ops.Resources
+	peak   ops.Resources // the highest use of the pods
 
 	own      *candidate // today's size and priority
 	baseline int        // the count of today's size that an option has to undercut

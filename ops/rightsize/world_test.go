@@ -139,7 +139,7 @@ func (w *world) facts() *facts.Set {
 	for name, hourly := range w.hourly {
 		prices.VMs[strings.ToLower(name)] = ops.Rates{Linux: hourly}
 	}
-	history := ops.UsageHistory{Step: ops.UsagePeriod, MilliCPU: ops.Series{w.peak.MilliCPU}, Memory: ops.Series{w.peak.Memory}}
+	history := ops.UsageHistory{Step: ops.UsagePeriod, MilliCPU: ops.Series{w.peak.MilliCPU}, Memory: ops.Series{w.peak.Memory}, Nodes: ops.Series{int64(w.pool.Count)}}
 	facts.Kubernetes.Put(set, "", ops.ReadingOf(w.kube, nil))
 	facts.Sizes.Put(set, "", ops.ReadingOf(w.sizes, nil))
 	facts.Prices.Put(set, "", ops.ReadingOf(prices, nil))

@@ -230,6 +230,16 @@ func TestRealUse(t *testing.T) {
 			s.Error("the option is too small")
 		}
 	})
+	tell(t, "the system daemons of nodes that go need no room", estate.Of(web(2, "100m", "100Mi"), apps("D4s_v5", 40)), func(s *story) {
+		if o := s.best(); o.Size != "Standard_D2ls_v5" || o.Count != 2 {
+			s.Error("two of the cheapest nodes would do")
+		}
+	})
+	tellUnder(t, "unless nothing tells them from the pods", using(link.Usage{NoMetricsServer: true}), estate.Of(web(2, "100m", "100Mi"), apps("D4s_v5", 40)), func(s *story) {
+		if o := s.best(); o.Allocatable.Memory < 40*200<<20 {
+			s.Error("the option is too small")
+		}
+	})
 	tellUnder(t, "low use does not lower it", using(link.Usage{CPU: 0.01, Memory: 0.01}), estate.Of(web(20, "2", "1Gi"), apps("D32s_v5", 4)), func(s *story) {
 		s.carriesOut(s.best(), 0)
 	})

@@ -88,7 +88,9 @@ func (a *app) printRightsizing(report rightsize.Report) error {
 		return p.Err != nil && (p.Err.Kind != errs.Refused || len(report.Pools) == 1)
 	})
 	if a.json() {
-		a.explainRightsizing(report)
+		if len(failed) < len(report.Pools) { // otherwise the error says why
+			a.explainRightsizing(report)
+		}
 		if len(failed) == 0 || len(rows) > 0 {
 			a.out.json(array(rows))
 		}
