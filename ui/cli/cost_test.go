@@ -36,7 +36,7 @@ func TestWithoutPricesCostIsNullAndSaysWhy(t *testing.T) {
 			json("0.currency", `"USD"`, "0.monthly", "null", "0.minMonthly", "null", "0.maxMonthly", "null", "0.diskMonthly", "null")
 		sh.run("cost").exits(0).prints("unknown", "missing a price for 3 pools").lacks("0.00")
 		sh.run("clusters --cost -o json").exits(0).json("0.cost.monthly", "null")
-		sh.run("sizes shop -o json").exits(0).complains("403").json("0.hourly", "null")
+		sh.run("sizes shop --cost -o json").exits(0).complains("403").json("0.hourly", "null")
 	})
 }
 
@@ -64,8 +64,8 @@ func TestCostSkipsASubscriptionAsPoolsDoes(t *testing.T) {
 
 func TestListsReadPricesOnlyIfAsked(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
-		for _, line := range []string{"pools", "pools -o json", "clusters", "clusters -o json"} {
-			sh.run(line).exits(0).lacks("MONTHLY", "cost")
+		for _, line := range []string{"pools", "pools -o json", "clusters", "clusters -o json", "sizes shop"} {
+			sh.run(line).exits(0).lacks("MONTHLY", "HOURLY", "cost")
 		}
 		if calls := sh.Calls(http.MethodGet, "/retail/prices"); len(calls) > 0 {
 			t.Errorf("prices were read: %v", calls)
@@ -76,18 +76,18 @@ func TestListsReadPricesOnlyIfAsked(t *testing.T) {
 	})
 }
 
-func TestSizesHaveTheRateOfThePoolAndDoNotWaitLongForIt(t *testing.T) {
+func TestSizesHaveTheRateOfThePoolAndWaitForItOnlyIfAsked(t *testing.T) {
 	cluster := shop(estate.Pool("spot", "D4s_v5", 1, estate.Spot), estate.Pool("win", "D4s_v5", 1, estate.Windows)).With(estate.TakesWindows)
 	on(t, cluster, func(t *testing.T, sh *shell) {
-		lift, began := sh.Inject(sim.Fault{API: sim.Prices, Delay: time.Hour}), time.Now()
-		if sh.run("sizes shop -o json").exits(0).complains("did not arrive").json("0.hourly", "null"); time.Since(began) > 11*time.Second {
-			t.Errorf("the command took %s", time.Since(began))
+		lift, began := sh.Inject(sim.Fault{API: sim.Prices, Delay: 5 * time.Second}), time.Now()
+		if r := sh.run("sizes shop -o json").exits(0).json("0.hourly", "null", "0.currency", `"USD"`); time.Since(began) > time.Second || r.err != "" {
+			t.Errorf("after %s: %v", time.Since(began), r)
 		}
+		sh.run("sizes shop --cost").prints("HOURLY", "0.230")
 		lift()
 		const hourly = `#(name=="Standard_D4s_v5").hourly`
 		sh.run("sizes shop -o json").json(hourly, "0.23")
 		sh.run("sizes shop --like win -o json").json(hourly, "0.414")
 		sh.run("sizes shop --like spot -o json").json(hourly, "0.04255")
-		sh.run("sizes shop").prints("HOURLY", "0.230")
 	})
 }

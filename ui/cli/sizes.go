@@ -15,10 +15,10 @@ import (
 	"akspool/ops/cost"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/facts"
 	"akspool/ops/lifecycle"
 	"akspool/ops/seq"
 	"akspool/ops/sizing"
-	"akspool/ops/txt"
 )
 
 type sizeRow struct {
@@ -55,12 +55,14 @@ var sizeColumns = []column[sizeRow]{
 	{"ARCH", func(r sizeRow) string { return r.Architecture }},
 	{"ZONES", func(r sizeRow) string { return strings.Join(r.Zones, ",") }},
 	{"NODES LEFT", func(r sizeRow) string { return figure(r.QuotaLeft) }},
-	{"HOURLY", func(r sizeRow) string { return cost.Rate(r.Hourly, "") }},
 	{"REMARK", func(r sizeRow) string { return cmp.Or(r.Difference, lifecycle.OfSize(r.Name).Status(time.Now())) }},
 }
 
+var hourlyColumn = column[sizeRow]{"HOURLY", func(r sizeRow) string { return cost.Rate(r.Hourly, "") }}
+
 func (a *app) sizes() *cobra.Command {
 	var like string
+	var priced bool
 	command := &cobra.Command{
 		Use: "sizes CLUSTER", Short: "List the VM sizes that a cluster can use, with their quota",
 		Long: `List the VM sizes that a cluster can use, with their quota.
@@ -68,8 +70,9 @@ func (a *app) sizes() *cobra.Command {
 NODES LEFT is how many more nodes the quota allows. With --like, the list has only the sizes
 that are comparable to the pool's and have quota, the closest first.
 
-HOURLY is the list price of one VM: for Linux, or with --like for that pool's OS and priority.`,
-		Example: "  akspool sizes shop-prod-weu\n  akspool sizes shop-prod-weu --like apps -o json",
+With --cost, HOURLY is the list price of one VM: for Linux, or with --like for that pool's OS
+and priority. Without --cost, JSON has that price only if it is cached or arrives within a second.`,
+		Example: "  akspool sizes shop-prod-weu\n  akspool sizes shop-prod-weu --like apps --cost",
 		Args:    asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if like != "" {
@@ -79,37 +82,40 @@ HOURLY is the list price of one VM: for Linux, or with --like for that pool's OS
 			if err != nil {
 				return err
 			}
-			prices := startPrices(ctx, e, &cluster)
+			prices := func() *ops.FleetPrices { return nil }
+			if priced || a.json() {
+				prices = startPrices(ctx, e, &cluster, priced)
+			}
 			options, err := e.SizeOptions(ctx, cluster, pool.Name, nil).Result()
 			if err != nil {
 				return err
 			}
-			return a.printSizes(options, cluster, pool, prices())
+			return a.printSizes(options, cluster, pool, prices(), priced)
 		}),
 	}
 	parsedFlag(command.Flags(), &like, ops.ParseName, "like", "list only the sizes that are comparable to that of this `POOL`")
+	command.Flags().BoolVar(&priced, "cost", false, "also wait for the list prices, and show the hourly price of each size")
 	_ = command.RegisterFlagCompletionFunc("like", a.completeLike) // fails only for an unknown flag
 	return command
 }
 
-// startPrices reads a region's prices in the background. The sizes are worth having without them, so wait has a limit.
-func startPrices(ctx context.Context, e *engine.Engine, cluster *ops.Cluster) (wait func() *ops.FleetPrices) {
-	const patience = 10 * time.Second
+// startPrices reads a region's prices in the background. Unless wait is patient, it takes no longer than a plan's does.
+func startPrices(ctx context.Context, e *engine.Engine, cluster *ops.Cluster, patient bool) (wait func() *ops.FleetPrices) {
+	ctx, giveUp := context.WithCancel(ctx)
 	read := make(chan *ops.FleetPrices, 1)
-	go func() { read <- e.Prices(ctx, []*ops.Cluster{cluster}) }() // closing the engine ends it
+	go func() {
+		defer giveUp()
+		read <- e.Prices(ctx, []*ops.Cluster{cluster})
+	}()
 	return func() *ops.FleetPrices {
-		select {
-		case prices := <-read:
-			return prices
-		case <-time.After(patience):
-			late := errs.Errorf(errs.Transient, "they did not arrive in %s", txt.Brief(patience)).
-				WithFix("`akspool cost %s` waits longer, and keeps them for a day.", cluster.ID.Name)
-			return &ops.FleetPrices{ByRegion: map[string]ops.Reading[ops.Prices]{cluster.Location: {Value: ops.Prices{PriceTerms: e.PriceTerms()}, Err: late}}}
+		if !patient {
+			defer time.AfterFunc(facts.PricesWait, giveUp).Stop()
 		}
+		return <-read
 	}
 }
 
-func (a *app) printSizes(options []ops.SizeOption, cluster ops.Cluster, like ops.Pool, all *ops.FleetPrices) error {
+func (a *app) printSizes(options []ops.SizeOption, cluster ops.Cluster, like ops.Pool, all *ops.FleetPrices, priced bool) error {
 	none := "Azure lists no VM sizes for this subscription in " + cluster.Location + "."
 	if like.Name != "" {
 		if !slices.ContainsFunc(options, func(o ops.SizeOption) bool { return strings.EqualFold(o.Name, like.Size) }) {
@@ -123,15 +129,18 @@ func (a *app) printSizes(options []ops.SizeOption, cluster ops.Cluster, like ops
 	if len(options) > 0 && !slices.ContainsFunc(options, func(o ops.SizeOption) bool { return o.QuotaLeft >= 0 }) {
 		a.warn("the quota of these sizes is not known; `akspool quota " + cluster.ID.Name + "` says more.")
 	}
-	a.warnOfPrices(all)
-	prices := all.In(cluster.Location).Value
+	prices, columns := all.In(cluster.Location).Value, sizeColumns
+	if priced {
+		a.warnOfPrices(all)
+		columns = slices.Insert(slices.Clone(columns), len(columns)-1, hourlyColumn)
+	}
 	pricer := cost.For(cluster, prices, nil)
 	list(a, seq.Map(options, func(o ops.SizeOption) sizeRow {
 		row := newSizeRow(o)
 		row.Hourly, row.Currency = pricer.Hourly(like, o.Name), prices.Currency
 		return row
-	}), none, sizeColumns)
-	if len(options) > 0 {
+	}), none, columns)
+	if priced && len(options) > 0 {
 		a.explainPrices("HOURLY is one "+pricer.Rate(like)+" VM", prices.PriceTerms)
 	}
 	return nil
