@@ -54,9 +54,13 @@ type Tally struct {
 // Unlisted stands for nodes that belong in a total but cannot be counted.
 var Unlisted = Tally{VMs: Sum{Short: true}, Min: Sum{Short: true}, Max: Sum{Short: true}, Disks: Sum{Short: true}}
 
-// Beyond is what a cluster has besides its listed pools: Azure's reply may lack some, and auto-provisioned nodes are in none.
+// HasUnlisted reports whether a cluster may have nodes besides those of its listed pools: Azure's reply may lack some pools,
+// and auto-provisioned nodes are in none.
+func HasUnlisted(c *ops.Cluster) bool { return c.Partial || c.AutoProvisioning && !c.Stopped }
+
+// Beyond is what a cluster costs besides its listed pools.
 func Beyond(c *ops.Cluster) Tally {
-	if c.Partial || c.AutoProvisioning && !c.Stopped {
+	if HasUnlisted(c) {
 		return Unlisted
 	}
 	return Tally{}

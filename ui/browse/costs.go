@@ -70,7 +70,7 @@ func (s *costs) Refresh() {
 		clusters = []*ops.Cluster{s.cluster}
 		s.list.Set(poolRows(s.ctx, s.cluster))
 	}
-	s.outside = seq.Filter(clusters, func(c *ops.Cluster) bool { return cost.Beyond(c) == cost.Unlisted })
+	s.outside = seq.Filter(clusters, cost.HasUnlisted)
 	if s.inputs == s.ctx.Inputs { // the order changes as prices arrive
 		s.list.Move(-len(s.list.Rows()))
 	}
@@ -126,7 +126,7 @@ func (s *costs) addUp() {
 func (s *costs) unlisted() (missing []string) {
 	outside := len(s.outside)
 	if rows := s.list.Rows(); outside > 0 && len(rows) < len(s.list.All()) {
-		rows = seq.Filter(rows, func(r *poolRow) bool { return cost.Beyond(r.cluster) == cost.Unlisted })
+		rows = seq.Filter(rows, func(r *poolRow) bool { return cost.HasUnlisted(r.cluster) })
 		outside = len(seq.Group(rows, func(r *poolRow) *ops.Cluster { return r.cluster }))
 	}
 	if outside > 0 {

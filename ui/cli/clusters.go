@@ -80,7 +80,7 @@ Without --health it asks only Azure, which knows nothing of Pending pods or of n
   akspool clusters --health -o json`,
 		Args: asInUse, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			return a.eachCluster(ctx, e, "", func(clusters []*ops.Cluster) {
+			return a.eachCluster(ctx, e, "", func(clusters []*ops.Cluster, _ bool) {
 				rows, columns := seq.Map(clusters, newClusterRow), slices.Clone(clusterColumns)
 				if priced {
 					for i, cells := range a.costOfClusters(ctx, e, clusters) {

@@ -64,19 +64,19 @@ func (a *app) cost() *cobra.Command {
 
 TOTAL is a pool's VMs and managed OS disks at its present count. MIN and MAX are the VMs at the
 autoscaler's bounds. A month is 730 hours. A price that is unknown is null in JSON, with a warning,
-and a sum that lacks one starts with ≥.`,
+and a sum that lacks a price, a subscription or auto-provisioned nodes starts with ≥.`,
 		Example: `  akspool cost
   akspool cost shop-prod-weu -o json
   akspool cost --filter 'size:Dv3 prod'`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			var failed error
-			err := a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) {
+			err := a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster, whole bool) {
 				var rows []poolRow
 				if rows, failed = selectPools(clusters, ops.ParsePoolFilter(typed)); failed == nil {
 					a.addCost(ctx, e, rows)
 					if failed = ctx.Err(); failed == nil {
-						a.printCost(seq.Map(rows, newCostRow), clustersOf(rows), len(args) == 1)
+						a.printCost(seq.Map(rows, newCostRow), clustersOf(rows), len(args) == 1, whole)
 					}
 				}
 			})
@@ -87,7 +87,7 @@ and a sum that lacks one starts with ≥.`,
 	return command
 }
 
-func (a *app) printCost(rows []costRow, clusters []*ops.Cluster, oneCluster bool) {
+func (a *app) printCost(rows []costRow, clusters []*ops.Cluster, oneCluster, whole bool) {
 	slices.SortStableFunc(rows, func(a, b costRow) int { return b.tally.Total().Compare(a.tally.Total()) })
 	if a.json() || len(rows) == 0 {
 		list(a, rows, "No pools.", nil)
@@ -97,12 +97,19 @@ func (a *app) printCost(rows []costRow, clusters []*ops.Cluster, oneCluster bool
 	for _, r := range rows {
 		total = total.Plus(r.tally)
 	}
-	note := cost.Caveat(total.PriceTerms)
+	var missing []string
 	if total.Unpriced > 0 {
-		note = txt.Sentences("The total is missing a price for "+txt.Plural(total.Unpriced, "pool")+".", note)
+		missing = append(missing, "a price for "+txt.Plural(total.Unpriced, "pool"))
 	}
-	if slices.ContainsFunc(clusters, func(c *ops.Cluster) bool { return c.AutoProvisioning }) {
-		note = txt.Sentences(note, "Auto-provisioned nodes belong to no pool, and are not counted.")
+	if outside := seq.Count(clusters, cost.HasUnlisted); outside > 0 {
+		total, missing = total.Plus(cost.Unlisted), append(missing, "the nodes outside the pools of "+txt.Plural(outside, "cluster"))
+	}
+	if !whole {
+		total, missing = total.Plus(cost.Unlisted), append(missing, "the subscriptions that could not be listed")
+	}
+	note := cost.Caveat(total.PriceTerms)
+	if len(missing) > 0 {
+		note = "The total is missing " + txt.Enumerate(missing, len(missing)) + ". " + note
 	}
 	last, columns := costRow{cluster: "TOTAL", costCells: costCells{tally: total}}, costColumns
 	if oneCluster {

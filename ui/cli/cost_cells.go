@@ -57,7 +57,7 @@ func (a *app) costOfClusters(ctx context.Context, e *engine.Engine, clusters []*
 	a.addCost(ctx, e, pools)
 	return seq.Map(clusters, func(c *ops.Cluster) *costCells {
 		sum := &costCells{tally: cost.Beyond(c)}
-		if sum.tally.VMs.Short {
+		if cost.HasUnlisted(c) {
 			sum.Reason = "the cluster has nodes outside the pools that Azure listed"
 		}
 		for _, p := range pools[:len(c.Pools)] {

@@ -55,10 +55,18 @@ func TestCostSkipsASubscriptionAsPoolsDoes(t *testing.T) {
 	settings := arm.Settings{Subscriptions: []arm.Subscription{{ID: other, Name: "Pilot"}}}
 	within(t, estate.Scenario(sim.Settings{Settings: settings}, shop()), func(_ *testing.T, sh *shell) {
 		lift := sh.Inject(sim.Fault{Path: other, Status: http.StatusForbidden})
-		sh.run("cost").exits(0).complains("Pilot was skipped").prints("TOTAL")
+		sh.run("cost").exits(0).complains("Pilot was skipped").prints("≥1,515.44", "missing the subscriptions that could not be listed")
+		sh.run("cost shop").prints("1,515.44").lacks("≥", "missing")
 		lift()
 		sh.Inject(sim.Fault{Path: other, Status: http.StatusBadRequest})
 		sh.run("cost -o json").exits(1).json("#", "3")
+	})
+}
+
+func TestTheTotalOfAClusterWithAutoProvisioningIsALowerBound(t *testing.T) {
+	on(t, shop().With(estate.Props{"nodeProvisioningProfile": estate.Props{"mode": "Auto"}}), func(_ *testing.T, sh *shell) {
+		sh.run("cost").exits(0).prints("≥1,515.44", "missing the nodes outside the pools of 1 cluster")
+		sh.run("clusters --cost").prints("≥1,515.44")
 	})
 }
 

@@ -65,12 +65,12 @@ func table[T any](p *printer, indent styled, columns []column[T], items []T) {
 // eachCluster shows the named cluster, or else all that can be listed. A subscription that the login may not read is a
 // warning, and so is another tenant that it is not signed in to. Any other error fails the command,
 // after the remaining clusters are shown.
-func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference string, show func([]*ops.Cluster)) error {
+func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference string, show func(_ []*ops.Cluster, whole bool)) error {
 	if reference != "" {
 		cluster, err := e.FindToLook(ctx, reference)
 		if err == nil {
 			a.warnOfGaps(&cluster)
-			show([]*ops.Cluster{&cluster})
+			show([]*ops.Cluster{&cluster}, true)
 		}
 		return err
 	}
@@ -99,7 +99,7 @@ func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference strin
 		failed = failed || f.Err.Kind != errs.Forbidden && !f.Subscriptions[0].OutOfReach(f.Err)
 	}
 	a.warnOfGaps(fleet.Clusters...)
-	show(fleet.Clusters)
+	show(fleet.Clusters, fleet.Gap == nil && missing == 0)
 	if failed || missing > 0 && answered == 0 {
 		return errs.Errorf(errs.Remote, "the list is missing %s", txt.Plural(missing, "subscription"))
 	}

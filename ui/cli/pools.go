@@ -217,7 +217,7 @@ Each filter takes a list of values and matches any of them. A pool must match ev
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			var invalid error
-			err := a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) {
+			err := a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster, _ bool) {
 				var rows []poolRow
 				if rows, invalid = selectPools(clusters, filter, ops.ParsePoolFilter(typed)); invalid == nil {
 					a.listPools(ctx, e, rows, len(args) == 1, ready, health, priced)

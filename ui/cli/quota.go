@@ -76,7 +76,7 @@ The table leaves out the quotas that nothing uses. JSON always has them.`,
 		Args:    asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			var unread error
-			err := a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) {
+			err := a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster, _ bool) {
 				if len(args) > 0 {
 					unread = a.printQuota([]sizing.Region{e.QuotasOf(ctx, *clusters[0])}, unused)
 				} else {

@@ -117,7 +117,7 @@ and the next command. With -o json these are fields of each entry.`,
   akspool rotation list shop-prod-weu -o json`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			return a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster) { a.listRotations(ctx, e, clusters) })
+			return a.eachCluster(ctx, e, optional(args, 0), func(clusters []*ops.Cluster, _ bool) { a.listRotations(ctx, e, clusters) })
 		}),
 	}, a.rotationWatch())
 	return command
