@@ -35,6 +35,8 @@ type Cost struct {
 	After         Bill  `json:"after"`
 	// Reason says why a figure is unknown.
 	Reason string `json:"unknownBecause,omitempty"`
+	// Fix says how to get the prices that could not be read.
+	Fix string `json:"-"`
 	// Loading is set in an interim plan while the prices are still awaited.
 	Loading bool `json:"-"`
 }

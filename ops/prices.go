@@ -1,12 +1,18 @@
 package ops
 
-import "strings"
+import (
+	"strings"
+
+	"akspool/ops/errs"
+)
 
 // Prices are Azure's list prices in one region. The zero value knows none.
 type Prices struct {
 	PriceTerms
-	VMs   map[string]Rates   `json:"vms"`   // by the size's name in lower case
-	Disks map[string]float64 `json:"disks"` // for a month, by tier, such as P10
+	VMs   map[string]Rates   // by the size's name in lower case
+	Disks map[string]float64 // for a month, by tier, such as P10
+	// Gap is set if only some of the sizes that were asked for could be read.
+	Gap *errs.Error
 }
 
 // PriceTerms say what kind of figure a price is.

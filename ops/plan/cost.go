@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -38,10 +39,11 @@ func (d *draft) price() {
 		}
 	}
 	c.From, c.To = c.Before.Monthly, c.After.Monthly
-	switch unpriced := pricer.Unpriced(slices.Concat(before, after)...); {
+	unpriced, unread := pricer.Unpriced(slices.Concat(before, after)...), cmp.Or(prices.Err, prices.Value.Gap)
+	switch {
 	case c.Loading || c.Before.Known() && c.After.Known():
-	case prices.Err != nil:
-		c.Reason = prices.Err.Summary()
+	case unread != nil:
+		c.Reason, c.Fix = unread.Summary(), unread.Fix
 	case len(unpriced) > 0:
 		c.Reason = "no price was found for " + txt.Clean(strings.Join(unpriced, ", ")) + " in " + d.Cluster.Location
 	case uncounted:

@@ -105,7 +105,7 @@ func (l *List) Read(ctx context.Context, region string, sizes []string, by time.
 	if err != nil && len(s.lacks(sizes)) == len(sizes) {
 		return ops.Prices{}, err
 	}
-	prices := ops.Prices{PriceTerms: l.Terms(), VMs: s.VMs, Disks: s.Disks}
+	prices := ops.Prices{PriceTerms: l.Terms(), VMs: s.VMs, Disks: s.Disks, Gap: errs.From(err)}
 	prices.Illustrative = s.Illustrative
 	return prices, nil
 }

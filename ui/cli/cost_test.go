@@ -40,6 +40,21 @@ func TestWithoutPricesCostIsNullAndSaysWhy(t *testing.T) {
 	})
 }
 
+func TestAPlanWhosePricesAreLateSaysHowToGetThem(t *testing.T) {
+	on(t, shop(), func(_ *testing.T, sh *shell) {
+		const scale, rotate = "scale shop apps --node-count 4 --dry-run", "rotate shop apps --node-vm-size Standard_D8s_v5 --dry-run"
+		slow := sim.Fault{API: sim.Prices, Delay: 2 * time.Second}
+		lift := sh.Inject(slow)
+		sh.run(scale).exits(0).prints("The cost is unknown: the prices did not arrive", "`akspool cost` waits for them")
+		lift()
+		sh.run(scale).prints("$503.70 -> $671.60").lacks("akspool cost")
+		sh.Inject(slow) // only the old size is cached
+		sh.run(rotate).exits(0).prints("$503.70 -> unknown", "the prices did not arrive", "`akspool cost` waits for them")
+		sh.run("cost").exits(0)
+		sh.run(rotate).prints("$503.70 -> $1,007.40")
+	})
+}
+
 func TestAPoolWithoutAPriceLeavesNoFalselyLowTotal(t *testing.T) {
 	on(t, shop(estate.Pool("burst", "B4ms", 2, estate.Spot)), func(_ *testing.T, sh *shell) {
 		sh.run("cost -o json").exits(0).complains("shop/burst", "no Linux Spot price for Standard_B4ms").

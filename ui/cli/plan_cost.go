@@ -13,4 +13,7 @@ func (p *printer) planCost(plan ops.Plan) {
 	for _, sentence := range cost.Describe(plan.Cost) {
 		p.wrapped("  ", "- ", sentence)
 	}
+	if plan.Cost.Fix != "" {
+		p.wrapped("    ", "", plan.Cost.Fix)
+	}
 }
