@@ -103,11 +103,16 @@ func TestSizesHaveTheRateOfThePoolAndWaitForItOnlyIfAsked(t *testing.T) {
 	cluster := shop(estate.Pool("spot", "D4s_v5", 1, estate.Spot), estate.Pool("win", "D4s_v5", 1, estate.Windows)).With(estate.TakesWindows)
 	on(t, cluster, func(t *testing.T, sh *shell) {
 		lift, began := sh.Inject(sim.Fault{API: sim.Prices, Delay: 5 * time.Second}), time.Now()
-		if r := sh.run("sizes shop -o json").exits(0).json("0.hourly", "null", "0.currency", `"USD"`); time.Since(began) > time.Second || r.err != "" {
+		if r := sh.run("sizes shop -o json").exits(0).json("0.hourly", "null"); time.Since(began) > time.Second || r.err != "" {
 			t.Errorf("after %s: %v", time.Since(began), r)
 		}
 		sh.run("sizes shop --cost").prints("HOURLY", "0.230")
 		lift()
+		sh.configure("version: 1\ncurrency: JPY\n") // which is not cached
+		lift = sh.Inject(sim.Fault{API: sim.Prices, Delay: 600 * time.Millisecond})
+		sh.run("sizes shop -o json").json(`#(name=="Standard_D8s_v5").hourly`, "69", "0.currency", `"JPY"`)
+		lift()
+		sh.configure("version: 1\n")
 		const hourly = `#(name=="Standard_D4s_v5").hourly`
 		sh.run("sizes shop -o json").json(hourly, "0.23")
 		sh.run("sizes shop --like win -o json").json(hourly, "0.414")

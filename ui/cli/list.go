@@ -64,7 +64,7 @@ func table[T any](p *printer, indent styled, columns []column[T], items []T) {
 
 // eachCluster shows the named cluster, or else all that can be listed. A subscription that the login may not read is a
 // warning, and so is another tenant that it is not signed in to. Any other error fails the command,
-// after the remaining clusters are shown.
+// after the remaining clusters are shown. whole is false if any subscription is missing.
 func (a *app) eachCluster(ctx context.Context, e *engine.Engine, reference string, show func(_ []*ops.Cluster, whole bool)) error {
 	if reference != "" {
 		cluster, err := e.FindToLook(ctx, reference)

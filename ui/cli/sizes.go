@@ -33,7 +33,7 @@ type sizeRow struct {
 	Zones        []string  `json:"zones"`
 	QuotaLeft    *int      `json:"quotaLeft"`
 	Hourly       ops.Money `json:"hourly"`
-	Currency     string    `json:"currency"`
+	Currency     string    `json:"currency,omitempty"`
 	Retires      string    `json:"retires,omitempty"`
 	NodesNeeded  *int      `json:"nodesNeeded,omitempty"`
 	Difference   string    `json:"difference,omitempty"`
@@ -71,7 +71,7 @@ NODES LEFT is how many more nodes the quota allows. With --like, the list has on
 that are comparable to the pool's and have quota, the closest first.
 
 With --cost, HOURLY is the list price of one VM: for Linux, or with --like for that pool's OS
-and priority. Without --cost, JSON has that price only if it is cached or arrives within a second.`,
+and priority. Without --cost, JSON has that price only if the price list answers within a second.`,
 		Example: "  akspool sizes shop-prod-weu\n  akspool sizes shop-prod-weu --like apps --cost",
 		Args:    asInUse, ValidArgsFunction: a.completeArgs(nil),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -82,15 +82,13 @@ and priority. Without --cost, JSON has that price only if it is cached or arrive
 			if err != nil {
 				return err
 			}
-			prices := func() *ops.FleetPrices { return nil }
-			if priced || a.json() {
-				prices = startPrices(ctx, e, &cluster, priced)
-			}
+			prices := make(chan *ops.FleetPrices, 1)
+			go func() { prices <- a.pricesOfSizes(ctx, e, cluster, priced) }() // closing the engine ends it
 			options, err := e.SizeOptions(ctx, cluster, pool.Name, nil).Result()
 			if err != nil {
 				return err
 			}
-			return a.printSizes(options, cluster, pool, prices(), priced)
+			return a.printSizes(options, cluster, pool, <-prices, priced)
 		}),
 	}
 	parsedFlag(command.Flags(), &like, ops.ParseName, "like", "list only the sizes that are comparable to that of this `POOL`")
@@ -99,20 +97,13 @@ and priority. Without --cost, JSON has that price only if it is cached or arrive
 	return command
 }
 
-// startPrices reads a region's prices in the background. Unless wait is patient, it takes no longer than a plan's does.
-func startPrices(ctx context.Context, e *engine.Engine, cluster *ops.Cluster, patient bool) (wait func() *ops.FleetPrices) {
-	ctx, giveUp := context.WithCancel(ctx)
-	read := make(chan *ops.FleetPrices, 1)
-	go func() {
-		defer giveUp()
-		read <- e.Prices(ctx, []*ops.Cluster{cluster})
-	}()
-	return func() *ops.FleetPrices {
-		if !patient {
-			defer time.AfterFunc(facts.PricesWait, giveUp).Stop()
-		}
-		return <-read
+// pricesOfSizes is nil unless the prices are asked for. JSON has them even so, if the price list answers within a plan's
+// wait: a script must not be held up by a firewall that drops the requests.
+func (a *app) pricesOfSizes(ctx context.Context, e *engine.Engine, cluster ops.Cluster, asked bool) *ops.FleetPrices {
+	if asked || a.json() && engine.Read(ctx, e, facts.Prices, cluster, facts.PricesKey(cluster.Pools...)).Known() {
+		return e.Prices(ctx, []*ops.Cluster{&cluster})
 	}
+	return nil
 }
 
 func (a *app) printSizes(options []ops.SizeOption, cluster ops.Cluster, like ops.Pool, all *ops.FleetPrices, priced bool) error {
