@@ -13,7 +13,6 @@ import (
 type Pricer struct {
 	prices        ops.Prices
 	sizes         ops.Sizes
-	pools         []ops.Pool
 	hybridBenefit bool
 	stopped       bool
 }
@@ -21,7 +20,7 @@ type Pricer struct {
 // For takes the prices of the cluster's region. The catalogue may be nil: it is needed only for a disk whose type or size
 // is left to Azure, and Azure reports both for a pool that exists.
 func For(cluster ops.Cluster, prices ops.Prices, sizes ops.Sizes) Pricer {
-	return Pricer{prices, sizes, cluster.Pools, cluster.HybridBenefit, cluster.Stopped}
+	return Pricer{prices, sizes, cluster.HybridBenefit, cluster.Stopped}
 }
 
 // Hourly is the VM of one running node of the pool, if it had this size.
@@ -65,9 +64,6 @@ func (p Pricer) Pools(pools ...ops.Pool) ops.Bill {
 	}
 	return bill
 }
-
-// Cluster is the bill of all the cluster's pools.
-func (p Pricer) Cluster() ops.Bill { return p.Pools(p.pools...) }
 
 // Nothing is the bill of no nodes. Without any prices even that is unknown, so that a 0 never stands for a missing price.
 func (p Pricer) Nothing() ops.Bill {

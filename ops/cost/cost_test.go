@@ -73,13 +73,13 @@ func TestAClustersBill(t *testing.T) {
 	discounted := testPrices
 	discounted.Discount = 0.5
 	for want, pricer := range map[string]Pricer{
-		"4380,4380,4380,20":   For(ops.Cluster{Pools: pools}, testPrices, nil),
-		"2920,2920,2920,20":   For(ops.Cluster{Pools: pools, HybridBenefit: true}, testPrices, nil),
-		"2190,2190,2190,10":   For(ops.Cluster{Pools: pools}, discounted, nil),
-		"0,0,0,0":             For(ops.Cluster{Pools: pools, Stopped: true}, testPrices, nil),
-		"null,null,null,null": For(ops.Cluster{Pools: pools, Stopped: true}, ops.Prices{}, nil),
+		"4380,4380,4380,20":   For(ops.Cluster{}, testPrices, nil),
+		"2920,2920,2920,20":   For(ops.Cluster{HybridBenefit: true}, testPrices, nil),
+		"2190,2190,2190,10":   For(ops.Cluster{}, discounted, nil),
+		"0,0,0,0":             For(ops.Cluster{Stopped: true}, testPrices, nil),
+		"null,null,null,null": For(ops.Cluster{Stopped: true}, ops.Prices{}, nil),
 	} {
-		if got := figures(pricer.Cluster()); got != want {
+		if got := figures(pricer.Pools(pools...)); got != want {
 			t.Errorf("got %s, not %s", got, want)
 		}
 	}

@@ -28,6 +28,7 @@ type Azure interface {
 	ProvideFacts(*gather.Gatherer)
 }
 
+// Options must have Azure and Prices. A price list can be switched off, but not left out.
 type Options struct {
 	Azure  Azure
 	Prices PriceList

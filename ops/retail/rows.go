@@ -34,6 +34,9 @@ const (
 	premiumDisks = "Premium SSD Managed Disks"
 	normalDisks  = "Standard SSD Managed Disks"
 	payAsYouGo   = "Consumption"
+
+	// highestPrice is beyond any real price in any currency, and keeps sums finite.
+	highestPrice = 1e12
 )
 
 // otherProduct matches the products that share a VM's size and service, and are no VM.
@@ -50,7 +53,7 @@ func pick(rows []row, region, currency string, now time.Time) (vms map[string]op
 	for _, r := range rows {
 		var o offer
 		switch tier, plainDisk := strings.CutSuffix(r.Meter, " LRS Disk"); {
-		case r.Type != payAsYouGo || r.Price <= 0 || !strings.EqualFold(r.Region, region) || !r.pricedIn(currency) || !r.inEffect(now):
+		case r.Type != payAsYouGo || r.Price <= 0 || r.Price > highestPrice || !strings.EqualFold(r.Region, region) || !r.pricedIn(currency) || !r.inEffect(now):
 			continue
 		case r.Product == premiumDisks || r.Product == normalDisks: // their armSkuName is unreliable
 			if o = (offer{name: tier, disk: true}); !plainDisk || !slices.Contains(tiers, tier) {

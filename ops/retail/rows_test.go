@@ -100,15 +100,16 @@ func TestRowsThatCannotBeTrustedGiveNoPrice(t *testing.T) {
 		edit func(*row)
 		want float64
 	}{
-		"a repeat":               {func(r *row) { r.Price = 0.2 }, 0.2},
-		"a second price":         {func(*row) {}, 0},
-		"a zero":                 {func(r *row) { r.Price = 0 }, 0.2},
-		"a future price":         {func(r *row) { r.Start = "2027-01-01T00:00:00Z" }, 0.2},
-		"an end before a start":  {func(r *row) { r.Start, r.End = "2026-01-01T00:00:00Z", "0001-01-01T00:00:00" }, 0.2},
-		"another currency":       {func(r *row) { r.Currency = "EUR" }, 0.2},
-		"another service":        {func(r *row) { r.Service = "Azure Machine Learning" }, 0.2},
-		"a dedicated host":       {func(r *row) { r.Product = "Dsv5 Series DedicatedHost" }, 0.2},
-		"Windows in three signs": {func(r *row) { r.Product = "Dsv5 Srs Win" }, 0.2},
+		"a repeat":                 {func(r *row) { r.Price = 0.2 }, 0.2},
+		"a second price":           {func(*row) {}, 0},
+		"a zero":                   {func(r *row) { r.Price = 0 }, 0.2},
+		"an absurd price":          {func(r *row) { r.Price = 1e308 }, 0.2},
+		"a future price":           {func(r *row) { r.Start = "2027-01-01T00:00:00Z" }, 0.2},
+		"an end before a start":    {func(r *row) { r.Start, r.End = "2026-01-01T00:00:00Z", "0001-01-01T00:00:00" }, 0.2},
+		"another currency":         {func(r *row) { r.Currency = "EUR" }, 0.2},
+		"another service":          {func(r *row) { r.Service = "Azure Machine Learning" }, 0.2},
+		"a dedicated host":         {func(r *row) { r.Product = "Dsv5 Series DedicatedHost" }, 0.2},
+		"Windows in three letters": {func(r *row) { r.Product = "Dsv5 Srs Win" }, 0.2},
 	} {
 		other := good
 		other.Price = 0.3
