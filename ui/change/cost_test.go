@@ -20,7 +20,7 @@ func TestFormsPriceWhatIsTyped(t *testing.T) {
 		op.Press("backspace").Lacks("VMs $840", "VMs $0").Type("1").Sees("VMs $168 a month (-$336)").Type("x").Lacks("VMs $168")
 		op.Press("esc", "a").Sees("VMs $504 a month · range $504 to $1,007")
 		goTo(t, op, "Minimum").Type("4").Sees("VMs $672 a month (+$168) · range $672 to $1,007")
-		op.Press("esc", "r").Type("d8s_v5").SeesRow("▌", "Standard_D8s_v5", "$336").Sees("For 1 node: $336 a month, $168 less than apps costs now.")
+		op.Press("esc", "r").Type("d8s_v5").SeesRow("▌", "Standard_D8s_v5", "$336").Sees("For 1 VM: $336 a month, $168 less than the VMs of apps.")
 		op.Resize(160, 50).SeesRow("Standard_D8s_v5", "$336", "-$168").Resize(80, 24)
 		op.Press("enter").Sees("VMs $1,007 a month (+$504)").Type("2").Sees("VMs $672 a month (+$168)").FitsAnySize()
 	})
@@ -29,7 +29,7 @@ func TestFormsPriceWhatIsTyped(t *testing.T) {
 func TestThePickerPricesThePoolThatTheFormWouldAdd(t *testing.T) {
 	story{}.tell(t, func(t *testing.T, op *uitest.Operator, _ *simtest.World) {
 		goTo(t, op.Press("n").Sees("VMs $504 a month"), "Priority").Press("right").Sees("VMs $93 a month")
-		goTo(t, op, "VM size").Type("d4s_v5").SeesRow("▌", "Standard_D4s_v5", "$31").Sees("Linux Spot VMs at illustrative list prices", "an hour")
+		goTo(t, op, "VM size").Type("d4s_v5").SeesRow("▌", "Standard_D4s_v5", "$31").Sees("Linux Spot VMs for a month, at illustrative list prices", "an hour")
 		op.Press("esc").Type("b4ms").SeesRow("▌", "Standard_B4ms", "unknown").Press("enter").Sees("Cost unknown")
 	})
 }

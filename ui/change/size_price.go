@@ -59,7 +59,7 @@ func (f *SizeFacts) basis() widget.Line {
 	if !f.Prices.Known() {
 		return nil
 	}
-	return widget.Text(theme.Muted, f.pricer().Rate(f.Billed)+" VMs at "+cost.Basis(f.Prices.Value.PriceTerms))
+	return widget.Text(theme.Muted, f.pricer().Rate(f.Billed)+" VMs for a month, at "+cost.Basis(f.Prices.Value.PriceTerms))
 }
 
 func (f *SizeFacts) describeCost(o ops.SizeOption) widget.Line {
@@ -76,15 +76,16 @@ func (f *SizeFacts) describeCost(o ops.SizeOption) widget.Line {
 	case !counted:
 		return widget.Line{widget.F(theme.Plain, "A node costs %s an hour, or %s a month.", cost.Rate(f.pricer().Hourly(f.Billed, o.Name), currency), cost.Whole(each, currency))}
 	}
-	text := fmt.Sprintf("For %s: %s a month", txt.Plural(o.NodesNeeded, "node"), cost.Whole(all, currency))
+	// The sentence names the VMs, because the pool's figure in the lists also has its disks.
+	text := fmt.Sprintf("For %s: %s a month", txt.Plural(o.NodesNeeded, "VM"), cost.Whole(all, currency))
 	switch change, _ := f.difference(o); {
 	case !change.Known:
 	case change.Amount > 0:
-		text += ", " + cost.Whole(change, currency) + " more than " + f.Pool.Name + " costs now"
+		text += ", " + cost.Whole(change, currency) + " more than the VMs of " + f.Pool.Name
 	case change.Amount < 0:
-		text += ", " + cost.Whole(change.Times(-1), currency) + " less than " + f.Pool.Name + " costs now"
+		text += ", " + cost.Whole(change.Times(-1), currency) + " less than the VMs of " + f.Pool.Name
 	default:
-		text += ", which " + f.Pool.Name + " costs now"
+		text += ", as much as the VMs of " + f.Pool.Name
 	}
 	return widget.Text(theme.Plain, text+".")
 }

@@ -72,7 +72,7 @@ func SizeColumns(facts *SizeFacts) []widget.Column[ops.SizeOption] {
 		text("ZONES", 0, 2, func(o option) string { return orNone(strings.Join(o.Zones, ",")) }),
 		{Title: "NODES LEFT", Right: true, Compare: list.By(option.NodesLeft), Cell: func(o option) widget.Line { return facts.figure(o.NodesLeft()) }},
 		{Title: "NEEDED", Right: true, Compare: list.By(func(o option) int { return o.NodesNeeded }), Cell: func(o option) widget.Line { return facts.nodesNeeded(o) }},
-		facts.priceColumn("MONTHLY", 1, cost.Whole, facts.monthly),
+		facts.priceColumn("PER VM", 1, cost.Whole, facts.monthly),
 		facts.priceColumn("ALL NEEDED", 4, cost.Whole, facts.ofNeeded),
 		facts.priceColumn("CHANGE", 4, signedWhole, facts.difference),
 		{Min: 14, Drop: 1, Cell: func(o option) widget.Line { return facts.remark(o) }},
