@@ -45,6 +45,20 @@ func TestFromTheFleetsCostToAPoolAndItsCheaperLayouts(t *testing.T) {
 	})
 }
 
+func TestANarrowListOfClustersKeepsItsCostBeforeItsRegion(t *testing.T) {
+	long := estate.Of("").Named("rg", "a-cluster-whose-name-takes-up-most-of-a-narrow-terminal")
+	story{clusters: []estate.Cluster{long}}.run(t, func(_ *testing.T, _ *simtest.World, op *uitest.Operator) {
+		op.Resize(60, 24).SeesRow("▌", "$568").Lacks("REGION").Resize(120, 24).SeesRow("▌", "westeurope", "$568")
+	})
+}
+
+func TestTheCostTakesTheRoomOfHealthThatWasAwaited(t *testing.T) {
+	s := inMain(estate.Of("", estate.Pool("accelerated", "NC24ads_A100_v4", 2, estate.Autoscaled(1, 10))))
+	faulty(s, sim.Fault{API: sim.Kube, Delay: 2 * time.Second}).run(t, func(_ *testing.T, _ *simtest.World, op *uitest.Operator) {
+		op.Sees("not looked at yet").SeesRow("▌", "system", "$568", "Healthy")
+	})
+}
+
 func TestCostsSortAsNumbersEvenIfTheyArriveLater(t *testing.T) {
 	pools := estate.Of("", estate.Pool("large", "D4s_v5", 6), estate.Pool("mid", "D4s_v5", 5), unpriced())
 	faulty(inMain(pools), sim.Fault{API: sim.Prices, Delay: 5 * time.Second}).run(t, func(t *testing.T, _ *simtest.World, op *uitest.Operator) {

@@ -3,6 +3,7 @@ package browse
 
 import (
 	"context"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -20,7 +21,16 @@ type browser[T any] struct {
 	ctx  *screen.Context
 	list list.List[T]
 
-	prices *ops.FleetPrices // by which the list was last sorted
+	prices   *ops.FleetPrices // by which the list was last sorted
+	awaiting bool             // a row had no health yet when the list was last set
+}
+
+// fitHealth frees the room of "not looked at yet" once no row says so. A narrow list needs it for another column.
+func (b *browser[T]) fitHealth(awaited func(T) bool) {
+	was := b.awaiting
+	if b.awaiting = slices.ContainsFunc(b.list.All(), awaited); was && !b.awaiting {
+		b.list.Remeasure()
+	}
 }
 
 func (*browser[T]) browses() {}

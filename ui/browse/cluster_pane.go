@@ -14,7 +14,7 @@ func (s *clusters) pane(width, height int) []widget.Line {
 	r := s.selected()
 	name, q := widget.Text(theme.Bold, r.ID.Name), r.quote(s.ctx)
 	if width < twoPanes {
-		title := widget.Join(widget.Dot, name, q.aMonth(), muted(r.SubscriptionName), muted(r.ID.Group))
+		title := widget.Join(widget.Dot, name, q.aMonth(), muted(r.SubscriptionName), muted(r.ID.Group), muted(r.Location))
 		return preview(title, poolColumns(s.ctx, nil), poolRows(s.ctx, r.Cluster), width, height, q.breakdown(width-4)...)
 	}
 	const clusterHeight, leastChart = 15, 7

@@ -97,6 +97,7 @@ func (s *clusters) Refresh() {
 	s.fleet, s.signs = fleet, signs
 	s.summary = widget.Join(widget.Dot, count(len(rows), "cluster"), count(pools, "pool"), count(nodes, "node"), screen.Levels(levels))
 	s.list.Set(troubledFirst(rows, func(r *clusterRow) ops.Level { return r.health.Level }))
+	s.fitHealth(func(r *clusterRow) bool { return awaited(r.health, r.Cluster, false) })
 	if s.ctx.Inputs == 0 { // until the operator takes over, the selection is where the trouble is
 		s.list.Select(func(r *clusterRow) bool { return s.incident.Cluster == "" || r.ID.Name == s.incident.Cluster })
 	}
@@ -117,11 +118,11 @@ func (s *clusters) columns() []widget.Column[*clusterRow] {
 		list.TextColumn("CLUSTER", theme.Plain, 22, 0, func(r *clusterRow) string { return r.ID.Name }),
 		list.TextColumn("SUBSCRIPTION", theme.Muted, 14, 4, func(r *clusterRow) string { return r.SubscriptionName }),
 		list.TextColumn("GROUP", theme.Muted, 16, 6, func(r *clusterRow) string { return r.ID.Group }),
-		list.TextColumn("REGION", theme.Plain, 0, 2, func(r *clusterRow) string { return r.Location }),
+		list.TextColumn("REGION", theme.Plain, 0, 3, func(r *clusterRow) string { return r.Location }),
 		versionColumn(3, func(r *clusterRow) string { return r.Version }),
 		list.NumberColumn("POOLS", 5, func(r *clusterRow) int { return len(r.Pools) }),
 		list.NumberColumn("NODES", 1, func(r *clusterRow) int { return r.nodes }),
-		monthlyColumn[*clusterRow](s.ctx, 3),
+		monthlyColumn[*clusterRow](s.ctx, 2),
 		pendingColumn(8, func(r *clusterRow) int { return r.tally().Pending }),
 		{Title: "ACCESS", Drop: 7, Cell: func(r *clusterRow) widget.Line {
 			return map[engine.Access]widget.Line{engine.Protected: widget.Text(theme.Bad, "protected"), engine.ReadOnly: muted("read-only")}[s.ctx.Engine.Access(r.ID)]

@@ -54,6 +54,11 @@ func healthCell(h ops.Health, c *ops.Cluster, stopped bool) widget.Line {
 	return screen.Health(h)
 }
 
+// awaited reports whether healthCell has only a placeholder.
+func awaited(h ops.Health, c *ops.Cluster, stopped bool) bool {
+	return c.Cached || h == ops.NotLookedAt && !stopped && !c.Stopped
+}
+
 // healthColumn sorts the worst first.
 func healthColumn[T any](level func(T) ops.Level, cell func(T) widget.Line) widget.Column[T] {
 	return widget.Column[T]{Title: "HEALTH", Min: 34, Compare: func(a, b T) int { return int(level(b) - level(a)) }, Cell: cell}

@@ -110,7 +110,7 @@ func poolColumns(ctx *screen.Context, s *pools) []widget.Column[*poolRow] {
 		})},
 	}
 	health := healthColumn(func(r *poolRow) ops.Level { return r.health.Level }, func(r *poolRow) widget.Line { return poolHealthCell(ctx, r) })
-	monthly := monthlyColumn[*poolRow](ctx, 4)
+	monthly := monthlyColumn[*poolRow](ctx, 3)
 	if s == nil {
 		return append(columns, monthly, health)
 	}

@@ -61,6 +61,7 @@ func (s *pools) Refresh() {
 func (s *pools) load() {
 	listed := s.fleet != nil && s.cluster != nil && (s.gone || s.fleet.Cluster(s.cluster.ID) != nil)
 	defer s.seekTrouble()
+	defer s.fitHealth(func(r *poolRow) bool { return awaited(r.health, r.cluster, r.Stopped) })
 	if s.fleet, s.signs = s.ctx.Snapshot.Fleet, s.ctx.Snapshot.Signs; s.cluster == nil {
 		s.list.Set(s.fleetRows())
 		return
