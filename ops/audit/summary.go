@@ -114,7 +114,7 @@ func (s Summary) LeftOut() string {
 		stopped = "The pods, nodes and autoscalers of " + txt.Plural(s.stopped, "stopped cluster") + " were not audited."
 	}
 	if s.assumedSubnets > 0 {
-		assumed = fmt.Sprintf("In %s, the subnet that AKS made is assumed to have %d addresses. An audit of one cluster, or with all rules, reads it.",
+		assumed = fmt.Sprintf("In %s, the subnet that AKS made is assumed to have at least %d addresses. An audit of one cluster, or with all rules, reads it.",
 			txt.Plural(s.assumedSubnets, "cluster"), assumedAddresses)
 	}
 	return txt.Sentences(stopped, assumed)

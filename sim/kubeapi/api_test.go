@@ -44,6 +44,14 @@ func TestAnInformerFollowsPodsThroughDroppedAndExpiredWatches(t *testing.T) {
 	})
 }
 
+func TestDiscoveryHasTheShortNamesThatKubectlTakes(t *testing.T) {
+	story(t, "", three, func(r *rig) {
+		var policy metav1.APIResourceList
+		r.must(r.core.RESTClient().Get().AbsPath("/apis/policy/v1").Do(r.t.Context()).Into(&policy))
+		same(r, "short names", policy.APIResources[0].ShortNames, []string{"pdb"})
+	})
+}
+
 func TestAWatchSeesObjectsLeaveItsSelectorAndThenExpires(t *testing.T) {
 	story(t, "", three, func(r *rig) {
 		options := metav1.ListOptions{FieldSelector: "spec.unschedulable=false", ResourceVersion: r.Nodes()[2].ResourceVersion}

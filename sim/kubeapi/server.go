@@ -111,6 +111,12 @@ func parseCall(r *http.Request, path string) (call, bool) {
 	return call{}, false
 }
 
+// https://kubernetes.io/docs/reference/kubectl/#resource-types
+var shortNames = map[*kind]string{
+	namespaces: "ns", nodes: "no", volumes: "pv", claims: "pvc", configMaps: "cm", events: "ev", services: "svc", pods: "po",
+	daemonSets: "ds", statefulSets: "sts", deployments: "deploy", replicaSets: "rs", cronJobs: "cj", budgets: "pdb",
+}
+
 // describe serves the version, and the discovery documents that kubectl needs.
 func (c *Cluster) describe(w http.ResponseWriter, path string) error {
 	groups := metav1.APIGroupList{TypeMeta: v1Type("APIGroupList")}
@@ -123,7 +129,7 @@ func (c *Cluster) describe(w http.ResponseWriter, path string) error {
 		if path == groupPath(k.GroupVersion()) {
 			resources.GroupVersion = k.GroupVersion().String()
 			resources.APIResources = append(resources.APIResources, metav1.APIResource{
-				Name: k.plural, SingularName: strings.ToLower(k.Kind), Kind: k.Kind, Namespaced: k.namespaced,
+				Name: k.plural, SingularName: strings.ToLower(k.Kind), Kind: k.Kind, Namespaced: k.namespaced, ShortNames: strings.Fields(shortNames[k]),
 				Verbs: []string{"get", "list", "watch", "create", "update", "patch", "delete"},
 			})
 			if k.scalable() {
