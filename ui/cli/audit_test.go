@@ -38,7 +38,7 @@ func TestAuditRefusesBadInput(t *testing.T) {
 		sh.run("audit --fail-on", "").exits(2)
 		sh.run("audit --rule", "").exits(2)
 		sh.run("audit --rule system-one-nod").exits(2).complains("Did you mean system-one-node?")
-		sh.run("audit lonly").exits(2).complains("lonely")
+		sh.run("audit lonelyy").exits(2).complains("lonely")
 		sh.run("audit --rule blocking-budget --azure-only").exits(2).complains("needs Kubernetes")
 		sh.run("audit -o yaml").exits(2).complains("table, json, markdown, csv")
 		sh.run("pools -o csv").exits(2).complains("Only `akspool audit`")
