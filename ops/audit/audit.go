@@ -47,6 +47,7 @@ func (r *Region) Audit(set *facts.Set, rules []*Rule, silences []Silence, read f
 	if set.Cluster.Partial && len(rules) > 0 {
 		report.addGap(Gap{Source: "the cluster in Azure", Reason: "Azure's reply leaves out some or all of its pools"}, seq.Map(rules, nameOf)...)
 	}
+	r.growthOf(&set.Cluster) // while the listing goes on, so that the Joint rules have less to do after it
 	for len(rules) > 0 {
 		var waiting []*Rule
 		for _, rule := range rules {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/version"
 )
 
 func init() {
@@ -72,13 +74,17 @@ func (a *Azure) listKubernetesVersions(*request) (reply, *refusal) {
 		}
 	}
 	all = slices.DeleteFunc(all, func(patch string) bool { return slices.Contains(a.settings.RemovedVersions, patch) })
+	parsed := map[string]*version.Version{}
+	for _, patch := range all {
+		parsed[patch] = parseVersion(patch)
+	}
 	var values []json.RawMessage
 	for _, v := range slices.Backward(versions) { // a recorded reply is not in ascending order either
 		patches := object{}
 		for _, patch := range all {
 			if strings.HasPrefix(patch, v.Minor+".") {
 				patches[patch] = object{"upgrades": encode(slices.DeleteFunc(slices.Clone(all), func(to string) bool {
-					return !newer(to, patch) || parseVersion(to).Minor() > parseVersion(patch).Minor()+1
+					return !parsed[to].GreaterThan(parsed[patch]) || parsed[to].Minor() > parsed[patch].Minor()+1
 				}))}.json()
 			}
 		}

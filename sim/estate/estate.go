@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"akspool/sim"
-	"akspool/sim/arm"
 )
 
 // The defaults of a Cluster.
@@ -39,8 +38,8 @@ func Of(objects string, pools ...Props) Cluster {
 	return Cluster{Pools: pools, Objects: objects}
 }
 
-// WellKept is Of for a cluster in which an audit finds nothing, at any date: it has the newest version, and its pools are in
-// three zones unless they name their own.
+// WellKept is Of for a cluster in which an audit finds nothing until April 2027, and so under the clock of testing/synctest.
+// Its pools are in three zones unless they name their own.
 func WellKept(objects string, pools ...Props) Cluster {
 	c := Of(objects, slices.Clone(pools)...)
 	for i, p := range c.Pools {
@@ -48,7 +47,7 @@ func WellKept(objects string, pools ...Props) Cluster {
 			c.Pools[i] = Zonal.With(p)
 		}
 	}
-	c.Version = arm.NewestVersion()
+	c.Version = "1.36.0"
 	return c
 }
 

@@ -24,7 +24,7 @@ func TestAWellKeptClusterHasNoFindingAtAnyDate(t *testing.T) {
 	for _, date := range []string{"2000-01-02", "2026-12-31", "2027-02-28", "2027-05-31", "2027-09-30", "2031-03-01"} {
 		synctest.Test(t, func(t *testing.T) {
 			sleepUntil(t, date)
-			w := simtest.New(t, estate.WellKept(web, apps(estate.Autoscaled(2, 10)), estate.Pool("spot", "D4s_v5", 0, estate.Spot, estate.Autoscaled(0, 5))))
+			w := simtest.New(t, at(arm.NewestVersion(), kept(web, apps(estate.Autoscaled(2, 10)), estate.Pool("spot", "D4s_v5", 0, estate.Spot, estate.Autoscaled(0, 5)))))
 			(&story{t, w, operator.New(t, w)}).finds()
 			w.AssertNoWrites()
 		})

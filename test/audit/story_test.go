@@ -30,7 +30,7 @@ func apps(traits ...estate.Props) estate.Props { return estate.Pool("apps", "D4s
 
 // kept is a cluster that has no finding today, unless its objects or its pools bring one.
 func kept(objects string, pools ...estate.Props) estate.Cluster {
-	return at("1.36.0", estate.WellKept(objects, pools...))
+	return estate.WellKept(objects, pools...)
 }
 
 func at(version string, c estate.Cluster) estate.Cluster {
