@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -62,6 +63,9 @@ type Quota struct {
 	Name, Label string
 	Used, Limit int
 }
+
+// Title is the label that the portal shows, or else the name.
+func (q Quota) Title() string { return cmp.Or(q.Label, q.Name) }
 
 func (q Quota) Free() int { return max(0, q.Limit-q.Used) }
 

@@ -221,6 +221,17 @@ type KubeEvent struct {
 	Warning               bool
 }
 
+// AddCPUAndMemory leaves storage and extended resources as they are.
+func (r *Resources) AddCPUAndMemory(more Resources) {
+	r.MilliCPU += more.MilliCPU
+	r.Memory += more.Memory
+}
+
+// CPUAndMemoryWithin reports whether the room has at least as much of both.
+func (r Resources) CPUAndMemoryWithin(room Resources) bool {
+	return r.MilliCPU <= room.MilliCPU && r.Memory <= room.Memory
+}
+
 // ShareOf is the fraction of the room's CPU and of its memory that these requests take.
 func (r Resources) ShareOf(room Resources) (cpu, memory float64) {
 	return float64(r.MilliCPU) / float64(max(room.MilliCPU, 1)), float64(r.Memory) / float64(max(room.Memory, 1))

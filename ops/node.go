@@ -149,10 +149,8 @@ func UsageOf(nodes []*Node) Usage {
 		if n.Cordoned {
 			u.Cordoned++
 		}
-		u.Requested.MilliCPU += n.Requested.MilliCPU
-		u.Requested.Memory += n.Requested.Memory
-		u.Allocatable.MilliCPU += n.Allocatable.MilliCPU
-		u.Allocatable.Memory += n.Allocatable.Memory
+		u.Requested.AddCPUAndMemory(n.Requested)
+		u.Allocatable.AddCPUAndMemory(n.Allocatable)
 	}
 	return u
 }

@@ -46,6 +46,15 @@ func (p Pool) Sizes() []SizeCount {
 	return []SizeCount{{Size: p.Size, Count: p.Count}}
 }
 
+// ScaledSizes are Sizes in which a scale set's one size has the pool's autoscaler, as a profile has its own.
+func (p Pool) ScaledSizes() []SizeCount {
+	parts := p.Sizes()
+	if p.Type != VirtualMachines {
+		parts[0].Autoscaler = p.Autoscaler
+	}
+	return parts
+}
+
 func sizeCounts(list gjson.Result) []SizeCount {
 	return seq.Map(list.Array(), func(part gjson.Result) SizeCount {
 		return SizeCount{Size: part.Get("size").Str, Count: int(part.Get("count").Int())}

@@ -63,7 +63,8 @@ func (s UsageSample) OfNodes(nodes []*Node) (sum Resources, complete bool) {
 		if !measured && n.Ready {
 			return Resources{}, false
 		}
-		sum.MilliCPU, sum.Memory, complete = sum.MilliCPU+use.MilliCPU, sum.Memory+use.Memory, complete || measured
+		sum.AddCPUAndMemory(use)
+		complete = complete || measured
 	}
 	return sum, complete
 }

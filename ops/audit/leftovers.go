@@ -54,10 +54,7 @@ func emptyPools(s *subject) []Finding {
 // awaited reports whether a Pending pod may run only in this pool. The pool is then empty because of a fault, which `why` explains.
 func awaited(k *ops.Kube, pool string) bool {
 	return slices.ContainsFunc(k.Unbound, func(p *ops.Pod) bool {
-		admitting := seq.Filter(k.Nodes, func(n *ops.Node) bool {
-			_, repelled := fit.Untolerated(p.PodShape, n.Taints)
-			return !repelled && fit.Selects(p.PodShape, n)
-		})
+		admitting := seq.Filter(k.Nodes, func(n *ops.Node) bool { return fit.Admits(n, p.PodShape) })
 		return p.Moves() && len(admitting) > 0 && !slices.ContainsFunc(admitting, func(n *ops.Node) bool { return n.Pool != pool })
 	})
 }

@@ -76,7 +76,7 @@ func (r *Region) growthOf(c *ops.Cluster) []growth {
 			if c.Stopped || p.Stopped || p.State == ops.Deleting || !p.Range().On {
 				continue
 			}
-			for _, part := range partsOf(p) {
+			for _, part := range p.ScaledSizes() {
 				if part.Autoscaler.Max > part.Count {
 					all = append(all, growth{&c.Pools[i], part, check.AddressesOf(p, c.Network), audited(c, p)})
 				}
@@ -194,7 +194,7 @@ func (s *subject) quota(name string, sizes catalogue, quotas ops.Quotas) limit {
 		})
 	})
 	c := s.Cluster
-	l := limit{name: fmt.Sprintf("the quota %s in %s", cmp.Or(q.Label, q.Name), c.Location), unit: "vCPUs", used: q.Used, size: q.Limit}.sharedBy(claims[name])
+	l := limit{name: fmt.Sprintf("the quota %s in %s", q.Title(), c.Location), unit: "vCPUs", used: q.Used, size: q.Limit}.sharedBy(claims[name])
 	ofFamily, _ := seq.Find(sizes.all, func(size ops.Size) bool { return strings.EqualFold(size.Family, name) })
 	if closed := lifecycle.OfSize(ofFamily.Name).NoMoreQuota(s.Now); closed != "" {
 		l.raise = closed + " Move the pool to another size."

@@ -36,7 +36,7 @@ func singleSystemNode(s *subject) []Finding {
 		f.Severity, f.Brief = Medium, "may shrink to one System node"
 		f.Message = fmt.Sprintf("The autoscaler may shrink pool %s until the cluster has one System node. %s", p.Name, risk)
 	}
-	part, label := partsOf(p)[0], "Scale "+p.Name+" to 2 nodes"
+	part, label := p.ScaledSizes()[0], "Scale "+p.Name+" to 2 nodes"
 	if a := &part.Autoscaler; a.On {
 		a.Min, a.Max, label = a.Min+1, max(a.Min+1, a.Max), "Raise the minimum of "+p.Name+" to 2"
 	} else {
@@ -48,7 +48,7 @@ func singleSystemNode(s *subject) []Finding {
 
 func burstableSystemPools(s *subject) (findings []Finding) {
 	for _, p := range seq.Filter(s.pools, ops.Pool.System) {
-		for _, part := range seq.Filter(partsOf(p), func(part ops.SizeCount) bool { return ops.SizeFamily(part.Size) == "B" }) {
+		for _, part := range seq.Filter(p.ScaledSizes(), func(part ops.SizeCount) bool { return ops.SizeFamily(part.Size) == "B" }) {
 			f := Finding{
 				Severity: Medium, Pool: p.Name, Brief: "burstable System nodes",
 				Message: fmt.Sprintf("Pool %s has the burstable size %s, which AKS does not support in a System pool. When a node runs out of CPU credits, the cluster's DNS slows down with it.", p.Name, part.Size),

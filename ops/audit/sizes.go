@@ -82,7 +82,7 @@ func (s *subject) catalogueAt(key string) (_ catalogue, known bool) {
 
 func retiringSizes(s *subject) (findings []Finding) {
 	for _, p := range s.pools {
-		for _, part := range partsOf(p) {
+		for _, part := range p.ScaledSizes() {
 			series := s.region.series.get(part.Size, func() lifecycle.Series { return lifecycle.OfSize(part.Size) })
 			if !series.Retiring() {
 				continue

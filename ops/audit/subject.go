@@ -142,15 +142,6 @@ func (s *subject) resize(p ops.Pool, part ops.SizeCount, label string) ops.Offer
 	return s.offer(ops.Scale, p, label, props.Set(props.Count, part.Count))
 }
 
-// partsOf are the pool's sizes, each with its autoscaler.
-func partsOf(p ops.Pool) []ops.SizeCount {
-	parts := p.Sizes()
-	if p.Type != ops.VirtualMachines {
-		parts[0].Autoscaler = p.Autoscaler
-	}
-	return parts
-}
-
 // withPossibleOffers drops the offers that the state or the kind of the pool rules out. If none is left, the fix says why.
 // The other checks need requests, and are left to the plan.
 func (s *subject) withPossibleOffers(f Finding) Finding {

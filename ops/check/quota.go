@@ -43,7 +43,7 @@ func (s *Subject) quotas() []resourceLimit {
 
 func (s *Subject) quota(name string) (a resourceLimit, listed bool) {
 	quota, listed := facts.Quotas.Get(s.Facts).Value.Find(name)
-	label := fmt.Sprintf("the quota %s in %s", cmp.Or(quota.Label, quota.Name), s.Cluster.Location)
+	label := fmt.Sprintf("the quota %s in %s", quota.Title(), s.Cluster.Location)
 	sizes := map[string]ops.Size{} // the catalogue is long, and a rotation has many states
 	return resourceLimit{name: label, used: quota.Used, limit: quota.Limit, usedBy: func(p ops.Pool) int {
 		vCPUs := 0

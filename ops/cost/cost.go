@@ -2,8 +2,6 @@
 package cost
 
 import (
-	"cmp"
-
 	"akspool/ops"
 	"akspool/ops/props"
 	"akspool/ops/seq"
@@ -24,10 +22,12 @@ func For(cluster ops.Cluster, prices ops.Prices, sizes ops.Sizes) Pricer {
 }
 
 // Hourly is the VM of one running node of the pool, if it had this size.
-// With Azure Hybrid Benefit, Windows costs what Linux does: https://learn.microsoft.com/azure/aks/azure-hybrid-benefit
 func (p Pricer) Hourly(pool ops.Pool, size string) ops.Money {
-	return p.prices.Hourly(size, pool.Windows() && !p.hybridBenefit, pool.Spot)
+	return p.prices.Hourly(size, p.paysForWindows(pool), pool.Spot)
 }
+
+// With Azure Hybrid Benefit, Windows costs what Linux does: https://learn.microsoft.com/azure/aks/azure-hybrid-benefit
+func (p Pricer) paysForWindows(pool ops.Pool) bool { return pool.Windows() && !p.hybridBenefit }
 
 // Monthly is Hourly for a month.
 func (p Pricer) Monthly(pool ops.Pool, size string) ops.Money {
@@ -43,9 +43,9 @@ func (p Pricer) Pool(pool ops.Pool) ops.Bill {
 		}
 		return bill
 	}
-	for _, part := range pool.Sizes() {
+	for _, part := range pool.ScaledSizes() {
 		least, most := part.Count, part.Count
-		if scaler := cmp.Or(part.Autoscaler, pool.Autoscaler); scaler.On {
+		if scaler := part.Autoscaler; scaler.On {
 			least, most = scaler.Min, scaler.Max
 		}
 		vm := p.Monthly(pool, part.Size)

@@ -117,7 +117,7 @@ func (p Pricer) Gap(pool ops.Pool) string {
 // Rate names the row of the price list that applies to a pool, such as "Linux Spot".
 func (p Pricer) Rate(pool ops.Pool) string {
 	rate := "Linux"
-	if pool.Windows() && !p.hybridBenefit {
+	if p.paysForWindows(pool) {
 		rate = "Windows"
 	}
 	if pool.Spot {

@@ -82,7 +82,7 @@ func (s *sharedReads) read(ctx context.Context, c ops.Cluster, id facts.ID) ops.
 	case s.azureOnly:
 		return ops.Reading[any]{Err: errs.Errorf(errs.Refused, "the audit is limited to Azure")}
 	}
-	return facts.Untyped(s.engine.runner(ctx, c, ops.Rotation{Intent: ops.Intent{Pool: id.Key}}))
+	return facts.Untyped(s.engine.runner(ctx, c, id.Key))
 }
 
 // fill puts the wanted facts into a cluster's set.

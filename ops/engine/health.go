@@ -89,8 +89,8 @@ func unlisted(fleet *ops.Fleet) []diagnose.Gap {
 }
 
 // runner has a short timeout, so that a slow answer does not hold back a cluster's health.
-func (e *Engine) runner(ctx context.Context, cluster ops.Cluster, r ops.Rotation) ops.Reading[ops.Runner] {
+func (e *Engine) runner(ctx context.Context, cluster ops.Cluster, pool string) ops.Reading[ops.Runner] {
 	ctx, cancel := context.WithTimeout(ctx, firstWait)
 	defer cancel()
-	return Read(ctx, e, facts.Lease, cluster, r.Pool)
+	return Read(ctx, e, facts.Lease, cluster, pool)
 }

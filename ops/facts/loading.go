@@ -6,7 +6,7 @@ import "akspool/ops/seq"
 func (s *Set) Loading() []string {
 	var names []string
 	for id, reading := range s.readings {
-		if !reading.Known() && reading.Err == nil {
+		if reading.Loading() {
 			names = append(names, id.Source.phrase(id.Key))
 		}
 	}

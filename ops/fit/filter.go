@@ -53,6 +53,12 @@ func selectorOf(p *ops.PodShape) func(*corev1.Node) bool {
 // Selects reports whether the pod's node selector and required node affinity match the node.
 func Selects(p *ops.PodShape, n *ops.Node) bool { return selectorOf(p)(apiNode(n)) }
 
+// Admits reports whether the pod selects the node and tolerates its taints. It does not look at the room on it.
+func Admits(n *ops.Node, p *ops.PodShape) bool {
+	_, repelled := Untolerated(p, n.Taints)
+	return !repelled && Selects(p, n)
+}
+
 // Untolerated is the first taint that keeps the pod from being scheduled.
 func Untolerated(p *ops.PodShape, taints []corev1.Taint) (corev1.Taint, bool) {
 	for i, t := range taints {

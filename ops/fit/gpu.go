@@ -105,7 +105,6 @@ var devicePlugin = regexp.MustCompile(`(?i)(nvidia|nvdp|amd|gpu)[^/]*-device-plu
 
 func wantsGPUOf(p *ops.Pod, n *ops.Node) bool {
 	vendor, _, _ := strings.Cut(string(gpuIn(p.Requests)), ".")
-	_, repelled := Untolerated(p.PodShape, n.Taints)
 	otherVendor := slices.Contains([]string{"nvidia", "amd"}, vendor) && vendor != gpuVendor(n.Labels[corev1.LabelInstanceTypeStable])
-	return !otherVendor && !repelled && Selects(p.PodShape, n) && p.Requests.MilliCPU <= n.Allocatable.MilliCPU && p.Requests.Memory <= n.Allocatable.Memory
+	return !otherVendor && Admits(n, p.PodShape) && p.Requests.CPUAndMemoryWithin(n.Allocatable)
 }

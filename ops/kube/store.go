@@ -258,8 +258,7 @@ func withPods(bare *ops.Node, pods []*ops.Pod) *ops.Node {
 	n := *bare
 	n.Pods = pods
 	for _, p := range pods {
-		n.Requested.MilliCPU += p.Requests.MilliCPU
-		n.Requested.Memory += p.Requests.Memory
+		n.Requested.AddCPUAndMemory(p.Requests)
 		n.Requested.Storage += p.Requests.Storage
 		for name, amount := range p.Requests.Extended {
 			if n.Requested.Extended == nil {

@@ -2,6 +2,7 @@
 package props
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -29,13 +30,15 @@ func (s Spec) At(path string) gjson.Result { return gjson.Get(string(s), path) }
 
 // Only is the spec with just these of its top-level properties.
 func (s Spec) Only(names []string) Spec {
-	var kept []string
-	for key, value := range gjson.Parse(string(s)).ForEach {
+	var scratch [1 << 10]byte // a fleet has many thousands of pools, so each is built in place and copied once
+	members := append(scratch[:0], '{')
+	gjson.Parse(string(s)).ForEach(func(key, value gjson.Result) bool {
 		if slices.Contains(names, key.Str) {
-			kept = append(kept, key.Raw+":"+value.Raw)
+			members = append(append(append(append(members, key.Raw...), ':'), value.Raw...), ',')
 		}
-	}
-	return Spec("{" + strings.Join(kept, ",") + "}")
+		return true
+	})
+	return Spec(append(bytes.TrimSuffix(members, []byte(",")), '}'))
 }
 
 func (s Spec) Has(f *Field) bool { return s.At(f.Path).Type != gjson.Null }

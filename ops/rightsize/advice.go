@@ -23,9 +23,8 @@ type Allow = sizing.Allow
 
 // Report is the advice for some pools of a cluster.
 type Report struct {
-	Cluster ops.ClusterID
-	Terms   ops.PriceTerms
-	Pools   []Advice
+	Terms ops.PriceTerms
+	Pools []Advice
 	// Pending names the facts that are still being read, such as "the quota". Until it is empty, no pool has options.
 	Pending []string
 }

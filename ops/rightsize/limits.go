@@ -94,7 +94,7 @@ func (s *poolSearch) lacksQuota(c *candidate) string {
 			needed = max(c.Size.VCPUs, needed-s.Pool.Count*s.own.Size.VCPUs)
 		}
 		if listed && needed > quota.Free() {
-			return fmt.Sprintf("the rotation needs at least %d vCPUs of the quota %s, which has %d free", needed, cmp.Or(quota.Label, quota.Name), quota.Free())
+			return fmt.Sprintf("the rotation needs at least %d vCPUs of the quota %s, which has %d free", needed, quota.Title(), quota.Free())
 		}
 	}
 	return ""

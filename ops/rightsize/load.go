@@ -114,11 +114,11 @@ func workloadsOf(pods []*ops.Pod) string {
 
 func (l *load) findStanding(k *ops.Kube, example *ops.Node) {
 	for _, w := range k.Workloads {
-		if w.Template == nil || w.ID.Kind != "DaemonSet" && w.Wanted > 0 || !admits(example, w.Template) || !within(w.Template.Requests, example.Allocatable) {
+		if w.Template == nil || w.ID.Kind != "DaemonSet" && w.Wanted > 0 || !fit.Admits(example, w.Template.PodShape) || !w.Template.Requests.CPUAndMemoryWithin(example.Allocatable) {
 			continue
 		}
 		elsewhere := func(n *ops.Node) bool {
-			return n.Pool != example.Pool && within(w.Template.Requests, n.Allocatable) && admits(n, w.Template)
+			return n.Pool != example.Pool && w.Template.Requests.CPUAndMemoryWithin(n.Allocatable) && fit.Admits(n, w.Template.PodShape)
 		}
 		if w.ID.Kind == "DaemonSet" || !slices.ContainsFunc(k.Nodes, elsewhere) {
 			l.standing = append(l.standing, w)
@@ -129,16 +129,7 @@ func (l *load) findStanding(k *ops.Kube, example *ops.Node) {
 // strands reports whether a workload that has no pod to place could not run on nodes of this kind, or one pod uses more
 // than such a node has.
 func (l *load) strands(p *fit.Packing) bool {
-	return !within(l.largest, p.Room) || slices.ContainsFunc(l.standing, func(w *ops.Workload) bool {
-		return w.ID.Kind != "DaemonSet" && !within(w.Template.Requests, p.Room) || !admits(p.Node, w.Template)
+	return !l.largest.CPUAndMemoryWithin(p.Room) || slices.ContainsFunc(l.standing, func(w *ops.Workload) bool {
+		return w.ID.Kind != "DaemonSet" && !w.Template.Requests.CPUAndMemoryWithin(p.Room) || !fit.Admits(p.Node, w.Template.PodShape)
 	})
-}
-
-func admits(n *ops.Node, p *ops.Pod) bool {
-	_, repelled := fit.Untolerated(p.PodShape, n.Taints)
-	return !repelled && fit.Selects(p.PodShape, n)
-}
-
-func within(asked, room ops.Resources) bool {
-	return asked.MilliCPU <= room.MilliCPU && asked.Memory <= room.Memory
 }

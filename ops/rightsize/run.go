@@ -33,7 +33,7 @@ func New(request Request, defaults ops.DrainOptions) *Search {
 // Run fails if Kubernetes cannot be read. Without the sizes or the prices, each pool has its use and an error. Any other
 // source that is unreadable leads to a note.
 func (s *Search) Run(ctx context.Context, set *facts.Set) (Report, error) {
-	report := Report{Cluster: set.Cluster.ID}
+	var report Report
 	pools, err := s.pools(set.Cluster)
 	if err != nil {
 		return report, err
@@ -147,7 +147,7 @@ func (a *Advice) gather(set *facts.Set) *errs.Error {
 	}
 	nodes := ops.Running(kube.Value.NodesOf(a.Pool.Name))
 	for _, n := range nodes {
-		add(&a.Allocatable, n.Allocatable)
+		a.Allocatable.AddCPUAndMemory(n.Allocatable)
 		a.count(seq.Filter(n.Pods, func(p *ops.Pod) bool { return !p.Terminating }))
 	}
 	if use, complete := sample.Value.OfNodes(nodes); complete {
@@ -160,11 +160,7 @@ func (a *Advice) gather(set *facts.Set) *errs.Error {
 
 func (a *Advice) count(pods []*ops.Pod) {
 	for _, p := range pods {
-		add(&a.Requests, p.Requests)
+		a.Requests.AddCPUAndMemory(p.Requests)
 	}
 	a.Pods += len(pods)
-}
-
-func add(sum *ops.Resources, more ops.Resources) {
-	sum.MilliCPU, sum.Memory = sum.MilliCPU+more.MilliCPU, sum.Memory+more.Memory
 }

@@ -167,7 +167,7 @@ func (s *poolSearch) enqueueSizes() {
 	}
 	var asked ops.Resources
 	for _, p := range s.load.pods {
-		add(&asked, p.Requests)
+		asked.AddCPUAndMemory(p.Requests)
 	}
 	floor := s.floor()
 	for _, pool := range pools {

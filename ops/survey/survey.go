@@ -46,7 +46,7 @@ const (
 // Options set a survey up.
 type Options struct {
 	Dial   func(ops.Cluster) (Probe, error)
-	Runner func(context.Context, ops.Cluster, ops.Rotation) ops.Reading[ops.Runner]
+	Runner func(ctx context.Context, c ops.Cluster, pool string) ops.Reading[ops.Runner]
 	// OpenOnly keeps the background to the cluster in focus.
 	OpenOnly bool
 	Changed  func() // called after each look; must not block
@@ -170,7 +170,7 @@ func (s *Survey) running(ctx context.Context, c ops.Cluster, t *target) (pools [
 	for _, r := range c.Rotations() {
 		runner := t.runners[r.ID]
 		if time.Since(runner.At) >= onScreenEvery {
-			runner = ops.ReadingOf(s.opts.Runner(ctx, c, r).Value, nil) // one that is unknown is not taken to be live
+			runner = ops.ReadingOf(s.opts.Runner(ctx, c, r.Pool).Value, nil) // one that is unknown is not taken to be live
 		}
 		if runners[r.ID] = runner; runner.Value.Live() {
 			pools = append(pools, r.Pool)

@@ -1,10 +1,8 @@
 package watch
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -75,19 +73,11 @@ func encodeFleet(fleet *ops.Fleet, owner string) ([]byte, error) {
 }
 
 func encodePool(p ops.Pool) cachedPool {
-	var scratch [1 << 10]byte // a fleet has many thousands of pools, so each is built in place and copied once
-	members := append(scratch[:0], '{')
-	gjson.Parse(string(p.Spec)).ForEach(func(key, value gjson.Result) bool {
-		if slices.Contains(cachedProperties, key.Str) {
-			members = append(append(append(append(members, key.Raw...), ':'), value.Raw...), ',')
-		}
-		return true
-	})
-	spec := append(bytes.TrimSuffix(members, []byte(",")), '}')
+	spec := p.Spec.Only(cachedProperties)
 	if p.Claimed { // without a rotation's own tags, the row would hide that it is unfinished
-		return cachedPool{p.Name, json.RawMessage(props.Spec(spec).With(bareIntent(p)))}
+		spec = spec.With(bareIntent(p))
 	}
-	return cachedPool{p.Name, bytes.Clone(spec)}
+	return cachedPool{p.Name, json.RawMessage(spec)}
 }
 
 // bareIntent sets tags that say which rotation the pool is in. The change, the consents and the owner are the user's text.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"akspool/ops"
-	"akspool/ops/engine"
 	"akspool/ops/plan"
 	"akspool/ui/change"
 	"akspool/ui/help"
@@ -92,8 +91,8 @@ func refusal(ctx *screen.Context, op *plan.Operation, c *ops.Cluster, pool strin
 	if c.Cached {
 		return screen.NotRead(c.ID)
 	}
-	if ctx.Engine.Access(c.ID) == engine.ReadOnly {
-		return screen.ReadOnly(c.ID)
+	if readOnly := ctx.RefusesWrites(c.ID); readOnly != "" {
+		return readOnly
 	}
 	return op.WhyNot(*c, pool)
 }

@@ -25,8 +25,7 @@ func workloadsOf(k *ops.Kube, pool string) []*poolWorkload {
 	shares := seq.Map(seq.Group(pods, (*ops.Pod).Workload), func(pods []*ops.Pod) *poolWorkload {
 		t := &poolWorkload{id: pods[0].Workload(), pods: len(pods)}
 		for _, p := range pods {
-			t.requests.MilliCPU += p.Requests.MilliCPU
-			t.requests.Memory += p.Requests.Memory
+			t.requests.AddCPUAndMemory(p.Requests)
 		}
 		return t
 	})

@@ -140,7 +140,7 @@ func label(u use) string {
 	if strings.EqualFold(u.Name, ops.SpotQuota) {
 		return "Spot"
 	}
-	return strings.NewReplacer("Standard ", "", " vCPUs", "").Replace(cmp.Or(u.Label, u.Name))
+	return strings.NewReplacer("Standard ", "", " vCPUs", "").Replace(u.Title())
 }
 
 func share(u use) float64 { return float64(u.Used) / float64(max(u.Limit, 1)) }
@@ -208,7 +208,7 @@ func (s *quota) pane(width, height int) []widget.Line {
 			body = append(body, line.Cut(2, width-2)) // the panel has its own margin
 		}
 	}
-	title := fmt.Sprintf("%s · %s · %s", cmp.Or(u.Label, u.Name), u.SubscriptionName, txt.Plural(len(u.Pools), "pool"))
+	title := fmt.Sprintf("%s · %s · %s", u.Title(), u.SubscriptionName, txt.Plural(len(u.Pools), "pool"))
 	return widget.Panel(theme.Faint, widget.Text(theme.Bold, title), body, width, height)
 }
 

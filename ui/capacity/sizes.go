@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"akspool/ops"
-	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/plan"
 	"akspool/ops/props"
@@ -85,9 +84,9 @@ func (s *sizes) use(kind ops.ChangeKind) {
 func (s *sizes) rotates() bool { return s.facts.Pool.Name != "" && s.refusal(ops.Rotate) == "" }
 
 func (s *sizes) refusal(kind ops.ChangeKind) string {
-	switch {
-	case s.ctx.Engine.Access(s.cluster.ID) == engine.ReadOnly:
-		return screen.ReadOnly(s.cluster.ID)
+	switch readOnly := s.ctx.RefusesWrites(s.cluster.ID); {
+	case readOnly != "":
+		return readOnly
 	case kind == ops.Add:
 		return plan.OperationOf(kind).WhyNot(s.cluster, "")
 	}

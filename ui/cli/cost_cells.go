@@ -38,7 +38,8 @@ func (a *app) addCost(ctx context.Context, e *engine.Engine, rows []poolRow) {
 	for i := range rows {
 		r, prices := &rows[i], all.In(rows[i].Location)
 		pricer := cost.For(*r.cluster, prices.Value, nil)
-		r.Cost = &costCells{PriceTerms: prices.Value.PriceTerms, Bill: pricer.Pool(*r.pool), tally: pricer.Tally(*r.pool)}
+		tally := pricer.Tally(*r.pool)
+		r.Cost = &costCells{PriceTerms: tally.PriceTerms, Bill: tally.Bill(), tally: tally}
 		if prices.Err != nil {
 			r.Cost.Reason = prices.Err.Summary()
 		} else if r.Cost.Reason = pricer.Gap(*r.pool); r.Cost.Reason != "" {

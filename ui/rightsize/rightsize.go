@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"akspool/ops"
-	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/rightsize"
 	"akspool/ops/seq"
@@ -73,8 +72,8 @@ func (p *page) selected() option {
 
 // click does what enter does, which the program refuses by itself on a read-only cluster.
 func (p *page) click() {
-	if p.ctx.Engine.Access(p.cluster) == engine.ReadOnly {
-		p.ctx.Toast(theme.Warn, screen.Sentence(screen.ReadOnly(p.cluster)))
+	if refusal := p.ctx.RefusesWrites(p.cluster); refusal != "" {
+		p.ctx.Toast(theme.Warn, screen.Sentence(refusal))
 	} else {
 		p.ctx.Review(p.selected().Offer.Change)
 	}
