@@ -87,6 +87,21 @@ type Finding struct {
 	Overridable bool    `json:"overridable,omitempty"`
 	Accepted    bool    `json:"accepted,omitempty"`
 	Offers      []Offer `json:"offers,omitempty"`
+	// OfLogin marks a right that the login lacks, and that another may have.
+	OfLogin bool `json:"-"`
+}
+
+// ForAnyLogin is the plan as it is saved. Whoever applies it plans again with their own rights, so those that this login
+// lacks are only warnings.
+func (p Plan) ForAnyLogin() Plan {
+	p.Findings = slices.Clone(p.Findings)
+	for i, f := range p.Findings {
+		if f.OfLogin && f.Severity == Blocker {
+			p.Findings[i] = Finding{Check: f.Check, Severity: Warning, Message: f.Message, Objects: f.Objects,
+				Fix: "That is the login that made the plan. The rights of whoever applies it are checked then."}
+		}
+	}
+	return p
 }
 
 func (p Plan) Blockers() []Finding {

@@ -1,20 +1,24 @@
-// Package atomicfile writes the files of the cache directory.
+// Package atomicfile replaces a file in one step, so that no reader sees a part of it.
 package atomicfile
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
 )
 
-// Write replaces a file in one step, so that no reader sees a part of it. Only its owner can read the file and any
-// folder that is made for it.
+// Write replaces a file of the cache directory. Only its owner can read the file and any folder that is made for it.
 func Write(path string, data []byte) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(dir, filepath.Base(path)+".*")
+	return Replace(path, data, 0o600)
+}
+
+// Replace writes a file into a folder that exists. The umask applies to the mode.
+func Replace(path string, data []byte, mode os.FileMode) error {
+	temp, err := os.OpenFile(path+"."+rand.Text()[:10], os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

@@ -214,7 +214,7 @@ func judgeKubernetes(s *Subject) []ops.Finding {
 	if err := s.KubeReading().Err; err != nil {
 		f = Blocker(err.Fix, "this change needs Kubernetes, which could not be read: %s", err.Summary())
 	} else if missing := facts.MissingDrainRights.Get(s.Facts).Value; len(missing) > 0 {
-		f = Blocker("Ask for the Kubernetes roles in docs/rbac.yaml.", "this change drains nodes, and the login may not %s", txt.Enumerate(missing, 6))
+		f = ofLogin(Blocker("Ask for the Kubernetes roles in docs/rbac.yaml.", "this change drains nodes, and the login may not %s", txt.Enumerate(missing, 6)))
 	} else {
 		return nil
 	}

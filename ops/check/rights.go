@@ -71,6 +71,11 @@ func (s *Subject) lacks(n need) bool {
 	})
 }
 
+func ofLogin(f ops.Finding) ops.Finding {
+	f.OfLogin = true
+	return f
+}
+
 func judgeRights(s *Subject) []ops.Finding {
 	var findings []ops.Finding
 	reported := map[string]bool{}
@@ -78,8 +83,8 @@ func judgeRights(s *Subject) []ops.Finding {
 		for _, n := range s.needsOf(step) {
 			if key := strings.ToLower(n.action + string(n.scopes[0])); !reported[key] && s.lacks(n) {
 				reported[key] = true
-				findings = append(findings, s.stopsStep("Ask for a role that allows it, or activate one. docs/permissions.md lists the rights that akspool uses.",
-					"the login lacks the right %s on %s, which the step %q needs", n.action, n.scopes[0].Phrase(), step.Title))
+				findings = append(findings, ofLogin(s.stopsStep("Ask for a role that allows it, or activate one. docs/permissions.md lists the rights that akspool uses.",
+					"the login lacks the right %s on %s, which the step %q needs", n.action, n.scopes[0].Phrase(), step.Title)))
 			}
 		}
 	}
@@ -105,6 +110,6 @@ func judgeBypassRights(s *Subject) []ops.Finding {
 	if len(denied) == 0 {
 		return nil
 	}
-	return []ops.Finding{OverridableBlocker("Ask for the optional rule in docs/rbac.yaml, or leave out the consent bypass-budget.",
-		"bypassing a budget deletes pods, and the login may not delete pods in %s", txt.Enumerate(denied, 3))}
+	return []ops.Finding{ofLogin(OverridableBlocker("Ask for the optional rule in docs/rbac.yaml, or leave out the consent bypass-budget.",
+		"bypassing a budget deletes pods, and the login may not delete pods in %s", txt.Enumerate(denied, 3)))}
 }

@@ -11,6 +11,7 @@ import (
 	"akspool/ops/approval"
 	"akspool/ops/errs"
 	"akspool/ops/plan"
+	"akspool/ops/rollout"
 	"akspool/ui/impact"
 	"akspool/ui/progress"
 	"akspool/ui/screen"
@@ -58,6 +59,8 @@ var reviewKeys = screen.Declare("Plan",
 		When: (*review).hasSteps, Run: func(r *review) { openExport(r.ctx, *r.plan, asAz) }},
 	screen.Action[*review]{Name: "export-terraform", Keys: []string{"t"}, Label: "terraform", Help: "Show the change that keeps Terraform from undoing the plan.",
 		When: (*review).hasSteps, Run: func(r *review) { openExport(r.ctx, *r.plan, asTerraform) }},
+	screen.Action[*review]{Name: "save", Keys: []string{"S"}, Label: "save", Help: "Save the plan in the working directory, for `akspool apply`.",
+		When: (*review).hasSteps, Refusal: (*review).whyNotSave, Run: func(r *review) { r.ctx.SavePlan(rollout.Of(r.plan.ForAnyLogin())) }},
 	screen.Action[*review]{Name: "edit-change", Keys: []string{"e"}, Label: "edit", Help: "Open the form of this change, to set the rows that the plan names.",
 		When: (*review).hasForm, Run: (*review).edit},
 	screen.Action[*review]{Name: "refresh", Keys: []string{"ctrl+r"}, Label: "check again", Help: "Read everything again, and make a new plan.",
@@ -154,6 +157,17 @@ func (r *review) whyNot() string {
 		return "There is nothing to do."
 	case r.readOnly():
 		return "This cluster is read-only."
+	}
+	return ""
+}
+
+// whyNotSave lets read-only mode and missing rights pass, as they count only for whoever applies the file.
+func (r *review) whyNotSave() string {
+	if r.plan == nil || r.checking || r.starting {
+		return r.whyNot()
+	}
+	if blockers := r.plan.ForAnyLogin().Blockers(); len(blockers) > 0 {
+		return r.ctx.Reword("A blocked plan is not saved: " + blockers[0].Message)
 	}
 	return ""
 }

@@ -108,7 +108,7 @@ func (r *review) advice(width int) []widget.Line {
 	case blocked:
 		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Nothing can be written.")...)
 	case r.hasSteps() && r.readOnly():
-		return append(lines, say(theme.Halted, theme.Warn, "This cluster is read-only. The plan can be copied, but not applied.")...)
+		return append(lines, say(theme.Halted, theme.Warn, "This cluster is read-only. The plan can be saved or copied, but not applied.")...)
 	}
 	return lines
 }

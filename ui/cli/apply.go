@@ -12,6 +12,7 @@ import (
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/export"
+	"akspool/ops/rollout"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 )
@@ -25,9 +26,15 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 	if err != nil {
 		return err
 	}
-	if how.dryRun || how.export != "" {
+	if how.out != "" {
+		shown = shown.ForAnyLogin()
+	}
+	if how.dryRun || how.export != "" || how.out != "" {
 		a.preview(shown, how.export)
-		return a.blocked(shown)
+		if err := a.blocked(shown); err != nil || how.out == "" {
+			return err
+		}
+		return a.save(how.out, rollout.Of(shown))
 	}
 	for {
 		a.announce(shown, !how.yes && a.Interactive)

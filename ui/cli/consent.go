@@ -17,12 +17,14 @@ import (
 type consent struct {
 	dryRun, yes     bool
 	confirm, export string
+	out             string
 }
 
 func (c *consent) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&c.dryRun, "dry-run", false, "print the plan and stop")
 	choiceFlag(command, flags, &c.export, "export", "", "print the plan for this `TOOL` (az or terraform) and stop", "az", "terraform")
+	outFlag(command, &c.out)
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask for confirmation; this does not override blockers")
 	flags.StringVar(&c.confirm, "confirm", "", "the cluster's `NAME`, which a protected cluster needs in addition to --yes")
 }
