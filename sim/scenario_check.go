@@ -80,6 +80,9 @@ func (s *Scenario) check() error {
 	for _, a := range s.Settings.Activity {
 		wants("activity", "cluster", a.Cluster)
 	}
+	for _, m := range s.Settings.Maintenance {
+		wants("maintenance", "cluster", m.Cluster)
+	}
 	for _, u := range s.Settings.Usage {
 		wants("usage", "cluster", u.Cluster)
 		wants("usage", "pool", u.Pool)

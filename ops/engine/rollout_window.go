@@ -4,16 +4,42 @@ import (
 	"context"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"akspool/ops"
+	"akspool/ops/facts"
+	"akspool/ops/gather"
 	"akspool/ops/rollout"
 )
 
 // nextOpening is the first time, from now on, at which the strategy's windows let a change of the cluster start.
+// While they are open, it is not in the future.
 func (e *Engine) nextOpening(ctx context.Context, s rollout.Strategy, id ops.ClusterID) (time.Time, error) {
-	return time.Now(), nil // UNBUILT: windows
+	return s.Opening(id, e.maintenance(ctx, s, id), time.Now())
 }
 
 // checkWindows returns the findings about the windows of a planned rollout, such as a cluster that has none.
 func (e *Engine) checkWindows(ctx context.Context, p rollout.Plan) []ops.Finding {
-	return nil // UNBUILT: windows
+	if p.Strategy == nil {
+		return nil
+	}
+	clusters := p.Clusters()
+	readings := make([]rollout.MaintenanceReading, len(clusters))
+	var reading errgroup.Group
+	reading.SetLimit(16)
+	for i, id := range clusters {
+		reading.Go(func() error {
+			readings[i] = e.maintenance(ctx, *p.Strategy, id)
+			return nil
+		})
+	}
+	_ = reading.Wait() // each reading has its own error
+	return p.WindowFindings(readings, time.Now())
+}
+
+func (e *Engine) maintenance(ctx context.Context, s rollout.Strategy, id ops.ClusterID) (reading rollout.MaintenanceReading) {
+	if s.Maintenance != "" {
+		reading = gather.Read(ctx, e.facts, facts.Maintenance, facts.Request{Cluster: ops.Cluster{ID: id}})
+	}
+	return reading
 }

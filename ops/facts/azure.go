@@ -8,6 +8,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/props"
 	"akspool/ops/seq"
+	"akspool/ops/window"
 )
 
 // Machines are the VMs of the pool that is the key.
@@ -37,6 +38,12 @@ var PoolSnapshots = declare(Source[[]ops.PoolSnapshot]{
 
 // PoolSnapshot is the one whose ID is the key, in any subscription. It is nil if Azure says that there is none.
 var PoolSnapshot = declare(Source[*ops.PoolSnapshot]{Name: "pool snapshot", Phrase: func(id string) string { return "snapshot " + path.Base(id) }})
+
+// Maintenance are the cluster's maintenance configurations.
+var Maintenance = declare(Source[[]window.Maintenance]{
+	Name: "maintenance windows", Lost: "holding a rollout to the cluster's maintenance window",
+	Rights: []Right{{Action: clusterAction + "maintenanceConfigurations/read", Scope: OnCluster}},
+})
 
 // Pools are the pool resources themselves. Unlike their copies in the cluster, they say why a pool has failed.
 var Pools = declare(Source[[]ops.Pool]{Name: "list of pools"})

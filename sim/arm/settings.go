@@ -25,6 +25,7 @@ type Settings struct {
 	Roles         []Role         `yaml:"roles"`       // that the caller also has
 	Locks         []Lock         `yaml:"locks"`
 	Policies      []Policy       `yaml:"policies"`
+	Maintenance   []Maintenance  `yaml:"maintenance"`
 	Usage         []link.Usage   `yaml:"usage"`
 	Versions      `yaml:",inline"`
 

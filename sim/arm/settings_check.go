@@ -77,6 +77,9 @@ func (s Settings) Check(sizesInUse []string) error {
 		demand(l.Name != "" && strings.HasPrefix(l.Scope, "/subscriptions/"), "locks: each needs a name, and a resource ID as its scope")
 		demand(l.Level == CanNotDelete || l.Level == ReadOnly, "locks: the level %q is neither %s nor %s", l.Level, CanNotDelete, ReadOnly)
 	}
+	for _, m := range s.Maintenance {
+		demand(m.problem() == "", "maintenance: %s", m.problem())
+	}
 	for _, p := range s.Policies {
 		demand(p.Name != "" && len(p.Sizes) > 0, "policies: each needs a name, and the sizes that it denies")
 		for _, size := range p.Sizes {

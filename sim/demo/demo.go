@@ -51,6 +51,10 @@ func settings(main estate.Cluster) sim.Settings {
 			{Cluster: MainCluster, Pool: MainPool, Caller: "oncall@example.com", Ago: 3 * time.Hour},
 			{Cluster: MainCluster, Caller: "7c1d2a9e-4b6f-4e0a-9d35-2f8b61c0a7e4", Ago: 20 * time.Hour},
 		},
+		Maintenance: []arm.Maintenance{
+			{Cluster: MainCluster, Name: arm.NodeOSSchedule, Window: nightly("+01:00")}, {Cluster: "shop-prod-eus", Name: arm.NodeOSSchedule, Window: nightly("-05:00")},
+			{Cluster: "shop-staging", Name: arm.NodeOSSchedule, Window: arm.MaintenanceWindow{Schedule: daily, StartTime: "00:00", DurationHours: 24}},
+		},
 		Usage:        usage,
 		Restrictions: []arm.Restriction{{Size: "Standard_NC8as_T4_v3", Zones: []string{"3"}}, {Size: "Standard_NC6s_v3"}},
 		Versions: arm.Versions{Snapshots: []arm.Snapshot{{
@@ -59,4 +63,10 @@ func settings(main estate.Cluster) sim.Settings {
 			Image: "AKSUbuntu-2204gen2containerd-202601.21.0", OSSKU: "Ubuntu", Size: "Standard_D4s_v5", Tags: map[string]string{"stage": "tested"},
 		}}},
 	}}
+}
+
+var daily = arm.Schedule{Daily: arm.Recurrence{IntervalDays: 1}}
+
+func nightly(offset string) arm.MaintenanceWindow {
+	return arm.MaintenanceWindow{Schedule: daily, StartTime: "01:00", UTCOffset: offset, DurationHours: 4}
 }

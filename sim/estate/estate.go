@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"akspool/sim"
+	"akspool/sim/arm"
 )
 
 // The defaults of a Cluster.
@@ -28,6 +29,8 @@ type Cluster struct {
 	Properties Props // laid over the defaults
 	Pools      []Props
 	Objects    string // Kubernetes YAML, as package manifest writes it
+	// Maintenance are its maintenance configurations, which need not name it.
+	Maintenance []arm.Maintenance
 }
 
 // Of is the default cluster with a System pool of three that takes only add-ons, and these pools.
@@ -63,6 +66,13 @@ func (c Cluster) With(traits ...Props) Cluster {
 	return c
 }
 
+// Maintained is the same cluster with a maintenance configuration that opens once a week, at a time in UTC.
+func (c Cluster) Maintained(name, day, start string, hours int) Cluster {
+	weekly := arm.Schedule{Weekly: arm.Recurrence{IntervalWeeks: 1, DayOfWeek: day}}
+	c.Maintenance = append(slices.Clip(c.Maintenance), arm.Maintenance{Name: name, Window: arm.MaintenanceWindow{Schedule: weekly, StartTime: start, DurationHours: hours}})
+	return c
+}
+
 // ID is the cluster's resource ID.
 func (c Cluster) ID() string {
 	return fmt.Sprintf("/subscriptions/%s/resourcegroups/%s/providers/Microsoft.ContainerService/managedClusters/%s",
@@ -76,6 +86,10 @@ func Scenario(settings sim.Settings, clusters ...Cluster) *sim.Scenario {
 	for _, c := range clusters {
 		c.Group, c.Name, c.Region, c.Version = cmp.Or(c.Group, Group), cmp.Or(c.Name, Name), cmp.Or(c.Region, Region), cmp.Or(c.Version, Version)
 		resources = append(resources, c.resource())
+		for _, m := range c.Maintenance {
+			m.Cluster = c.Group + "/" + c.Name
+			s.Settings.Maintenance = append(slices.Clip(s.Settings.Maintenance), m)
+		}
 		if c.Objects != "" {
 			s.Objects[strings.ToLower(c.Group+"/"+c.Name)] = c.Objects
 		}
