@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,6 +16,9 @@ type Runner struct {
 	Renewed  time.Time
 	Report   *Report // nil if the last holder left none, as an older akspool does not
 }
+
+// ErrTaken is the cause of an error that says that another run has the pool.
+var ErrTaken = errors.New("another run has the pool")
 
 // LeaseDuration is how long a Lease lasts unless it is renewed.
 const LeaseDuration = 30 * time.Second

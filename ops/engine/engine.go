@@ -16,6 +16,7 @@ import (
 	"akspool/ops/facts"
 	"akspool/ops/fleet"
 	"akspool/ops/gather"
+	"akspool/ops/rollout/drive"
 	"akspool/ops/run"
 	"akspool/ops/survey"
 	"akspool/ops/watch"
@@ -67,6 +68,7 @@ type Engine struct {
 	facts       *gather.Gatherer
 	connections *connect.Connections
 	runs        *run.Runs
+	rollouts    *drive.Rollouts
 
 	watcher *watch.Watcher
 	survey  *survey.Survey
@@ -94,6 +96,7 @@ func New(opts Options) *Engine {
 		Azure: opts.Azure, Facts: e.facts, Connections: e.connections, ReadLease: opts.ReadLease,
 		Poll: opts.Poll, StateDir: opts.StateDir, Log: opts.Log, Changed: e.publish, Observed: e.watcher.Observe,
 	}}
+	e.rollouts = e.newRollouts()
 	opts.Azure.ProvideFacts(e.facts)
 	e.connections.ProvideFacts(e.facts)
 	gather.Provide(e.facts, facts.Prices, e.readPrices)
@@ -104,8 +107,9 @@ func New(opts Options) *Engine {
 // Route is how a cluster's Kubernetes API is reached.
 func (e *Engine) Route(id ops.ClusterID) ops.Route { return e.opts.Routes.To(id) }
 
-// Close pauses the runs, waits for them, and ends all watching.
+// Close pauses the rollouts and the runs, waits for them, and ends all watching.
 func (e *Engine) Close() {
+	e.rollouts.Close()
 	e.runs.Close()
 	e.watchMu.Lock()
 	e.unwatch()

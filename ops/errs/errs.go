@@ -51,6 +51,13 @@ func (e *Error) WithFix(format string, args ...any) *Error {
 	return &fixed
 }
 
+// Because is a copy with a cause, which errors.Is finds.
+func (e *Error) Because(cause error) *Error {
+	caused := *e
+	caused.Cause = cause
+	return &caused
+}
+
 // Summary is the message with its code and IDs, without the fix.
 func (e *Error) Summary() string {
 	var notes []string

@@ -132,7 +132,7 @@ func (l *lease) take(ctx context.Context) error {
 			l.Waiting(txt.Clean(rival))
 		case watched != l.last.ResourceVersion:
 			return errs.Errorf(errs.Refused, "another akspool, %s, is working on this pool and holds %s", txt.Clean(rival), l).
-				WithFix("Wait for that run to end, or pause it in that akspool.")
+				WithFix("Wait for that run to end, or pause it in that akspool.").Because(ops.ErrTaken)
 		}
 		if !sleep(ctx, leaseRetry) {
 			return context.Cause(ctx)
@@ -203,7 +203,8 @@ func (l *lease) lost() error {
 	if l.lastHolder() == "" {
 		return errs.Errorf(errs.Remote, "someone has deleted %s", l).WithFix("Check that nobody else is working on this pool.")
 	}
-	return errs.Errorf(errs.Remote, "another akspool, %s, has taken over %s", txt.Clean(l.lastHolder()), l).WithFix("Let that akspool finish the work on this pool.")
+	return errs.Errorf(errs.Remote, "another akspool, %s, has taken over %s", txt.Clean(l.lastHolder()), l).
+		WithFix("Let that akspool finish the work on this pool.").Because(ops.ErrTaken)
 }
 
 // release only saves the next holder a wait, and says why the run stopped, so it may fail.

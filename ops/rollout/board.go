@@ -66,6 +66,8 @@ type Unhealthy struct {
 	Workload string // namespace/name
 	Ready    int
 	Replicas int
+	// Starting means that its pods may only need more time.
+	Starting bool
 }
 
 // Event is a line of a rollout's log. One that comes from a member's run names the member.

@@ -19,4 +19,6 @@ type Standing struct {
 	State State
 	// Detail is a clause that explains the state, such as what has changed in a stale pool, or who is running it.
 	Detail string
+	// Abandoned is set for a Paused member whose runner was killed or cut off, and did not choose to stop.
+	Abandoned bool
 }

@@ -26,7 +26,7 @@ type poolLock struct {
 func (rs *Runs) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
 	key := cluster.Key() + "/" + pool
 	taken := errs.Errorf(errs.Refused, "akspool is already changing pool %s on this computer", pool).
-		WithFix("Wait for that operation to end, or pause it.")
+		WithFix("Wait for that operation to end, or pause it.").Because(ops.ErrTaken)
 	if _, held := rs.locked.LoadOrStore(key, true); held {
 		return poolLock{}, taken
 	}

@@ -151,5 +151,13 @@ func (rs *Runs) Pause(id string) {
 	}
 }
 
+// Get is a run as it stands, if it is still kept.
+func (rs *Runs) Get(id string) (ops.Run, bool) {
+	if p := rs.find(id); p != nil {
+		return p.snapshot(), true
+	}
+	return ops.Run{}, false
+}
+
 // List gives the runs, oldest first.
 func (rs *Runs) List() []ops.Run { return seq.Map(rs.list(), (*progress).snapshot) }

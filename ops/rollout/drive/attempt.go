@@ -1,0 +1,122 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/errs"
+	"akspool/ops/rollout"
+	"akspool/ops/seq"
+)
+
+// attempt is one try at a member, in a goroutine of its own. It ends with a run, with a reason to wait, with an error, or with
+// the news that the member's cluster is not as the schedule thought.
+type attempt struct {
+	member int
+	// lane are the unfinished members of the cluster, and standings where they stand: as known at first, and then as read.
+	lane      []int
+	standings []rollout.Standing
+
+	run   ops.Run
+	err   error
+	busy  string    // what has to end first
+	opens time.Time // of a window that is closed
+	// overtaken means that the run came to nothing because somebody else has done the member, or is doing it.
+	overtaken bool
+}
+
+// outagePolls is how long a rollout outlasts reads that fail for a passing reason: ten minutes by default, like a run.
+const outagePolls = 120
+
+func (d *driver) try(a *attempt) (err error) {
+	defer errs.Recover(d.opts.Log, &err)
+	m, known := d.plan.Members[a.member], a.standings
+	at, cluster := slices.Index(a.lane, a.member), m.Target().Cluster
+	var id string
+	err = d.opts.retry(d.starting, outagePolls, func() (err error) {
+		if err = d.readLane(d.starting, a); err != nil || !slices.EqualFunc(known, a.standings, sameState) {
+			return err
+		}
+		if strategy := d.plan.Strategy; strategy != nil && !known[at].Abandoned {
+			if a.busy, err = d.opts.busyWith(d.starting, cluster); err != nil || a.busy != "" {
+				return err
+			}
+			opens, err := d.opts.NextOpening(d.starting, *strategy, cluster)
+			if err != nil || opens.After(time.Now()) {
+				a.opens = opens
+				return err
+			}
+		}
+		id, err = d.opts.CarryOn(d.starting, m, d.typedName(cluster))
+		return err
+	})
+	if id != "" {
+		if a.run = d.follow(a.member, id); a.run.Err != nil {
+			err = a.run.Err
+		}
+	}
+	if err == nil || d.ctx.Err() != nil || d.readLane(d.ctx, a) != nil {
+		return err
+	}
+	// Whoever loses a race is refused, or finds that the other has claimed the pool.
+	now := a.standings[at].State
+	unwritten := id == "" || errs.Is(err, errs.Refused)
+	switch {
+	case errors.Is(err, ops.ErrTaken):
+		a.overtaken, a.standings[at].State, a.standings[at].Detail = true, rollout.Running, errs.From(err).Message
+	case unwritten && now != known[at].State:
+		a.overtaken = true
+	case unwritten:
+		a.busy, _ = d.opts.busyWith(d.ctx, cluster) // if that cannot be read, the refusal stands
+	}
+	return err
+}
+
+func sameState(a, b rollout.Standing) bool { return a.State == b.State && a.Abandoned == b.Abandoned }
+
+func (d *driver) readLane(ctx context.Context, a *attempt) error {
+	standings, err := d.opts.Status(ctx, seq.Map(a.lane, func(i int) rollout.Member { return d.plan.Members[i] }))
+	if err == nil {
+		a.standings = standings
+	}
+	return err
+}
+
+func (d *driver) typedName(id ops.ClusterID) string {
+	if d.options.Confirms(id) {
+		return id.Name
+	}
+	return ""
+}
+
+// follow shows a run on the board, and passes its events on, until it ends.
+func (d *driver) follow(member int, id string) ops.Run {
+	defer context.AfterFunc(d.ctx, func() { d.opts.Runs.Pause(id) })()
+	m := d.plan.Members[member]
+	begun, _ := d.opts.Runs.Get(id)
+	d.update(func(b *rollout.Board) {
+		row := &b.Rows[member]
+		row.Run, row.State, row.Detail = summary(begun), rollout.Running, ""
+	})
+	return summary(d.opts.Runs.Follow(id, func(event ops.Event) {
+		d.update(func(*rollout.Board) {
+			d.log(rollout.Event{Event: event, Wave: m.Wave, Cluster: m.Target().Cluster.Name, Pool: m.Target().Pool})
+		})
+	}))
+}
+
+// busyWith names the operation that is running in a cluster, if any.
+func (o *Options) busyWith(ctx context.Context, id ops.ClusterID) (string, error) {
+	cluster, err := o.Cluster(ctx, id)
+	if pool, busy := seq.Find(cluster.Pools, func(p ops.Pool) bool { return p.State.Busy() }); busy {
+		return fmt.Sprintf("another operation on %s/%s to end: it is %s", id.Name, pool.Name, pool.State), err
+	}
+	if cluster.State.Busy() {
+		return fmt.Sprintf("another operation on cluster %s to end: it is %s", id.Name, cluster.State), err
+	}
+	return "", err
+}

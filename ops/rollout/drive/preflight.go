@@ -1,0 +1,151 @@
+package drive
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"akspool/ops/errs"
+	"akspool/ops/rollout"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+)
+
+const (
+	// replanned bounds the members of one subscription that are planned again before the first write. Each takes a few of the
+	// 60 requests that AKS allows a subscription at once. Every member is planned again at its turn.
+	replanned = 8
+	// parallelClusters bounds how many clusters' pods are in memory at once.
+	parallelClusters = 8
+	// preflightPolls is how long an operator waits for a read that fails for a passing reason.
+	preflightPolls = 6
+)
+
+// preflight reads where the members stand, and refuses what can be known to go wrong. The schedule is nil if nothing was read.
+func (o *Options) preflight(ctx context.Context, p *rollout.Plan, options rollout.Options) (*rollout.Schedule, error) {
+	s, err := rollout.NewSchedule(p, options)
+	if err != nil {
+		return nil, err
+	}
+	last := 0
+	for _, t := range seq.Filter(s.Turns, rollout.Turn.InScope) {
+		last = t.Wave
+	}
+	needed := func(t rollout.Turn) bool { return !t.Excluded && (!t.Elsewhere || t.Wave < last) }
+	if err := o.retry(ctx, preflightPolls, func() error { return o.read(ctx, s, s.Where(needed)) }); err != nil {
+		return nil, err
+	}
+	// A login that has rights to one cluster can do that cluster's part.
+	others := s.Where(func(t rollout.Turn) bool { return !needed(t) })
+	if err := o.read(ctx, s, others); err != nil {
+		for _, i := range others {
+			s.Turns[i].Detail = "it was not read: " + errs.From(err).Summary()
+		}
+	}
+	for i, t := range s.Turns {
+		s.Turns[i].Retry = t.Stopped()
+	}
+	err = cmp.Or(s.CheckStart(), o.CheckAccess(s.ClustersOf(rollout.Turn.InScope), options))
+	if err == nil {
+		err = o.replanFirst(ctx, s)
+	}
+	if errs.Is(err, errs.Refused) {
+		err = errs.From(err).WithFix("%s", nothingWritten(errs.From(err).Fix))
+	}
+	return s, err
+}
+
+// read brings the standings of some members up to date.
+func (o *Options) read(ctx context.Context, s *rollout.Schedule, which []int) error {
+	if len(which) == 0 {
+		return nil
+	}
+	standings, err := o.Status(ctx, seq.Map(which, func(i int) rollout.Member { return s.Plan.Members[i] }))
+	if err != nil {
+		return err
+	}
+	for at, i := range which {
+		note(&s.Turns[i], standings[at])
+	}
+	return nil
+}
+
+func note(t *rollout.Turn, now rollout.Standing) {
+	t.Standing, t.Retry = now, t.Retry && now.State != rollout.Waiting && now.State != rollout.Done
+}
+
+// replanFirst plans the members again that would start first, so that a new blocker refuses the rollout before any write.
+func (o *Options) replanFirst(ctx context.Context, s *rollout.Schedule) error {
+	var first []int
+	for wave := s.Wave(); wave <= s.Plan.Waves(); wave++ {
+		first = append(first, s.Heads(wave)...)
+	}
+	// Work that has begun holds quota and addresses which the others will have at their turn.
+	if slices.ContainsFunc(s.Turns, func(t rollout.Turn) bool { return t.State == rollout.Running || t.State == rollout.Paused }) {
+		return nil
+	}
+	first = seq.Filter(first, func(i int) bool { return s.Turns[i].State == rollout.Waiting })
+	refusals := make([]error, len(s.Turns))
+	var planning errgroup.Group
+	planning.SetLimit(parallelClusters)
+	for _, same := range seq.Group(first, func(i int) string { return s.Turns[i].Cluster.Subscription }) {
+		for _, i := range same[:min(len(same), replanned)] {
+			planning.Go(func() error {
+				refusals[i] = o.refusal(ctx, s.Plan, s.Plan.Members[i])
+				return nil
+			})
+		}
+	}
+	_ = planning.Wait() // the errors are in refusals, in the members' order
+	return cmp.Or(ctx.Err(), cmp.Or(refusals...))
+}
+
+// refusal is nil for a member that only has to wait, or that somebody else has begun meanwhile.
+func (o *Options) refusal(ctx context.Context, p *rollout.Plan, m rollout.Member) (bug error) {
+	defer errs.Recover(o.Log, &bug)
+	var err error
+	// An operation may end between the plan and the look at the cluster, so a refusal counts the second time.
+	for range 2 {
+		if err = o.Replan(ctx, m); err == nil || errs.Is(err, errs.Transient) {
+			return nil
+		}
+		busy, _ := o.busyWith(ctx, m.Target().Cluster) // if that cannot be read, the refusal stands
+		now, unread := o.Status(ctx, []rollout.Member{m})
+		if busy != "" || unread == nil && now[0].State != rollout.Waiting && now[0].State != rollout.Stale {
+			return nil
+		}
+	}
+	return cannotStart(p, m.Target(), err)
+}
+
+// retry repeats a read that fails for a passing reason, for up to so many polls.
+func (o *Options) retry(ctx context.Context, polls int, read func() error) error {
+	for since := time.Now(); ; {
+		err := read()
+		if !errs.Is(err, errs.Transient) {
+			return err
+		}
+		wait := max(errs.From(err).RetryAfter, o.polls(1), time.Since(since)/4)
+		if time.Since(since)+wait > o.polls(polls) {
+			return err
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
+}
+
+const unwritten = "Nothing was written."
+
+func nothingWritten(fix string) string { return txt.Sentences(unwritten, withoutUnwritten(fix)) }

@@ -1,0 +1,135 @@
+// Package drive carries out a rollout. It reads where the members stand, asks rollout.Schedule what may start, and starts
+// that through the engine. Only the engine uses it.
+package drive
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/connect"
+	"akspool/ops/errs"
+	"akspool/ops/rollout"
+	"akspool/ops/run"
+	"akspool/ops/seq"
+)
+
+// Options are what a rollout needs of the engine.
+type Options struct {
+	Status      func(context.Context, []rollout.Member) ([]rollout.Standing, error)
+	CheckAccess func([]ops.ClusterID, rollout.Options) error
+	// Replan reports why a member that has not begun would be refused now.
+	Replan func(context.Context, rollout.Member) error
+	// CarryOn starts a member's run, and returns its ID.
+	CarryOn     func(ctx context.Context, m rollout.Member, typedName string) (string, error)
+	Cluster     func(context.Context, ops.ClusterID) (ops.Cluster, error)
+	NextOpening func(context.Context, rollout.Strategy, ops.ClusterID) (time.Time, error)
+	Runs        *run.Runs
+	Connections *connect.Connections
+	Operator    func() string
+	Poll        time.Duration // 0 for the default
+	Log         *slog.Logger
+	// Changed is called when any board changes.
+	Changed func()
+}
+
+// polls is the unit of every wait, so that all of them shrink with the configured interval.
+func (o *Options) polls(n int) time.Duration { return time.Duration(n) * cmp.Or(o.Poll, 5*time.Second) }
+
+// Rollouts are the rollouts of this process. They are safe for concurrent use.
+type Rollouts struct {
+	Options
+
+	active sync.WaitGroup
+	mu     sync.Mutex
+	all    []*board
+	closed bool
+}
+
+// keptBoards bounds the ended rollouts that stay on screen.
+const keptBoards = 10
+
+// Check is what Start does before it starts.
+func (rs *Rollouts) Check(ctx context.Context, p rollout.Plan, o rollout.Options) ([]rollout.Row, error) {
+	s, err := rs.preflight(ctx, &p, o)
+	if s == nil {
+		return nil, err
+	}
+	return seq.Map(s.Turns, rowOf), err
+}
+
+// Start checks a plan and starts it. It returns the ID of its board.
+func (rs *Rollouts) Start(ctx context.Context, p rollout.Plan, o rollout.Options) (string, error) {
+	s, err := rs.preflight(ctx, &p, o)
+	if err != nil {
+		return "", err
+	}
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.closed {
+		return "", errs.Errorf(errs.Refused, "akspool is shutting down").WithFix("Nothing was written.")
+	}
+	if oldest := slices.IndexFunc(rs.all, (*board).ended); oldest >= 0 && len(rs.all) >= keptBoards {
+		rs.all = slices.Delete(rs.all, oldest, oldest+1)
+	}
+	d := newDriver(&rs.Options, s, rollout.Board{
+		ID: strings.ToLower(rand.Text()[:12]), By: rs.Operator(), Plan: s.Plan, Options: o,
+		State: ops.RunActive, Started: time.Now(), Rows: seq.Map(s.Turns, rowOf), Wave: s.Wave(),
+	})
+	rs.all = append(rs.all, d.board)
+	rs.active.Go(d.run)
+	return d.board.id, nil
+}
+
+// Close pauses the rollouts and waits for them. None starts afterwards.
+func (rs *Rollouts) Close() {
+	rs.mu.Lock()
+	rs.closed = true
+	rs.mu.Unlock()
+	for _, b := range rs.list() {
+		b.pause()
+	}
+	rs.active.Wait()
+}
+
+func (rs *Rollouts) list() []*board {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return slices.Clone(rs.all)
+}
+
+func (rs *Rollouts) find(id string) (*board, bool) {
+	return seq.Find(rs.list(), func(b *board) bool { return b.id == id })
+}
+
+// List gives the boards, oldest first.
+func (rs *Rollouts) List() []rollout.Board { return seq.Map(rs.list(), (*board).snapshot) }
+
+// Follow calls each with the events of a rollout, in order, and returns its board once it has ended.
+func (rs *Rollouts) Follow(id string, each func(rollout.Event)) rollout.Board {
+	b, found := rs.find(id)
+	if !found {
+		return rollout.Board{ID: id, State: ops.RunFailed, Err: errs.Errorf(errs.Invalid, "there is no rollout %s", id)}
+	}
+	return b.follow(each)
+}
+
+// Approve lets the waves up to this one start.
+func (rs *Rollouts) Approve(id string, wave int) {
+	if b, found := rs.find(id); found {
+		b.approve(wave)
+	}
+}
+
+// Pause starts nothing new, and asks the runs to stop at a safe step.
+func (rs *Rollouts) Pause(id string) {
+	if b, found := rs.find(id); found {
+		b.pause()
+	}
+}
