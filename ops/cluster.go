@@ -129,6 +129,23 @@ func (id ClusterID) Is(other ClusterID) bool {
 		strings.EqualFold(id.Subscription, other.Subscription)
 }
 
+// IsCalled reports whether a reference is the cluster's name, GROUP/NAME, SUBSCRIPTION/GROUP/NAME or resource ID.
+func (id ClusterID) IsCalled(reference string) bool {
+	switch strings.Count(reference, "/") {
+	case 0:
+		return strings.EqualFold(reference, id.Name)
+	case 1:
+		return strings.EqualFold(reference, id.Short())
+	}
+	return strings.EqualFold(reference, id.Key()) || strings.EqualFold(reference, id.String())
+}
+
+// PoolIsCalled reports whether a reference is CLUSTER/POOL, or the resource ID, of one of the cluster's pools.
+func (id ClusterID) PoolIsCalled(pool, reference string) bool {
+	cluster, named := strings.CutSuffix(strings.ToLower(reference), "/"+strings.ToLower(pool))
+	return named && id.IsCalled(strings.TrimSuffix(cluster, "/agentpools"))
+}
+
 func (id ClusterID) IsZero() bool { return id == ClusterID{} }
 
 // LastSystemPool reports whether the cluster would have no working System pool without this one.

@@ -16,6 +16,7 @@ type PoolFilter struct {
 	Mode    []string
 	OS      []string // the type or the SKU
 	State   []string // Azure's state, or stopped, busy or rotating
+	Pool    []string // a pool's whole name, or CLUSTER/POOL
 	Text    []string
 }
 
@@ -23,7 +24,7 @@ type PoolFilter struct {
 // operator types: a word with no known key is free text, and a key with no value selects everything.
 func ParsePoolFilter(text string) PoolFilter {
 	var f PoolFilter
-	keys := map[string]*[]string{"size": &f.Size, "version": &f.Version, "mode": &f.Mode, "os": &f.OS, "state": &f.State}
+	keys := map[string]*[]string{"size": &f.Size, "version": &f.Version, "mode": &f.Mode, "os": &f.OS, "state": &f.State, "pool": &f.Pool}
 	for word := range strings.FieldsSeq(text) {
 		key, values, keyed := strings.Cut(word, ":")
 		if member := keys[strings.ToLower(key)]; keyed && member != nil {
@@ -53,12 +54,17 @@ func (f PoolFilter) Matcher() func(*Cluster, *Pool) bool {
 			anyOf(f.Mode, func(want string) bool { return startsWith(p.Mode, want) }) &&
 			anyOf(f.State, p.isInState) &&
 			anyOf(f.OS, p.runsOS) &&
+			anyOf(f.Pool, p.isCalled) &&
 			!slices.ContainsFunc(f.Text, func(word string) bool { return !strings.Contains(p.SearchText(c), strings.ToLower(word)) })
 	}
 }
 
 func anyOf(alternatives []string, holds func(string) bool) bool {
 	return len(alternatives) == 0 || slices.ContainsFunc(alternatives, holds)
+}
+
+func (p *Pool) isCalled(want string) bool {
+	return strings.EqualFold(p.Name, want) || p.Cluster.PoolIsCalled(p.Name, want)
 }
 
 func (p *Pool) runsVersion(want string) bool {

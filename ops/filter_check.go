@@ -53,6 +53,7 @@ func (f PoolFilter) Check(clusters []*Cluster) error {
 			example: "Write one as 1.33 or 1.33.5. In place of a comparison, list the versions, as in 1.31,1.32."},
 		{noun: "VM size or series", values: f.Size, only: func(v []string) PoolFilter { return PoolFilter{Size: v} }, pattern: seriesPattern,
 			example: "Write a size as D8s_v5, a series as Dsv5, or a family and generation as Dv3."},
+		{noun: "pool", values: f.Pool, only: func(v []string) PoolFilter { return PoolFilter{Pool: v} }, example: "Write a pool's whole name, or CLUSTER/POOL."},
 	} {
 		for _, value := range member.values {
 			valid := member.pattern != nil && member.pattern.MatchString(value) || slices.ContainsFunc(member.choices, func(c string) bool { return startsWith(c, value) })
@@ -64,7 +65,7 @@ func (f PoolFilter) Check(clusters []*Cluster) error {
 	for _, word := range f.Text {
 		if at := strings.IndexAny(word, ":=<>"); at >= 0 && !selects(PoolFilter{Text: []string{word}}) {
 			return errs.Errorf(errs.Invalid, "%q is no filter", word).
-				WithFix("Write KEY:VALUE. %s", choicesOf(word[:at], []string{"size", "version", "mode", "os", "state"}))
+				WithFix("Write KEY:VALUE. %s", choicesOf(word[:at], []string{"size", "version", "mode", "os", "state", "pool"}))
 		}
 	}
 	return nil

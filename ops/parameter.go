@@ -209,7 +209,12 @@ func (c Change) Args() []string {
 	default:
 		args = append(append(args, cmp.Or(c.Pool, "NAME")), SnapshotFlag.args(c)...)
 	}
-	args = append(args, LikeFlag.args(c)...)
+	return append(args, c.Flags()...)
+}
+
+// Flags are the arguments that follow the change's target.
+func (c Change) Flags() []string {
+	args := LikeFlag.args(c)
 	if c.Kind == Add && c.Pool == "" && len(c.Edits) == 0 { // an offer that leaves both to the operator
 		args = append(args, "--"+props.VMSize.Flag, "SIZE")
 	}

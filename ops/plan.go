@@ -43,6 +43,11 @@ type Plan struct {
 	// Reimage says which nodes Azure drains and reimages, if any.
 	Reimage Reimage `json:"reimages,omitempty"`
 
+	// Claims let a rollout judge the limits that its pools share.
+	Claims []LimitClaim `json:"-"`
+	// Idle are the consents that name an object for which this change needs none.
+	Idle Consents `json:"-"`
+
 	Location string  `json:"-"` // the cluster's region
 	From     *Pool   `json:"-"` // the pool that the plan was made from; nil for a new one
 	To       *Pool   `json:"-"` // the pool as it will be; nil if deleted
@@ -55,6 +60,18 @@ type Footprint struct {
 	VCPUs     int     `json:"vcpus"`
 	MemoryGiB float64 `json:"memoryGiB"`
 	SizeKnown bool    `json:"sizeKnown"` // false: only Nodes is valid
+}
+
+// LimitClaim is what a change takes from a quota or a subnet.
+type LimitClaim struct {
+	Check      Check
+	Key        string // the same in every plan that draws on this limit
+	Name, Unit string
+	// Used and Limit are as they were read, if Known.
+	Used, Limit int
+	Known       bool
+	// Peak and End are the use beyond the present one. End is negative if the change gives some back.
+	Peak, End int
 }
 
 // Figure is a sentence with numbers that a check has worked out, such as the quota that stays free.

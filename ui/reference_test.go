@@ -26,7 +26,7 @@ It never applies a plan.
 The mouse wheel scrolls. A click selects a row, a second click opens it, and a click on a column's title sorts by it.
 [The mouse](configuration.md#the-mouse) describes the other clicks, and how to select text.
 
-A filter on pools takes words and the keys ` + "`size:`, `version:`, `mode:`, `os:` and `state:`, such as `size:Dv3,Ev3 mode:user prod`" + `.
+A filter on pools takes words and the keys ` + "`size:`, `version:`, `mode:`, `os:`, `state:` and `pool:`, such as `size:Dv3,Ev3 mode:user prod`" + `.
 
 To bind other keys to an action, use its name in the [configuration](configuration.md). That applies on every screen.
 `

@@ -6,10 +6,15 @@ import (
 	"akspool/ops/props"
 )
 
+const (
+	checkQuota  ops.Check = "quota"
+	checkSubnet ops.Check = "subnet"
+)
+
 // azureChecks predict whether Azure will accept the change. Those that count a resource use the peak of the change.
 var azureChecks = []check{
 	{
-		name: "quota", needs: sources(facts.Sizes, facts.Quotas), alsoReads: sources(facts.Machines), applies: grows, judge: judgeQuota,
+		name: checkQuota, needs: sources(facts.Sizes, facts.Quotas), alsoReads: sources(facts.Machines), applies: grows, judge: judgeQuota,
 		about:      "The vCPU quotas of the VM family and the region (for a spot pool, the spot quota) are enough for the peak of the change. If not, the plan offers the largest count or `--surge` that fits, and [comparable sizes](sizes.md#comparable-sizes) that have quota. Also warns if the quota is too small for the autoscaler's maximum.",
 		figures:    headroom((*Subject).quotas, "vCPUs"),
 		cannotKnow: "Whether Azure has the capacity, and how much quota others use in the meantime. A pool that failed during a rotation is counted as if it had all its machines.",
@@ -21,7 +26,7 @@ var azureChecks = []check{
 		cannotKnow: "Whether AKS forbids the size, and what has changed since the list of sizes was cached.",
 	},
 	{
-		name: "subnet", alsoReads: sources(facts.Subnets, facts.Machines), applies: grows, judge: judgeSubnets,
+		name: checkSubnet, alsoReads: sources(facts.Subnets, facts.Machines), applies: grows, judge: judgeSubnets,
 		about:      "The pool's subnets have enough free addresses. Each node needs 1, plus max pods with flat Azure CNI. In a pod subnet, each node needs 16, or enough blocks for max pods with static block allocation.",
 		figures:    headroom((*Subject).subnets, "addresses"),
 		cannotKnow: "How many addresses a node takes from a pod subnet after its first 16, and how many others use in the meantime.",

@@ -101,6 +101,7 @@ func (s *Subject) Assess(optional []ops.Check) {
 	slices.SortStableFunc(s.Plan.Findings, func(a, b ops.Finding) int { return rank(a) - rank(b) })
 	s.assessImpact()
 	s.estimateDrains()
+	s.Plan.Claims = s.claims()
 }
 
 // run reports the check as unknown if there are doubts, which are the unread facts that decide whether it applies.

@@ -25,17 +25,26 @@ func (s *Subject) Report(f ops.Finding) {
 		f.Objects = []string{s.Change.Pool}
 	}
 	f.Objects = seq.Distinct(f.Objects)
+	s.Plan.Findings = append(s.Plan.Findings, answer(f, s.given))
+}
+
+// Answer applies consents to a finding that belongs to no single plan.
+func Answer(f ops.Finding, accept ops.Consents) ops.Finding {
+	return answer(f, func(c ops.Consent) bool { return accept.Covers(c.Parts()) })
+}
+
+func answer(f ops.Finding, given func(ops.Consent) bool) ops.Finding {
 	if f.Overridable {
 		f = askingConsent(f, f.Check)
 	}
 	if len(f.Accept) > 0 {
-		f.Accept = slices.DeleteFunc(f.Accept, s.given)
+		f.Accept = slices.DeleteFunc(f.Accept, given)
 		f.Accepted = len(f.Accept) == 0
 	}
 	if f.Accepted {
 		f.Severity, f.Accept = ops.Warning, nil
 	}
-	s.Plan.Findings = append(s.Plan.Findings, f)
+	return f
 }
 
 // askingConsent makes a finding ask for a consent for each of its objects.
@@ -97,9 +106,15 @@ func (s *Subject) reviewNamed(check ops.Check, object string) {
 	} else if len(objects) > 0 {
 		fix = txt.Suggest(object, objects)
 	}
-	f := warning(fix, "the consent %s matches nothing that needs consent in this change", txt.Clean(string(check.For(object))))
-	f.Check = checkConsent
-	s.Report(f)
+	s.Plan.Idle = append(s.Plan.Idle, check.For(object))
+	s.Report(IdleConsent(check.For(object), fix))
+}
+
+// IdleConsent is the warning of a consent that has no effect.
+func IdleConsent(consent ops.Consent, fix string) ops.Finding {
+	f := warning(fix, "the consent %s matches nothing that needs consent in this change", txt.Clean(string(consent)))
+	f.Check, f.Objects = checkConsent, []string{}
+	return f
 }
 
 // mayNeed returns the objects for which the run may ask for a consent, although the plan does not.

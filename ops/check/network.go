@@ -55,13 +55,17 @@ func (s *Subject) subnets() []resourceLimit {
 	var all []resourceLimit
 	for _, id := range seq.Distinct(ids) {
 		if usage := facts.Subnets.At(s.Facts, id); usage.Known() {
-			all = append(all, resourceLimit{name: facts.Subnets.Phrase(id), used: usage.Value.Used, limit: usage.Value.Limit, usedBy: func(p ops.Pool) int {
-				taken, _ := seq.Find(AddressesOf(p, s.Cluster.Network), func(a Addresses) bool { return a.Subnet == id })
-				return p.Count * taken.Count
-			}})
+			all = append(all, s.subnet(usage.Value, id))
 		}
 	}
 	return all
+}
+
+func (s *Subject) subnet(usage ops.SubnetUsage, id string) resourceLimit {
+	return resourceLimit{name: facts.Subnets.Phrase(id), used: usage.Used, limit: usage.Limit, usedBy: func(p ops.Pool) int {
+		taken, _ := seq.Find(AddressesOf(p, s.Cluster.Network), func(a Addresses) bool { return a.Subnet == id })
+		return p.Count * taken.Count
+	}}
 }
 
 func judgeSubnets(s *Subject) []ops.Finding {

@@ -34,15 +34,15 @@ func (s *Subject) quotas() []resourceLimit {
 	var all []resourceLimit
 	names, _ := s.quotaNames()
 	for _, name := range names {
-		if a, listed := s.quota(name); listed {
+		if a, listed := s.quota(facts.Quotas.Get(s.Facts).Value, name); listed {
 			all = append(all, a)
 		}
 	}
 	return all
 }
 
-func (s *Subject) quota(name string) (a resourceLimit, listed bool) {
-	quota, listed := facts.Quotas.Get(s.Facts).Value.Find(name)
+func (s *Subject) quota(quotas ops.Quotas, name string) (a resourceLimit, listed bool) {
+	quota, listed := quotas.Find(name)
 	label := fmt.Sprintf("the quota %s in %s", quota.Title(), s.Cluster.Location)
 	sizes := map[string]ops.Size{} // the catalogue is long, and a rotation has many states
 	return resourceLimit{name: label, used: quota.Used, limit: quota.Limit, usedBy: func(p ops.Pool) int {
@@ -67,7 +67,7 @@ func judgeQuota(s *Subject) []ops.Finding {
 	}
 	offered := false
 	for _, name := range names {
-		a, listed := s.quota(name)
+		a, listed := s.quota(facts.Quotas.Get(s.Facts).Value, name)
 		closed := s.noMoreQuota(name)
 		switch {
 		case !listed:

@@ -40,14 +40,19 @@ func (e *Engine) plan(ctx context.Context, change ops.Change, patience time.Dura
 	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: e.Access(cluster.ID) == ReadOnly}
 	about.PricesBy = sync.OnceValue(func() time.Time { return time.Now().Add(patience) })
 	made, err := gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
-		made, err := plan.Priced(change, set)
-		made.Cost.PriceTerms = cmp.Or(made.Cost.PriceTerms, e.PriceTerms())
-		if made.Author = run.Operator(); e.Access(cluster.ID) == Protected {
-			made.TypeToConfirm = path.Join(cluster.ID.Name, made.TypeToConfirm)
-		}
-		return made, err
+		return e.planFrom(change, set)
 	}, progress)
 	return made, cluster, err
+}
+
+// planFrom plans a change from the facts that have been read so far.
+func (e *Engine) planFrom(change ops.Change, set *facts.Set) (ops.Plan, error) {
+	made, err := plan.Priced(change, set)
+	made.Cost.PriceTerms = cmp.Or(made.Cost.PriceTerms, e.PriceTerms())
+	if made.Author = run.Operator(); e.Access(set.Cluster.ID) == Protected {
+		made.TypeToConfirm = path.Join(set.Cluster.ID.Name, made.TypeToConfirm)
+	}
+	return made, err
 }
 
 // readWithPools reads a cluster and, concurrently, the pool resources themselves, which a write must be based on.

@@ -103,7 +103,11 @@ func (s *Source[V]) At(set *Set, key string) ops.Reading[V] {
 }
 
 // Peek is Get for a fact that is of use if it has been read, and not worth reading. It records no Miss.
-func (s *Source[V]) Peek(set *Set) ops.Reading[V] { return Typed[V](set.readings[ID{Source: s}]) }
+func (s *Source[V]) Peek(set *Set) ops.Reading[V] { return s.PeekAt(set, "") }
+
+func (s *Source[V]) PeekAt(set *Set, key string) ops.Reading[V] {
+	return Typed[V](set.readings[ID{s, key}])
+}
 
 func (s *Source[V]) Put(set *Set, key string, reading ops.Reading[V]) {
 	set.Put(ID{s, key}, Untyped(reading))

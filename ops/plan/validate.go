@@ -18,7 +18,7 @@ func Validate(change ops.Change, cluster ops.Cluster) error {
 	if op == nil {
 		return errs.Errorf(errs.Invalid, "%q is not an operation", change.Kind)
 	}
-	err := cmp.Or(op.validTarget(change, cluster), validConsents(change.Accept), op.validFields(change), op.validAmendments(change), op.validDrain(change))
+	err := cmp.Or(op.validTarget(change, cluster), op.validAlone(change))
 	// If a precondition fails, skip the values: the plan reports the precondition instead.
 	if pool, _ := cluster.Pool(change.Pool); err == nil && op.validate != nil && op.obstacle(cluster, change.Pool) == nil {
 		change, _ = amended(change, cluster)
@@ -28,6 +28,18 @@ func Validate(change ops.Change, cluster ops.Cluster) error {
 		return err
 	}
 	return nil
+}
+
+// ValidateAlone is the part of Validate that holds for every pool. The change must be of a known kind.
+func ValidateAlone(change ops.Change) error {
+	if err := OperationOf(change.Kind).validAlone(change); err != nil {
+		return err
+	}
+	return nil
+}
+
+func (op *Operation) validAlone(change ops.Change) *errs.Error {
+	return cmp.Or(validConsents(change.Accept), op.validFields(change), op.validAmendments(change), op.validDrain(change))
 }
 
 func invalid(fix, format string, args ...any) *errs.Error {

@@ -1,6 +1,12 @@
 package rollout
 
-import "akspool/ops"
+import (
+	"cmp"
+	"slices"
+
+	"akspool/ops"
+	"akspool/ops/seq"
+)
 
 // Totals are the last line of the preview.
 type Totals struct {
@@ -11,4 +17,34 @@ type Totals struct {
 	Estimate ops.Duration `json:"estimate"`
 }
 
-func (p Plan) Totals() Totals { return Totals{} } // UNBUILT: planner
+func (p Plan) Totals() Totals {
+	priced := seq.Filter(p.Members, func(m Member) bool { return m.Shown.Cost.From.Known && m.Shown.Cost.To.Known })
+	t := Totals{Unpriced: len(p.Members) - len(priced)}
+	for i, m := range priced {
+		c, sum := m.Shown.Cost, t.Cost
+		if i > 0 {
+			c.From, c.To, c.OneOff, c.OverlapHourly = c.From.Plus(sum.From), c.To.Plus(sum.To), c.OneOff.Plus(sum.OneOff), c.OverlapHourly.Plus(sum.OverlapHourly)
+			c.Before, c.After, c.Reason = c.Before.Plus(sum.Before), c.After.Plus(sum.After), cmp.Or(sum.Reason, c.Reason)
+		}
+		t.Cost = c
+	}
+	if len(priced) == 0 && len(p.Members) > 0 {
+		t.Cost.PriceTerms, t.Cost.Reason = p.Members[0].Shown.Cost.PriceTerms, p.Members[0].Shown.Cost.Reason
+	}
+	strategy := cmp.Or(p.Strategy, &Strategy{})
+	for i, wave := range seq.Group(p.Members, func(m Member) int { return m.Wave }) {
+		if t.Estimate += estimate(wave, strategy.MaxParallel); i > 0 {
+			t.Estimate += strategy.Soak
+		}
+	}
+	return t
+}
+
+// estimate gives each cluster of a wave to the lane that is free first.
+func estimate(wave []Member, parallel int) ops.Duration {
+	lanes := make([]ops.Duration, max(1, min(parallel, len(wave))))
+	for _, turns := range seq.Group(wave, func(m Member) string { return m.Target().Cluster.Key() }) {
+		lanes[slices.Index(lanes, slices.Min(lanes))] += seq.Sum(turns, func(m Member) ops.Duration { return m.Shown.Estimate() })
+	}
+	return slices.Max(lanes)
+}
