@@ -107,7 +107,9 @@ func (e *Engine) planGroup(ctx context.Context, request rollout.Request, g rollo
 		return seq.Map(g.Pools, func(pool string) ops.Plan { return request.Unplanned(g, pool, err) }), nil
 	}
 	for i, made := range plans {
-		if e.Access(cluster.ID) == ReadOnly && !request.Saving && !rollout.Needless(made) {
+		if request.Saving {
+			plans[i] = made.ForAnyLogin()
+		} else if e.Access(cluster.ID) == ReadOnly && !rollout.Needless(made) {
 			plans[i] = rollout.Block(made, e.checkAccess(cluster.ID, ""))
 		}
 	}

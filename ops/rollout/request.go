@@ -37,7 +37,7 @@ type Request struct {
 	// Waves are patterns of clusters. Those that match none form the last wave.
 	Waves    []string
 	Strategy Strategy
-	// Saving means that the plan is for a file, which somebody else may apply. A read-only cluster then blocks nothing.
+	// Saving means that the plan is for a file, which somebody else may apply. Read-only mode and this login's rights then block nothing.
 	Saving bool
 }
 
