@@ -52,6 +52,8 @@ type Plan struct {
 	From     *Pool   `json:"-"` // the pool that the plan was made from; nil for a new one
 	To       *Pool   `json:"-"` // the pool as it will be; nil if deleted
 	Intent   *Intent `json:"-"` // set if the change is run from a pool's tags
+	// NewestNode is when the pool's newest node was created, if the change replaces, removes or names nodes.
+	NewestNode time.Time `json:"-"`
 }
 
 // Footprint is the size of the pools that a change touches.

@@ -3,8 +3,11 @@
 package approval
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"akspool/ops"
 	"akspool/ops/errs"
@@ -27,6 +30,8 @@ type Approval struct {
 	Basis     Basis       `json:"basis"`
 	// TypedName is what the operator typed to confirm. On a protected cluster it must begin with the cluster's name.
 	TypedName string `json:"typedName,omitempty"`
+	// Foreseen are the harms that were shown with other pools of the cluster, whose pods may have moved to this one.
+	Foreseen ops.Consents `json:"-"`
 }
 
 type Step struct {
@@ -37,6 +42,8 @@ type Step struct {
 type Basis struct {
 	Pool     props.Spec `json:"pool,omitempty"` // empty for a new pool
 	Rotation Rotation   `json:"rotation,omitzero"`
+	// NewestNode is when the pool's newest node was created, by the cluster's clock. Names cannot tell old nodes from new.
+	NewestNode time.Time `json:"newestNode,omitzero"`
 }
 
 // Rotation is where a rotation, a deletion or a restart of the autoscaler stands.
@@ -50,7 +57,7 @@ type Rotation struct {
 func Of(shown ops.Plan, typedName string) Approval {
 	a := Approval{Version: Version, Shown: shown, Unchecked: shown.Pending, TypedName: typedName}
 	a.Steps = seq.Map(shown.Steps, func(s ops.Step) Step { return Step{s.Key, s.Disrupts} })
-	if shown.From != nil {
+	if a.Basis.NewestNode = shown.NewestNode; shown.From != nil {
 		a.Basis.Pool = shown.From.Spec
 	}
 	if in := shown.Intent; in != nil {
@@ -66,8 +73,31 @@ func (*Stale) Error() string { return "the plan is stale" }
 
 // Covers returns nil if the operator has agreed to all that a new plan of the same change would do. Otherwise the
 // error is Refused, names a difference and has a *Stale as its cause.
-func (a Approval) Covers(fresh ops.Plan) error {
-	difference := a.difference(fresh)
+func (a Approval) Covers(fresh ops.Plan) error { return a.Refusal(a.difference(fresh), fresh) }
+
+// CoversRest is Covers for a plan that goes on with a change that has begun, so that the pool is no longer as it was shown.
+// The caller has made sure that it leads to the same end.
+func (a Approval) CoversRest(fresh ops.Plan) error {
+	shownImage, _ := seq.Find(a.Shown.Diffs, isImage)
+	image, changesImage := seq.Find(fresh.Diffs, isImage)
+	disrupts := func(s ops.Step) bool { return s.Disrupts }
+	unseen := func(s ops.Step) bool {
+		return !a.Shown.Has(s.Kind) && s.Kind != ops.UpdatePool && !follows(s) || s.Disrupts && !slices.ContainsFunc(a.Shown.Steps, disrupts)
+	}
+	difference := a.newHarm(fresh)
+	switch {
+	case slices.ContainsFunc(fresh.Change.Nodes, func(name string) bool { return !slices.Contains(a.Shown.Change.Nodes, name) }):
+		difference = otherNodes
+	case changesImage && image.To != shownImage.To:
+		difference = OtherEnd([]props.Diff{{Field: image.Field, From: shownImage.To, To: image.To}})
+	case !fresh.Change.Kind.OnRotation() && (slices.ContainsFunc(fresh.Steps, unseen) || fresh.Upgrades() && !a.Shown.Upgrades()):
+		difference = otherSteps
+	}
+	return a.Refusal(difference, fresh)
+}
+
+// Refusal is the error of Covers. It is nil if the difference is empty.
+func (a Approval) Refusal(difference string, fresh ops.Plan) error {
 	if difference == "" {
 		return nil
 	}
@@ -84,15 +114,20 @@ func (a Approval) difference(fresh ops.Plan) string {
 	relevant := func(diffs []props.Diff) []props.Diff {
 		return seq.Filter(diffs, func(d props.Diff) bool { return !was.Autoscaler.On || d.Field != props.Count.Path })
 	}
-	sameDiff := func(a, b props.Diff) bool { return a.Field == b.Field && a.From == b.From && a.To == b.To }
 	edited := relevant(props.Diffs(was.Spec, now.Spec))
-	seen := openHarms(a.Shown)
-	harmed := seq.Filter(openHarms(fresh), func(harm ops.Consent) bool { return !slices.Contains(seen, harm) })
+	ends := otherEnds(relevant(a.Shown.Diffs), relevant(fresh.Diffs))
+	if change := fresh.Change; was.Autoscaler.On && change.Edits.Has(props.Count) && len(fresh.Steps) > 0 && (change.Kind == ops.Rotate || change.Route == ops.AutoscalerOff) {
+		// That count is the operator's own.
+		shown, _ := seq.Find(a.Shown.Diffs, func(d props.Diff) bool { return d.Field == props.Count.Path })
+		if shown, asked := cmp.Or(shown.To, strconv.Itoa(was.Count)), strconv.Itoa(fresh.To.Count); shown != asked {
+			ends = append(ends, props.Diff{Field: props.Count.Path, From: shown, To: asked})
+		}
+	}
 	switch {
 	case (was.Spec == "") != (now.Spec == ""):
 		return "it has been created or deleted"
 	case len(edited) > 0:
-		return fmt.Sprintf("%s was %.80q and is now %.80q", edited[0].Field, edited[0].From, edited[0].To)
+		return Edited(edited)
 	case was.Version != now.Version:
 		return "it now runs " + now.Version
 	case a.Shown.Has(ops.AbortOperation) && was.State != now.State:
@@ -100,20 +135,53 @@ func (a Approval) difference(fresh ops.Plan) string {
 	case a.Basis.Rotation != basis.Rotation && a.Basis.Rotation != Rotation{} && basis.Rotation != Rotation{}:
 		return "its rotation is at another stage"
 	case !slices.Equal(a.Shown.Change.Nodes, fresh.Change.Nodes):
-		return "the change would now affect different nodes"
-	case !slices.EqualFunc(relevant(a.Shown.Diffs), relevant(fresh.Diffs), sameDiff):
-		return "it would end with different settings"
-	case len(harmed) > 0:
-		return "there is a new finding, " + string(harmed[0])
+		return otherNodes
+	case len(ends) > 0:
+		return OtherEnd(ends)
+	case a.newHarm(fresh) != "":
+		return a.newHarm(fresh)
 	case len(a.Shown.Blockers())+len(fresh.Blockers()) > 0:
 		return "" // the blocker is the better reason
 	case a.hasUnapprovedWrites(fresh):
-		return "the change now needs different steps"
+		return otherSteps
 	case a.Shown.Has(ops.Hold) && !fresh.Has(ops.Hold):
 		return "another run has already paused before the deletion, so this one would not"
 	}
 	return ""
 }
+
+func isImage(d props.Diff) bool { return d.Field == props.Image.Path }
+
+// otherEnds pairs the value that was shown with the one that is planned now, for each field in which they differ.
+// The image that a pool starts from is left aside, as automatic upgrades move it.
+func otherEnds(shown, fresh []props.Diff) []props.Diff {
+	var ends []props.Diff
+	for _, field := range seq.Distinct(seq.Map(slices.Concat(shown, fresh), func(d props.Diff) string { return d.Field })) {
+		of := func(d props.Diff) bool { return d.Field == field }
+		was, wasShown := seq.Find(shown, of)
+		now, isPlanned := seq.Find(fresh, of)
+		switch {
+		case !wasShown:
+			ends = append(ends, now)
+		case !isPlanned:
+			ends = append(ends, props.Diff{Field: field, From: was.To, To: was.From})
+		case was.To != now.To || was.From != now.From && !isImage(was):
+			ends = append(ends, props.Diff{Field: field, From: was.To, To: now.To})
+		}
+	}
+	return ends
+}
+
+func (a Approval) newHarm(fresh ops.Plan) string {
+	seen := a.Harms().With(a.Foreseen...)
+	if harm, found := seq.Find(openHarms(fresh), func(harm ops.Consent) bool { return !slices.Contains(seen, harm) }); found {
+		return "there is a new finding, " + string(harm)
+	}
+	return ""
+}
+
+// Harms are those that the plan shows without a consent.
+func (a Approval) Harms() ops.Consents { return openHarms(a.Shown) }
 
 // openHarms are the consents that a plan asks for, and the losses that it only warns of because Azure does the drain.
 func openHarms(p ops.Plan) ops.Consents {
@@ -135,9 +203,19 @@ func openHarms(p ops.Plan) ops.Consents {
 // A step that is no longer needed does not count.
 func (a Approval) hasUnapprovedWrites(fresh ops.Plan) bool {
 	return slices.ContainsFunc(fresh.Steps, func(step ops.Step) bool {
-		if slices.Contains([]ops.StepKind{ops.AwaitNodes, ops.Soak, ops.CordonNodes, ops.EvictPods}, step.Kind) && len(a.Steps) > 0 {
-			return false // these come and go with the nodes and pods
+		if follows(step) && len(a.Steps) > 0 {
+			return false
 		}
-		return !slices.ContainsFunc(a.Steps, func(seen Step) bool { return seen.Key == step.Key && (seen.Disrupts || !step.Disrupts) })
+		at := slices.IndexFunc(a.Steps, func(seen Step) bool { return seen.Key == step.Key && (seen.Disrupts || !step.Disrupts) })
+		if at < 0 || at >= len(a.Shown.Steps) {
+			return true
+		}
+		line := a.Shown.Steps[at]
+		return line.Kind != step.Kind || line.Pool != step.Pool || !strings.EqualFold(line.Resource, step.Resource) || step.Disrupts && !line.Disrupts
 	})
+}
+
+// follows reports whether a step comes and goes with the nodes and pods.
+func follows(step ops.Step) bool {
+	return slices.Contains([]ops.StepKind{ops.AwaitNodes, ops.Soak, ops.CordonNodes, ops.EvictPods}, step.Kind)
 }

@@ -15,6 +15,17 @@ import (
 // outlives ctx. It writes nothing and fails with Refused if the plan has blockers, the cluster is read-only, the
 // cluster is protected and its name was not typed, the pool has another run, or the approval does not cover the new plan.
 func (e *Engine) Apply(ctx context.Context, a approval.Approval) (string, error) {
+	return e.startRun(a, func() (ops.Plan, ops.Cluster, error) {
+		fresh, cluster, err := e.plan(ctx, a.Shown.Change, 0, nil)
+		if err == nil {
+			err = cmp.Or(a.Covers(fresh), checkApplicable(fresh, fresh.Pending))
+		}
+		return fresh, cluster, err
+	})
+}
+
+// startRun is the only way to a run. It calls planAgain with the pool's lock held.
+func (e *Engine) startRun(a approval.Approval, planAgain func() (ops.Plan, ops.Cluster, error)) (string, error) {
 	if a.Version != approval.Version {
 		return "", errs.Errorf(errs.Refused, "the approval has version %d, and this akspool reads version %d", a.Version, approval.Version).WithFix("Plan the change again.")
 	}
@@ -26,13 +37,7 @@ func (e *Engine) Apply(ctx context.Context, a approval.Approval) (string, error)
 	if a.Shown.Has(ops.AbortOperation) {
 		lock += "/abort" // it must run beside the run that holds the pool's lock
 	}
-	return e.runs.Start(change.Cluster, lock, func() (ops.Plan, ops.Cluster, error) {
-		fresh, cluster, err := e.plan(ctx, change, 0, nil)
-		if err == nil {
-			err = cmp.Or(a.Covers(fresh), checkApplicable(fresh, fresh.Pending))
-		}
-		return fresh, cluster, err
-	})
+	return e.runs.Start(change.Cluster, lock, planAgain)
 }
 
 func checkApplicable(p ops.Plan, unchecked []ops.Check) error {

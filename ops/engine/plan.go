@@ -29,20 +29,24 @@ func (e *Engine) Plan(ctx context.Context, change ops.Change, progress func(ops.
 
 // plan waits for prices no longer than patience. With none, it takes only those in the cache.
 func (e *Engine) plan(ctx context.Context, change ops.Change, patience time.Duration, progress func(ops.Plan)) (ops.Plan, ops.Cluster, error) {
-	change = plan.WithDefaults(change, e.opts.Drain)
 	cluster, err := e.readWithPools(ctx, change.Cluster)
-	if err == nil {
-		err = plan.Validate(change, cluster)
-	}
 	if err != nil {
 		return ops.Plan{}, cluster, err
 	}
+	made, err := e.planOn(ctx, cluster, plan.WithDefaults(change, e.opts.Drain), patience, progress)
+	return made, cluster, err
+}
+
+// planOn plans a change as it is, without the configured defaults, on a cluster from readWithPools.
+func (e *Engine) planOn(ctx context.Context, cluster ops.Cluster, change ops.Change, patience time.Duration, progress func(ops.Plan)) (ops.Plan, error) {
+	if err := plan.Validate(change, cluster); err != nil {
+		return ops.Plan{}, err
+	}
 	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: e.Access(cluster.ID) == ReadOnly}
 	about.PricesBy = sync.OnceValue(func() time.Time { return time.Now().Add(patience) })
-	made, err := gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
+	return gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
 		return e.planFrom(change, set)
 	}, progress)
-	return made, cluster, err
 }
 
 // planFrom plans a change from the facts that have been read so far.

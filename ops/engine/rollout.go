@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -73,9 +72,6 @@ func (e *Engine) checkRolloutAccess(clusters []ops.ClusterID, o rollout.Options)
 
 // replan reports why a member that has not begun would be refused now.
 func (e *Engine) replan(ctx context.Context, m rollout.Member) error {
-	fresh, _, err := e.plan(ctx, m.Shown.Change, 0, nil)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(m.Covers(fresh), checkApplicable(fresh, fresh.Pending))
+	_, _, err := e.prepare(ctx, m)
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"akspool/ops"
 	"akspool/ops/check"
@@ -67,11 +68,23 @@ func makePlan(change ops.Change, set *facts.Set, priced bool) (ops.Plan, error) 
 		return slices.ContainsFunc(d.Plan.Findings, func(f ops.Finding) bool { return f.Check == passed })
 	})
 	d.narrowOffers()
-	d.Plan.From, d.Plan.To = d.From, d.To
+	d.Plan.From, d.Plan.To, d.Plan.NewestNode = d.From, d.To, d.newestNode()
 	if d.measure(); priced {
 		d.price()
 	}
 	return d.Plan, nil
+}
+
+func (d *draft) newestNode() (created time.Time) {
+	if d.Intent == nil && len(d.Change.Nodes) == 0 || d.Kube() == nil {
+		return created
+	}
+	for _, n := range d.Kube().NodesOf(d.Change.Pool) {
+		if n.Created.After(created) {
+			created = n.Created.UTC()
+		}
+	}
+	return created
 }
 
 func (d *draft) build() {

@@ -144,10 +144,15 @@ func Diffs(from, to Spec) []Diff {
 	var diffs []Diff
 	for _, f := range Fields {
 		if f.Effect != ReadOnly && !f.Same(from, to) {
-			diffs = append(diffs, Diff{Field: f.Path, Label: f.Label, From: f.inDiff(from), To: f.inDiff(to)})
+			diffs = append(diffs, f.Diff(from, to))
 		}
 	}
 	return diffs
+}
+
+// Diff is the field's value in two specs.
+func (f *Field) Diff(from, to Spec) Diff {
+	return Diff{Field: f.Path, Label: f.Label, From: f.inDiff(from), To: f.inDiff(to)}
 }
 
 func (f *Field) inDiff(s Spec) string {

@@ -3,10 +3,12 @@ package rollout
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"akspool/ops"
 	"akspool/ops/approval"
+	"akspool/ops/errs"
 	"akspool/ops/seq"
 )
 
@@ -61,6 +63,29 @@ func MemberOf(shown ops.Plan, wave int) Member {
 }
 
 func (m Member) Target() Target { return Target{m.Shown.Change.Cluster, m.Shown.Change.Pool} }
+
+// CheckConsents refuses a consent that names no object. MemberOf saves none, and one would cover whatever has appeared since.
+func (m Member) CheckConsents() error {
+	for _, consent := range m.Shown.Change.Accept {
+		if _, object := consent.Parts(); object == "" {
+			return errs.Errorf(errs.Refused, "the consent %.80q of pool %s names no object, which a saved plan does not allow", consent, m.Target()).WithFix("Plan the change again.")
+		}
+	}
+	return nil
+}
+
+// Agreed is a member with all that was agreed for the workloads of its cluster, because the change of one pool can move
+// their pods to the next.
+func (p Plan) Agreed(m Member) Member {
+	ofWorkload := func(c ops.Consent) bool { return strings.ContainsAny(string(c), "/#") }
+	for _, other := range p.Members {
+		if other.Target().Cluster.Is(m.Target().Cluster) && other.Target() != m.Target() {
+			m.Shown.Change.Accept = m.Shown.Change.Accept.With(seq.Filter(other.Shown.Change.Accept, ofWorkload)...)
+			m.Foreseen = m.Foreseen.With(other.Harms()...)
+		}
+	}
+	return m
+}
 
 // Skipped is a pool that was selected and is not changed.
 type Skipped struct {

@@ -51,7 +51,7 @@ func (d *driver) try(a *attempt) (err error) {
 				return err
 			}
 		}
-		id, err = d.opts.CarryOn(d.starting, m, d.typedName(cluster))
+		id, err = d.opts.CarryOn(d.starting, d.plan.Agreed(m), d.typedName(cluster))
 		return err
 	})
 	if id != "" {

@@ -109,7 +109,7 @@ func (o *Options) refusal(ctx context.Context, p *rollout.Plan, m rollout.Member
 	var err error
 	// An operation may end between the plan and the look at the cluster, so a refusal counts the second time.
 	for range 2 {
-		if err = o.Replan(ctx, m); err == nil || errs.Is(err, errs.Transient) {
+		if err = o.Replan(ctx, p.Agreed(m)); err == nil || errs.Is(err, errs.Transient) {
 			return nil
 		}
 		busy, _ := o.busyWith(ctx, m.Target().Cluster) // if that cannot be read, the refusal stands
