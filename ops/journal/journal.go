@@ -39,6 +39,8 @@ type Record struct {
 	Started time.Time    `json:"started"`
 	Ended   time.Time    `json:"ended,omitzero"`
 	Outcome string       `json:"outcome,omitempty"`
+	// Impact is what the run did to the workloads.
+	Impact []ops.ObservedImpact `json:"impact,omitempty"`
 	// The pool as it was read before the run and at its end. Each is empty if there was no such pool.
 	Before props.Spec `json:"before,omitempty"`
 	After  props.Spec `json:"after,omitempty"`
@@ -53,7 +55,7 @@ func (j Journal) Append(run ops.Run, after props.Spec) error {
 	}
 	record := Record{
 		Version: version, ID: run.ID, Title: run.Plan.Title, By: run.By, Change: run.Plan.Change, Diffs: run.Plan.Diffs,
-		State: run.State, Started: run.Started, Ended: run.Ended, Outcome: run.Outcome, After: after,
+		State: run.State, Started: run.Started, Ended: run.Ended, Outcome: run.Outcome, After: after, Impact: run.Impact,
 	}
 	if run.Plan.From != nil {
 		record.Before = run.Plan.From.Spec

@@ -48,15 +48,17 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 			}
 			return nil
 		}
-		// A plan that nobody could see is not applied.
-		if err := a.out.flush(); err != nil {
-			return errs.Errorf(errs.Refused, "the plan could not be printed: %v", err)
+		if err := a.printed(); err != nil {
+			return err
 		}
 		var typed string
 		// Do not ask on a read-only cluster: the engine refuses the change.
 		if access := e.Access(change.Cluster); access != engine.ReadOnly {
-			if typed, err = a.confirm(ctx, shown, how, access == engine.Protected); err != nil {
+			if err := a.confirm(ctx, questionOf(shown, access == engine.Protected), how); err != nil {
 				return err
+			}
+			if access == engine.Protected {
+				typed = shown.Change.Cluster.Name
 			}
 		}
 		id, err := e.Apply(ctx, approval.Of(shown, typed))
@@ -75,6 +77,14 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 		a.warn(err.Error())
 		shown = stale.Fresh
 	}
+}
+
+// printed refuses to apply a plan that nobody could see.
+func (a *app) printed() error {
+	if err := a.out.flush(); err != nil {
+		return errs.Errorf(errs.Refused, "the plan could not be printed: %v", err)
+	}
+	return nil
 }
 
 var errInterrupted = errs.Errorf(errs.Refused, "interrupted before anything was written")
@@ -121,43 +131,78 @@ func (a *app) announce(p ops.Plan, asking bool) {
 	} else {
 		a.out.plan(p)
 	}
-	if asking && (a.json() || !a.out.terminal && a.err.terminal) {
+	if asking && a.askedElsewhere() {
 		a.err.plan(p)
 	}
 }
 
-// follow prints a run's events until it ends. If they cannot be written, a resumable run pauses, and any other run finishes.
+// askedElsewhere reports whether somebody at the terminal has not seen the text of the output.
+func (a *app) askedElsewhere() bool { return a.json() || !a.out.terminal && a.err.terminal }
+
+// follow prints a run's events until it ends.
 func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Plan) error {
-	defer context.AfterFunc(ctx, func() { e.Pause(id) })()
+	pause := func() { e.Pause(id) }
+	defer context.AfterFunc(ctx, pause)()
+	log := a.newRunLog(p.Change, p.Intent != nil, pause)
+	return log.end(e.Follow(id, log.event))
+}
+
+// runLog prints the events of one change. If they cannot be written, a resumable run pauses, and any other run finishes.
+type runLog struct {
+	*app
+	change     ops.Change
+	fromTags   bool // it is run from a pool's tags
+	outputLost func(error)
+	steps      int
+	last       ops.Event
+}
+
+func (a *app) newRunLog(change ops.Change, fromTags bool, pause func()) *runLog {
 	if !a.json() {
 		a.out.line("")
 	}
-	var last ops.Event
-	steps, pausing := 0, false
-	run := e.Follow(id, func(event ops.Event) {
-		switch ends := event.Kind == ops.EventDone || event.Kind == ops.EventFailed || event.Kind == ops.EventPaused; {
-		case ends:
-			last = event
-		case a.json():
-			a.out.jsonLine(eventJSON{Event: event})
-		default:
-			a.out.event(event)
-		}
-		if event.Kind == ops.EventStep {
-			steps++
-		}
-		// A new run cannot be resumed until its first step is done.
-		resumable := p.Change.Kind == ops.Resume || steps > 1 && (p.Intent != nil || len(p.Change.Nodes) > 0)
-		if err := a.out.flush(); err != nil && resumable && !pausing {
+	return &runLog{app: a, change: change, fromTags: fromTags, outputLost: a.pauseOnce("run", pause)}
+}
+
+// pauseOnce returns what to call with the result of each flush of the output.
+func (a *app) pauseOnce(what string, pause func()) func(error) {
+	pausing := false
+	return func(err error) {
+		if err != nil && !pausing {
 			pausing = true
-			a.warn("the output cannot be written, so the run pauses: " + fullStop(err.Error()))
-			e.Pause(id)
+			a.warn("the output cannot be written, so the " + what + " pauses: " + fullStop(err.Error()))
+			pause()
 		}
-	})
-	if a.json() {
-		a.out.jsonLine(eventJSON{Event: last, Error: run.Err, Offers: run.Offers, Unchanged: run.State == ops.RunDone && len(run.Plan.Steps) == 0, Impact: array(run.Impact)})
+	}
+}
+
+func ends(e ops.Event) bool {
+	return e.Kind == ops.EventDone || e.Kind == ops.EventFailed || e.Kind == ops.EventPaused
+}
+
+func (l *runLog) event(event ops.Event) {
+	switch {
+	case ends(event):
+		l.last = event
+	case l.json():
+		l.out.jsonLine(eventJSON{Event: event})
+	default:
+		l.out.event("", event)
+	}
+	if event.Kind == ops.EventStep {
+		l.steps++
+	}
+	// A new run cannot be resumed until its first step is done.
+	if err := l.out.flush(); l.change.Kind == ops.Resume || l.steps > 1 && (l.fromTags || len(l.change.Nodes) > 0) {
+		l.outputLost(err)
+	}
+}
+
+func (l *runLog) end(run ops.Run) error {
+	if l.json() {
+		l.out.jsonLine(eventJSON{Event: l.last, Error: run.Err, Offers: run.Offers, Unchanged: run.State == ops.RunDone && len(run.Plan.Steps) == 0, Impact: array(run.Impact)})
 	} else {
-		a.out.ending(run, last)
+		l.out.ending(run, l.last)
 	}
 	if run.State != ops.RunDone {
 		return stopped(run)
@@ -166,7 +211,11 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, id string, p ops.Pla
 }
 
 // stoppedRun carries the offers for recovering from a run that did not finish.
-type stoppedRun struct{ offers []ops.Offer }
+type stoppedRun struct {
+	offers []ops.Offer
+	// goOn is the command line that continues a rollout.
+	goOnLabel, goOn string
+}
 
 func (*stoppedRun) Error() string { return "the run stopped" }
 
@@ -178,7 +227,7 @@ func stopped(run ops.Run) *errs.Error {
 	case failure.Kind != errs.Refused:
 		failure.Kind = errs.Remote
 	}
-	failure.Cause = &stoppedRun{run.Offers}
+	failure.Cause = &stoppedRun{offers: run.Offers}
 	return &failure
 }
 
@@ -203,7 +252,7 @@ func (a *app) blocked(p ops.Plan) error {
 		if at := slices.IndexFunc(blockers, func(f ops.Finding) bool { return len(f.Accept) == 0 }); at >= 0 {
 			offer.Label = "No consent overrides " + string(blockers[at].Check) + ". After you fix it, to consent to the rest"
 		}
-		refusal.Cause = &stoppedRun{[]ops.Offer{offer}}
+		refusal.Cause = &stoppedRun{offers: []ops.Offer{offer}}
 	}
 	return refusal
 }

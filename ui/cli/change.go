@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/ops"
+	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/plan"
 	"akspool/ops/props"
@@ -62,24 +63,7 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 	var how consent
 	how.addFlags(command)
 
-	command.RunE = action(func(ctx context.Context, args []string) error {
-		cfg, err := a.configuration()
-		if err != nil {
-			return err
-		}
-		change, err := r.build(args[1:], cfg.Presets)
-		if err != nil {
-			return err
-		}
-		if command.Flags().Changed("soak") {
-			cfg.Drain.Soak = 0 // otherwise the engine would treat --soak 0 as not given
-		}
-		e, err := a.Open(cfg, a.log.in(cfg.StateDir))
-		if err != nil {
-			return err
-		}
-		defer e.Close()
-		e.Warn = a.warn
+	command.RunE = a.withRequest(r, func(ctx context.Context, e *engine.Engine, change ops.Change, args []string) error {
 		cluster, err := e.Find(ctx, args[0])
 		if err != nil {
 			return err
@@ -88,6 +72,30 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 		return a.carryOut(ctx, e, change, how)
 	})
 	return command
+}
+
+// withRequest is an action that needs the engine, and the change that the flags and the arguments after CLUSTER ask for.
+func (a *app) withRequest(r *request, do func(ctx context.Context, e *engine.Engine, change ops.Change, args []string) error) runE {
+	return action(func(ctx context.Context, args []string) error {
+		cfg, err := a.configuration()
+		if err != nil {
+			return err
+		}
+		change, err := r.build(args[min(1, len(args)):], cfg.Presets)
+		if err != nil {
+			return err
+		}
+		if r.command.Flags().Changed("soak") {
+			cfg.Drain.Soak = 0 // otherwise the engine would treat --soak 0 as not given
+		}
+		e, err := a.Open(cfg, a.log.in(cfg.StateDir))
+		if err != nil {
+			return err
+		}
+		defer e.Close()
+		e.Warn = a.warn
+		return do(ctx, e, change, args)
+	})
 }
 
 // build completes the change with its targets, and with the field flags overriding the preset.
@@ -99,7 +107,7 @@ func (r *request) build(targets []string, presets []props.Preset) (ops.Change, e
 	case plan.Snapshot:
 		change.Snapshot = targets[0]
 	default:
-		change.Pool = targets[0]
+		change.Pool = optional(targets, 0) // a rollout names none
 	}
 	edits, err := r.edits()
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -15,7 +16,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"akspool/config"
-	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ui"
@@ -153,15 +153,17 @@ func (a *app) report(err *errs.Error) {
 	a.err.write(a.err.paint(bad, "akspool: "))
 	a.err.line("%s", fullStop(err.Summary()))
 	fix := err.Fix
-	var offers []ops.Offer
-	if stopped, ok := errors.AsType[*stoppedRun](err); ok && len(stopped.offers) > 0 {
-		offers = stopped.offers
+	stopped, _ := errors.AsType[*stoppedRun](err)
+	stopped = cmp.Or(stopped, &stoppedRun{})
+	if offers := stopped.offers; len(offers) > 0 {
 		fix = strings.TrimSuffix(fix, offers[0].Label+" with: "+offers[0].Change.Command())
 	}
 	if fix = strings.TrimSpace(fix); fix != "" {
 		a.err.line("%s", fix)
 	}
-	a.err.offers("", offers)
+	if a.err.offers("", stopped.offers); stopped.goOn != "" {
+		a.err.command("", stopped.goOnLabel, stopped.goOn)
+	}
 	_ = a.err.flush() // there is nowhere to report a failure
 }
 

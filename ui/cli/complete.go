@@ -29,7 +29,11 @@ func (a *app) completions(command *cobra.Command, typed string, candidates func(
 	defer e.Close()
 	ctx, cancel := context.WithTimeout(command.Context(), completionWait)
 	defer cancel()
-	return seq.Filter(candidates(ctx, e), func(name string) bool { return startsWith(name, typed) && name == txt.Clean(name) })
+	return starting(typed, candidates(ctx, e))
+}
+
+func starting(typed string, candidates []string) []string {
+	return seq.Filter(candidates, func(name string) bool { return startsWith(name, typed) && name == txt.Clean(name) })
 }
 
 func startsWith(name, typed string) bool {

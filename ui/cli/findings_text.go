@@ -22,8 +22,10 @@ const underLabel = "           "
 
 var severityStyles = map[ops.Severity]lipgloss.Style{ops.Blocker: bad, ops.Warning: caution, ops.Unknown: strong}
 
-func (p *printer) findings(plan ops.Plan) {
-	for _, group := range seq.Group(screen.Folded(plan.Findings), func(f ops.Finding) string { return fmt.Sprint(f.Check, f.Severity, f.Accepted) }) {
+func (p *printer) findings(plan ops.Plan) { p.findingGroups(screen.Folded(plan.Findings)) }
+
+func (p *printer) findingGroups(findings []ops.Finding) {
+	for _, group := range seq.Group(findings, func(f ops.Finding) string { return fmt.Sprint(f.Check, f.Severity, f.Accepted) }) {
 		p.findingGroup(group)
 	}
 }
@@ -35,7 +37,7 @@ func (p *printer) findingGroup(group []ops.Finding) {
 	var asked ops.Consents
 	for i, f := range shown {
 		p.wrapped("  ", label, string(f.Check)+": "+screen.Abridged(f))
-		if asked = append(asked, f.Accept...); i+1 < len(shown) && shown[i+1].Fix == f.Fix && len(f.Offers) == 0 {
+		if asked = asked.With(f.Accept...); i+1 < len(shown) && shown[i+1].Fix == f.Fix && len(f.Offers) == 0 {
 			continue
 		}
 		if f.Fix != "" {

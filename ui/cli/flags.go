@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -48,6 +49,13 @@ func parsedFlag[T any](flags *pflag.FlagSet, into *T, parse func(string) (T, err
 		*into, err = parse(text)
 		return err
 	})
+}
+
+func parsePositive(text string) (int, error) {
+	if n, err := props.ParseCount(text, 1, math.MaxInt32); err == nil {
+		return n, nil
+	}
+	return 0, fmt.Errorf("%q is not a whole number above 0", text)
 }
 
 type request struct {

@@ -2,15 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"akspool/ops/engine"
 	"akspool/ops/journal"
-	"akspool/ops/props"
 	"akspool/ops/txt"
 )
 
@@ -46,11 +43,6 @@ An operation that shows as running is either still in progress or was killed.`,
 			return err
 		}),
 	}
-	parsedFlag(command.Flags(), &limit, func(text string) (int, error) {
-		if n, err := props.ParseCount(text, 1, math.MaxInt32); err == nil {
-			return n, nil
-		}
-		return 0, fmt.Errorf("%q is not a whole number above 0", text)
-	}, "limit", "show only the latest `N`")
+	parsedFlag(command.Flags(), &limit, parsePositive, "limit", "show only the latest `N`")
 	return command
 }

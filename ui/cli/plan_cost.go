@@ -6,7 +6,7 @@ import (
 )
 
 func (p *printer) planCost(plan ops.Plan) {
-	if len(plan.Steps) == 0 || plan.From == nil && plan.To == nil {
+	if len(plan.Steps) == 0 || plan.From == nil && plan.To == nil && !plan.Cost.From.Known { // a saved plan has only the cost
 		return
 	}
 	p.heading(cost.Title(plan.Cost))

@@ -116,12 +116,16 @@ func (p *printer) footprint(plan ops.Plan) {
 	}
 }
 
-// offers never wraps a command, so that it can be copied.
 func (p *printer) offers(indent styled, offers []ops.Offer) {
 	for _, offer := range offers {
-		p.wrapped(indent, "", offer.Label+":")
-		p.write(indent, "  ", p.paint(strong, offer.Change.Command()+p.scope), "\n")
+		p.command(indent, offer.Label, offer.Change.Command())
 	}
+}
+
+// command never wraps the command line, so that it can be copied.
+func (p *printer) command(indent styled, label, line string) {
+	p.wrapped(indent, "", label+":")
+	p.write(indent, "  ", p.paint(strong, line+p.scope), "\n")
 }
 
 func (p *printer) impact(report impact.Report) {

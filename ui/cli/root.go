@@ -57,6 +57,7 @@ CLUSTER is a name, GROUP/NAME or a resource ID, in any letter case.`,
 	for i, title := range plan.GroupTitles {
 		group(title, a.changes(plan.Group(i))...)
 	}
+	group("Saved plans and rollouts", a.rollout(), a.apply(), a.status())
 	group("Try and set up", a.demo(), a.sim(), a.doctor(), a.config(), a.version())
 	root.AddCommand(a.manual())
 	a.completeSizeFlags(root)

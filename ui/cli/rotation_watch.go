@@ -62,7 +62,7 @@ func (a *app) watch(ctx context.Context, e *engine.Engine, cluster ops.Cluster, 
 				event.Seq = printed
 				a.out.jsonLine(event)
 			} else {
-				a.out.event(event)
+				a.out.event("", event)
 			}
 		}
 		if closed = a.out.flush() != nil; closed {

@@ -10,14 +10,15 @@ import (
 
 func clock(e ops.Event) styled { return styled(e.Time.Local().Format(time.TimeOnly) + "  ") }
 
-func (p *printer) event(e ops.Event) {
-	switch e.Kind {
+// event prints a line of a log. In a rollout's, source names the pool.
+func (p *printer) event(source styled, e ops.Event) {
+	switch start := clock(e) + source; e.Kind {
 	case ops.EventStep:
-		p.wrapped(clock(e), p.paint(strong, fmt.Sprintf("%2d. ", e.Step)), e.Message)
+		p.wrapped(start, p.paint(strong, fmt.Sprintf("%2d. ", e.Step)), e.Message)
 	case ops.EventWarning:
-		p.wrapped(clock(e), p.paint(caution, "warning: "), e.Message)
+		p.wrapped(start, p.paint(caution, "warning: "), e.Message)
 	default:
-		p.wrapped(clock(e), "    ", ops.InWords(e.Message))
+		p.wrapped(start, "    ", ops.InWords(e.Message))
 	}
 }
 

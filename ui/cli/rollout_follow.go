@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/approval"
+	"akspool/ops/engine"
+	"akspool/ops/errs"
+	"akspool/ops/rollout"
+	"akspool/ops/seq"
+	"akspool/ops/txt"
+	"akspool/ui/impact"
+)
+
+// rolloutEventJSON is a line of a rollout's output. The first has the plan, and the last the pools.
+type rolloutEventJSON struct {
+	rollout.Event
+	Plan      *rolloutJSON `json:"plan,omitempty"`
+	Error     *errs.Error  `json:"error,omitempty"`
+	Pools     []poolJSON   `json:"pools,omitzero"`
+	Unchanged bool         `json:"unchanged,omitempty"`
+	// Next is the command line that goes on.
+	Next string `json:"next,omitempty"`
+}
+
+// followRollout prints the events until the end, which it returns.
+func (a *app) followRollout(ctx context.Context, e *engine.Engine, id string, p rollout.Plan, how applying) (rollout.Board, error) {
+	pause := func() { e.PauseRollout(id) }
+	defer context.AfterFunc(ctx, pause)()
+	if p.Strategy == nil {
+		return a.followSaved(e, id, p.Members[0], pause)
+	}
+	if !a.json() {
+		a.out.line("")
+	}
+	var last rollout.Event
+	outputLost := a.pauseOnce("rollout", pause)
+	board := e.FollowRollout(id, func(event rollout.Event) {
+		if ends(event.Event) && event.Pool == "" {
+			last = event
+			return
+		}
+		a.rolloutEvent(event)
+		if outputLost(a.out.flush()); event.Kind == ops.EventWaiting && event.Pool == "" {
+			a.askForApproval(ctx, e, id)
+		}
+	})
+	return board, a.endRollout(board, last, how)
+}
+
+// followSaved prints what the change itself would have printed.
+func (a *app) followSaved(e *engine.Engine, id string, m rollout.Member, pause func()) (rollout.Board, error) {
+	log := a.newRunLog(m.Shown.Change, m.Basis.Rotation != approval.Rotation{}, pause)
+	var last ops.Event
+	board := e.FollowRollout(id, func(event rollout.Event) {
+		if last = event.Event; event.Pool != "" || !ends(last) {
+			log.event(last)
+		}
+	})
+	run := board.Rows[0].Run
+	if run.ID == "" { // it was done already, or somebody else had it
+		run, log.last = ops.Run{State: board.State, Err: board.Err}, last
+	}
+	return board, log.end(run)
+}
+
+func (a *app) rolloutEvent(e rollout.Event) {
+	source := a.out.paint(strong, e.Cluster+"/"+e.Pool) + "  "
+	switch {
+	case a.json() && ends(e.Event): // so that only the last line is done, failed or paused
+		e.Kind = "pool-" + e.Kind
+		fallthrough
+	case a.json():
+		a.out.jsonLine(rolloutEventJSON{Event: e})
+	case e.Kind == ops.EventDone:
+		a.out.wrapped(clock(e.Event)+source, a.out.paint(good, "done: "), e.Message)
+	case ends(e.Event):
+		a.out.wrapped(clock(e.Event)+source, a.out.paint(bad, string(e.Kind)+": "), e.Message)
+	case e.Pool != "":
+		a.out.event(source, e.Event)
+	case e.Kind == ops.EventStep:
+		a.out.write(clock(e.Event), a.out.paint(strong, e.Message), "\n")
+	default:
+		a.out.event("", e.Event)
+	}
+}
+
+func (a *app) askForApproval(ctx context.Context, e *engine.Engine, id string) {
+	board, _ := seq.Find(e.Rollouts(), func(b rollout.Board) bool { return b.ID == id })
+	if !board.AwaitsApproval || board.Pausing {
+		return
+	}
+	next := seq.Filter(board.Rows, func(r rollout.Row) bool { return r.Wave == board.Wave && !r.LeftOut && r.State != rollout.Done })
+	if a.agrees(ctx, fmt.Sprintf("Start wave %d, with %s in %s?", board.Wave, txt.Plural(len(next), "pool"), txt.Enumerate(clusterNamesOf(next), 3))) {
+		e.ApproveWave(id, board.Wave)
+	} else {
+		e.PauseRollout(id)
+	}
+}
+
+// endRollout prints the summary. An end other than done is returned as an error.
+func (a *app) endRollout(b rollout.Board, last rollout.Event, how applying) error {
+	ran := seq.Filter(b.Rows, func(r rollout.Row) bool { return r.Run.ID != "" })
+	next := stoppedRun{}
+	if b.State == ops.RunDone {
+		how.discardKept()
+	} else if slices.ContainsFunc(b.Rows, func(r rollout.Row) bool { return !r.LeftOut && r.State != rollout.Done }) {
+		next.goOnLabel, next.goOn = goOn(b, how)
+	}
+	if a.json() {
+		line := rolloutEventJSON{Event: last, Error: b.Err, Pools: poolsJSON(b.Rows), Unchanged: b.State == ops.RunDone && len(ran) == 0}
+		if next.goOn != "" {
+			line.Next = next.goOn + a.out.scope
+		}
+		a.out.jsonLine(line)
+	} else {
+		a.out.summary(b, ran, last.Event)
+	}
+	if b.State == ops.RunDone {
+		return nil
+	}
+	_ = a.out.flush() // for the order on a terminal
+	if unfinished := seq.Filter(ran, func(r rollout.Row) bool { return r.Run.State != ops.RunDone }); len(unfinished) == 1 {
+		next.offers = unfinished[0].Run.Offers
+	}
+	failure := stopped(ops.Run{State: b.State, Err: b.Err})
+	failure.Cause = &next
+	return failure
+}
+
+// refusalJSON ends the lines of a plan that has not started.
+func (a *app) refusalJSON(b rollout.Board) {
+	if a.json() {
+		failed := ops.Event{Seq: 1, Time: time.Now(), Kind: ops.EventFailed, Message: b.Err.Error()}
+		a.out.jsonLine(rolloutEventJSON{Event: rollout.Event{Event: failed}, Error: b.Err})
+	}
+}
+
+func (p *printer) summary(b rollout.Board, ran []rollout.Row, last ops.Event) {
+	targets, verdict := b.Plan.Targets(), p.paint(good, "Done: ")
+	if len(ran) > 0 {
+		p.heading("Summary")
+		foldedTable(p, append(standingColumns(targets),
+			column[rollout.Row]{"TOOK", func(r rollout.Row) string {
+				if r.Run.ID == "" {
+					return ""
+				}
+				return txt.Brief(r.Run.Ended.Sub(r.Run.Started))
+			}},
+			column[rollout.Row]{"WORKLOADS", func(r rollout.Row) string { return impact.Observed(r.Run).Tally() }},
+			column[rollout.Row]{"ID", func(r rollout.Row) string { return r.Run.ID }},
+		), b.Rows)
+		p.line("")
+	}
+	for _, r := range ran {
+		for _, row := range impact.Observed(r.Run).Worse() {
+			verdict = p.paint(bad, "Finished, but ") // the message begins with the harm
+			p.wrapped("", p.paint(bad, "Worse than planned: "), targets.Name(r.Target)+": "+fullStop(impact.Surprise(row)))
+		}
+	}
+	if b.State == ops.RunDone {
+		p.wrapped(clock(last), verdict, last.Message)
+	}
+	if done := seq.Filter(ran, func(r rollout.Row) bool { return r.State == rollout.Done }); len(done) > 0 {
+		latest := done[len(done)-1]
+		p.command("", "To undo a pool's change, give its ID. For "+targets.Name(latest.Target), "akspool undo "+latest.Run.ID)
+	}
+}
