@@ -18,15 +18,15 @@ type Plan struct {
 	MadeAt           time.Time    `json:"madeAt,omitzero"`
 	Diffs            []props.Diff `json:"changes"`
 	Steps            []Step       `json:"steps"` // none, and no blocker: nothing to do
-	Findings         []Finding    `json:"findings"`
 	Impact           []Impact     `json:"impact"` // the workloads that have to move, worst first
+	Findings         []Finding    `json:"findings"`
+	Cost             Cost         `json:"cost"`
 	Passed           []Check      `json:"passed"`
 	Figures          []Figure     `json:"figures,omitempty"` // of the checks that do not block
 	Pending          []Check      `json:"-"`                 // still waiting for their data
 	Before           Footprint    `json:"before"`
 	Peak             Footprint    `json:"peak"`
 	After            Footprint    `json:"after"`
-	Cost             Cost         `json:"cost"`
 	Notes            []string     `json:"notes,omitempty"`
 	WayBack          *Offer       `json:"wayBack,omitempty"`
 	// Offers are better ways to make the same change.

@@ -165,7 +165,7 @@ func otherEnds(shown, fresh []props.Diff) []props.Diff {
 			ends = append(ends, now)
 		case !isPlanned:
 			ends = append(ends, props.Diff{Field: field, From: was.To, To: was.From})
-		case was.To != now.To || was.From != now.From && !isImage(was):
+		case isImage(was) && was.To != now.To || !isImage(was) && !was.Same(now):
 			ends = append(ends, props.Diff{Field: field, From: was.To, To: now.To})
 		}
 	}

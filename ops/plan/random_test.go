@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -14,7 +15,9 @@ import (
 	"akspool/ops/export"
 	"akspool/ops/facts"
 	"akspool/ops/plan"
+	"akspool/ops/planfile"
 	"akspool/ops/props"
+	"akspool/ops/rollout"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 )
@@ -103,6 +106,7 @@ func oddFacts(r *rand.Rand) *facts.Set {
 }
 
 func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "plan.json")
 	for seed := range uint64(3000) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		set, pool := oddFacts(r), pick(r, "apps", "apps", "apps", "system", "mixed", "spot", "odd")
@@ -135,6 +139,12 @@ func TestEveryChangeInEveryStateHasAnAnswer(t *testing.T) {
 		}
 		if again, _ := plan.Make(saved.Shown.Change, set); saved.Covers(again) != nil {
 			t.Errorf("seed %d: the saved approval of %s is stale at once: %v", seed, change.Command(), saved.Covers(again))
+		}
+		// Write reads what it writes, so it fails if a plan seems to contradict itself.
+		if p.Findings, p.Pending = nil, nil; len(p.Steps) > 0 && seed%5 == 0 {
+			if err := planfile.Write(file, rollout.Of(p)); err != nil {
+				t.Errorf("seed %d: %s: %v", seed, change.Command(), err)
+			}
 		}
 	}
 }

@@ -1,38 +1,52 @@
-// Package planfile writes and reads the files of saved plans and rollouts.
+// Package planfile writes and reads the files of saved plans and rollouts. docs/saved-plans.md describes the format.
 package planfile
 
 import (
+	"crypto/sha256"
 	"encoding/json"
-	"os"
+	"fmt"
+	"regexp"
+	"slices"
 
-	"akspool/ops/atomicfile"
 	"akspool/ops/rollout"
 )
 
-const kind = "akspool-plan"
+const (
+	kind = "akspool-plan"
+	// Version is the format that is written, and the latest that is read.
+	Version = 1
+	// MaxBytes limits a file's text, as UTF-8.
+	MaxBytes = 32 << 20
+	maxDepth = 64
+)
 
-// Write saves a plan.
-func Write(path string, p rollout.Plan) error { // UNBUILT: file
-	text, err := json.MarshalIndent(struct {
-		Kind string `json:"kind"`
-		rollout.Plan
-	}{kind, p}, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Replace(path, text, 0o666)
+// marker finds the kind even in a file that is too damaged to parse.
+var marker = regexp.MustCompile(`"kind"\s*:\s*"` + kind + `"`)
+
+// file is a plan with what identifies it.
+type file struct {
+	Kind    string `json:"kind"`
+	Version int    `json:"version"`
+	rollout.Plan
+	Checksum string `json:"checksum,omitempty"`
 }
 
-// Read opens a plan, and refuses one that is damaged, edited or of a later version.
-func Read(path string) (p rollout.Plan, err error) { // UNBUILT: file
-	text, err := load(path)
-	if err == nil {
-		err = json.Unmarshal([]byte(text), &p)
-	}
-	return p, err
+// tree is a file as plain JSON values. Encoded again, it has sorted keys and one spelling of each string and number.
+type tree map[string]any
+
+func (t tree) canonical() []byte {
+	encoded, _ := json.Marshal(t) // it has been decoded from JSON
+	return encoded
 }
 
-func load(path string) (string, error) {
-	text, err := os.ReadFile(path)
-	return string(text), err
+// unseal takes the checksum out of the tree, and returns the one that the rest should have.
+func (t tree) unseal() string {
+	delete(t, "checksum")
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(t.canonical()))
+}
+
+// holdsPoolValues reports whether a member has a pool's own values. These are compared with Azure's or written to it, so
+// they must stay exact. Whatever shows them cleans them, as it does when they come from Azure.
+func holdsPoolValues(member string) bool {
+	return slices.Contains([]string{"edits", "amendments", "changes", "basis"}, member)
 }

@@ -6,16 +6,50 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
+	"akspool/ops/atomicfile"
 	"akspool/ops/errs"
+	"akspool/ops/rollout"
+	"akspool/ops/txt"
 )
 
-// marker finds the kind even in a file that is damaged, so that saving the plan again repairs it.
-var marker = regexp.MustCompile(`"kind"\s*:\s*"` + kind + `"`)
+// Write saves a plan in one step. It replaces only another plan, and writes nothing that Read would refuse.
+func Write(path string, p rollout.Plan) error {
+	if err := cmp.Or(CheckDestination(path), p.Refusal(), refuseSecrets(p)); err != nil {
+		return err
+	}
+	text, err := encode(p)
+	if err == nil && len(text) > MaxBytes {
+		return errs.Errorf(errs.Invalid, "the plan is larger than %d MiB, which is the limit of a file", MaxBytes>>20).WithFix("Split it into rollouts of fewer pools.")
+	}
+	if err == nil {
+		_, err = source{path, text}.decode()
+	}
+	if err != nil {
+		return errs.Errorf(errs.Bug, "akspool has a bug, and could not read the plan that it was about to save: %s", errs.From(err).Message)
+	}
+	target, _ := filepath.EvalSymlinks(path) // empty for a new file
+	if err := atomicfile.Replace(cmp.Or(target, path), []byte(text), 0o666); err != nil {
+		return errs.Errorf(errs.Remote, "the plan could not be saved to %s: %v", path, cause(err))
+	}
+	return nil
+}
+
+// refuseSecrets looks at the values that are written to Azure. They are the only ones that a digest cannot stand for.
+func refuseSecrets(p rollout.Plan) error {
+	for _, m := range p.Members {
+		if args := m.Shown.Change.Args(); slices.ContainsFunc(args, txt.HasCredential) {
+			flag := args[max(0, slices.IndexFunc(args, txt.HasCredential)-1)]
+			return errs.Errorf(errs.Refused, "the value of %s looks like a password or a token, and a saved plan holds no secret", flag).
+				WithFix("No file was written. Leave that value out, or apply the change without saving it.")
+		}
+	}
+	return nil
+}
 
 // CheckDestination refuses a path that has no folder, or that holds something other than a plan.
 func CheckDestination(path string) error {

@@ -25,7 +25,10 @@ func quoted(text string) string {
 var base64Text = &codec{
 	encode: func(typed string) string { return quoted(base64.StdEncoding.EncodeToString([]byte(typed))) },
 	decode: func(value gjson.Result) string {
-		text, _ := base64.StdEncoding.DecodeString(value.Str) // Azure has validated it
+		text, err := base64.StdEncoding.DecodeString(value.Str)
+		if err != nil {
+			return value.Str // Azure validates its own, so this is a saved plan's digest
+		}
 		return string(text)
 	},
 }

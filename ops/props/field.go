@@ -132,11 +132,10 @@ func (f *Field) Same(a, b Spec) bool {
 	case ListField:
 		left, right = JoinItems(slices.Sorted(slices.Values(a.List(f)))), JoinItems(slices.Sorted(slices.Values(b.List(f))))
 	case ObjectField:
-		const sorted = `@pretty:{"sortKeys":true}`
-		left, right = gjson.Get(left, sorted).Raw, gjson.Get(right, sorted).Raw
+		left, right = canonical(left), canonical(right)
 	default:
 	}
-	return left == right || !f.exact && strings.EqualFold(left, right)
+	return left == right || !f.exact && strings.EqualFold(left, right) || f.sameRedacted(a, b)
 }
 
 // Diffs lists the fields in which two specs differ, except those that only Azure sets.
