@@ -24,7 +24,7 @@ import (
 type recordings map[string]string
 
 // otherServices are recordings of APIs that neither akspool nor the simulator has.
-var otherServices = regexp.MustCompile(`/(cluster-upgrade-profile|kubernetes-versions|maintenance-|retail-prices-|monitor-metrics-|(node|pod)-metrics)`)
+var otherServices = regexp.MustCompile(`/(cluster-upgrade-profile|kubernetes-versions|retail-prices-|monitor-metrics-|(node|pod)-metrics)`)
 
 func loadRecordings(t *testing.T) recordings {
 	files, _ := filepath.Glob("../../shared/recorded/*.json")
@@ -77,6 +77,18 @@ func gettingLocksOf(scope string) func(client, string) answer {
 	return func(c client, _ string) answer {
 		c.Azure.Set(func(s *arm.Settings) { s.Locks = []arm.Lock{{Name: "keep", Scope: scope, Level: "CanNotDelete"}} })
 		return c.get(scope + "/providers/Microsoft.Authorization/locks")
+	}
+}
+
+// maintaining puts the configurations of a recorded reply, and reads them again.
+func maintaining(recording, path string) func(client, string) answer {
+	return func(c client, _ string) answer {
+		body, _ := os.ReadFile("../../shared/recorded/more/" + recording + ".json") // without it, the answer is wrong
+		all := c.Main().ID() + "/maintenanceConfigurations"
+		for _, m := range gjson.GetBytes(body, "[value,[@this]].0").Array() {
+			c.call(http.MethodPut, all+"/"+m.Get("name").Str, m.Raw)
+		}
+		return c.get(all + path)
 	}
 }
 
@@ -159,6 +171,9 @@ var exchanges = []exchange{
 	{name: "pool-upgrade-profile", status: 200, ask: getting("{cluster}/agentPools/apps/upgradeProfiles/default")},
 	{name: "locks-subscription", status: 200, ask: gettingLocksOf(subscription)},
 	{name: "locks-group", status: 200, ask: gettingLocksOf(subscription + "/resourceGroups/" + estate.Group)},
+	{name: "maintenance-list", status: 200, sameValues: true, ask: maintaining("maintenance-list", "")},
+	{name: "maintenance-absolute-monthly", status: 200, sameValues: true, ask: maintaining("maintenance-absolute-monthly", "/aksManagedAutoUpgradeSchedule")},
+	{name: "maintenance-default-legacy", status: 200, sameValues: true, ask: maintaining("maintenance-default-legacy", "/default")},
 	{name: "compute-usages", status: 200, ask: getting(subscription + "/providers/Microsoft.Compute/locations/westeurope/usages")},
 	{name: "resource-skus-excerpt", status: 200, ask: getting(subscription + "/providers/Microsoft.Compute/skus")},
 	{name: "resource-graph-page", status: 200, ask: func(c client, _ string) answer {

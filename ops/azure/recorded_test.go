@@ -18,6 +18,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
+	"akspool/ops/window"
 )
 
 // readers say, by the start of a recording's name, what the product has to make of it. The first match wins.
@@ -42,8 +43,9 @@ var readers = []struct {
 	{"kubernetes-versions", readReleases},
 	{"monitor-metrics-", readMetrics},
 	{"node-metrics", nil}, {"pod-metrics", nil}, // package kube reads these
+	{"maintenance-", readMaintenance},
 	// akspool asks for none of these.
-	{"run-command-", nil}, {"maintenance-", nil},
+	{"run-command-", nil},
 	{"retail-prices-", nil},
 }
 
@@ -122,6 +124,24 @@ func readLocks(t *testing.T, name, body string) {
 	if len(locks.Found) != 1 || locks.Found[0].String() != want || locks.Unread != nil {
 		t.Errorf("%s reads as %+v", name, locks)
 	}
+}
+
+func readMaintenance(t *testing.T, name, body string) {
+	client, _ := play(t, ok(asList(body)))
+	configurations, err := client.Maintenance(t.Context(), facts.Request{Cluster: ops.Cluster{ID: testCluster}})
+	must(t, err)
+	var openings []string
+	for _, m := range configurations {
+		w, err := m.Window()
+		must(t, err)
+		opens, _ := window.All{w}.Opens(time.Date(2021, time.November, 25, 0, 0, 0, 0, time.UTC))
+		openings = append(openings, opens.Format(time.RFC3339))
+	}
+	same(t, openings, map[string][]string{
+		"maintenance-list":             {"2123-01-01T00:00:00+05:30", "2123-01-26T09:00:00-08:00"},
+		"maintenance-absolute-monthly": {"2023-07-01T09:00:00-08:00"},
+		"maintenance-default-legacy":   {"2021-12-01T01:00:00Z"},
+	}[name])
 }
 
 func readTenants(t *testing.T, _, body string) {

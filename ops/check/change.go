@@ -62,6 +62,12 @@ var changeChecks = []check{
 		cannotKnow: "Whether the connection lasts.",
 	},
 	{
+		name: OwnPod, alsoReads: sources(facts.Kubernetes, facts.Machines), applies: mayEndOwnPod, judge: judgeOwnPod,
+		about:      "If akspool runs in a pod, the change does not drain, reimage, stop or delete that pod's node, or evict the pod with a taint.",
+		passed:     "The change leaves akspool's own pod alone.",
+		cannotKnow: "Where akspool runs, if its environment does not tell, as in a container that a CI runner has started inside its own pod.",
+	},
+	{
 		name: "admission", needs: sources(facts.Kubernetes), alsoReads: sources(facts.Admission), judge: judgeAdmission,
 		applies:    func(s *Subject) bool { return s.Cluster.MayRestrictDrains() && s.drains() && !s.Change.Drain.None },
 		about:      "On AKS Automatic, and with the Azure Policy add-on, a dry run shows that the cluster allows a cordon and the eviction of a pod of `kube-system`. Warns if Deployment Safeguards denies the label that takes a node out of the load balancer.",

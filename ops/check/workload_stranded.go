@@ -123,11 +123,19 @@ func undecided(result fit.Result) []ops.Finding {
 	return findings
 }
 
+// evictingTaints are the NoExecute taints that an update adds.
+func (s *Subject) evictingTaints() []corev1.Taint {
+	if !s.relabels() {
+		return nil
+	}
+	return seq.Filter(withoutTaints(fit.TaintsOf(*s.To), fit.TaintsOf(*s.From)), func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })
+}
+
 // strandedByUpdate places the pods that could no longer be scheduled on their current node.
 func strandedByUpdate(s *Subject) []ops.Finding {
 	nodes := s.nodesWithDiskLimits()
 	fresh := withoutTaints(fit.TaintsOf(*s.To), fit.TaintsOf(*s.From))
-	evicting := slices.DeleteFunc(slices.Clone(fresh), func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectNoExecute })
+	evicting := s.evictingTaints()
 	var evicted, unschedulable []*ops.Pod
 	for i, before := range nodes {
 		if before.Pool != s.From.Name {

@@ -43,6 +43,8 @@ type Options struct {
 	Routes ops.Routes
 	// Identity says as whom Connect signs in through a kubeconfig. It is empty if Azure hands out the credentials.
 	Identity func(ops.ClusterID) string
+	// Self is the pod that no change may end.
+	Self ops.Self
 
 	Subscriptions []string // default: all
 	ReadOnly      bool

@@ -42,7 +42,7 @@ func (e *Engine) planOn(ctx context.Context, cluster ops.Cluster, change ops.Cha
 	if err := plan.Validate(change, cluster); err != nil {
 		return ops.Plan{}, err
 	}
-	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: e.Access(cluster.ID) == ReadOnly}
+	about := facts.Request{Cluster: cluster, Change: change, Self: e.opts.Self, ReadOnly: e.Access(cluster.ID) == ReadOnly}
 	about.PricesBy = sync.OnceValue(func() time.Time { return time.Now().Add(patience) })
 	return gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
 		return e.planFrom(change, set)

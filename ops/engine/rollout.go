@@ -15,7 +15,7 @@ import (
 
 func (e *Engine) newRollouts() *drive.Rollouts {
 	return &drive.Rollouts{Options: drive.Options{
-		Status: e.Status, CheckAccess: e.checkRolloutAccess, Replan: e.replan, CarryOn: e.carryOn, Runs: e.runs,
+		Status: e.Status, CheckAccess: e.checkRolloutAccess, Replan: e.replan, CheckOwnPod: e.checkOwnPod, CarryOn: e.carryOn, Runs: e.runs,
 		Cluster: e.readWhole, NextOpening: e.nextOpening, Connections: e.connections,
 		Operator: run.Operator, Poll: e.opts.Poll, Log: e.opts.Log, Changed: e.publish,
 	}}

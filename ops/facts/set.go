@@ -12,6 +12,7 @@ import (
 type Set struct {
 	Now     time.Time
 	Cluster ops.Cluster
+	Self    ops.Self
 
 	readings map[ID]ops.Reading[any]
 	wanted   []ID

@@ -16,7 +16,7 @@ const Example = "Mon-Fri 22:00-06:00 Europe/Berlin"
 
 const (
 	longestText = 200
-	typedTime   = `(\d+)(?:[:.](\d+))? ?([ap]m)?`
+	typedTime   = `(\d+)(?:[:.](\d+))? ?([ap]m\b)?`
 	formFix     = `Give the days, the hours and the time zone, as in "` + Example + `". Without days, it is every day.`
 	zoneFix     = "End it with a zone such as Europe/Berlin or America/New_York, with UTC, or with an offset such as UTC+05:30."
 )

@@ -77,7 +77,7 @@ func Configured(cfg config.Config, log *slog.Logger, version string) Settings {
 		Engine: engine.Options{
 			Subscriptions: cfg.Subscriptions, Routes: cfg.Routes, Drain: cfg.Drain, Refresh: cfg.Refresh, Poll: cfg.Poll,
 			NoSurvey: !cfg.FleetHealth, ReadOnly: cfg.ReadOnly, ReadOnlyClusters: cfg.ReadOnlyClusters, ProtectedClusters: cfg.ProtectedClusters,
-			Silences: cfg.Silences, StateDir: cfg.StateDir, CacheDir: cacheDir(cfg), Log: log,
+			Self: self(), Silences: cfg.Silences, StateDir: cfg.StateDir, CacheDir: cacheDir(cfg), Log: log,
 		},
 	}
 }

@@ -50,6 +50,9 @@ func (o *Options) preflight(ctx context.Context, p *rollout.Plan, options rollou
 	}
 	err = cmp.Or(s.CheckStart(), o.CheckAccess(s.ClustersOf(rollout.Turn.InScope), options))
 	if err == nil {
+		err = o.checkClusters(ctx, s)
+	}
+	if err == nil {
 		err = o.replanFirst(ctx, s)
 	}
 	if errs.Is(err, errs.Refused) {
@@ -75,6 +78,28 @@ func (o *Options) read(ctx context.Context, s *rollout.Schedule, which []int) er
 
 func note(t *rollout.Turn, now rollout.Standing) {
 	t.Standing, t.Retry = now, t.Retry && now.State != rollout.Waiting && now.State != rollout.Done
+}
+
+// checkClusters refuses a window that will not open and a change that would end this process, whichever wave they are in.
+func (o *Options) checkClusters(ctx context.Context, s *rollout.Schedule) error {
+	members := seq.Map(s.Where(rollout.Turn.InScope), func(i int) rollout.Member { return s.Plan.Members[i] })
+	byCluster := seq.Group(members, func(m rollout.Member) string { return m.Target().Cluster.Key() })
+	refusals := make([]error, len(byCluster))
+	var checking errgroup.Group
+	checking.SetLimit(parallelClusters)
+	for i, same := range byCluster {
+		checking.Go(func() error {
+			if strategy := s.Plan.Strategy; strategy != nil {
+				if _, err := o.NextOpening(ctx, *strategy, same[0].Target().Cluster); !errs.Is(err, errs.Transient) {
+					refusals[i] = err
+				}
+			}
+			refusals[i] = cmp.Or(refusals[i], o.CheckOwnPod(ctx, same))
+			return nil
+		})
+	}
+	_ = checking.Wait() // the errors are in refusals, in the members' order
+	return cmp.Or(ctx.Err(), cmp.Or(refusals...))
 }
 
 // replanFirst plans the members again that would start first, so that a new blocker refuses the rollout before any write.

@@ -26,6 +26,8 @@ type Options struct {
 	CheckAccess func([]ops.ClusterID, rollout.Options) error
 	// Replan reports why a member that has not begun would be refused now.
 	Replan func(context.Context, rollout.Member) error
+	// CheckOwnPod reports a member of one cluster that would end the pod of this process.
+	CheckOwnPod func(context.Context, []rollout.Member) error
 	// CarryOn starts a member's run, and returns its ID.
 	CarryOn     func(ctx context.Context, m rollout.Member, typedName string) (string, error)
 	Cluster     func(context.Context, ops.ClusterID) (ops.Cluster, error)
