@@ -13,6 +13,9 @@ import (
 
 // Machine is the operator's way to the network. Once it has died nothing more leaves it, as after kill -9.
 type Machine struct {
+	// Witness, if set before the first request, sees each write just before it arrives.
+	Witness func(*http.Request)
+
 	network http.RoundTripper
 	onDeath func()
 
@@ -39,6 +42,14 @@ func (m *Machine) DieAt(n int, arrives bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.fatal, m.arrives = n, arrives
+}
+
+// Die kills the machine now.
+func (m *Machine) Die() {
+	defer m.onDeath()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.dead = true
 }
 
 func (m *Machine) Dead() bool {
@@ -86,7 +97,7 @@ func (m *Machine) carry(r *http.Request, n suspension) (*http.Response, error) {
 		m.suspend(n.lasts)
 		m.hold()
 	}
-	answer, err := m.network.RoundTrip(r)
+	answer, err := m.deliver(r)
 	if n.lasts > 0 && n.arrives {
 		m.suspend(n.lasts)
 	}
@@ -95,6 +106,13 @@ func (m *Machine) carry(r *http.Request, n suspension) (*http.Response, error) {
 		answer.Body = heldBody{answer.Body, m}
 	}
 	return answer, err
+}
+
+func (m *Machine) deliver(r *http.Request) (*http.Response, error) {
+	if m.Witness != nil && counts(r) {
+		m.Witness(r)
+	}
+	return m.network.RoundTrip(r)
 }
 
 // heldBody keeps a watch from delivering to a suspended machine.
@@ -130,7 +148,7 @@ func (m *Machine) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	defer m.onDeath()
 	if arrives {
-		if answer, err := m.network.RoundTrip(r); err == nil {
+		if answer, err := m.deliver(r); err == nil {
 			answer.Body.Close()
 		}
 	}

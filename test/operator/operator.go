@@ -14,7 +14,7 @@ import (
 	"akspool/test/wiretest"
 )
 
-// Operator works on the world's first cluster, from a machine that has no local state.
+// Operator works from a machine that has no local state. A single change goes to the world's first cluster.
 type Operator struct {
 	*engine.Engine
 	Machine *Machine
@@ -34,6 +34,9 @@ func New(t testing.TB, w *simtest.World, tweaks ...func(*wire.Settings)) *Operat
 	o.Engine = wiretest.Engine(t, w, append(tweaks, func(s *wire.Settings) { s.Transport, s.KubeTransport = o.Machine, o.Machine })...)
 	// A goroutine cannot be killed, so it is cut off and then told to stop.
 	o.Machine.onDeath = func() {
+		for _, board := range o.Rollouts() {
+			o.PauseRollout(board.ID)
+		}
 		for _, run := range o.Runs() {
 			o.Pause(run.ID)
 		}

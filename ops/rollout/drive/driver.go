@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/rollout"
@@ -23,6 +25,7 @@ type driver struct {
 	ctx, starting context.Context
 	stopStarting  context.CancelFunc
 	results       chan *attempt
+	credentials map[string]*rate.Limiter
 
 	schedule *rollout.Schedule
 	attempts int // that have not reported yet
@@ -43,7 +46,7 @@ type driver struct {
 func newDriver(opts *Options, s *rollout.Schedule, state rollout.Board) *driver {
 	d := &driver{
 		board: &board{id: state.ID, opts: opts, approved: make(chan struct{}, 1), state: state, changed: make(chan struct{})},
-		plan:  s.Plan, options: s.Options, results: make(chan *attempt, len(s.Turns)),
+		plan:  s.Plan, options: s.Options, results: make(chan *attempt, len(s.Turns)), credentials: opts.credentialLimits(s.Plan),
 		schedule: s, refused: map[int]bool{}, readAt: time.Now(), warned: map[string]bool{},
 	}
 	d.ctx, d.stop = context.WithCancel(context.Background())
@@ -105,7 +108,6 @@ func (d *driver) takeNews() {
 	}
 	if wave := s.Wave(); wave != d.wave {
 		d.wave, s.Reached, s.Looked = wave, time.Now(), time.Time{}
-		// A look takes a credential for each cluster, of which AKS hands a subscription one a second.
 		s.LookEvery = d.opts.polls(max(6, len(s.Earlier())/2))
 		d.show(rollout.Decision{})
 		if d.plan.Strategy != nil && slices.ContainsFunc(s.Turns, rollout.Turn.InScope) {

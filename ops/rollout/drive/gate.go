@@ -2,12 +2,13 @@ package drive
 
 import (
 	"cmp"
-	"context"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"akspool/ops"
 	"akspool/ops/connect"
@@ -81,7 +82,7 @@ func (d *driver) lookAt(id ops.ClusterID) (suspects []rollout.Unhealthy, err err
 		patience = 0
 	}
 	err = d.opts.retry(d.ctx, patience, func() error {
-		kube, release, err := d.open(d.ctx, id)
+		kube, release, err := d.open(id)
 		if err != nil {
 			return err
 		}
@@ -119,10 +120,23 @@ func (d *driver) lookAt(id ops.ClusterID) (suspects []rollout.Unhealthy, err err
 	return suspects, nil
 }
 
-func (d *driver) open(ctx context.Context, id ops.ClusterID) (connect.Kube, func(), error) {
-	cluster, err := d.opts.Cluster(ctx, id)
+// credentialLimits pace the looks in each subscription. A look takes a credential, and AKS allows a subscription 60 such
+// requests at once and then one a second, which the runs need too.
+func (o *Options) credentialLimits(p *rollout.Plan) map[string]*rate.Limiter {
+	limits := map[string]*rate.Limiter{}
+	for _, id := range p.Clusters() {
+		limits[strings.ToLower(id.Subscription)] = rate.NewLimiter(rate.Every(o.polls(1)/4), 20)
+	}
+	return limits
+}
+
+func (d *driver) open(id ops.ClusterID) (connect.Kube, func(), error) {
+	if err := d.credentials[strings.ToLower(id.Subscription)].Wait(d.ctx); err != nil {
+		return nil, nil, err
+	}
+	cluster, err := d.opts.Cluster(d.ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	return d.opts.Connections.Open(ctx, cluster)
+	return d.opts.Connections.Open(d.ctx, cluster)
 }
