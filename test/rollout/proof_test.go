@@ -3,7 +3,6 @@ package rollout_test
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"sync"
@@ -62,7 +61,7 @@ func TestRandomRollouts(t *testing.T) {
 	for seed := range cmp.Or(operator.SoakRuns(t)/10, 6) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
-			d := operator.Dice{Rand: rand.New(rand.NewPCG(uint64(seed), 2))}
+			d := operator.NewDice(seed, 2)
 			var clusters []estate.Cluster
 			for i := range 2 + d.IntN(4) {
 				clusters = append(clusters, site(fmt.Sprint(operator.Pick(d, "a", "b", "b", "c"), i), operator.Pick(d, nil, nil, []string{"apps", "work"})...))

@@ -78,7 +78,7 @@ var variants = []variant{
 
 func TestACrashAtAnyWriteIsRecoverable(t *testing.T) {
 	stride := 11 // make test takes a sample, and make proof every moment
-	if soakRuns(t) > 0 {
+	if operator.SoakRuns(t) > 0 {
 		stride = 1
 	}
 	for i, v := range variants {

@@ -3,9 +3,7 @@ package rotation
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"sync"
@@ -22,25 +20,16 @@ import (
 	"akspool/test/operator"
 )
 
-// soakRuns is what make proof and make soak ask for, or zero.
-func soakRuns(t *testing.T) int {
-	runs, err := strconv.Atoi(cmp.Or(os.Getenv("AKSPOOL_SOAK_RUNS"), "0"))
-	if err != nil {
-		t.Fatalf("AKSPOOL_SOAK_RUNS: %v", err)
-	}
-	return runs
-}
-
 // Whatever the cluster, the faults, the crashes, the sleeps, the outside edits and a rival do, a rotation ends on one tidy pool and harms nothing.
 // One seed is run again with -run 'Random/seeds/^SEED$'.
 func TestRandomRotations(t *testing.T) {
-	runs := cmp.Or(soakRuns(t), 20)
+	runs := cmp.Or(operator.SoakRuns(t), 20)
 	var blocked atomic.Int32
 	t.Run("seeds", func(t *testing.T) {
 		for seed := range runs {
 			t.Run(strconv.Itoa(seed), func(t *testing.T) {
 				t.Parallel()
-				d := dice{rand.New(rand.NewPCG(uint64(seed), 0))}
+				d := dice{operator.NewDice(seed, 0)}
 				tellUnder(t, d.settings(), []estate.Cluster{d.cluster()}, func(s *story) {
 					s.poll = leisurely
 					if !d.play(s) {
@@ -58,11 +47,11 @@ func TestRandomRotations(t *testing.T) {
 
 // The same holds for a scale-in that drains and for a replacement, which go on by being asked for again.
 func TestRandomResizings(t *testing.T) {
-	for seed := range cmp.Or(soakRuns(t)/10, 8) {
+	for seed := range cmp.Or(operator.SoakRuns(t)/10, 8) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
-			d := dice{rand.New(rand.NewPCG(uint64(seed), 1))}
-			r := pick(d, resizings...)
+			d := dice{operator.NewDice(seed, 1)}
+			r := operator.Pick(d, resizings...)
 			r.tell(t, func(s *story) { d.resize(s, r) })
 		})
 	}
@@ -93,18 +82,14 @@ func (d dice) resize(s *story, r resizing) {
 	s.isLike("apps", "apps", oldSize, r.changed...)
 }
 
-type dice struct{ *rand.Rand }
-
-func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
-
-func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+type dice struct{ operator.Dice }
 
 func (d dice) settings() sim.Settings {
-	return sim.Settings{TokenLifetime: pick(d, 10*time.Minute, time.Hour), Settings: arm.Settings{
-		PageSize: pick(d, 1, 100), NodesReady: pick(d, time.Second, 3*time.Minute),
+	return sim.Settings{TokenLifetime: operator.Pick(d, 10*time.Minute, time.Hour), Settings: arm.Settings{
+		PageSize: operator.Pick(d, 1, 100), NodesReady: operator.Pick(d, time.Second, 3*time.Minute),
 		Readings: arm.Readings{
-			DeleteDrains: d.oneIn(2), NoETags: d.oneIn(3), AutoscalerChangesETag: d.oneIn(2), ConflictFirst: d.oneIn(2),
-			DisablingIgnoresCount: d.oneIn(2), OmittedAutoscalerStays: d.oneIn(2), LowMaximumRefused: d.oneIn(2), CountIsReached: d.oneIn(2),
+			DeleteDrains: d.OneIn(2), NoETags: d.OneIn(3), AutoscalerChangesETag: d.OneIn(2), ConflictFirst: d.OneIn(2),
+			DisablingIgnoresCount: d.OneIn(2), OmittedAutoscalerStays: d.OneIn(2), LowMaximumRefused: d.OneIn(2), CountIsReached: d.OneIn(2),
 		},
 	}}
 }
@@ -112,65 +97,49 @@ func (d dice) settings() sim.Settings {
 func (d dice) cluster() estate.Cluster {
 	count := 1 + d.IntN(4)
 	pool, objects := apps(count, tier), manifest.DaemonSet("kube-system/agent")
-	if d.oneIn(2) {
+	if d.OneIn(2) {
 		// With a lower minimum the autoscaler's own evictions would enter the account.
 		pool = pool.With(estate.Autoscaled(count, count+d.IntN(4)))
 	}
 	for i := range 1 + d.IntN(3) {
 		name, replicas := fmt.Sprint("app", i), 1+d.IntN(count+1)
-		options := []manifest.Option{manifest.Requests(pick(d, "100m", "300m", "500m"), "512Mi"), manifest.StartsIn(pick(d, time.Second, 90*time.Second))}
-		if replicas <= count && d.oneIn(4) {
+		options := []manifest.Option{manifest.Requests(operator.Pick(d, "100m", "300m", "500m"), "512Mi"), manifest.StartsIn(operator.Pick(d, time.Second, 90*time.Second))}
+		if replicas <= count && d.OneIn(4) {
 			options = append(options, manifest.OnePerNode())
 		}
-		objects += manifest.Deployment(name, replicas, options...) + pick(d, "", manifest.MaxUnavailable(name, 1), manifest.MinAvailable(name, replicas/2))
+		objects += manifest.Deployment(name, replicas, options...) + operator.Pick(d, "", manifest.MaxUnavailable(name, 1), manifest.MinAvailable(name, replicas/2))
 	}
-	if count >= 3 && d.oneIn(2) {
+	if count >= 3 && d.OneIn(2) {
 		objects += manifest.StatefulSet("db", []string{estate.Region + "-1", estate.Region + "-2", estate.Region + "-3"}) + manifest.MaxUnavailable("db", 1)
 	}
-	if count >= 2 && d.oneIn(5) {
+	if count >= 2 && d.OneIn(5) {
 		nodes := eachNode[:min(count, 3)]
-		objects += pick(d,
+		objects += operator.Pick(d,
 			manifest.Operated("broker", manifest.Switchover, nodes, inTier)+manifest.RoleBudgets("broker", len(nodes)),
 			manifest.Operated("broker", manifest.OnEviction, nodes, inTier)+manifest.OperatorBudget("broker", len(nodes)),
 			manifest.Operated("broker", manifest.DenyEviction, nodes, inTier))
 	}
-	return estate.Of(objects, pool).With(pick(d, nil, estate.EntraID))
+	return estate.Of(objects, pool).With(operator.Pick(d, nil, estate.EntraID))
 }
 
 func (d dice) change(size string) ops.Change {
 	return ops.Change{
-		Kind: ops.Rotate, Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, size)}, NewName: pick(d, "", "", "next"),
+		Kind: ops.Rotate, Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, size)}, NewName: operator.Pick(d, "", "", "next"),
 		Accept: ops.Consents{ops.CheckBudget.For("default/broker")},
 		Drain: ops.DrainOptions{
 			Batch: d.batch(),
-			Surge: pick(d, 0, 0, 0, 1, 2), Soak: ops.Duration(pick(d, 0, 2*time.Minute)), Hold: d.oneIn(4),
+			Surge: operator.Pick(d, 0, 0, 0, 1, 2), Soak: ops.Duration(operator.Pick(d, 0, 2*time.Minute)), Hold: d.OneIn(4),
 		},
 	}
 }
 
 func (d dice) batch() ops.Batch {
-	return pick(d, ops.Batch{}, ops.Batch{Nodes: 2}, ops.Batch{Percent: 50}, ops.Batch{Percent: 100}, auto, auto)
-}
-
-func (d dice) fault() sim.Fault {
-	f := pick(d,
-		sim.Fault{Status: http.StatusTooManyRequests, RetryAfter: pick(d, 5, 120)},
-		sim.Fault{Status: http.StatusBadGateway, Path: "/operations/"},
-		sim.Fault{Status: http.StatusNotFound, Path: "/operations/"},
-		sim.Fault{Status: http.StatusConflict, Method: http.MethodPut, Code: "EtagMismatch"},
-		sim.Fault{Status: http.StatusGatewayTimeout, Method: pick(d, http.MethodPut, http.MethodDelete), CarriedOut: true},
-		sim.Fault{Drop: true},
-		sim.Fault{API: sim.Login, Status: http.StatusBadRequest, Path: "/token"},
-		sim.Fault{API: sim.Kube, Status: http.StatusServiceUnavailable},
-		sim.Fault{API: sim.Kube, Method: pick(d, http.MethodPatch, http.MethodPost), Drop: true, CarriedOut: true},
-	)
-	f.Skip, f.Times = d.IntN(12), 1+d.IntN(8)
-	return f
+	return operator.Pick(d, ops.Batch{}, ops.Batch{Nodes: 2}, ops.Batch{Percent: 50}, ops.Batch{Percent: 100}, auto, auto)
 }
 
 // play reports false if the plan was blocked.
 func (d dice) play(s *story) bool {
-	size := pick(d, newSize, "Standard_E4s_v5")
+	size := operator.Pick(d, newSize, "Standard_E4s_v5")
 	change := d.change(size)
 	if o := s.operator(); len(o.Plan(change).Blockers()) > 0 {
 		s.AssertNoWrites()
@@ -197,7 +166,7 @@ func (d dice) play(s *story) bool {
 		if calm != nil {
 			calm()
 		}
-		time.Sleep(pick(d, time.Second, time.Minute, 20*time.Minute))
+		time.Sleep(operator.Pick(d, time.Second, time.Minute, 20*time.Minute))
 	}
 	time.Sleep(5 * time.Minute)
 	judge(s, size, turnedBack)
@@ -209,9 +178,9 @@ func (d dice) nextMove(o *operator.Operator, change ops.Change, s *story) (next 
 	switch {
 	case !unfinished:
 		return change, s.cluster.Properties("apps") != s.before["apps"] || len(s.accepted(http.MethodPut, "/apps")) > 0
-	case r.Direction == ops.Forward && r.CanRollBack() && d.oneIn(4):
+	case r.Direction == ops.Forward && r.CanRollBack() && d.OneIn(4):
 		return rollback, false
-	case r.Direction == ops.Forward && r.Goal == ops.KeepName && r.CanKeep() && d.oneIn(6):
+	case r.Direction == ops.Forward && r.Goal == ops.KeepName && r.CanKeep() && d.OneIn(6):
 		return keep, false
 	}
 	return resume, false
@@ -221,11 +190,11 @@ func (d dice) nextMove(o *operator.Operator, change ops.Change, s *story) (next 
 func (d dice) disturb(s *story, o *operator.Operator) (calm func()) {
 	switch d.IntN(4) {
 	case 0, 1:
-		o.Machine.DieAt(1+d.IntN(25), d.oneIn(2))
+		o.Machine.DieAt(1+d.IntN(25), d.OneIn(2))
 	case 2:
-		o.Machine.SuspendAt(1+d.IntN(25), true, pick(d, 20*time.Second, 5*time.Minute, time.Hour))
+		o.Machine.SuspendAt(1+d.IntN(25), true, operator.Pick(d, 20*time.Second, 5*time.Minute, time.Hour))
 	}
-	first, second := s.Inject(d.fault()), s.Inject(d.fault())
+	first, second := s.Inject(d.Fault()), s.Inject(d.Fault())
 	return func() {
 		first()
 		second()
@@ -235,17 +204,17 @@ func (d dice) disturb(s *story, o *operator.Operator) (calm func()) {
 // makeTrouble adds failing operations, lost watches, an outside edit and a rival.
 func (d dice) makeTrouble(s *story, o *operator.Operator, turnedBack *bool) (calm func()) {
 	lift := d.disturb(s, o)
-	if d.oneIn(5) {
-		failure := arm.Failure{Work: pick(d, arm.Create, arm.Scale, arm.Delete, arm.Update), Times: 1}
+	if d.OneIn(5) {
+		failure := arm.Failure{Work: operator.Pick(d, arm.Create, arm.Scale, arm.Delete, arm.Update), Times: 1}
 		s.Azure.Set(func(a *arm.Settings) { a.Failures = []arm.Failure{failure} })
 	}
 	var others sync.WaitGroup
-	delay, watches := time.Duration(d.IntN(600))*time.Second, pick(d, s.cluster.Kube().DropWatches, s.cluster.Kube().ExpireWatches)
+	delay, watches := time.Duration(d.IntN(600))*time.Second, operator.Pick(d, s.cluster.Kube().DropWatches, s.cluster.Kube().ExpireWatches)
 	others.Go(func() {
 		time.Sleep(delay / 2)
 		watches()
 	})
-	if d.oneIn(5) {
+	if d.OneIn(5) {
 		others.Go(func() {
 			time.Sleep(delay + 1)
 			// Azure takes no edit of a pool that is busy.
@@ -255,8 +224,8 @@ func (d dice) makeTrouble(s *story, o *operator.Operator, turnedBack *bool) (cal
 			}
 		})
 	}
-	if d.oneIn(3) {
-		rival, move := s.operator(), pick(d, resume, rollback)
+	if d.OneIn(3) {
+		rival, move := s.operator(), operator.Pick(d, resume, rollback)
 		*turnedBack = *turnedBack || move.Kind == ops.Rollback
 		others.Go(func() {
 			defer rival.Close()

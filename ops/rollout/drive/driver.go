@@ -25,7 +25,7 @@ type driver struct {
 	ctx, starting context.Context
 	stopStarting  context.CancelFunc
 	results       chan *attempt
-	credentials map[string]*rate.Limiter
+	credentials   map[string]*rate.Limiter
 
 	schedule *rollout.Schedule
 	attempts int // that have not reported yet
