@@ -58,19 +58,20 @@ conformance:
 bench:
 	go test -run '^$$' -bench . -benchmem ./...
 	go test -count=1 -v -run SimulatedTime ./test/rotation
+	go test -count=1 -v -timeout 30m -run SimulatedTime ./test/rollout -clusters 100
 	go test -tags bench -count=1 -v -timeout 60m ./test/bench
 
 # One pass of each benchmark shows that it still works, and measures nothing.
 bench-once:
 	nice -n 19 go test -run '^$$' -bench . -benchtime 1x ./...
 
-# A crash at every write, and random rotations. make test takes a sample of each.
+# A crash at every write, and random rotations and rollouts. make test takes a sample of each.
 # These run in simulated time, so they can give way to tests that run beside them in real time.
 proof:
-	GOGC=400 AKSPOOL_SOAK_RUNS=500 nice -n 19 go test -count=1 -timeout 60m -run 'CrashAtAnyWrite|Random' ./test/rotation
+	GOGC=400 AKSPOOL_SOAK_RUNS=500 nice -n 19 go test -count=1 -timeout 60m -run 'CrashAtAnyWrite|Random' ./test/rotation ./test/rollout
 
 soak:
-	AKSPOOL_SOAK_RUNS=10000 go test -count=1 -timeout 0 -run Random ./test/rotation
+	AKSPOOL_SOAK_RUNS=10000 go test -count=1 -timeout 0 -run Random ./test/rotation ./test/rollout
 
 # On more threads, the timers of a synctest bubble can crash the race detector itself: https://go.dev/issue/78156
 race:

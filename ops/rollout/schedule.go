@@ -21,8 +21,8 @@ type Turn struct {
 	Own bool
 	// Retry is set from the start for a member that was failed or paused then, until somebody has tried it again.
 	Retry bool
-	// Held says why the member cannot start before Held.Until. Opens is the last opening of its window that was waited for.
-	Held  ops.Waiting
+	// Delay says why the member cannot start before Delay.Until. Opens is the last opening of its window that was waited for.
+	Delay ops.Waiting
 	Opens time.Time
 }
 
@@ -107,7 +107,7 @@ func (s *Schedule) Next(now time.Time) Decision {
 		return Decision{Halt: halt}
 	}
 	// Work that was cut off goes on as it would have, whatever holds new work back.
-	if cutOff := seq.Filter(heads, func(i int) bool { return s.Turns[i].Abandoned && !now.Before(s.Turns[i].Held.Until) }); len(cutOff) > 0 && s.freeSlots() > 0 {
+	if cutOff := seq.Filter(heads, func(i int) bool { return s.Turns[i].Abandoned && !now.Before(s.Turns[i].Delay.Until) }); len(cutOff) > 0 && s.freeSlots() > 0 {
 		return Decision{Start: cutOff[:min(len(cutOff), s.freeSlots())]}
 	}
 	if slices.ContainsFunc(members, func(t Turn) bool { return t.Retry && t.InScope() }) {
@@ -120,10 +120,10 @@ func (s *Schedule) Next(now time.Time) Decision {
 	if held != nil {
 		return *held
 	}
-	ready := seq.Filter(heads, func(i int) bool { return !now.Before(s.Turns[i].Held.Until) })
+	ready := seq.Filter(heads, func(i int) bool { return !now.Before(s.Turns[i].Delay.Until) })
 	start := ready[:min(len(ready), s.freeSlots())]
 	if len(start) == 0 {
-		return s.wait(seq.Filter(heads, func(i int) bool { return now.Before(s.Turns[i].Held.Until) }))
+		return s.wait(seq.Filter(heads, func(i int) bool { return now.Before(s.Turns[i].Delay.Until) }))
 	}
 	if len(s.Earlier()) > 0 && (s.Looked.Before(released) || slices.ContainsFunc(start, func(i int) bool { return s.Looked.Before(s.Turns[i].Opens) })) {
 		return Decision{Look: true}
@@ -196,7 +196,7 @@ func (t Turn) described() string {
 // betweenWaves holds a wave for the health gate, the soak and its approval. Otherwise it says when the last of them ended.
 func (s *Schedule) betweenWaves(wave int, members []Turn, now time.Time) (released time.Time, held *Decision) {
 	strategy, gated := s.strategy(), len(s.Earlier()) > 0
-	begun := slices.ContainsFunc(members, func(t Turn) bool { return t.State != Waiting && t.State != Stale })
+	begun := slices.ContainsFunc(members, func(t Turn) bool { return slices.Contains([]State{Running, Paused, Failed, Done}, t.State) })
 	unapproved := strategy.Approve && wave > max(1, s.Options.Approved) && !begun
 	soak := time.Duration(strategy.Soak)
 	soaked := s.Reached.Add(soak)
@@ -223,9 +223,9 @@ func (s *Schedule) betweenWaves(wave int, members []Turn, now time.Time) (releas
 // wait says why nothing starts. held are the members whose turn it is, and that cannot start yet.
 func (s *Schedule) wait(held []int) (d Decision) {
 	if len(held) > 0 {
-		first := s.Turns[slices.MinFunc(held, func(a, b int) int { return s.Turns[a].Held.Until.Compare(s.Turns[b].Held.Until) })]
-		d.Wake, d.Waiting.For = first.Held.Until, first.Held.For
-		if first.Opens.Equal(first.Held.Until) {
+		first := s.Turns[slices.MinFunc(held, func(a, b int) int { return s.Turns[a].Delay.Until.Compare(s.Turns[b].Delay.Until) })]
+		d.Wake, d.Waiting.For = first.Delay.Until, first.Delay.For
+		if first.Opens.Equal(first.Delay.Until) {
 			d.Waiting.Until = first.Opens
 		}
 	}

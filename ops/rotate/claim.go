@@ -40,7 +40,9 @@ func claim(in ops.Intent, seen Observed) *Decision {
 	case !exists:
 		return blocked("", "pool %s no longer exists", in.Pool)
 	case pool.Claimed:
-		return blocked("See `akspool rotation list`.", "someone else has just claimed pool %s for another operation", in.Pool)
+		d := blocked("See `akspool rotation list`.", "someone else has just claimed pool %s for another operation", in.Pool)
+		d.Cause = ops.ErrTaken
+		return d
 	case pool.State.Busy():
 		return checkPool(&pool)
 	case seen.Attempt.overwritten(pool, seen.Now), !maps.Equal(settingsOf(basis), settingsOf(pool)), autoscalerOf(basis) != autoscalerOf(pool),

@@ -81,6 +81,7 @@ type Decision struct {
 
 	Warning        string // for the log
 	Reason, Remedy string
+	Cause          error        // of a block, if a caller can act on it
 	Needs          ops.Consents // would end the wait, or lift the block
 	// A run pauses once it has spent more than Timeout in one Stage, in total, since its last write to Azure.
 	Stage   string

@@ -122,7 +122,7 @@ func (l *loop) reasonToStop(d rotate.Decision) error {
 		return l.failed
 	case d.Verb == rotate.Blocked:
 		l.needs = d.Needs
-		return errs.Errorf(errs.Remote, "%s", d.Reason).WithFix("%s", d.Remedy)
+		return errs.Errorf(errs.Remote, "%s", d.Reason).WithFix("%s", d.Remedy).Because(d.Cause)
 	case d.Timeout > 0 && time.Since(l.clock.since) >= d.Timeout:
 		l.needs = d.Needs
 		return errs.Errorf(errs.Remote, "waited %s for %s", txt.Brief(d.Timeout), d.Reason).WithFix("%s", d.Remedy)

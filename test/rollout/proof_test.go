@@ -69,7 +69,7 @@ func TestRandomRollouts(t *testing.T) {
 			settings := sim.Settings{Latency: operator.Pick(d, time.Millisecond, 200*time.Millisecond)}
 			settings.Readings = arm.Readings{NoETags: d.OneIn(3), ConflictFirst: d.OneIn(2), CountIsReached: d.OneIn(2)}
 			strategy := rollout.Strategy{MaxParallel: 1 + d.IntN(3), Approve: d.OneIn(4), Soak: ops.Duration(operator.Pick(d, 0, 0, 5*time.Minute))}
-			tellUnder(t, settings, clusters, operator.Pick(d, growing, labelling, bounding, rotating, rotating), strategy, func(s *story) {
+			tellUnder(t, settings, clusters, operator.Pick(d, growing, labelling, bounding, shrinking, rotating, rotating), strategy, func(s *story) {
 				s.poll = leisurely
 				failedOperations := 0
 				for range 3 {

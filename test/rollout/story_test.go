@@ -37,6 +37,7 @@ var (
 	growing   = goal{ops.Change{Kind: ops.Scale, Edits: props.Edits{props.Set(props.Count, 4)}}, "count", "4"}
 	labelling = goal{ops.Change{Kind: ops.Update, Edits: props.Edits{props.Set(props.Labels, map[string]string{"tier": "web"})}}, "nodeLabels.tier", "web"}
 	bounding  = goal{ops.Change{Kind: ops.SetAutoscaler, Edits: props.Edits{props.Set(props.Autoscale, true), props.Set(props.MinCount, 3), props.Set(props.MaxCount, 6)}}, "maxCount", "6"}
+	shrinking = goal{ops.Change{Kind: ops.Scale, DrainFirst: true, Edits: props.Edits{props.Set(props.Count, 1)}}, "count", "1"}
 	rotating  = goal{ops.Change{Kind: ops.Rotate, Edits: props.Edits{props.Set(props.VMSize, "Standard_D4s_v5")}}, "vmSize", "Standard_D4s_v5"}
 )
 

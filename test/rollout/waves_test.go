@@ -2,7 +2,6 @@ package rollout_test
 
 import (
 	"net/http"
-	"slices"
 	"testing"
 	"time"
 
@@ -150,7 +149,7 @@ func TestAPauseAndAClosedEngineStopAtASafeStep(t *testing.T) {
 func TestTwoAppliesAtOnceBothEndWell(t *testing.T) {
 	blind := rotating
 	blind.change.Drain.None = true
-	for name, g := range map[string]goal{"scale": growing, "update": labelling, "rotate": rotating, "no drain": blind} {
+	for name, g := range map[string]goal{"scale": growing, "update": labelling, "drain": shrinking, "rotate": rotating, "no drain": blind} {
 		for _, computers := range []string{"one computer", "two computers"} {
 			t.Run(name+" on "+computers, func(t *testing.T) {
 				t.Parallel()
@@ -289,10 +288,9 @@ func TestAWindowHoldsNewWorkAndNotWorkThatWasCutOff(t *testing.T) {
 
 func TestAPanicStopsOnlyTheRollout(t *testing.T) {
 	tell(t, sites("a1"), growing, rollout.Strategy{}, func(s *story) {
-		o, broken := s.operator(), s.plan
-		broken.Members = slices.Clone(broken.Members)
+		o := s.operator()
 		o.Machine.Witness = func(*http.Request) { panic("a bug") }
-		o.Rolls(broken, rollout.Options{}).Ends(ops.RunPaused, "akspool has a bug")
+		o.Rolls(s.plan, rollout.Options{}).Ends(ops.RunPaused, "akspool has a bug")
 		s.apply(rollout.Options{}).Ends(ops.RunDone)
 	})
 }

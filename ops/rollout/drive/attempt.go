@@ -68,7 +68,7 @@ func (d *driver) try(a *attempt) (err error) {
 	switch {
 	case errors.Is(err, ops.ErrTaken):
 		a.overtaken, a.standings[at].State, a.standings[at].Detail = true, rollout.Running, errs.From(err).Message
-	case unwritten && now != known[at].State:
+	case unwritten && (now != known[at].State || errs.Is(err, errs.Conflict)):
 		a.overtaken = true
 	case unwritten:
 		a.busy, _ = d.opts.busyWith(d.ctx, cluster) // if that cannot be read, the refusal stands
@@ -79,7 +79,7 @@ func (d *driver) try(a *attempt) (err error) {
 func sameState(a, b rollout.Standing) bool { return a.State == b.State && a.Abandoned == b.Abandoned }
 
 func (d *driver) readLane(ctx context.Context, a *attempt) error {
-	standings, err := d.opts.Status(ctx, seq.Map(a.lane, func(i int) rollout.Member { return d.plan.Members[i] }))
+	standings, err := d.opts.status(ctx, d.plan, a.lane)
 	if err == nil {
 		a.standings = standings
 	}

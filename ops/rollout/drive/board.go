@@ -32,8 +32,8 @@ type board struct {
 
 func rowOf(t rollout.Turn) rollout.Row {
 	row := rollout.Row{Standing: t.Standing, LeftOut: t.Excluded || t.Elsewhere}
-	if t.State == rollout.Waiting && t.Held.For != "" {
-		row.Detail = "it waits for " + t.Held.For
+	if t.State == rollout.Waiting && t.Delay.For != "" {
+		row.Detail = "it waits for " + t.Delay.For
 	}
 	return row
 }

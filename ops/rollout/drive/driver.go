@@ -140,7 +140,7 @@ func (d *driver) settle(a *attempt) {
 		note(&d.schedule.Turns[i], a.standings[at])
 	}
 	turn := &d.schedule.Turns[a.member]
-	turn.Own, turn.Held = false, ops.Waiting{}
+	turn.Own, turn.Delay = false, ops.Waiting{}
 	soon := time.Now().Add(d.opts.polls(2))
 	switch ran := a.run.ID != "" && !errs.Is(a.err, errs.Refused); {
 	case a.overtaken:
@@ -148,11 +148,11 @@ func (d *driver) settle(a *attempt) {
 	case ran:
 		d.settleRun(turn, a.run)
 	case a.busy != "":
-		turn.Held = ops.Waiting{For: a.busy, Until: soon}
+		turn.Delay = ops.Waiting{For: a.busy, Until: soon}
 		delete(d.refused, a.member)
 	case a.err == nil && !a.opens.IsZero():
 		turn.Opens = a.opens
-		turn.Held = ops.Waiting{For: fmt.Sprintf("the window of %s, which opens at %s", turn.Cluster.Name, a.opens.Format("Mon 2 Jan 15:04 MST")), Until: a.opens}
+		turn.Delay = ops.Waiting{For: fmt.Sprintf("the window of %s, which opens at %s", turn.Cluster.Name, a.opens.Format("Mon 2 Jan 15:04 MST")), Until: a.opens}
 	case a.err == nil || d.starting.Err() != nil:
 	case errs.Is(a.err, errs.Refused) && !d.refused[a.member]: // an operation may have ended just before the look at the cluster
 		d.refused[a.member] = true
@@ -235,14 +235,8 @@ func (d *driver) watched() []int {
 
 func (d *driver) readAgain() error {
 	turns, watched := d.schedule.Turns, d.watched()
-	// What is left to others only takes slots, as far as it can be seen.
-	others := seq.Filter(watched, func(i int) bool { return !turns[i].InScope() })
-	if err := d.opts.read(d.ctx, d.schedule, others); err != nil && !errs.Is(err, errs.Transient) {
-		for _, i := range others {
-			turns[i].State = rollout.Waiting
-		}
-	}
-	err := d.opts.read(d.ctx, d.schedule, seq.Filter(watched, func(i int) bool { return !slices.Contains(others, i) }))
+	d.opts.glance(d.ctx, d.schedule, seq.Filter(watched, func(i int) bool { return !turns[i].InScope() }))
+	err := d.opts.read(d.ctx, d.schedule, seq.Filter(watched, func(i int) bool { return turns[i].InScope() }))
 	for _, i := range watched {
 		turns[i].Retry = turns[i].Retry && (err != nil || turns[i].State != rollout.Running) // somebody else has tried it again
 	}

@@ -1,7 +1,6 @@
 package drive
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -49,7 +48,7 @@ func (d *driver) look(clusters []ops.ClusterID) error {
 		case err == nil || d.ctx.Err() != nil || d.warned[id.Key()]:
 		case err.Kind == errs.Bug:
 			return err
-		case d.plan.BaselineOf(id).Unwatched != "" || d.options.Accept.Covers(ops.CheckHealthGate, id.Name):
+		case d.mayBeUnseen(id):
 			d.warned[id.Key()] = true
 			d.sayf(ops.EventWarning, "the health gate passes %s unseen, because its workloads cannot be read: %s", id.Name, err.Summary())
 		default:
@@ -73,51 +72,69 @@ func (d *driver) lastLook() error {
 	return err
 }
 
-// lookAt gives the workloads that have lacked pods from its start to the end of their grace period. One that recovers is
-// cleared, so that a cluster in which something is always being deployed can pass.
-func (d *driver) lookAt(id ops.ClusterID) (suspects []rollout.Unhealthy, err error) {
+// lookAt gives the workloads of a cluster that fail the gate.
+func (d *driver) lookAt(id ops.ClusterID) (unhealthy []rollout.Unhealthy, err error) {
 	defer errs.Recover(d.opts.Log, &err)
-	baseline, patience := d.plan.BaselineOf(id), unreachablePolls
-	if baseline.Unwatched != "" {
-		patience = 0
-	}
-	err = d.opts.retry(d.ctx, patience, func() error {
-		kube, release, err := d.open(id)
-		if err != nil {
-			return err
-		}
-		defer release()
-		for began, first := time.Now(), true; ; first = false {
-			view, err := connect.Await(d.ctx, kube, func(k *ops.Kube) bool { return k.Complete })
-			if err != nil {
-				return err
-			}
-			if first {
-				began = time.Now()
-			}
-			suspects = seq.Filter(rollout.Lacking(id, view), func(u rollout.Unhealthy) bool {
-				excused := slices.Contains(baseline.NotReady, u.Workload) || d.options.Accept.Covers(ops.CheckHealthGate, u.Workload)
-				return !excused && (first || slices.ContainsFunc(suspects, func(was rollout.Unhealthy) bool { return was.Workload == u.Workload }))
-			})
-			overdue := seq.Filter(suspects, func(u rollout.Unhealthy) bool {
-				return time.Since(began) >= d.opts.polls(startingPolls) || !u.Starting && time.Since(began) >= d.opts.polls(failingPolls)
-			})
-			if len(suspects) == 0 || len(overdue) > 0 {
-				suspects = overdue
-				return nil
-			}
-			if first {
-				d.sayf(ops.EventProgress, "%s, and is given time to recover", suspects[0])
-			}
-			if err := sleep(d.ctx, d.opts.polls(1)); err != nil {
-				return err
-			}
-		}
+	var cluster ops.Cluster
+	err = d.opts.retry(d.ctx, outagePolls, func() (err error) {
+		cluster, err = d.opts.Cluster(d.ctx, id)
+		return err
 	})
-	if err = cmp.Or(d.ctx.Err(), err); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return suspects, nil
+	patience := unreachablePolls
+	if d.mayBeUnseen(id) {
+		patience = 0
+	}
+	err = d.opts.retry(d.ctx, patience, func() (err error) {
+		if err = d.credentials[strings.ToLower(id.Subscription)].Wait(d.ctx); err == nil {
+			unhealthy, err = d.watch(cluster)
+		}
+		return err
+	})
+	return unhealthy, err
+}
+
+func (d *driver) mayBeUnseen(id ops.ClusterID) bool {
+	return d.plan.BaselineOf(id).Unwatched != "" || d.options.Accept.Covers(ops.CheckHealthGate, id.Name)
+}
+
+// watch gives the workloads that lack pods from now to the end of their grace period. One that recovers is cleared, so that a
+// cluster in which something is always being deployed can pass.
+func (d *driver) watch(cluster ops.Cluster) ([]rollout.Unhealthy, error) {
+	kube, release, err := d.opts.Connections.Open(d.ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	lacking := func(matters func(workload string) bool) ([]rollout.Unhealthy, error) {
+		view, err := connect.Await(d.ctx, kube, func(k *ops.Kube) bool { return k.Complete })
+		if err != nil {
+			return nil, err
+		}
+		return seq.Filter(rollout.Lacking(cluster.ID, view), func(u rollout.Unhealthy) bool { return matters(u.Workload) }), nil
+	}
+	suspects, err := lacking(func(workload string) bool {
+		return !slices.Contains(d.plan.BaselineOf(cluster.ID).NotReady, workload) && !d.options.Accept.Covers(ops.CheckHealthGate, workload)
+	})
+	if len(suspects) > 0 {
+		d.sayf(ops.EventProgress, "%s, and is given time to recover", suspects[0])
+	}
+	for began := time.Now(); len(suspects) > 0; {
+		waited := time.Since(began)
+		if slices.ContainsFunc(suspects, func(u rollout.Unhealthy) bool {
+			return waited >= d.opts.polls(startingPolls) || !u.Starting && waited >= d.opts.polls(failingPolls)
+		}) {
+			break
+		}
+		if err := sleep(d.ctx, d.opts.polls(1)); err != nil {
+			return nil, err
+		}
+		names := seq.Map(suspects, func(u rollout.Unhealthy) string { return u.Workload })
+		suspects, err = lacking(func(workload string) bool { return slices.Contains(names, workload) })
+	}
+	return suspects, err
 }
 
 // credentialLimits pace the looks in each subscription. A look takes a credential, and AKS allows a subscription 60 such
@@ -128,15 +145,4 @@ func (o *Options) credentialLimits(p *rollout.Plan) map[string]*rate.Limiter {
 		limits[strings.ToLower(id.Subscription)] = rate.NewLimiter(rate.Every(o.polls(1)/4), 20)
 	}
 	return limits
-}
-
-func (d *driver) open(id ops.ClusterID) (connect.Kube, func(), error) {
-	if err := d.credentials[strings.ToLower(id.Subscription)].Wait(d.ctx); err != nil {
-		return nil, nil, err
-	}
-	cluster, err := d.opts.Cluster(d.ctx, id)
-	if err != nil {
-		return nil, nil, err
-	}
-	return d.opts.Connections.Open(d.ctx, cluster)
 }

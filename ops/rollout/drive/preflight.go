@@ -39,14 +39,9 @@ func (o *Options) preflight(ctx context.Context, p *rollout.Plan, options rollou
 		return nil, err
 	}
 	// A login that has rights to one cluster can do that cluster's part.
-	others := s.Where(func(t rollout.Turn) bool { return !needed(t) })
-	if err := o.read(ctx, s, others); err != nil {
-		for _, i := range others {
-			s.Turns[i].Detail = "it was not read: " + errs.From(err).Summary()
-		}
-	}
+	o.glance(ctx, s, s.Where(func(t rollout.Turn) bool { return !needed(t) }))
 	for i, t := range s.Turns {
-		s.Turns[i].Retry = t.Stopped()
+		s.Turns[i].Retry = t.Stopped() && !t.Held
 	}
 	err = cmp.Or(s.CheckStart(), o.CheckAccess(s.ClustersOf(rollout.Turn.InScope), options))
 	if err == nil {
@@ -61,19 +56,27 @@ func (o *Options) preflight(ctx context.Context, p *rollout.Plan, options rollou
 	return s, err
 }
 
-// read brings the standings of some members up to date.
+// read brings the standings of some members up to date. One that cannot be read stays as it was, and makes it fail.
 func (o *Options) read(ctx context.Context, s *rollout.Schedule, which []int) error {
-	if len(which) == 0 {
-		return nil
+	standings, err := o.status(ctx, s.Plan, which)
+	for at, i := range which {
+		if standings[at].State != rollout.Unknown {
+			note(&s.Turns[i], standings[at])
+		}
 	}
-	standings, err := o.Status(ctx, seq.Map(which, func(i int) rollout.Member { return s.Plan.Members[i] }))
-	if err != nil {
-		return err
-	}
+	return err
+}
+
+// glance is read for members that are left to others, and that count only as far as they can be seen.
+func (o *Options) glance(ctx context.Context, s *rollout.Schedule, which []int) {
+	standings, _ := o.status(ctx, s.Plan, which) // those that have failed are Unknown, with the reason
 	for at, i := range which {
 		note(&s.Turns[i], standings[at])
 	}
-	return nil
+}
+
+func (o *Options) status(ctx context.Context, p *rollout.Plan, which []int) ([]rollout.Standing, error) {
+	return o.Status(ctx, seq.Map(which, func(i int) rollout.Member { return p.Members[i] }))
 }
 
 func note(t *rollout.Turn, now rollout.Standing) {
