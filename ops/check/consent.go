@@ -30,6 +30,7 @@ func (s *Subject) Report(f ops.Finding) {
 
 // Answer applies consents to a finding that belongs to no single plan.
 func Answer(f ops.Finding, accept ops.Consents) ops.Finding {
+	f.Objects, f.Accept = seq.Distinct(f.Objects), nil
 	return answer(f, func(c ops.Consent) bool { return accept.Covers(c.Parts()) })
 }
 

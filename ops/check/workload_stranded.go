@@ -134,9 +134,25 @@ func (s *Subject) evictingTaints() []corev1.Taint {
 // strandedByUpdate places the pods that could no longer be scheduled on their current node.
 func strandedByUpdate(s *Subject) []ops.Finding {
 	nodes := s.nodesWithDiskLimits()
-	fresh := withoutTaints(fit.TaintsOf(*s.To), fit.TaintsOf(*s.From))
-	evicting := s.evictingTaints()
-	var evicted, unschedulable []*ops.Pod
+	evicted, unschedulable := s.update(nodes)
+	var findings []ops.Finding
+	for _, pods := range byWorkload(evicted) {
+		taint, _ := fit.Untolerated(pods[0].PodShape, s.evictingTaints())
+		findings = append(findings, about(pods, warning("Add a toleration first, or use NoSchedule and drain the nodes.",
+			"the taint %s evicts %s at once, regardless of disruption budgets", taint.ToString(), podsOf(pods))))
+	}
+	occasion := "when next restarted,"
+	if len(evicted) > 0 {
+		occasion = "once evicted or restarted,"
+	}
+	moving := slices.Concat(fit.Leaving([]*ops.Node{{Pods: evicted}}), unschedulable)
+	return slices.Concat(findings, strandings(fit.Place(s.kubeWith(nodes), moving, nil, nil), occasion, ""), s.unreadForFit(moving))
+}
+
+// update changes the pool's nodes among these in place. It returns the pods that a new taint evicts, and the others that could not
+// be scheduled on their node again.
+func (s *Subject) update(nodes []*ops.Node) (evicted, unschedulable []*ops.Pod) {
+	fresh, evicting := withoutTaints(fit.TaintsOf(*s.To), fit.TaintsOf(*s.From)), s.evictingTaints()
 	for i, before := range nodes {
 		if before.Pool != s.From.Name {
 			continue
@@ -154,18 +170,7 @@ func strandedByUpdate(s *Subject) []ops.Finding {
 			}
 		}
 	}
-	var findings []ops.Finding
-	for _, pods := range byWorkload(evicted) {
-		taint, _ := fit.Untolerated(pods[0].PodShape, evicting)
-		findings = append(findings, about(pods, warning("Add a toleration first, or use NoSchedule and drain the nodes.",
-			"the taint %s evicts %s at once, regardless of disruption budgets", taint.ToString(), podsOf(pods))))
-	}
-	occasion := "when next restarted,"
-	if len(evicted) > 0 {
-		occasion = "once evicted or restarted,"
-	}
-	moving := slices.Concat(fit.Leaving([]*ops.Node{{Pods: evicted}}), unschedulable)
-	return slices.Concat(findings, strandings(fit.Place(s.kubeWith(nodes), moving, nil, nil), occasion, ""), s.unreadForFit(moving))
+	return evicted, unschedulable
 }
 
 // updated is a node of the pool after an update in place.

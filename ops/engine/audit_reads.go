@@ -16,7 +16,7 @@ import (
 // How many reads of one source an audit makes at once. A catalogue of sizes is some megabytes long.
 const parallelFacts, parallelCatalogues = 64, 16
 
-// sharedReads reads each fact of an audit once, for all the clusters that share it.
+// sharedReads reads each fact of an audit or a rollout once, for all the clusters that share it.
 type sharedReads struct {
 	engine    *Engine
 	azureOnly bool
@@ -56,21 +56,27 @@ func (s *sharedReads) start(ctx context.Context, c *ops.Cluster, id facts.ID) *s
 	} else if ofRegion(id) {
 		fact.scope = placeOf(c)
 	}
+	cluster := *c
+	return s.once(fact, func() ops.Reading[any] { return s.read(ctx, cluster, id) })
+}
+
+// once starts to fetch a fact, unless that has been done.
+func (s *sharedReads) once(fact sharedFact, fetch func() ops.Reading[any]) *sharedRead {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.reads[fact] != nil {
 		return s.reads[fact]
 	}
-	if s.slots[id.Source] == nil {
-		s.slots[id.Source] = make(chan struct{}, parallelFacts)
+	if s.slots[fact.Source] == nil {
+		s.slots[fact.Source] = make(chan struct{}, parallelFacts)
 	}
-	read, slots, cluster := &sharedRead{done: make(chan struct{})}, s.slots[id.Source], *c
+	read, slots := &sharedRead{done: make(chan struct{})}, s.slots[fact.Source]
 	s.reads[fact] = read
 	s.reading.Go(func() {
 		defer close(read.done)
 		slots <- struct{}{}
 		defer func() { <-slots }()
-		read.reading = s.read(ctx, cluster, id)
+		read.reading = fetch()
 	})
 	return read
 }

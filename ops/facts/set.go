@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"maps"
 	"time"
 
 	"akspool/ops"
@@ -29,6 +30,13 @@ func (s *Set) Put(id ID, reading ops.Reading[any]) {
 		s.readings = map[ID]ops.Reading[any]{}
 	}
 	s.readings[id] = reading
+}
+
+// Supposing is a copy of the set for the cluster with other pools.
+func (s *Set) Supposing(pools []ops.Pool) *Set {
+	supposed := &Set{Now: s.Now, Cluster: s.Cluster, readings: maps.Clone(s.readings)}
+	supposed.Cluster.Pools = pools
+	return supposed
 }
 
 // TakeWanted gives the facts that have been asked for since it was last called, and so have to be read.

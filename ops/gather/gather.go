@@ -50,9 +50,14 @@ func (g *Gatherer) ReadAny(ctx context.Context, source facts.AnySource, r facts.
 	return read(ctx, r)
 }
 
+// Reader is a Gatherer, or something that saves it some reads.
+type Reader interface {
+	ReadAny(context.Context, facts.AnySource, facts.Request) ops.Reading[any]
+}
+
 // Evaluate calls evaluate, reads the facts that it asked for, and repeats until it asks for no new ones. If progress is not
 // nil, it gets an interim result whenever a fact arrives.
-func Evaluate[T any](ctx context.Context, g *Gatherer, about facts.Request, evaluate func(*facts.Set) (T, error), progress func(T)) (result T, err error) {
+func Evaluate[T any](ctx context.Context, g Reader, about facts.Request, evaluate func(*facts.Set) (T, error), progress func(T)) (result T, err error) {
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	ctx, cancel := context.WithCancel(ctx)

@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"slices"
-	"time"
 
 	"akspool/ops"
 	"akspool/ops/check"
@@ -12,44 +11,106 @@ import (
 	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/sizing"
+	"akspool/ops/txt"
 )
 
 // Planner makes the plan of a single change.
 type Planner func(ops.Change, *facts.Set) (ops.Plan, error)
 
 // PlanGroup plans the pools of one cluster. Like a single plan, it has to be called again once the facts that it wants are in the set.
+// Each plan is of the cluster as it is now, and also has the findings that the earlier turns would cause.
 func (r Request) PlanGroup(g Group, set *facts.Set, planner Planner) []ops.Plan {
-	return seq.Map(g.Pools, func(pool string) ops.Plan {
-		made, err := r.planPool(pool, set, planner)
-		if err != nil {
-			return r.Unplanned(g, pool, err)
+	plans, named := make([]ops.Plan, len(g.Pools)), set.Cluster
+	for i, pool := range g.Pools {
+		change, err := r.changeOf(pool, set, named)
+		if err == nil {
+			plans[i], err = planWithOwnConsents(change, set, planner)
 		}
-		return made
-	})
+		if err != nil {
+			plans[i] = r.Unplanned(g, pool, err)
+		} else if in := plans[i].Intent; in != nil {
+			named.Pools = ops.WithPool(named.Pools, ops.Pool{Name: in.Via})
+		}
+	}
+	if len(plans) > 1 && len(set.Loading()) == 0 {
+		r.judgeTurns(plans, set)
+	}
+	return plans
 }
 
-func (r Request) planPool(name string, set *facts.Set, planner Planner) (ops.Plan, error) {
+// changeOf is the request's change for one pool. named is its cluster with the temporary pools of the earlier turns.
+func (r Request) changeOf(name string, set *facts.Set, named ops.Cluster) (ops.Change, error) {
 	change := r.Change
 	change.Cluster, change.Pool = set.Cluster.ID, name
-	// A pool that is missing or has several sizes cannot be rotated, and its plan says so.
-	if pool, exists := set.Cluster.Pool(name); r.ToSeries != "" && exists && pool.Type != ops.VirtualMachines {
-		sizes := facts.Sizes.Get(set)
-		if sizes.Err != nil {
-			return ops.Plan{}, errs.Errorf(sizes.Err.Kind, "--to-series needs the VM sizes, which could not be read: %s", sizes.Err.Summary()).WithFix("%s", sizes.Err.Fix)
-		}
-		size, err := sizing.InSeries(sizes.Value, r.ToSeries, pool.Size)
-		if err != nil {
-			return ops.Plan{}, err
-		}
-		change.Edits = append(slices.Clone(change.Edits), props.Set(props.VMSize, size.Name))
+	pool, exists := set.Cluster.Pool(name)
+	if change.Kind != ops.Rotate || !exists || pool.Type == ops.VirtualMachines {
+		return change, nil // the plan says why such a pool cannot be rotated
 	}
+	// Long names are cut to the same temporary name.
+	if free := named.FreeName(pool, "tmp"); change.TempName+change.NewName == "" && free != set.Cluster.FreeName(pool, "tmp") {
+		change.TempName = free
+	}
+	if r.ToSeries == "" {
+		return change, nil
+	}
+	sizes := facts.Sizes.Get(set)
+	if sizes.Err != nil {
+		return change, errs.Errorf(sizes.Err.Kind, "--to-series needs the VM sizes, which could not be read: %s", sizes.Err.Summary()).WithFix("%s", sizes.Err.Fix)
+	}
+	size, err := sizing.InSeries(sizes.Value, r.ToSeries, pool.Size)
+	change.Edits = append(slices.Clone(change.Edits), props.Set(props.VMSize, size.Name))
+	return change, err
+}
+
+// planWithOwnConsents leaves out the consents that are meant for other pools.
+func planWithOwnConsents(change ops.Change, set *facts.Set, planner Planner) (ops.Plan, error) {
 	made, err := planner(change, set)
 	if err != nil || len(change.Accept) == 0 {
 		return made, err
 	}
-	// The other consents are meant for other pools.
 	change.Accept = seq.Filter(made.NamedConsents(), func(c ops.Consent) bool { return !slices.Contains(made.Idle, c) })
 	return planner(change, set)
+}
+
+// judgeTurns adds to each plan what it would meet after the plans before it.
+func (r Request) judgeTurns(plans []ops.Plan, set *facts.Set) {
+	pools, pods := set.Cluster.Pools, check.Turns{Facts: set}
+	var earlier []string
+	for i, own := range plans {
+		if len(own.Steps) == 0 {
+			continue
+		}
+		findings := pods.Next(own)
+		if len(earlier) > 0 {
+			for _, f := range append(findings, newBlockers(own, set.Supposing(pools))...) {
+				f.Message = "after the change of " + txt.Enumerate(earlier, 3) + ", " + f.Message
+				f = check.Answer(f, r.Change.Accept)
+				plans[i].Findings = append([]ops.Finding{f}, plans[i].Findings...)
+				plans[i].Passed = slices.DeleteFunc(plans[i].Passed, func(c ops.Check) bool { return c == f.Check })
+				keepConsents(&plans[i], f, f.Objects...)
+			}
+		}
+		earlier = append(earlier, own.From.Name)
+		pools = ops.WithPool(seq.Filter(pools, func(p ops.Pool) bool { return p.Name != own.From.Name }), *own.To)
+	}
+}
+
+// newBlockers are those that a plan would have only among the other pools of a later time.
+func newBlockers(now ops.Plan, later *facts.Set) []ops.Finding {
+	then, err := plan.Make(now.Change, later)
+	if err != nil {
+		then = Block(ops.Plan{Change: now.Change}, err)
+	}
+	return seq.Filter(then.Blockers(), func(f ops.Finding) bool {
+		return !slices.ContainsFunc(now.Blockers(), func(known ops.Finding) bool { return known.Check == f.Check })
+	})
+}
+
+// keepConsents saves in a plan the consents to a joint finding, since its own check meets the same when its turn comes.
+func keepConsents(p *ops.Plan, f ops.Finding, objects ...string) {
+	if f.Accepted {
+		p.Change.Accept = p.Change.Accept.With(seq.Map(objects, f.Check.For)...)
+	}
 }
 
 // Unplanned stands for the plan of a pool that has none, so that the preview shows the reason as its blocker.
@@ -72,37 +133,3 @@ func Block(p ops.Plan, reason error) ops.Plan {
 
 // Needless reports whether a plan has found its pool as wanted.
 func Needless(p ops.Plan) bool { return len(p.Steps) == 0 && len(p.Blockers()) == 0 }
-
-// Plan puts the plans of each group together, and judges them jointly. The subscriptions are those that the search was limited to.
-func (s Selection) Plan(plans [][]ops.Plan, subscriptions []string, author string, now time.Time) Plan {
-	p := Plan{Command: s.command(subscriptions), Author: author, MadeAt: now, Strategy: &s.Strategy, Members: []Member{}}
-	for i, g := range s.Groups {
-		for _, made := range plans[i] {
-			if Needless(made) {
-				p.Skipped = append(p.Skipped, Skipped{Target: g.target(made.Change.Pool), Reason: "already as wanted"})
-			} else {
-				p.Members = append(p.Members, MemberOf(made, g.Wave))
-			}
-		}
-	}
-	for _, t := range s.leftOut {
-		p.Skipped = append(p.Skipped, Skipped{Target: t, Reason: "left out with --exclude", LeftOut: true})
-	}
-	p.Title = s.title(p)
-	p.judgeLimits(s.Change.Accept)
-	p.reviewConsents(s.Change.Accept)
-	return p
-}
-
-// reviewConsents warns of those that no member has kept, which are probably mistyped.
-func (p *Plan) reviewConsents(given ops.Consents) {
-	for _, consent := range given {
-		kind, object := consent.Parts()
-		if !slices.ContainsFunc(p.Members, func(m Member) bool {
-			kept := m.Shown.Change.Accept
-			return kept.Covers(kind, object) || (object == "" || object[0] == '#') && kept.Mentions(kind)
-		}) {
-			p.Findings = append(p.Findings, check.IdleConsent(consent, "Leave it out, or correct its name."))
-		}
-	}
-}

@@ -36,10 +36,10 @@ func (p *Plan) judgeLimits(accept ops.Consents) {
 	})
 	for _, s := range short {
 		f := check.Answer(s.finding(p, fitting), accept)
-		if p.Findings = append(p.Findings, f); f.Accepted {
-			for _, taker := range s.takers() { // its own check meets the shortage when its turn comes
-				change := &taker.member.Shown.Change
-				change.Accept = change.Accept.With(f.Check.For(change.Pool))
+		p.Findings = append(p.Findings, f)
+		for _, taker := range s.takers() {
+			if pool := taker.member.Target().Pool; slices.Contains(f.Objects, pool) {
+				keepConsents(&taker.member.Shown, f, pool)
 			}
 		}
 	}
