@@ -82,18 +82,33 @@ func (a Approval) CoversRest(fresh ops.Plan) error {
 	image, changesImage := seq.Find(fresh.Diffs, isImage)
 	disrupts := func(s ops.Step) bool { return s.Disrupts }
 	unseen := func(s ops.Step) bool {
-		return !a.Shown.Has(s.Kind) && s.Kind != ops.UpdatePool && !follows(s) || s.Disrupts && !slices.ContainsFunc(a.Shown.Steps, disrupts)
+		return !a.Shown.Has(s.Kind) && s.Kind != ops.UpdatePool && !comesAndGoes(s, fresh) || s.Disrupts && !slices.ContainsFunc(a.Shown.Steps, disrupts)
 	}
+	named := slices.Concat(seq.Map(a.Shown.Steps, func(s ops.Step) []string { return s.Nodes })...)
 	difference := a.newHarm(fresh)
 	switch {
-	case slices.ContainsFunc(fresh.Change.Nodes, func(name string) bool { return !slices.Contains(a.Shown.Change.Nodes, name) }):
+	case slices.ContainsFunc(fresh.Change.Nodes, func(name string) bool { return !slices.Contains(named, name) }):
 		difference = otherNodes
+	case a.lacksConsentsOf(fresh.Intent):
+		difference = "someone has given its " + fresh.Intent.Goal.Noun() + " a consent that the plan lacks, so only `akspool rotation resume` continues it"
 	case changesImage && image.To != shownImage.To:
 		difference = OtherEnd([]props.Diff{{Field: image.Field, From: shownImage.To, To: image.To}})
 	case !fresh.Change.Kind.OnRotation() && (slices.ContainsFunc(fresh.Steps, unseen) || fresh.Upgrades() && !a.Shown.Upgrades()):
 		difference = otherSteps
 	}
 	return a.Refusal(difference, fresh)
+}
+
+// lacksConsentsOf reports whether an intent has been given a consent that was not shown.
+func (a Approval) lacksConsentsOf(in *ops.Intent) bool {
+	shown := a.Shown.Change.Accept.Stored()
+	if stored, _ := ops.NewPool(ops.ClusterID{}, "", a.Basis.Pool).Intent(); stored != nil {
+		shown = shown.With(stored.Accept...)
+	}
+	if a.Shown.Change.Drain.IgnoreBudgets {
+		shown = shown.With(ops.CheckBypassBudget.ForAll())
+	}
+	return in != nil && len(shown.With(in.Accept...)) > len(shown)
 }
 
 // Refusal is the error of Covers. It is nil if the difference is empty.
@@ -142,7 +157,7 @@ func (a Approval) difference(fresh ops.Plan) string {
 		return a.newHarm(fresh)
 	case len(a.Shown.Blockers())+len(fresh.Blockers()) > 0:
 		return "" // the blocker is the better reason
-	case a.hasUnapprovedWrites(fresh):
+	case a.hasUnapprovedWrites(fresh), a.Shown.Has(ops.Soak) && fresh.Intent != nil && fresh.Intent.Drain.Soak == 0:
 		return otherSteps
 	case a.Shown.Has(ops.Hold) && !fresh.Has(ops.Hold):
 		return "another run has already paused before the deletion, so this one would not"
@@ -203,7 +218,7 @@ func openHarms(p ops.Plan) ops.Consents {
 // A step that is no longer needed does not count.
 func (a Approval) hasUnapprovedWrites(fresh ops.Plan) bool {
 	return slices.ContainsFunc(fresh.Steps, func(step ops.Step) bool {
-		if follows(step) && len(a.Steps) > 0 {
+		if comesAndGoes(step, fresh) && len(a.Steps) > 0 {
 			return false
 		}
 		at := slices.IndexFunc(a.Steps, func(seen Step) bool { return seen.Key == step.Key && (seen.Disrupts || !step.Disrupts) })
@@ -211,11 +226,12 @@ func (a Approval) hasUnapprovedWrites(fresh ops.Plan) bool {
 			return true
 		}
 		line := a.Shown.Steps[at]
-		return line.Kind != step.Kind || line.Pool != step.Pool || !strings.EqualFold(line.Resource, step.Resource) || step.Disrupts && !line.Disrupts
+		return line.Kind != step.Kind || line.Pool != step.Pool || !strings.EqualFold(line.Resource, step.Resource) || step.Disrupts && !line.Disrupts ||
+			!slices.Equal(line.Nodes, step.Nodes)
 	})
 }
 
-// follows reports whether a step comes and goes with the nodes and pods.
-func follows(step ops.Step) bool {
-	return slices.Contains([]ops.StepKind{ops.AwaitNodes, ops.Soak, ops.CordonNodes, ops.EvictPods}, step.Kind)
+// comesAndGoes reports whether a step depends on the nodes and pods that a pool has at the moment.
+func comesAndGoes(step ops.Step, p ops.Plan) bool {
+	return step.Kind == ops.AwaitNodes || p.Intent != nil && slices.Contains([]ops.StepKind{ops.Soak, ops.CordonNodes, ops.EvictPods}, step.Kind)
 }

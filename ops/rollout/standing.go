@@ -124,7 +124,7 @@ func (j judge) course() Course {
 	case change.Kind == ops.Abort || change.Kind == ops.Start: // a rotation may be waiting for these
 	case unreadable != nil:
 		return j.is(Stale, "%s", errs.From(unreadable).Message)
-	case rotating:
+	case rotating && change.Pool != "":
 		return j.ofIntent(rotation)
 	case plan.OperationOf(change.Kind).Effects.KubernetesOnly:
 		return j.ofCordon()

@@ -152,19 +152,23 @@ func untagged(p ops.Pool) ops.Pool {
 // Covers returns nil if the member shows all that a fresh plan of the next change would do.
 func (c Course) Covers(fresh ops.Plan) error {
 	g := c.goal
-	switch {
-	case c.State == Waiting:
+	if c.State == Waiting {
 		return g.Covers(fresh)
-	case fresh.Change.Kind == g.Shown.Change.Kind && fresh.To != nil && len(fresh.Steps) > 0 && !fresh.Change.Kind.OnRotation():
-		if diffs := g.strays(*fresh.To); len(diffs) > 0 {
+	}
+	// The end of a retry or a resume is in Azure already, and has been judged there.
+	if fresh.Change.Kind == g.Shown.Change.Kind && fresh.To != nil && len(fresh.Steps) > 0 && len(fresh.Blockers()) == 0 {
+		if diffs := g.strays(*fresh.To, fresh.Change.Kind.OnRotation()); len(diffs) > 0 {
 			return g.Refusal(approval.OtherEnd(diffs), fresh)
 		}
 	}
 	return g.CoversRest(fresh)
 }
 
-// strays are the differences between the planned end and another.
-func (g goal) strays(end ops.Pool) []props.Diff {
+// strays are the differences between the planned end and another. Azure and its policies fill in a pool that is created.
+func (g goal) strays(end ops.Pool, created bool) []props.Diff {
 	clone := func(p ops.Pool) ops.Pool { return ops.NewPool(p.Cluster, p.Name, p.Clone()) }
-	return seq.Filter(differences(clone(g.end), clone(end)), func(d props.Diff) bool { return d.Field != props.Count.Path || !g.countIsFree() })
+	return slices.DeleteFunc(differences(clone(g.end), clone(end)), func(d props.Diff) bool {
+		f := props.FieldAt(d.Field)
+		return f == props.Count && g.countIsFree() || created && (f == props.Tags || d.From == "" && !f.Amendable)
+	})
 }

@@ -70,14 +70,7 @@ func (j judge) foreign(r ops.Rotation) string {
 	case r.Goal == ops.DeleteGoal:
 		return ""
 	}
-	strays := j.strays(forecast(r))
-	if r.OriginalPool == nil { // Azure and its policies fill in a new pool
-		strays = slices.DeleteFunc(strays, func(d props.Diff) bool {
-			f := props.FieldAt(d.Field)
-			return f == props.Tags || d.From == "" && !f.Amendable
-		})
-	}
-	if len(strays) > 0 {
+	if strays := j.strays(forecast(r), r.OriginalPool == nil); len(strays) > 0 {
 		return "that would end with " + approval.Instead(strays)
 	}
 	return ""

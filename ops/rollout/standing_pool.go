@@ -18,7 +18,7 @@ func (j judge) ofPool() Course {
 	switch {
 	case j.deletes() && !stays:
 		return j.is(Done, "")
-	case j.end.Name != j.was.Name && stays && exists:
+	case j.end.Name != j.was.Name && stays && exists && !j.Shown.Change.Kind.OnRotation():
 		return j.is(Stale, "there is another pool %s now", j.end.Name)
 	case j.was.Spec == "" && !exists:
 		return j.is(Waiting, "")
@@ -75,7 +75,7 @@ func (j judge) atTarget(now ops.Pool) Course {
 	}
 	if j.was.Spec != "" && j.Basis.Rotation == (approval.Rotation{}) {
 		// A retry would also repeat whatever else has been asked of the pool.
-		if others := j.strays(now); len(others) > 0 {
+		if others := j.strays(now, false); len(others) > 0 {
 			return j.is(Stale, "it is %s, and has %s", now.State, approval.Instead(others))
 		}
 	}

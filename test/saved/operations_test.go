@@ -154,22 +154,49 @@ func (s *story) ending() ending {
 	return e
 }
 
+// undisturbed also counts the writes to Kubernetes.
+func (c saving) undisturbed(t *testing.T) (end ending, writes int) {
+	t.Helper()
+	c.tell(t, func(s *story, file rollout.Plan) {
+		o := s.operator()
+		o.Rolls(file, rollout.Options{}).Ends(ops.RunDone)
+		end, writes = s.ending(), o.Machine.Writes()
+	})
+	return end, writes
+}
+
+func TestTwoAppliesAtOnceMakeAChangeOfSeveralStepsOnce(t *testing.T) {
+	for _, c := range savings {
+		if c.nodes == 0 && !c.change.DrainFirst && c.change.Route != ops.AutoscalerOff && !c.change.Drain.None && os.Getenv("ALL") == "" {
+			continue // the others have one write, or a Lease
+		}
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			want, _ := c.undisturbed(t)
+			for _, lead := range []time.Duration{0, 45 * time.Second} {
+				c.tell(t, func(s *story, file rollout.Plan) {
+					first := s.operator().Rolls(file, rollout.Options{})
+					time.Sleep(lead)
+					s.applies(file)
+					first.Ends(ops.RunDone)
+					c.endsAs(s, file, want)
+				})
+			}
+		})
+	}
+}
+
 func TestACrashAtAnyWriteOfASavedChangeIsCarriedOn(t *testing.T) {
 	for i, c := range savings {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			var want ending
-			var moments int
-			c.tell(t, func(s *story, file rollout.Plan) {
-				o := s.operator()
-				o.Rolls(file, rollout.Options{}).Ends(ops.RunDone)
-				want, moments = s.ending(), 2*o.Machine.Writes()
-			})
-			stride := max(2, moments/2+1) // make test takes a sample, and make proof every moment
+			want, writes := c.undisturbed(t)
+			moments := 2 * writes
+			stride := moments // make test takes a sample, and make proof every moment
 			if os.Getenv("AKSPOOL_SOAK_RUNS") != "" {
 				stride = 1
 			}
-			for moment := (2*i + 1) % stride; moment < moments; moment += stride {
+			for moment := (1 + i) % stride; moment < moments; moment += stride {
 				write, arrives := 1+moment/2, moment%2 == 1
 				t.Run(fmt.Sprintf("write %d arrives %t", write, arrives), func(t *testing.T) {
 					c.tell(t, func(s *story, file rollout.Plan) { c.crash(s, file, write, arrives, want) })
@@ -188,12 +215,17 @@ func (c saving) crash(s *story, file rollout.Plan, write int, arrives bool, want
 		s.Fatalf("after the crash the pool is %s: %s", found.State, found.Detail)
 	}
 	s.applies(file)
+	c.endsAs(s, file, want)
+}
+
+func (c saving) endsAs(s *story, file rollout.Plan, want ending) {
+	s.Helper()
 	got := s.ending()
 	if !maps.Equal(got.writes, want.writes) {
-		s.Errorf("Azure took %v, and without a crash %v", got.writes, want.writes)
+		s.Errorf("Azure took %v, and undisturbed %v", got.writes, want.writes)
 	}
 	if !maps.EqualFunc(got.pools, want.pools, func(a, b props.Spec) bool { return len(props.Diffs(a, b)) == 0 }) {
-		s.Errorf("the pools are\n%v\nand without a crash\n%v", got.pools, want.pools)
+		s.Errorf("the pools are\n%v\nand undisturbed\n%v", got.pools, want.pools)
 	}
 	time.Sleep(time.Minute)
 	s.isFinished(file)

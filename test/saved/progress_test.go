@@ -42,6 +42,13 @@ func TestAColleaguesPausedRotationIsResumed(t *testing.T) {
 	})
 }
 
+func TestAConsentThatOnlyTheTagsHaveIsNotUsed(t *testing.T) {
+	saving{change: rotate}.tell(t, func(s *story, file rollout.Plan) {
+		s.pauses(with(rotate, func(c *ops.Change) { c.Accept = ops.Consents{ops.CheckLocalData.ForAll()} }), "evicted")
+		s.refuses(file, "a consent that the plan lacks")
+	})
+}
+
 func TestNoApplyPassesTheHoldBeforeADeletion(t *testing.T) {
 	for name, begin := range map[string]func(*story){"its own rotation": func(*story) {}, "one that was begun without a hold": rotating} {
 		t.Run(name, func(t *testing.T) {
@@ -171,6 +178,7 @@ func TestARequestThatIsNotAsShownIsRefused(t *testing.T) {
 		}, "different steps"},
 		{saving{name: "no soak", change: with(rotate, func(c *ops.Change) { c.Drain.Soak = ops.Duration(time.Hour) })}, request(func(c *ops.Change) { c.Drain.Soak = 0 }), "different steps"},
 		{saving{name: "other nodes", change: of(ops.RemoveNodes), nodes: 1}, request(func(c *ops.Change) { c.Nodes = []string{strings.TrimSuffix(c.Nodes[0], "0") + "1"} }), "different"},
+		{saving{name: "a drain for a cordon", change: of(ops.Cordon), nodes: 1}, request(func(c *ops.Change) { c.Kind = ops.DrainNodes }), "different steps"},
 		{saving{name: "an image that is no longer the latest", pool: apps(outdated), change: of(ops.Upgrade)},
 			func(m *rollout.Member) { m.Shown.Diffs[0].To = "AKSUbuntu-2204gen2containerd-202502.05.0" }, "instead of \"AKSUbuntu-2204gen2containerd-202502.05.0\""},
 	} {
