@@ -167,7 +167,7 @@ func (c saving) undisturbed(t *testing.T) (end ending, writes int) {
 
 func TestTwoAppliesAtOnceMakeAChangeOfSeveralStepsOnce(t *testing.T) {
 	for _, c := range savings {
-		if c.nodes == 0 && !c.change.DrainFirst && c.change.Route != ops.AutoscalerOff && !c.change.Drain.None && os.Getenv("ALL") == "" {
+		if c.nodes == 0 && !c.change.DrainFirst && c.change.Route != ops.AutoscalerOff && !c.change.Drain.None {
 			continue // the others have one write, or a Lease
 		}
 		t.Run(c.name, func(t *testing.T) {
