@@ -68,7 +68,7 @@ bench-once:
 # A crash at every write, and random rotations and rollouts. make test takes a sample of each.
 # These run in simulated time, so they can give way to tests that run beside them in real time.
 proof:
-	GOGC=400 AKSPOOL_SOAK_RUNS=500 nice -n 19 go test -count=1 -timeout 60m -run 'CrashAtAnyWrite|Random' ./test/rotation ./test/rollout
+	GOGC=400 AKSPOOL_SOAK_RUNS=500 nice -n 19 go test -count=1 -timeout 60m -run 'CrashAtAnyWrite|Random' ./test/rotation ./test/rollout ./test/saved
 
 soak:
 	AKSPOOL_SOAK_RUNS=10000 go test -count=1 -timeout 0 -run Random ./test/rotation ./test/rollout

@@ -57,11 +57,15 @@ func (j judge) accepted(now ops.Pool) bool {
 	case j.was.State.Broken():
 		return !now.State.Broken()
 	}
-	return now.ETag != j.was.ETag && !now.State.Busy() && len(differences(j.was, now)) == 0
+	return j.touched(now) && !now.State.Busy() && len(differences(j.was, now)) == 0
 }
 
-// untouched reports whether Azure has certainly had no write to the pool since the plan was made.
-func (j judge) untouched(now ops.Pool) bool { return now.ETag != "" && now.ETag == j.was.ETag }
+// untouched and touched say whether the pool has been written since the plan was made. Without ETags, neither holds.
+func (j judge) untouched(now ops.Pool) bool { return now.ETag != "" && now.ETag == j.Basis.ETag }
+
+func (j judge) touched(now ops.Pool) bool {
+	return now.ETag != "" && j.Basis.ETag != "" && now.ETag != j.Basis.ETag
+}
 
 // atTarget judges a pool that has been told all that the change asks for.
 func (j judge) atTarget(now ops.Pool) Course {
@@ -93,13 +97,13 @@ func (j judge) shortOfTarget(now ops.Pool) Course {
 		return j.running(now)
 	case j.untouched(now):
 		c = j.is(Waiting, "")
-	case change.Kind == ops.Abort && (now.ETag != "" || now.State != j.was.State):
+	case change.Kind == ops.Abort && (j.touched(now) || now.State != j.was.State):
 		return j.is(Stale, "the operation has ended, and another is running")
 	case j.deletes() && j.hasOnlyNewNodes():
 		return j.is(Stale, "it has none of the nodes that it had, so it may be another pool of that name")
-	case change.Kind == ops.Rotate && !j.leavesTrace() && j.Basis.NewestNode.IsZero() && now.ETag == "" && now.Count > 0:
+	case change.Kind == ops.Rotate && !j.leavesTrace() && j.Basis.NewestNode.IsZero() && !j.touched(now) && now.Count > 0:
 		return j.is(Stale, "neither its nodes nor an ETag can show whether it has been rotated")
-	case now.State.Broken() && (!j.was.State.Broken() || now.ETag != ""):
+	case now.State.Broken() && (!j.was.State.Broken() || j.touched(now)):
 		c = j.failed(now)
 	case len(changed) > 0:
 		c = j.halfDone("a part of the change has been made")

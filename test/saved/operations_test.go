@@ -221,7 +221,8 @@ func (c saving) crash(s *story, file rollout.Plan, write int, arrives bool, want
 func (c saving) endsAs(s *story, file rollout.Plan, want ending) {
 	s.Helper()
 	got := s.ending()
-	if !maps.Equal(got.writes, want.writes) {
+	// Under --surge, the number of batches depends on when the nodes turn empty.
+	if c.change.Drain.Surge == 0 && !maps.Equal(got.writes, want.writes) {
 		s.Errorf("Azure took %v, and undisturbed %v", got.writes, want.writes)
 	}
 	if !maps.EqualFunc(got.pools, want.pools, func(a, b props.Spec) bool { return len(props.Diffs(a, b)) == 0 }) {

@@ -196,7 +196,9 @@ func (s *story) edits(properties estate.Props) {
 }
 
 func (s *story) failsOnce(work arm.Work) {
-	s.Azure.Set(func(a *arm.Settings) { a.Failures = []arm.Failure{{Work: work, Code: "InternalOperationError", Message: "It went wrong.", Times: 1}} })
+	s.Azure.Set(func(a *arm.Settings) {
+		a.Failures = []arm.Failure{{Work: work, Code: "InternalOperationError", Message: "It went wrong.", Times: 1}}
+	})
 }
 
 // breaks leaves apps Failed, with a count that Azure has no capacity for until then.
