@@ -21,6 +21,8 @@ type Turn struct {
 	Own bool
 	// Retry is set from the start for a member that was failed or paused then, until somebody has tried it again.
 	Retry bool
+	// Worse is the outcome of its run in this process, if that was worse than planned.
+	Worse string
 	// Delay says why the member cannot start before Delay.Until. Opens is the last opening of its window that was waited for.
 	Delay ops.Waiting
 	Opens time.Time
@@ -35,6 +37,11 @@ func (t Turn) active() bool { return t.Own || t.State == Running }
 
 // Stopped reports whether the member has failed, or has been paused for a reason.
 func (t Turn) Stopped() bool { return t.State == Failed || t.State == Paused && !t.Abandoned }
+
+// Names lists the first few members for a message.
+func Names(turns []Turn) string {
+	return txt.Enumerate(seq.Map(turns, func(t Turn) string { return t.Target.String() }), 3)
+}
 
 // Schedule is all that decides what starts next. It is made again from Azure by each invocation.
 type Schedule struct {
@@ -97,21 +104,23 @@ func (s *Schedule) Earlier() []ops.ClusterID {
 
 // Next decides from what is known, with no I/O, so that going on after a kill is the same code as starting.
 func (s *Schedule) Next(now time.Time) Decision {
+	// It also stops an invocation that has done its own part, so that a pipeline does not go on to the next.
+	if t, found := seq.Find(s.Turns, func(t Turn) bool { return t.Worse != "" }); found && slices.ContainsFunc(s.Turns, func(t Turn) bool { return t.unfinished() && !t.active() }) {
+		return Decision{Halt: errs.Errorf(errs.Paused, "the change of pool %s was %s", t.Target, t.Worse).WithFix("Check the workloads, and apply the plan again to go on.")}
+	}
 	if !slices.ContainsFunc(s.Turns, func(t Turn) bool { return t.Own || t.InScope() }) {
 		return Decision{Done: true}
 	}
 	wave := s.Wave()
 	members := seq.Filter(s.Turns, func(t Turn) bool { return t.Wave == wave && !t.Excluded })
-	heads := s.Heads(wave)
 	if halt := s.reasonToHalt(members); halt != nil {
 		return Decision{Halt: halt}
 	}
+	heads := s.heads(wave)
+	ready := seq.Filter(heads, func(i int) bool { return !now.Before(s.Turns[i].Delay.Until) })
 	// Work that was cut off goes on as it would have, whatever holds new work back.
-	if cutOff := seq.Filter(heads, func(i int) bool { return s.Turns[i].Abandoned && !now.Before(s.Turns[i].Delay.Until) }); len(cutOff) > 0 && s.freeSlots() > 0 {
-		return Decision{Start: cutOff[:min(len(cutOff), s.freeSlots())]}
-	}
-	if slices.ContainsFunc(members, func(t Turn) bool { return t.Retry && t.InScope() }) {
-		heads = seq.Filter(heads, func(i int) bool { return s.Turns[i].Retry || s.Turns[i].Abandoned })
+	if cutOff := s.fitting(seq.Filter(ready, func(i int) bool { return s.Turns[i].Abandoned })); len(cutOff) > 0 {
+		return Decision{Start: cutOff}
 	}
 	if len(heads) == 0 {
 		return s.wait(nil)
@@ -120,32 +129,47 @@ func (s *Schedule) Next(now time.Time) Decision {
 	if held != nil {
 		return *held
 	}
-	ready := seq.Filter(heads, func(i int) bool { return !now.Before(s.Turns[i].Delay.Until) })
-	start := ready[:min(len(ready), s.freeSlots())]
+	start := s.fitting(ready)
 	if len(start) == 0 {
 		return s.wait(seq.Filter(heads, func(i int) bool { return now.Before(s.Turns[i].Delay.Until) }))
 	}
 	if len(s.Earlier()) > 0 && (s.Looked.Before(released) || slices.ContainsFunc(start, func(i int) bool { return s.Looked.Before(s.Turns[i].Opens) })) {
-		return Decision{Look: true}
+		return *lookFirst(now)
 	}
 	return Decision{Start: start}
 }
 
-// Heads are the members whose turn it is in each cluster of a wave that has no work running. The cluster with the most work
+// Upcoming are the members whose plans can be checked now, in the order in which they start.
+func (s *Schedule) Upcoming() (members []int) {
+	// Work that has begun holds quota and addresses, which those that start after it will have.
+	if slices.ContainsFunc(s.Turns, func(t Turn) bool { return t.State == Running || t.State == Paused }) {
+		return s.fitting(seq.Filter(s.heads(s.Wave()), func(i int) bool { return !s.Turns[i].Held }))
+	}
+	for _, wave := range seq.Distinct(seq.Map(s.Turns, func(t Turn) int { return t.Wave })) {
+		members = append(members, s.heads(wave)...)
+	}
+	return members
+}
+
+// heads are the members whose turn it is in each cluster of a wave that has no work running. The cluster with the most work
 // comes first, which shortens the wave. Every invocation has the same order, so two of them follow each other's work.
-func (s *Schedule) Heads(wave int) []int {
+// While any is to be retried, none is new.
+func (s *Schedule) heads(wave int) []int {
 	type lane struct {
 		head int
 		work ops.Duration
 	}
 	var lanes []lane
+	retrying := slices.ContainsFunc(s.Turns, func(t Turn) bool { return t.Wave == wave && t.Retry && t.InScope() })
 	for _, all := range seq.Group(s.Where(func(t Turn) bool { return t.Wave == wave }), func(i int) string { return s.Turns[i].Cluster.Key() }) {
 		left := seq.Filter(all, func(i int) bool { return s.Turns[i].InScope() })
 		if len(left) == 0 || slices.ContainsFunc(all, func(i int) bool { return s.Turns[i].active() }) {
 			continue
 		}
 		begun, found := seq.Find(left, func(i int) bool { return s.Turns[i].State != Waiting })
-		if !found {
+		if !found && retrying {
+			continue
+		} else if !found {
 			begun = left[0]
 		}
 		// Finished pools count too, so that a cluster keeps its place until its last pool is done.
@@ -157,8 +181,14 @@ func (s *Schedule) Heads(wave int) []int {
 
 func (s *Schedule) strategy() Strategy { return *cmp.Or(s.Plan.Strategy, &Strategy{}) }
 
-func (s *Schedule) freeSlots() int {
-	return max(0, max(1, s.strategy().MaxParallel)-len(s.ClustersOf(Turn.active)))
+// fitting are the first members for which there is a slot. A cluster that somebody else is changing takes one too.
+func (s *Schedule) fitting(members []int) []int {
+	free := max(1, s.strategy().MaxParallel) - len(s.ClustersOf(Turn.active))
+	return members[:min(len(members), max(0, free))]
+}
+
+func lookFirst(now time.Time) *Decision {
+	return &Decision{Look: true, Waiting: ops.Waiting{For: "the health gate", Since: now}}
 }
 
 // reasonToHalt finds a member of the wave that this invocation must not go past.
@@ -204,16 +234,16 @@ func (s *Schedule) betweenWaves(wave int, members []Turn, now time.Time) (releas
 	if !gated || begun && !now.Before(s.Plan.MadeAt.Add(soak*time.Duration(wave-1))) {
 		soaked = s.Reached
 	}
-	switch soaking, nextLook := now.Before(soaked), s.Looked.Add(s.LookEvery); {
-	case gated && (s.Looked.Before(s.Reached) || soaking && !now.Before(nextLook)):
-		held = &Decision{Look: true}
+	switch nextLook := s.Looked.Add(s.LookEvery); {
+	case gated && s.Looked.Before(s.Reached):
+		held = lookFirst(now)
 	case unapproved && !s.Options.Attended: // before the soak, which the next invocation would have to repeat
 		held = &Decision{Halt: errs.Errorf(errs.Paused, "wave %d waits for approval", wave).WithFix("Apply the plan again with --approve %d.", wave)}
-	case soaking:
+	case now.Before(soaked):
 		waiting := ops.Waiting{For: fmt.Sprintf("the soak before wave %d to end", wave), Since: s.Reached, Until: soaked}
-		held = &Decision{Waiting: waiting, Wake: slices.MinFunc([]time.Time{soaked, nextLook}, time.Time.Compare)}
+		held = &Decision{Look: !now.Before(nextLook), Waiting: waiting, Wake: slices.MinFunc([]time.Time{soaked, nextLook}, time.Time.Compare)}
 	case gated && s.Looked.Before(soaked):
-		held = &Decision{Look: true}
+		held = lookFirst(now)
 	case unapproved:
 		held = &Decision{Waiting: ops.Waiting{For: fmt.Sprintf("the approval of wave %d", wave), Since: soaked}, AwaitsApproval: true}
 	}
@@ -235,7 +265,7 @@ func (s *Schedule) wait(held []int) (d Decision) {
 	// Members that are left to others matter only while they take the slots.
 	others := seq.Filter(s.Turns, func(t Turn) bool { return t.State == Running && (t.InScope() || len(held) == 0) })
 	if d.Limited = true; len(others) > 0 {
-		d.Waiting = ops.Waiting{For: "somebody else's work on " + txt.Enumerate(seq.Map(others, func(t Turn) string { return t.Target.String() }), 3)}
+		d.Waiting = ops.Waiting{For: "somebody else's work on " + Names(others)}
 	}
 	return d
 }

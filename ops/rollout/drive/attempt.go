@@ -41,13 +41,8 @@ func (d *driver) try(a *attempt) (err error) {
 		if err = d.readLane(d.starting, a); err != nil || !slices.EqualFunc(known, a.standings, sameState) {
 			return err
 		}
-		if strategy := d.plan.Strategy; strategy != nil && !known[at].Abandoned {
-			if a.busy, err = d.opts.busyWith(d.starting, cluster); err != nil || a.busy != "" {
-				return err
-			}
-			opens, err := d.opts.NextOpening(d.starting, *strategy, cluster)
-			if err != nil || opens.After(time.Now()) {
-				a.opens = opens
+		if d.plan.Strategy != nil && !known[at].Abandoned {
+			if a.busy, a.opens, err = d.obstacle(cluster); err != nil || a.busy != "" || !a.opens.IsZero() {
 				return err
 			}
 		}
@@ -62,18 +57,33 @@ func (d *driver) try(a *attempt) (err error) {
 	if err == nil || d.ctx.Err() != nil || d.readLane(d.ctx, a) != nil {
 		return err
 	}
-	// Whoever loses a race is refused, or finds that the other has claimed the pool.
-	now := a.standings[at].State
+	now := &a.standings[at]
 	unwritten := id == "" || errs.Is(err, errs.Refused)
+	// Nothing keeps two runners of a rotation apart if it takes no Lease, and the slower one finds its work gone.
+	outrun := a.run.State == ops.RunFailed && a.run.Plan.Intent != nil && !a.run.Plan.Intent.UsesLease()
 	switch {
-	case errors.Is(err, ops.ErrTaken):
-		a.overtaken, a.standings[at].State, a.standings[at].Detail = true, rollout.Running, errs.From(err).Message
-	case unwritten && (now != known[at].State || errs.Is(err, errs.Conflict)):
+	case unwritten && now.State != known[at].State, outrun && (now.State == rollout.Running || now.State == rollout.Done):
 		a.overtaken = true
+	case errors.Is(err, ops.ErrTaken), unwritten && errs.Is(err, errs.Conflict): // the pool may not show it yet
+		a.overtaken, now.State, now.Detail = true, rollout.Running, errs.From(err).Message
 	case unwritten:
 		a.busy, _ = d.opts.busyWith(d.ctx, cluster) // if that cannot be read, the refusal stands
 	}
 	return err
+}
+
+// obstacle is the operation that has to end, or the window that has to open, before a change of the cluster starts.
+func (d *driver) obstacle(id ops.ClusterID) (busy string, opens time.Time, err error) {
+	if busy, err = d.opts.busyWith(d.starting, id); busy == "" && err == nil && d.plan.Strategy.Maintenance != "" {
+		err = d.pace(d.starting, id)
+	}
+	if busy != "" || err != nil {
+		return busy, opens, err
+	}
+	if opens, err = d.opts.NextOpening(d.starting, *d.plan.Strategy, id); !opens.After(time.Now()) {
+		opens = time.Time{}
+	}
+	return "", opens, err
 }
 
 func sameState(a, b rollout.Standing) bool { return a.State == b.State && a.Abandoned == b.Abandoned }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -25,7 +26,7 @@ type driver struct {
 	ctx, starting context.Context
 	stopStarting  context.CancelFunc
 	results       chan *attempt
-	credentials   map[string]*rate.Limiter
+	limits        map[string]*rate.Limiter // by subscription
 
 	schedule *rollout.Schedule
 	attempts int // that have not reported yet
@@ -40,18 +41,26 @@ type driver struct {
 	wrote bool
 	// lookedLast means that the look after the last wave has come to its end.
 	lookedLast bool
-	worse      []string // the outcomes of the runs that were worse than planned
 }
 
 func newDriver(opts *Options, s *rollout.Schedule, state rollout.Board) *driver {
 	d := &driver{
 		board: &board{id: state.ID, opts: opts, approved: make(chan struct{}, 1), state: state, changed: make(chan struct{})},
-		plan:  s.Plan, options: s.Options, results: make(chan *attempt, len(s.Turns)), credentials: opts.credentialLimits(s.Plan),
+		plan:  s.Plan, options: s.Options, results: make(chan *attempt, len(s.Turns)), limits: map[string]*rate.Limiter{},
 		schedule: s, refused: map[int]bool{}, readAt: time.Now(), warned: map[string]bool{},
 	}
 	d.ctx, d.stop = context.WithCancel(context.Background())
 	d.starting, d.stopStarting = context.WithCancel(d.ctx)
+	for _, id := range s.Plan.Clusters() {
+		d.limits[strings.ToLower(id.Subscription)] = rate.NewLimiter(rate.Every(opts.polls(1)/4), 20)
+	}
 	return d
+}
+
+// pace comes before a request that may be made for one cluster after another with no run between them: for a credential, or
+// for a maintenance window. AKS allows a subscription 60 of those at once and then one a second, which the runs need too.
+func (d *driver) pace(ctx context.Context, id ops.ClusterID) error {
+	return d.limits[strings.ToLower(id.Subscription)].Wait(ctx)
 }
 
 func (d *driver) run() {
@@ -59,12 +68,23 @@ func (d *driver) run() {
 	if err := d.steer(); err != nil && d.ctx.Err() == nil {
 		d.halt(errs.From(err))
 	}
-	d.stopStarting()
-	for d.attempts > 0 {
-		d.show(rollout.Decision{Waiting: ops.Waiting{For: "the running work to finish, after which the rollout stops"}})
-		d.settle(<-d.results)
+	for d.stopStarting(); d.attempts > 0; {
+		if bug := d.awaitAttempt(); bug != nil {
+			d.halt(errs.From(bug))
+		}
 	}
 	d.end()
+}
+
+func (d *driver) awaitAttempt() (bug error) {
+	defer errs.Recover(d.opts.Log, &bug)
+	if len(d.results) == 0 && d.ctx.Err() == nil {
+		d.update(func(b *rollout.Board) {
+			d.showWaiting(b, ops.Waiting{For: "the running work to finish, because " + d.halts[0].Message})
+		})
+	}
+	d.settle(<-d.results)
+	return nil
 }
 
 func (d *driver) halt(reason *errs.Error) {
@@ -82,6 +102,7 @@ func (d *driver) steer() (err error) {
 		case next.Halt != nil:
 			return next.Halt
 		case next.Look:
+			d.show(next)
 			began := time.Now()
 			err = d.look(d.schedule.Earlier())
 			d.schedule.Looked = began
@@ -182,14 +203,10 @@ func (d *driver) settleRun(turn *rollout.Turn, run ops.Run) {
 	default:
 		turn.State = rollout.Failed
 	}
-	if run.WorseThanPlanned() {
-		d.worse = append(d.worse, turn.Target.String())
-	}
-	switch {
-	case run.Err != nil:
+	if run.Err != nil {
 		d.halt(stoppedAt(d.plan, turn.Target, run))
-	case run.WorseThanPlanned() && slices.ContainsFunc(d.schedule.Turns, func(t rollout.Turn) bool { return t.InScope() && t.State != rollout.Running }):
-		d.halt(errs.Errorf(errs.Paused, "the change of pool %s was %s", turn.Target, run.Outcome).WithFix("Check the workloads, and apply the plan again to go on."))
+	} else if run.WorseThanPlanned() {
+		turn.Worse = run.Outcome
 	}
 }
 
@@ -257,12 +274,17 @@ func (d *driver) readAgain() error {
 func (d *driver) show(next rollout.Decision) {
 	d.update(func(b *rollout.Board) {
 		b.Wave = d.schedule.Wave()
-		if w := next.Waiting; w.For != "" && w.For != b.Waiting.For {
-			d.say(ops.EventWaiting, "waiting for "+w.For)
-		}
-		b.Waiting, b.AwaitsApproval = next.Waiting, next.AwaitsApproval && b.Options.Approved < b.Wave
+		b.AwaitsApproval = next.AwaitsApproval && b.Options.Approved < b.Wave
+		d.showWaiting(b, next.Waiting)
 		d.showRows(b)
 	})
+}
+
+func (d *driver) showWaiting(b *rollout.Board, w ops.Waiting) {
+	if w.For != "" && w.For != b.Waiting.For {
+		d.say(ops.EventWaiting, "waiting for "+w.For)
+	}
+	b.Waiting = w
 }
 
 // showRows leaves the rows of this process's attempts to them.

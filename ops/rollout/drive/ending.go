@@ -40,7 +40,7 @@ func (d *driver) reasonForStopping() *errs.Error {
 		err = *failed
 	case unfinished && d.ctx.Err() != nil && (len(d.halts) == 0 || d.plan.Strategy != nil):
 		err = *errs.Errorf(errs.Paused, "paused on request").WithFix("Operations that Azure has accepted continue. Apply the plan again to go on.")
-	case unfinished && len(d.halts) > 0:
+	case len(d.halts) > 0:
 		err = *d.halts[0]
 	case d.ctx.Err() != nil && d.wrote && d.plan.Strategy != nil && !d.lookedLast:
 		err = *errs.Errorf(errs.Paused, "paused on request, with every pool done, before the last look at the workloads").WithFix("`akspool why` shows their health.")
@@ -67,7 +67,7 @@ func (d *driver) tally() string {
 	var parts []string
 	for _, state := range []rollout.State{rollout.Running, rollout.Paused, rollout.Failed, rollout.Stale} {
 		if pools := seq.Filter(d.schedule.Turns, func(t rollout.Turn) bool { return t.State == state && !t.Excluded }); len(pools) > 0 {
-			parts = append(parts, fmt.Sprintf("; %s: %s", state, txt.Enumerate(seq.Map(pools, func(t rollout.Turn) string { return t.Target.String() }), 3)))
+			parts = append(parts, fmt.Sprintf("; %s: %s", state, rollout.Names(pools)))
 		}
 	}
 	done := seq.Count(d.schedule.Turns, func(t rollout.Turn) bool { return t.State == rollout.Done })
@@ -83,9 +83,9 @@ func (d *driver) outcome() string {
 	if excluded := seq.Count(turns, func(t rollout.Turn) bool { return t.Excluded && t.State != rollout.Done }); excluded > 0 {
 		outcome += fmt.Sprintf("; %d left out", excluded)
 	}
-	switch {
-	case len(d.worse) > 0:
-		return "worse than planned in " + txt.Enumerate(d.worse, 3) + "; " + outcome
+	switch worse := seq.Filter(turns, func(t rollout.Turn) bool { return t.Worse != "" }); {
+	case len(worse) > 0:
+		return "worse than planned in " + rollout.Names(worse) + "; " + outcome
 	case !d.wrote:
 		return "nothing was left to write: " + outcome
 	}

@@ -2,12 +2,10 @@ package drive
 
 import (
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/time/rate"
 
 	"akspool/ops"
 	"akspool/ops/connect"
@@ -22,9 +20,6 @@ const startingPolls, failingPolls, unreachablePolls = 60, 6, 12
 
 // look is the health gate. It fails if a workload of these clusters lacks pods that it had when the plan was made.
 func (d *driver) look(clusters []ops.ClusterID) error {
-	if d.schedule.Looked.IsZero() {
-		d.show(rollout.Decision{Waiting: ops.Waiting{For: "the health gate", Since: time.Now()}})
-	}
 	found, failures := make([][]rollout.Unhealthy, len(clusters)), make([]error, len(clusters))
 	var failed atomic.Bool
 	var looking errgroup.Group
@@ -64,7 +59,7 @@ func (d *driver) lastLook() error {
 	if !d.wrote || d.plan.Strategy == nil {
 		return nil
 	}
-	d.schedule.Looked = time.Time{}
+	d.show(rollout.Decision{Waiting: ops.Waiting{For: "the health gate after the last pool", Since: time.Now()}})
 	err := d.look(d.schedule.ClustersOf(func(t rollout.Turn) bool { return !t.Excluded && !t.Elsewhere }))
 	if d.lookedLast = d.ctx.Err() == nil; errs.Is(err, errs.Paused) {
 		return errs.Errorf(errs.Remote, "the change is made, but %s", errs.From(err).Message).WithFix("`akspool why` looks for the cause, and `akspool undo` plans the way back.")
@@ -88,7 +83,7 @@ func (d *driver) lookAt(id ops.ClusterID) (unhealthy []rollout.Unhealthy, err er
 		patience = 0
 	}
 	err = d.opts.retry(d.ctx, patience, func() (err error) {
-		if err = d.credentials[strings.ToLower(id.Subscription)].Wait(d.ctx); err == nil {
+		if err = d.pace(d.ctx, id); err == nil {
 			unhealthy, err = d.watch(cluster)
 		}
 		return err
@@ -135,14 +130,4 @@ func (d *driver) watch(cluster ops.Cluster) ([]rollout.Unhealthy, error) {
 		suspects, err = lacking(func(workload string) bool { return slices.Contains(names, workload) })
 	}
 	return suspects, err
-}
-
-// credentialLimits pace the looks in each subscription. A look takes a credential, and AKS allows a subscription 60 such
-// requests at once and then one a second, which the runs need too.
-func (o *Options) credentialLimits(p *rollout.Plan) map[string]*rate.Limiter {
-	limits := map[string]*rate.Limiter{}
-	for _, id := range p.Clusters() {
-		limits[strings.ToLower(id.Subscription)] = rate.NewLimiter(rate.Every(o.polls(1)/4), 20)
-	}
-	return limits
 }

@@ -3,7 +3,6 @@ package drive
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -107,22 +106,13 @@ func (o *Options) checkClusters(ctx context.Context, s *rollout.Schedule) error 
 
 // replanFirst plans the members again that would start first, so that a new blocker refuses the rollout before any write.
 func (o *Options) replanFirst(ctx context.Context, s *rollout.Schedule) error {
-	var first []int
-	for wave := s.Wave(); wave <= s.Plan.Waves(); wave++ {
-		first = append(first, s.Heads(wave)...)
-	}
-	// Work that has begun holds quota and addresses which the others will have at their turn.
-	if slices.ContainsFunc(s.Turns, func(t rollout.Turn) bool { return t.State == rollout.Running || t.State == rollout.Paused }) {
-		return nil
-	}
-	first = seq.Filter(first, func(i int) bool { return s.Turns[i].State == rollout.Waiting })
 	refusals := make([]error, len(s.Turns))
 	var planning errgroup.Group
 	planning.SetLimit(parallelClusters)
-	for _, same := range seq.Group(first, func(i int) string { return s.Turns[i].Cluster.Subscription }) {
+	for _, same := range seq.Group(s.Upcoming(), func(i int) string { return s.Turns[i].Cluster.Subscription }) {
 		for _, i := range same[:min(len(same), replanned)] {
 			planning.Go(func() error {
-				refusals[i] = o.refusal(ctx, s.Plan, s.Plan.Members[i])
+				refusals[i] = o.refusal(ctx, s.Plan, s.Plan.Members[i], s.Turns[i].State)
 				return nil
 			})
 		}
@@ -132,17 +122,17 @@ func (o *Options) replanFirst(ctx context.Context, s *rollout.Schedule) error {
 }
 
 // refusal is nil for a member that only has to wait, or that somebody else has begun meanwhile.
-func (o *Options) refusal(ctx context.Context, p *rollout.Plan, m rollout.Member) (bug error) {
+func (o *Options) refusal(ctx context.Context, p *rollout.Plan, m rollout.Member, was rollout.State) (bug error) {
 	defer errs.Recover(o.Log, &bug)
 	var err error
 	// An operation may end between the plan and the look at the cluster, so a refusal counts the second time.
 	for range 2 {
-		if err = o.Replan(ctx, p.Agreed(m)); err == nil || errs.Is(err, errs.Transient) {
+		if err = o.Replan(ctx, p.Agreed(m)); err == nil || errs.Is(err, errs.Transient) || errs.Is(err, errs.Conflict) {
 			return nil
 		}
 		busy, _ := o.busyWith(ctx, m.Target().Cluster) // if that cannot be read, the refusal stands
 		now, unread := o.Status(ctx, []rollout.Member{m})
-		if busy != "" || unread == nil && now[0].State != rollout.Waiting && now[0].State != rollout.Stale {
+		if busy != "" || unread == nil && now[0].State != was && now[0].State != rollout.Stale {
 			return nil
 		}
 	}
