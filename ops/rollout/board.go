@@ -76,4 +76,6 @@ type Event struct {
 	Wave    int    `json:"wave,omitempty"`
 	Cluster string `json:"cluster,omitempty"`
 	Pool    string `json:"pool,omitempty"`
+	// ClusterID tells clusters of the same name apart.
+	ClusterID ops.ClusterID `json:"-"`
 }

@@ -24,13 +24,17 @@ func (b Board) Report(history []journal.Record) string {
 	out.heading(1, p.Title)
 	out.item("Outcome", b.verdict())
 	out.item("Planned", "by "+cmp.Or(p.Author, "an unknown author")+" at "+stamp(p.MadeAt))
-	out.item("Applied", span(b.By, b.Started, b.Ended))
+	if b.ID == "" {
+		out.item("Tried", "by "+b.By+" at "+stamp(b.Started))
+	} else {
+		out.item("Applied", span(b.By, b.Started, b.Ended))
+	}
 	out.item("Limited to", b.Options.Only)
 	if p.Strategy != nil {
 		out.item("Strategy", p.StrategyWords())
 	}
 	out.item("Consents given to apply", consentWords(b.Options.Accept))
-	out.WriteString(txt.MarkdownCommand("The command that made the plan", p.Command))
+	out.command("The command that made the plan", p.Command)
 
 	out.heading(2, "Pools")
 	targets := p.Targets()
@@ -61,7 +65,7 @@ func (b Board) verdict() string {
 		word += ", and worse than planned"
 	}
 	done := seq.Count(b.Rows, func(r Row) bool { return r.State == Done })
-	word += fmt.Sprintf(", with %d of %s changed.", done, txt.Plural(len(b.Rows), "pool"))
+	word += fmt.Sprintf(", with %d of %s done.", done, txt.Plural(len(b.Rows), "pool"))
 	if b.Err != nil {
 		return word + " The cause: " + b.Err.Summary()
 	}
@@ -130,14 +134,17 @@ func (r Row) write(out *markdown, m Member, history []journal.Record) {
 	out.table(findingTitles, seq.Map(m.Shown.Findings, findingRow))
 	r.writeWorkloads(out, m.Shown, run)
 	if run.ID != "" && run.State == ops.RunDone {
-		out.WriteString(txt.MarkdownCommand("To undo it, on the computer that ran it", "akspool undo "+run.ID))
+		out.command("To undo it, on the computer that ran it", "akspool undo "+run.ID)
 	}
 }
 
 // finishedIn finds the run that finished the member's change. Its ID is empty if the history has none.
 func (m Member) finishedIn(history []journal.Record) ops.Run {
 	for _, r := range slices.Backward(history) {
-		sameChange := r.Change.Kind == ops.Resume || r.Change.Kind == m.Shown.Change.Kind && slices.Equal(r.Change.Edits, m.Shown.Change.Edits)
+		sameEnd := len(m.Shown.Diffs) == 0 || slices.ContainsFunc(m.Shown.Diffs, func(d props.Diff) bool {
+			return slices.ContainsFunc(r.Diffs, func(made props.Diff) bool { return made.Field == d.Field && made.To == d.To })
+		})
+		sameChange := sameEnd && (r.Change.Kind == ops.Resume || r.Change.Kind == m.Shown.Change.Kind)
 		if sameChange && r.State == ops.RunDone && !r.Started.Before(m.Shown.MadeAt) && m.Target().Is(Target{r.Change.Cluster, r.Change.Pool}) {
 			return ops.Run{ID: r.ID, By: r.By, State: r.State, Started: r.Started, Ended: r.Ended, Impact: r.Impact}
 		}

@@ -32,6 +32,13 @@ func (m *markdown) paragraph(text string) {
 	m.WriteString(txt.Markdown(text) + "\n")
 }
 
+// command leaves out a line that is not akspool's, which could close the fence.
+func (m *markdown) command(label, line string) {
+	if m.inList = false; strings.HasPrefix(line, "akspool ") {
+		m.WriteString(txt.MarkdownCommand(label, line))
+	}
+}
+
 // item writes nothing for an empty text.
 func (m *markdown) item(label, text string) {
 	if text == "" {

@@ -13,8 +13,8 @@ import (
 	"akspool/ops/txt"
 )
 
-// seriesOf spells a size's series as Azure's documentation does: Standard_D8ds_v5 is of Ddsv5, and Standard_DS3_v2 of DSv2.
-func seriesOf(size string) string {
+// SeriesOf spells a size's series as Azure's documentation does: Standard_D8ds_v5 is of Ddsv5, and Standard_DS3_v2 of DSv2.
+func SeriesOf(size string) string {
 	n := parse(size)
 	series := strings.ToUpper(n.class) + n.features + strings.ToUpper(n.gpu)
 	if n.generation > 1 {
@@ -27,7 +27,7 @@ func ofSeries(sizes ops.Sizes, typed string) ops.Sizes {
 	wanted := strings.NewReplacer("standard", "", "_", "", " ", "").Replace(strings.ToLower(typed))
 	return seq.Filter(sizes, func(s ops.Size) bool {
 		// The first letter spares parsing most of a long catalogue.
-		return wanted != "" && strings.EqualFold(strings.TrimPrefix(s.Name+"?", "Standard_")[:1], wanted[:1]) && strings.EqualFold(seriesOf(s.Name), wanted)
+		return wanted != "" && strings.EqualFold(strings.TrimPrefix(s.Name+"?", "Standard_")[:1], wanted[:1]) && strings.EqualFold(SeriesOf(s.Name), wanted)
 	})
 }
 
@@ -36,8 +36,8 @@ func CheckSeries(sizes ops.Sizes, typed string) error {
 	if len(ofSeries(sizes, typed)) > 0 {
 		return nil
 	}
-	known, fix := seq.Map(sizes, func(s ops.Size) string { return seriesOf(s.Name) }), ""
-	if series := seriesOf(typed); slices.Contains(known, series) && series != "" {
+	known, fix := seq.Map(sizes, func(s ops.Size) string { return SeriesOf(s.Name) }), ""
+	if series := SeriesOf(typed); slices.Contains(known, series) && series != "" {
 		fix = "That is a size, and its series is " + series + "."
 	} else if nearest := txt.Nearest(typed, seq.Distinct(known)); nearest != "" {
 		fix = "Did you mean " + nearest + "?"
@@ -61,7 +61,7 @@ func InSeries(sizes ops.Sizes, series, like string) (ops.Size, error) {
 		return s.UsableVCPUs == old.UsableVCPUs && (s.VCPUs == old.VCPUs || s.VCPUs == s.UsableVCPUs)
 	})
 	if len(equal) == 0 {
-		return ops.Size{}, errs.Errorf(errs.Invalid, "the series %s has no size with %s, as %s has", seriesOf(candidates[0].Name), txt.Plural(old.UsableVCPUs, "vCPU"), old.Name).WithFix(fix)
+		return ops.Size{}, errs.Errorf(errs.Invalid, "the series %s has no size with %s, as %s has", SeriesOf(candidates[0].Name), txt.Plural(old.UsableVCPUs, "vCPU"), old.Name).WithFix(fix)
 	}
 	return slices.MinFunc(equal, func(a, b ops.Size) int {
 		return cmp.Or(b.VCPUs-a.VCPUs, cmp.Compare(math.Abs(a.MemoryGiB-old.MemoryGiB), math.Abs(b.MemoryGiB-old.MemoryGiB)), cmp.Compare(a.Name, b.Name))

@@ -47,9 +47,6 @@ func questionOf(p ops.Plan, protected bool) question {
 	q := question{clusters: []string{p.Change.Cluster.Name}, toType: strings.Fields(p.TypeToConfirm)}
 	if protected {
 		q.protected = q.clusters
-		if len(q.toType) == 0 { // a plan from a file does not say what to type
-			q.toType = q.clusters
-		}
 	}
 	return q
 }

@@ -7,21 +7,23 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/plan"
 	"akspool/ops/rollout"
 	"akspool/ops/seq"
+	"akspool/ops/sizing"
 	"akspool/ops/window"
 )
 
-var rolloutExamples = map[ops.ChangeKind][]string{
-	ops.Scale:         {"--select 'mode:user dev' --node-count 2 --autoscaler-off"},
-	ops.SetAutoscaler: {"--select 'mode:user prod' --min-count 2 --max-count 20 --dry-run"},
-	ops.Update:        {"--select mode:user --add-tags owner=platform --max-parallel 8"},
-	ops.Upgrade:       {"--select mode:user --node-image-only --wave '*-dev-*' --window 'Sat 02:00-08:00 UTC'"},
-	ops.Rotate:        {"--select size:Dv3 --to-series Dsv5 --wave '*-dev-*' --wave-soak 1h --out plan.json"},
+var rolloutExamples = map[ops.ChangeKind]string{
+	ops.Scale:         "--select 'mode:user staging' --node-count 2 --autoscaler-off",
+	ops.SetAutoscaler: "--select 'shop apps' --min-count 2 --max-count 20 --dry-run",
+	ops.Update:        "--select 'mode:user shop' --add-tags owner=platform --max-parallel 8",
+	ops.Upgrade:       "--select 'shop apps' --node-image-only --wave '*-staging' --window 'Sat 02:00-08:00 UTC'",
+	ops.Rotate:        "--select size:Dv3 --to-series Dsv5 --wave sandbox --wave-soak 1h --out plan.json",
 }
 
 func (a *app) rollout() *cobra.Command {
@@ -34,7 +36,7 @@ wanted are skipped. A blocked pool stops the whole plan, unless --exclude names 
 
 Waves run in order. Within a wave, clusters change side by side, and the pools of one cluster
 one after another. After a failure, a pause or an unhealthy workload, nothing new starts.`,
-		Example: "  akspool rollout rotate " + rolloutExamples[ops.Rotate][0], RunE: needSubcommand,
+		Example: "  akspool rollout rotate " + rolloutExamples[ops.Rotate], RunE: needSubcommand,
 	}
 	for _, kind := range rollout.Kinds {
 		command.AddCommand(a.rolloutOf(*plan.OperationOf(kind)))
@@ -51,7 +53,7 @@ func (a *app) rolloutOf(op plan.Operation) *cobra.Command {
 	command := &cobra.Command{
 		Use: name, Short: op.Command.Short, Aliases: op.Command.Aliases, Args: asInUse, ValidArgsFunction: cobra.NoFileCompletions,
 		Long:    fmt.Sprintf("Do what `akspool %s` does to every pool that --select selects.\n\n`akspool rollout --help` explains the preview and the waves.", name),
-		Example: strings.Join(seq.Map(rolloutExamples[op.Kind], func(args string) string { return "  akspool rollout " + name + " " + args }), "\n"),
+		Example: "  akspool rollout " + name + " " + rolloutExamples[op.Kind],
 	}
 	command.Flags().SortFlags = false
 	asked, how := rollout.Request{}, applying{}
@@ -77,32 +79,47 @@ func (a *app) selectionFlags(command *cobra.Command, into *rollout.Request, kind
 		}
 		return nil
 	})
-	flags.StringSliceVar(&into.Exclude, "exclude", nil, excludeUsage)
+	excludeFlag(flags, &into.Exclude)
 	flags.StringArrayVar(&into.Waves, "wave", nil, "the clusters that match this `PATTERN` form the next wave, and those that match none the last; repeatable")
+	// To register a completion fails only for an unknown flag.
 	if kind == ops.Rotate {
 		parsedFlag(flags, &into.ToSeries, ops.ParseName, "to-series", "give each pool the size of this `SERIES`, such as Dsv5, that has the same vCPUs")
-		completeFlag(command, "to-series", nil)
+		_ = command.RegisterFlagCompletionFunc("to-series", a.completeWith(offeredSeries))
 	}
-	// These fail only for an unknown flag.
 	_ = command.RegisterFlagCompletionFunc("select", cobra.FixedCompletions([]string{"size:", "version:", "mode:", "os:", "state:"}, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace))
 	_ = command.RegisterFlagCompletionFunc("wave", a.completeArgs(nil))
-	_ = command.RegisterFlagCompletionFunc("exclude", a.completeFleetPools)
+	_ = command.RegisterFlagCompletionFunc("exclude", a.completeWith(fleetPools))
 }
 
-const excludeUsage = "leave out this `CLUSTER/POOL`, or a whole cluster; repeatable"
+// excludeFlag keeps an empty value, so that an unset shell variable is refused and does not leave nothing out.
+func excludeFlag(flags *pflag.FlagSet, into *[]string) {
+	flags.Func("exclude", "leave out this `CLUSTER/POOL`, or a whole cluster; repeatable", func(text string) error {
+		*into = append(*into, strings.Split(text, ",")...)
+		return nil
+	})
+}
 
-func (a *app) completeFleetPools(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return a.completions(command, typed, func(ctx context.Context, e *engine.Engine) []string {
-		fleet, err := e.Fleet(ctx)
-		if err != nil {
-			return nil
-		}
-		var targets rollout.Targets
-		for _, c := range fleet.Clusters {
-			targets = append(targets, seq.Map(c.Pools, func(p ops.Pool) rollout.Target { return rollout.Target{Cluster: c.ID, Pool: p.Name} })...)
-		}
-		return seq.Map(targets, targets.Name)
-	}), cobra.ShellCompDirectiveNoFileComp
+func (a *app) completeWith(candidates func(context.Context, *engine.Engine) []string) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return a.completions(command, typed, candidates), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func fleetPools(ctx context.Context, e *engine.Engine) []string {
+	fleet, err := e.Fleet(ctx)
+	if err != nil {
+		return nil
+	}
+	var targets rollout.Targets
+	for _, c := range fleet.Clusters {
+		targets = append(targets, seq.Map(c.Pools, func(p ops.Pool) rollout.Target { return rollout.Target{Cluster: c.ID, Pool: p.Name} })...)
+	}
+	return seq.Map(targets, targets.Name)
+}
+
+// offeredSeries are those of the first cluster's region.
+func offeredSeries(ctx context.Context, e *engine.Engine) []string {
+	return seq.Distinct(seq.Map(offeredSizes(ctx, e, clusterNames(ctx, e, true)), sizing.SeriesOf))
 }
 
 func strategyFlags(command *cobra.Command, into *rollout.Strategy) {
@@ -119,6 +136,17 @@ func strategyFlags(command *cobra.Command, into *rollout.Strategy) {
 }
 
 func (a *app) rollOut(ctx context.Context, e *engine.Engine, asked rollout.Request, how applying) error {
+	cfg, err := a.configuration()
+	if err != nil {
+		return err
+	}
+	how.kept = keptPath(cfg, asked)
+	if earlier, err := a.unfinished(ctx, e, how.kept); err != nil {
+		return err
+	} else if earlier != nil {
+		how.file = how.kept
+		return a.applyPlan(ctx, e, *earlier, how)
+	}
 	p, err := e.PlanRollout(ctx, asked, a.err.counter)
 	a.err.counter(0, 0)
 	if ctx.Err() != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -24,10 +23,10 @@ import (
 type applying struct {
 	consent
 	rollout.Options
-	// file is empty for a rollout that has just been planned.
+	// file is empty for a rollout that has just been planned, until it is kept.
 	file, report string
-	// kept means that akspool has made the file, and removes it once it is done.
-	kept bool
+	// kept is where a rollout without a file of the operator's keeps its plan.
+	kept string
 }
 
 func (h *applying) addFlags(command *cobra.Command) {
@@ -69,7 +68,7 @@ crash. Ctrl+C pauses at a safe step.`,
 	flags := command.Flags()
 	flags.SortFlags = false
 	parsedFlag(flags, &how.Only, ops.ParseName, "only", "change only this `CLUSTER`; earlier waves must be done")
-	flags.StringSliceVar(&how.Exclude, "exclude", nil, excludeUsage)
+	excludeFlag(flags, &how.Exclude)
 	parsedFlag(flags, &how.Approved, parsePositive, "approve", "let every wave up to this `WAVE` start without asking")
 	flags.Func("accept", "pass the health gate although a workload lacks pods, as `health-gate=NAMESPACE/NAME`; repeatable", func(text string) error {
 		consents, err := parseConsents(text)
@@ -153,23 +152,23 @@ func (a *app) start(ctx context.Context, e *engine.Engine, b rollout.Board, how 
 	}
 	if left := seq.Filter(b.Rows, func(r rollout.Row) bool { return !r.LeftOut && r.State != rollout.Done }); len(left) > 0 {
 		how.Confirmed = clusterNamesOf(seq.Filter(left, func(r rollout.Row) bool { return e.Access(r.Cluster) == engine.Protected }))
-		q := question{protected: how.Confirmed, clusters: seq.Distinct(seq.Map(b.Plan.Targets(), func(t rollout.Target) string { return t.Cluster.Name }))}
-		if q.toType = without(q.protected, how.confirm); b.Plan.Strategy == nil {
-			q = questionOf(b.Plan.Members[0].Shown, len(q.protected) > 0)
+		q := question{protected: how.Confirmed, toType: without(how.Confirmed, how.confirm)}
+		q.clusters = seq.Distinct(seq.Map(b.Plan.Targets(), func(t rollout.Target) string { return t.Cluster.Name }))
+		if b.Plan.Strategy == nil && a.Interactive && !how.yes {
+			// A deletion is confirmed with a name, which the file does not have. Without a plan, the engine refuses later.
+			if fresh, _ := e.Plan(ctx, b.Plan.Members[0].Shown.Change, nil); fresh.TypeToConfirm != "" {
+				q.toType = []string{fresh.TypeToConfirm}
+			}
 		}
 		if err := a.confirm(ctx, q, how.consent); err != nil {
 			return "", err
 		}
 		if how.file == "" {
-			a.keep(e, *b.Plan, how)
+			how.file = a.keep(*b.Plan, how.kept)
 		}
 	}
 	how.Attended = a.Interactive
-	id, err := e.StartRollout(ctx, *b.Plan, how.Options)
-	if err != nil {
-		how.discardKept()
-	}
-	return id, err
+	return e.StartRollout(ctx, *b.Plan, how.Options)
 }
 
 // goOn is the command line that continues a rollout which has stopped.
@@ -186,33 +185,17 @@ func goOn(b rollout.Board, how applying) (label, line string) {
 	add("only", how.Only)
 	add("exclude", how.Exclude...)
 	approved := b.Options.Approved
-	if b.Plan.Strategy.Approve && b.Wave > max(approved, b.Plan.Members[0].Wave) && len(b.Unhealthy) == 0 {
+	begun := slices.ContainsFunc(b.Rows, func(r rollout.Row) bool { return r.Wave == b.Wave && r.State != rollout.Waiting })
+	if b.Plan.Strategy.Approve && b.Wave > max(approved, 1) && !begun && len(b.Unhealthy) == 0 {
 		label, approved = fmt.Sprintf("To approve wave %d and go on", b.Wave), b.Wave
 	}
 	if approved > 0 {
 		add("approve", strconv.Itoa(approved))
 	}
 	add("accept", seq.Map(how.Accept, func(c ops.Consent) string { return string(c) })...)
+	if how.MaxWait > 0 {
+		add("max-wait", ops.Duration(how.MaxWait).Short())
+	}
 	add("report", how.report)
 	return label, line
-}
-
-// keep saves a rollout that has no file. Planning again would not do instead: a filter no longer selects the pools that are
-// done, and the health gate would take a workload that the rollout has broken for one that was broken before.
-func (a *app) keep(e *engine.Engine, p rollout.Plan, how *applying) {
-	path, err := e.KeepRollout(p)
-	if err != nil {
-		a.warn("if the rollout stops, it has to be planned again, because its plan could not be kept: " + err.Error())
-		return
-	}
-	how.file, how.kept = path, true
-	a.err.line("")
-	a.err.command("", "The plan is kept in a file until it is done. If the rollout stops, go on with", planfile.ApplyCommand(path))
-	_ = a.err.flush() // the end of the rollout says it again
-}
-
-func (h *applying) discardKept() {
-	if h.kept {
-		_ = os.Remove(h.file) // it would only take up room
-	}
 }

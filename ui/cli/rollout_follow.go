@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -24,7 +25,8 @@ type rolloutEventJSON struct {
 	Pools     []poolJSON   `json:"pools,omitzero"`
 	Unchanged bool         `json:"unchanged,omitempty"`
 	// Next is the command line that goes on.
-	Next string `json:"next,omitempty"`
+	Next       string `json:"next,omitempty"`
+	ResourceID string `json:"clusterId,omitempty"`
 }
 
 // followRollout prints the events until the end, which it returns.
@@ -38,13 +40,13 @@ func (a *app) followRollout(ctx context.Context, e *engine.Engine, id string, p 
 		a.out.line("")
 	}
 	var last rollout.Event
-	outputLost := a.pauseOnce("rollout", pause)
+	outputLost, sources := a.pauseOnce("rollout", pause), a.out.sources(p)
 	board := e.FollowRollout(id, func(event rollout.Event) {
 		if ends(event.Event) && event.Pool == "" {
 			last = event
 			return
 		}
-		a.rolloutEvent(event)
+		a.rolloutEvent(sources[rollout.Target{Cluster: event.ClusterID, Pool: event.Pool}], event)
 		if outputLost(a.out.flush()); event.Kind == ops.EventWaiting && event.Pool == "" {
 			a.askForApproval(ctx, e, id)
 		}
@@ -68,24 +70,40 @@ func (a *app) followSaved(e *engine.Engine, id string, m rollout.Member, pause f
 	return board, log.end(run)
 }
 
-func (a *app) rolloutEvent(e rollout.Event) {
-	source := a.out.paint(strong, e.Cluster+"/"+e.Pool) + "  "
+// sources name the pools in the log. All have one width, unless a long name would leave no room for the messages.
+func (p *printer) sources(plan rollout.Plan) map[rollout.Target]styled {
+	const widest = 30
+	targets, width := plan.Targets()[:len(plan.Members)], 0
+	names := seq.Map(targets, plan.Targets().Name)
+	for _, name := range names {
+		width = min(widest, max(width, len(name)))
+	}
+	sources := map[rollout.Target]styled{}
+	for i, target := range targets {
+		sources[target] = p.paint(strong, fmt.Sprintf("%-*s  ", width, names[i]))
+	}
+	return sources
+}
+
+func (a *app) rolloutEvent(source styled, e rollout.Event) {
 	switch {
-	case a.json() && ends(e.Event): // so that only the last line is done, failed or paused
-		e.Kind = "pool-" + e.Kind
-		fallthrough
-	case a.json():
+	case a.json() && e.Pool == "":
 		a.out.jsonLine(rolloutEventJSON{Event: e})
+	case a.json():
+		if ends(e.Event) { // so that only the last line is done, failed or paused
+			e.Kind = "pool-" + e.Kind
+		}
+		a.out.jsonLine(rolloutEventJSON{Event: e, ResourceID: e.ClusterID.String()})
 	case e.Kind == ops.EventDone:
 		a.out.wrapped(clock(e.Event)+source, a.out.paint(good, "done: "), e.Message)
 	case ends(e.Event):
 		a.out.wrapped(clock(e.Event)+source, a.out.paint(bad, string(e.Kind)+": "), e.Message)
-	case e.Pool != "":
+	case e.Pool != "" || e.Kind == ops.EventWarning:
 		a.out.event(source, e.Event)
 	case e.Kind == ops.EventStep:
 		a.out.write(clock(e.Event), a.out.paint(strong, e.Message), "\n")
 	default:
-		a.out.event("", e.Event)
+		a.out.wrapped(clock(e.Event), "", e.Message)
 	}
 }
 
@@ -106,8 +124,8 @@ func (a *app) askForApproval(ctx context.Context, e *engine.Engine, id string) {
 func (a *app) endRollout(b rollout.Board, last rollout.Event, how applying) error {
 	ran := seq.Filter(b.Rows, func(r rollout.Row) bool { return r.Run.ID != "" })
 	next := stoppedRun{}
-	if b.State == ops.RunDone {
-		how.discardKept()
+	if b.State == ops.RunDone && how.kept != "" {
+		_ = os.Remove(how.kept) // it would only take up room
 	} else if slices.ContainsFunc(b.Rows, func(r rollout.Row) bool { return !r.LeftOut && r.State != rollout.Done }) {
 		next.goOnLabel, next.goOn = goOn(b, how)
 	}

@@ -96,7 +96,7 @@ func (p *printer) rollout(b rollout.Board) {
 
 // rolloutTable has each pool's state in place of its verdict, once that has been read.
 func (p *printer) rolloutTable(b rollout.Board) {
-	titles := []string{"WAVE", "CLUSTER", "POOL", "CHANGE", "VERDICT", "IMPACT", "COST/MO", "TIME"}
+	titles := []string{"WAVE", "CLUSTER", "POOL", "CHANGE", "VERDICT", "IMPACT", "COST", "TIME"}
 	const verdictAt = 4
 	targets, totals := b.Plan.Targets(), b.Plan.Totals()
 	var rows [][]string
@@ -104,15 +104,23 @@ func (p *printer) rolloutTable(b rollout.Board) {
 		verdict, _ := m.Verdict()
 		row := []string{
 			strconv.Itoa(m.Wave), targets.ClusterName(m.Target().Cluster), m.Target().Pool, strings.ReplaceAll(m.ChangeWords(), "Standard_", ""),
-			string(verdict), m.ImpactWords(), m.CostWords(), m.TimeWords(),
+			string(verdict), p.impactCell(m.ImpactWords()), m.CostWords(), m.TimeWords(),
 		}
 		if b.Rows[i].State != "" {
 			titles[verdictAt], row[verdictAt] = "STATE", b.Rows[i].StateWords()
 		}
 		rows = append(rows, row)
 	}
-	rows = append(rows, []string{"all", txt.Plural(len(b.Plan.Clusters()), "cluster"), txt.Plural(len(rows), "pool"), "", "", b.Plan.ImpactWords(), totals.CostWords(), totals.TimeWords()})
+	rows = append(rows, []string{"all", txt.Plural(len(b.Plan.Clusters()), "cluster"), txt.Plural(len(rows), "pool"), "", "", p.impactCell(b.Plan.ImpactWords()), totals.CostWords(), totals.TimeWords()})
 	foldedTable(p, cellColumns(titles), rows)
+}
+
+// impactCell keeps only the worst effect on a narrow terminal, so that a pool takes one line where it can.
+func (p *printer) impactCell(words string) string {
+	if worst, _, _ := strings.Cut(words, ", "); p.width > 0 && p.width < 110 && !strings.HasSuffix(words, "unknown") {
+		return worst
+	}
+	return words
 }
 
 // standings explain the states that are not plain.

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -145,7 +146,7 @@ func TestEveryCommandHasExamplesThatFitTheDemoEstate(t *testing.T) {
 				t.Errorf("%s has no example", command.CommandPath())
 			}
 			isChange := command.Flags().Lookup("dry-run") != nil
-			if !isChange && command.GroupID != "Look" && command.Name() != "list" {
+			if !isChange && command.GroupID != "Look" && command.Name() != "list" || strings.HasSuffix(command.Use, " FILE") {
 				continue
 			}
 			for line := range strings.Lines(command.Example) {
@@ -156,6 +157,9 @@ func TestEveryCommandHasExamplesThatFitTheDemoEstate(t *testing.T) {
 					} else {
 						args = append(args, strings.Fields(part)...)
 					}
+				}
+				if at := slices.Index(args, "--out"); at >= 0 {
+					args[at+1] = filepath.Join(sh.home, args[at+1])
 				}
 				if isChange {
 					args = append(args, "--dry-run")

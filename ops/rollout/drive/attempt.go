@@ -114,7 +114,7 @@ func (d *driver) follow(member int, id string) ops.Run {
 	})
 	return summary(d.opts.Runs.Follow(id, func(event ops.Event) {
 		d.update(func(*rollout.Board) {
-			d.log(rollout.Event{Event: event, Wave: m.Wave, Cluster: m.Target().Cluster.Name, Pool: m.Target().Pool})
+			d.log(rollout.Event{Event: event, Wave: m.Wave, Cluster: m.Target().Cluster.Name, Pool: m.Target().Pool, ClusterID: m.Target().Cluster})
 		})
 	}))
 }
