@@ -108,6 +108,8 @@ type Finding struct {
 	Offers      []Offer `json:"offers,omitempty"`
 	// OfLogin marks a right that the login lacks, and that another may have.
 	OfLogin bool `json:"-"`
+	// Momentary marks one that holds only now, and that a saved plan leaves out.
+	Momentary bool `json:"-"`
 }
 
 // ForAnyLogin is the plan as it is saved. Whoever applies it plans again with their own rights, so those that this login

@@ -21,7 +21,7 @@ import (
 // encode is the text of a plan's file.
 func encode(p rollout.Plan) (string, error) {
 	p.MadeAt = p.MadeAt.UTC().Truncate(time.Second)
-	p.Members, p.Findings = edited(p.Members, forFile), withoutOffers(p.Findings)
+	p.Members, p.Findings = edited(p.Members, forFile), lasting(p.Findings)
 	compact, err := json.Marshal(file{Kind: kind, Version: Version, Plan: p})
 	if err != nil {
 		return "", err
@@ -39,7 +39,7 @@ func encode(p rollout.Plan) (string, error) {
 func forFile(m rollout.Member) rollout.Member {
 	shown := &m.Shown
 	shown.Author, shown.MadeAt = "", time.Time{}
-	shown.Offers, shown.Figures, shown.Findings = nil, nil, withoutOffers(shown.Findings)
+	shown.Offers, shown.Figures, shown.Findings = nil, nil, lasting(shown.Findings)
 	if back := shown.WayBack; back != nil && slices.ContainsFunc(back.Change.Args(), txt.HasCredential) {
 		shown.WayBack = nil
 	}
@@ -47,8 +47,9 @@ func forFile(m rollout.Member) rollout.Member {
 	return m
 }
 
-func withoutOffers(findings []ops.Finding) []ops.Finding {
-	return edited(findings, func(f ops.Finding) ops.Finding {
+// lasting are the findings that still hold when the file is read, without their offers.
+func lasting(findings []ops.Finding) []ops.Finding {
+	return edited(seq.Filter(findings, func(f ops.Finding) bool { return !f.Momentary }), func(f ops.Finding) ops.Finding {
 		f.Offers = nil
 		return f
 	})

@@ -71,11 +71,10 @@ func validSingle(p rollout.Plan) *fault {
 	if len(p.Members) != 1 {
 		return faultAt("pools", "a plan without a strategy has one pool, and this has %d", len(p.Members))
 	}
-	change := p.Members[0].Shown.Change
-	// The keys of an object are in the command as they were typed, and in the request they may have been sorted.
-	hasObject := slices.ContainsFunc(change.Edits, func(e props.Edit) bool { return props.FieldAt(e.Path).Kind == props.ObjectField })
-	if !hasObject && p.Command != txt.Clean(change.Command()) {
-		return faultAt("command", "this command contradicts the request, which is: %s", change.Command())
+	asked := txt.Clean(p.Members[0].Shown.Change.Command())
+	// The keys of a JSON value are in the command as they were typed, and sorted in the request.
+	if head, _, hasJSON := strings.Cut(asked, "'{"); p.Command != asked && (!hasJSON || !strings.HasPrefix(p.Command, head)) {
+		return faultAt("command", "this command contradicts the request, which is: %s", asked)
 	}
 	return nil
 }

@@ -15,7 +15,11 @@ func (s Spec) Redacted() Spec {
 	if s == "" {
 		return ""
 	}
-	kept := s.Only([]string{"provisioningState"})
+	kept := Spec("{}")
+	// The ETag is the only trace of a change that ends with the same values, such as a restart of the autoscaler.
+	for _, path := range []string{"provisioningState", "eTag", "virtualMachineNodesStatus"} {
+		kept = kept.With(Edit{Path: path, JSON: s.At(path).Raw})
+	}
 	for _, f := range seq.Filter(Fields, s.Has) {
 		value := s.Value(f)
 		switch {

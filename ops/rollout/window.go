@@ -105,6 +105,7 @@ func (p Plan) WindowFindings(readings []MaintenanceReading, now time.Time) []ops
 		}
 		if h.opens.After(now) {
 			report(ops.Warning, id.Name, "No change starts before then.", "the window next opens on %s, in %s", h.opens.Format("Mon 2 Jan 2006 at 15:04 MST"), txt.Brief(h.opens.Sub(now)))
+			findings[len(findings)-1].Momentary = true
 		}
 		if h.maintenance.SkipsSome() {
 			report(ops.Warning, id.Name, "akspool counts from the first occurrence on or after its start date.",

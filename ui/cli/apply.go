@@ -12,7 +12,6 @@ import (
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/export"
-	"akspool/ops/rollout"
 	"akspool/ops/txt"
 	"akspool/ui/screen"
 )
@@ -27,14 +26,11 @@ func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change,
 		return err
 	}
 	if how.out != "" {
-		shown = shown.ForAnyLogin()
+		return a.saveChange(shown.ForAnyLogin(), how)
 	}
-	if how.dryRun || how.export != "" || how.out != "" {
+	if how.dryRun || how.export != "" {
 		a.preview(shown, how.export)
-		if err := a.blocked(shown); err != nil || how.out == "" {
-			return err
-		}
-		return a.save(how.out, rollout.Of(shown))
+		return a.blocked(shown)
 	}
 	for {
 		a.announce(shown, !how.yes && a.Interactive)

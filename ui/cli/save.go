@@ -4,8 +4,10 @@ import (
 	"errors"
 	"slices"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"akspool/ops"
 	"akspool/ops/planfile"
 	"akspool/ops/rollout"
 )
@@ -22,6 +24,16 @@ func outFlag(command *cobra.Command, path *string) {
 	_ = command.MarkFlagFilename("out", "json") // fails only for an unknown flag
 }
 
+// saveChange prints the plan of a single change, and saves it unless it is blocked.
+func (a *app) saveChange(shown ops.Plan, how consent) error {
+	a.preview(shown, how.export)
+	if err := a.blocked(shown); err != nil {
+		a.err.scope += " --out " + shellescape.Quote(how.out) // the command that gives the consents must not apply the change
+		return err
+	}
+	return a.save(how.out, rollout.Of(shown))
+}
+
 // save writes a plan that has been printed, and says how to apply it. The caller has made it ForAnyLogin, and has refused
 // it if it is blocked.
 func (a *app) save(path string, p rollout.Plan) error {
@@ -30,8 +42,7 @@ func (a *app) save(path string, p rollout.Plan) error {
 	}
 	_ = a.out.flush() // for the order on a terminal; Run reports a failure
 	a.err.line("")
-	a.err.line("Saved the plan to %s. Nothing was written to Azure. To apply it:", path)
-	a.err.write("  ", a.err.paint(strong, planfile.ApplyCommand(path)+a.err.scope), "\n")
+	a.err.command("", "Saved the plan to "+path+". Nothing was written to Azure. To apply it", planfile.ApplyCommand(path))
 	_ = a.err.flush() // the file is what was asked for
 	return nil
 }
