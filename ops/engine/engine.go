@@ -16,6 +16,7 @@ import (
 	"akspool/ops/facts"
 	"akspool/ops/fleet"
 	"akspool/ops/gather"
+	"akspool/ops/pace"
 	"akspool/ops/rollout/drive"
 	"akspool/ops/run"
 	"akspool/ops/survey"
@@ -69,6 +70,7 @@ type Engine struct {
 	opts        Options
 	facts       *gather.Gatherer
 	connections *connect.Connections
+	limits      *pace.Limits
 	runs        *run.Runs
 	rollouts    *drive.Rollouts
 
@@ -87,7 +89,7 @@ func New(opts Options) *Engine {
 	}
 	e := &Engine{
 		Finder: fleet.NewFinder(opts.Azure, opts.Subscriptions), opts: opts, facts: gather.New(opts.CacheDir, opts.Log),
-		connections: &connect.Connections{Dial: opts.Connect}, dirty: make(chan struct{}, 1), unwatch: func() {},
+		limits: &pace.Limits{Poll: opts.Poll}, connections: &connect.Connections{Dial: opts.Connect}, dirty: make(chan struct{}, 1), unwatch: func() {},
 	}
 	e.survey = survey.New(survey.Options{Dial: opts.Probe, Runner: e.runner, OpenOnly: opts.NoSurvey, Changed: e.publish, Log: opts.Log})
 	e.watcher = watch.New(watch.Options{
@@ -95,7 +97,7 @@ func New(opts Options) *Engine {
 		Cache: watch.Cache{Dir: opts.CacheDir, Owner: opts.FleetOwner, Log: opts.Log},
 	})
 	e.runs = &run.Runs{Options: run.Options{
-		Azure: opts.Azure, Facts: e.facts, Connections: e.connections, ReadLease: opts.ReadLease,
+		Azure: opts.Azure, Facts: e.facts, Connections: e.connections, ReadLease: opts.ReadLease, Limits: e.limits,
 		Poll: opts.Poll, StateDir: opts.StateDir, Log: opts.Log, Changed: e.publish, Observed: e.watcher.Observe,
 	}}
 	e.rollouts = e.newRollouts()

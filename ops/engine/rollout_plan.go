@@ -33,7 +33,7 @@ func (e *Engine) PlanRollout(ctx context.Context, request rollout.Request, progr
 		return rollout.Plan{}, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	r := &fleetReads{sharedReads: newSharedReads(e, false), whole: ctx, limits: map[string]*limits{}}
+	r := &fleetReads{sharedReads: newSharedReads(e, false), whole: ctx}
 	defer r.reading.Wait()
 	defer cancel()
 	selection, gaps, err := r.selection(ctx, request)

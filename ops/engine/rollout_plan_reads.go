@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
+	"akspool/ops/pace"
 	"akspool/ops/seq"
 )
 
@@ -23,54 +21,23 @@ const fleetPricesWait = 3 * time.Second
 type fleetReads struct {
 	*sharedReads
 	whole context.Context // of all plans, since a shared read outlives the plan that began it
-
-	pacing sync.Mutex
-	limits map[string]*limits // by lower-case subscription
-}
-
-// limits are a subscription's token buckets, with a little room for other callers. A request to AKS counts against both.
-// https://learn.microsoft.com/azure/aks/quotas-skus-regions#throttling-limits-on-aks-resource-provider-apis
-// https://learn.microsoft.com/azure/azure-resource-manager/management/request-limits-and-throttling
-type limits struct{ aks, arm *rate.Limiter }
-
-// requests counts those to AKS for anything but a cluster, and the reads of ARM.
-type requests struct{ aks, arm int }
-
-// afford waits until Azure would take some requests. Like every wait of a rollout, it shrinks with the configured poll interval.
-func (r *fleetReads) afford(ctx context.Context, id ops.ClusterID, n requests) error {
-	key, second := strings.ToLower(id.Subscription), min(time.Second, cmp.Or(r.engine.opts.Poll/5, time.Second))
-	r.pacing.Lock()
-	if r.limits[key] == nil {
-		r.limits[key] = &limits{rate.NewLimiter(rate.Every(second), 55), rate.NewLimiter(rate.Every(second/25), 220)}
-	}
-	l := r.limits[key]
-	r.pacing.Unlock()
-	if n.aks > 0 {
-		if err := l.aks.WaitN(ctx, n.aks); err != nil {
-			return err
-		}
-	}
-	if n.arm > 0 {
-		return l.arm.WaitN(ctx, n.arm)
-	}
-	return nil
 }
 
 // requestsFor is what it usually takes to read a fact.
-func requestsFor(source facts.AnySource, key string) requests {
+func requestsFor(source facts.AnySource, key string) pace.Requests {
 	switch {
 	case source == facts.Machines:
-		return requests{aks: 2, arm: 2} // the last page is empty
+		return pace.Requests{AKS: 2, ARM: 2} // the last page is empty
 	case source == facts.Upgrades || source == facts.PoolVersions || source == facts.PoolSnapshot || source == facts.Maintenance:
-		return requests{aks: 1, arm: 1}
+		return pace.Requests{AKS: 1, ARM: 1}
 	case source == facts.Locks && key == "":
-		return requests{arm: 4}
+		return pace.Requests{ARM: 4}
 	case source == facts.Subnets && key == "":
-		return requests{arm: 2}
+		return pace.Requests{ARM: 2}
 	case source == facts.Roles || len(source.Info().Rights) > 0:
-		return requests{arm: 1}
+		return pace.Requests{ARM: 1}
 	}
-	return requests{}
+	return pace.Requests{}
 }
 
 func (r *fleetReads) ReadAny(ctx context.Context, source facts.AnySource, request facts.Request) ops.Reading[any] {
@@ -120,7 +87,7 @@ func (r *fleetReads) share(ctx context.Context, fact sharedFact, request facts.R
 
 // paced waits before the source's time limit begins.
 func (r *fleetReads) paced(ctx context.Context, source facts.AnySource, request facts.Request) ops.Reading[any] {
-	if err := r.afford(ctx, request.Cluster.ID, requestsFor(source, request.Key)); err != nil {
+	if err := r.engine.limits.Wait(ctx, request.Cluster.ID, requestsFor(source, request.Key)); err != nil {
 		return ops.Reading[any]{Err: errs.From(err)}
 	}
 	return r.engine.facts.ReadAny(ctx, source, request)
@@ -128,7 +95,7 @@ func (r *fleetReads) paced(ctx context.Context, source facts.AnySource, request 
 
 // cluster reads a cluster. The copies of its pools in it have every setting, and spare the requests for the pools.
 func (r *fleetReads) cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster, error) {
-	if err := r.afford(ctx, id, requests{arm: 1}); err != nil {
+	if err := r.engine.limits.Wait(ctx, id, pace.Requests{ARM: 1}); err != nil {
 		return ops.Cluster{}, err
 	}
 	return r.engine.readWhole(ctx, id)
@@ -137,7 +104,7 @@ func (r *fleetReads) cluster(ctx context.Context, id ops.ClusterID) (ops.Cluster
 // connect keeps a cluster's Kubernetes connection open until it is released. If it fails, the plan's checks say why.
 func (r *fleetReads) connect(ctx context.Context, c ops.Cluster) (release func()) {
 	if !c.Stopped && !r.engine.Route(c.ID).UsesKubeconfig() {
-		_ = r.afford(ctx, c.ID, requests{aks: 1}) // for the credential
+		_ = r.engine.limits.Wait(ctx, c.ID, pace.Requests{AKS: 1}) // for the credential
 	}
 	if _, release, err := r.engine.connections.Open(ctx, c); err == nil {
 		return release

@@ -11,6 +11,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/gather"
+	"akspool/ops/pace"
 	"akspool/ops/rollout"
 	"akspool/ops/seq"
 )
@@ -51,6 +52,7 @@ type judgement struct {
 // https://learn.microsoft.com/azure/aks/quotas-skus-regions#throttling-limits-on-aks-resource-provider-apis
 func (e *Engine) standings(ctx context.Context, members []rollout.Member) []judgement {
 	id := members[0].Target().Cluster
+	_ = e.limits.Wait(ctx, id, pace.Requests{ARM: 1}) // it fails only with ctx, and then so does the read
 	cluster, err := e.readWhole(ctx, id)
 	found := e.judge(ctx, cluster, err, members...)
 	switch {
@@ -104,6 +106,9 @@ func unread(m rollout.Member, cause error) judgement {
 // prepare plans what is left of a member from a fresh read, and fails unless the member shows all of that. It writes nothing.
 // The error is a Conflict if the member is done or running, and Paused if it is held before a deletion.
 func (e *Engine) prepare(ctx context.Context, m rollout.Member) (ops.Plan, ops.Cluster, error) {
+	if err := e.limits.Wait(ctx, m.Target().Cluster, pace.Requests{AKS: 5, ARM: 14}); err != nil { // what a plan usually takes
+		return ops.Plan{}, ops.Cluster{}, err
+	}
 	cluster, err := e.readWithPools(ctx, m.Target().Cluster)
 	found := e.judge(ctx, cluster, err, m)[0]
 	if err := cmp.Or(found.err, found.Obstacle(), m.CheckConsents()); err != nil {

@@ -9,6 +9,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/once"
+	"akspool/ops/pace"
 	"akspool/ops/rotate"
 	"akspool/ops/txt"
 )
@@ -100,7 +101,12 @@ func (r *runner) follow(step ops.Step, op ops.AzureOperation) (ops.OperationStat
 		return ops.OperationStatus{}, errs.Errorf(errs.Paused, "the change continues in Azure")
 	}
 	for began := time.Now(); ; {
-		status, err := retryRead(r, func() (ops.OperationStatus, error) { return op.Poll(r.ctx) })
+		status, err := retryRead(r, func() (ops.OperationStatus, error) {
+			if err := r.opts.Limits.Wait(r.ctx, r.cluster.ID, pace.Requests{Status: 1, ARM: 1}); err != nil {
+				return ops.OperationStatus{}, err
+			}
+			return op.Poll(r.ctx)
+		})
 		if errs.Is(err, errs.NotFound) || errs.Is(err, errs.Forbidden) {
 			return r.followPool(step) // the status URL has expired, or the login may not read it
 		}

@@ -90,7 +90,7 @@ func (l *loop) decide() (rotate.Decision, error) {
 }
 
 func (l *loop) prove(pool string) error {
-	if err := l.readPools(); err != nil {
+	if err := l.readPoolsBefore(3); err != nil { // two pages of machines, and the deletion
 		return err
 	}
 	var proof rotate.Proof

@@ -2,12 +2,14 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 
 	"akspool/ops"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/txt"
 )
 
@@ -53,7 +55,13 @@ func (r *runner) refresh() error {
 }
 
 // readPools reads the pool resources themselves, which is required before a write or a final decision.
-func (r *runner) readPools() error {
+func (r *runner) readPools() error { return r.readPoolsBefore(0) }
+
+// readPoolsBefore also waits for the turn of the requests that follow it, since a wait between them would age the read.
+func (r *runner) readPoolsBefore(requests int) error {
+	if err := r.opts.Limits.Wait(r.ctx, r.cluster.ID, pace.Requests{AKS: 2 + requests, ARM: 2 + requests}); err != nil { // the last page is empty
+		return cmp.Or(context.Cause(r.ctx), err)
+	}
 	var began time.Time
 	pools, err := retryRead(r, func() ([]ops.Pool, error) {
 		began = time.Now()

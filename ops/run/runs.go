@@ -14,6 +14,7 @@ import (
 	"akspool/ops/facts"
 	"akspool/ops/follow"
 	"akspool/ops/gather"
+	"akspool/ops/pace"
 	"akspool/ops/props"
 	"akspool/ops/seq"
 )
@@ -43,6 +44,7 @@ type Options struct {
 	Azure       Azure
 	Facts       *gather.Gatherer
 	Connections *connect.Connections
+	Limits      *pace.Limits
 	// ReadLease reads one Lease of a cluster, without a connection that watches its pods.
 	ReadLease func(ctx context.Context, cluster ops.Cluster, name string) (ops.Runner, error)
 	Poll      time.Duration // of operations and health gates; 0 for the default

@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/rollout"
 	"akspool/ops/seq"
 )
@@ -75,7 +76,7 @@ func (d *driver) try(a *attempt) (err error) {
 // obstacle is the operation that has to end, or the window that has to open, before a change of the cluster starts.
 func (d *driver) obstacle(id ops.ClusterID) (busy string, opens time.Time, err error) {
 	if busy, err = d.opts.busyWith(d.starting, id); busy == "" && err == nil && d.plan.Strategy.Maintenance != "" {
-		err = d.pace(d.starting, id)
+		err = d.opts.Limits.Wait(d.starting, id, pace.Requests{AKS: 2, ARM: 2})
 	}
 	if busy != "" || err != nil {
 		return busy, opens, err

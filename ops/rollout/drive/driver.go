@@ -5,10 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"akspool/ops"
 	"akspool/ops/errs"
@@ -26,7 +23,6 @@ type driver struct {
 	ctx, starting context.Context
 	stopStarting  context.CancelFunc
 	results       chan *attempt
-	limits        map[string]*rate.Limiter // by subscription
 
 	schedule *rollout.Schedule
 	attempts int // that have not reported yet
@@ -46,21 +42,12 @@ type driver struct {
 func newDriver(opts *Options, s *rollout.Schedule, state rollout.Board) *driver {
 	d := &driver{
 		board: &board{id: state.ID, opts: opts, approved: make(chan struct{}, 1), state: state, changed: make(chan struct{})},
-		plan:  s.Plan, options: s.Options, results: make(chan *attempt, len(s.Turns)), limits: map[string]*rate.Limiter{},
+		plan:  s.Plan, options: s.Options, results: make(chan *attempt, len(s.Turns)),
 		schedule: s, refused: map[int]bool{}, readAt: time.Now(), warned: map[string]bool{},
 	}
 	d.ctx, d.stop = context.WithCancel(context.Background())
 	d.starting, d.stopStarting = context.WithCancel(d.ctx)
-	for _, id := range s.Plan.Clusters() {
-		d.limits[strings.ToLower(id.Subscription)] = rate.NewLimiter(rate.Every(opts.polls(1)/4), 20)
-	}
 	return d
-}
-
-// pace comes before a request that may be made for one cluster after another with no run between them: for a credential, or
-// for a maintenance window. AKS allows a subscription 60 of those at once and then one a second, which the runs need too.
-func (d *driver) pace(ctx context.Context, id ops.ClusterID) error {
-	return d.limits[strings.ToLower(id.Subscription)].Wait(ctx)
 }
 
 func (d *driver) run() {

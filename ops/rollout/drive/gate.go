@@ -10,6 +10,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/rollout"
 	"akspool/ops/seq"
 )
@@ -83,7 +84,7 @@ func (d *driver) lookAt(id ops.ClusterID) (unhealthy []rollout.Unhealthy, err er
 		patience = 0
 	}
 	err = d.opts.retry(d.ctx, patience, func() (err error) {
-		if err = d.pace(d.ctx, id); err == nil {
+		if err = d.opts.Limits.Wait(d.ctx, id, pace.Requests{AKS: 1, ARM: 1}); err == nil { // for the credential
 			unhealthy, err = d.watch(cluster)
 		}
 		return err

@@ -15,6 +15,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/rollout"
 	"akspool/ops/run"
 	"akspool/ops/seq"
@@ -34,6 +35,7 @@ type Options struct {
 	NextOpening func(context.Context, rollout.Strategy, ops.ClusterID) (time.Time, error)
 	Runs        *run.Runs
 	Connections *connect.Connections
+	Limits      *pace.Limits
 	Operator    func() string
 	Poll        time.Duration // 0 for the default
 	Log         *slog.Logger
