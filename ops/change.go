@@ -72,6 +72,10 @@ type Change struct {
 	ImageOnly bool `json:"nodeImageOnly,omitempty"`
 	// NoWait ends the run once Azure has accepted the last write.
 	NoWait bool `json:"noWait,omitempty"`
+	// Body is what a new pool starts from, in the place of the defaults: that of a deleted pool.
+	Body props.Spec `json:"body,omitempty"`
+	// Undoes is set if the change reverses a run in the history.
+	Undoes *Undone `json:"undoes,omitempty"`
 }
 
 // DrainOptions say how pods leave their nodes. Zero values are the defaults.

@@ -197,6 +197,9 @@ func (c Change) Command() string {
 }
 
 func (c Change) Args() []string {
+	if c.Undoes != nil {
+		return c.undoArgs()
+	}
 	args := []string{string(c.Kind), c.Cluster.Short()}
 	if c.Kind.OnRotation() {
 		args = append([]string{"rotation"}, args...)
@@ -218,8 +221,12 @@ func (c Change) Flags() []string {
 	if c.Kind == Add && c.Pool == "" && len(c.Edits) == 0 { // an offer that leaves both to the operator
 		args = append(args, "--"+props.VMSize.Flag, "SIZE")
 	}
+	return append(args, c.flagArgs()...)
+}
+
+func (c Change) flagArgs() (args []string) {
 	if OffFlag.Get(c) == "" {
-		args = append(args, c.fieldArgs()...)
+		args = c.fieldArgs()
 	}
 	for _, p := range append(AmendParameters(props.Fields...), trailingFlags...) {
 		args = append(args, p.args(c)...)

@@ -17,7 +17,7 @@ type Plan struct {
 	Author           string       `json:"author,omitempty"` // who made the plan
 	MadeAt           time.Time    `json:"madeAt,omitzero"`
 	Diffs            []props.Diff `json:"changes"`
-	Steps            []Step       `json:"steps"` // none, and no blocker: nothing to do
+	Steps            []Step       `json:"steps"`  // none, and no blocker: nothing to do
 	Impact           []Impact     `json:"impact"` // the workloads that have to move, worst first
 	Findings         []Finding    `json:"findings"`
 	Cost             Cost         `json:"cost"`

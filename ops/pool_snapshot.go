@@ -45,6 +45,9 @@ func (s PoolSnapshot) Settings() props.Edits {
 	}, func(e props.Edit) bool { return e.JSON != `""` })
 }
 
+// Spec has what can be changed of a snapshot, which is its tags.
+func (s PoolSnapshot) Spec() props.Spec { return props.Edits{props.Set(props.Tags, s.Tags)}.Spec() }
+
 // SourcePool is CLUSTER/POOL.
 func (s PoolSnapshot) SourcePool() string {
 	return path.Base(path.Dir(path.Dir(s.Source))) + "/" + path.Base(s.Source)

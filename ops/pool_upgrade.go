@@ -85,3 +85,18 @@ func nodesIn(share string, count int) int {
 func (p Pool) IsCurrent(n *Node) bool {
 	return SameVersion(n.Kubelet(), p.TargetVersion()) && (n.Image == "" || p.NodeImage() == "" || strings.EqualFold(n.Image, p.NodeImage()))
 }
+
+// WithUpgradeDefaults gives each absent upgrade setting the value that Azure then uses. No write removes one that has been
+// set, so its default is the nearest that a pool can return to.
+// https://learn.microsoft.com/rest/api/aks/agent-pools/create-or-update#agentpoolupgradesettings
+func WithUpgradeDefaults(spec props.Spec) props.Spec {
+	surge := "10%"
+	if (Pool{Spec: spec}).Positive(props.MaxUnavailable) {
+		surge = "0"
+	}
+	defaults := props.Edits{
+		props.Set(props.MaxSurge, surge), props.Set(props.MaxUnavailable, "0"), props.Set(props.UpgradeDrainTimeout, 30),
+		props.Set(props.UpgradeSoak, 0), props.Set(props.Undrainable, "Schedule"),
+	}
+	return spec.With(slices.DeleteFunc(defaults, func(e props.Edit) bool { return spec.Has(props.FieldAt(e.Path)) })...)
+}

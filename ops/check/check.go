@@ -63,7 +63,7 @@ const (
 )
 
 func allChecks() []check {
-	return slices.Concat(changeChecks, outcomeChecks, azureChecks, workloadChecks)
+	return slices.Concat(changeChecks, undoChecks, outcomeChecks, azureChecks, workloadChecks)
 }
 
 // Names are the names that --accept takes.
@@ -84,7 +84,7 @@ func (s *Subject) Assess(optional []ops.Check) {
 	if at := slices.IndexFunc(s.Plan.Steps, func(s ops.Step) bool { return s.Kind == ops.CreatePool }); at >= 0 {
 		s.created = new(ops.NewPool(s.Cluster.ID, s.Plan.Steps[at].Pool, s.Plan.Steps[at].Spec))
 	}
-	checks := slices.Concat(changeChecks, outcomeChecks, azureChecks)
+	checks := slices.Concat(changeChecks, undoChecks, outcomeChecks, azureChecks)
 	if !s.Change.Drain.None {
 		checks = allChecks()
 	}

@@ -16,7 +16,7 @@ import (
 // outcomeChecks warn of lasting effects that the operator may not have meant to ask for.
 var outcomeChecks = []check{
 	{
-		name: LostEntries, applies: func(s *Subject) bool { return len(s.replacedSets()) > 0 }, judge: judgeLostEntries,
+		name: LostEntries, applies: func(s *Subject) bool { return len(s.replacedSets()) > 0 && s.Change.Undoes == nil }, judge: judgeLostEntries,
 		about:      "A list that replaces the pool's labels, taints, tags, sizes, host ports or security groups leaves none of them out. Warns of each entry that is lost, and offers to keep them.",
 		cannotKnow: "What depends on the entry, other than pods.",
 	},
@@ -45,8 +45,7 @@ const growth ops.Check = "growth"
 // replacedSets are the lists that the operator gives whole. One that is amended loses only the entries that are named.
 func (s *Subject) replacedSets() []*props.Field {
 	return seq.Filter(props.Fields, func(f *props.Field) bool {
-		isSet := f.Effect == props.InPlace && (f.Kind == props.ListField || f.Kind == props.PairsField)
-		return isSet && s.From != nil && s.To != nil && s.Plan.Change.Edits.Has(f)
+		return f.Itemized() && s.From != nil && s.To != nil && s.Plan.Change.Edits.Has(f)
 	})
 }
 

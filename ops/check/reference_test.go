@@ -104,7 +104,7 @@ func TestChecksReference(t *testing.T) {
 	for _, part := range []struct {
 		title  string
 		checks []check
-	}{{"The change", changeChecks}, {"The outcome", outcomeChecks}, {"Azure", azureChecks}, {"Workloads", workloadChecks}} {
+	}{{"The change", changeChecks}, {"An undo", undoChecks}, {"The outcome", outcomeChecks}, {"Azure", azureChecks}, {"Workloads", workloadChecks}} {
 		page += "\n## " + part.title + "\n\n" + row("check", "what it checks", "reads", "what it cannot know") + row("---", "---", "---", "---")
 		for _, c := range part.checks {
 			if c.about == "" || c.cannotKnow == "" || slices.Contains(documented, c.name) {

@@ -23,6 +23,9 @@ func (e *Engine) Validate(change ops.Change, cluster ops.Cluster) error {
 // Plan reads the facts and plans the change, with all checks. If progress is not nil it is called, before Plan
 // returns, with each interim plan, whose Pending checks still wait for data.
 func (e *Engine) Plan(ctx context.Context, change ops.Change, progress func(ops.Plan)) (ops.Plan, error) {
+	if change.Kind == ops.Undo && change.Undoes != nil {
+		return e.planUndo(ctx, change, progress)
+	}
 	made, _, err := e.plan(ctx, change, facts.PricesWait, progress)
 	return made, err
 }

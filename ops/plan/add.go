@@ -9,6 +9,7 @@ import (
 	"akspool/ops/check"
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 var add = &Operation{
@@ -26,7 +27,7 @@ var add = &Operation{
 	Parameters: slices.Concat([]ops.Parameter{ops.LikeFlag}, ops.FieldParameters(props.Fields...), noWait),
 	Needs:      podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{takesAnotherPool, nameNotReserved, clusterIdle}, validate: validNewPool, build: (*draft).add,
-	reverse: func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Delete, "Delete "+d.To.Name)) },
+	reverse: (*reversal).deleteAgain,
 }
 
 // nameNotReserved refuses a name that an unfinished rotation needs for a pool.
@@ -63,8 +64,24 @@ func (d *draft) add() {
 	}
 }
 
+// deleteAgain takes every setting as one that the change has made, as the deletion would lose whatever others have changed.
+func (r *reversal) deleteAgain() {
+	if r.now.Name == "" {
+		r.nothingToDo("pool %s does not exist", r.Change.Pool)
+		return
+	}
+	_, planned, _ := props.Sides(r.Diffs)
+	if r.set = r.now.Spec.With(planned...); r.State == ops.RunDone && r.After != "" {
+		r.set = r.After
+	}
+	r.Diffs = seq.Map(props.Diffs("{}", r.set), func(d props.Diff) props.Diff { return props.Diff{Field: d.Field, To: d.To} })
+	r.offer(ops.Delete, "Delete "+r.now.Name)
+}
+
+const nameField = "name"
+
 func nameDiff(from, to string) props.Diff {
-	return props.Diff{Field: "name", Label: "Name", From: from, To: to}
+	return props.Diff{Field: nameField, Label: "Name", From: from, To: to}
 }
 
 func (d *draft) noteClone(model ops.Pool) {
@@ -82,6 +99,9 @@ const defaultCount = 3
 
 // modelOf is what an added pool starts from.
 func modelOf(change ops.Change, cluster ops.Cluster) props.Spec {
+	if change.Body != "" {
+		return change.Body
+	}
 	like, exists := cluster.Pool(change.Like)
 	asked := change.Edits.Spec()
 	needsScaleSet := change.Edits.HasAny(props.VMSize, props.Count, props.Zones, props.Priority, props.OSType, props.SourceSnapshot, props.MinCount, props.MaxCount)

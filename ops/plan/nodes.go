@@ -21,7 +21,7 @@ var cordon = &Operation{
 	Command: Command{Group: NodesGroup, Short: "Mark nodes as unschedulable", Examples: []string{exampleNode}},
 	Key:     Key{Key: "c", Label: "cordon", Help: "Mark the node as unschedulable."},
 	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true},
-	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.CordonNodes) }, reverse: (*draft).undoCordon,
+	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.CordonNodes) }, reverse: (*reversal).undoCordon,
 }
 
 var uncordon = &Operation{
@@ -29,7 +29,7 @@ var uncordon = &Operation{
 	Command: Command{Group: NodesGroup, Short: "Mark nodes as schedulable", Examples: []string{exampleNode}},
 	Key:     Key{Key: "u", Label: "uncordon", Help: "Mark the node as schedulable."},
 	Needs:   podsAndSizes, Effects: check.Effects{KubernetesOnly: true, OpensNodes: true},
-	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.UncordonNodes) }, reverse: (*draft).undoCordon,
+	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.UncordonNodes) }, reverse: (*reversal).undoCordon,
 }
 
 var drain = &Operation{
@@ -38,7 +38,7 @@ var drain = &Operation{
 	Key:        Key{Key: "r", Label: "drain", Form: "Drain nodes of", Help: "Cordon the node and evict its pods."},
 	Parameters: []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag},
 	Needs:      podsAndSizes, Effects: check.Effects{KubernetesOnly: true, DrainsNodes: true},
-	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.EvictPods) }, reverse: (*draft).undoCordon,
+	requires: []precondition{notInRotation}, build: func(d *draft) { d.setCordon(ops.EvictPods) }, reverse: (*reversal).undoCordon,
 }
 
 // setCordon plans the steps up to the last one, which leaves the nodes cordoned unless it is an uncordon.
@@ -56,16 +56,39 @@ func (d *draft) setCordon(last ops.StepKind) {
 	d.Plan.Steps = rotate.NodeSteps(d.Change, last)
 }
 
-func (d *draft) undoCordon() *ops.Offer {
-	if len(d.Plan.Diffs) == 0 {
-		return nil
+// undoCordon leaves out the nodes that were as wanted already.
+func (r *reversal) undoCordon() {
+	nodes := seq.Map(r.Diffs, func(node props.Diff) string { return node.Field })
+	switch {
+	case len(nodes) == 0 && r.Change.Kind == ops.DrainNodes:
+		r.noWayBack("`akspool uncordon` lets new pods use the nodes.", "the nodes were cordoned before the drain, and Kubernetes moves no evicted pod back")
+	case len(nodes) == 0:
+		r.nothingToDo("the run changed no node")
+	case r.Change.Kind == ops.Uncordon:
+		r.offer(ops.Cordon, "Cordon again").Nodes = nodes
+	default:
+		if r.offer(ops.Uncordon, "Uncordon").Nodes = nodes; r.Change.Kind == ops.DrainNodes {
+			r.note("Kubernetes moves no evicted pod back.")
+		}
 	}
-	back := d.OfferOther(ops.Uncordon, "Uncordon")
-	if d.Plan.Has(ops.UncordonNodes) {
-		back = d.OfferOther(ops.Cordon, "Cordon again")
+}
+
+// keepExistingNodes leaves out the nodes that are gone and, after a removal that stopped, those that it had not reached.
+func (r *reversal) keepExistingNodes(set *facts.Set) {
+	change := &r.way.Change
+	if len(change.Nodes) == 0 {
+		return
 	}
-	back.Change.Nodes = seq.Map(d.Plan.Diffs, func(node props.Diff) string { return node.Field })
-	return &back
+	kube := facts.Kubernetes.Get(set).Value
+	if kube == nil { // the plan reports that
+		return
+	}
+	change.Nodes = ops.NodeNames(seq.Filter(kube.Nodes, func(n *ops.Node) bool {
+		return slices.Contains(change.Nodes, n.Name) && (OperationOf(r.Change.Kind).Effects.KubernetesOnly || n.Cordoned)
+	}))
+	if len(change.Nodes) == 0 {
+		r.nothingToDo("no node is left as the run made it")
+	}
 }
 
 func cordonState(cordoned bool) string {

@@ -42,8 +42,8 @@ type Operation struct {
 	// validate refuses values that are invalid regardless of the state of Azure and Kubernetes.
 	validate func(ops.Change, ops.Pool, ops.Cluster) *errs.Error
 	build    func(*draft)
-	// reverse is the change that undoes the steps, or nil if there is none.
-	reverse func(*draft) *ops.Offer
+	// reverse finds the way back, both for the end of a plan and for an undo, or says why there is none.
+	reverse func(*reversal)
 }
 
 // Target is what the operator names after the cluster.

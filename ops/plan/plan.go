@@ -51,11 +51,7 @@ func makePlan(change ops.Change, set *facts.Set, priced bool) (ops.Plan, error) 
 	if pool, exists := cluster.Pool(d.Change.Pool); exists {
 		d.From, d.To = &pool, &pool
 	}
-	d.Plan = ops.Plan{
-		Change: d.Change, Title: op.Title + " " + d.Change.Pool, SubscriptionName: cluster.SubscriptionName, Location: cluster.Location, MadeAt: set.Now,
-		// Scripts expect an array, never null.
-		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
-	}
+	d.Plan = blankPlan(d.Change, op.Title+" "+d.Change.Pool, set)
 	if op.Target == Nodes {
 		d.Plan.Title = op.TitleFor(change.Replace) + " " + txt.Enumerate(d.Change.Nodes, 2)
 	}
@@ -63,7 +59,9 @@ func makePlan(change ops.Change, set *facts.Set, priced bool) (ops.Plan, error) 
 		d.Plan.Title = op.Title + " " + path.Base(d.Change.Snapshot)
 	}
 	d.Change, d.Plan.Notes = amended(d.Change, cluster)
-	d.build()
+	if d.build(); change.Undoes != nil {
+		d.explainUndo()
+	}
 	d.Plan.Passed = slices.DeleteFunc(d.Plan.Passed, func(passed ops.Check) bool { // a finding may come from outside its check
 		return slices.ContainsFunc(d.Plan.Findings, func(f ops.Finding) bool { return f.Check == passed })
 	})
@@ -87,6 +85,14 @@ func (d *draft) newestNode() (created time.Time) {
 	return created
 }
 
+func blankPlan(change ops.Change, title string, set *facts.Set) ops.Plan {
+	return ops.Plan{
+		Change: change, Title: title, SubscriptionName: set.Cluster.SubscriptionName, Location: set.Cluster.Location, MadeAt: set.Now,
+		// Scripts expect an array, never null.
+		Diffs: []props.Diff{}, Steps: []ops.Step{}, Findings: []ops.Finding{}, Passed: []ops.Check{}, Impact: []ops.Impact{},
+	}
+}
+
 func (d *draft) build() {
 	if obstacle := d.op.obstacle(d.Cluster, d.Change.Pool); obstacle != nil {
 		d.Refuse(check.State, check.Blocker(obstacle.Fix, "%s", obstacle.Message), d.unblockingOffers()...)
@@ -108,9 +114,7 @@ func (d *draft) build() {
 		return
 	}
 	d.resumeFailedUpgrade()
-	if d.op.reverse != nil {
-		d.Plan.WayBack = d.op.reverse(d)
-	}
+	d.Plan.WayBack = d.wayBack()
 	d.Assess(d.op.Checks)
 	d.dropBlockedOffers()
 }

@@ -17,7 +17,7 @@ var stop = &Operation{
 	requires: []precondition{notManagedByAKS, notAvailabilitySet, notInRotation, poolIdle, clusterIdle, isUserPool},
 	needless: func(p targetPool) string { return reason(p.Stopped, "pool %s is stopped already", p.Name) },
 	build:    (*draft).stop,
-	reverse:  func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Start, "Start it again")) },
+	reverse:  switchPower(ops.Start, "Start it again"),
 }
 
 // start is allowed during a rotation, which may be waiting for it.
@@ -30,7 +30,7 @@ var start = &Operation{
 	requires:   []precondition{notManagedByAKS, notAvailabilitySet, poolIdle, clusterIdle},
 	needless:   func(p targetPool) string { return reason(!p.Stopped, "pool %s is running", p.Name) },
 	build:      (*draft).start,
-	reverse:    func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Stop, "Stop it again")) },
+	reverse:    switchPower(ops.Stop, "Stop it again"),
 }
 
 // https://learn.microsoft.com/azure/aks/use-system-pools
@@ -58,4 +58,12 @@ func (d *draft) start() {
 	d.step(ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateStart}, "Start %s", d.From.Name)
 	d.awaitNodes()
 	d.Note("Azure restores the nodes that the pool had. It does not report their number, so the plan does not count them.")
+}
+
+func switchPower(kind ops.ChangeKind, label string) func(*reversal) {
+	return func(r *reversal) {
+		if r.exists() {
+			r.offer(kind, label)
+		}
+	}
 }

@@ -30,10 +30,7 @@ var scaleProfiles = &Operation{
 	validate: func(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 		return brokenRule(&pool, pool.With(profileEdits(pool, change.Edits)...), cluster)
 	},
-	reverse: func(d *draft) *ops.Offer {
-		old := seq.Map(profileFields, func(f *props.Field) props.Edit { return f.SetItems(f.Items(d.From.Spec)) })
-		return new(d.OfferOther(ops.ScaleProfiles, "Restore the old profiles", effectiveEdits(d.To.Spec, d.From.Spec, old)...))
-	},
+	reverse: (*reversal).restore,
 }
 
 var (

@@ -17,6 +17,7 @@ var reconcile = &Operation{
 	Parameters: noWait,
 	Needs:      podsAndSizes, Effects: check.Effects{Retries: true}, Checks: []ops.Check{check.Leftover},
 	requires: []precondition{notManagedByAKS, notInRotation, poolIdle, clusterIdle}, needless: notBroken, build: (*draft).reconcile,
+	reverse: never("Undo the change that it retried: `akspool history` lists the runs.", "a reconcile changes no setting: it only retries an earlier change"),
 }
 
 var settle = &Operation{
@@ -24,12 +25,7 @@ var settle = &Operation{
 	Command: Command{Group: RecoverGroup, Short: "Set a Failed or Canceled pool's count to the nodes that it has", Examples: []string{"shop-prod-weu apps"}},
 	Key:     Key{Key: "T", Help: "Set a Failed or Canceled pool's count to the nodes that it has."},
 	Needs:   podsAndSizes, requires: writable(notAutoscaledByProfile), needless: notBroken, build: (*draft).settle,
-	reverse: func(d *draft) *ops.Offer {
-		if !d.From.Autoscaler.On {
-			return nil
-		}
-		return d.restoreAutoscaler()
-	},
+	reverse: (*reversal).restore,
 }
 
 // abort needs no facts, so that it waits for nothing. It is allowed during a rotation, which may be waiting for it.
@@ -42,8 +38,11 @@ var abort = &Operation{
 	needless: func(p targetPool) string {
 		return reason(!p.State.Busy(), "no operation is running on pool %s", p.Name)
 	},
-	build:   (*draft).abort,
-	reverse: func(d *draft) *ops.Offer { return new(d.OfferOther(ops.Reconcile, "Retry the operation")) },
+	build: (*draft).abort,
+	reverse: func(r *reversal) {
+		r.offer(ops.Reconcile, "Retry the operation")
+		r.noWayBack("If the pool is still Canceled, a reconcile starts the operation again.", "Azure cannot continue an operation that has been aborted")
+	},
 }
 
 var clearBackoff = &Operation{
@@ -55,6 +54,7 @@ var clearBackoff = &Operation{
 	},
 	Key:     Key{Key: "C", Help: "Make the autoscaler try again at once."},
 	Effects: check.Effects{AlsoRetries: true}, requires: writable(supportsAutoscaler), build: (*draft).clearBackoff,
+	reverse: never("The autoscaler backs off again by itself if a scale-up fails.", "clearing a backoff changes no setting, and the backoff cannot be restored"),
 	needless: func(p targetPool) string {
 		return reason(!p.Autoscaler.On, "the autoscaler of pool %s is off, so it has no backoff", p.Name)
 	},

@@ -6,7 +6,6 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/check"
-	"akspool/ops/props"
 	"akspool/ops/rotate"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -25,12 +24,7 @@ NODE may also be a machine that never joined the cluster.`,
 	Parameters: []ops.Parameter{ops.ReplaceFlag, ops.BatchFlag, ops.TimeoutFlag, ops.NoDrainFlag},
 	Needs:      podsAndSizes, Effects: check.Effects{DrainsNodes: true, RemovesNodes: true},
 	requires: writable(notAvailabilitySet), build: (*draft).removeNodes,
-	reverse: func(d *draft) *ops.Offer {
-		if d.Change.Replace || d.To.Autoscaler.On || d.To.Type != ops.ScaleSet {
-			return nil
-		}
-		return new(d.OfferOther(ops.Scale, "Scale back", props.Set(props.Count, d.From.Count)))
-	},
+	reverse: (*reversal).addNodesAgain,
 }
 
 func (d *draft) removeNodes() {
@@ -66,6 +60,16 @@ func (d *draft) removeNodes() {
 	}
 	if after.Range().On {
 		d.Note("The autoscaler (%s) adds nodes again if it needs them.", after.Range())
+	}
+}
+
+func (r *reversal) addNodesAgain() {
+	counted := len(r.Diffs) > 0 && !r.Change.Replace && !r.wasAutoscaled()
+	if r.State == ops.RunDone && !counted {
+		r.noWayBack("The pool has its count, or its autoscaler adds nodes if pods need them. `akspool scale` adds more.",
+			"the machine of %s is deleted, and Azure cannot bring it back", txt.Enumerate(r.Change.Nodes, 2))
+	} else if r.restore(); r.way != nil && r.way.Change.Kind != ops.Uncordon {
+		r.note("The removed machines are deleted, with their data. The pool gets new ones.")
 	}
 }
 

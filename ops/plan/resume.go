@@ -45,7 +45,10 @@ var keep = onRotation(ops.KeepTemp, Operation{
 
 // onRotation completes an operation that continues an unfinished rotation. An empty direction keeps the current one.
 func onRotation(direction ops.Direction, op Operation) *Operation {
-	op.Target, op.Needs, op.validate, op.reverse = UnfinishedRotation, podsAndSizes, validResize, (*draft).rollBack
+	op.Target, op.Needs, op.validate = UnfinishedRotation, podsAndSizes, validResize
+	// An undo takes the record of the run that began the rotation instead, or rebuilds it. This is for when it cannot.
+	op.reverse = never("Undo it on the computer that began it, or give `akspool rotate` the old settings.",
+		"the run continued work that began elsewhere, and the pool's earlier settings are not in this history")
 	op.Parameters = []ops.Parameter{
 		ops.FieldParameter(props.Count).WithHelp("resize the pool that receives the pods"),
 		ops.BatchFlag.WithHelp("from now on drain `N` nodes at a time, a percentage such as 25%, or auto"), ops.TimeoutFlag,

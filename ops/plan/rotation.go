@@ -31,7 +31,7 @@ temporary pool, unless --new-name is given. Ctrl+C pauses at a safe step.`,
 	}, ops.FieldParameters(changeableFields...)...),
 	Exclusive: [][2]ops.Parameter{{ops.TempNameFlag, ops.NewNameFlag}},
 	Needs:     podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.InPlace, check.Leftover},
-	requires: writable(isScaleSet, notGateway, takesAnotherPool), validate: validRotation, build: (*draft).rotate, reverse: (*draft).rollBack,
+	requires: writable(isScaleSet, notGateway, takesAnotherPool), validate: validRotation, build: (*draft).rotate, reverse: (*reversal).rotateBack,
 }
 
 func isScaleSet(p targetPool) *errs.Error {

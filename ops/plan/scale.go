@@ -32,7 +32,7 @@ In a scale-in, Azure picks the nodes to remove, unless --drain is given.`,
 	},
 	OneOf: ops.FieldParameters(props.Count), Exclusive: [][2]ops.Parameter{{ops.RaiseMinFlag, ops.AutoscalerOffFlag}},
 	Needs: podsAndSizes, Effects: check.Effects{SetsCount: true}, Checks: []ops.Check{check.Autoscaler},
-	requires: writable(notAutoscaledByProfile), validate: validScale, build: (*draft).scale, reverse: (*draft).scaleBack,
+	requires: writable(notAutoscaledByProfile), validate: validScale, build: (*draft).scale, reverse: (*reversal).restore,
 }
 
 func validScale(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
@@ -86,19 +86,6 @@ func (d *draft) scale() {
 	}
 }
 
-func (d *draft) scaleBack() *ops.Offer {
-	switch {
-	case d.To.Autoscaler != d.From.Autoscaler:
-		return d.restoreAutoscaler()
-	case d.To.Count == d.From.Count:
-		return nil // it is a retry
-	}
-	scaled := d.From.Sizes()[max(0, d.From.SizeIndex(d.Change.Edits.Spec().Text(props.VMSize)))]
-	back := d.OfferWith("Scale back", props.Set(props.Count, scaled.Count))
-	back.Change.Accept, back.Change.Nodes, back.Change.DrainFirst, back.Change.Drain = nil, nil, false, ops.DrainOptions{}
-	return &back
-}
-
 func (d *draft) setCount(after ops.Pool, edit props.Edit) {
 	d.setResultingPool(after)
 	step := ops.Step{Kind: ops.UpdatePool, Edits: props.Edits{edit}, Estimate: ops.EstimateGrow}
@@ -132,6 +119,6 @@ func (d *draft) chooseRoute(count int) {
 		}
 		offers, flags = append([]ops.Offer{raise}, offers...), "--raise-min or "+flags
 	}
-	fix := fmt.Sprintf("Add %s. Afterwards `%s` restores %s.", flags, d.restoreAutoscaler().Change.Command(), d.From.Autoscaler)
+	fix := fmt.Sprintf("Add %s. Afterwards `%s` restores %s.", flags, restoreAutoscaler(*d.From, d.From.Autoscaler).Change.Command(), d.From.Autoscaler)
 	d.Refuse(check.Autoscaler, check.Blocker(fix, "the autoscaler (%s) sets the count of %s, so Azure would ignore a request for %d", d.From.Autoscaler, d.From.Name, count), offers...)
 }

@@ -9,6 +9,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 )
 
 // https://learn.microsoft.com/azure/aks/node-pool-snapshot
@@ -28,8 +29,12 @@ var createSnapshot = &Operation{
 		}
 		return nil
 	},
-	reverse: func(d *draft) *ops.Offer {
-		return &ops.Offer{Label: "Delete the snapshot", Change: ops.Change{Kind: ops.DeleteSnapshot, Cluster: d.Cluster.ID, Snapshot: d.Change.Snapshot}}
+	reverse: func(r *reversal) {
+		if r.now.Name == "" {
+			r.nothingToDo("snapshot %s does not exist", r.Change.Snapshot)
+			return
+		}
+		r.offerForSnapshot(ops.DeleteSnapshot, "Delete the snapshot")
 	},
 }
 
@@ -38,6 +43,15 @@ var tagSnapshot = &Operation{
 	Command:    Command{Group: SnapshotsGroup, Short: "Replace the tags of a pool snapshot", Examples: []string{"shop-prod-weu apps-tested --tags stage=approved"}},
 	Key:        Key{Key: "e", Label: "tags", Form: "Tag", Help: "Change the snapshot's tags."},
 	Parameters: []ops.Parameter{snapshotTags}, OneOf: []ops.Parameter{snapshotTags}, build: (*draft).tagSnapshot,
+	reverse: func(r *reversal) {
+		if r.now.Name == "" {
+			r.noWayBack("Take a new one with `akspool create-snapshot`.", "snapshot %s no longer exists", r.Change.Snapshot)
+		} else if edits := r.restoring(r.pending(), r.was); len(edits) > 0 {
+			r.offerForSnapshot(ops.TagSnapshot, "Restore the old tags", edits...)
+		} else {
+			r.nothingToDo("snapshot %s has the tags that it had before the run", r.now.Name)
+		}
+	},
 }
 
 var deleteSnapshot = &Operation{
@@ -45,6 +59,13 @@ var deleteSnapshot = &Operation{
 	Command: Command{Group: SnapshotsGroup, Short: "Delete a pool snapshot", Examples: []string{"shop-prod-weu apps-tested"}},
 	Key:     Key{Key: "D", Label: "delete", Help: "Delete the snapshot."},
 	build:   (*draft).deleteSnapshot,
+	reverse: func(r *reversal) {
+		if r.State != ops.RunDone && r.now.Name != "" {
+			r.nothingToDo("snapshot %s still exists", r.now.Name)
+			return
+		}
+		r.noWayBack("`akspool create-snapshot` takes a new one, of the version and the image that a pool has now.", "Azure cannot restore the deleted snapshot %s", r.Change.Snapshot)
+	},
 }
 
 var (
@@ -101,14 +122,14 @@ func (d *draft) tagSnapshot() {
 	if !found {
 		return
 	}
-	old, asked := props.Edits{props.Set(props.Tags, snapshot.Tags)}.Spec(), d.Change.Edits.Spec()
+	old, asked := snapshot.Spec(), d.Change.Edits.Spec()
 	diffs := props.Diffs(old, asked)
 	if len(diffs) == 0 {
 		d.Note("Nothing to do: %s already has these tags.", snapshot.Name)
 		return
 	}
 	d.Plan.Diffs = diffs
-	if lost := props.Tags.Lost(old, asked); len(lost) > 0 {
+	if lost := props.Tags.Lost(old, asked); len(lost) > 0 && d.Change.Undoes == nil {
 		d.Report(d.LosesEntries("snapshot "+snapshot.Name, props.Tags, lost))
 	}
 	d.step(ops.Step{Kind: ops.PatchSnapshot, Resource: snapshot.ID, Edits: d.Change.Edits, Estimate: ops.EstimateUpdate}, "Replace the tags of snapshot %s", snapshot.Name)
@@ -127,6 +148,22 @@ func (d *draft) deleteSnapshot() {
 		}
 	}
 	d.Note("Pools of other clusters may use it too. akspool does not look for them.")
+}
+
+func (r *reversal) offerForSnapshot(kind ops.ChangeKind, label string, edits ...props.Edit) {
+	change := r.offer(kind, label, edits...)
+	change.Pool, change.Snapshot = "", r.Change.Snapshot
+}
+
+// findSnapshot puts the snapshot in the place of the pool.
+func (r *reversal) findSnapshot(set *facts.Set) {
+	var all []ops.PoolSnapshot
+	if failed := set.Track(func() { all = facts.PoolSnapshots.Get(set).Value }).Failed(); len(failed) > 0 {
+		r.notNow(failed[0].Err.Fix, "%s", failed[0])
+	}
+	own := seq.Filter(all, func(s ops.PoolSnapshot) bool { return s.BelongsTo(r.cluster.ID) })
+	snapshot, _ := ops.FindSnapshot(own, r.Change.Snapshot, r.cluster.ID)
+	r.now = ops.NewPool(r.cluster.ID, snapshot.Name, snapshot.Spec())
 }
 
 // withSnapshotSettings gives a new pool the settings of the snapshot that the operator names, where none are typed, as az does.

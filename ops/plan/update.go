@@ -22,7 +22,7 @@ var autoscale = &Operation{
 	Parameters: slices.Concat(rangeOrOff, noWait), OneOf: rangeOrOff,
 	Exclusive: [][2]ops.Parameter{{ops.OffFlag, ops.FieldParameter(props.MinCount)}, {ops.OffFlag, ops.FieldParameter(props.MaxCount)}},
 	Needs:     podsAndSizes, Effects: check.Effects{AlsoRetries: true}, Checks: []ops.Check{check.Autoscaler},
-	requires: writable(supportsAutoscaler), build: (*draft).update, reverse: (*draft).restoreAutoscaler,
+	requires: writable(supportsAutoscaler), build: (*draft).update, reverse: (*reversal).restore,
 	validate: func(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 		if len(change.Edits) == 0 {
 			return invalid("Give --min-count and --max-count, or --off.", "no autoscaler setting is given")
@@ -47,7 +47,7 @@ If Azure cannot change a field in place, akspool refuses and prints the command 
 	Key:        Key{Key: "e", Name: "edit", Label: "edit", Form: "Edit", Help: "Change labels, taints, tags, the OS SKU or other settings in place."},
 	Parameters: slices.Concat(updateParameters, noWait), OneOf: updateParameters,
 	Needs: podsAndSizes, Effects: check.Effects{AlsoRetries: true, Amends: true}, Checks: []ops.Check{check.Autoscaler},
-	requires: writable(), validate: validEdit, build: (*draft).update, reverse: (*draft).restoreValues,
+	requires: writable(), validate: validEdit, build: (*draft).update, reverse: (*reversal).restore,
 }
 
 // changeableFields leave out those that make a pool of another kind, which neither an update nor a rotation does.
@@ -146,27 +146,6 @@ func (d *draft) edit(asked props.Edits) {
 
 func ofNodes(e props.Edit) bool { return props.FieldAt(e.Path).OfNodes() }
 
-func (d *draft) restoreValues() *ops.Offer {
-	edits := d.Plan.Steps[0].Edits.Without(props.SourceSnapshot)
-	if len(edits) == 0 {
-		return nil // it is a retry
-	}
-	if len(edits.Without(autoscalerFields...)) == 0 {
-		return d.restoreAutoscaler()
-	}
-	var old props.Edits
-	for _, e := range edits {
-		f := props.FieldAt(e.Path)
-		value, err := f.Parse(f.Effective(d.From.Spec))
-		// Azure reads a missing value as "keep", so what was never set cannot be unset again.
-		if err != nil || value.Unsets() && !slices.Contains(autoscalerFields, f) {
-			return nil
-		}
-		old = append(old, value)
-	}
-	return new(d.OfferOther(ops.Update, "Restore the old values", old...))
-}
-
 // needingRotation also counts a value that the operator unsets, because Azure reads a missing value as "keep".
 func (d *draft) needingRotation(edits props.Edits, after ops.Pool) props.Edits {
 	return seq.Filter(edits, func(e props.Edit) bool {
@@ -195,10 +174,10 @@ func (d *draft) refuseReplacement(edits props.Edits) bool {
 	return true
 }
 
-func (d *draft) restoreAutoscaler() *ops.Offer {
+func restoreAutoscaler(pool ops.Pool, was ops.Autoscaler) *ops.Offer {
 	label := "Switch the autoscaler off again"
-	if d.From.Autoscaler.On {
-		label = "Restore the range " + d.From.Autoscaler.String()
+	if was.On {
+		label = "Restore the range " + was.String()
 	}
-	return new(d.OfferOther(ops.SetAutoscaler, label, d.From.Autoscaler.Edits()...))
+	return &ops.Offer{Label: label, Change: ops.Change{Kind: ops.SetAutoscaler, Cluster: pool.Cluster, Pool: pool.Name, Edits: was.Edits()}}
 }

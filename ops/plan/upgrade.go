@@ -35,12 +35,7 @@ var upgrade = &Operation{
 		}
 		return validEdit(change, pool, cluster)
 	},
-	reverse: func(d *draft) *ops.Offer {
-		if !d.canRollBackUpgrade() {
-			return nil
-		}
-		return new(d.OfferOther(ops.RollbackUpgrade, "Roll back within seven days, which reimages the nodes again"))
-	},
+	reverse: (*reversal).undoUpgrade,
 }
 
 func (d *draft) canRollBackUpgrade() bool { return !autoUpgrades(d.Cluster) && !d.From.State.Broken() }

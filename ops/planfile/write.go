@@ -13,6 +13,7 @@ import (
 
 	"akspool/ops/atomicfile"
 	"akspool/ops/errs"
+	"akspool/ops/props"
 	"akspool/ops/rollout"
 	"akspool/ops/txt"
 )
@@ -42,7 +43,15 @@ func Write(path string, p rollout.Plan) error {
 // refuseSecrets looks at the values that are written to Azure. They are the only ones that a digest cannot stand for.
 func refuseSecrets(p rollout.Plan) error {
 	for _, m := range p.Members {
-		if args := m.Shown.Change.Args(); slices.ContainsFunc(args, txt.HasCredential) {
+		change := m.Shown.Change
+		if u := change.Undoes; u != nil {
+			if txt.HasCredential(string(change.Body)) || slices.ContainsFunc(append(props.Diffs("{}", change.Body), u.Changes...), func(d props.Diff) bool { return d.Redacted() != d }) {
+				return errs.Errorf(errs.Refused, "a value in run %s looks like a password or a token, and a saved plan holds no secret", u.ID).
+					WithFix("No file was written. Undo the run without saving the plan.")
+			}
+			change.Undoes = nil // its command would leave out the values that come from the history
+		}
+		if args := change.Args(); slices.ContainsFunc(args, txt.HasCredential) {
 			flag := args[max(0, slices.IndexFunc(args, txt.HasCredential)-1)]
 			return errs.Errorf(errs.Refused, "the value of %s looks like a password or a token, and a saved plan holds no secret", flag).
 				WithFix("No file was written. Leave that value out, or apply the change without saving it.")

@@ -101,7 +101,7 @@ func (j judge) is(state State, format string, args ...any) Course {
 // halfDone is a change of several steps that has stopped between two of them.
 func (j judge) halfDone(format string, args ...any) Course {
 	c := j.is(Paused, format, args...)
-	c.Abandoned = true
+	c.Abandoned, c.Next.Undoes = true, nil // an undo would take its own progress for someone else's change
 	return c
 }
 

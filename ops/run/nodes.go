@@ -55,7 +55,7 @@ func (l *loop) leftUnfinished(cause error, poolState string) result {
 	if !l.wrote || l.plan.Has(ops.UncordonNodes) || change.Drain.None {
 		return result{state: ops.RunFailed, err: &stop}
 	}
-	change.Accept = l.plan.NamedConsents()
+	change.Accept, change.Undoes = l.plan.NamedConsents(), nil // an undo would take its own progress for someone else's change
 	offers := l.withConsents(ops.Offer{Label: "Continue", Change: change})
 	if l.describeCordoned() != "" {
 		uncordon := l.offer(ops.Uncordon, "Uncordon")

@@ -77,7 +77,7 @@ func (r *runner) carryOut() (_ result, bug error) {
 	defer errs.Recover(r.opts.Log, &bug)
 	switch change := r.plan.Change; {
 	case len(r.plan.Steps) == 0:
-		return result{state: ops.RunDone, outcome: "nothing to do"}, nil
+		return result{state: ops.RunDone, outcome: journal.NothingToDo}, nil
 	case change.Snapshot != "":
 		return r.runSnapshot(r.plan.Steps[0]), nil
 	case r.plan.Intent != nil:

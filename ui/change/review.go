@@ -82,7 +82,7 @@ func (r *review) below() screen.Screen {
 
 func (r *review) hasForm() bool {
 	hasRow := func(p ops.Parameter) bool { return p.Row != "" }
-	return r.plan != nil && !r.starting && slices.ContainsFunc(plan.OperationOf(r.change.Kind).Parameters, hasRow)
+	return r.plan != nil && !r.starting && r.change.Undoes == nil && slices.ContainsFunc(plan.OperationOf(r.change.Kind).Parameters, hasRow)
 }
 
 // edit returns to the form that led to the plan. A plan that came from an offer or a key gets a new one.

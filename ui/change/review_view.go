@@ -22,7 +22,7 @@ const (
 // View keeps the summary and the target above, and any advice below, the part that scrolls.
 func (r *review) View(width, height int) []widget.Line {
 	inner := width - 2
-	top := slices.Concat([]widget.Line{widget.Spread(r.title(), r.tally(), inner)}, r.summary(inner), r.costSummary(inner, height), []widget.Line{r.target(inner), nil})
+	top := slices.Concat([]widget.Line{widget.Spread(r.title(), r.tally(), inner)}, r.summary(inner), r.costSummary(inner, height), []widget.Line{r.target(inner)}, r.undone(inner), []widget.Line{nil})
 	bottom := slices.Concat(r.otherWay(inner), r.advice(inner))
 	if len(bottom) > 0 {
 		bottom = slices.Insert(bottom, 0, widget.Rule(inner))
@@ -98,6 +98,14 @@ func (r *review) target(width int) widget.Line {
 		bare[i] = bare[i].Clip(max(bare[i].Width()-excess, 10))
 	}
 	return widget.Join(arrow, bare...).Clip(width)
+}
+
+// undone names the run that the plan reverses, if there is one.
+func (r *review) undone(width int) []widget.Line {
+	if r.plan == nil || r.plan.Change.Undoes == nil {
+		return nil
+	}
+	return []widget.Line{widget.Line{widget.S(theme.Muted, "undoes "), widget.S(theme.Plain, r.plan.Change.Undoes.String())}.Clip(width)}
 }
 
 // tally counts the findings.

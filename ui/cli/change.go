@@ -34,6 +34,9 @@ func (a *app) changes(group plan.Group) (commands []*cobra.Command) {
 			rotation.AddCommand(a.change(op))
 		}
 	}
+	if group == plan.RecoverGroup {
+		commands = append(commands, a.undo())
+	}
 	return commands
 }
 

@@ -127,7 +127,7 @@ func (r *request) addFlag(p ops.Parameter) {
 func (r *request) checkCombination() error {
 	given := func(p ops.Parameter) bool { return r.command.Flags().Changed(p.Flag) || len(r.typed[p.Field]) > 0 }
 	for _, p := range []ops.Parameter{ops.BatchFlag, ops.TimeoutFlag} {
-		if given(p) && r.op.Takes(ops.DrainFlag) && !given(ops.DrainFlag) {
+		if given(p) && r.op.Kind != ops.Undo && r.op.Takes(ops.DrainFlag) && !given(ops.DrainFlag) {
 			return fmt.Errorf("--%s needs --%s", p.Flag, ops.DrainFlag.Flag)
 		}
 	}

@@ -21,6 +21,7 @@ var historyColumns = []column[journal.Record]{
 		}
 		return txt.Brief(r.Ended.Sub(r.Started))
 	}},
+	{"ID", func(r journal.Record) string { return r.ID }},
 	{"OPERATION", func(r journal.Record) string { return r.Title }},
 	{"OUTCOME", func(r journal.Record) string { return r.Outcome }},
 }
@@ -31,7 +32,7 @@ func (a *app) history() *cobra.Command {
 		Use: "history [CLUSTER]", Short: "List the operations started on this computer, newest first",
 		Long: `List the operations started on this computer, newest first.
 
-An operation that shows as running is either still in progress or was killed.`,
+An operation that shows as running is either still in progress or was killed. "akspool undo" takes its ID.`,
 		Example: `  akspool history
   akspool history shop-prod-weu --limit 5 -o json`,
 		Args: asInUse, ValidArgsFunction: a.completeArgs(nil),

@@ -26,6 +26,9 @@ func (p *printer) plan(plan ops.Plan) {
 	p.line("  group         %s", id.Group)
 	p.line("  cluster       %s", id.Name)
 	p.line("  planned       %s by %s", plan.MadeAt.UTC().Format("2006-01-02 15:04:05 MST"), plan.Author)
+	if undone := plan.Change.Undoes; undone != nil {
+		p.wrapped("  ", "undoes        ", undone.String())
+	}
 	p.diffs(plan.Diffs)
 	p.steps(plan)
 	p.footprint(plan)

@@ -31,6 +31,10 @@ func (a *app) saveChange(shown ops.Plan, how consent) error {
 		a.err.scope += " --out " + shellescape.Quote(how.out) // the command that gives the consents must not apply the change
 		return err
 	}
+	if shown.Change.Kind == ops.Undo {
+		a.warn("there is nothing to undo, so no file was written.")
+		return nil
+	}
 	return a.save(how.out, rollout.Of(shown))
 }
 

@@ -27,7 +27,7 @@ func Open(ctx *screen.Context) {
 	p.Same = func(a, b *journal.Record) bool { return a.ID == b.ID }
 	p.Example = "cluster, pool, operation or result"
 	p.Matcher = list.Words(func(r *journal.Record) string {
-		return list.Text(r.Title, r.Change.Cluster.Name, r.Change.Pool, string(r.Change.Kind), p.result(r).String())
+		return list.Text(r.ID, r.Title, r.Change.Cluster.Name, r.Change.Pool, string(r.Change.Kind), p.result(r).String())
 	})
 	ctx.Push(p)
 	p.read()
@@ -43,12 +43,19 @@ type page struct {
 }
 
 var keys = screen.Declare("History",
+	screen.Action[*page]{Name: "undo", Keys: []string{"u"}, Label: "undo", Help: "Show the plan that reverses the operation.", Writes: true,
+		When: (*page).hasRows, Refusal: func(p *page) string { return p.ctx.RefusesWrites(p.selected().Change.Cluster) },
+		Run: func(p *page) { p.ctx.Review(ops.UndoOf(p.selected().ID, p.selected().Change.Cluster)) }},
 	screen.Action[*page]{Name: "copy", Keys: []string{"y"}, Label: "copy command", Help: "Copy the command line that repeats the operation.",
-		When: func(p *page) bool { return len(p.Rows()) > 0 }, Run: func(p *page) {
-			r, _ := p.Selected()
-			p.ctx.Copy("the command", txt.Clean(r.Change.Command()))
-		}},
+		When: (*page).hasRows, Run: func(p *page) { p.ctx.Copy("the command", txt.Clean(p.selected().Change.Command())) }},
 )
+
+func (p *page) hasRows() bool { return len(p.Rows()) > 0 }
+
+func (p *page) selected() *journal.Record {
+	r, _ := p.Selected()
+	return r
+}
 
 func (*page) Title() string             { return "history" }
 func (p *page) Actions() []screen.Bound { return p.List.Actions(keys.Bind(p)) }
@@ -121,11 +128,11 @@ func (p *page) View(width, height int) []widget.Line {
 }
 
 func (p *page) pane(width, height int) []widget.Line {
-	r, _ := p.Selected()
+	r := p.selected()
 	var facts widget.Facts
 	facts.Add("Outcome", p.ctx.Reword(r.Outcome))
 	facts.Add("Changes", seq.Map(r.Diffs, props.Diff.String)...)
-	facts.Add("Started", r.Started.UTC().Format(time.DateTime+" UTC"))
+	facts.Add("Started", r.Started.UTC().Format(time.DateTime+" UTC")+", as run "+r.ID)
 	facts.Add("Command", r.Change.Command())
 	return widget.Panel(theme.Faint, widget.Text(theme.Bold, r.Title), facts.Lines(width-4), width, height)
 }

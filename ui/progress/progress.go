@@ -37,7 +37,7 @@ var runKeys = screen.Declare("Progress",
 			m.ctx.Review(ops.Change{Kind: ops.Abort, Cluster: m.Cluster(), Pool: m.run.Plan.Change.Pool})
 		}},
 	action{Name: "way-back", Keys: []string{"u"}, Label: "undo", Help: "Show the plan that undoes a finished change.", Writes: true,
-		When: (*runScreen).undoable, Run: func(m *runScreen) { m.ctx.Review(m.run.Plan.WayBack.Change) }},
+		When: (*runScreen).undoable, Run: func(m *runScreen) { m.ctx.Review(ops.UndoOf(m.run.ID, m.Cluster())) }},
 	action{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List what happened to each workload, once the run has stopped.",
 		When: func(m *runScreen) bool { return !m.active() && len(m.run.Impact) > 0 }, Run: func(m *runScreen) { impact.Open(m.ctx, impact.Observed(m.run)) }},
 )

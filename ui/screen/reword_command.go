@@ -36,6 +36,7 @@ var places = []place{
 	{"nodes", "the list of nodes", "open", onPool},
 	{"snapshots", "the list of snapshots", "snapshots", onPool},
 	{"history", "the history", "history", ""},
+	{"undo", "the history", "history", ""},
 	{"timeline", "the timeline", "timeline", onPool},
 	{"quota", "the list of quotas", "quota", onPool},
 	{"rightsize", "the cheaper layouts", "rightsize", onPool},
