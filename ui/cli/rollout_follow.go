@@ -123,6 +123,9 @@ func (a *app) askForApproval(ctx context.Context, e *engine.Engine, id string) {
 // endRollout prints the summary. An end other than done is returned as an error.
 func (a *app) endRollout(b rollout.Board, last rollout.Event, how applying) error {
 	ran := seq.Filter(b.Rows, func(r rollout.Row) bool { return r.Run.ID != "" })
+	if len(b.Rows) == 0 {
+		last.Message = "no pool needs the change"
+	}
 	next := stoppedRun{}
 	if b.State == ops.RunDone && how.kept != "" {
 		_ = os.Remove(how.kept) // it would only take up room

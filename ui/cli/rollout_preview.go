@@ -126,7 +126,8 @@ func (p *printer) impactCell(words string) string {
 // standings explain the states that are not plain.
 func (p *printer) standings(targets rollout.Targets, rows []rollout.Row) {
 	begun := seq.Filter(rows, func(r rollout.Row) bool {
-		return r.State != "" && r.State != rollout.Waiting && (r.State != rollout.Done || len(rows) == 1)
+		plain := r.State == "" || r.State == rollout.Waiting || r.State == rollout.Done && len(rows) > 1
+		return !plain && (!r.LeftOut || r.State != rollout.Unknown)
 	})
 	if len(begun) > 0 {
 		p.heading("Now")

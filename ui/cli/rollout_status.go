@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -55,7 +56,8 @@ func (a *app) status() *cobra.Command {
 		Long: `Show where each pool of a saved plan or rollout stands.
 
 A pool is waiting, running, paused, failed, stale or done. The states are read from Azure, so
-they are the same on every machine. The exit code is 0 whatever they are.`,
+they are the same on every machine. The exit code is 0 whatever they are, and 1 if a pool could
+not be read. That pool is then unknown.`,
 		Example: "  akspool status plan.json\n  akspool status plan.json -o json",
 		Args:    asInUse,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -64,7 +66,7 @@ they are the same on every machine. The exit code is 0 whatever they are.`,
 				return err
 			}
 			standings, err := e.Status(ctx, p.Members)
-			if err != nil {
+			if err != nil && !slices.ContainsFunc(standings, func(s rollout.Standing) bool { return s.State != rollout.Unknown }) {
 				return err
 			}
 			rows := seq.Map(standings, func(s rollout.Standing) rollout.Row { return rollout.Row{Standing: s} })
@@ -73,7 +75,7 @@ they are the same on every machine. The exit code is 0 whatever they are.`,
 			} else {
 				foldedTable(a.out, append(standingColumns(p.Targets()), column[rollout.Row]{"DETAIL", func(r rollout.Row) string { return r.Detail }}), rows)
 			}
-			return nil
+			return err
 		}),
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,7 +32,7 @@ func stages(t *testing.T, story func(*testing.T, *shell)) {
 
 func (sh *shell) path(name string) string { return filepath.Join(sh.home, name) }
 
-func (sh *shell) saves(line string) string {
+func (sh *shell) planned(line string) string {
 	sh.t.Helper()
 	sh.run(line + " --out " + sh.path("saved.json")).exits(0)
 	return sh.path("saved.json")
@@ -111,7 +112,7 @@ func TestAFoldedTableFitsAndLosesNothing(t *testing.T) {
 
 func TestBadRolloutFlagsAreRefusedBeforeAnyWrite(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.saves(tagAll)
+		file := sh.planned(tagAll)
 		apply, before := "apply "+file+" --yes ", sh.reads("saved.json").out
 		for line, want := range map[string]string{
 			"rollout":                                     "scale, autoscale, update, upgrade, rotate",
@@ -147,7 +148,7 @@ func TestBadRolloutFlagsAreRefusedBeforeAnyWrite(t *testing.T) {
 
 func TestApplyNeedsConsentAndTheNamesOfProtectedClusters(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.saves(tagAll)
+		file := sh.planned(tagAll)
 		apply := "apply " + file
 		sh.run(apply).exits(3).complains("no terminal")
 		sh.run(apply+" --dry-run --yes").exits(0).prints("STATE", "waiting")
@@ -171,7 +172,7 @@ func TestApplyNeedsConsentAndTheNamesOfProtectedClusters(t *testing.T) {
 
 func TestAWaveIsApprovedAtTheTerminalOrByAFlag(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.saves(tagAll + " --wave prod --approve-waves")
+		file := sh.planned(tagAll + " --wave prod --approve-waves")
 		sh.run("apply --yes -o json "+file).exits(4).complains("akspool apply "+file+" --approve 2").
 			events("0.event", `"plan"`, `#(event=="pool-done")#.[cluster,pool,wave]`, `[["dev","apps",1]]`, `#(event=="done")#`, "[]",
 				"@reverse.0.[event,pools.#.state]", `["paused",["done","waiting","waiting"]]`)
@@ -185,7 +186,7 @@ func TestAWaveIsApprovedAtTheTerminalOrByAFlag(t *testing.T) {
 
 func TestAStalePoolRefusesTheRolloutUnlessItIsLeftOut(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.saves(tagAll)
+		file := sh.planned(tagAll)
 		sh.run("scale prod apps --node-count 3 --yes").exits(0)
 		sh.ForgetRequests()
 		sh.run("apply "+file+" --yes -o json --report "+sh.path("report.md")).exits(3).complains(`count was "2" and is now "3"`, "--exclude prod/apps").
@@ -199,17 +200,38 @@ func TestAStalePoolRefusesTheRolloutUnlessItIsLeftOut(t *testing.T) {
 	})
 }
 
+func TestStatusShowsWhatItCouldReadAndFailsForTheRest(t *testing.T) {
+	stages(t, func(t *testing.T, sh *shell) {
+		file := sh.planned(tagAll)
+		sh.toAzure = forbidding{sh.Transport(), "/prod2"}
+		sh.run("status -o json "+file).exits(1).json("#.state", `["waiting","waiting","unknown"]`)
+		sh.run("apply --yes --only dev " + file).exits(0)
+	})
+}
+
+type forbidding struct {
+	http.RoundTripper
+	path string
+}
+
+func (f forbidding) RoundTrip(r *http.Request) (*http.Response, error) {
+	if strings.Contains(r.URL.Path, f.path) {
+		return &http.Response{StatusCode: http.StatusForbidden, Header: http.Header{}, Body: http.NoBody, Request: r}, nil
+	}
+	return f.RoundTripper.RoundTrip(r)
+}
+
 func TestASavedChangeLooksLikeTheChangeItself(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
 		kinds := func(r result) string { return gjson.Get(r.exits(0).out, `..#(event%"*e*")#.event`).Raw }
 		direct := sh.run("rotate dev apps --node-vm-size D4s_v5 --yes -o json")
-		saved := sh.run("apply --yes -o json " + sh.saves("rotate prod apps --node-vm-size D4s_v5"))
+		saved := sh.run("apply --yes -o json " + sh.planned("rotate prod apps --node-vm-size D4s_v5"))
 		if steps := func(r result) int { return strings.Count(kinds(r), `"step"`) }; steps(saved) == 0 || steps(saved) != steps(direct) {
 			t.Errorf("the saved change has the events %s, and the direct one %s", kinds(saved), kinds(direct))
 		}
 		saved.events("0.plan.request.kind", `"rotate"`, "@reverse.0.[event,impact.0.workload]", `["done","default/web"]`)
 
-		file := sh.saves("rotate prod2 apps --node-vm-size D4s_v5")
+		file := sh.planned("rotate prod2 apps --node-vm-size D4s_v5")
 		sh.keyboard = strings.NewReader("y\n")
 		sh.run("apply "+file).exits(3).prints("Rotate apps", "Cost in USD").complains("Type apps")
 		sh.interrupts("apply --yes "+file, "Create temporary").exits(4).complains("akspool rotation resume rg-prod/prod2 apps")
@@ -236,7 +258,7 @@ func TestTheSameCommandTakesUpAnUnsavedRollout(t *testing.T) {
 
 func TestAClosedPipePausesARollout(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.saves(rotateAll)
+		file := sh.planned(rotateAll)
 		apply := []string{"apply", file, "--yes"}
 		sh.runInto(t.Context(), &head{closed: true}, apply).exits(3).complains("could not be printed")
 		sh.AssertNoWrites()
@@ -248,7 +270,7 @@ func TestAClosedPipePausesARollout(t *testing.T) {
 
 func TestTheReportTellsWhatEachInvocationKnows(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.saves(rotateAll + " --tags note=<b>*x*|y --exclude prod2")
+		file := sh.planned(rotateAll + " --tags note=<b>*x*|y --exclude prod2")
 		apply := "apply " + file + " --yes --report " + sh.path("report.md")
 		sh.run(apply + " --only dev").exits(0)
 		sh.Cluster("dev").Apply(manifest.Deployment("cart", 2, manifest.CrashesOn("kubernetes.io/os=linux")))

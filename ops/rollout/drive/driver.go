@@ -244,7 +244,7 @@ func (d *driver) readAgain() error {
 	for _, i := range watched {
 		turns[i].Retry = turns[i].Retry && (err != nil || turns[i].State != rollout.Running) // somebody else has tried it again
 	}
-	if d.readAt = time.Now(); !errs.Is(err, errs.Transient) {
+	if d.readAt = time.Now(); !errs.Is(err, errs.Transient) || d.ctx.Err() != nil {
 		d.unread = time.Time{}
 		return err
 	}
