@@ -56,15 +56,17 @@ func (j judge) accepted(now ops.Pool) bool {
 		return j.hasOnlyNewNodes()
 	case j.was.State.Broken():
 		return !now.State.Broken()
+	case change.Kind == ops.Rotate && j.was.Count > 0:
+		return false // an ETag also moves with a rotation that is rolled back, and with an update of the cluster
 	}
 	return j.touched(now) && !now.State.Busy() && len(differences(j.was, now)) == 0
 }
 
 // untouched and touched say whether the pool has been written since the plan was made. Without ETags, neither holds.
-func (j judge) untouched(now ops.Pool) bool { return now.ETag != "" && now.ETag == j.Basis.ETag }
+func (j judge) untouched(now ops.Pool) bool { return now.ETag != "" && now.ETag == j.was.ETag }
 
 func (j judge) touched(now ops.Pool) bool {
-	return now.ETag != "" && j.Basis.ETag != "" && now.ETag != j.Basis.ETag
+	return now.ETag != "" && j.was.ETag != "" && now.ETag != j.was.ETag
 }
 
 // atTarget judges a pool that has been told all that the change asks for.
@@ -101,8 +103,8 @@ func (j judge) shortOfTarget(now ops.Pool) Course {
 		return j.is(Stale, "the operation has ended, and another is running")
 	case j.deletes() && j.hasOnlyNewNodes():
 		return j.is(Stale, "it has none of the nodes that it had, so it may be another pool of that name")
-	case change.Kind == ops.Rotate && !j.leavesTrace() && j.Basis.NewestNode.IsZero() && !j.touched(now) && now.Count > 0:
-		return j.is(Stale, "neither its nodes nor an ETag can show whether it has been rotated")
+	case change.Kind == ops.Rotate && !j.leavesTrace() && j.Basis.NewestNode.IsZero() && j.was.Count > 0:
+		return j.is(Stale, "it may have been rotated already, which only its nodes could show, and the plan was made without Kubernetes")
 	case now.State.Broken() && (!j.was.State.Broken() || j.touched(now)):
 		c = j.failed(now)
 	case len(changed) > 0:

@@ -57,7 +57,7 @@ var savings = []saving{
 	{name: "rotate to a new name", change: with(rotate, func(c *ops.Change) { c.NewName, c.Drain.Surge = "next", 1 })},
 	{name: "rotate and keep the temporary pool", change: with(rotate, func(c *ops.Change) { c.KeepTemp = true })},
 	{name: "rotate without a field", change: of(ops.Rotate)},
-	{name: "rotate without a field or a drain", change: with(of(ops.Rotate), noDrain)},
+	{name: "rotate without a drain", change: with(rotate, noDrain)},
 	{name: "rotate to smaller nodes", change: of(ops.Rotate, props.Set(props.VMSize, "Standard_D2s_v5"), props.Edit{Path: props.KubeletConfig.Path, JSON: `{"podMaxPids":99,"cpuManagerPolicy":"static"}`})},
 	{name: "resume", before: rotating, change: of(ops.Resume)},
 	{name: "roll back", before: rotating, change: of(ops.Rollback)},
@@ -167,8 +167,8 @@ func (c saving) undisturbed(t *testing.T) (end ending, writes int) {
 
 func TestTwoAppliesAtOnceMakeAChangeOfSeveralStepsOnce(t *testing.T) {
 	for _, c := range savings {
-		if c.nodes == 0 && !c.change.DrainFirst && c.change.Route != ops.AutoscalerOff && !c.change.Drain.None {
-			continue // the others have one write, or a Lease
+		if c.nodes == 0 && !c.change.DrainFirst && c.change.Route != ops.AutoscalerOff {
+			continue // test/rollout races the others
 		}
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

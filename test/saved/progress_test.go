@@ -169,7 +169,10 @@ func TestARequestThatIsNotAsShownIsRefused(t *testing.T) {
 		{saving{name: "another count", change: scale}, count, `count "7" instead of "4"`},
 		{saving{name: "another count of an autoscaled pool", pool: apps(scaling), change: with(scale, autoscalerOff)}, count, `count "7" instead of "4"`},
 		{saving{name: "another count for a failed pool", change: scale, pool: apps(estate.InState("Failed"))},
-			func(m *rollout.Member) { count(m); m.Basis.ETag = "old" }, `count "7" instead of "4"`},
+			func(m *rollout.Member) {
+				count(m)
+				m.Basis.Pool = m.Basis.Pool.With(props.Edit{Path: "eTag", JSON: `"old"`})
+			}, `count "7" instead of "4"`},
 		{saving{name: "one more field", change: rotate}, request(func(c *ops.Change) { c.Edits = append(c.Edits, label) }), "nodeLabels"},
 		{saving{name: "no drain", change: rotate}, request(noDrain), "different steps"},
 		{saving{name: "no drain, in the keys too", change: rotate}, func(m *rollout.Member) {

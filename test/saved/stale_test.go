@@ -117,6 +117,26 @@ func (s *story) forces(properties estate.Props) {
 	}
 }
 
+func TestARotationThatLeavesNoTraceIsNotGuessedAt(t *testing.T) {
+	saving{change: with(of(ops.Rotate), noDrain)}.tell(t, func(s *story, file rollout.Plan) {
+		s.applies(file)
+		s.refuses(file, "may have been rotated already")
+	})
+}
+
+func TestARotationToSmallerNodesEndsAtTheCountThatWasShown(t *testing.T) {
+	workers := func(replicas int) string {
+		return manifest.Deployment("workers", replicas, manifest.Requests("1", "1Gi"))
+	}
+	tell(t, estate.Of(workers(6), apps()), func(s *story) {
+		file := s.save(of(ops.Rotate, props.Set(props.VMSize, "Standard_D2s_v5")))
+		s.cluster.Apply(workers(2))
+		time.Sleep(time.Minute)
+		s.applies(file)
+		s.shows("apps", "count", "6")
+	})
+}
+
 func TestAPlanWithoutStepsNeverWrites(t *testing.T) {
 	tell(t, estate.Of(web, apps()), func(s *story) {
 		file := s.save(of(ops.Scale, props.Set(props.Count, 3)))
