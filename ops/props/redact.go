@@ -16,8 +16,7 @@ func (s Spec) Redacted() Spec {
 		return ""
 	}
 	kept := Spec("{}")
-	// The ETag is the only trace of a change that ends with the same values, such as a restart of the autoscaler.
-	for _, path := range []string{"provisioningState", "eTag", "virtualMachineNodesStatus"} {
+	for _, path := range []string{"provisioningState", "virtualMachineNodesStatus"} {
 		kept = kept.With(Edit{Path: path, JSON: s.At(path).Raw})
 	}
 	for _, f := range seq.Filter(Fields, s.Has) {
