@@ -45,6 +45,8 @@ type Board struct {
 	AwaitsApproval bool
 	// Unhealthy are the workloads that the health gate found.
 	Unhealthy []Unhealthy
+	// Asks are the consents that would pass the health gate, once it has stopped the rollout.
+	Asks ops.Consents
 
 	// The result, once State is not RunActive.
 	Outcome string

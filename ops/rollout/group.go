@@ -42,6 +42,7 @@ func (r Request) PlanGroup(g Group, set *facts.Set, planner Planner) []ops.Plan 
 func (r Request) changeOf(name string, set *facts.Set, named ops.Cluster) (ops.Change, error) {
 	change := r.Change
 	change.Cluster, change.Pool = set.Cluster.ID, name
+	change.Accept = change.Accept.With(r.Consents[Target{change.Cluster, name}]...)
 	pool, exists := set.Cluster.Pool(name)
 	if change.Kind != ops.Rotate || !exists || pool.Type == ops.VirtualMachines {
 		return change, nil // the plan says why such a pool cannot be rotated

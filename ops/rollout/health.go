@@ -47,9 +47,13 @@ func (u Unhealthy) String() string {
 	return fmt.Sprintf("%s in %s has %d of %s ready", u.Workload, u.Cluster.Name, u.Ready, txt.Plural(u.Replicas, "pod"))
 }
 
+// GateConsents pass the health gate in spite of these workloads.
+func GateConsents(unhealthy []Unhealthy) ops.Consents {
+	return ops.Consents{}.With(seq.Map(unhealthy, func(u Unhealthy) ops.Consent { return ops.CheckHealthGate.For(u.Workload) })...)
+}
+
 // GateError says which workloads have failed the health gate.
 func GateError(unhealthy []Unhealthy) *errs.Error {
-	consents := ops.Consents{}.With(seq.Map(unhealthy, func(u Unhealthy) ops.Consent { return ops.CheckHealthGate.For(u.Workload) })...)
 	return errs.Errorf(errs.Paused, "the health gate has failed: %s", txt.Enumerate(seq.Map(unhealthy, Unhealthy.String), mostNamed)).
-		WithFix("Repair the workload and apply the plan again, or go on in spite of it with %s.", consents.Flags())
+		WithFix("Repair the workload and apply the plan again, or go on in spite of it with %s.", GateConsents(unhealthy).Flags())
 }

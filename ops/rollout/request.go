@@ -32,6 +32,8 @@ type Request struct {
 	Pools  []Target
 	// Exclude leaves pools out, each as CLUSTER/POOL or as a whole CLUSTER.
 	Exclude []string
+	// Consents are for one pool each, beside those of Change, which cover a workload of that name in any cluster.
+	Consents map[Target]ops.Consents
 	// ToSeries gives each pool the size of this series that has the same vCPUs.
 	ToSeries string
 	// Waves are patterns of clusters. Those that match none form the last wave.
@@ -96,6 +98,9 @@ func (r Request) command(subscriptions []string) string {
 	add("subscription", subscriptions...)
 	add("exclude", r.Exclude...)
 	add("to-series", r.ToSeries)
+	for _, own := range r.Consents {
+		r.Change.Accept = r.Change.Accept.With(own...)
+	}
 	args = append(args, r.Change.Flags()...)
 	add("wave", r.Waves...)
 	s := r.Strategy

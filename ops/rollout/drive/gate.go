@@ -36,7 +36,7 @@ func (d *driver) look(clusters []ops.ClusterID) error {
 	}
 	_ = looking.Wait() // the errors are in failures
 	if unhealthy := slices.Concat(found...); len(unhealthy) > 0 {
-		d.update(func(b *rollout.Board) { b.Unhealthy = unhealthy })
+		d.update(func(b *rollout.Board) { b.Unhealthy, b.Asks = unhealthy, rollout.GateConsents(unhealthy) })
 		return rollout.GateError(unhealthy)
 	}
 	for i, id := range clusters {
@@ -48,6 +48,7 @@ func (d *driver) look(clusters []ops.ClusterID) error {
 			d.warned[id.Key()] = true
 			d.sayf(ops.EventWarning, "the health gate passes %s unseen, because its workloads cannot be read: %s", id.Name, err.Summary())
 		default:
+			d.update(func(b *rollout.Board) { b.Asks = ops.Consents{ops.CheckHealthGate.For(id.Name)} })
 			return errs.Errorf(errs.Paused, "the health gate cannot read the workloads of %s: %s", id.Name, err.Summary()).
 				WithFix("Apply the plan again when it can, or go on without them with %s.", ops.Consents{ops.CheckHealthGate.For(id.Name)}.Flags())
 		}
