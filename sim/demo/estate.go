@@ -28,7 +28,7 @@ const usualVersion = "1.36.0"
 var ubuntu2404 = e.Props{"osSKU": "Ubuntu2404"}
 
 // clusters lists the clusters, the main one first. Most have something for the audit to find, but shop-prod-eus and events-prod
-// are well kept.
+// are well kept. The pools that are still on Dv3 are for a rollout to move.
 func clusters() []e.Cluster {
 	return []e.Cluster{
 		{Subscription: production, Group: "rg-shop-prod", Name: MainCluster, Region: mainRegion, Version: "1.33.5", Properties: e.TakesWindows.With(e.LongTerm), Pools: []e.Props{
@@ -64,12 +64,12 @@ func clusters() []e.Cluster {
 
 		{Subscription: development, Group: "rg-shop-staging", Name: "shop-staging", Region: mainRegion, Version: arm.NewestVersion(), Pools: []e.Props{
 			e.Pool("system", "D2s_v5", 1, e.System, e.AddOnsOnly, e.Zonal),
-			e.Pool("apps", "D4s_v5", 3, e.Zonal, e.Autoscaled(1, 5), hosts("apps")),
+			e.Pool("apps", "D4s_v3", 3, e.Zonal, e.Autoscaled(1, 5), hosts("apps")),
 		}, Objects: addOns() + shop(2)},
 
 		{Subscription: development, Group: "rg-ci", Name: "ci-runners", Region: "northeurope", Version: usualVersion, Pools: []e.Props{
 			e.Pool("system", "D2s_v5", 2, e.System, e.AddOnsOnly, e.Zonal),
-			e.Pool("builds", "D4s_v5", 4, e.Zonal, e.Autoscaled(1, 12), imageAged(130), hosts("builds")),
+			e.Pool("builds", "D4s_v3", 4, e.Zonal, e.Autoscaled(1, 12), imageAged(130), hosts("builds")),
 			e.MixedPool("tools", hosts("tools")),
 		}, Objects: addOns() + surge("ci/runner", "builds", 12, "21,30,18,6,3,3,12 every 5m") + service("ci/registry-cache", "tools", 2, "500m", "2Gi")},
 
@@ -81,7 +81,7 @@ func clusters() []e.Cluster {
 		{Subscription: analytics, Group: "rg-ml", Name: "ml-training", Region: "eastus", Version: usualVersion, Properties: e.EntraID, Pools: []e.Props{
 			e.Pool("system", "D4s_v5", 2, e.System, e.AddOnsOnly, e.Zonal),
 			e.Pool("notebooks", "E8s_v5", 2, e.Zonal, e.Autoscaled(2, 6), hosts("notebooks")),
-			e.Pool("etl", "D8s_v5", 2, e.Zonal, hosts("etl")),
+			e.Pool("etl", "D8s_v3", 2, e.Zonal, hosts("etl")),
 			e.Pool("a100", "NC24ads_A100_v4", 2, e.Zonal, e.Autoscaled(0, 6), hosts("gpu"), e.Tainted("sku=gpu:NoSchedule")),
 		}, Objects: addOns() + service("ml/notebook", "notebooks", 5, "2", "12Gi") + training()},
 
