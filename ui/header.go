@@ -1,10 +1,13 @@
 package ui
 
 import (
+	"slices"
 	"time"
 
 	"akspool/ops/engine"
+	"akspool/ops/rollout"
 	"akspool/ops/txt"
+	"akspool/ui/progress"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -14,7 +17,7 @@ import (
 const staleAge = 3 * time.Minute
 
 func (m *Model) header() widget.Line {
-	status := widget.Join(widget.Space(2), m.operations().OnClick(func() { m.doNamed("operations") }), m.age(), m.badges())
+	status := widget.Join(widget.Space(2), m.marks(), m.operations().OnClick(func() { m.doNamed("operations") }), m.age(), m.badges())
 	name := widget.Line{widget.Space(1), widget.S(theme.BadgeAccent, " akspool "), widget.Space(1)}
 	crumbs := m.breadcrumb(m.width - name.Width() - status.Width() - 3)
 	return widget.Spread(widget.Concat(name, crumbs), status, m.width-1)
@@ -53,17 +56,35 @@ func (m *Model) badges() widget.Line {
 	return widget.Join(widget.Space(1), access, demo)
 }
 
-func (m *Model) operations() widget.Line {
-	active := m.activeRuns()
-	switch {
-	case len(active) == 0:
+// marks are counted on every list, as they outlast the one in which they were made.
+func (m *Model) marks() widget.Line {
+	if len(m.ctx.Marks) == 0 || !m.browsing() {
 		return nil
-	case len(active) == 1 && m.width >= 120:
-		run := active[0]
-		return widget.Concat(widget.Line{widget.F(theme.Spinning, "%s %s %s ", theme.Working, run.Plan.Change.Kind, run.Plan.Change.Pool)},
-			widget.Bar(theme.Busy, run.Fraction, 10), widget.Line{widget.F(theme.Busy, " %d%%", int(run.Fraction*100))})
 	}
-	return widget.Line{widget.F(theme.Spinning, "%s %d running", theme.Working, len(active))}
+	return widget.Line{widget.F(theme.Accent|theme.Bold, "%s %s marked", theme.Done, txt.Plural(m.ctx.Marks.Count(), "pool"))}
+}
+
+func (m *Model) operations() widget.Line {
+	runs, rollouts := m.activeRuns(), m.activeRollouts()
+	measured := func(name string, fraction float64) widget.Line {
+		line := widget.Text(theme.Spinning, theme.Working+" "+name)
+		if m.width >= 120 {
+			line = widget.Concat(line, widget.Bar(theme.Busy, fraction, 10).Indent(1))
+		}
+		return append(line, widget.F(theme.Busy, " %d%%", int(fraction*100)))
+	}
+	switch running := len(runs) + len(rollouts); {
+	case running == 0:
+		return nil
+	case slices.ContainsFunc(rollouts, func(b rollout.Board) bool { return b.AwaitsApproval }):
+		return widget.Text(theme.Warn, theme.Alert+" approval needed")
+	case running == 1 && len(rollouts) == 1:
+		return measured("rollout", progress.Share(rollouts[0]))
+	case running == 1 && m.width >= 120:
+		return measured(string(runs[0].Plan.Change.Kind)+" "+runs[0].Plan.Change.Pool, runs[0].Fraction)
+	default:
+		return widget.Line{widget.F(theme.Spinning, "%s %d running", theme.Working, running)}
+	}
 }
 
 // readAt is when the oldest of what is on screen was read from Azure.

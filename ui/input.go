@@ -8,11 +8,11 @@ import (
 	"akspool/ops/engine"
 	"akspool/ops/seq"
 	"akspool/ui/audit"
-	"akspool/ui/change"
 	"akspool/ui/help"
 	"akspool/ui/history"
 	"akspool/ui/palette"
 	"akspool/ui/progress"
+	"akspool/ui/rollout"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/why"
@@ -32,8 +32,12 @@ func init() {
 			When: noDialog, Run: func(m *Model) { m.openOnce(why.OpenFleet) }},
 		action{Name: "audit", Keys: []string{"!"}, Help: "List what should be changed in the open cluster, or else in all clusters.",
 			When: noDialog, Run: func(m *Model) { m.openOnce(func(ctx *screen.Context) { audit.Open(ctx, m.focus) }) }},
-		action{Name: "operations", Keys: []string{"o"}, Help: "List the operations that you have started since akspool opened.",
-			When: noDialog, Run: func(m *Model) { m.openOnce(progress.List) }},
+		action{Name: "operations", Keys: []string{"o"}, Help: "List the operations and rollouts that you have started since akspool opened.",
+			When: noDialog, Run: func(m *Model) { m.openOnce(func(ctx *screen.Context) { progress.List(ctx, rollout.OpenBoard) }) }},
+		action{Name: "board", Keys: []string{"ctrl+g"}, Help: "Show the board of the latest rollout.",
+			When: func(m *Model) bool { return noDialog(m) && len(m.rollouts) > 0 }, Run: func(m *Model) { rollout.OpenBoard(m.ctx, m.rollouts[len(m.rollouts)-1].ID) }},
+		action{Name: "open-plan", Keys: []string{"ctrl+o"}, Help: "Open a saved plan or rollout, to see the status of its pools and to apply it.",
+			When: noDialog, Run: func(m *Model) { rollout.OpenFile(m.ctx) }},
 		action{Name: "history", Keys: []string{"H"}, Help: "List the operations started on this computer.",
 			When: noDialog, Run: func(m *Model) { m.openOnce(history.Open) }},
 		action{Name: "incidents", Keys: []string{"I"}, Label: "incidents", Help: "Restart the demo with an incident for you to solve.",
@@ -118,7 +122,7 @@ func (m *Model) do(a screen.Bound) {
 
 // withoutKey is an action as a click or the palette finds it. Only a key may start a run.
 func (m *Model) withoutKey(a screen.Bound) screen.Bound {
-	if a.Writes && a.Refusal == "" && change.Applies(m.ctx.Top()) {
+	if a.Writes && a.Refusal == "" && m.ctx.Top().Applies() {
 		a.Refusal = "Only a key applies a plan. Press " + m.ctx.KeyOf(a.Name) + " while the plan is on the screen."
 	}
 	return a

@@ -14,6 +14,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/rollout"
 	"akspool/ops/seq"
 	"akspool/ui/browse"
 	"akspool/ui/change"
@@ -32,7 +33,8 @@ type Model struct {
 	clock     *time.Timer
 	focus     ops.ClusterID
 	shown     screen.Screen   // the top screen, as of the last frame
-	announced map[string]bool // the runs whose end has been told
+	rollouts  []rollout.Board // as of the last snapshot
+	announced map[string]bool // the runs and rollouts whose end has been told
 
 	width, height int
 	dark          bool
@@ -129,7 +131,9 @@ func (m *Model) route(msg tea.Msg) bool {
 	case *ops.Snapshot:
 		m.ctx.Command(m.listen)
 		m.ctx.Snapshot, m.shown = msg, nil
-		m.announceRuns()
+		m.ctx.Marks.Follow(msg.Fleet)
+		m.rollouts = m.ctx.Engine.Rollouts()
+		m.announce()
 	case tick:
 		m.ctx.Command(m.listen)
 	case spinner.TickMsg:
@@ -172,7 +176,7 @@ func (m *Model) syncTopScreen() {
 	}
 	var focus ops.ClusterID
 	for _, s := range m.ctx.Stack() {
-		if id := s.Cluster(); !id.IsZero() {
+		if id := s.Cluster(); !id.IsZero() || s.SpansClusters() {
 			focus = id
 		}
 	}
@@ -184,29 +188,12 @@ func (m *Model) syncTopScreen() {
 
 func (m *Model) browsing() bool { return browse.Shows(m.ctx.Top()) }
 
-func (m *Model) activeRuns() []ops.Run {
-	return seq.Filter(m.ctx.Snapshot.Runs, func(r ops.Run) bool { return r.State == ops.RunActive })
-}
-
-// announceRuns shows a toast for a run that ended while the operator was browsing.
-func (m *Model) announceRuns() {
-	for _, run := range m.ctx.Snapshot.Runs {
-		if run.State == ops.RunActive || m.announced[run.ID] {
-			continue
-		}
-		if m.announced[run.ID] = true; m.browsing() {
-			mark, word := theme.OfResult(run)
-			m.ctx.Toast(mark.Style, run.Plan.Title+": "+word+". Press "+m.ctx.KeyOf("operations")+" for details.")
-		}
-	}
-}
-
 func (m *Model) untilNextTick() time.Duration {
 	wait := screen.AgeStep
 	if at := m.readAt(); !at.IsZero() {
 		wait -= time.Since(at) % screen.AgeStep
 	}
-	if len(m.activeRuns()) > 0 {
+	if m.running() > 0 {
 		wait = min(wait, time.Second)
 	}
 	if toast, showing := m.ctx.Toasting(); showing {

@@ -14,7 +14,7 @@ import (
 
 // quit asks first if operations are running. Asking twice is a yes.
 func (m *Model) quit() {
-	if _, asking := m.ctx.Top().(*quitDialog); asking || len(m.activeRuns()) == 0 {
+	if _, asking := m.ctx.Top().(*quitDialog); asking || m.running() == 0 {
 		m.ctx.Command(tea.Quit)
 		return
 	}
@@ -39,14 +39,21 @@ func (d *quitDialog) Actions() []screen.Bound { return quitKeys.Bind(d) }
 
 func (d *quitDialog) View(width, height int) []widget.Line {
 	width = min(width-4, 84)
-	active, body := d.m.activeRuns(), []widget.Line{nil}
-	for _, run := range active {
-		body = append(body, widget.Hang(widget.Text(theme.Spinning, theme.Working+" "), theme.Bold, run.Plan.Title, width-4)...)
-		body = append(body, widget.Indent(2, afterQuit(run, width-6))...)
-		body = append(body, nil)
+	body := []widget.Line{nil}
+	add := func(title string, fate []widget.Line) {
+		body = slices.Concat(body, widget.Hang(widget.Text(theme.Spinning, theme.Working+" "), theme.Bold, title, width-4), widget.Indent(2, fate), []widget.Line{nil})
 	}
-	title := "Quit with " + txt.Plural(len(active), "operation") + " running?"
-	if len(active) == 0 {
+	for _, b := range d.m.activeRollouts() {
+		var facts widget.Facts
+		facts.Add("Pauses", "Nothing new starts, and the running pools stop at their next safe step.")
+		facts.Add("To go on", "Apply its plan file again. If there is none, press "+d.m.ctx.KeyOf("save")+" on the rollout's board to save one first.")
+		add(b.Plan.Title, facts.Lines(width-6))
+	}
+	for _, run := range d.m.activeRuns() {
+		add(run.Plan.Title, afterQuit(run, width-6))
+	}
+	title := "Quit with " + txt.Plural(d.m.running(), "operation") + " running?"
+	if d.m.running() == 0 {
 		title, body = "Quit?", []widget.Line{nil, widget.Text(theme.Plain, "All operations have ended."), nil}
 	}
 	if room := height - 3; len(body) > room {

@@ -105,7 +105,7 @@ func (s *pools) Actions() []screen.Bound {
 	} else if othersWork(s.ctx, s.selected()).Runner.Live() {
 		unlabel(own, "resume", "rollback")
 	}
-	return s.list.Actions(own, poolAuditKeys.Bind(s), poolCostKeys.Bind(s), poolCapacityKeys.Bind(s), moreKeys.Bind(s))
+	return s.list.Actions(s.underMarks(slices.Concat(own, poolAuditKeys.Bind(s), poolCostKeys.Bind(s), poolCapacityKeys.Bind(s), moreKeys.Bind(s))))
 }
 
 func unlabel(actions []screen.Bound, names ...string) []screen.Bound {
@@ -141,6 +141,10 @@ func (s *pools) open() {
 }
 
 func (s *pools) offerMore() {
+	if s.hasMarks() {
+		s.offerRollout()
+		return
+	}
 	items := moreKeys.Bind(s)
 	for i := range items {
 		items[i].Label = items[i].Name

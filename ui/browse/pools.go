@@ -26,6 +26,7 @@ func newPools(ctx *screen.Context, cluster *ops.Cluster, seeking bool) *pools {
 	s := &pools{seeking: seeking}
 	s.init(ctx, cluster)
 	s.list.Columns, s.list.Open = poolColumns(ctx, s), s.open
+	s.list.Columns[0].Cell = withMark(ctx, s.list.Columns[0].Cell)
 	s.load()
 	ctx.Push(s)
 	return s
@@ -101,6 +102,7 @@ func (s *pools) seekTrouble() {
 func (s *pools) View(width, height int) []widget.Line {
 	s.bar = choose(width >= 150, 6, 0)
 	if s.cluster == nil {
+		s.list.Columns[0].Min = leastClusterWidth + choose(s.hasMarks(), 2, 0)
 		return s.view(s.filterBanner(width), widget.Join(widget.Dot, count(len(s.list.All()), "pool"), count(len(s.fleet.Clusters), "cluster")), s.pane, width, height)
 	}
 	c, summary := s.cluster, s.summary

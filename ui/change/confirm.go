@@ -1,60 +1,98 @@
 package change
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"akspool/ops"
-	"akspool/ops/seq"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
-// confirmation has the operator type a name before a plan is applied.
+// Question is what the operator has to confirm.
+type Question struct {
+	Verb  string // for the footer
+	About func(width int) []widget.Line
+	// Names are typed one after another. Without any, a key is enough.
+	Names []string
+	Then  func()
+}
+
+func Confirm(ctx *screen.Context, q Question) {
+	ctx.Push(&confirmation{Question: q, ctx: ctx, input: widget.NewInput("")})
+}
+
 type confirmation struct {
 	screen.Base
-	review *review
+	ctx *screen.Context
+	Question
+	typed  int // of the names
 	input  *widget.Input
+	scroll widget.Scroll
 }
 
 var confirmKeys = screen.Declare("Confirmation",
 	screen.Action[*confirmation]{Name: "confirm", Keys: []string{"enter"}, Label: "apply", Help: "Apply the plan, once the name is typed.",
-		Writes: true, Refusal: (*confirmation).whyNot, Run: func(c *confirmation) {
-			c.review.ctx.Close(c)
-			c.review.apply(strings.TrimSpace(c.input.Value()))
-		}},
+		Writes: true, Refusal: (*confirmation).whyNot, Run: (*confirmation).next},
 )
 
-func (c *confirmation) Title() string           { return "confirm" }
-func (c *confirmation) Actions() []screen.Bound { return confirmKeys.Bind(c) }
-func (c *confirmation) Typing() bool            { return true }
-func (c *confirmation) Floats() bool            { return true }
-func (c *confirmation) Update(msg tea.Msg)      { c.input.Update(msg) }
+func (c *confirmation) Title() string      { return "confirm" }
+func (c *confirmation) Typing() bool       { return true }
+func (c *confirmation) Floats() bool       { return true }
+func (c *confirmation) Applies() bool      { return true }
+func (c *confirmation) Update(msg tea.Msg) { c.input.Update(msg) }
+
+func (c *confirmation) Actions() []screen.Bound {
+	actions := confirmKeys.Bind(c)
+	if actions[0].Label = c.Verb; c.typed+1 < len(c.Names) {
+		actions[0].Label = "next name"
+	}
+	return append(actions, screen.MovementWhileTyping(&c.scroll)...)
+}
 
 func (c *confirmation) whyNot() string {
-	if name := c.review.plan.TypeToConfirm; !strings.EqualFold(strings.TrimSpace(c.input.Value()), name) {
-		return "Type " + name + " to confirm."
+	if len(c.Names) > 0 && !strings.EqualFold(strings.TrimSpace(c.input.Value()), c.Names[c.typed]) {
+		return "Type " + c.Names[c.typed] + " to confirm."
 	}
 	return ""
 }
 
-func (c *confirmation) View(width, _ int) []widget.Line {
-	width = min(width-2, 76)
-	inner, plan := width-4, c.review.plan
-	body := append(widget.Wrap(theme.Bold, plan.Title, inner), c.review.target(inner), nil)
-	deletions := seq.Filter(plan.Steps, func(step ops.Step) bool { return step.Kind == ops.DeletePool })
-	deleted := seq.Distinct(seq.Map(deletions, func(step ops.Step) string { return step.Pool }))
-	if len(deleted) > 0 {
-		body = append(body, widget.Note(theme.Bad, theme.Alert, "This deletes the nodes of "+strings.Join(deleted, " and ")+".", inner)...)
+func (c *confirmation) next() {
+	if c.typed+1 < len(c.Names) {
+		c.typed++
+		c.input.SetValue("")
+		return
 	}
-	mark := widget.Text(theme.Accent, "› ")
+	c.ctx.Close(c)
+	c.Then()
+}
+
+func (c *confirmation) View(width, height int) []widget.Line {
+	width = min(width-2, 76)
+	about, prompt := c.About(width-4), c.prompt(width-4)
+	body := slices.Concat(c.scroll.View(about, width-4, min(len(about), height-2-len(prompt))), prompt)
+	return widget.Panel(theme.Bad, widget.Text(theme.Bad|theme.Bold, "Confirm"), body, width, len(body)+2)
+}
+
+func (c *confirmation) prompt(width int) []widget.Line {
+	order := func(verb, what string) widget.Line {
+		return widget.Line{widget.S(theme.Plain, verb+" "), widget.S(theme.Bold, what), widget.S(theme.Plain, " to confirm.")}
+	}
+	if len(c.Names) == 0 {
+		return []widget.Line{order("Press", c.ctx.KeyOf("confirm"))}
+	}
+	name := c.Names[c.typed]
+	if strings.Contains(name, " ") {
+		name = `"` + name + `"`
+	}
+	mark, ask := widget.Text(theme.Accent, "› "), order("Type", name)
 	if c.whyNot() == "" {
 		mark = widget.Text(theme.Good, theme.Done+" ")
 	}
-	body = append(body,
-		widget.Line{widget.S(theme.Plain, "Type "), widget.S(theme.Bold, plan.TypeToConfirm), widget.S(theme.Plain, " to confirm.")},
-		widget.Concat(mark, c.input.View(inner-2, true)).Fit(inner).With(theme.Selected))
-	return widget.Panel(theme.Bad, widget.Text(theme.Bad|theme.Bold, "Confirm"), body, width, len(body)+2)
+	if len(c.Names) > 1 {
+		ask = widget.Spread(ask, widget.Line{widget.F(theme.Muted, "%d of %d", c.typed+1, len(c.Names))}, width)
+	}
+	return []widget.Line{ask, widget.Concat(mark, c.input.View(width-2, true)).Fit(width).With(theme.Selected)}
 }

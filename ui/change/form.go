@@ -22,7 +22,8 @@ type form struct {
 	op      *plan.Operation
 	seed    ops.Change
 	cluster ops.Cluster
-	pool    ops.Pool // zero for a new pool
+	pool    ops.Pool   // zero for a new pool
+	many    *manyPools // nil unless the change is rolled out
 	sizes   catalogue
 	// unreachable is set once the cluster's Kubernetes has failed to answer.
 	unreachable bool
@@ -67,7 +68,8 @@ var formKeys = screen.Declare("Forms",
 
 func (f *form) Title() string           { return strings.ToLower(strings.Fields(f.verb())[0]) }
 func (f *form) Actions() []screen.Bound { return formKeys.Bind(f) }
-func (f *form) Cluster() ops.ClusterID  { return f.cluster.ID }
+func (f *form) Cluster() ops.ClusterID  { return f.seed.Cluster }
+func (f *form) SpansClusters() bool     { return f.many != nil }
 func (f *form) Typing() bool            { return true }
 func (f *form) Floats() bool            { return true }
 
@@ -212,7 +214,9 @@ func (f *form) validate() {
 	if f.problem == nil && len(f.op.OneOf) > 0 && !slices.ContainsFunc(f.op.OneOf, f.change.Has) {
 		f.problem = missing("Change a value first.")
 	}
-	if f.problem == nil {
+	if f.problem == nil && f.many != nil {
+		f.problem = f.many.asked(f.change).Validate()
+	} else if f.problem == nil {
 		f.problem = f.ctx.Engine.Validate(f.change, f.cluster)
 	}
 	if f.validated != nil {
@@ -227,6 +231,10 @@ func isMissing(err error) bool {
 
 // review opens the plan, or goes to the row that stands in its way.
 func (f *form) review() {
+	if f.problem == nil && f.many != nil {
+		f.many.preview(f.many.asked(f.change))
+		return
+	}
 	if f.problem == nil {
 		Review(f.ctx, f.change)
 		return

@@ -35,7 +35,7 @@ func (f *form) costRule(width int) []widget.Line {
 
 func (f *form) costParts() []widget.Line {
 	// A missing value may be the count, but a new pool has a cost before it has a name.
-	if f.outcome == nil || f.problem != nil && !isMissing(f.problem) {
+	if f.outcome == nil || f.many != nil || f.problem != nil && !isMissing(f.problem) {
 		return nil
 	}
 	after, prices := f.outcome(), f.prices()

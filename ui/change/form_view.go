@@ -35,6 +35,9 @@ func (f *form) View(width, height int) []widget.Line {
 }
 
 func (f *form) heading() widget.Line {
+	if m := f.many; m != nil {
+		return widget.Line{widget.S(theme.Accent|theme.Bold, f.verb()+" "), widget.S(theme.Bold, screen.Extent(len(m.pools), len(m.clusters)))}
+	}
 	name := cmp.Or(f.change.Pool, "a pool")
 	if f.op.Target == plan.Snapshot {
 		name = path.Base(f.seed.Snapshot)
@@ -49,6 +52,9 @@ func (f *form) heading() widget.Line {
 
 // subject is what the pool, or for a new one the cluster, is now.
 func (f *form) subject() widget.Line {
+	if f.many != nil {
+		return f.many.subject()
+	}
 	if f.op.Target == plan.Snapshot {
 		return widget.Text(theme.Muted, "Pool snapshot "+f.seed.Snapshot)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -12,6 +13,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/plan"
 	"akspool/ops/rollout"
+	"akspool/ops/seq"
 	"akspool/ui/impact"
 	"akspool/ui/progress"
 	"akspool/ui/screen"
@@ -32,6 +34,9 @@ type review struct {
 	stale    bool        // it replaced one that the operator had confirmed
 	failure  *errs.Error // why there is no plan
 	refused  *errs.Error // why it was not started
+
+	member    bool               // of a rollout
+	consented func(ops.Consents) // tells the rollout; nil if its plan is fixed
 
 	selected    string // the id of a choice; none at first, so that a stray enter consents to nothing
 	showsPassed bool
@@ -69,9 +74,14 @@ var reviewKeys = screen.Declare("Plan",
 
 func (r *review) Cluster() ops.ClusterID { return r.change.Cluster }
 
+func (r *review) Applies() bool { return true }
+
 func (r *review) Title() string {
 	if _, offered := r.below().(*review); offered {
 		return "alternative"
+	}
+	if r.member {
+		return r.change.Pool
 	}
 	return "plan"
 }
@@ -97,11 +107,11 @@ func (r *review) edit() {
 }
 
 func (r *review) Actions() []screen.Bound {
-	return slices.Concat(reviewKeys.Bind(r), screen.Movement.Bind(&r.scroll))
+	return slices.Concat(r.ownActions(), screen.Movement.Bind(&r.scroll))
 }
 
 func (r *review) Update(msg tea.Msg) {
-	if key, pressed := msg.(tea.KeyPressMsg); pressed && key.Code == tea.KeyEnter && r.whyNot() == "" {
+	if key, pressed := msg.(tea.KeyPressMsg); pressed && key.Code == tea.KeyEnter && !r.member && r.whyNot() == "" {
 		r.ctx.Toast(theme.Accent, "Press "+r.ctx.KeyOf("apply")+" to apply the plan.")
 	}
 }
@@ -117,7 +127,9 @@ func (r *review) load(change ops.Change) {
 // consent plans again with other consents. An interim plan would take away the findings that are being worked through.
 func (r *review) consent(consents ops.Consents) {
 	change := r.change
-	change.Accept = consents
+	if change.Accept = consents; r.member {
+		r.consented(consents)
+	}
 	r.replan(change, false)
 }
 
@@ -177,7 +189,18 @@ func (r *review) confirm() {
 		r.apply("")
 		return
 	}
-	r.ctx.Push(&confirmation{review: r, input: widget.NewInput("")})
+	name := r.plan.TypeToConfirm
+	Confirm(r.ctx, Question{Verb: "apply", About: r.stakes, Names: []string{name}, Then: func() { r.apply(name) }})
+}
+
+// stakes are what the operator reads before typing a name.
+func (r *review) stakes(width int) []widget.Line {
+	lines := append(widget.Wrap(theme.Bold, r.plan.Title, width), r.target(width), nil)
+	deletions := seq.Filter(r.plan.Steps, func(step ops.Step) bool { return step.Kind == ops.DeletePool })
+	if deleted := seq.Distinct(seq.Map(deletions, func(step ops.Step) string { return step.Pool })); len(deleted) > 0 {
+		lines = append(lines, widget.Note(theme.Bad, theme.Alert, "This deletes the nodes of "+strings.Join(deleted, " and ")+".", width)...)
+	}
+	return lines
 }
 
 func (r *review) apply(typedName string) {
@@ -190,22 +213,22 @@ func (r *review) apply(typedName string) {
 			if stale, is := errors.AsType[*approval.Stale](err); is {
 				r.plan, r.stale, r.scroll = &stale.Fresh, true, widget.Scroll{}
 			} else if r.refused = errs.From(err); err == nil {
-				r.leave()
+				Leave(r.ctx, r)
 				progress.Open(r.ctx, id)
 			}
 		})
 	})
 }
 
-// leave closes the plan with whatever lies above it, and the forms and plans that led to it.
-func (r *review) leave() {
-	for slices.Contains(r.ctx.Stack()[1:], screen.Screen(r)) {
-		r.ctx.Pop()
+// Leave closes a plan with whatever lies above it, and the forms and plans that led to it.
+func Leave(ctx *screen.Context, plan screen.Screen) {
+	for slices.Contains(ctx.Stack()[1:], plan) {
+		ctx.Pop()
 	}
-	for len(r.ctx.Stack()) > 1 {
-		switch r.ctx.Top().(type) {
+	for len(ctx.Stack()) > 1 {
+		switch ctx.Top().(type) {
 		case *form, *review:
-			r.ctx.Pop()
+			ctx.Pop()
 		default:
 			return
 		}

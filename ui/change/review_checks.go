@@ -13,7 +13,8 @@ import (
 	"akspool/ui/widget"
 )
 
-var severityMarks = map[ops.Severity]theme.Mark{
+// SeverityMarks are for the findings of checks.
+var SeverityMarks = map[ops.Severity]theme.Mark{
 	ops.Blocker: {Symbol: theme.Cross, Style: theme.Bad},
 	ops.Warning: {Symbol: theme.Alert, Style: theme.Warn},
 	ops.Unknown: {Symbol: theme.UnknownSym, Style: theme.Muted},
@@ -56,7 +57,7 @@ func (r *review) checks(width int) []widget.Line {
 }
 
 func (r *review) findingLines(f ops.Finding, width int) []widget.Line {
-	mark, grade := severityMarks[f.Severity], screen.Grade(f)
+	mark, grade := SeverityMarks[f.Severity], screen.Grade(f)
 	lines := widget.Note(mark.Style|theme.Bold, mark.Symbol, string(f.Check), width-len(grade)-1)
 	lines[len(lines)-1] = append(lines[len(lines)-1], widget.S(mark.Style, " "+grade))
 	lines = append(lines, widget.Paragraph(theme.Plain, phrase(r.ctx.Reword(screen.Abridged(f))), width)...)

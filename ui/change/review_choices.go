@@ -42,7 +42,7 @@ func (r *review) topics() []topic {
 	}
 	var topics []topic
 	for _, f := range screen.Folded(r.findings()) {
-		offers := offerChoices(fmt.Sprint(f.Check, f.Message), f.Offers)
+		offers := offerChoices(fmt.Sprint(f.Check, f.Message), r.offers(f.Offers))
 		topics = append(topics, topic{f, slices.Concat(offers, boxes(f.Accept.With(r.answers(f)...)), boxes(f.Instead))})
 	}
 	if others := boxes(r.change.Accept); len(others) > 0 && r.plan != nil {
@@ -93,7 +93,7 @@ func (r *review) findings() []ops.Finding {
 }
 
 func (r *review) choices() []choice {
-	if r.plan == nil || r.starting {
+	if r.plan == nil || r.starting || r.frozen() {
 		return nil
 	}
 	return append(slices.Concat(seq.Map(r.topics(), func(t topic) []choice { return t.choices })...), r.furtherOffers()...)
@@ -101,7 +101,7 @@ func (r *review) choices() []choice {
 
 // furtherOffers are those of the plan that have no key of their own.
 func (r *review) furtherOffers() []choice {
-	return offerChoices("", r.plan.Offers[min(1, len(r.plan.Offers)):])
+	return offerChoices("", r.offers(r.plan.Offers[min(1, len(r.plan.Offers)):]))
 }
 
 func (r *review) hasChoices() bool { return len(r.choices()) > 0 }
@@ -146,11 +146,11 @@ func (r *review) click(c choice) {
 }
 
 func (r *review) asksConsent() bool {
-	return r.plan != nil && !r.starting && len(r.plan.MissingConsents()) > 0
+	return r.plan != nil && !r.starting && !r.frozen() && len(r.plan.MissingConsents()) > 0
 }
 
 func (r *review) hasOffer() bool {
-	return r.plan != nil && !r.checking && !r.starting && len(r.plan.Offers) > 0
+	return r.plan != nil && !r.checking && !r.starting && len(r.offers(r.plan.Offers)) > 0
 }
 
 // choiceLines wrap a label, as the end of a name or the second of two estimates is what tells it from another.

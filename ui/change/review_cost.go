@@ -30,7 +30,13 @@ func (r *review) costSummary(width, height int) []widget.Line {
 		return []widget.Line{widget.Text(theme.Muted, "Cost …")}
 	case !c.From.Known && !c.To.Known && r.pricedSince():
 		return []widget.Line{widget.Text(theme.Muted, "Cost "+cost.Unknown+". The prices have arrived since: press "+r.ctx.KeyOf("refresh")+".")}
-	case !c.From.Known && !c.To.Known:
+	}
+	return widget.Flow(width, 2, CostParts(c)...)
+}
+
+// CostParts say what a plan does to the bill, the most important first.
+func CostParts(c ops.Cost) []widget.Line {
+	if !c.From.Known && !c.To.Known {
 		return []widget.Line{widget.Text(theme.Muted, "Cost "+cost.Unknown)}
 	}
 	line := widget.Text(theme.Muted, "VMs ")
@@ -42,8 +48,8 @@ func (r *review) costSummary(width, height int) []widget.Line {
 	if c.OneOff.Amount > 0 {
 		once = widget.Line{widget.S(theme.Muted, "overlap "), widget.S(theme.Plain, cost.Format(c.OneOff, c.Currency)), widget.S(theme.Muted, " once")}
 	}
-	return widget.Flow(width, 2, withDifference(line, c.To.Minus(c.From), c.Currency), autoscaled(c.After, c.Currency), once,
-		widget.Text(theme.Muted, cost.Basis(c.PriceTerms)))
+	return []widget.Line{withDifference(line, c.To.Minus(c.From), c.Currency), autoscaled(c.After, c.Currency), once,
+		widget.Text(theme.Muted, cost.Basis(c.PriceTerms))}
 }
 
 // pricedSince reports whether a plan that was made now would have the pool's price.

@@ -107,6 +107,8 @@ func (r *review) advice(width int) []widget.Line {
 		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Press "+r.ctx.KeyOf("next")+" to select an alternative.")...)
 	case blocked:
 		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Nothing can be written.")...)
+	case r.member:
+		return say(theme.Idle, theme.Muted, "This plan is applied with its rollout. Press "+r.ctx.KeyOf("back")+" to return to that.")
 	case r.hasSteps() && r.readOnly():
 		return append(lines, say(theme.Halted, theme.Warn, "This cluster is read-only. The plan can be saved or copied, but not applied.")...)
 	}

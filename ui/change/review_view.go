@@ -118,7 +118,7 @@ func (r *review) tally() widget.Line {
 			text = fmt.Sprint(n, " unknown")
 		}
 		if n > 0 {
-			parts = append(parts, widget.Marked(severityMarks[severity], text).With(theme.Bold))
+			parts = append(parts, widget.Marked(SeverityMarks[severity], text).With(theme.Bold))
 		}
 	}
 	if len(parts) == 0 && r.plan != nil && !r.checking {

@@ -31,7 +31,7 @@ var typingKeys = screen.Declare("Typing a filter",
 	action{Name: "back", Keys: []string{"esc"}, Label: "clear", Help: "Clear the filter.", Run: controls.clearFilter},
 )
 
-func (l *List[T]) filtered() bool { return l.filter != nil && l.filter.Value() != "" }
+func (l *List[T]) filtered() bool { return l.Filter() != "" }
 
 // startFilter starts afresh: a kept filter is easily forgotten, and the next name would be appended to it.
 func (l *List[T]) startFilter() {

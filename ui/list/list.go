@@ -62,6 +62,14 @@ func (l *List[T]) SetAtTop(rows []T) {
 // All are the rows that were set, whatever the filter.
 func (l *List[T]) All() []T { return l.given }
 
+// Filter is the text by which the rows are filtered, if any.
+func (l *List[T]) Filter() string {
+	if l.filter == nil {
+		return ""
+	}
+	return l.filter.Value()
+}
+
 // Typing reports whether the filter has the keys.
 func (l *List[T]) Typing() bool { return l.typing }
 

@@ -57,7 +57,7 @@ func TestAPausedRunLeadsWithUnplannedHarm(t *testing.T) {
 	for i := range 9 {
 		run.Impact = append(run.Impact, ops.ObservedImpact{Impact: ops.Impact{Workload: fmt.Sprint("shop/web", i), Effect: ops.Down}, Worse: "was down"})
 	}
-	assertShows(t, outcome(run, strings.Clone, 78), "▲ Worse than planned: shop/web0 was down, and 8 more\n■ paused at step 5")
+	assertShows(t, Outcome(run, strings.Clone, 78), "▲ Worse than planned: shop/web0 was down, and 8 more\n■ paused at step 5")
 }
 
 func TestTheShortLogKeepsOnlyTheWaitsThatLasted(t *testing.T) {

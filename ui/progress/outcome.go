@@ -13,8 +13,8 @@ import (
 
 const mostLines = 4 // of each part of an outcome; the log and the impact have the whole text
 
-// outcome leads with what was worse than planned. The engine's words for a run that is done begin with that.
-func outcome(run ops.Run, reword func(string) string, width int) []widget.Line {
+// Outcome leads with what was worse than planned. The engine's words for a run that is done begin with that.
+func Outcome(run ops.Run, reword func(string) string, width int) []widget.Line {
 	var lines []widget.Line
 	if worse := impact.Observed(run).Worse(); len(worse) > 0 && run.State != ops.RunDone {
 		text := "Worse than planned: " + worse[0].Workload + " " + worse[0].Worse

@@ -42,10 +42,15 @@ func (m *board) stepLines(width, height int, wrap bool) []widget.Line {
 	return lines
 }
 
+// Steps are at most height lines about the steps of a run that has no screen of its own.
+func Steps(run ops.Run, width, height int) []widget.Line {
+	return (&board{run: run}).stepLines(width, height, false)
+}
+
 // stepRows wraps a long step, with its note below it, if there are lines to spare. Otherwise it cuts the step to one line.
 func stepRows(step ops.StepProgress, width, spare int) []widget.Line {
 	mark := theme.RunMarks[step.State]
-	titleStyle, took := theme.Plain, widget.Text(theme.Muted, elapsed(step.Started, step.Ended))
+	titleStyle, took := theme.Plain, widget.Text(theme.Muted, Elapsed(step.Started, step.Ended))
 	note := widget.Text(mark.Style, ops.InWords(step.Detail))
 	switch step.State {
 	case ops.RunPending:

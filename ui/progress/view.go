@@ -35,15 +35,19 @@ func (m *runScreen) View(width, height int) []widget.Line {
 
 // summary is the title, the bar, and what the run is at or how it ended.
 func (m *runScreen) summary(width int) []widget.Line {
-	run := m.run
-	mark, _ := theme.OfResult(run)
-	title := widget.Spread(widget.Text(theme.Bold, run.Plan.Title), widget.Join(widget.Dot, state(run), widget.Text(theme.Plain, elapsed(run.Started, run.Ended))), width)
-	lines := []widget.Line{title, bar(mark.Style, run, width)}
+	run, lines := m.run, Head(m.run, width)
 	if !m.active() {
-		return append(lines, outcome(run, m.ctx.Reword, width)...)
+		return append(lines, Outcome(run, m.ctx.Reword, width)...)
 	}
-	now := widget.Hang(widget.Text(theme.Busy, "› "), theme.Plain, m.ctx.Reword(activity(run)), width)
+	now := widget.Hang(widget.Text(theme.Busy, "› "), theme.Plain, m.ctx.Reword(Activity(run)), width)
 	return append(lines, append(now[:min(len(now), 2)], widget.Spread(waitTime(run.Waiting).Indent(2), m.rollbackStatus(), width))...)
+}
+
+// Head is a run's title with its state and time, and its bar.
+func Head(run ops.Run, width int) []widget.Line {
+	mark, _ := theme.OfResult(run)
+	title := widget.Spread(widget.Text(theme.Bold, run.Plan.Title), widget.Join(widget.Dot, state(run), widget.Text(theme.Plain, Elapsed(run.Started, run.Ended))), width)
+	return []widget.Line{title, bar(mark.Style, run, width)}
 }
 
 func bar(style theme.Style, run ops.Run, width int) widget.Line {
@@ -58,7 +62,7 @@ func state(run ops.Run) widget.Line {
 	return widget.Marked(theme.OfResult(run))
 }
 
-func elapsed(started, ended time.Time) string {
+func Elapsed(started, ended time.Time) string {
 	if ended.IsZero() {
 		return txt.Brief(time.Since(started))
 	}
@@ -76,8 +80,8 @@ func remaining(run ops.Run) widget.Line {
 	return widget.Text(theme.Muted, "about "+txt.Brief(left)+" left")
 }
 
-// activity is what has to happen before the run goes on.
-func activity(run ops.Run) string {
+// Activity is what has to happen before the run goes on.
+func Activity(run ops.Run) string {
 	switch at := run.Current(); {
 	case run.Pausing:
 		return "Pausing at a safe step"

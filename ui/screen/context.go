@@ -33,6 +33,7 @@ type Context struct {
 	Presets  []props.Preset
 	Drain    ops.DrainOptions // what the configuration sets, which holds where a form is left empty
 	Bindings Bindings
+	Marks    Marks
 	Inputs   int // keys and clicks so far, by which a screen knows whether the operator has touched it
 	// Review opens the plan of a change. It is here because plans lead to runs, whose offers lead to plans.
 	Review func(ops.Change)
@@ -47,7 +48,7 @@ type Context struct {
 // NewContext makes the context of a program that lasts no longer than lifetime.
 func NewContext(lifetime context.Context, e *engine.Engine) *Context {
 	return &Context{
-		Engine: e, Snapshot: &ops.Snapshot{Fleet: &ops.Fleet{}},
+		Engine: e, Snapshot: &ops.Snapshot{Fleet: &ops.Fleet{}}, Marks: Marks{},
 		lifetime: lifetime, tasks: map[Screen][]task{},
 	}
 }
@@ -112,7 +113,7 @@ func (c *Context) Cluster(id ops.ClusterID) *ops.Cluster {
 
 // Failure fills a screen that has only an error to show.
 func (c *Context) Failure(err *errs.Error, width, height int) []widget.Line {
-	return widget.Notice(theme.Bad, Sentence(err.Summary()), c.Reword(err.Fix), width, height)
+	return widget.Notice(theme.Bad, Sentence(c.Reword(err.Summary())), c.Reword(err.Fix), width, height)
 }
 
 // RefusesWrites is the refusal of a change to a cluster that is read-only, and otherwise empty.

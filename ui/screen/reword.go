@@ -13,12 +13,13 @@ import (
 const (
 	flagPattern    = `\B--[a-z][a-z0-9-]*`
 	consentPattern = `--accept (?:'[^']*'|[^\s,;]*[^\s,;.])`
+	excludePattern = `--exclude (?:'[^']*'|[^\s/]+/[^\s,;]*[^\s,;.])`
 )
 
 var (
 	// mention matches whatever may hold a flag. Commands and text in quotes come first, so that their flags are not taken one by one.
 	mention = regexp.MustCompile(command.String() + "|`[^`]*`" + `|"[^"]*"|: akspool [a-z].*$|\b(?:az|kubectl) [a-z].*?(?:[.;] |$)|` +
-		consentPattern + `(?: ` + consentPattern + `)*|see --export terraform|--kubeconfig (?:and|or) --context|` + flagPattern + `(?:=[a-z]+| ""| \w+(?:[.,]\w+)*%?)?`)
+		consentPattern + `(?: ` + consentPattern + `)*|` + excludePattern + `(?: ` + excludePattern + `)*|see --export terraform|--kubeconfig (?:and|or) --context|` + flagPattern + `(?:=[a-z]+| ""| \w+(?:[.,]\w+)*%?)?`)
 	// quotation matches what Azure or Kubernetes said: all that comes before the code and the IDs of an Azure error, and the
 	// rest of a sentence after a word that introduces an error.
 	quotation = regexp.MustCompile(`(?s)^.* \((?:(?:[A-Z][a-z]+){2,}|(?:\w+, )?(?:operation|request) [^()]+)\)|` +
@@ -32,6 +33,13 @@ var startFlags = map[string]string{
 	"--kubeconfig and --context": "the kubeconfig and the context when you start akspool",
 	"--read-only":                "the setting readOnly",
 	"--subscription":             "the setting subscriptions",
+}
+
+// rolloutFlags are the rows of a rollout's form, and what the UI asks in place of the other flags of a rollout.
+var rolloutFlags = map[string]string{
+	"--select": "the filter", "--to-series": `"VM series"`, "--wave": "the wave", "--max-parallel": `"Parallel clusters"`,
+	"--wave-soak": `"Wave soak"`, "--approve-waves": `"Next wave"`, "--window": `"Window"`, "--maintenance-window": `"Maintenance window"`,
+	"--approve": "the approval of wave", "--confirm": "the typed name", "--only": "the cluster", "--max-wait": "the longest wait",
 }
 
 // Reword puts a message from package ops, which is written for the command line, in the UI's terms. A flag becomes the row
@@ -68,6 +76,14 @@ func (c *Context) reword(found string) string {
 		return found
 	case strings.HasPrefix(found, "--accept "):
 		return consentsInWords(strings.Split(strings.ReplaceAll(" "+found, "'", ""), " --accept ")[1:])
+	case strings.HasPrefix(found, "--exclude"):
+		words := "the key " + c.KeyOf("leave-out")
+		if strings.Contains(found, "/") { // the screen shows which pools are meant
+			return words
+		}
+		return words + strings.TrimPrefix(found, "--exclude")
+	case found == "--out" || strings.HasPrefix(found, "--out "):
+		return "the key " + c.KeyOf("save") + strings.TrimPrefix(strings.TrimPrefix(found, "--out"), " FILE")
 	case startFlags[found] != "":
 		return startFlags[found]
 	}
@@ -79,7 +95,7 @@ func (c *Context) reword(found string) string {
 	case known:
 		return rowInWords(p, "") + found[len(flag):]
 	}
-	return cmp.Or(startFlags[flag], flag) + found[len(flag):]
+	return cmp.Or(startFlags[flag], rolloutFlags[flag], flag) + found[len(flag):]
 }
 
 func rowOf(flag string) (ops.Parameter, bool) {

@@ -29,6 +29,9 @@ type place struct{ command, name, action, where string }
 var places = []place{
 	{"why --all", "the fleet's diagnosis", "trouble", ""},
 	{"why", "the diagnosis", "why", onPool},
+	{"rollout", "the rollouts", "rollout", " in a list of pools"},
+	{"apply", "the saved plan", "open-plan", ""},
+	{"status", "the saved plan", "open-plan", ""},
 	{"audit", "the audit", "audit", ""},
 	{"clusters", "the list of clusters", "", ""},
 	{"pools", "the list of pools", "", ""},

@@ -47,6 +47,9 @@ func TestReword(t *testing.T) {
 		"Wait until it matches (see --export terraform).":                         "Wait until it matches (press t on the plan to see it as Terraform).",
 		"Bad. Set --max-pods (InvalidParameter, request 1-a). Lower --max-surge.": `Bad. Set --max-pods (InvalidParameter, request 1-a). Lower "Max surge".`,
 		"pods could not be read: bad --labels. Use --no-drain.":                   `pods could not be read: bad --labels. Use "Pods: no drain".`,
+		"Go on, with --exclude a-b/c --exclude 'd/e f' to leave them out.":        "Go on, with the key x to leave them out.",
+		"A change with --out FILE saves one.":                                     "A change with the key S saves one.",
+		"Use `akspool status`.":                                                   "Press ctrl+o to see the saved plan.",
 		"Use --node-image-only.":                                                  `Use "Kubernetes version: image only".`,
 	} {
 		if got := ctx.Reword(text); got != want {

@@ -36,6 +36,10 @@ type Screen interface {
 	Typing() bool
 	// Floats reports whether View is a box to lay over the screen below.
 	Floats() bool
+	// Applies reports whether the screen's writing actions start a run. On every other screen they only lead to a plan.
+	Applies() bool
+	// SpansClusters reports whether the screen acts on several clusters, so that the cluster of the screen below does not hold.
+	SpansClusters() bool
 }
 
 // Base is a screen's defaults.
@@ -50,3 +54,7 @@ func (Base) Cluster() ops.ClusterID { return ops.ClusterID{} }
 func (Base) Typing() bool { return false }
 
 func (Base) Floats() bool { return false }
+
+func (Base) Applies() bool { return false }
+
+func (Base) SpansClusters() bool { return false }
