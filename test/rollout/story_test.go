@@ -65,7 +65,7 @@ type story struct {
 	spared []string
 }
 
-// tell plans a change of every user pool. Unless the story says otherwise, the simulator's account must be clean at its end.
+// tell plans a change of every user pool, with a wave for each first letter of a cluster's name.
 func tell(t *testing.T, clusters []estate.Cluster, g goal, strategy rollout.Strategy, told func(*story)) {
 	t.Helper()
 	tellUnder(t, sim.Settings{}, clusters, g, strategy, told)
@@ -132,7 +132,7 @@ func (s *story) progress(t rollout.Target) (underway, done bool) {
 
 func (s *story) mayBeWritten(m rollout.Member) {
 	if _, done := s.progress(m.Target()); done {
-		return // a write that comes too late is refused, or else changedOnce finds it
+		return // a write that comes too late is refused, or else finished finds it
 	}
 	for _, other := range s.plan.Members {
 		if other.Wave > m.Wave || other.Wave == m.Wave && !other.Target().Cluster.Is(m.Target().Cluster) || slices.Contains(s.spared, other.Target().String()) {

@@ -117,12 +117,14 @@ func TestAPoolThatTurnsStaleOrBlockedStopsTheRolloutAtItsTurn(t *testing.T) {
 }
 
 func TestARunThatIsWorseThanPlannedStartsNothingNew(t *testing.T) {
-	tell(t, sites("a1", "a2"), rotating, rollout.Strategy{MaxParallel: 1}, func(s *story) {
-		r := s.apply(rollout.Options{})
-		time.Sleep(time.Minute)
-		s.Cluster("a1").Apply(manifest.Deployment("late", 1))
-		s.shows(r.Ends(ops.RunPaused, "a1/apps was worse than planned: default/late was down"), rollout.Done, rollout.Waiting)
-	})
+	for _, only := range []string{"", "a1"} {
+		tell(t, sites("a1", "a2"), rotating, rollout.Strategy{MaxParallel: 1}, func(s *story) {
+			r := s.apply(rollout.Options{Only: only})
+			time.Sleep(time.Minute)
+			s.Cluster("a1").Apply(manifest.Deployment("late", 1))
+			s.shows(r.Ends(ops.RunPaused, "a1/apps was worse than planned: default/late was down"), rollout.Done, rollout.Waiting)
+		})
+	}
 }
 
 func TestAPauseAndAClosedEngineStopAtASafeStep(t *testing.T) {
