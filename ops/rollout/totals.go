@@ -40,11 +40,14 @@ func (p Plan) Totals() Totals {
 	return t
 }
 
-// estimate gives each cluster of a wave to the lane that is free first.
+// estimate gives each cluster of a wave to the lane that is free first, the longest cluster first as the schedule does.
 func estimate(wave []Member, parallel int) ops.Duration {
 	lanes := make([]ops.Duration, max(1, min(parallel, len(wave))))
-	for _, turns := range seq.Group(wave, func(m Member) string { return m.Target().Cluster.Key() }) {
-		lanes[slices.Index(lanes, slices.Min(lanes))] += seq.Sum(turns, func(m Member) ops.Duration { return m.Shown.Estimate() })
+	work := seq.Map(seq.Group(wave, func(m Member) string { return m.Target().Cluster.Key() }), func(turns []Member) ops.Duration {
+		return seq.Sum(turns, func(m Member) ops.Duration { return m.Shown.Estimate() })
+	})
+	for _, took := range slices.Backward(slices.Sorted(slices.Values(work))) {
+		lanes[slices.Index(lanes, slices.Min(lanes))] += took
 	}
 	return slices.Max(lanes)
 }
