@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"akspool/config"
+	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/planfile"
@@ -25,9 +25,10 @@ func keptPath(cfg config.Config, asked rollout.Request) string {
 	if cfg.StateDir == "" {
 		return "" // which can be neither read nor written
 	}
-	request, _ := json.Marshal(asked) // akspool's own types always encode
-	sum := sha256.Sum256(fmt.Append(request, cfg.Subscriptions))
-	return filepath.Join(cfg.StateDir, "rollouts", fmt.Sprintf("%s-%x.json", asked.Change.Kind, sum[:5]))
+	change := asked.Change // it has pointers, which differ from one process to the next
+	asked.Change = ops.Change{}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %#v %q", change.Args(), asked, cfg.Subscriptions))
+	return filepath.Join(cfg.StateDir, "rollouts", fmt.Sprintf("%s-%x.json", change.Kind, sum[:5]))
 }
 
 // unfinished returns the kept plan if it has begun and can go on. Otherwise the request is planned anew.

@@ -32,26 +32,13 @@ func stages(t *testing.T, story func(*testing.T, *shell)) {
 
 func (sh *shell) path(name string) string { return filepath.Join(sh.home, name) }
 
-func (sh *shell) planned(line string) string {
-	sh.t.Helper()
-	sh.run(line + " --out " + sh.path("saved.json")).exits(0)
-	return sh.path("saved.json")
-}
-
 func (sh *shell) stands(file, states string) {
 	sh.t.Helper()
 	sh.run("status -o json "+file).exits(0).json("#.state", `["`+strings.ReplaceAll(states, " ", `","`)+`"]`)
 }
 
 // reads is a file of the home folder, as if it had been printed.
-func (sh *shell) reads(name string) result {
-	sh.t.Helper()
-	content, err := os.ReadFile(sh.path(name))
-	if err != nil {
-		sh.t.Fatal(err)
-	}
-	return result{t: sh.t, out: string(content)}
-}
+func (sh *shell) reads(name string) result { return result{t: sh.t, out: content(sh.path(name))} }
 
 // interrupts runs a command until it has printed a text, and then acts as Ctrl+C does.
 func (sh *shell) interrupts(line, after string) result {
@@ -112,8 +99,8 @@ func TestAFoldedTableFitsAndLosesNothing(t *testing.T) {
 
 func TestBadRolloutFlagsAreRefusedBeforeAnyWrite(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.planned(tagAll)
-		apply, before := "apply "+file+" --yes ", sh.reads("saved.json").out
+		file := sh.saves(tagAll)
+		apply, before := "apply "+file+" --yes ", sh.reads("plan.json").out
 		for line, want := range map[string]string{
 			"rollout":                                     "scale, autoscale, update, upgrade, rotate",
 			"rollout scale --node-count 1":                "needs --select",
@@ -137,7 +124,7 @@ func TestBadRolloutFlagsAreRefusedBeforeAnyWrite(t *testing.T) {
 				t.Errorf("an error prints to standard output: %s", r)
 			}
 		}
-		if sh.AssertNoWrites(); sh.reads("saved.json").out != before {
+		if sh.AssertNoWrites(); sh.reads("plan.json").out != before {
 			t.Error("the plan was overwritten")
 		}
 		sh.run("__complete apply "+file+" --exclude", "prod").prints("prod/apps\nprod2/apps\n:4")
@@ -148,7 +135,7 @@ func TestBadRolloutFlagsAreRefusedBeforeAnyWrite(t *testing.T) {
 
 func TestApplyNeedsConsentAndTheNamesOfProtectedClusters(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.planned(tagAll)
+		file := sh.saves(tagAll)
 		apply := "apply " + file
 		sh.run(apply).exits(3).complains("no terminal")
 		sh.run(apply+" --dry-run --yes").exits(0).prints("STATE", "waiting")
@@ -172,7 +159,7 @@ func TestApplyNeedsConsentAndTheNamesOfProtectedClusters(t *testing.T) {
 
 func TestAWaveIsApprovedAtTheTerminalOrByAFlag(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.planned(tagAll + " --wave prod --approve-waves")
+		file := sh.saves(tagAll + " --wave prod --approve-waves")
 		sh.run("apply --yes -o json "+file).exits(4).complains("akspool apply "+file+" --approve 2").
 			events("0.event", `"plan"`, `#(event=="pool-done")#.[cluster,pool,wave]`, `[["dev","apps",1]]`, `#(event=="done")#`, "[]",
 				"@reverse.0.[event,pools.#.state]", `["paused",["done","waiting","waiting"]]`)
@@ -186,7 +173,7 @@ func TestAWaveIsApprovedAtTheTerminalOrByAFlag(t *testing.T) {
 
 func TestAStalePoolRefusesTheRolloutUnlessItIsLeftOut(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.planned(tagAll)
+		file := sh.saves(tagAll)
 		sh.run("scale prod apps --node-count 3 --yes").exits(0)
 		sh.ForgetRequests()
 		sh.run("apply "+file+" --yes -o json --report "+sh.path("report.md")).exits(3).complains(`count was "2" and is now "3"`, "--exclude prod/apps").
@@ -202,7 +189,7 @@ func TestAStalePoolRefusesTheRolloutUnlessItIsLeftOut(t *testing.T) {
 
 func TestStatusShowsWhatItCouldReadAndFailsForTheRest(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.planned(tagAll)
+		file := sh.saves(tagAll)
 		sh.toAzure = forbidding{sh.Transport(), "/prod2"}
 		sh.run("status -o json "+file).exits(1).json("#.state", `["waiting","waiting","unknown"]`)
 		sh.run("apply --yes --only dev " + file).exits(0)
@@ -225,13 +212,13 @@ func TestASavedChangeLooksLikeTheChangeItself(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
 		kinds := func(r result) string { return gjson.Get(r.exits(0).out, `..#(event%"*e*")#.event`).Raw }
 		direct := sh.run("rotate dev apps --node-vm-size D4s_v5 --yes -o json")
-		saved := sh.run("apply --yes -o json " + sh.planned("rotate prod apps --node-vm-size D4s_v5"))
+		saved := sh.run("apply --yes -o json " + sh.saves("rotate prod apps --node-vm-size D4s_v5"))
 		if steps := func(r result) int { return strings.Count(kinds(r), `"step"`) }; steps(saved) == 0 || steps(saved) != steps(direct) {
 			t.Errorf("the saved change has the events %s, and the direct one %s", kinds(saved), kinds(direct))
 		}
 		saved.events("0.plan.request.kind", `"rotate"`, "@reverse.0.[event,impact.0.workload]", `["done","default/web"]`)
 
-		file := sh.planned("rotate prod2 apps --node-vm-size D4s_v5")
+		file := sh.saves("rotate prod2 apps --node-vm-size D4s_v5")
 		sh.keyboard = strings.NewReader("y\n")
 		sh.run("apply "+file).exits(3).prints("Rotate apps", "Cost in USD").complains("Type apps")
 		sh.interrupts("apply --yes "+file, "Create temporary").exits(4).complains("akspool rotation resume rg-prod/prod2 apps")
@@ -247,6 +234,11 @@ func TestTheSameCommandTakesUpAnUnsavedRollout(t *testing.T) {
 		r := sh.interrupts(rotateAll+" --yes", `Create .*apps\b`).exits(4).complains("If the rollout stops", "To go on")
 		kept := regexp.MustCompile(`akspool apply (\S+)`).FindStringSubmatch(r.err)[1]
 		sh.stands(kept, "paused waiting waiting")
+		for _, other := range []string{" --exclude prod2", " --max-pods 50", " --wave-soak 1m"} {
+			if r := sh.run(rotateAll + " --dry-run" + other); strings.Contains(r.err, "taken up") {
+				t.Errorf("another request takes up the plan: %s", r)
+			}
+		}
 		sh.run(rotateAll + " --yes").exits(0).complains("taken up again").prints("3 of 3 pools done")
 		sh.run("rotation list -o json").json("@this", "[]")
 		if _, err := os.Stat(kept); err == nil {
@@ -258,7 +250,7 @@ func TestTheSameCommandTakesUpAnUnsavedRollout(t *testing.T) {
 
 func TestAClosedPipePausesARollout(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.planned(rotateAll)
+		file := sh.saves(rotateAll)
 		apply := []string{"apply", file, "--yes"}
 		sh.runInto(t.Context(), &head{closed: true}, apply).exits(3).complains("could not be printed")
 		sh.AssertNoWrites()
@@ -270,7 +262,7 @@ func TestAClosedPipePausesARollout(t *testing.T) {
 
 func TestTheReportTellsWhatEachInvocationKnows(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		file := sh.planned(rotateAll + " --tags note=<b>*x*|y --exclude prod2")
+		file := sh.saves(rotateAll + " --tags note=<b>*x*|y --exclude prod2")
 		apply := "apply " + file + " --yes --report " + sh.path("report.md")
 		sh.run(apply + " --only dev").exits(0)
 		sh.Cluster("dev").Apply(manifest.Deployment("cart", 2, manifest.CrashesOn("kubernetes.io/os=linux")))
