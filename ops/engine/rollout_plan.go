@@ -64,7 +64,7 @@ func (e *Engine) PlanRollout(ctx context.Context, request rollout.Request, progr
 		return rollout.Plan{}, err
 	}
 	p := selection.Plan(plans, e.opts.Subscriptions, run.Operator(), time.Now())
-	p.Baselines, p.Findings = slices.Concat(baselines...), slices.Concat(p.Findings, e.checkWindows(ctx, p), gaps)
+	p.Baselines, p.Findings = slices.Concat(baselines...), slices.Concat(p.Findings, checkWindows(ctx, r, p), gaps)
 	return p, ctx.Err()
 }
 
@@ -147,7 +147,7 @@ func (r *fleetReads) listed(ctx context.Context) (clusters []*ops.Cluster, gaps 
 func (r *fleetReads) checkSeries(ctx context.Context, s rollout.Selection) (unknown error) {
 	located := seq.Filter(s.Groups, func(g rollout.Group) bool { return g.Cluster.Location != "" })
 	for _, region := range seq.Group(located, func(g rollout.Group) string { return strings.ToLower(g.Cluster.Location) }) {
-		sizes := facts.Typed[ops.Sizes](r.ReadAny(ctx, facts.Sizes, facts.Request{Cluster: *region[0].Cluster}))
+		sizes := gather.Read(ctx, r, facts.Sizes, facts.Request{Cluster: *region[0].Cluster})
 		if !sizes.Known() {
 			return nil
 		}

@@ -26,9 +26,9 @@ type fleetReads struct {
 // requestsFor is what it usually takes to read a fact.
 func requestsFor(source facts.AnySource, key string) pace.Requests {
 	switch {
-	case source == facts.Machines:
+	case source == facts.Machines || source == facts.Maintenance:
 		return pace.Requests{AKS: 2, ARM: 2} // the last page is empty
-	case source == facts.Upgrades || source == facts.PoolVersions || source == facts.PoolSnapshot || source == facts.Maintenance:
+	case source == facts.Upgrades || source == facts.PoolVersions || source == facts.PoolSnapshot:
 		return pace.Requests{AKS: 1, ARM: 1}
 	case source == facts.Locks && key == "":
 		return pace.Requests{ARM: 4}

@@ -15,11 +15,11 @@ import (
 // nextOpening is the first time, from now on, at which the strategy's windows let a change of the cluster start.
 // While they are open, it is not in the future.
 func (e *Engine) nextOpening(ctx context.Context, s rollout.Strategy, id ops.ClusterID) (time.Time, error) {
-	return s.Opening(id, e.maintenance(ctx, s, id), time.Now())
+	return s.Opening(id, maintenance(ctx, e.facts, s, id), time.Now())
 }
 
 // checkWindows returns the findings about the windows of a planned rollout, such as a cluster that has none.
-func (e *Engine) checkWindows(ctx context.Context, p rollout.Plan) []ops.Finding {
+func checkWindows(ctx context.Context, reader gather.Reader, p rollout.Plan) []ops.Finding {
 	if p.Strategy == nil {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (e *Engine) checkWindows(ctx context.Context, p rollout.Plan) []ops.Finding
 	reading.SetLimit(16)
 	for i, id := range clusters {
 		reading.Go(func() error {
-			readings[i] = e.maintenance(ctx, *p.Strategy, id)
+			readings[i] = maintenance(ctx, reader, *p.Strategy, id)
 			return nil
 		})
 	}
@@ -37,9 +37,9 @@ func (e *Engine) checkWindows(ctx context.Context, p rollout.Plan) []ops.Finding
 	return p.WindowFindings(readings, time.Now())
 }
 
-func (e *Engine) maintenance(ctx context.Context, s rollout.Strategy, id ops.ClusterID) (reading rollout.MaintenanceReading) {
+func maintenance(ctx context.Context, reader gather.Reader, s rollout.Strategy, id ops.ClusterID) (reading rollout.MaintenanceReading) {
 	if s.Maintenance != "" {
-		reading = gather.Read(ctx, e.facts, facts.Maintenance, facts.Request{Cluster: ops.Cluster{ID: id}})
+		reading = gather.Read(ctx, reader, facts.Maintenance, facts.Request{Cluster: ops.Cluster{ID: id}})
 	}
 	return reading
 }

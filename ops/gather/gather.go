@@ -38,7 +38,7 @@ func Provide[V any](g *Gatherer, source *facts.Source[V], reader func(context.Co
 	g.readers[source] = func(ctx context.Context, r facts.Request) ops.Reading[any] { return facts.Untyped(read(ctx, r)) }
 }
 
-func Read[V any](ctx context.Context, g *Gatherer, source *facts.Source[V], r facts.Request) ops.Reading[V] {
+func Read[V any](ctx context.Context, g Reader, source *facts.Source[V], r facts.Request) ops.Reading[V] {
 	return facts.Typed[V](g.ReadAny(ctx, source, r))
 }
 

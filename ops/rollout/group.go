@@ -86,7 +86,7 @@ func (r Request) judgeTurns(plans []ops.Plan, set *facts.Set) {
 			for _, f := range append(findings, newBlockers(own, set.Supposing(pools))...) {
 				f.Message = "after the change of " + txt.Enumerate(earlier, 3) + ", " + f.Message
 				f = check.Answer(f, r.Change.Accept)
-				plans[i].Findings = append([]ops.Finding{f}, plans[i].Findings...)
+				plans[i].Findings = slices.Insert(plans[i].Findings, len(plans[i].Blockers()), f)
 				plans[i].Passed = slices.DeleteFunc(plans[i].Passed, func(c ops.Check) bool { return c == f.Check })
 				keepConsents(&plans[i], f, f.Objects...)
 			}

@@ -39,22 +39,38 @@ func (m Member) Verdict() (_ Verdict, reason string) {
 	return Ready, ""
 }
 
-// ChangeWords are such as "Standard_D8s_v3 -> Standard_D8s_v5", or "count 3 -> 5".
+// ChangeWords are such as "Standard_D8s_v3 -> Standard_D8s_v5", "Node count 3 -> 5" or "Labels +tier=web".
 func (m Member) ChangeWords() string {
-	words := seq.Map(m.Shown.Diffs, func(d props.Diff) string {
-		d = d.InWords()
-		change := cmp.Or(d.From, "none") + " -> " + cmp.Or(d.To, "none")
-		if f := props.FieldAt(d.Field); f == props.VMSize {
-			return change
-		} else if f != nil {
-			return f.Label + " " + change
-		}
-		return d.Field + " " + change
+	diffs := seq.Filter(m.Shown.Diffs, func(d props.Diff) bool { // an autoscaler that is switched off loses its range
+		return d.To != "" || d.Field != props.MinCount.Path && d.Field != props.MaxCount.Path
 	})
-	if len(words) == 0 && m.Shown.Change.Kind == ops.Rotate && len(m.Shown.Steps) > 0 {
+	if len(diffs) == 0 && m.Shown.Change.Kind == ops.Rotate && len(m.Shown.Steps) > 0 {
 		return "new nodes"
 	}
-	return cmp.Or(txt.Enumerate(words, 3), "-")
+	return cmp.Or(txt.Enumerate(seq.Map(diffs, diffWords), 3), "-")
+}
+
+func diffWords(d props.Diff) string {
+	d = d.InWords()
+	f, label := props.FieldAt(d.Field), d.Field
+	if f != nil {
+		label = f.Label
+	}
+	switch {
+	case f == props.VMSize:
+		label = ""
+	case f == props.Image: // only the date differs, unless the operating system does
+		if family := d.From[:strings.LastIndex(d.From, "-")+1]; strings.HasPrefix(d.To, family) {
+			d.From, d.To = d.From[len(family):], d.To[len(family):]
+		}
+	case f != nil && f.Amendable:
+		only := func(sign, items, others string) []string {
+			own := seq.Filter(strings.Split(items, ","), func(item string) bool { return item != "" && !slices.Contains(strings.Split(others, ","), item) })
+			return seq.Map(own, func(item string) string { return sign + item })
+		}
+		return strings.Join(slices.Concat([]string{label}, only("-", d.From, d.To), only("+", d.To, d.From)), " ")
+	}
+	return txt.Sentences(label, cmp.Or(d.From, "none"), "->", cmp.Or(d.To, "none"))
 }
 
 // ImpactWords count the workloads by what happens to them, the worst first: "1 down, 4 reduced".
@@ -121,5 +137,9 @@ func (p Plan) Refusal() error {
 	if consents := (ops.Plan{Findings: blockers}).MissingConsents(); len(consents) > 0 {
 		fixes = append(fixes, "To agree to what a consent can lift, add "+consents.Flags()+".")
 	}
-	return errs.Errorf(errs.Refused, "the plan is blocked: %s", txt.Enumerate(reasons, 1)).WithFix("%s", txt.Sentences(fixes...))
+	where := ""
+	if len(reasons) > 1 {
+		where = fmt.Sprintf(" in %d places, first", len(reasons))
+	}
+	return errs.Errorf(errs.Refused, "the plan is blocked%s: %s", where, reasons[0]).WithFix("%s", txt.Sentences(fixes...))
 }

@@ -93,8 +93,17 @@ func (r Request) waveOf(id ops.ClusterID) int {
 func (s Selection) checkWaves(clusters []*ops.Cluster) error {
 	changed := s.filterOfChanged().Matcher()
 	for i, pattern := range s.Waves {
-		done := func(c *ops.Cluster) bool { return s.waveOf(c.ID) == i+1 && len(s.poolsOf(c, changed)) > 0 }
-		if slices.ContainsFunc(s.Groups, func(g Group) bool { return g.Wave == i+1 }) || slices.ContainsFunc(clusters, done) {
+		// The pools of a wave that has had its turn may no longer be selected.
+		done := slices.ContainsFunc(s.Groups, func(g Group) bool { return g.Wave == i+1 })
+		for _, c := range seq.Filter(clusters, func(c *ops.Cluster) bool { return !done && s.waveOf(c.ID) == i+1 }) {
+			for _, name := range s.poolsOf(c, changed) {
+				if pool, _ := c.Pool(name); pool.Claimed || pool.State != ops.Succeeded {
+					return invalid("Let its change finish first: `akspool why` says where it stands.", "--wave %.60q has no selected pool, and the change of %s is unfinished", pattern, Target{c.ID, name})
+				}
+				done = true
+			}
+		}
+		if done {
 			continue
 		}
 		if slices.ContainsFunc(s.Groups, func(g Group) bool { return g.Cluster.ID.Matches([]string{pattern}) }) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"akspool/ops"
 	"akspool/ops/errs"
@@ -173,6 +174,18 @@ func TestAWaveThatIsDoneKeepsItsNumber(t *testing.T) {
 		p.lists(p.passes(request), "2 prod/apps", "- canary/apps")
 		request.Select = "mode:user prod"
 		p.refuses(request, errs.Invalid, `--wave "canary" matches no cluster with a selected pool`)
+	})
+}
+
+func TestAWaveThatIsHalfRotatedIsNotDone(t *testing.T) {
+	planning(t, sim.Settings{}, []estate.Cluster{shop("canary"), shop("prod")}, func(p planner) {
+		request := toDsv5
+		request.Waves = []string{"canary"}
+		p.Start(p.passes(request).Members[0].Shown.Change)
+		for p.world.Main().Pool("apps").Exists() {
+			time.Sleep(time.Second)
+		}
+		p.refuses(request, errs.Invalid, "the change of canary/apps is unfinished")
 	})
 }
 

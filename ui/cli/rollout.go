@@ -86,7 +86,7 @@ func (a *app) selectionFlags(command *cobra.Command, into *rollout.Request, kind
 		parsedFlag(flags, &into.ToSeries, ops.ParseName, "to-series", "give each pool the size of this `SERIES`, such as Dsv5, that has the same vCPUs")
 		_ = command.RegisterFlagCompletionFunc("to-series", a.completeWith(offeredSeries))
 	}
-	_ = command.RegisterFlagCompletionFunc("select", cobra.FixedCompletions([]string{"size:", "version:", "mode:", "os:", "state:"}, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace))
+	_ = command.RegisterFlagCompletionFunc("select", cobra.FixedCompletions([]string{"size:", "version:", "mode:", "os:", "state:", "pool:"}, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace))
 	_ = command.RegisterFlagCompletionFunc("wave", a.completeArgs(nil))
 	_ = command.RegisterFlagCompletionFunc("exclude", a.completeWith(fleetPools))
 }
