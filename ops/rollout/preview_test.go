@@ -22,9 +22,9 @@ func TestAChangeInAFewWords(t *testing.T) {
 }
 
 func TestTotalsFollowTheScheduleAndLeaveOutUnknownPrices(t *testing.T) {
-	member := func(wave int, cluster string, minutes time.Duration, rise ops.Money) Member {
+	member := func(wave int, cluster string, minutes int, rise ops.Money) Member {
 		return MemberOf(ops.Plan{
-			Change: ops.Change{Cluster: ops.ClusterID{Name: cluster}}, Steps: []ops.Step{{Estimate: ops.Duration(minutes * time.Minute)}},
+			Change: ops.Change{Cluster: ops.ClusterID{Name: cluster}}, Steps: []ops.Step{{Estimate: ops.Duration(time.Duration(minutes) * time.Minute)}},
 			Cost: ops.Cost{PriceTerms: ops.PriceTerms{Currency: "USD"}, From: ops.Amount(100), To: rise.Plus(ops.Amount(100))},
 		}, wave)
 	}
