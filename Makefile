@@ -7,8 +7,10 @@ TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/akspool-dev/tools
 export PATH := $(PATH):$(TOOLS)/bin
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+BUILDER   ?= docker
+IMAGE     ?= akspool:$(VERSION)
 
-.PHONY: demo build test lint docs picture install dist vuln conformance bench bench-once proof soak race clean
+.PHONY: demo build test lint docs picture install dist image vuln conformance bench bench-once proof soak race clean
 
 demo: build
 	./akspool demo
@@ -22,6 +24,7 @@ test:
 
 lint:
 	golangci-lint run
+	actionlint examples/github-actions.yaml .github/workflows/*
 
 # The tests that compare a generated page with its source rewrite it when UPDATE_DOCS is set.
 docs:
@@ -48,6 +51,10 @@ dist:
 	done
 	rm -r dist/share
 	cd dist && shasum -a 256 akspool_* > checksums.txt
+
+# It works with BUILDER=podman or BUILDER=buildah too.
+image:
+	$(BUILDER) build --build-arg VERSION=$(VERSION) --tag $(IMAGE) .
 
 vuln:
 	go run golang.org/x/vuln/cmd/govulncheck@latest ./...

@@ -59,6 +59,9 @@ func newCredential(opts Options, base policy.ClientOptions) (credential azcore.T
 	case hasFederatedToken():
 		credential, err = azidentity.NewWorkloadIdentityCredential(
 			&azidentity.WorkloadIdentityCredentialOptions{ClientOptions: base, AdditionallyAllowedTenants: tenants, DisableInstanceDiscovery: private})
+	case onGitHubActions():
+		credential, err = azidentity.NewClientAssertionCredential(os.Getenv("AZURE_TENANT_ID"), os.Getenv("AZURE_CLIENT_ID"), gitHubToken(opts.Cloud, base),
+			&azidentity.ClientAssertionCredentialOptions{ClientOptions: base, AdditionallyAllowedTenants: tenants, DisableInstanceDiscovery: private})
 	default:
 		credential, err = azidentity.NewAzureCLICredential(nil)
 		cli = true

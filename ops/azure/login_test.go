@@ -20,7 +20,7 @@ import (
 
 func withoutLogin(t *testing.T) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AZURE_") {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AZURE_") || strings.HasPrefix(name, "ACTIONS_") {
 			t.Setenv(name, "")
 			must(t, os.Unsetenv(name))
 		}

@@ -18,29 +18,27 @@ func (e *Engine) checkOwnPod(ctx context.Context, members []rollout.Member) erro
 	if e.opts.Self == (ops.Self{}) {
 		return nil
 	}
-	cluster, err := e.Read(ctx, members[0].Target().Cluster)
+	cluster, err := e.readWhole(ctx, members[0].Target().Cluster)
 	if err != nil {
 		return nil
 	}
-	node, _ := gather.Evaluate(ctx, e.facts, facts.Request{Cluster: cluster, Self: e.opts.Self}, func(set *facts.Set) (*ops.Node, error) {
+	node, _ := gather.Evaluate(ctx, e.facts, facts.Request{Cluster: cluster}, func(set *facts.Set) (*ops.Node, error) {
+		set.Self = e.opts.Self
 		_, node := check.FindSelf(set, false)
 		return node, nil
 	}, nil)
 	if node == nil {
 		return nil
 	}
-	change := ops.Change{Pool: node.Pool}
-	if begun, found := cluster.RotationOf(node.Pool); found {
-		change = ops.Change{Kind: ops.Resume, Cluster: cluster.ID, Pool: begun.Pool}
+	pool := node.Pool
+	if begun, found := cluster.RotationOf(pool); found {
+		pool = begun.Pool
 	}
-	m, changed := seq.Find(members, func(m rollout.Member) bool { return m.Target().Pool == change.Pool })
+	m, changed := seq.Find(members, func(m rollout.Member) bool { return m.Target().Pool == pool })
 	if !changed {
 		return nil
 	}
-	if change.Kind == "" {
-		change = m.Shown.Change
-	}
-	fresh, _, _ := e.plan(ctx, change, 0, nil)
+	fresh, _, _ := e.prepare(ctx, m)
 	if f, blocked := seq.Find(fresh.Blockers(), func(f ops.Finding) bool { return f.Check == check.OwnPod }); blocked {
 		return errs.Errorf(errs.Refused, "%s cannot be changed from here: %s", m.Target(), f.Message).WithFix("%s", f.Fix)
 	}

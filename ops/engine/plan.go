@@ -45,7 +45,7 @@ func (e *Engine) planOn(ctx context.Context, cluster ops.Cluster, change ops.Cha
 	if err := plan.Validate(change, cluster); err != nil {
 		return ops.Plan{}, err
 	}
-	about := facts.Request{Cluster: cluster, Change: change, Self: e.opts.Self, ReadOnly: e.Access(cluster.ID) == ReadOnly}
+	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: e.Access(cluster.ID) == ReadOnly}
 	about.PricesBy = sync.OnceValue(func() time.Time { return time.Now().Add(patience) })
 	return gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
 		return e.planFrom(change, set)
@@ -54,6 +54,7 @@ func (e *Engine) planOn(ctx context.Context, cluster ops.Cluster, change ops.Cha
 
 // planFrom plans a change from the facts that have been read so far.
 func (e *Engine) planFrom(change ops.Change, set *facts.Set) (ops.Plan, error) {
+	set.Self = e.opts.Self
 	made, err := plan.Priced(change, set)
 	made.Cost.PriceTerms = cmp.Or(made.Cost.PriceTerms, e.PriceTerms())
 	if made.Author = run.Operator(); e.Access(set.Cluster.ID) == Protected {

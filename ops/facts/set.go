@@ -13,7 +13,7 @@ import (
 type Set struct {
 	Now     time.Time
 	Cluster ops.Cluster
-	Self    ops.Self
+	Self    ops.Self // of a plan: the pod that would carry it out
 
 	readings map[ID]ops.Reading[any]
 	wanted   []ID

@@ -44,7 +44,6 @@ type Cache[V any] struct {
 type Request struct {
 	Cluster ops.Cluster
 	Change  ops.Change // that is being planned, if any
-	Self    ops.Self   // that would carry the change out
 	// ReadOnly forbids even the dry run of a write.
 	ReadOnly bool
 	// PricesBy is when a plan stops waiting for prices, however often it asks for some.

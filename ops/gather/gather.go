@@ -63,7 +63,7 @@ func Evaluate[T any](ctx context.Context, g Reader, about facts.Request, evaluat
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	set, arrivals, awaited := &facts.Set{Cluster: about.Cluster, Self: about.Self}, make(chan arrival, 16), 0
+	set, arrivals, awaited := &facts.Set{Cluster: about.Cluster}, make(chan arrival, 16), 0
 	for ctx.Err() == nil {
 		if awaited == 0 || progress != nil && len(arrivals) == 0 { // facts that arrive together are evaluated together
 			set.Now = time.Now()

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// The one service principal. Its secret opens nothing but the simulator.
+// The one service principal. Its secret opens nothing but the simulator, and also passes as a federated token.
 const (
 	Tenant   = "7d1f0c3e-5a42-4b8e-9c67-2e90a4b1d500"
 	ClientID = "b2c84f19-6e3d-47a0-8f15-93d7c0e6a600"
@@ -63,7 +63,7 @@ func (l *Login) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"name":"Simulator","resourceManager":%[1]q,"microsoftGraphResourceId":%[1]q,
 "authentication":{"loginEndpoint":%[1]q,"audiences":[%[1]q],"tenant":"common","identityProvider":"AAD"},
 "suffixes":{"keyVaultDns":"vault.invalid","storage":"storage.invalid"}}`, l.url)
-	case r.PostFormValue("client_id") != ClientID || r.PostFormValue("client_secret") != Secret:
+	case r.PostFormValue("client_id") != ClientID || r.PostFormValue("client_secret")+r.PostFormValue("client_assertion") != Secret:
 		WriteError(w, http.StatusUnauthorized, "invalid_client", "AADSTS7000215: Invalid client secret provided.")
 	default:
 		scope, _, _ := strings.Cut(r.PostFormValue("scope"), " ")
