@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -114,6 +115,18 @@ func (b *Box) Background(program string, args ...string) (kill func()) {
 	}
 	b.Cleanup(kill)
 	return kill
+}
+
+// Simulate starts the simulator, and adds its variables to Env.
+func (b *Box) Simulate(binary string, flags ...string) {
+	b.Helper()
+	b.Background(binary, append([]string{"sim", "--dir", "sim"}, flags...)...)
+	b.Await("the simulator is ready", func() bool { return b.Read("sim/env") != "" })
+	for entry := range strings.SplitSeq(b.Run("sh", "-c", ". sim/env && env -0"), "\x00") {
+		if name, value, _ := strings.Cut(entry, "="); name != "" && b.Env[name] == "" {
+			b.Env[name] = value
+		}
+	}
 }
 
 // Result is how a program ended.

@@ -36,13 +36,7 @@ func start(t *testing.T, objects ...string) *rig {
 	for _, name := range []string{theirs, ours} {
 		r.Write("scenario/"+name+".yaml", strings.Join(objects, "\n---\n"))
 	}
-	r.Background(binary, "sim", "--dir", "sim", "--scenario", "scenario", "--speed", "200")
-	r.Await("the simulator is ready", func() bool { return r.Read("sim/env") != "" })
-	for entry := range strings.SplitSeq(r.Run("sh", "-c", ". sim/env && env -0"), "\x00") {
-		if name, value, _ := strings.Cut(entry, "="); name != "" && r.Env[name] == "" {
-			r.Env[name] = value
-		}
-	}
+	r.Simulate(binary, "--scenario", "scenario", "--speed", "200")
 	return r
 }
 
