@@ -22,13 +22,13 @@ metadata:
   name: rollout
   namespace: akspool
 spec:
-  backoffLimit: 2 # after exit code 1 or a crash, a new pod goes on where the last one stopped
+  backoffLimit: 2 # after a crash, a new pod goes on where the last one stopped
   podFailurePolicy:
     rules:
       - action: Ignore # the pod was evicted
         onPodConditions: [{type: DisruptionTarget, status: "True"}]
-      - action: FailJob # bad input, a refusal and a pause need a person
-        onExitCodes: {operator: In, values: [2, 3, 4]}
+      - action: FailJob # a failure, bad input, a refusal and a pause need a person
+        onExitCodes: {operator: In, values: [1, 2, 3, 4]}
   template:
     metadata:
       labels: {azure.workload.identity/use: "true"}
