@@ -6,6 +6,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/plan"
+	"akspool/ops/seq"
 	"akspool/ui/change"
 	"akspool/ui/help"
 	"akspool/ui/history"
@@ -145,7 +146,7 @@ func (s *pools) offerMore() {
 		s.offerRollout()
 		return
 	}
-	items := moreKeys.Bind(s)
+	items := append(moreKeys.Bind(s), seq.Filter(markKeys.Bind(s), func(a screen.Bound) bool { return a.Name == "mark" })...)
 	for i := range items {
 		items[i].Label = items[i].Name
 	}

@@ -22,7 +22,7 @@ var markKeys = screen.Declare("Pools",
 	poolAction{Name: "unmark", Keys: []string{"u"}, Label: "unmark", Help: "Clear the marks, in all clusters.",
 		When: (*pools).hasMarks, Run: func(s *pools) { clear(s.ctx.Marks) }},
 	poolAction{Name: "mark", Keys: []string{"space"}, Label: "mark", When: (*pools).hasSelection, Run: (*pools).mark,
-		Help: "Mark or unmark the pool. The keys that scale, autoscale, edit, upgrade and rotate then change all marked pools, in a rollout."},
+		Help: "Mark the pool for a rollout, or unmark it. Scale, autoscale, edit, upgrade and rotate then change all marked pools."},
 	poolAction{Name: "rollout", Keys: []string{"X"}, Label: "rollout", Help: "Roll one change out to the marked pools, or else to all that the filter shows.",
 		When: func(s *pools) bool { return s.hasSelection() || s.hasMarks() }, Run: (*pools).offerRollout},
 	poolAction{Name: "mark-all", Keys: []string{"*"}, Help: "Mark every pool that the filter shows, or unmark them if all are marked.",
@@ -89,6 +89,7 @@ func (s *pools) underMarks(actions []screen.Bound) []screen.Bound {
 		at := 0 // marking leads the footer in the list of all pools, and in a cluster follows the changes
 		if s.cluster != nil {
 			at = slices.IndexFunc(actions, func(a screen.Bound) bool { return a.Name == "more" }) + 1
+			unlabel(marking, "rollout")
 		}
 		return slices.Insert(actions, at, marking...)
 	}

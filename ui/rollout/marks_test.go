@@ -50,6 +50,24 @@ func TestNoFormStartsFromOnePoolsValues(t *testing.T) {
 	})
 }
 
+func TestTheFormAsksForWhatTheCommandLineDoes(t *testing.T) {
+	story{}.tell(t, func(t *testing.T, op *uitest.Operator, _ *simtest.World) {
+		copies := func(want string) {
+			t.Helper()
+			if op.Press("ctrl+s").Sees("VERDICT").Press("c", "esc", "esc"); op.Clipboard != "akspool rollout "+want {
+				t.Errorf("copied %q, want %q", op.Clipboard, want)
+			}
+		}
+		fill(t, op.Press("*", "r"), "VM size", "D8s_v5").SeesRow("▌", "D8s_v5").FitsAnySize().Press("enter")
+		fill(t, fill(t, op, "More settings", "").Press("enter"), "Priority", "r") // the default is a value too
+		copies("rotate --select apps --node-vm-size Standard_D8s_v5 --priority Regular")
+		fill(t, fill(t, op.Press("U"), "Window", "Sat 01:00-05:00 UTC"), "Maintenance window", "d")
+		copies("upgrade --select apps --node-image-only --window 'Sat 01:00-05:00 UTC' --maintenance-window=default")
+		fill(t, op.Press("s").Type("1"), "Parallel clusters", "2")
+		copies("scale --select apps --node-count 1 --drain --max-parallel 2")
+	})
+}
+
 func TestTheFormExplainsBadValues(t *testing.T) {
 	story{}.tell(t, func(t *testing.T, op *uitest.Operator, _ *simtest.World) {
 		op.Press("*", "U").Sees("image only")
