@@ -42,7 +42,9 @@ type Step struct {
 type Basis struct {
 	Pool     props.Spec `json:"pool,omitempty"` // empty for a new pool
 	Rotation Rotation   `json:"rotation,omitzero"`
-	// NewestNode is when the pool's newest node was created, by the cluster's clock. Names cannot tell old nodes from new.
+	// These two tell whether a change has been made that the pool's fields do not show. NewestNode is when the pool's newest
+	// node was created, by the cluster's clock.
+	ETag       string    `json:"eTag,omitempty"`
 	NewestNode time.Time `json:"newestNode,omitzero"`
 }
 
@@ -58,7 +60,7 @@ func Of(shown ops.Plan, typedName string) Approval {
 	a := Approval{Version: Version, Shown: shown, Unchecked: shown.Pending, TypedName: typedName}
 	a.Steps = seq.Map(shown.Steps, func(s ops.Step) Step { return Step{s.Key, s.Disrupts} })
 	if shown.From != nil {
-		a.Basis.Pool, a.Basis.NewestNode = shown.From.Spec, shown.NewestNode
+		a.Basis.Pool = shown.From.Spec
 	}
 	if in := shown.Intent; in != nil {
 		a.Basis.Rotation = Rotation{in.ID, in.Via, in.Direction, in.Role}

@@ -59,7 +59,12 @@ type Member struct {
 // MemberOf freezes a plan. Its consents then name their objects, so that they cover nothing that appears later.
 func MemberOf(shown ops.Plan, wave int) Member {
 	shown.Change.Accept = shown.NamedConsents()
-	return Member{Wave: wave, Approval: approval.Of(shown, "")}
+	m := Member{Wave: wave, Approval: approval.Of(shown, "")}
+	// Both move by themselves, so a file has them only if it needs them.
+	if shown.From != nil && len(shown.Steps) > 0 && !goalOf(m).showsInFields() {
+		m.Basis.ETag, m.Basis.NewestNode = shown.From.ETag, shown.NewestNode
+	}
+	return m
 }
 
 func (m Member) Target() Target { return Target{m.Shown.Change.Cluster, m.Shown.Change.Pool} }

@@ -135,6 +135,12 @@ func (g goal) leavesTrace() bool {
 	return g.was.Spec == "" || g.end.Name != g.was.Name || len(g.lacks(g.was)) > 0 || !g.showsImage(g.was)
 }
 
+// showsInFields reports whether the pool's fields also tell every state on the way, so that its nodes and its ETag do not matter.
+func (g goal) showsInFields() bool {
+	change := g.Shown.Change
+	return g.leavesTrace() && g.was.State == ops.Succeeded && !g.deletes() && len(change.Nodes) == 0 && !change.Kind.OnRotation()
+}
+
 // differences are those between two states of a pool, without a rotation's tags and the autoscaler's count.
 func differences(was, now ops.Pool) []props.Diff {
 	return seq.Filter(props.Diffs(untagged(was).Spec, untagged(now).Spec), func(d props.Diff) bool {

@@ -63,10 +63,10 @@ func (j judge) accepted(now ops.Pool) bool {
 }
 
 // untouched and touched say whether the pool has been written since the plan was made. Without ETags, neither holds.
-func (j judge) untouched(now ops.Pool) bool { return now.ETag != "" && now.ETag == j.was.ETag }
+func (j judge) untouched(now ops.Pool) bool { return now.ETag != "" && now.ETag == j.Basis.ETag }
 
 func (j judge) touched(now ops.Pool) bool {
-	return now.ETag != "" && j.was.ETag != "" && now.ETag != j.was.ETag
+	return now.ETag != "" && j.Basis.ETag != "" && now.ETag != j.Basis.ETag
 }
 
 // atTarget judges a pool that has been told all that the change asks for.

@@ -171,7 +171,7 @@ func TestARequestThatIsNotAsShownIsRefused(t *testing.T) {
 		{saving{name: "another count for a failed pool", change: scale, pool: apps(estate.InState("Failed"))},
 			func(m *rollout.Member) {
 				count(m)
-				m.Basis.Pool = m.Basis.Pool.With(props.Edit{Path: "eTag", JSON: `"old"`})
+				m.Basis.ETag = "old"
 			}, `count "7" instead of "4"`},
 		{saving{name: "one more field", change: rotate}, request(func(c *ops.Change) { c.Edits = append(c.Edits, label) }), "nodeLabels"},
 		{saving{name: "no drain", change: rotate}, request(noDrain), "different steps"},
