@@ -94,28 +94,30 @@ func (p Plan) WindowFindings(readings []MaintenanceReading, now time.Time) []ops
 	if p.Strategy.Window == "" && p.Strategy.Maintenance == "" {
 		return nil
 	}
+	all := p.Targets()
 	for i, id := range p.Clusters() {
+		name := all.ClusterName(id)
 		report := func(severity ops.Severity, object, fix, format string, args ...any) {
 			findings = append(findings, ops.Finding{Check: CheckWindow, Severity: severity, Objects: []string{object}, Fix: fix, Message: fmt.Sprintf(format, args...)})
 		}
 		h, err := p.Strategy.hold(readings[i], now)
 		if err != nil {
-			report(ops.Blocker, id.Name, err.Fix, "%s", err.Message)
+			report(ops.Blocker, name, err.Fix, "%s", err.Message)
 			continue
 		}
 		if h.opens.After(now) {
-			report(ops.Warning, id.Name, "No change starts before then.", "the window next opens on %s, in %s", h.opens.Format("Mon 2 Jan 2006 at 15:04 MST"), txt.Brief(h.opens.Sub(now)))
+			report(ops.Warning, name, "No change starts before then.", "the window next opens on %s, in %s", h.opens.Format("Mon 2 Jan 2006 at 15:04 MST"), txt.Brief(h.opens.Sub(now)))
 			findings[len(findings)-1].Momentary = true
 		}
 		if h.maintenance.SkipsSome() {
-			report(ops.Warning, id.Name, "akspool counts from the first occurrence on or after its start date.",
+			report(ops.Warning, name, "akspool counts from the first occurrence on or after its start date.",
 				"%s has an interval above one, and Azure does not document from when it is counted", h.maintenance.Name)
 		}
 		open := h.windows.Longest(now)
 		for _, m := range p.Members {
 			if m.Target().Cluster.Is(id) && time.Duration(m.Shown.Estimate()) > open {
-				report(ops.Warning, m.Target().String(), "A change that has started goes on after the window has closed.",
-					"the change takes about %s, and the window is open for %s", txt.Brief(time.Duration(m.Shown.Estimate())), txt.Brief(open))
+				report(ops.Warning, all.Name(m.Target()), "A change that has started goes on after the window has closed.",
+					"the change takes longer than the window, which is open for %s", txt.Brief(open))
 			}
 		}
 	}

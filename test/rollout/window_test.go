@@ -44,7 +44,7 @@ func TestThePlanJudgesTheWindows(t *testing.T) {
 		for strategy, want := range map[rollout.Strategy][]string{
 			{Window: "00:00-12:00 UTC"}:                              nil,
 			{Window: "Mon 22:00-06:00 Europe/Berlin"}:                {"warning a1, b1: the window next opens on Mon 3 Jan 2000 at 22:00 CET, in 2d"},
-			{Window: "00:00-00:05 UTC"}:                              {"warning a1/apps, b1/apps: the change takes about"},
+			{Window: "00:00-00:05 UTC"}:                              {"warning a1/apps, b1/apps: the change takes longer than the window, which is open for 5m"},
 			{Maintenance: "default"}:                                 {"blocker b1: there is no maintenance configuration default"},
 			{Maintenance: window.Auto, Window: "Sat 07:00-8:00 UTC"}: {"blocker a1: the window \"Sat 07:00-8:00 UTC\" and the maintenance window", "warning b1: the window next opens on Sat 1 Jan 2000 at 07:00 UTC"},
 		} {
