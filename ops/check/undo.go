@@ -49,8 +49,8 @@ func judgeChangedSince(s *Subject) (findings []ops.Finding) {
 		if !overwritten && !deletes || f == props.Count && now.Bool(props.Autoscale) {
 			continue
 		}
-		findings = append(findings, OverridableBlocker("Find out who changed it, and why: `akspool timeline` shows that.",
-			"%s of %s has changed since, and the undo would lose that: it was %s, the run set %s, and it is now %s",
+		findings = append(findings, OverridableBlocker("The undo would discard that change. `akspool timeline` shows who made it.",
+			"%s of %s has changed since: it was %s, the run set %s, and it is now %s",
 			f.Label, owner, cmp.Or(setting.In(from.Spec()), "none"), cmp.Or(setting.In(to.Spec()), "none"), cmp.Or(setting.In(now), "none")))
 	}
 	return findings

@@ -21,7 +21,7 @@ func TestTheHistoryUndoesARunOnceAColleaguesChangeIsAccepted(t *testing.T) {
 		world.Main().Change("apps", estate.Props{"count": 5})
 		op.Wait(5*time.Minute).Press("u").Sees("Scale apps (undo of", "changed-since").Press("esc", "esc")
 
-		op.Press("H").Sees("1 operation").Press("u").Sees("it was 3", "now 5", "Accept changed-since for apps").FitsAnySize()
+		op.Press("H").Sees("1 operation").Press("u").Sees("it was 3, the run set 4", "now 5", "Accept changed-since for apps").FitsAnySize()
 		op.Press("y").Sees("The plan is blocked")
 		op.Press("A").Sees("[x] Accept changed-since").Press("y").Sees(done)
 		expect(t, world, "apps", "count", "3")
