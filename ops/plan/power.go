@@ -62,7 +62,9 @@ func (d *draft) start() {
 
 func switchPower(kind ops.ChangeKind, label string) func(*reversal) {
 	return func(r *reversal) {
-		if r.exists() {
+		if !r.changed(props.Power) {
+			r.nothingToDo("the run neither stopped nor started the pool")
+		} else if r.exists() {
 			r.offer(kind, label)
 		}
 	}

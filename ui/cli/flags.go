@@ -118,6 +118,7 @@ func (r *request) addFlag(p ops.Parameter) {
 			off, err := strconv.ParseBool(text)
 			return cmp.Or(err, set(strconv.FormatBool(!off)))
 		})
+		flags.Lookup(p.Field.OffFlag()).Hidden = p.Hidden
 	case p.Field.Az != "" && p.Field.Az != p.Flag && !r.op.Takes(ops.Parameter{Flag: p.Field.Az}):
 		flags.Func(p.Field.Az, "the same as --"+p.Flag, set)
 	}

@@ -32,7 +32,9 @@ A field's flag, such as --kubernetes-version, overrides the recorded value.`,
 		p.Hidden = true
 		return p
 	})
-	r := newRequest(command, &plan.Operation{Kind: ops.Undo, Parameters: append(fields, plan.UndoOptions...)})
+	r := newRequest(command, &plan.Operation{
+		Kind: ops.Undo, Parameters: append(fields, plan.UndoOptions...), Exclusive: [][2]ops.Parameter{{ops.DrainFlag, ops.NoDrainFlag}},
+	})
 	var how consent
 	how.addFlags(command)
 

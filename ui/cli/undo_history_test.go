@@ -70,6 +70,8 @@ func TestADamagedOrLaterRecordLeadsToNoWrite(t *testing.T) {
 		}
 		sh.write(historyFile, earlier+with("outcome", journal.NothingToDo))
 		sh.writesNothing(0, "undo").prints("changed nothing")
+		sh.write(historyFile, earlier+with("request.kind", "start"))
+		sh.writesNothing(0, "undo").prints("neither stopped nor started")
 
 		// As after a crash, the run has no end.
 		sh.write(historyFile, earlier+start+end[:len(end)/2])
