@@ -47,7 +47,7 @@ func (c Change) undoArgs() []string {
 	own := Change{Kind: Undo, Route: c.Route, TempName: c.TempName, NewName: c.NewName, DrainFirst: c.DrainFirst, Drain: c.Drain, NoWait: c.NoWait, Accept: c.Accept}
 	own.Edits = seq.Filter(c.Edits, func(e props.Edit) bool {
 		f := props.FieldAt(e.Path)
-		return f != nil && !(derived.Has(f) && f.Same(derived.Spec(), asked))
+		return f != nil && (!derived.Has(f) || !f.Same(derived.Spec(), asked))
 	})
 	return append([]string{string(Undo), c.Undoes.ID}, own.flagArgs()...)
 }

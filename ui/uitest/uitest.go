@@ -240,6 +240,7 @@ func (o *Operator) Golden(name string) *Operator {
 	width, height := o.width, o.height
 	got := replica.ReplaceAllString(o.Resize(80, 24).Frame()+"\n"+o.Resize(160, 50).Frame(), "${1}xxxxx")
 	got = refreshing.ReplaceAllString(got, "$1$2 just now")
+	got = regexp.MustCompile(`run [0-9a-f]{12}`).ReplaceAllString(got, "run xxxxxxxxxxxx") // an ID is random
 	path := filepath.Join("testdata", name+".golden")
 	if os.Getenv("UPDATE_GOLDEN") != "" {
 		if err := os.MkdirAll("testdata", 0o755); err != nil {
