@@ -147,12 +147,16 @@ func (s *story) mayBeWritten(m rollout.Member) {
 	}
 }
 
-// accepted are the writes to a member's pools that Azure took.
-func (s *story) accepted(target string) []sim.Request {
-	return seq.Filter(s.Writes(), func(r sim.Request) bool {
-		m, found := s.memberAt(r.Path)
-		return found && m.Target().String() == target && r.Status < 300
-	})
+// accepted are the writes to a member's pools that Azure took. The dice's gateway timeout hides Azure's answer, and such a
+// write was taken unless another of its kind came first.
+func (s *story) accepted(target string) (taken []sim.Request) {
+	for _, r := range s.Writes() {
+		first := !slices.ContainsFunc(taken, func(earlier sim.Request) bool { return earlier.Method == r.Method && earlier.Path == r.Path })
+		if m, found := s.memberAt(r.Path); found && m.Target().String() == target && (r.Status < 300 || r.Status == http.StatusGatewayTimeout && first) {
+			taken = append(taken, r)
+		}
+	}
+	return taken
 }
 
 func (s *story) began(target string) time.Time {
