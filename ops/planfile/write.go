@@ -45,8 +45,8 @@ func refuseSecrets(p rollout.Plan) error {
 	for _, m := range p.Members {
 		change := m.Shown.Change
 		if u := change.Undoes; u != nil {
-			if txt.HasCredential(string(change.Body)) || slices.ContainsFunc(append(props.Diffs("{}", change.Body), u.Changes...), func(d props.Diff) bool { return d.Redacted() != d }) {
-				return errs.Errorf(errs.Refused, "a value in run %s looks like a password or a token, and a saved plan holds no secret", u.ID).
+			if change.Body.MayHoldSecret() || slices.ContainsFunc(u.Changes, props.Diff.MayHoldSecret) {
+				return errs.Errorf(errs.Refused, "a value in run %s looks like a password or a token, or is free text that may hold one, and a saved plan holds no secret", u.ID).
 					WithFix("No file was written. Undo the run without saving the plan.")
 			}
 			change.Undoes = nil // its command would leave out the values that come from the history

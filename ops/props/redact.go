@@ -2,7 +2,10 @@ package props
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -40,6 +43,21 @@ func (d Diff) Redacted() Diff {
 		d.From, d.To = f.redact(d.From), f.redact(d.To)
 	}
 	return d
+}
+
+// MayHoldSecret reports whether Redacted would hide a value, or leave out an unknown property that has text.
+func (s Spec) MayHoldSecret() bool {
+	unknown := s.Writable().With(seq.Map(Fields, Unset)...)
+	return hasText(gjson.Parse(string(unknown))) || slices.ContainsFunc(Diffs("{}", s), Diff.MayHoldSecret)
+}
+
+func (d Diff) MayHoldSecret() bool { return d.Redacted() != d }
+
+func hasText(value gjson.Result) bool {
+	if value.IsObject() {
+		value = value.Get("@values")
+	}
+	return value.Str != "" || value.IsArray() && slices.ContainsFunc(value.Array(), hasText)
 }
 
 // Same reports whether two diffs are one change, even if one has been redacted, or its JSON has been formatted again.

@@ -156,3 +156,14 @@ func TestAnObjectInARequestSurvivesTheSortingOfItsKeys(t *testing.T) {
 		}
 	})
 }
+
+func TestAnUndoIsNotSavedIfItWouldWriteAPossibleSecret(t *testing.T) {
+	unknown := func(value any) estate.Props { return estate.Props{"futureProfile": estate.Props{"keys": []any{value}}} }
+	on(t, shop(estate.Pool("vault", "D4s_v5", 0, unknown("hunter2")), estate.Pool("plain", "D4s_v5", 0, unknown(true))), func(_ *testing.T, sh *shell) {
+		sh.run("delete shop plain --yes").exits(0)
+		path := sh.saves("undo")
+		sh.run("delete shop vault --yes").exits(0)
+		sh.run("undo --out", path).exits(3).complains("holds no secret")
+		sh.run("apply --yes", path).exits(0).prints("Create pool plain")
+	})
+}
