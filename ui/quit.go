@@ -29,6 +29,12 @@ type quitDialog struct {
 var quitKeys = screen.Declare("Quitting",
 	screen.Action[*quitDialog]{Name: "confirm-quit", Keys: []string{"y"}, Label: "quit", Help: "Pause the running operations and quit.",
 		Run: func(d *quitDialog) { d.m.quit() }},
+	screen.Action[*quitDialog]{Name: "save", Keys: []string{"S"}, Label: "save plan", Help: "Save the plan of each running rollout in the working directory.",
+		When: func(d *quitDialog) bool { return len(d.m.activeRollouts()) > 0 }, Run: func(d *quitDialog) {
+			for _, b := range d.m.activeRollouts() {
+				d.m.ctx.SavePlan(*b.Plan)
+			}
+		}},
 	screen.Action[*quitDialog]{Name: "stay", Keys: []string{"esc", "n"}, Label: "stay", Help: "Stay in akspool and let the operations continue.",
 		Run: func(d *quitDialog) { d.m.ctx.Pop() }},
 )
@@ -46,7 +52,7 @@ func (d *quitDialog) View(width, height int) []widget.Line {
 	for _, b := range d.m.activeRollouts() {
 		var facts widget.Facts
 		facts.Add("Pauses", "Nothing new starts, and the running pools stop at their next safe step.")
-		facts.Add("To go on", "Apply its plan file again. If there is none, press "+d.m.ctx.KeyOf("save")+" on the rollout's board to save one first.")
+		facts.Add("To go on", "Apply its plan file again. If you have none, press "+d.m.ctx.KeyOf("save")+" now to save one.")
 		add(b.Plan.Title, facts.Lines(width-6))
 	}
 	for _, run := range d.m.activeRuns() {

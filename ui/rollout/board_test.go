@@ -22,7 +22,7 @@ func TestTheBoardFollowsARolloutThroughItsSoakAndItsApproval(t *testing.T) {
 		apply(fill(t, op, "Next wave", "w").Press("enter"), "3 pools").SeesRow("dev", "running", "Scale apps").FitsAnySize()
 		op.Press("enter").Sees("› progress", "Scale apps").Press("esc").Sees("Waiting for the soak before wave 2", "left")
 		op.Press("esc").Sees("rollout 33%").Lacks("Scale apps: done").Sees("approval needed", "wave 2 waits for approval")
-		op.Press("q").Sees("Quit with 1 operation running?", "Nothing new starts").Press("n").Wait(time.Minute)
+		op.Press("q").Sees("Quit with 1 operation running?", "Nothing new starts").Press("S").Sees("Saved ", ".json").Press("n").Wait(time.Minute)
 		expect(t, w, "count", "2", "prod-eu", "prod-us")
 
 		op.Press("o", "enter").Sees("Wave 2 waits for approval").Click("y approve").Sees("Only a key").Press("y").Sees("prod-eu/apps, prod-us/apps").Press("enter")

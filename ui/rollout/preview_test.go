@@ -76,7 +76,7 @@ func TestASavedPlanIsOpenedAndAppliedBySomeoneElse(t *testing.T) {
 
 		other := skip(s.open(t, w), 20*time.Minute).Press(":").Type("open-plan").Press("enter").SeesRow("rollout-", "Scale 3 pools in 3 clusters")
 		other.Type("rollout").Press("enter").Sees("✗").Lacks("STATE").Type("-").Press("enter")
-		other.SeesRow("dev", "✓ done").SeesRow("prod-eu", "○ waiting").SeesRow("▌", "prod-us", "▲ stale").Golden("saved").Press("y").Lacks("Confirm")
+		other.SeesRow("dev", "✓ done").SeesRow("prod-eu", "○ waiting").SeesRow("▌", "prod-us", "▲ stale").Sees(`Count was "2" and is now "7"`).Press("y").Lacks("Confirm")
 		other.Press("enter").Sees("2 → 3").Press("esc", "x")
 		apply(other, "1 pool").Sees("2 of 3 pools done").SeesRow("prod-us", "left out")
 		expect(t, w, "count", "3", "prod-eu")
