@@ -178,7 +178,7 @@ func TestAStalePoolRefusesTheRolloutUnlessItIsLeftOut(t *testing.T) {
 		sh.ForgetRequests()
 		sh.run("apply "+file+" --yes -o json --report "+sh.path("report.md")).exits(3).complains(`count was "2" and is now "3"`, "--exclude prod/apps").
 			events("#.event", `["plan","failed"]`)
-		sh.reads("report.md").prints("**Outcome:** Refused", "| prod/apps | Tags none → owner=ops | stale |")
+		sh.reads("report.md").prints("**Outcome:** Refused", "| prod/apps | Tags +owner=ops | stale |")
 		sh.run("apply " + file + " --dry-run").exits(3)
 		sh.run("status "+file).exits(0).prints("stale", "count was")
 		sh.AssertNoWrites()
