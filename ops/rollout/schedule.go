@@ -40,7 +40,7 @@ func (t Turn) Stopped() bool { return t.State == Failed || t.State == Paused && 
 
 // Names lists the first few members for a message.
 func Names(turns []Turn) string {
-	return txt.Enumerate(seq.Map(turns, func(t Turn) string { return t.Target.String() }), 3)
+	return txt.Enumerate(seq.Map(turns, func(t Turn) string { return t.String() }), 3)
 }
 
 // Schedule is all that decides what starts next. It is made again from Azure by each invocation.

@@ -57,7 +57,7 @@ func (p Plan) HowToGoOn(t Target) string {
 }
 
 func (p Plan) staleError(stale []Turn) *errs.Error {
-	differences := seq.Map(stale[:min(len(stale), mostNamed)], func(t Turn) string { return "pool " + t.Target.String() + " is " + t.described() })
+	differences := seq.Map(stale[:min(len(stale), mostNamed)], func(t Turn) string { return "pool " + t.String() + " is " + t.described() })
 	if more := len(stale) - mostNamed; more > 0 {
 		differences = append(differences, "`akspool status` shows the other "+txt.Plural(more, "stale pool"))
 	}
@@ -76,7 +76,7 @@ func (s *Schedule) CheckStart() error {
 	}
 	if wave := s.Wave(); len(own) > 0 && own[0].Wave > wave {
 		behind := seq.Map(seq.Filter(s.Turns, func(t Turn) bool { return t.Wave == wave && t.unfinished() }), func(t Turn) string {
-			return t.Target.String() + " is " + string(t.State)
+			return t.String() + " is " + string(t.State)
 		})
 		return errs.Errorf(errs.Refused, "cluster %s is in wave %d, and wave %d is unfinished: %s", own[0].Cluster.Name, own[0].Wave, wave, txt.Enumerate(behind, mostNamed)).
 			WithFix("Apply the plan to the clusters of wave %d first.", wave)

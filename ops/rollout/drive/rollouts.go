@@ -17,9 +17,15 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/pace"
 	"akspool/ops/rollout"
-	"akspool/ops/run"
 	"akspool/ops/seq"
 )
+
+// Runs are the engine's runs, which a rollout follows and pauses, but cannot start by itself.
+type Runs interface {
+	Get(id string) (ops.Run, bool)
+	Follow(id string, each func(ops.Event)) ops.Run
+	Pause(id string)
+}
 
 // Options are what a rollout needs of the engine.
 type Options struct {
@@ -33,7 +39,7 @@ type Options struct {
 	CarryOn     func(ctx context.Context, m rollout.Member, typedName string) (string, error)
 	Cluster     func(context.Context, ops.ClusterID) (ops.Cluster, error)
 	NextOpening func(context.Context, rollout.Strategy, ops.ClusterID) (time.Time, error)
-	Runs        *run.Runs
+	Runs        Runs
 	Connections *connect.Connections
 	Limits      *pace.Limits
 	Operator    func() string
@@ -88,7 +94,7 @@ func (rs *Rollouts) Start(ctx context.Context, p rollout.Plan, o rollout.Options
 	})
 	rs.all = append(rs.all, d.board)
 	rs.active.Go(d.run)
-	return d.board.id, nil
+	return d.id, nil
 }
 
 // Close pauses the rollouts and waits for them. None starts afterwards.
