@@ -17,7 +17,7 @@ func OfRollout(b rollout.Board) ops.Run {
 			run.Impact = row.Run.Impact
 		}
 		if row.State == rollout.Running {
-			run.Steps = []ops.StepProgress{{State: ops.RunActive, Step: ops.Step{Title: "Changing " + row.Target.String()}}}
+			run.Steps = []ops.StepProgress{{State: ops.RunActive, Step: ops.Step{Title: "Changing " + row.String()}}}
 		}
 	}
 	run.Fraction, run.Remaining = Share(b), timeLeft(b)

@@ -40,7 +40,7 @@ func (b *board) columns() []widget.Column[*row] {
 			}
 			return widget.Text(theme.Muted, txt.Brief(r.Run.Remaining))
 		}},
-		{Title: "NOW", Min: 20, Drop: 1, Cell: func(r *row) widget.Line { return widget.Text(theme.Muted, b.ctx.Reword(r.account())) }},
+		{Title: "NOW", Min: 16, Drop: 1, Cell: func(r *row) widget.Line { return widget.Text(theme.Muted, b.ctx.Reword(r.account())) }},
 	}
 }
 
@@ -163,7 +163,7 @@ func (b *board) details(width int) []widget.Line {
 	lines := slices.Concat(widget.Wrap(theme.Bold, b.plan.Title, width), b.status(width))
 	for _, r := range b.list.All() {
 		if r.State != rollout.Waiting && r.State != rollout.Done || b.unhealthy(r) {
-			lines = slices.Concat(lines, []widget.Line{nil, widget.Heading(r.Target.String(), width)}, b.pane(r, width, 0))
+			lines = slices.Concat(lines, []widget.Line{nil, widget.Heading(r.String(), width)}, b.pane(r, width, 0))
 		}
 	}
 	return lines

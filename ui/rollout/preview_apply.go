@@ -76,7 +76,7 @@ func (p *preview) asked() (lines []string) {
 	}
 	for _, r := range p.pending() {
 		for _, consent := range r.member.Shown.MissingConsents() {
-			lines = append(lines, r.Target.String()+": "+string(consent))
+			lines = append(lines, r.String()+": "+string(consent))
 		}
 	}
 	return lines

@@ -112,7 +112,8 @@ func (p *preview) head(width int) []widget.Line {
 }
 
 func (p *preview) headline() widget.Line {
-	mark, text := theme.RunMarks[ops.RunActive], ""
+	var text string
+	mark := theme.RunMarks[ops.RunActive]
 	switch {
 	case p.starting:
 		text = "Starting"

@@ -48,7 +48,7 @@ func (t *table) init(ctx *screen.Context, open func(), text func(*row) string, c
 	}, columns...)
 	t.list.Same = func(a, b *row) bool { return a.Is(b.Target) }
 	t.list.Example = "cluster, pool or state"
-	t.list.Matcher = list.Words(func(r *row) string { return list.Text(r.Target.String(), text(r)) })
+	t.list.Matcher = list.Words(func(r *row) string { return list.Text(r.String(), text(r)) })
 }
 
 func (t *table) Typing() bool        { return t.list.Typing() }
@@ -88,7 +88,7 @@ func (t *table) view(top []widget.Line, summary widget.Line, pane func(r *row, w
 		return append(top, t.list.Below(summary, 1, width, height)...)
 	}
 	r, paneHeight := t.selected(), max(height-titles-len(t.list.All())-1, height*3/10, leastPane)
-	body, title := pane(r, width-4, paneHeight-2), widget.Join(widget.Dot, widget.Text(theme.Bold, r.Target.String()), widget.Text(theme.Muted, r.Cluster.Group))
+	body, title := pane(r, width-4, paneHeight-2), widget.Join(widget.Dot, widget.Text(theme.Bold, r.String()), widget.Text(theme.Muted, r.Cluster.Group))
 	if len(body) > paneHeight-2 {
 		title = widget.Join(widget.Dot, title, widget.Hint(t.ctx.KeyOf("open"), "shows all"))
 	}
@@ -134,7 +134,7 @@ func (r *row) state() (theme.Mark, string) {
 
 // listed names the first of some pools.
 func listed(rows []*row, most int) string {
-	return txt.Enumerate(seq.Map(rows, func(r *row) string { return r.Target.String() }), most)
+	return txt.Enumerate(seq.Map(rows, func(r *row) string { return r.String() }), most)
 }
 
 // markedColumn shows and sorts by a state.
