@@ -17,7 +17,7 @@ func (e *Engine) newRollouts() *drive.Rollouts {
 	return &drive.Rollouts{Options: drive.Options{
 		Status: e.Status, CheckAccess: e.checkRolloutAccess, Replan: e.replan, CheckOwnPod: e.checkOwnPod, CarryOn: e.carryOn, Runs: e.runs,
 		Cluster: e.readWhole, NextOpening: e.nextOpening, Connections: e.connections, Limits: e.limits,
-		Operator: run.Operator, Poll: e.opts.Poll, Log: e.opts.Log, Changed: e.publish,
+		Operator: run.Operator, Poll: e.opts.Poll, Log: e.opts.Log, Changed: e.publish, Completed: e.forgetRollout,
 	}}
 }
 

@@ -10,7 +10,7 @@ import (
 
 // Plan puts the plans of each group together, and judges them jointly. The subscriptions are those that the search was limited to.
 func (s Selection) Plan(plans [][]ops.Plan, subscriptions []string, author string, now time.Time) Plan {
-	p := Plan{Command: s.command(subscriptions), Author: author, MadeAt: now, Strategy: &s.Strategy, Members: []Member{}}
+	p := Plan{Command: s.Command(subscriptions), Author: author, MadeAt: now, Strategy: &s.Strategy, Members: []Member{}}
 	for i, g := range s.Groups {
 		for _, made := range plans[i] {
 			if Needless(made) {

@@ -84,8 +84,8 @@ func (r Request) title(p Plan) string {
 	return title
 }
 
-// command is the command line of the request, quoted for a POSIX shell. The subscriptions are those that the search is limited to.
-func (r Request) command(subscriptions []string) string {
+// Command is the command line of the request, quoted for a POSIX shell. The subscriptions are those that the search is limited to.
+func (r Request) Command(subscriptions []string) string {
 	args := []string{"akspool", "rollout", string(r.Change.Kind)}
 	add := func(flag string, values ...string) {
 		for _, value := range seq.Filter(values, func(v string) bool { return v != "" }) {
@@ -104,7 +104,7 @@ func (r Request) command(subscriptions []string) string {
 	args = append(args, r.Change.Flags()...)
 	add("wave", r.Waves...)
 	s := r.Strategy
-	if s.MaxParallel != DefaultParallel {
+	if cmp.Or(s.MaxParallel, DefaultParallel) != DefaultParallel {
 		add("max-parallel", strconv.Itoa(s.MaxParallel))
 	}
 	if s.Soak > 0 {

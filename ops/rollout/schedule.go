@@ -31,7 +31,8 @@ type Turn struct {
 // InScope reports whether this invocation has yet to finish the member.
 func (t Turn) InScope() bool { return !t.Excluded && !t.Elsewhere && t.State != Done }
 
-func (t Turn) unfinished() bool { return !t.Excluded && t.State != Done }
+// Unfinished reports whether this invocation or another has yet to finish the member.
+func (t Turn) Unfinished() bool { return !t.Excluded && t.State != Done }
 
 func (t Turn) active() bool { return t.Own || t.State == Running }
 
@@ -75,7 +76,7 @@ type Decision struct {
 
 // Wave is the first that is unfinished, or else the last.
 func (s *Schedule) Wave() int {
-	if first, found := seq.Find(s.Turns, Turn.unfinished); found {
+	if first, found := seq.Find(s.Turns, Turn.Unfinished); found {
 		return first.Wave
 	}
 	return s.Plan.Waves()
@@ -105,7 +106,7 @@ func (s *Schedule) Earlier() []ops.ClusterID {
 // Next decides from what is known, with no I/O, so that going on after a kill is the same code as starting.
 func (s *Schedule) Next(now time.Time) Decision {
 	// It also stops an invocation that has done its own part, so that a pipeline does not go on to the next.
-	if t, found := seq.Find(s.Turns, func(t Turn) bool { return t.Worse != "" }); found && slices.ContainsFunc(s.Turns, func(t Turn) bool { return t.unfinished() && !t.active() }) {
+	if t, found := seq.Find(s.Turns, func(t Turn) bool { return t.Worse != "" }); found && slices.ContainsFunc(s.Turns, func(t Turn) bool { return t.Unfinished() && !t.active() }) {
 		return Decision{Halt: errs.Errorf(errs.Paused, "the change of pool %s was %s", t.Target, t.Worse).WithFix("Check the workloads, and apply the plan again to go on.")}
 	}
 	if !slices.ContainsFunc(s.Turns, func(t Turn) bool { return t.Own || t.InScope() }) {

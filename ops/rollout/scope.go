@@ -75,7 +75,7 @@ func (s *Schedule) CheckStart() error {
 		return s.Plan.staleError(stale)
 	}
 	if wave := s.Wave(); len(own) > 0 && own[0].Wave > wave {
-		behind := seq.Map(seq.Filter(s.Turns, func(t Turn) bool { return t.Wave == wave && t.unfinished() }), func(t Turn) string {
+		behind := seq.Map(seq.Filter(s.Turns, func(t Turn) bool { return t.Wave == wave && t.Unfinished() }), func(t Turn) string {
 			return t.String() + " is " + string(t.State)
 		})
 		return errs.Errorf(errs.Refused, "cluster %s is in wave %d, and wave %d is unfinished: %s", own[0].Cluster.Name, own[0].Wave, wave, txt.Enumerate(behind, mostNamed)).

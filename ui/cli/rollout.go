@@ -136,16 +136,16 @@ func strategyFlags(command *cobra.Command, into *rollout.Strategy) {
 }
 
 func (a *app) rollOut(ctx context.Context, e *engine.Engine, asked rollout.Request, how applying) error {
-	cfg, err := a.configuration()
+	kept, err := e.KeptRollout(ctx, asked)
 	if err != nil {
 		return err
 	}
-	how.kept = keptPath(cfg, asked)
-	if earlier, err := a.unfinished(ctx, e, how.kept); err != nil {
-		return err
-	} else if earlier != nil {
-		how.file = how.kept
-		return a.applyPlan(ctx, e, *earlier, how)
+	if kept.Notice != "" {
+		a.warn(kept.Notice)
+	}
+	if kept.Plan != nil {
+		how.file = kept.Path
+		return a.applyPlan(ctx, e, *kept.Plan, how)
 	}
 	p, err := e.PlanRollout(ctx, asked, a.err.counter)
 	a.err.counter(0, 0)

@@ -25,8 +25,6 @@ type applying struct {
 	rollout.Options
 	// file is empty for a rollout that has just been planned, until it is kept.
 	file, report string
-	// kept is where a rollout without a file of the operator's keeps its plan.
-	kept string
 }
 
 func (h *applying) addFlags(command *cobra.Command) {
@@ -164,11 +162,24 @@ func (a *app) start(ctx context.Context, e *engine.Engine, b rollout.Board, how 
 			return "", err
 		}
 		if how.file == "" {
-			how.file = a.keep(*b.Plan, how.kept)
+			how.file = a.keep(e, *b.Plan)
 		}
 	}
 	how.Attended = a.Interactive
 	return e.StartRollout(ctx, *b.Plan, how.Options)
+}
+
+// keep returns the path of the file, or nothing if it could not be written.
+func (a *app) keep(e *engine.Engine, p rollout.Plan) string {
+	path, err := e.KeepRollout(p)
+	if err != nil {
+		a.warn("if the rollout stops, it has to be planned again, because its plan could not be kept: " + fullStop(err.Error()))
+		return ""
+	}
+	a.err.line("")
+	a.err.command("", "If the rollout stops, repeat this command on this computer, or go on with its plan", planfile.ApplyCommand(path))
+	_ = a.err.flush() // the end of the rollout says it again
+	return path
 }
 
 // goOn is the command line that continues a rollout which has stopped.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -127,9 +126,7 @@ func (a *app) endRollout(b rollout.Board, last rollout.Event, how applying) erro
 		last.Message = "no pool needs the change"
 	}
 	next := stoppedRun{}
-	if b.State == ops.RunDone && how.kept != "" {
-		_ = os.Remove(how.kept) // it would only take up room
-	} else if slices.ContainsFunc(b.Rows, func(r rollout.Row) bool { return !r.LeftOut && r.State != rollout.Done }) {
+	if slices.ContainsFunc(b.Rows, func(r rollout.Row) bool { return !r.LeftOut && r.State != rollout.Done }) {
 		next.goOnLabel, next.goOn = goOn(b, how)
 	}
 	if a.json() {

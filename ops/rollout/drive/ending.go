@@ -21,6 +21,8 @@ func (d *driver) end() {
 		if state, outcome, message = ops.RunFailed, err.Summary(), err.Error(); err.Kind == errs.Paused {
 			state = ops.RunPaused
 		}
+	} else if !slices.ContainsFunc(d.schedule.Turns, rollout.Turn.Unfinished) {
+		d.opts.Completed(d.plan)
 	}
 	d.opts.Log.Info("rollout", "id", d.id, "title", d.plan.Title, "state", state, "outcome", outcome)
 	d.show(rollout.Decision{})

@@ -47,6 +47,8 @@ type Options struct {
 	Log         *slog.Logger
 	// Changed is called when any board changes.
 	Changed func()
+	// Completed is called when a rollout ends well and leaves nothing to others.
+	Completed func(*rollout.Plan)
 }
 
 // polls is the unit of every wait, so that all of them shrink with the configured interval.
