@@ -149,6 +149,10 @@ func TestEveryCommandHasExamplesThatFitTheDemoEstate(t *testing.T) {
 			if !isChange && command.GroupID != "Look" && command.Name() != "list" || strings.HasSuffix(command.Use, " FILE") {
 				continue
 			}
+			if command.Name() == "undo" { // its examples name a run
+				id := sh.does("update shop-prod-weu apps --add-tags a=b")
+				sh.write(historyFile, strings.ReplaceAll(strings.Join(sh.historyLines(), ""), id, "4495fe3645fe"))
+			}
 			for line := range strings.Lines(command.Example) {
 				var args []string
 				for i, part := range strings.Split(line, "'") {
