@@ -2,16 +2,13 @@ package run
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/background"
 	"akspool/ops/errs"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -20,11 +17,8 @@ import (
 // errPaused is the cause of a run's context once the operator has asked it to stop.
 var errPaused = errors.New("paused")
 
-// A run's log keeps its latest events, and a snapshot has the latest of those.
-const (
-	keptEvents  = 5000
-	shownEvents = 500
-)
+// shownEvents is how many of the latest events a snapshot has.
+const shownEvents = 500
 
 // progress is a run's state: written by its runner, and read by everyone else.
 type progress struct {
@@ -32,19 +26,17 @@ type progress struct {
 	cancel  context.CancelCauseFunc
 	publish func()
 
-	mu      sync.Mutex
+	feed    background.Feed[ops.Event] // its lock guards all below
 	run     ops.Run
 	current int     // index into run.Steps, or -1
 	portion float64 // of the current step, if it can be counted
-	logged  int     // events in all, with those that were dropped
-	changed chan struct{}
 
 	advanced   time.Time // when a step last began, or its work got further
 	stopReason string    // why the run is about to pause
 }
 
 func newProgress(plan ops.Plan, cancel context.CancelCauseFunc, publish func()) *progress {
-	p := &progress{id: newID(), cancel: cancel, publish: publish, current: -1, changed: make(chan struct{})}
+	p := &progress{id: background.NewID(), cancel: cancel, publish: publish, current: -1}
 	p.run = ops.Run{ID: p.id, By: plan.Author, Plan: plan, State: ops.RunActive, Started: time.Now()}
 	p.advanced = p.run.Started
 	for _, step := range plan.Steps {
@@ -56,56 +48,41 @@ func newProgress(plan ops.Plan, cancel context.CancelCauseFunc, publish func()) 
 // update changes the run and tells its readers.
 func (p *progress) update(change func(run *ops.Run)) {
 	defer p.publish()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	change(&p.run)
-	close(p.changed)
-	p.changed = make(chan struct{})
+	p.feed.Update(func() { change(&p.run) })
 }
 
 func (p *progress) snapshot() ops.Run {
-	run, _, _ := p.since(math.MaxInt)
+	p.feed.Lock()
+	defer p.feed.Unlock()
+	run := p.run
+	run.Steps, run.Events = slices.Clone(run.Steps), p.feed.Latest(shownEvents)
+	fraction, remaining := estimate(run, p.current, p.portion, time.Now())
+	run.Fraction, run.Remaining = max(run.Fraction, fraction), remaining
 	return run
 }
 
-// since is the run, its events after the one whose Seq is given, and a channel that closes when there is more.
-func (p *progress) since(seen int) (ops.Run, []ops.Event, <-chan struct{}) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	run := p.run
-	run.Steps = slices.Clone(run.Steps)
-	events := slices.Clip(run.Events)
-	run.Events = events[max(0, len(events)-shownEvents):]
-	fraction, remaining := estimate(run, p.current, p.portion, time.Now())
-	run.Fraction, run.Remaining = max(run.Fraction, fraction), remaining
-	dropped := p.logged - len(events)
-	if seen >= dropped {
-		return run, events[min(seen-dropped, len(events)):], p.changed
-	}
-	gap := ops.Event{Seq: dropped, Time: events[0].Time, Kind: ops.EventWarning,
-		Message: fmt.Sprintf("%s of the log were dropped, because the output was read too slowly", txt.Plural(dropped-seen, "line"))}
-	return run, append([]ops.Event{gap}, events...), p.changed
+func (p *progress) ID() string { return p.id }
+
+func (p *progress) Ended() bool {
+	p.feed.Lock()
+	defer p.feed.Unlock()
+	return p.ended()
 }
 
-func (p *progress) ended() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.run.State != ops.RunActive
-}
+// ended needs the lock.
+func (p *progress) ended() bool { return p.run.State != ops.RunActive }
 
-func (p *progress) pause() {
+func (p *progress) Pause() {
 	p.update(func(run *ops.Run) { run.Pausing = run.State == ops.RunActive })
 	p.cancel(errPaused)
 }
 
 // log needs the lock.
 func (p *progress) log(kind ops.EventKind, message string) {
-	if p.logged++; kind == ops.EventStep || kind == ops.EventProgress {
+	if kind == ops.EventStep || kind == ops.EventProgress {
 		p.advanced = time.Now()
 	}
-	p.run.Events = append(p.run.Events[max(0, len(p.run.Events)+1-keptEvents):], ops.Event{
-		Seq: p.logged, Time: time.Now(), Kind: kind, Step: p.current + 1, Message: message,
-	})
+	p.feed.Add(ops.Event{Seq: p.feed.NextSeq(), Time: time.Now(), Kind: kind, Step: p.current + 1, Message: message})
 }
 
 func (p *progress) logf(kind ops.EventKind, format string, args ...any) {
@@ -248,9 +225,3 @@ func summary(kube *ops.Kube, pools ...string) *ops.Kube {
 }
 
 var readyPod = &ops.Pod{Running: true, Ready: true}
-
-func newID() string {
-	var id [6]byte
-	_, _ = rand.Read(id[:]) // documented never to fail
-	return hex.EncodeToString(id[:])
-}

@@ -24,8 +24,8 @@ var Operator = sync.OnceValue(func() string {
 // describe is the run as other operators see it on its Lease. It is called on the goroutine that renews the Lease.
 func (p *progress) describe(rotation string) *ops.Report {
 	run := p.snapshot()
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.feed.Lock()
+	defer p.feed.Unlock()
 	return &ops.Report{
 		Rotation: rotation, By: run.By, Fraction: run.Fraction, Advanced: p.advanced, Waiting: run.Waiting, Stopped: p.stopReason,
 		Steps: seq.Map(run.Steps, func(s ops.StepProgress) ops.ReportedStep {

@@ -4,11 +4,11 @@ package run
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/background"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
@@ -62,11 +62,7 @@ type Runs struct {
 	Others Recent[follow.Progress]
 
 	locked sync.Map // the pools that have a run
-	active sync.WaitGroup
-
-	mu     sync.Mutex
-	all    []*progress
-	closed bool
+	jobs   background.Jobs[*progress]
 }
 
 // keptRuns bounds the finished runs that stay on screen. The history has the rest.
@@ -79,87 +75,43 @@ func (rs *Runs) Start(id ops.ClusterID, lockName string, makePlan func() (ops.Pl
 		return "", err
 	}
 	plan, cluster, err := makePlan()
-
-	// Close takes the same mutex, so it pauses and awaits every run that gets past here.
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	if err == nil && rs.closed {
-		err = errs.Errorf(errs.Refused, "akspool is shutting down").WithFix("Nothing was written.")
+	if err == nil {
+		r := newRunner(&rs.Options, plan, cluster, lock)
+		if err = rs.jobs.Start(r.progress, keptRuns, r.run); err == nil {
+			return r.id, nil
+		}
 	}
-	if err != nil {
-		lock.release()
-		return "", err
-	}
-	if oldest := slices.IndexFunc(rs.all, (*progress).ended); oldest >= 0 && len(rs.all) >= keptRuns {
-		rs.all = slices.Delete(rs.all, oldest, oldest+1)
-	}
-	r := newRunner(&rs.Options, plan, cluster, lock)
-	rs.all = append(rs.all, r.progress)
-	rs.active.Go(r.run)
-	return r.id, nil
+	lock.release()
+	return "", err
 }
 
 // Close pauses the runs and waits for them. None starts afterwards.
 func (rs *Runs) Close() {
-	rs.mu.Lock()
-	rs.closed = true
-	rs.mu.Unlock()
-	for _, p := range rs.list() {
-		p.pause()
-	}
+	rs.jobs.Close()
 	rs.Others.close()
-	rs.active.Wait()
-}
-
-func (rs *Runs) list() []*progress {
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	return slices.Clone(rs.all)
-}
-
-func (rs *Runs) find(id string) *progress {
-	found, _ := seq.Find(rs.list(), func(p *progress) bool { return p.id == id })
-	return found
 }
 
 // Follow calls each with the events of a run, in order, and returns the run once it has ended. A caller that falls
 // far behind gets a warning in the place of the oldest events.
 func (rs *Runs) Follow(id string, each func(ops.Event)) ops.Run {
-	p := rs.find(id)
-	if p == nil {
+	p, found := rs.jobs.Find(id)
+	if !found {
 		return ops.Run{ID: id, State: ops.RunFailed, Err: errs.Errorf(errs.Invalid, "there is no run %s", id)}
 	}
-	for seen := 0; ; {
-		run, events, changed := p.since(seen)
-		for _, event := range events {
-			if each != nil {
-				each(event)
-			}
-		}
-		if len(events) > 0 {
-			seen = events[len(events)-1].Seq
-		}
-		if run.State != ops.RunActive {
-			return run
-		}
-		<-changed
-	}
+	p.feed.Follow(each, p.ended, func(gap ops.Event) ops.Event { return gap })
+	return p.snapshot()
 }
 
 // Pause asks a run to stop at a safe step. An operation that Azure has accepted continues in Azure.
-func (rs *Runs) Pause(id string) {
-	if p := rs.find(id); p != nil {
-		p.pause()
-	}
-}
+func (rs *Runs) Pause(id string) { rs.jobs.Pause(id) }
 
 // Get is a run as it stands, if it is still kept.
 func (rs *Runs) Get(id string) (ops.Run, bool) {
-	if p := rs.find(id); p != nil {
+	if p, found := rs.jobs.Find(id); found {
 		return p.snapshot(), true
 	}
 	return ops.Run{}, false
 }
 
 // List gives the runs, oldest first.
-func (rs *Runs) List() []ops.Run { return seq.Map(rs.list(), (*progress).snapshot) }
+func (rs *Runs) List() []ops.Run { return seq.Map(rs.jobs.All(), (*progress).snapshot) }

@@ -4,16 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/background"
 	"akspool/ops/rollout"
-	"akspool/ops/txt"
 )
-
-// keptEvents bounds the log for a follower that has fallen behind.
-const keptEvents = 5000
 
 // board is a rollout's state: written by its driver, and read by everyone else.
 type board struct {
@@ -23,11 +19,8 @@ type board struct {
 	stop     context.CancelFunc
 	approved chan struct{}
 
-	mu      sync.Mutex
-	state   rollout.Board
-	events  []rollout.Event
-	logged  int // events in all, with those that were dropped
-	changed chan struct{}
+	feed  background.Feed[rollout.Event] // its lock guards the state
+	state rollout.Board
 }
 
 func rowOf(t rollout.Turn) rollout.Row {
@@ -47,20 +40,16 @@ func summary(run ops.Run) ops.Run {
 // update changes the board and tells its readers.
 func (b *board) update(change func(*rollout.Board)) {
 	defer b.opts.Changed()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	change(&b.state)
-	close(b.changed)
-	b.changed = make(chan struct{})
+	b.feed.Update(func() { change(&b.state) })
 }
 
 func (b *board) snapshot() rollout.Board {
-	b.mu.Lock()
+	b.feed.Lock()
 	state := b.state
 	if state.State == ops.RunActive {
 		state.Rows = slices.Clone(state.Rows)
 	}
-	b.mu.Unlock()
+	b.feed.Unlock()
 	for i := range state.Rows {
 		if row := &state.Rows[i]; state.State == ops.RunActive && row.Run.State == ops.RunActive {
 			if live, kept := b.opts.Runs.Get(row.Run.ID); kept {
@@ -71,17 +60,21 @@ func (b *board) snapshot() rollout.Board {
 	return state
 }
 
-func (b *board) ended() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.state.State != ops.RunActive
+func (b *board) ID() string { return b.id }
+
+func (b *board) Ended() bool {
+	b.feed.Lock()
+	defer b.feed.Unlock()
+	return b.ended()
 }
+
+// ended needs the lock.
+func (b *board) ended() bool { return b.state.State != ops.RunActive }
 
 // log needs the lock.
 func (b *board) log(event rollout.Event) {
-	b.logged++
-	event.Seq = b.logged
-	b.events = append(b.events[max(0, len(b.events)+1-keptEvents):], event)
+	event.Seq = b.feed.NextSeq()
+	b.feed.Add(event)
 }
 
 // say needs the lock.
@@ -91,29 +84,6 @@ func (b *board) say(kind ops.EventKind, message string) {
 
 func (b *board) sayf(kind ops.EventKind, format string, args ...any) {
 	b.update(func(*rollout.Board) { b.say(kind, fmt.Sprintf(format, args...)) })
-}
-
-func (b *board) follow(each func(rollout.Event)) rollout.Board {
-	for seen := 0; ; {
-		b.mu.Lock()
-		events, state, changed := b.events[max(0, len(b.events)-(b.logged-seen)):], b.state, b.changed
-		if dropped := b.logged - seen - len(events); dropped > 0 {
-			gap := ops.Event{Seq: seen + dropped, Time: events[0].Time, Kind: ops.EventWarning,
-				Message: txt.Plural(dropped, "line") + " of the log were dropped, because the output was read too slowly"}
-			events = append([]rollout.Event{{Event: gap}}, events...)
-		}
-		seen = b.logged
-		b.mu.Unlock()
-		for _, event := range events {
-			if each != nil {
-				each(event)
-			}
-		}
-		if state.State != ops.RunActive {
-			return state
-		}
-		<-changed
-	}
 }
 
 func (b *board) approve(wave int) {
@@ -129,7 +99,7 @@ func (b *board) approve(wave int) {
 	}
 }
 
-func (b *board) pause() {
+func (b *board) Pause() {
 	b.update(func(state *rollout.Board) { state.Pausing = state.State == ops.RunActive })
 	b.stop()
 }

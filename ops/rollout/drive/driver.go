@@ -41,7 +41,7 @@ type driver struct {
 
 func newDriver(opts *Options, s *rollout.Schedule, state rollout.Board) *driver {
 	d := &driver{
-		board: &board{id: state.ID, opts: opts, approved: make(chan struct{}, 1), state: state, changed: make(chan struct{})},
+		board: &board{id: state.ID, opts: opts, approved: make(chan struct{}, 1), state: state},
 		plan:  s.Plan, options: s.Options, results: make(chan *attempt, len(s.Turns)),
 		schedule: s, refused: map[int]bool{}, readAt: time.Now(), warned: map[string]bool{},
 	}
@@ -108,9 +108,9 @@ func (d *driver) takeNews() {
 		d.settle(<-d.results)
 	}
 	s := d.schedule
-	d.mu.Lock()
+	d.feed.Lock()
 	approved := d.state.Options.Approved
-	d.mu.Unlock()
+	d.feed.Unlock()
 	if approved > s.Options.Approved {
 		s.Options.Approved, s.ApprovedAt = approved, time.Now()
 	}

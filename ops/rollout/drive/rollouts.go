@@ -5,14 +5,11 @@ package drive
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"log/slog"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/background"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
 	"akspool/ops/pace"
@@ -58,10 +55,7 @@ func (o *Options) polls(n int) time.Duration { return time.Duration(n) * cmp.Or(
 type Rollouts struct {
 	Options
 
-	active sync.WaitGroup
-	mu     sync.Mutex
-	all    []*board
-	closed bool
+	jobs background.Jobs[*board]
 }
 
 // keptBoards bounds the ended rollouts that stay on screen.
@@ -82,66 +76,38 @@ func (rs *Rollouts) Start(ctx context.Context, p rollout.Plan, o rollout.Options
 	if err != nil {
 		return "", err
 	}
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	if rs.closed {
-		return "", errs.Errorf(errs.Refused, "akspool is shutting down").WithFix("Nothing was written.")
-	}
-	if oldest := slices.IndexFunc(rs.all, (*board).ended); oldest >= 0 && len(rs.all) >= keptBoards {
-		rs.all = slices.Delete(rs.all, oldest, oldest+1)
-	}
 	d := newDriver(&rs.Options, s, rollout.Board{
-		ID: strings.ToLower(rand.Text()[:12]), By: rs.Operator(), Plan: s.Plan, Options: o,
+		ID: background.NewID(), By: rs.Operator(), Plan: s.Plan, Options: o,
 		State: ops.RunActive, Started: time.Now(), Rows: seq.Map(s.Turns, rowOf), Wave: s.Wave(),
 	})
-	rs.all = append(rs.all, d.board)
-	rs.active.Go(d.run)
+	if err := rs.jobs.Start(d.board, keptBoards, d.run); err != nil {
+		return "", err
+	}
 	return d.id, nil
 }
 
 // Close pauses the rollouts and waits for them. None starts afterwards.
-func (rs *Rollouts) Close() {
-	rs.mu.Lock()
-	rs.closed = true
-	rs.mu.Unlock()
-	for _, b := range rs.list() {
-		b.pause()
-	}
-	rs.active.Wait()
-}
-
-func (rs *Rollouts) list() []*board {
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	return slices.Clone(rs.all)
-}
-
-func (rs *Rollouts) find(id string) (*board, bool) {
-	return seq.Find(rs.list(), func(b *board) bool { return b.id == id })
-}
+func (rs *Rollouts) Close() { rs.jobs.Close() }
 
 // List gives the boards, oldest first.
-func (rs *Rollouts) List() []rollout.Board { return seq.Map(rs.list(), (*board).snapshot) }
+func (rs *Rollouts) List() []rollout.Board { return seq.Map(rs.jobs.All(), (*board).snapshot) }
 
 // Follow calls each with the events of a rollout, in order, and returns its board once it has ended.
 func (rs *Rollouts) Follow(id string, each func(rollout.Event)) rollout.Board {
-	b, found := rs.find(id)
+	b, found := rs.jobs.Find(id)
 	if !found {
 		return rollout.Board{ID: id, State: ops.RunFailed, Err: errs.Errorf(errs.Invalid, "there is no rollout %s", id)}
 	}
-	return b.follow(each)
+	b.feed.Follow(each, b.ended, func(gap ops.Event) rollout.Event { return rollout.Event{Event: gap} })
+	return b.snapshot()
 }
 
 // Approve lets the waves up to this one start.
 func (rs *Rollouts) Approve(id string, wave int) {
-	if b, found := rs.find(id); found {
+	if b, found := rs.jobs.Find(id); found {
 		b.approve(wave)
 	}
 }
 
 // Pause starts nothing new, and asks the runs to stop at a safe step.
-func (rs *Rollouts) Pause(id string) {
-	if b, found := rs.find(id); found {
-		b.pause()
-	}
-}
+func (rs *Rollouts) Pause(id string) { rs.jobs.Pause(id) }
