@@ -42,7 +42,7 @@ func (s *findings) columns() []widget.Column[finding] {
 			}
 			return -f.Severity
 		})},
-		list.TextColumn("CLUSTER", theme.Plain, 14, 0, func(f finding) string {
+		list.ClusterColumn(14, 0, func(f finding) string {
 			if !s.cluster.IsZero() { // an empty column takes no room
 				return ""
 			}

@@ -115,7 +115,7 @@ func (s *clusters) columns() []widget.Column[*clusterRow] {
 	health := healthColumn(func(r *clusterRow) ops.Level { return r.health.Level }, func(r *clusterRow) widget.Line { return healthCell(r.health, r.Cluster, false) })
 	health.Min += len("apps: ")
 	return []widget.Column[*clusterRow]{
-		list.TextColumn("CLUSTER", theme.Plain, 22, 0, func(r *clusterRow) string { return r.ID.Name }),
+		list.ClusterColumn(22, 0, func(r *clusterRow) string { return r.ID.Name }),
 		list.TextColumn("SUBSCRIPTION", theme.Muted, 14, 4, func(r *clusterRow) string { return r.SubscriptionName }),
 		list.TextColumn("GROUP", theme.Muted, 16, 6, func(r *clusterRow) string { return r.ID.Group }),
 		list.TextColumn("REGION", theme.Plain, 0, 3, func(r *clusterRow) string { return r.Location }),

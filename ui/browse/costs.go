@@ -94,7 +94,7 @@ func (s *costs) columns() []widget.Column[*poolRow] {
 	if s.cluster != nil {
 		return columns
 	}
-	return slices.Concat([]column{list.TextColumn("CLUSTER", theme.Plain, 16, 0, func(r *poolRow) string { return r.Cluster.Name })}, columns,
+	return slices.Concat([]column{list.ClusterColumn(16, 0, func(r *poolRow) string { return r.Cluster.Name })}, columns,
 		[]column{list.TextColumn("REGION", theme.Muted, 0, 6, func(r *poolRow) string { return r.cluster.Location })})
 }
 

@@ -86,12 +86,10 @@ func (s *pools) offerRollout() {
 func (s *pools) underMarks(actions []screen.Bound) []screen.Bound {
 	marking := markKeys.Bind(s)
 	if !s.hasMarks() {
-		at := 0 // marking leads the footer in the list of all pools, and in a cluster follows the changes
-		if s.cluster != nil {
-			at = slices.IndexFunc(actions, func(a screen.Bound) bool { return a.Name == "more" }) + 1
-			unlabel(marking, "rollout")
+		if s.cluster == nil {
+			return append(marking, actions...)
 		}
-		return slices.Insert(actions, at, marking...)
+		return append(actions, unlabel(marking, "mark", "rollout")...) // the footer is full, so the summary names the key
 	}
 	rollouts := s.rolloutActions(s.ctx.Marks.Pools)
 	for i, a := range actions {

@@ -118,7 +118,7 @@ func poolColumns(ctx *screen.Context, s *pools) []widget.Column[*poolRow] {
 	}
 	pending := pendingColumn(10, func(r *poolRow) int { return r.pending })
 	if s.cluster == nil {
-		cluster := list.TextColumn("CLUSTER", theme.Plain, leastClusterWidth, 0, func(r *poolRow) string { return r.Cluster.Name })
+		cluster := list.ClusterColumn(leastClusterWidth, 0, func(r *poolRow) string { return r.Cluster.Name })
 		region := list.TextColumn("REGION", theme.Muted, 0, 10, func(r *poolRow) string { return r.cluster.Location })
 		columns[6].Drop, columns[8].Drop, monthly.Drop = 1, 4, 2
 		return append(append([]column{cluster}, columns...), monthly, region, pending, health)

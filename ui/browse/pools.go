@@ -109,12 +109,13 @@ func (s *pools) View(width, height int) []widget.Line {
 	if !c.Stopped {
 		summary = widget.Join(widget.Dot, summary, kubeProgress(s.kube))
 	}
-	about := widget.Join(widget.Dot, muted(c.SubscriptionName), muted(c.ID.Group), muted(c.Location), muted(c.Version))
-	if summary.Width()+about.Width()+8 > width {
-		about = widget.Join(widget.Dot, muted(c.Location), muted(c.Version))
-	}
-	if summary.Width()+about.Width()+8 <= width {
-		summary = widget.Spread(summary, about, width-4)
+	about := []widget.Line{muted(c.SubscriptionName), muted(c.ID.Group), muted(c.Location), muted(c.Version)}
+	for _, shown := range [][]widget.Line{about, {about[0], about[2], about[3]}, about[2:], nil} {
+		right := widget.Join(widget.Space(3), widget.Join(widget.Dot, shown...), widget.Hint(s.ctx.KeyOf("mark"), "mark"))
+		if summary.Width()+right.Width()+6 <= width {
+			summary = widget.Spread(summary, right, width-4)
+			break
+		}
 	}
 	return s.view(append(s.banners(width), s.filterBanner(width)...), summary, s.pane, width, height)
 }

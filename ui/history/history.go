@@ -102,7 +102,7 @@ func (p *page) columns() []widget.Column[*journal.Record] {
 			Cell: func(r *journal.Record) widget.Line {
 				return widget.Text(theme.Muted, screen.Ago(r.Started))
 			}},
-		list.TextColumn("CLUSTER", theme.Plain, 14, 1, func(r *journal.Record) string { return r.Change.Cluster.Name }),
+		list.ClusterColumn(14, 1, func(r *journal.Record) string { return r.Change.Cluster.Name }),
 		list.TextColumn("OPERATION", theme.Plain, 22, 0, func(r *journal.Record) string { return r.Title }),
 		{Title: "TOOK", Right: true, Drop: 2, Compare: list.By(took), Cell: func(r *journal.Record) widget.Line {
 			if r.Ended.IsZero() {

@@ -176,6 +176,13 @@ func TextColumn[T any](title string, style theme.Style, least, drop int, text fu
 		Cell: func(row T) widget.Line { return widget.Text(style, text(row)) }}
 }
 
+// ClusterColumn keeps long names apart when it is narrow.
+func ClusterColumn[T any](least, drop int, name func(T) string) widget.Column[T] {
+	column := TextColumn("CLUSTER", theme.Plain, least, drop, name)
+	column.Shorten = widget.Line.Abbreviate
+	return column
+}
+
 func NumberColumn[T any](title string, drop int, number func(T) int) widget.Column[T] {
 	return widget.Column[T]{Title: title, Drop: drop, Right: true, Compare: By(number),
 		Cell: func(row T) widget.Line { return widget.Line{widget.F(theme.Plain, "%d", number(row))} }}

@@ -27,7 +27,7 @@ var listKeys = screen.Declare("Operations",
 
 var runColumns = []widget.Column[ops.Run]{
 	{Title: "OPERATION", Min: 20, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Plain, r.Plan.Title) }},
-	{Title: "CLUSTER", Min: 12, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Plain, r.Plan.Change.Cluster.Name) }},
+	{Title: "CLUSTER", Min: 12, Shorten: widget.Line.Abbreviate, Cell: func(r ops.Run) widget.Line { return widget.Text(theme.Plain, r.Plan.Change.Cluster.Name) }},
 	{Title: "STATE", Cell: state},
 	{Title: "PROGRESS", Drop: 1, Cell: func(r ops.Run) widget.Line {
 		mark, _ := theme.OfResult(r)

@@ -12,7 +12,6 @@ import (
 	"akspool/ops/txt"
 	"akspool/ui/change"
 	"akspool/ui/screen"
-	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
@@ -92,20 +91,15 @@ func (b *board) Refresh() {
 	if b.list.Set(rows); steered {
 		return
 	}
-	for _, state := range []rollout.State{rollout.Failed, rollout.Stale, rollout.Paused, rollout.Running, rollout.Waiting} {
-		if b.list.Select(func(r *row) bool { return r.State == state && !r.LeftOut || b.unhealthy(r) }) {
-			break
-		}
-	}
+	b.attend(in(rollout.Failed, rollout.Stale), b.unhealthy, in(rollout.Paused), in(rollout.Running), in(rollout.Waiting))
 	b.followed = b.selected()
 }
 
 func (b *board) approve() {
 	id, wave := b.now.ID, b.now.Wave
-	rows := seq.Filter(b.list.All(), func(r *row) bool { return r.Wave == wave && !r.LeftOut })
+	rows := seq.Filter(b.list.All(), func(r *row) bool { return r.Wave == wave && r.pending() })
 	change.Confirm(b.ctx, change.Question{Verb: "approve", Then: func() { b.ctx.Engine.ApproveWave(id, wave) }, About: func(width int) []widget.Line {
-		return slices.Concat(widget.Wrap(theme.Bold, fmt.Sprintf("Start wave %d of %d, which has %s", wave, b.plan.Waves(), txt.Plural(len(rows), "pool")), width),
-			widget.Wrap(theme.Accent, listed(rows, 6), width), []widget.Line{nil})
+		return stakes(fmt.Sprintf("Start wave %d of %d, which has %s", wave, b.plan.Waves(), txt.Plural(len(rows), "pool")), rows, width)
 	}})
 }
 

@@ -163,8 +163,8 @@ func (p *preview) load() {
 func (p *preview) loaded(err error) {
 	first := len(p.list.All()) == 0 || !p.planned()
 	p.checking, p.failure = false, errs.From(err)
-	if p.setRows(); first && !p.list.Select(p.inTheWay) {
-		p.list.Select((*row).pending)
+	if p.setRows(); first {
+		p.attend(p.inTheWay, in(rollout.Failed, rollout.Paused), (*row).pending)
 	}
 }
 
@@ -209,8 +209,12 @@ func (p *preview) pending() []*row { return seq.Filter(p.list.All(), (*row).pend
 // ahead is the part of the plan that applying would carry out.
 func (p *preview) ahead() rollout.Plan {
 	ahead := *p.plan
-	ahead.Members = seq.Map(p.pending(), func(r *row) rollout.Member { return *r.member })
+	ahead.Members = members(p.pending())
 	return ahead
+}
+
+func members(rows []*row) []rollout.Member {
+	return seq.Map(rows, func(r *row) rollout.Member { return *r.member })
 }
 
 func (p *preview) open() {

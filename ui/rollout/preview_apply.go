@@ -114,15 +114,24 @@ func (p *preview) confirm() {
 		names = []string{txt.Plural(len(ahead.Members), "pool")}
 	}
 	change.Confirm(p.ctx, change.Question{Verb: "apply", Names: names, Then: func() { p.start(protected) }, About: func(width int) []widget.Line {
-		lines := slices.Concat(widget.Wrap(theme.Bold, p.plan.Title, width), widget.Wrap(theme.Accent, listed(p.pending(), 6), width), []widget.Line{nil})
-		if deleted := seq.Count(ahead.Members, func(m rollout.Member) bool { return m.Shown.Has(ops.DeletePool) }); deleted > 0 {
-			lines = append(lines, widget.Note(theme.Bad, theme.Alert, "This deletes the nodes of "+txt.Plural(deleted, "pool")+".", width)...)
-		}
 		if len(protected) > 0 {
-			lines = append(lines, widget.Note(theme.Bad, theme.Alert, "It changes "+txt.Plural(len(protected), "protected cluster")+".", width)...)
+			return stakes(p.plan.Title, p.pending(), width, "This changes "+txt.Plural(len(protected), "protected cluster")+".")
 		}
-		return lines
+		return stakes(p.plan.Title, p.pending(), width)
 	}})
+}
+
+// stakes are what the operator reads before these pools start. Their names come last, as long ones can fill the dialog.
+func stakes(title string, rows []*row, width int, warnings ...string) []widget.Line {
+	part := rollout.Plan{Members: members(rows)}
+	if deleted := seq.Count(part.Members, func(m rollout.Member) bool { return m.Shown.Has(ops.DeletePool) }); deleted > 0 {
+		warnings = append(warnings, "This deletes the nodes of "+txt.Plural(deleted, "pool")+".")
+	}
+	lines := slices.Concat(widget.Wrap(theme.Bold, title, width), widget.Wrap(theme.Plain, "Impact on workloads: "+part.ImpactWords(), width))
+	for _, warning := range warnings {
+		lines = append(lines, widget.Note(theme.Bad, theme.Alert, warning, width)...)
+	}
+	return slices.Concat(lines, []widget.Line{nil}, widget.Wrap(theme.Accent, listed(rows, 6), width), []widget.Line{nil})
 }
 
 func (p *preview) start(confirmed []string) {

@@ -47,7 +47,7 @@ func (p *preview) columns() []widget.Column[*row] {
 			if r.member == nil || r.LeftOut {
 				return nil
 			}
-			return widget.Text(style(r), strings.NewReplacer(" -> ", " → ", "Standard_", "").Replace(words(*r.member)))
+			return widget.Text(style(r), strings.NewReplacer(" -> ", " → ", "Standard_", "", "with data loss", "data loss").Replace(words(*r.member)))
 		}
 		if rank != nil {
 			c.Compare = list.By(func(r *row) float64 { return rank(cmp.Or(r.member, &rollout.Member{}).Shown) })
@@ -68,11 +68,19 @@ func (p *preview) columns() []widget.Column[*row] {
 	type column = widget.Column[*row]
 	return []column{
 		markedColumn(title, p.verdict),
-		cell(column{Title: "CHANGE", Min: 17, Drop: 1}, plain, rollout.Member.ChangeWords, nil),
-		cell(column{Title: "IMPACT", Min: 12}, harm, rollout.Member.ImpactWords, func(p ops.Plan) float64 { return float64(len(p.Impact)) }),
+		cell(column{Title: "CHANGE", Min: 8, Shorten: newValue}, plain, rollout.Member.ChangeWords, nil),
+		cell(column{Title: "IMPACT", Min: 9}, harm, rollout.Member.ImpactWords, func(p ops.Plan) float64 { return float64(len(p.Impact)) }),
 		cell(column{Title: "MONTHLY", Right: true}, plain, rollout.Member.CostWords, func(p ops.Plan) float64 { return p.Cost.To.Minus(p.Cost.From).Amount }),
-		cell(column{Title: "TIME", Right: true}, plain, rollout.Member.TimeWords, func(p ops.Plan) float64 { return float64(p.Estimate()) }),
+		cell(column{Title: "TIME", Right: true, Drop: 1}, plain, rollout.Member.TimeWords, func(p ops.Plan) float64 { return float64(p.Estimate()) }),
 	}
+}
+
+// newValue is what matters most of a change that does not fit.
+func newValue(cell widget.Line, _ int) widget.Line {
+	if parts := strings.Split(cell.String(), "→"); len(parts) == 2 {
+		return widget.Text(theme.Plain, "→"+parts[1])
+	}
+	return cell
 }
 
 func (p *preview) View(width, height int) []widget.Line {
@@ -218,6 +226,7 @@ func (r *row) forecast(width int) []widget.Line {
 	var facts widget.Facts
 	report := impact.Planned(r.member.Shown)
 	facts.Add("Impact", seq.Map(report.Rows, func(w impact.Row) string { return w.Workload + " " + report.Effect(w) })...)
+	facts.Add("Time  ", r.member.TimeWords())
 	facts.Add("Steps ", seq.Map(r.member.Shown.Steps, func(s ops.Step) string { return s.Title })...)
 	return facts.Lines(width)
 }

@@ -43,7 +43,7 @@ func (t *table) init(ctx *screen.Context, open func(), text func(*row) string, c
 	}
 	t.ctx, t.list.Open = ctx, open
 	t.list.Columns = append([]widget.Column[*row]{wave,
-		list.TextColumn("CLUSTER", theme.Plain, 14, 0, func(r *row) string { return r.Cluster.Name }),
+		list.ClusterColumn(14, 0, func(r *row) string { return r.Cluster.Name }),
 		list.TextColumn("POOL", theme.Plain, 0, 0, func(r *row) string { return r.Pool }),
 	}, columns...)
 	t.list.Same = func(a, b *row) bool { return a.Is(b.Target) }
@@ -64,6 +64,17 @@ func (t *table) selected() *row {
 func (t *table) hasSelection() bool { return t.selected() != nil }
 func (t *table) hasMember() bool    { return t.hasSelection() && t.selected().member != nil }
 func (t *table) hasPlan() bool      { return t.plan != nil }
+
+// attend selects the pool that needs the operator most, by tests in the order of their urgency.
+func (t *table) attend(tests ...func(*row) bool) {
+	if was := t.selected(); slices.ContainsFunc(tests, t.list.Select) && (was == nil || !was.Is(t.selected().Target)) {
+		t.list.LookAhead()
+	}
+}
+
+func in(states ...rollout.State) func(*row) bool {
+	return func(r *row) bool { return !r.LeftOut && slices.Contains(states, r.State) }
+}
 
 // watch opens the progress of the selected pool, whoever changes it, or else its plan.
 func (t *table) watch() {
@@ -88,9 +99,14 @@ func (t *table) view(top []widget.Line, summary widget.Line, pane func(r *row, w
 		return append(top, t.list.Below(summary, 1, width, height)...)
 	}
 	r, paneHeight := t.selected(), max(height-titles-len(t.list.All())-1, height*3/10, leastPane)
-	body, title := pane(r, width-4, paneHeight-2), widget.Join(widget.Dot, widget.Text(theme.Bold, r.String()), widget.Text(theme.Muted, r.Cluster.Group))
+	body, name := pane(r, width-4, paneHeight-2), widget.Text(theme.Bold, r.String())
+	var more widget.Line
 	if len(body) > paneHeight-2 {
-		title = widget.Join(widget.Dot, title, widget.Hint(t.ctx.KeyOf("open"), "shows all"))
+		more = widget.Hint(t.ctx.KeyOf("open"), "shows all")
+	}
+	title := widget.Join(widget.Dot, name, widget.Text(theme.Muted, r.Cluster.Group), more)
+	if title.Width() > width-6 {
+		title = widget.Join(widget.Dot, name, more)
 	}
 	return slices.Concat(top, t.list.Below(summary, 1, width, height-paneHeight), widget.Panel(theme.Faint, title, body, width, paneHeight))
 }

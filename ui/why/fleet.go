@@ -44,7 +44,7 @@ var fleetColumns = []widget.Column[entry]{
 		}
 		return screen.Health(ops.Health{Level: e.Severity})
 	}},
-	list.TextColumn("CLUSTER", theme.Plain, 16, 0, func(e entry) string { return e.Cluster.Name }),
+	list.ClusterColumn(16, 0, func(e entry) string { return e.Cluster.Name }),
 	list.TextColumn("POOL", theme.Plain, 0, 0, func(e entry) string { return e.Pool }),
 	list.TextColumn("CAUSE", theme.Plain, 22, 0, func(e entry) string { return e.Brief }),
 	list.TextColumn("FIX", theme.Accent, 30, 1, func(e entry) string {

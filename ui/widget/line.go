@@ -170,6 +170,27 @@ func (l Line) Clip(width int) Line {
 	return append(l.Cut(0, width-1), S(theme.Muted|l[len(l)-1].style&theme.Selected, "…"))
 }
 
+// Abbreviate shortens the longest words of the name that ends the line, as in "pay…prod-east…01". The names in a fleet
+// tend to start alike, so cutting off their ends would make them all look the same.
+func (l Line) Abbreviate(width int) Line {
+	const shortest = 3
+	name := l[len(l)-1]
+	words := strings.SplitAfter(name.text, "-")
+	spare := func(word string) int {
+		if strings.ContainsAny(word, "0123456789") {
+			return 0
+		}
+		return ansi.StringWidth(word) - shortest
+	}
+	for range l.Width() - width {
+		longest := slices.MaxFunc(words, func(a, b string) int { return spare(a) - spare(b) })
+		if spare(longest) > 0 {
+			words[slices.Index(words, longest)] = ansi.Truncate(longest, ansi.StringWidth(longest)-1, "…")
+		}
+	}
+	return Concat(l[:len(l)-1], Text(name.style, strings.Join(words, ""))).Clip(width)
+}
+
 // Fit clips or pads the line to exactly this width.
 func (l Line) Fit(width int) Line {
 	l = l.Clip(width)

@@ -13,6 +13,8 @@ type Column[T any] struct {
 	Right bool
 	// Min is the width down to which the column can be clipped; 0 means never.
 	Min int
+	// Shorten fits a cell that is too wide; nil cuts off its end.
+	Shorten func(cell Line, width int) Line
 	// Drop ranks the columns that a narrow table leaves out, the highest first; 0 means never.
 	Drop int
 	// Compare orders two rows; nil if the column does not sort.
@@ -76,6 +78,9 @@ func (t *Table[T]) Select(match func(T) bool) bool {
 }
 
 func (t *Table[T]) Move(rows int) { t.cursor = max(min(t.cursor+rows, len(t.rows)-1), 0) }
+
+// LookAhead scrolls so that most of the view is for the rows after the selected one.
+func (t *Table[T]) LookAhead() { t.top = t.cursor - t.page/4 }
 
 func (t *Table[T]) Page() int { return t.page }
 
@@ -165,6 +170,9 @@ func (t *Table[T]) line(cells []Line) Line {
 		width := t.shown[c]
 		if width == 0 {
 			continue
+		}
+		if shorten := t.Columns[c].Shorten; shorten != nil && cell.Width() > width {
+			cell = shorten(cell, width)
 		}
 		cell = cell.Clip(width)
 		padding := width - cell.Width()
