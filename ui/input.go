@@ -5,7 +5,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"akspool/ops/engine"
 	"akspool/ops/seq"
 	"akspool/ui/audit"
 	"akspool/ui/help"
@@ -72,7 +71,6 @@ func (m *Model) actions() []screen.Bound {
 // allActions are those in force, each with its configured keys. A key belongs to the first action that has it.
 func (m *Model) allActions() []screen.Bound {
 	top, taken := m.ctx.Top(), map[string]bool{}
-	readOnly := !m.focus.IsZero() && m.ctx.Engine.Access(m.focus) == engine.ReadOnly
 	var live []screen.Bound
 	for _, a := range slices.Concat(top.Actions(), everywhere.Bind(m)) {
 		a.Keys = slices.DeleteFunc(m.ctx.Bindings.Of(a.Key), func(key string) bool {
@@ -80,9 +78,6 @@ func (m *Model) allActions() []screen.Bound {
 		})
 		for _, key := range a.Keys {
 			taken[key] = true
-		}
-		if a.Writes && readOnly {
-			a.Refusal = screen.ReadOnly(m.focus)
 		}
 		live = append(live, a)
 	}

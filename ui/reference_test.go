@@ -17,7 +17,8 @@ const keysIntroduction = `# Keys
 <!-- Generated from the declared actions: run "make docs". -->
 
 The footer shows the keys that apply now, and ` + "`?`" + ` lists them all. A dimmed key is not available at the moment: pressing it
-says why. Keys marked "writes" lead to a plan or act on a run, and a read-only cluster refuses them. ` + "`ctrl+c`" + ` always quits.
+says why. Keys marked "writes" lead to a plan or act on a run. On a read-only cluster a plan can be
+saved, but not applied. ` + "`ctrl+c`" + ` always quits.
 
 The command palette (` + "`:` or `ctrl+p`" + `) finds an action of the current screen, a cluster or a pool by a few letters of its name,
 such as ` + "`spw apps`" + ` for the pool apps of shop-prod-weu. It shows each action's key, and the reason if it is unavailable.

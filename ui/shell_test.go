@@ -96,8 +96,8 @@ func TestReadOnlyAndProtectedClustersWearABadge(t *testing.T) {
 		s.Engine.ReadOnlyClusters, s.Engine.ProtectedClusters = []string{"ci"}, []string{"aks-*"}
 	}}.run(t, func(_ *testing.T, w *simtest.World, op *uitest.Operator) {
 		op.Select("aks-main").Lacks("PROTECTED", "READ-ONLY").Press("enter").Sees("PROTECTED").Press("esc")
-		op.Select("ci").Press("enter").Sees("READ-ONLY").Press("s").Sees("akspool is read-only for cluster ci").Press("esc")
-		op.Press("p").Select("jobs").Press("D").Sees("akspool is read-only for cluster ci")
+		op.Select("ci").Press("enter").Sees("READ-ONLY").Press("s").Sees("This cluster is read-only").Press("esc", "esc")
+		op.Press("p").Select("jobs").Press("D").Sees("Delete").Press("y").Lacks("Confirm")
 		w.AssertNoWrites()
 	})
 }

@@ -75,7 +75,8 @@ func TestFindingsShowWhileKubernetesIsSlowAndItsFailureIsListed(t *testing.T) {
 func TestAReadOnlyClusterRefusesItsFix(t *testing.T) {
 	tell(t, fleet, func(t *testing.T, w *simtest.World) {
 		op := start(t, w, func(s *wire.Settings) { s.Engine.ReadOnlyClusters = []string{"lonely"} }).Press("!").Sees("2 high")
-		op.Press("enter").Sees("read-only for cluster lonely").Press("down", "enter").Sees("Ready")
+		op.Press("enter").Sees("■ Read-only").Press("y", "esc", "down", "enter").Sees("Ready")
+		w.AssertNoWrites()
 	})
 }
 

@@ -19,7 +19,7 @@ type action = screen.Action[*findings]
 
 var keys = screen.Declare("Audit",
 	action{Name: "open", Keys: []string{"enter"}, Label: "plan the fix", Help: "Open the plan of the selected fix.",
-		When: (*findings).hasOffer, Refusal: (*findings).refusal, Run: (*findings).review},
+		When: (*findings).hasOffer, Run: (*findings).review},
 	action{Name: "open", Keys: []string{"enter"}, Label: "details", Help: "For a finding that akspool cannot fix, show it in full.",
 		When: func(s *findings) bool { return s.hasSelection() && !s.hasOffer() }, Run: (*findings).describe},
 	action{Name: "next-fix", Keys: []string{"tab"}, Label: "next fix", Help: "Select the finding's next fix.",
@@ -46,12 +46,11 @@ var keys = screen.Declare("Audit",
 func (s *findings) Actions() []screen.Bound { return s.List.Actions(keys.Bind(s)) }
 func (s *findings) hasSelection() bool      { return len(s.Rows()) > 0 }
 func (s *findings) hasOffer() bool          { return len(s.selected().Offers) > 0 }
-func (s *findings) refusal() string         { return s.ctx.RefusesWrites(s.selected().Cluster) }
 func (s *findings) review()                 { s.ctx.Review(s.selected().Offers[s.offer()].Change) }
 
 // open is what enter does, for a click.
 func (s *findings) open() {
-	if s.hasOffer() && s.refusal() == "" {
+	if s.hasOffer() {
 		s.review()
 	} else {
 		s.describe()

@@ -56,7 +56,7 @@ func (c chosenNodes) refusal(op *plan.Operation) string {
 	if reason := c.outsideRefusal(op); reason != "" {
 		return reason
 	}
-	if reason := refusal(c.ctx, op, c.cluster, c.pool); reason != "" || op.Effects.RemovesNodes {
+	if reason := refusal(op, c.cluster, c.pool); reason != "" || op.Effects.RemovesNodes {
 		return reason
 	}
 	if at := slices.IndexFunc(c.rows, func(r nodeRow) bool { return !r.joined }); at >= 0 {

@@ -83,17 +83,14 @@ func poolChange(kind ops.ChangeKind) poolAction {
 		action.When = func(s *pools) bool { return s.hasSelection() && s.selected().rotation != nil && s.run() == nil }
 		pool = func(s *pools) string { return s.selected().rotation.Pool }
 	}
-	action.Refusal = func(s *pools) string { return refusal(s.ctx, op, s.target(), pool(s)) }
+	action.Refusal = func(s *pools) string { return refusal(op, s.target(), pool(s)) }
 	action.Run = func(s *pools) { change.Open(s.ctx, ops.Change{Kind: kind, Cluster: s.target().ID, Pool: pool(s)}) }
 	return action
 }
 
-func refusal(ctx *screen.Context, op *plan.Operation, c *ops.Cluster, pool string) string {
+func refusal(op *plan.Operation, c *ops.Cluster, pool string) string {
 	if c.Cached {
 		return screen.NotRead(c.ID)
-	}
-	if readOnly := ctx.RefusesWrites(c.ID); readOnly != "" {
-		return readOnly
 	}
 	return op.WhyNot(*c, pool)
 }

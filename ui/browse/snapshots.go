@@ -59,7 +59,7 @@ func useSnapshot(kind ops.ChangeKind, key, label, help string) screen.Action[*sn
 	pool := func(s *snapshots) string { return choose(op.Target == plan.NewPool, "", s.pool) }
 	return screen.Action[*snapshots]{Name: string(kind), Keys: []string{key}, Label: label, Help: help, Writes: true,
 		When:    func(s *snapshots) bool { return s.hasSelection() && (op.Target == plan.NewPool || s.pool != "") },
-		Refusal: func(s *snapshots) string { return refusal(s.ctx, op, &s.cluster, pool(s)) },
+		Refusal: func(s *snapshots) string { return refusal(op, &s.cluster, pool(s)) },
 		Run: func(s *snapshots) {
 			edits := props.Edits{props.Set(props.SourceSnapshot, s.selected().ID)}
 			if op.Target == plan.NewPool {
@@ -73,7 +73,7 @@ func snapshotChange(kind ops.ChangeKind) screen.Action[*snapshots] {
 	op := plan.OperationOf(kind)
 	action := operationAction[*snapshots](op)
 	action.When = (*snapshots).hasSelection
-	action.Refusal = func(s *snapshots) string { return refusal(s.ctx, op, &s.cluster, "") }
+	action.Refusal = func(s *snapshots) string { return refusal(op, &s.cluster, "") }
 	action.Run = func(s *snapshots) {
 		selected := s.selected()
 		seed := ops.Change{Kind: kind, Cluster: s.cluster.ID, Snapshot: selected.Group + "/" + selected.Name}

@@ -84,10 +84,7 @@ func (s *sizes) use(kind ops.ChangeKind) {
 func (s *sizes) rotates() bool { return s.facts.Pool.Name != "" && s.refusal(ops.Rotate) == "" }
 
 func (s *sizes) refusal(kind ops.ChangeKind) string {
-	switch readOnly := s.ctx.RefusesWrites(s.cluster.ID); {
-	case readOnly != "":
-		return readOnly
-	case kind == ops.Add:
+	if kind == ops.Add {
 		return plan.OperationOf(kind).WhyNot(s.cluster, "")
 	}
 	return plan.OperationOf(kind).WhyNot(s.cluster, s.facts.Pool.Name)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/engine"
 	"akspool/ops/plan"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -25,6 +26,9 @@ func (f *form) View(width, height int) []widget.Line {
 	width = min(width-2, formWidth)
 	inner := width - 4
 	top, advice := []widget.Line{f.subject(), nil}, f.advice(inner)
+	if f.many == nil && f.ctx.Engine.Access(f.cluster.ID) == engine.ReadOnly {
+		top = slices.Insert(top, 1, widget.Note(theme.Warn, theme.Halted, readOnlyNote, inner)...)
+	}
 	bottom := append(f.costRule(inner), advice...)
 
 	lines := f.rowLines(inner - 1)

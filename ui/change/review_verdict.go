@@ -46,6 +46,8 @@ func (r *review) verdict() widget.Line {
 	return widget.Text(theme.Good, theme.Done+" Ready")
 }
 
+const readOnlyNote = "This cluster is read-only. The plan can be saved, but not applied."
+
 func (r *review) readOnly() bool { return r.ctx.Engine.Access(r.change.Cluster) == engine.ReadOnly }
 
 // consequences say what happens to the workloads.
@@ -110,7 +112,7 @@ func (r *review) advice(width int) []widget.Line {
 	case r.member:
 		return say(theme.Idle, theme.Muted, "This plan is applied with its rollout. Press "+r.ctx.KeyOf("back")+" to return to that.")
 	case r.hasSteps() && r.readOnly():
-		return append(lines, say(theme.Halted, theme.Warn, "This cluster is read-only. The plan can be saved or copied, but not applied.")...)
+		return append(lines, say(theme.Halted, theme.Warn, readOnlyNote)...)
 	}
 	return lines
 }

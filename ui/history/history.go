@@ -44,8 +44,7 @@ type page struct {
 
 var keys = screen.Declare("History",
 	screen.Action[*page]{Name: "undo", Keys: []string{"u"}, Label: "undo", Help: "Show the plan that reverses the operation.", Writes: true,
-		When: (*page).hasRows, Refusal: func(p *page) string { return p.ctx.RefusesWrites(p.selected().Change.Cluster) },
-		Run: func(p *page) { p.ctx.Review(ops.UndoOf(p.selected().ID, p.selected().Change.Cluster)) }},
+		When: (*page).hasRows, Run: func(p *page) { p.ctx.Review(ops.UndoOf(p.selected().ID, p.selected().Change.Cluster)) }},
 	screen.Action[*page]{Name: "copy", Keys: []string{"y"}, Label: "copy command", Help: "Copy the command line that repeats the operation.",
 		When: (*page).hasRows, Run: func(p *page) { p.ctx.Copy("the command", txt.Clean(p.selected().Change.Command())) }},
 )

@@ -12,14 +12,13 @@ import (
 	"akspool/ops/rightsize"
 	"akspool/ops/seq"
 	"akspool/ui/screen"
-	"akspool/ui/theme"
 	"akspool/ui/widget"
 )
 
 // Open searches for a cheaper layout of a pool.
 func Open(ctx *screen.Context, cluster ops.ClusterID, pool string) {
 	p := &page{ctx: ctx, cluster: cluster, request: rightsize.Request{Pool: pool, MinSaving: rightsize.DefaultMinSaving}, stop: func() {}}
-	p.options.Open = p.click
+	p.options.Open = p.review
 	ctx.Push(p)
 	p.search()
 }
@@ -48,7 +47,7 @@ type action = screen.Action[*page]
 var keys = screen.Declare("Right-sizing", slices.Concat(
 	[]action{
 		{Name: "open", Keys: []string{"enter"}, Label: "plan", Help: "Open the plan of the selected option.", Writes: true,
-			When: (*page).hasOption, Run: func(p *page) { p.ctx.Review(p.selected().Offer.Change) }},
+			When: (*page).hasOption, Run: (*page).review},
 		{Name: "copy", Keys: []string{"y"}, Label: "copy command", Help: "Copy the command that carries out the selected option.",
 			When: (*page).hasOption, Run: func(p *page) { p.ctx.Copy("the command", p.selected().Command) }},
 	},
@@ -70,14 +69,7 @@ func (p *page) selected() option {
 	return o
 }
 
-// click does what enter does, which the program refuses by itself on a read-only cluster.
-func (p *page) click() {
-	if refusal := p.ctx.RefusesWrites(p.cluster); refusal != "" {
-		p.ctx.Toast(theme.Warn, screen.Sentence(refusal))
-	} else {
-		p.ctx.Review(p.selected().Offer.Change)
-	}
-}
+func (p *page) review() { p.ctx.Review(p.selected().Offer.Change) }
 
 func (p *page) toggle(w Widening) {
 	allowed := w.In(&p.request.Allow)

@@ -97,9 +97,9 @@ func TestTheSwitchesWidenTheSearch(t *testing.T) {
 	})
 }
 
-func TestAReadOnlyClusterShowsTheOptionsAndRefusesTheirPlans(t *testing.T) {
+func TestAReadOnlyClusterShowsTheOptionsAndAppliesNone(t *testing.T) {
 	tell(t, sim.Settings{}, func(op *uitest.Operator, w *simtest.World) {
-		op.Sees("Save $").Press("enter").Sees("read-only", "Save $").Press("down", "up").Click("Standard_D4as_v5").Sees("read-only", "Save $")
+		op.Sees("Save $").Press("enter").Sees("■ Read-only").Press("y").Lacks("Confirm")
 		w.AssertNoWrites()
 	}, func(s *wire.Settings) { s.Engine.ReadOnlyClusters = []string{"*"} })
 }

@@ -13,7 +13,7 @@ type Key struct {
 	Keys   []string // as Bubble Tea spells them: "s", "S", "enter", "ctrl+s", "shift+tab", "space"
 	Label  string   // a word or two for the footer; empty keeps the action out of it
 	Help   string   // a sentence
-	Writes bool     // leads to a change, so a read-only cluster refuses it
+	Writes bool     // leads to a change
 	Group  string   // the title of its keymap
 }
 

@@ -116,14 +116,6 @@ func (c *Context) Failure(err *errs.Error, width, height int) []widget.Line {
 	return widget.Notice(theme.Bad, Sentence(c.Reword(err.Summary())), c.Reword(err.Fix), width, height)
 }
 
-// RefusesWrites is the refusal of a change to a cluster that is read-only, and otherwise empty.
-func (c *Context) RefusesWrites(id ops.ClusterID) string {
-	if c.Engine.Access(id) == engine.ReadOnly {
-		return ReadOnly(id)
-	}
-	return ""
-}
-
 // NotRead is the refusal of a change to a cluster that is known only from the cache.
 func NotRead(id ops.ClusterID) string {
 	return "Cluster " + id.Name + " is shown from the cache. It can be changed once Azure has answered."

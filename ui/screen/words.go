@@ -30,9 +30,6 @@ func capital(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// ReadOnly is the refusal of a key that writes, on a cluster that takes no write.
-func ReadOnly(id ops.ClusterID) string { return "akspool is read-only for cluster " + id.Name }
-
 // AgeStep is how finely ages are told, and so how often an idle program wakes.
 const AgeStep = 5 * time.Second
 

@@ -59,8 +59,7 @@ type fleetAction = screen.Action[*fleet]
 
 var fleetKeys = screen.Declare("Trouble in all clusters",
 	fleetAction{Name: "open", Keys: []string{"enter"}, Label: "plan the fix", Help: "Open the plan of the cause's first fix.",
-		When: func(s *fleet) bool { return len(s.selected().Offers) > 0 }, Run: func(s *fleet) { s.ctx.Review(s.selected().Offers[0].Change) },
-		Refusal: func(s *fleet) string { return s.ctx.RefusesWrites(s.selected().Cluster) }},
+		When: func(s *fleet) bool { return len(s.selected().Offers) > 0 }, Run: func(s *fleet) { s.ctx.Review(s.selected().Offers[0].Change) }},
 	fleetAction{Name: "open", Keys: []string{"enter"}, Help: "For a cause that akspool cannot fix, open the cluster's diagnosis.",
 		When: func(s *fleet) bool { return s.hasCluster() && len(s.selected().Offers) == 0 }, Run: (*fleet).explain},
 	fleetAction{Name: "why", Keys: []string{"w"}, Label: "in full", Help: "Open the cluster's diagnosis, with all its fixes.",
