@@ -35,7 +35,7 @@ func init() {
 			When: noDialog, Run: func(m *Model) { m.openOnce(func(ctx *screen.Context) { progress.List(ctx, rollout.OpenBoard) }) }},
 		action{Name: "board", Keys: []string{"ctrl+g"}, Help: "Show the board of the latest rollout.",
 			When: func(m *Model) bool { return noDialog(m) && len(m.rollouts) > 0 }, Run: func(m *Model) { rollout.OpenBoard(m.ctx, m.rollouts[len(m.rollouts)-1].ID) }},
-		action{Name: "open-plan", Keys: []string{"ctrl+o"}, Help: "Open a saved plan or rollout, to see the status of its pools and to apply it.",
+		action{Name: "open-plan", Keys: []string{"ctrl+o"}, Help: "Open a saved plan or an unfinished rollout, to see the status of its pools and to apply it.",
 			When: noDialog, Run: func(m *Model) { rollout.OpenFile(m.ctx) }},
 		action{Name: "history", Keys: []string{"H"}, Help: "List the operations started on this computer.",
 			When: noDialog, Run: func(m *Model) { m.openOnce(history.Open) }},

@@ -52,7 +52,7 @@ func (d *quitDialog) View(width, height int) []widget.Line {
 	for _, b := range d.m.activeRollouts() {
 		var facts widget.Facts
 		facts.Add("Pauses", "Nothing new starts, and the running pools stop at their next safe step.")
-		facts.Add("To go on", "Apply its plan file again. If you have none, press "+d.m.ctx.KeyOf("save")+" now to save one.")
+		facts.Add("To go on", "Start akspool again, and open the plan with "+d.m.ctx.KeyOf("open-plan")+". For another computer, press "+d.m.ctx.KeyOf("save")+" now to save it.")
 		add(b.Plan.Title, facts.Lines(width-6))
 	}
 	for _, run := range d.m.activeRuns() {

@@ -77,6 +77,16 @@ func (e *Engine) forgetRollout(p *rollout.Plan) {
 	}
 }
 
+// KeptPaths are the files of the rollouts that were begun on this computer and have not finished.
+func (e *Engine) KeptPaths() []string {
+	if e.opts.StateDir == "" {
+		return nil
+	}
+	dir := filepath.Dir(e.keptPath(""))
+	entries, _ := os.ReadDir(dir) // there is none before the first rollout
+	return seq.Map(entries, func(entry os.DirEntry) string { return filepath.Join(dir, entry.Name()) })
+}
+
 func (e *Engine) keptPath(command string) string {
 	if e.opts.StateDir == "" {
 		return ""

@@ -9,6 +9,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/props"
+	"akspool/ops/seq"
 	"akspool/ops/sizing"
 	"akspool/ops/txt"
 )
@@ -18,6 +19,7 @@ type catalogue struct {
 	ops.Reading[[]ops.SizeOption]
 	pool     string // whose pods NodesNeeded is about
 	complete bool
+	absent   map[string][]string // for a rollout: the other regions that do not offer a size
 	stop     context.CancelFunc
 	arrived  func() // tells the open picker
 }
@@ -43,6 +45,27 @@ func (f *form) loadSizes(pool string) {
 		}
 		show(engine.SizeOptions(ctx, cluster, pool, func(sizes ops.Reading[[]ops.SizeOption]) { show(sizes, false) }), true)
 	})
+}
+
+// compareRegions finds the sizes of the form's cluster that another cluster of the rollout cannot have.
+func (f *form) compareRegions() {
+	engine, first := f.ctx.Engine, f.cluster
+	clusters := seq.Filter(seq.Map(f.many.clusters, f.ctx.Cluster), func(c *ops.Cluster) bool { return c != nil })
+	places := seq.Group(clusters, func(c *ops.Cluster) string { return c.ID.Subscription + "/" + c.Location })
+	f.sizes.absent = map[string][]string{}
+	for _, place := range places[1:] {
+		f.ctx.Go(f, func(ctx context.Context, post func(func())) {
+			here, there := engine.SizeOptions(ctx, first, "", nil), engine.SizeOptions(ctx, *place[0], "", nil)
+			lacking := seq.Filter(here.Value, func(size ops.SizeOption) bool {
+				return there.Known() && !slices.ContainsFunc(there.Value, func(o ops.SizeOption) bool { return o.Name == size.Name && !o.Restricted })
+			})
+			post(func() {
+				for _, size := range lacking {
+					f.sizes.absent[size.Name] = seq.Distinct(append(f.sizes.absent[size.Name], place[0].Location))
+				}
+			})
+		})
+	}
 }
 
 // sizeRow is the VM size, which is chosen in the picker. pool names the pool whose pods the new size has to hold.

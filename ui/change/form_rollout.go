@@ -138,7 +138,8 @@ func rotateManyRows(f *form) []*row {
 	series := &row{label: "VM series", placeholder: "unchanged",
 		help: "Each pool gets the size of this series that has its vCPUs: with Dsv5, a D8s_v3 becomes a D8s_v5."}
 	size := f.sizeRow("{}", func() string { return "" }).onlyIf(func() bool { return !series.edited() })
-	size.help = "One size for every pool, in place of a series. Type to search those of " + f.cluster.Location + "."
+	size.help = "One size for every pool, in place of a series. Type to search. The quota and the prices are those of " + f.cluster.Location + "."
+	f.compareRegions()
 	series.set = func(_ *ops.Change, text string) error {
 		if f.many.request.ToSeries = text; text == "" && !slices.ContainsFunc(f.rows, func(r *row) bool { return r.field != nil && r.edited() }) {
 			return missing("Enter a series, choose a size, or change another setting of the nodes.")

@@ -49,7 +49,7 @@ func (p *picker) facts() SizeFacts {
 	sizes := p.form.sizes
 	model, _ := p.form.cluster.Pool(sizes.pool)
 	return SizeFacts{
-		Cluster: &p.form.cluster, Pool: model, Zones: p.form.zones(), Complete: sizes.complete,
+		Cluster: &p.form.cluster, Pool: model, Zones: p.form.zones(), AbsentIn: sizes.absent, Complete: sizes.complete,
 		Prices: p.form.prices(), Billed: *p.form.outcome(),
 	}
 }

@@ -25,7 +25,8 @@ type SizeFacts struct {
 	Cluster  *ops.Cluster
 	Pool     ops.Pool // whose pods the sizes have to hold; zero if there is none
 	Zones    []string
-	Complete bool // a figure that is still missing could not be read
+	AbsentIn map[string][]string // the other regions of a rollout that do not offer a size
+	Complete bool                // a figure that is still missing could not be read
 	Prices   ops.Reading[ops.Prices]
 	Billed   ops.Pool // whose OS and priority choose the price
 }
@@ -153,6 +154,9 @@ func (f *SizeFacts) problem(o ops.SizeOption) (brief, detail string) {
 	switch nodes := max(o.NodesNeeded, 1); {
 	case o.Restricted:
 		return "not offered", "This subscription cannot use the size in " + f.Cluster.Location + "."
+	case len(f.AbsentIn[o.Name]) > 0:
+		regions := f.AbsentIn[o.Name]
+		return "not in " + txt.Enumerate(regions, 1), "The size is not offered to some of the pools, in " + strings.Join(regions, ", ") + "."
 	case o.NodesNeeded == 0 && f.Pool.Name != "":
 		return "pods do not fit", "A pod of " + f.Pool.Name + " fits on no node of this size."
 	case len(absent) > 0:

@@ -54,10 +54,15 @@ func OpenBoard(ctx *screen.Context, id string) {
 			ctx.Close(open)
 		}
 	}
-	b := &board{now: rollout.Board{ID: id}}
+	ctx.Push(newBoard(ctx, rollout.Board{ID: id}))
+}
+
+func newBoard(ctx *screen.Context, now rollout.Board) *board {
+	b := &board{now: now}
+	b.plan = now.Plan
 	b.init(ctx, b.watch, wordOf(b.standing), b.columns()...)
 	b.Refresh()
-	ctx.Push(b)
+	return b
 }
 
 func (b *board) Title() string           { return "rollout" }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
@@ -94,5 +95,21 @@ func TestAHundredPoolsScrollAndEndWithOneToast(t *testing.T) {
 		if frame := skip(op, 30*time.Minute).Sees(": done. Press o").Frame(); !strings.Contains(frame, "Update 100 pools in 10 clusters: done") {
 			t.Errorf("the first toast is not the rollout's:\n%s", frame)
 		}
+	})
+}
+
+func TestAnUnsavedRolloutGoesOnFromItsKeptPlan(t *testing.T) {
+	state := t.TempDir()
+	s := story{wiring: func(s *wire.Settings) { s.Engine.StateDir = state }}
+	s.tell(t, func(t *testing.T, op *uitest.Operator, w *simtest.World) {
+		plan := func(op *uitest.Operator) *uitest.Operator {
+			return fill(t, fill(t, op.Press("*", "s").Type("3"), "Waves", "dev"), "Next wave", "w").Press("enter").Sees("✓ Ready")
+		}
+		apply(plan(op).Lacks("begun before"), "3 pools").Sees("Wave 2 waits for approval").Press("p").Sees("Paused on request")
+
+		later := plan(s.open(t, w).Sees("prod-us").Press("p", "/").Type("apps").Press("enter").Sees("3 of")).Sees("begun before")
+		later.Press("ctrl+o").SeesRow("unfinished rollout", "Scale 3 pools").Golden("files").Press("enter").SeesRow("dev", "done").Golden("saved")
+		apply(later, "2 pools").Sees("Wave 2 waits for approval").Press("y", "enter").Sees("3 of 3 pools done").Press("ctrl+o").Sees("no saved plan")
+		expect(t, w, "count", "3", "dev", "prod-eu", "prod-us")
 	})
 }

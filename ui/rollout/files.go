@@ -17,7 +17,7 @@ import (
 	"akspool/ui/widget"
 )
 
-// files chooses a saved plan: one of the working directory, or any by its path.
+// files chooses a saved plan: one that akspool has kept, one of the working directory, or any by its path.
 type files struct {
 	screen.Base
 	ctx     *screen.Context
@@ -29,8 +29,16 @@ type files struct {
 }
 
 type file struct {
-	name string
+	path string
+	kept bool
 	plan rollout.Plan
+}
+
+func (f file) name() widget.Line {
+	if f.kept {
+		return widget.Text(theme.Warn, "unfinished rollout")
+	}
+	return widget.Text(theme.Plain, f.path)
 }
 
 var fileKeys = screen.Declare("Opening a saved plan",
@@ -43,26 +51,30 @@ func OpenFile(ctx *screen.Context) {
 	f := &files{ctx: ctx, path: widget.NewInput("")}
 	f.path.Placeholder = "a path, or a part of a name below"
 	f.table.Open, f.table.Columns = f.open, []widget.Column[file]{
-		{Title: "FILE", Min: 28, Cell: func(f file) widget.Line { return widget.Text(theme.Plain, f.name) }},
+		{Title: "FILE", Min: 28, Cell: file.name},
 		{Title: "PLAN", Min: 20, Cell: func(f file) widget.Line { return widget.Text(theme.Muted, f.plan.Title) }},
 		{Title: "MADE", Drop: 1, Cell: func(f file) widget.Line { return widget.Text(theme.Muted, screen.Ago(f.plan.MadeAt)) }},
 	}
 	ctx.Push(f)
 	ctx.Go(f, func(work context.Context, post func(func())) {
-		found := savedPlans(work)
+		found := savedPlans(work, ctx.Engine.KeptPaths())
 		post(func() { f.found, f.listed = found, true; f.search() })
 	})
 }
 
-// savedPlans are the files of the working directory that hold a plan, the newest first.
-func savedPlans(ctx context.Context) (found []file) {
+// savedPlans are those of the kept files and of the working directory, the newest first.
+func savedPlans(ctx context.Context, kept []string) (found []file) {
 	entries, _ := os.ReadDir(".") // a path can still be typed
-	for _, entry := range entries {
-		if ctx.Err() != nil || !entry.Type().IsRegular() || !strings.Contains(strings.ToLower(filepath.Ext(entry.Name())), "json") && !strings.Contains(entry.Name(), "plan") {
-			continue
+	likely := seq.Filter(entries, func(entry os.DirEntry) bool {
+		name := strings.ToLower(entry.Name())
+		return entry.Type().IsRegular() && (strings.Contains(filepath.Ext(name), "json") || strings.Contains(name, "plan"))
+	})
+	for i, path := range slices.Concat(kept, seq.Map(likely, os.DirEntry.Name)) {
+		if ctx.Err() != nil {
+			break
 		}
-		if plan, err := planfile.Read(entry.Name()); err == nil {
-			found = append(found, file{entry.Name(), plan})
+		if plan, err := planfile.Read(path); err == nil {
+			found = append(found, file{path, i < len(kept), plan})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b file) int { return b.plan.MadeAt.Compare(a.plan.MadeAt) })
@@ -87,7 +99,7 @@ func (f *files) Update(msg tea.Msg) {
 func (f *files) search() {
 	f.problem = nil
 	f.table.SetRows(seq.Filter(f.found, func(found file) bool {
-		return strings.Contains(strings.ToLower(found.name), strings.ToLower(f.typed()))
+		return strings.Contains(strings.ToLower(found.name().String()+" "+found.plan.Title), strings.ToLower(f.typed()))
 	}))
 }
 
@@ -102,7 +114,7 @@ func (f *files) open() {
 			path = filepath.Join(home, rest)
 		}
 		if info, err := os.Stat(path); listed && (err != nil || info.IsDir()) {
-			path = selected.name
+			path = selected.path
 		}
 		plan, err := planfile.Read(path)
 		post(func() {

@@ -28,6 +28,7 @@ type preview struct {
 	count     count
 	consented bool // in a pool's own plan, so that the rollout has to be planned again
 
+	begun    bool // an earlier rollout of the same request is unfinished
 	checking bool
 	starting bool
 	failure  *errs.Error // why it could not be planned or read
@@ -151,8 +152,10 @@ func (p *preview) load() {
 		screen.Batched(post, func(counts []count) { p.count = counts[len(counts)-1] }, func(counted func(count)) {
 			made, err = e.PlanRollout(ctx, request, func(done, total int) { counted(count{done, total}) })
 		})
+		request.Saving = false
+		kept, _ := e.KeptRollout(ctx, request) // the list of saved plans says why it cannot be read
 		post(func() {
-			if err == nil {
+			if p.begun = kept.Plan != nil; err == nil {
 				p.plan = &made
 			}
 			p.loaded(err)

@@ -142,6 +142,10 @@ func (p *preview) start(confirmed []string) {
 	}
 	p.ctx.Go(p, func(ctx context.Context, post func(func())) {
 		id, err := e.StartRollout(ctx, plan, options)
+		var notKept error
+		if err == nil && p.planned() { // only now, as a plan that is refused must not replace one that has begun
+			_, notKept = e.KeepRollout(plan)
+		}
 		post(func() {
 			if p.starting = false; errs.Is(err, errs.Refused) {
 				p.load()
@@ -151,6 +155,9 @@ func (p *preview) start(confirmed []string) {
 			}
 			if p.planned() {
 				clear(p.ctx.Marks)
+			}
+			if notKept != nil {
+				p.ctx.Toast(theme.Warn, fmt.Sprintf("The plan could not be kept: %v. Press %s to save it.", notKept, p.ctx.KeyOf("save")))
 			}
 			change.Leave(p.ctx, p)
 			OpenBoard(p.ctx, id)

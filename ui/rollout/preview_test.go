@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops/wire"
 	"akspool/sim"
+	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 	"akspool/sim/simtest"
@@ -81,5 +82,25 @@ func TestASavedPlanIsOpenedAndAppliedBySomeoneElse(t *testing.T) {
 		apply(other, "1 pool").Sees("2 of 3 pools done").SeesRow("prod-us", "left out")
 		expect(t, w, "count", "3", "prod-eu")
 		expect(t, w, "count", "7", "prod-us")
+	})
+}
+
+func TestLongNamesStayApartAndLeaveRoomForTheChange(t *testing.T) {
+	var clusters []estate.Cluster
+	for _, name := range []string{"payments-platform-prod-eastus-01", "payments-platform-prod-eastus-02", "payments-platform-test-eastus-01"} {
+		clusters = append(clusters, estate.Of("", estate.Pool("appsinternal", "D4s_v3", 2)).Named("rg", name))
+	}
+	story{clusters: clusters}.tell(t, func(_ *testing.T, op *uitest.Operator, _ *simtest.World) {
+		op.Press("*", "r").Type("Dsv5").Press("enter").Sees("✓ Ready").Resize(80, 24)
+		op.SeesRow("pro…eas…01", "appsinternal", "→ D4s_v5").Sees("pro…eas…02", "tes…eas…01").Sees("enter shows all")
+	})
+}
+
+func TestThePickerNamesTheRegionThatLacksASize(t *testing.T) {
+	far := shop("far", "")
+	far.Region = "eastus"
+	story{clusters: []estate.Cluster{shop("dev", ""), far}}.tell(t, func(t *testing.T, op *uitest.Operator, w *simtest.World) {
+		w.Azure.Set(func(s *arm.Settings) { s.Restrictions = []arm.Restriction{{Size: "Standard_D8s_v5", Region: "eastus"}} })
+		fill(t, op.Press("*", "r"), "VM size", "d8s_v5").SeesRow("D8s_v5", "not in eastus")
 	})
 }

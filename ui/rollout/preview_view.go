@@ -92,7 +92,7 @@ func (p *preview) View(width, height int) []widget.Line {
 		bar := widget.Bar(theme.Busy, float64(p.count.done)/float64(max(p.count.total, 1)), min(inner, 40))
 		return widget.Centre([]widget.Line{p.headline(), nil, bar}, width, height)
 	}
-	top := slices.Concat(p.head(inner), p.atMost(max(height/6, 2), slices.Concat(p.advice(inner), p.findings(inner)), inner))
+	top := slices.Concat(p.head(inner), p.atMost(max(height/6, 2), slices.Concat(p.reminder(inner), p.advice(inner), p.findings(inner)), inner))
 	if height >= 28 {
 		top = append(top, nil)
 	}
@@ -189,6 +189,14 @@ func (p *preview) advice(width int) []widget.Line {
 }
 
 func (p *preview) findings(width int) []widget.Line { return p.findingLines(p.plan.Findings, width) }
+
+// reminder leads to the earlier plan, whose health gate still looks at the waves that are done.
+func (p *preview) reminder(width int) []widget.Line {
+	if !p.begun {
+		return nil
+	}
+	return widget.Note(theme.Warn, theme.Alert, "This rollout was begun before. Press "+p.ctx.KeyOf("open-plan")+" to go on with its first plan.", width)
+}
 
 // findingLines put the blockers first.
 func (p *preview) findingLines(findings []ops.Finding, width int) (lines []widget.Line) {
