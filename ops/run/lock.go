@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -24,10 +25,10 @@ type poolLock struct {
 }
 
 func (rs *Runs) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
-	key := cluster.Key() + "/" + pool
+	key := lockKey(cluster, pool)
 	taken := errs.Errorf(errs.Refused, "akspool is already changing pool %s on this computer", pool).
 		WithFix("Wait for that operation to end, or pause it.").Because(ops.ErrTaken)
-	if _, held := rs.locked.LoadOrStore(key, true); held {
+	if _, held := rs.locked.LoadOrStore(key, false); held {
 		return poolLock{}, taken
 	}
 	inProcess := poolLock{release: func() { rs.locked.Delete(key) }}
@@ -48,14 +49,17 @@ func (rs *Runs) lock(cluster ops.ClusterID, pool string) (poolLock, error) {
 		inProcess.release()
 		return poolLock{}, taken
 	}
+	rs.locked.Store(key, true) // the file too
 	return poolLock{path: file.Path(), release: func() {
 		_ = file.Close()
 		inProcess.release()
 	}}, nil
 }
 
+func lockKey(cluster ops.ClusterID, pool string) string { return cluster.Key() + "/" + pool }
+
 func (rs *Runs) lockPath(cluster ops.ClusterID, pool string) string {
-	return filepath.Join(rs.StateDir, "locks", fmt.Sprintf("%x.lock", sha256.Sum256([]byte(cluster.Key()+"/"+pool))))
+	return filepath.Join(rs.StateDir, "locks", fmt.Sprintf("%x.lock", sha256.Sum256([]byte(lockKey(cluster, pool)))))
 }
 
 func (rs *Runs) ranHere(holder string, cluster ops.ClusterID, pool string) bool {
@@ -66,6 +70,10 @@ func (rs *Runs) ranHere(holder string, cluster ops.ClusterID, pool string) bool 
 func (rs *Runs) diedHere(runner ops.Runner, cluster ops.ClusterID, pool string) bool {
 	if !rs.ranHere(runner.Holder, cluster, pool) {
 		return false
+	}
+	if file, _ := rs.locked.Load(lockKey(cluster, pool)); file == true { // as while a run plans again
+		_, own := rs.Get(path.Base(runner.Holder))
+		return !own
 	}
 	lock, err := rs.lock(cluster, pool)
 	if err != nil {
