@@ -74,7 +74,12 @@ type Waiting struct {
 
 type EventKind string
 
-// The kinds of event. A run's last one is EventDone, EventFailed or EventPaused.
+// Ends reports whether the event is a run's last.
+func (e Event) Ends() bool {
+	return e.Kind == EventDone || e.Kind == EventFailed || e.Kind == EventPaused
+}
+
+// The kinds of event.
 const (
 	EventStep     EventKind = "step"
 	EventStepDone EventKind = "step-done"

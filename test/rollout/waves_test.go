@@ -2,6 +2,7 @@ package rollout_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -148,6 +149,20 @@ func TestAPauseAndAClosedEngineStopAtASafeStep(t *testing.T) {
 	})
 }
 
+func TestTheSameComputerGoesOnAtOnceAfterAKill(t *testing.T) {
+	tell(t, sites("a1"), rotating, rollout.Strategy{}, func(s *story) {
+		here := func(w *wire.Settings) { w.Engine.StateDir = s.cache }
+		killed := s.operator(here)
+		killed.Machine.DieAt(4, true)
+		killed.Rolls(s.plan, rollout.Options{}).Until(func(rollout.Board) bool { return killed.Machine.Dead() })
+		killed.Close()
+		if log, err := s.operator(here).TryRollout(s.plan, rollout.Options{}); err != nil || strings.Contains(log, "somebody else") {
+			s.Errorf("%v\n%s", err, log)
+		}
+		s.finished(0)
+	})
+}
+
 func TestTwoAppliesAtOnceBothEndWell(t *testing.T) {
 	blind := rotating
 	blind.change.Drain.None = true
@@ -169,7 +184,7 @@ func TestTwoAppliesAtOnceBothEndWell(t *testing.T) {
 							}
 						})
 						go func() {
-							if log, err := o.TryRollout(s.plan, rollout.Options{}); err != nil {
+							if log, err := o.TryRollout(s.plan, rollout.Options{}); err != nil || strings.Contains(log, " failed") {
 								s.Errorf("%v\n%s", err, log)
 							}
 							ended <- struct{}{}

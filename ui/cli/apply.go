@@ -172,13 +172,9 @@ func (a *app) pauseOnce(what string, pause func()) func(error) {
 	}
 }
 
-func ends(e ops.Event) bool {
-	return e.Kind == ops.EventDone || e.Kind == ops.EventFailed || e.Kind == ops.EventPaused
-}
-
 func (l *runLog) event(event ops.Event) {
 	switch {
-	case ends(event):
+	case event.Ends():
 		l.last = event
 	case l.json():
 		l.out.jsonLine(eventJSON{Event: event})

@@ -41,7 +41,7 @@ func (a *app) followRollout(ctx context.Context, e *engine.Engine, id string, p 
 	var last rollout.Event
 	outputLost, sources := a.pauseOnce("rollout", pause), a.out.sources(p)
 	board := e.FollowRollout(id, func(event rollout.Event) {
-		if ends(event.Event) && event.Pool == "" {
+		if event.Ends() && event.Pool == "" {
 			last = event
 			return
 		}
@@ -58,7 +58,7 @@ func (a *app) followSaved(e *engine.Engine, id string, m rollout.Member, pause f
 	log := a.newRunLog(m.Shown.Change, m.Basis.Rotation != approval.Rotation{}, pause)
 	var last ops.Event
 	board := e.FollowRollout(id, func(event rollout.Event) {
-		if last = event.Event; event.Pool != "" || !ends(last) {
+		if last = event.Event; event.Pool != "" || !last.Ends() {
 			log.event(last)
 		}
 	})
@@ -89,13 +89,13 @@ func (a *app) rolloutEvent(source styled, e rollout.Event) {
 	case a.json() && e.Pool == "":
 		a.out.jsonLine(rolloutEventJSON{Event: e})
 	case a.json():
-		if ends(e.Event) { // so that only the last line is done, failed or paused
+		if e.Ends() { // so that only the last line is done, failed or paused
 			e.Kind = "pool-" + e.Kind
 		}
 		a.out.jsonLine(rolloutEventJSON{Event: e, ResourceID: e.ClusterID.String()})
 	case e.Kind == ops.EventDone:
 		a.out.wrapped(clock(e.Event)+source, a.out.paint(good, "done: "), e.Message)
-	case ends(e.Event):
+	case e.Ends():
 		a.out.wrapped(clock(e.Event)+source, a.out.paint(bad, string(e.Kind)+": "), e.Message)
 	case e.Pool != "" || e.Kind == ops.EventWarning:
 		a.out.event(source, e.Event)

@@ -30,6 +30,8 @@ type attempt struct {
 	overtaken bool
 }
 
+func (a *attempt) cameToNothing() bool { return a.overtaken || a.busy != "" }
+
 // outagePolls is how long a rollout outlasts reads that fail for a passing reason: ten minutes by default, like a run.
 const outagePolls = 120
 
@@ -51,9 +53,16 @@ func (d *driver) try(a *attempt) (err error) {
 		return err
 	})
 	if id != "" {
-		if a.run = d.follow(a.member, id); a.run.Err != nil {
+		var end ops.Event
+		if a.run, end = d.follow(a.member, id); a.run.Err != nil {
 			err = a.run.Err
 		}
+		defer func() {
+			if a.cameToNothing() { // the pool has not failed
+				end.Kind, end.Message = ops.EventProgress, "this run gives way: "+a.run.Err.Message
+			}
+			d.passOn(m, end)
+		}()
 	}
 	if err == nil || d.ctx.Err() != nil || d.readLane(d.ctx, a) != nil {
 		return err
@@ -104,20 +113,28 @@ func (d *driver) typedName(id ops.ClusterID) string {
 	return ""
 }
 
-// follow shows a run on the board, and passes its events on, until it ends.
-func (d *driver) follow(member int, id string) ops.Run {
+// follow shows a run on the board until it ends. It passes on all its events but the last, which it returns.
+func (d *driver) follow(member int, id string) (_ ops.Run, end ops.Event) {
 	defer context.AfterFunc(d.ctx, func() { d.opts.Runs.Pause(id) })()
-	m := d.plan.Members[member]
 	begun, _ := d.opts.Runs.Get(id)
 	d.update(func(b *rollout.Board) {
 		row := &b.Rows[member]
 		row.Run, row.State, row.Detail = summary(begun), rollout.Running, ""
 	})
-	return summary(d.opts.Runs.Follow(id, func(event ops.Event) {
-		d.update(func(*rollout.Board) {
-			d.log(rollout.Event{Event: event, Wave: m.Wave, Cluster: m.Target().Cluster.Name, Pool: m.Target().Pool, ClusterID: m.Target().Cluster})
-		})
-	}))
+	run := d.opts.Runs.Follow(id, func(event ops.Event) {
+		if event.Ends() {
+			end = event
+		} else {
+			d.passOn(d.plan.Members[member], event)
+		}
+	})
+	return summary(run), end
+}
+
+func (d *driver) passOn(m rollout.Member, event ops.Event) {
+	d.update(func(*rollout.Board) {
+		d.log(rollout.Event{Event: event, Wave: m.Wave, Cluster: m.Target().Cluster.Name, Pool: m.Target().Pool, ClusterID: m.Target().Cluster})
+	})
 }
 
 // busyWith names the operation that is running in a cluster, if any.

@@ -172,8 +172,8 @@ func (d *driver) settle(a *attempt) {
 		if a.run.ID != "" {
 			b.Rows[a.member].Run = a.run
 		}
-		if a.overtaken || a.busy != "" {
-			b.Rows[a.member].Run = ops.Run{} // it came to nothing
+		if a.cameToNothing() {
+			b.Rows[a.member].Run = ops.Run{}
 		}
 		d.showRows(b)
 	})
