@@ -26,6 +26,13 @@ func (r Request) PlanGroup(g Group, set *facts.Set, planner Planner) []ops.Plan 
 		if err == nil {
 			plans[i], err = planWithOwnConsents(change, set, planner)
 		}
+		if err == nil && len(plans[i].Blockers()) > 0 {
+			plans[i] = unlessAsWanted(plans[i], change, set, planner)
+		}
+		if from := plans[i].From; err == nil && Needless(plans[i]) && from != nil && from.State.Broken() {
+			retry := ops.Change{Kind: ops.Reconcile, Cluster: change.Cluster, Pool: pool}
+			err = errs.Errorf(errs.Refused, "pool %s has the wanted settings, but it is %s", pool, from.State).WithFix("Finish its last change first: `%s`.", retry.Command())
+		}
 		if err != nil {
 			plans[i] = r.Unplanned(g, pool, err)
 		} else if in := plans[i].Intent; in != nil {
@@ -44,6 +51,10 @@ func (r Request) changeOf(name string, set *facts.Set, named ops.Cluster) (ops.C
 	change.Cluster, change.Pool = set.Cluster.ID, name
 	change.Accept = change.Accept.With(r.Consents[Target{change.Cluster, name}]...)
 	pool, exists := set.Cluster.Pool(name)
+	if _, rotating := set.Cluster.RotationOf(name); rotating && !exists {
+		resume := ops.Change{Kind: ops.Resume, Cluster: change.Cluster, Pool: name}
+		return change, errs.Errorf(errs.Refused, "pool %s is part of an unfinished rotation", name).WithFix("Finish that first: `%s`.", resume.Command())
+	}
 	if change.Kind != ops.Rotate || !exists || pool.Type == ops.VirtualMachines {
 		return change, nil // the plan says why such a pool cannot be rotated
 	}
@@ -71,6 +82,25 @@ func planWithOwnConsents(change ops.Change, set *facts.Set, planner Planner) (op
 	}
 	change.Accept = seq.Filter(made.NamedConsents(), func(c ops.Consent) bool { return !slices.Contains(made.Idle, c) })
 	return planner(change, set)
+}
+
+// unlessAsWanted lifts the blocker of a stopped or busy cluster, or of a stopped pool, if there would be nothing to write anyway.
+// A busy pool keeps its own, because the change that makes it look as wanted may yet fail.
+func unlessAsWanted(blocked ops.Plan, change ops.Change, set *facts.Set, planner Planner) ops.Plan {
+	cluster := set.Cluster
+	pool, exists := cluster.Pool(change.Pool)
+	stopped := cluster.Stopped || pool.Stopped
+	if !exists || !stopped && !cluster.State.Busy() || stopped && change.Kind == ops.Scale && pool.Count == 0 { // it may hide its count
+		return blocked
+	}
+	defer func() { set.Cluster = cluster }()
+	pool.Stopped = false
+	set.Cluster.Stopped, set.Cluster.State, set.Cluster.Pools = false, ops.Succeeded, ops.WithPool(cluster.Pools, pool)
+	change.Accept = nil
+	if idle, err := planner(change, set); err == nil && Needless(idle) {
+		return idle
+	}
+	return blocked
 }
 
 // judgeTurns adds to each plan what it would meet after the plans before it.

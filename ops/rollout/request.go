@@ -85,6 +85,7 @@ func (r Request) title(p Plan) string {
 }
 
 // Command is the command line of the request, quoted for a POSIX shell. The subscriptions are those that the search is limited to.
+// It lacks the consents for single pools, because --accept would give them for every pool. Its plan then asks for them.
 func (r Request) Command(subscriptions []string) string {
 	args := []string{"akspool", "rollout", string(r.Change.Kind)}
 	add := func(flag string, values ...string) {
@@ -98,9 +99,6 @@ func (r Request) Command(subscriptions []string) string {
 	add("subscription", subscriptions...)
 	add("exclude", r.Exclude...)
 	add("to-series", r.ToSeries)
-	for _, own := range r.Consents {
-		r.Change.Accept = r.Change.Accept.With(own...)
-	}
 	args = append(args, r.Change.Flags()...)
 	add("wave", r.Waves...)
 	s := r.Strategy

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,7 +72,7 @@ func (r Request) poolsOf(c *ops.Cluster, matches func(*ops.Cluster, *ops.Pool) b
 	if len(r.Pools) == 0 {
 		names = seq.Map(seq.Filter(c.Pools, func(p ops.Pool) bool { return matches(c, &p) }), func(p ops.Pool) string { return p.Name })
 	}
-	var pools []string
+	pools := r.halfRotated(c)
 	for _, name := range names {
 		if rotation, found := c.RotationOf(name); !found || rotation.Pool == name {
 			pools = append(pools, name)
@@ -80,6 +81,21 @@ func (r Request) poolsOf(c *ops.Cluster, matches func(*ops.Cluster, *ops.Pool) b
 		}
 	}
 	return seq.Distinct(pools)
+}
+
+// halfRotated names the pools that the filter may have selected before their rotation deleted them. Without them, a later
+// wave would start ahead of theirs.
+func (r Request) halfRotated(c *ops.Cluster) (names []string) {
+	for _, rotation := range c.Rotations() {
+		if heir := cmp.Or(rotation.TemporaryPool, rotation.FinalPool); len(r.Pools) == 0 && rotation.OriginalPool == nil && heir != nil {
+			standIn := *heir
+			standIn.Name = rotation.Pool
+			if ops.ParsePoolFilter(r.Select).Matcher()(c, &standIn) || r.filterOfChanged().Matcher()(c, &standIn) {
+				names = append(names, rotation.Pool)
+			}
+		}
+	}
+	return names
 }
 
 func (r Request) waveOf(id ops.ClusterID) int {
@@ -97,7 +113,7 @@ func (s Selection) checkWaves(clusters []*ops.Cluster) error {
 		done := slices.ContainsFunc(s.Groups, func(g Group) bool { return g.Wave == i+1 })
 		for _, c := range seq.Filter(clusters, func(c *ops.Cluster) bool { return !done && s.waveOf(c.ID) == i+1 }) {
 			for _, name := range s.poolsOf(c, changed) {
-				if pool, _ := c.Pool(name); pool.Claimed || pool.State != ops.Succeeded {
+				if pool, _ := c.Pool(name); pool.State != ops.Succeeded {
 					return invalid("Let its change finish first: `akspool why` says where it stands.", "--wave %.60q has no selected pool, and the change of %s is unfinished", pattern, Target{c.ID, name})
 				}
 				done = true
@@ -115,6 +131,9 @@ func (s Selection) checkWaves(clusters []*ops.Cluster) error {
 	return nil
 }
 
+// sizeWord is free text that stands for a size, such as D8s_v3 or v3.
+var sizeWord = regexp.MustCompile(`(?i)^standard_|(^|_)v\d$`)
+
 // filterOfChanged selects the pools that the request's filter no longer selects once they have been changed.
 func (r Request) filterOfChanged() ops.PoolFilter {
 	filter, asked := ops.ParsePoolFilter(r.Select), r.Change.Edits.Spec()
@@ -125,6 +144,9 @@ func (r Request) filterOfChanged() ops.PoolFilter {
 		if len(*member) > 0 && value != "" {
 			*member = []string{value}
 		}
+	}
+	if size := cmp.Or(r.ToSeries, asked.Text(props.VMSize)); size != "" && slices.ContainsFunc(filter.Text, sizeWord.MatchString) {
+		filter.Size, filter.Text = []string{size}, slices.DeleteFunc(filter.Text, sizeWord.MatchString)
 	}
 	return filter
 }

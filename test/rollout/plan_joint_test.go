@@ -87,6 +87,30 @@ func TestASharedSubnetIsJudgedForAllItsPools(t *testing.T) {
 	planning(t, settings, clusters, func(p planner) { p.completes(p.passes(scaleTo(4, "size:Dv3"))) })
 }
 
+func TestSpotQuotaAndPodSubnetsAreJudgedJointly(t *testing.T) {
+	for want, v := range map[string]struct {
+		settings sim.Settings
+		pool     estate.Props
+		network  estate.Props
+	}{
+		"24 vCPUs needed": {withQuota("lowPriorityCores", 32), estate.Spot, nil},
+		"subnet pods is too small": {
+			sim.Settings{Settings: arm.Settings{Subnets: []arm.Subnet{{Name: "pods", Addresses: 128}}}},
+			estate.InSubnet("nodes").With(estate.Props{"podSubnetID": estate.SubnetID("pods"), "maxPods": 30}), estate.FlatNetwork,
+		},
+	} {
+		pool := estate.Pool("apps", "D4s_v3", 2, v.pool)
+		clusters := []estate.Cluster{shop("a", pool).With(v.network), shop("b", pool).With(v.network)}
+		planning(t, v.settings, clusters, func(p planner) {
+			p.passes(scaleTo(5, "pool:a/apps"))
+			made := p.plans(scaleTo(5, "size:Dv3"))
+			p.says(made.Refusal(), "a/apps, b/apps together", want)
+			p.failsWhenForced(made)
+		})
+		planning(t, v.settings, clusters, func(p planner) { p.completes(p.passes(scaleTo(4, "size:Dv3"))) })
+	}
+}
+
 func TestPodsCannotCountOnAPoolThatChangesToo(t *testing.T) {
 	twoPools := func(workload string) []estate.Cluster {
 		return []estate.Cluster{estate.Of(workload, estate.Pool("blue", "D4s_v3", 2), estate.Pool("green", "D4s_v3", 2))}

@@ -177,15 +177,55 @@ func TestAWaveThatIsDoneKeepsItsNumber(t *testing.T) {
 	})
 }
 
-func TestAWaveThatIsHalfRotatedIsNotDone(t *testing.T) {
-	planning(t, sim.Settings{}, []estate.Cluster{shop("canary"), shop("prod")}, func(p planner) {
+func TestAHalfRotatedPoolStaysSelected(t *testing.T) {
+	canary := shop("canary", estate.Pool("apps", "D4s_v3", 2), estate.Pool("work", "D4s_v3", 2))
+	planning(t, sim.Settings{}, []estate.Cluster{canary, shop("prod")}, func(p planner) {
 		request := toDsv5
 		request.Waves = []string{"canary"}
 		p.Start(p.passes(request).Members[0].Shown.Change)
-		for p.world.Main().Pool("apps").Exists() {
-			time.Sleep(time.Second)
+		for _, exists := range []bool{false, true} { // the original goes, and the final pool comes
+			for p.world.Main().Pool("apps").Exists() != exists {
+				time.Sleep(time.Second)
+			}
+			for _, request.Select = range []string{"size:Dv3", "d4s_v3", "size:Dv3 pool:apps,work"} {
+				made := p.plans(request)
+				p.lists(made, "1 canary/apps", "1 canary/work", "2 prod/apps")
+				p.says(made.Refusal(), "canary/apps: pool apps is part of an unfinished rotation")
+			}
+			request.Select = "size:Dv3 work"
+			p.lists(p.plans(request), "1 canary/work")
 		}
-		p.refuses(request, errs.Invalid, "the change of canary/apps is unfinished")
+	})
+}
+
+func TestAPoolThatIsAsWantedIsSkippedUnlessItIsBusyOrBroken(t *testing.T) {
+	apps := func(traits ...estate.Props) estate.Props {
+		return estate.Pool("apps", "D4s_v5", 2, append(traits, estate.Labelled("tier", "web"))...)
+	}
+	clusters := []estate.Cluster{
+		shop("busy", apps()).With(estate.InState("Upgrading")), shop("stopped", apps()).With(estate.Stopped), shop("stoppedpool", apps(estate.Stopped)),
+		shop("behind").With(estate.Stopped), shop("changing", apps(estate.InState("Updating"))), shop("failed", apps(estate.InState("Failed"))),
+	}
+	planning(t, sim.Settings{}, clusters, func(p planner) {
+		for _, change := range []ops.Change{labelling.change, rotating.change} {
+			made := p.plans(rollout.Request{Change: change, Select: "mode:user"})
+			p.lists(made, "1 behind/apps", "1 changing/apps", "1 failed/apps", "- busy/apps", "- stopped/apps", "- stoppedpool/apps")
+			p.says(made.Refusal(), "--exclude behind/apps --exclude changing/apps")
+		}
+		p.lists(p.plans(scaleTo(0, "mode:user stopped")), "1 stopped/apps", "1 stoppedpool/apps")
+		p.lists(p.plans(scaleTo(2, "mode:user failed")), "1 failed/apps")
+	})
+}
+
+func TestTheCommandDoesNotWidenAConsentForOnePool(t *testing.T) {
+	a, b := shop("a"), shop("b")
+	a.Objects += manifest.Pod("shop/debug")
+	planning(t, sim.Settings{}, []estate.Cluster{a, b}, func(p planner) {
+		request := toDsv5
+		request.Consents = map[rollout.Target]ops.Consents{p.plans(request).Members[0].Target(): {"bare-pod=shop/debug"}}
+		if made := p.passes(request); strings.Contains(made.Command, "--accept") {
+			t.Errorf("the command gives the consent in every cluster: %s", made.Command)
+		}
 	})
 }
 
