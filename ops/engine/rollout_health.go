@@ -15,6 +15,7 @@ func (e *Engine) baseline(ctx context.Context, cluster ops.Cluster) rollout.Base
 	if err != nil {
 		return rollout.Baseline{Cluster: cluster.ID, Unwatched: errs.From(err).Message}
 	}
-	notReady := seq.Map(rollout.Lacking(cluster.ID, kube), func(u rollout.Unhealthy) string { return u.Workload })
-	return rollout.Baseline{Cluster: cluster.ID, NotReady: seq.Distinct(notReady)}
+	return rollout.Baseline{Cluster: cluster.ID, NotReady: seq.Map(rollout.Lacking(cluster.ID, kube), func(u rollout.Unhealthy) rollout.Shortfall {
+		return rollout.Shortfall{Workload: u.Workload, Ready: u.Ready, Replicas: u.Replicas}
+	})}
 }

@@ -46,11 +46,15 @@ func (e *Engine) KeptRollout(ctx context.Context, request rollout.Request) (Kept
 		return seq.Filter(standings, func(s rollout.Standing) bool { return slices.Contains(states, s.State) })
 	}
 	halfway, done, stale := are(rollout.Running, rollout.Paused, rollout.Failed), are(rollout.Done), are(rollout.Stale)
+	const unseen = "This is a new plan, whose health gate does not look for harm that the earlier one did."
 	switch {
-	case len(halfway) == 0 && (len(done) == 0 || len(done) == len(standings)):
+	case len(halfway) > 0:
+	case len(done) == 0:
 		return Kept{}, nil
-	case len(halfway) == 0 && len(stale) > 0:
-		return Kept{Notice: fmt.Sprintf("%s, but pool %s has changed since, so this is a new plan. Its health gate does not look for harm that the earlier one did.", earlier, stale[0].Target)}, nil
+	case len(stale) > 0:
+		return Kept{Notice: fmt.Sprintf("%s, but pool %s has changed since. %s", earlier, stale[0].Target, unseen)}, nil
+	case len(done) == len(standings):
+		return Kept{Notice: earlier + ": it changed every pool, but did not pass its last health gate. " + unseen}, nil
 	}
 	return Kept{&p, path, earlier + ", so its plan is taken up again, without the pools that have come to match since. " + anew}, nil
 }

@@ -233,8 +233,8 @@ func TestAContradictionIsRefusedDespiteItsChecksum(t *testing.T) {
 
 func TestTextFromAFileHasNoControlSequence(t *testing.T) {
 	const hostile = `"\u001b]0;x\u0007\u009b2J\u202e\n"`
-	p := mustRead(t, resealed(edit(waves, "title", hostile, "author", hostile, "pools.1.plan.steps.0.title", hostile, "health.0.notReady", "["+hostile+"]")))
-	if shown := p.Title + p.Members[1].Shown.Author + p.Members[1].Shown.Steps[0].Title + p.Baselines[0].NotReady[0]; shown != txt.Clean(shown) {
+	p := mustRead(t, resealed(edit(waves, "title", hostile, "author", hostile, "pools.1.plan.steps.0.title", hostile, "health.0.notReady", `[{"workload":`+hostile+`,"ready":0,"replicas":1}]`)))
+	if shown := p.Title + p.Members[1].Shown.Author + p.Members[1].Shown.Steps[0].Title + p.Baselines[0].NotReady[0].Workload; shown != txt.Clean(shown) {
 		t.Errorf("read %q", shown)
 	}
 }

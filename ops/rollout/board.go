@@ -62,14 +62,15 @@ type Row struct {
 	Run ops.Run
 }
 
-// Unhealthy is a workload that lacks pods after its cluster's wave, and did not before.
+// Unhealthy is a workload that lacks pods after its cluster's wave, or a pool that lacks the nodes that its change added.
 type Unhealthy struct {
 	Cluster  ops.ClusterID
-	Workload string // namespace/name
+	Workload string // namespace/name, or CLUSTER/POOL
 	Ready    int
 	Replicas int
 	// Starting means that its pods may only need more time.
 	Starting bool
+	IsPool   bool
 }
 
 // Event is a line of a rollout's log. One that comes from a member's run names the member.

@@ -43,7 +43,28 @@ func (p Plan) BaselineOf(id ops.ClusterID) Baseline {
 	return found
 }
 
+// Excuses reports whether a workload is no worse off than it was. One that asks for fewer pods now may lack as many, short of all.
+func (b Baseline) Excuses(u Unhealthy) bool {
+	return slices.ContainsFunc(b.NotReady, func(was Shortfall) bool {
+		return was.Workload == u.Workload && (u.Ready >= was.Ready || u.Ready > 0 && u.Replicas-u.Ready <= was.Replicas-was.Ready)
+	})
+}
+
+// LackingNodes is a pool whose change ends with a wait for its nodes, while they are not Ready. Azure reports success before that,
+// so such a pool counts as done for every process but the one that waits.
+func (m Member) LackingNodes(cluster ops.Cluster, kube *ops.Kube) (_ Unhealthy, lacks bool) {
+	pool, _ := cluster.Pool(m.Target().Pool)
+	u := Unhealthy{Cluster: cluster.ID, Workload: m.Target().String(), Ready: ops.UsageOf(kube.NodesOf(pool.Name)).Ready, Replicas: pool.Count, IsPool: true}
+	if pool.Autoscaler.On { // its count comes and goes
+		u.Replicas = pool.Autoscaler.Min
+	}
+	return u, m.Shown.Intent == nil && m.Shown.Has(ops.AwaitNodes) && !pool.Stopped && u.Ready < u.Replicas
+}
+
 func (u Unhealthy) String() string {
+	if u.IsPool {
+		return fmt.Sprintf("pool %s has %d of %s Ready", u.Workload, u.Ready, txt.Plural(u.Replicas, "node"))
+	}
 	return fmt.Sprintf("%s in %s has %d of %s ready", u.Workload, u.Cluster.Name, u.Ready, txt.Plural(u.Replicas, "pod"))
 }
 
@@ -54,6 +75,10 @@ func GateConsents(unhealthy []Unhealthy) ops.Consents {
 
 // GateError says which workloads have failed the health gate.
 func GateError(unhealthy []Unhealthy) *errs.Error {
+	noun := "workload"
+	if unhealthy[0].IsPool {
+		noun = "pool"
+	}
 	return errs.Errorf(errs.Paused, "the health gate has failed: %s", txt.Enumerate(seq.Map(unhealthy, Unhealthy.String), mostNamed)).
-		WithFix("Repair the workload and apply the plan again, or go on in spite of it with %s.", GateConsents(unhealthy).Flags())
+		WithFix("Repair the %s and apply the plan again, or go on in spite of it with %s.", noun, GateConsents(unhealthy).Flags())
 }

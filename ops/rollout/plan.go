@@ -103,10 +103,17 @@ type Skipped struct {
 // Baseline is the health of a cluster when the plan was made. The gate after a wave compares with it.
 type Baseline struct {
 	Cluster ops.ClusterID `json:"cluster"`
-	// NotReady are the workloads that already lacked pods, as namespace/name.
-	NotReady []string `json:"notReady,omitempty"`
+	// NotReady are the workloads that already lacked pods.
+	NotReady []Shortfall `json:"notReady,omitempty"`
 	// Unwatched says why the cluster's workloads could not be read.
 	Unwatched string `json:"unwatched,omitempty"`
+}
+
+// Shortfall is how many of a workload's pods were ready.
+type Shortfall struct {
+	Workload string `json:"workload"` // namespace/name
+	Ready    int    `json:"ready"`
+	Replicas int    `json:"replicas"`
 }
 
 // Of is the saved plan of a single change.

@@ -32,5 +32,25 @@ func (p Plan) StrategyWords() string {
 	default:
 		words += " Changes start only in each cluster's maintenance window " + s.Maintenance + "."
 	}
+	return words + p.blindSpots()
+}
+
+// blindSpots say what the health gate lets pass.
+func (p Plan) blindSpots() (words string) {
+	var excused, unwatched []string
+	for _, b := range p.Baselines {
+		excused = append(excused, seq.Map(b.NotReady, func(s Shortfall) string {
+			return fmt.Sprintf("%s in %s (%d of %d)", s.Workload, b.Cluster.Name, s.Ready, s.Replicas)
+		})...)
+		if b.Unwatched != "" {
+			unwatched = append(unwatched, b.Cluster.Name)
+		}
+	}
+	if len(excused) > 0 {
+		words += " The health gate excuses what already lacks pods, unless it gets worse: " + txt.Enumerate(excused, 3) + "."
+	}
+	if len(unwatched) > 0 {
+		words += " The health gate may pass " + txt.Enumerate(unwatched, 3) + " unseen, because the plan has not read the workloads."
+	}
 	return words
 }

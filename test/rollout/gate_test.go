@@ -1,6 +1,7 @@
 package rollout_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"akspool/ops/rollout"
 	"akspool/sim"
 	"akspool/sim/arm"
+	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 )
 
@@ -101,6 +103,8 @@ func TestTheLastWaveIsNoSuccessOverAnUnhealthyWorkload(t *testing.T) {
 	tell(t, sites("a1"), growing, rollout.Strategy{}, func(s *story) {
 		s.Cluster("a1").Apply(crashing("cart"))
 		s.apply(rollout.Options{}).Ends(ops.RunFailed, "the change is made, but", "default/cart")
+		s.apply(rollout.Options{}).Ends(ops.RunFailed, "--accept health-gate=default/cart") // as a Job does by itself
+		s.apply(rollout.Options{Accept: ops.Consents{"health-gate=default/cart"}}).Ends(ops.RunDone)
 	})
 	tell(t, sites("a1"), growing, rollout.Strategy{}, func(s *story) {
 		s.Cluster("a1").Apply(crashing("cart"))
@@ -120,6 +124,50 @@ func TestTheGateRaisesNoFalseAlarm(t *testing.T) {
 		if waited := s.began("b1/apps").Sub(deployed); waited < 3*time.Minute {
 			s.Errorf("the next wave began after %v", waited)
 		}
+	})
+}
+
+func TestAWorkloadThatLackedPodsIsExcusedOnlyDownToWhatItHad(t *testing.T) {
+	clusters := sites("a1", "b1")
+	clusters[0].Objects += manifest.Deployment("big", 6, manifest.Requests("3", "1Gi"))
+	tell(t, clusters, labelling, rollout.Strategy{}, func(s *story) {
+		if words := s.plan.StrategyWords(); !strings.Contains(words, "unless it gets worse: default/big in a1 (2 of 6)") {
+			s.Errorf("the preview says: %s", words)
+		}
+		s.apply(rollout.Options{Only: "a1"}).Ends(ops.RunDone)
+		s.Cluster("a1").Change("apps", estate.Props{"count": 1})
+		time.Sleep(20 * time.Minute)
+		s.apply(rollout.Options{}).Ends(ops.RunPaused, "default/big in a1 has 1 of 6 pods ready")
+	})
+	had := rollout.Baseline{NotReady: []rollout.Shortfall{{Workload: "web", Ready: 8, Replicas: 10}}}
+	for now, want := range map[[2]int]bool{{8, 12}: true, {3, 5}: true, {7, 10}: false, {2, 5}: false, {0, 2}: false} {
+		if got := had.Excuses(rollout.Unhealthy{Workload: "web", Ready: now[0], Replicas: now[1]}); got != want {
+			t.Errorf("%d of %d pods after 8 of 10: excused is %t", now[0], now[1], got)
+		}
+	}
+}
+
+func TestTheGateWaitsForNodesThatAnotherProcessAskedFor(t *testing.T) {
+	grownElsewhere := func(s *story) {
+		s.Cluster("a1").Change("apps", estate.Props{"count": 4})
+		for _, done := s.progress(s.plan.Members[0].Target()); !done; _, done = s.progress(s.plan.Members[0].Target()) {
+			time.Sleep(time.Second)
+		}
+	}
+	const nodesReady = 10 * time.Minute
+	tellUnder(t, sim.Settings{Settings: arm.Settings{NodesReady: nodesReady}}, sites("a1", "b1"), growing, rollout.Strategy{}, func(s *story) {
+		grownElsewhere(s)
+		succeeded := time.Now()
+		s.apply(rollout.Options{}).Ends(ops.RunDone, "pool a1/apps has 2 of 4 nodes Ready")
+		if waited := s.began("b1/apps").Sub(succeeded); waited < nodesReady-time.Second {
+			s.Errorf("the next wave began after %v", waited)
+		}
+	})
+	tellUnder(t, sim.Settings{Settings: arm.Settings{Unjoined: []arm.Unjoined{{Cluster: "a1", New: true}}}}, sites("a1", "b1"), growing, rollout.Strategy{}, func(s *story) {
+		grownElsewhere(s)
+		s.apply(rollout.Options{}).Ends(ops.RunPaused, "--accept health-gate=a1/apps")
+		s.touched()
+		s.apply(rollout.Options{Accept: ops.Consents{"health-gate=a1/apps"}}).Ends(ops.RunDone)
 	})
 }
 

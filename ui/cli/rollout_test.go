@@ -228,7 +228,6 @@ func TestASavedChangeLooksLikeTheChangeItself(t *testing.T) {
 	})
 }
 
-// Once the original pool is gone, the filter selects nothing in dev, and a new plan would begin with production.
 func TestTheSameCommandTakesUpAnUnsavedRollout(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
 		r := sh.interrupts(rotateAll+" --yes", `Create .*apps\b`).exits(4).complains("If the rollout stops", "To go on")
@@ -245,6 +244,25 @@ func TestTheSameCommandTakesUpAnUnsavedRollout(t *testing.T) {
 			t.Error("the plan of a finished rollout is still kept")
 		}
 		sh.AssertNoHarm()
+	})
+}
+
+func TestAKeptPlanIsNeitherRevivedNorDroppedInSilence(t *testing.T) {
+	stages(t, func(t *testing.T, sh *shell) {
+		line := tagAll + " --approve-waves --yes"
+		kept := regexp.MustCompile(`akspool apply (\S+)`).FindStringSubmatch(sh.run(line).exits(4).err)[1]
+		time.Sleep(3 * time.Hour)
+		sh.run(line+" --dry-run").exits(0).complains("begun 3h ago", "taken up again")
+		sh.run("apply --yes --approve 2 " + kept).exits(0)
+		sh.run("undo --yes").exits(0)
+		if r := sh.run(line + " --dry-run"); r.err != "" {
+			t.Errorf("an undo revives the plan: %s", r)
+		}
+
+		line = strings.Replace(line, "owner=ops", "team=web", 1)
+		sh.run(line).exits(4)
+		sh.run("scale prod apps --node-count 3 --yes").exits(0)
+		sh.run(line+" --dry-run").exits(0).complains("prod/apps has changed since", "This is a new plan")
 	})
 }
 

@@ -44,7 +44,7 @@ func (d *driver) reasonForStopping() *errs.Error {
 		err = *errs.Errorf(errs.Paused, "paused on request").WithFix("Operations that Azure has accepted continue. Apply the plan again to go on.")
 	case len(d.halts) > 0:
 		err = *d.halts[0]
-	case d.ctx.Err() != nil && d.wrote && d.plan.Strategy != nil && !d.lookedLast:
+	case d.ctx.Err() != nil && d.plan.Strategy != nil && !d.lookedLast:
 		err = *errs.Errorf(errs.Paused, "paused on request, with every pool done, before the last look at the workloads").WithFix("`akspool why` shows their health.")
 	default:
 		return nil

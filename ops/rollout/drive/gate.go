@@ -15,11 +15,11 @@ import (
 	"akspool/ops/seq"
 )
 
-// A workload has five minutes by default while its pods are starting, and otherwise half a minute. A cluster has one
-// minute to answer.
-const startingPolls, failingPolls, unreachablePolls = 60, 6, 12
+// A workload has five minutes by default while its pods are starting, and otherwise half a minute. New nodes have half an
+// hour, as in a run. A cluster has one minute to answer.
+const startingPolls, failingPolls, nodePolls, unreachablePolls = 60, 6, 360, 12
 
-// look is the health gate. It fails if a workload of these clusters lacks pods that it had when the plan was made.
+// look is the health gate. It fails if a workload of these clusters lacks pods that it had when the plan was made, or a pool its new nodes.
 func (d *driver) look(clusters []ops.ClusterID) error {
 	found, failures := make([][]rollout.Unhealthy, len(clusters)), make([]error, len(clusters))
 	var failed atomic.Bool
@@ -56,15 +56,16 @@ func (d *driver) look(clusters []ops.ClusterID) error {
 	return d.ctx.Err()
 }
 
-// lastLook follows the last wave, if this invocation has changed anything.
+// lastLook follows the last wave. It does so even if nothing was left to write, or a retry in CI would turn its failure into success.
 func (d *driver) lastLook() error {
-	if !d.wrote || d.plan.Strategy == nil {
+	if d.plan.Strategy == nil || len(d.plan.Members) == 0 {
 		return nil
 	}
 	d.show(rollout.Decision{Waiting: ops.Waiting{For: "the health gate after the last pool", Since: time.Now()}})
 	err := d.look(d.schedule.ClustersOf(func(t rollout.Turn) bool { return !t.Excluded && !t.Elsewhere }))
 	if d.lookedLast = d.ctx.Err() == nil; errs.Is(err, errs.Paused) {
-		return errs.Errorf(errs.Remote, "the change is made, but %s", errs.From(err).Message).WithFix("`akspool why` looks for the cause, and `akspool undo` plans the way back.")
+		return errs.Errorf(errs.Remote, "the change is made, but %s", errs.From(err).Message).
+			WithFix("%s `akspool why` looks for the cause, and `akspool undo` plans the way back.", errs.From(err).Fix)
 	}
 	return err
 }
@@ -105,31 +106,44 @@ func (d *driver) watch(cluster ops.Cluster) ([]rollout.Unhealthy, error) {
 		return nil, err
 	}
 	defer release()
-	lacking := func(matters func(workload string) bool) ([]rollout.Unhealthy, error) {
+	baseline := d.plan.BaselineOf(cluster.ID)
+	done := d.schedule.Where(func(t rollout.Turn) bool { return t.Cluster.Is(cluster.ID) && !t.Excluded })
+	lacking := func(matters func(rollout.Unhealthy) bool) ([]rollout.Unhealthy, error) {
 		view, err := connect.Await(d.ctx, kube, func(k *ops.Kube) bool { return k.Complete })
 		if err != nil {
 			return nil, err
 		}
-		return seq.Filter(rollout.Lacking(cluster.ID, view), func(u rollout.Unhealthy) bool { return matters(u.Workload) }), nil
+		found := seq.Filter(rollout.Lacking(cluster.ID, view), func(u rollout.Unhealthy) bool { return !baseline.Excuses(u) })
+		for _, i := range done {
+			if pool, lacks := d.plan.Members[i].LackingNodes(cluster, view); lacks {
+				found = append(found, pool)
+			}
+		}
+		return seq.Filter(found, matters), nil
 	}
-	suspects, err := lacking(func(workload string) bool {
-		return !slices.Contains(d.plan.BaselineOf(cluster.ID).NotReady, workload) && !d.options.Accept.Covers(ops.CheckHealthGate, workload)
-	})
+	suspects, err := lacking(func(u rollout.Unhealthy) bool { return !d.options.Accept.Covers(ops.CheckHealthGate, u.Workload) })
 	if len(suspects) > 0 {
 		d.sayf(ops.EventProgress, "%s, and is given time to recover", suspects[0])
 	}
-	for began := time.Now(); len(suspects) > 0; {
-		waited := time.Since(began)
-		if slices.ContainsFunc(suspects, func(u rollout.Unhealthy) bool {
-			return waited >= d.opts.polls(startingPolls) || !u.Starting && waited >= d.opts.polls(failingPolls)
-		}) {
-			break
-		}
+	overdue := func(since time.Time) bool {
+		return slices.ContainsFunc(suspects, func(u rollout.Unhealthy) bool { return time.Since(since) >= d.opts.polls(gracePolls(u)) })
+	}
+	for began := time.Now(); len(suspects) > 0 && !overdue(began); {
 		if err := sleep(d.ctx, d.opts.polls(1)); err != nil {
 			return nil, err
 		}
 		names := seq.Map(suspects, func(u rollout.Unhealthy) string { return u.Workload })
-		suspects, err = lacking(func(workload string) bool { return slices.Contains(names, workload) })
+		suspects, err = lacking(func(u rollout.Unhealthy) bool { return slices.Contains(names, u.Workload) })
 	}
 	return suspects, err
+}
+
+func gracePolls(u rollout.Unhealthy) int {
+	switch {
+	case u.IsPool:
+		return nodePolls
+	case u.Starting:
+		return startingPolls
+	}
+	return failingPolls
 }
