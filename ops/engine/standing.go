@@ -31,8 +31,12 @@ func (e *Engine) Status(ctx context.Context, members []rollout.Member) ([]rollou
 	reads.SetLimit(statusReads)
 	for _, group := range seq.Group(places, func(i int) string { return members[i].Target().Cluster.Key() }) {
 		reads.Go(func() error {
-			for n, found := range e.standings(ctx, seq.Map(group, func(i int) rollout.Member { return members[i] })) {
-				standings[group[n]], failures[group[n]] = found.Standing, found.err
+			found, bug := e.standings(ctx, seq.Map(group, func(i int) rollout.Member { return members[i] }))
+			for n, i := range group {
+				if bug != nil {
+					found = append(found, unread(members[i], bug))
+				}
+				standings[i], failures[i] = found[n].Standing, found[n].err
 			}
 			return nil
 		})
@@ -50,7 +54,8 @@ type judgement struct {
 // standings judges the members of one cluster. It reads the cluster, for which Azure has a limit per cluster, and its pools
 // only where their copies in it say too little, because a whole subscription shares the limit for those.
 // https://learn.microsoft.com/azure/aks/quotas-skus-regions#throttling-limits-on-aks-resource-provider-apis
-func (e *Engine) standings(ctx context.Context, members []rollout.Member) []judgement {
+func (e *Engine) standings(ctx context.Context, members []rollout.Member) (_ []judgement, bug error) {
+	defer errs.Recover(e.opts.Log, &bug)
 	id := members[0].Target().Cluster
 	_ = e.limits.Wait(ctx, id, pace.Requests{ARM: 1}) // it fails only with ctx, and then so does the read
 	cluster, err := e.readWhole(ctx, id)
@@ -61,9 +66,9 @@ func (e *Engine) standings(ctx context.Context, members []rollout.Member) []judg
 	case slices.ContainsFunc(found, func(j judgement) bool { return j.State == rollout.Paused && !j.Held }):
 		cluster, err = e.readWhole(ctx, id) // a rotation that has just ended has freed its Lease too
 	default:
-		return found
+		return found, nil
 	}
-	return e.judge(ctx, cluster, err, members...)
+	return e.judge(ctx, cluster, err, members...), nil
 }
 
 // judge takes the outcome of a read of the members' cluster, and reads whatever else they need.

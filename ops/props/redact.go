@@ -2,18 +2,16 @@ package props
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
 // Redacted is the spec as a saved plan holds it: the state and the known fields in the table's order, with a digest for
-// each value that may be secret. Field.Same finds no difference between the two. Unknown properties could hold anything,
-// so they are left out.
+// each value that may be secret. Field.Same finds no difference between the two. Nor does UnknownDiffs.
 func (s Spec) Redacted() Spec {
 	if s == "" {
 		return ""
@@ -34,6 +32,10 @@ func (s Spec) Redacted() Spec {
 		}
 		kept = kept.With(value)
 	}
+	if unknown := s.unknown(); len(unknown) > 0 {
+		encoded, _ := json.Marshal(unknown) // strings always encode
+		kept = kept.With(Edit{Path: unknownMember, JSON: string(encoded)})
+	}
 	return kept
 }
 
@@ -45,20 +47,12 @@ func (d Diff) Redacted() Diff {
 	return d
 }
 
-// MayHoldSecret reports whether Redacted would hide a value, or leave out an unknown property that has text.
+// MayHoldSecret reports whether Redacted would hide a value.
 func (s Spec) MayHoldSecret() bool {
-	unknown := s.Writable().With(seq.Map(Fields, Unset)...)
-	return hasText(gjson.Parse(string(unknown))) || slices.ContainsFunc(Diffs("{}", s), Diff.MayHoldSecret)
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.unknown())), txt.IsHidden) || slices.ContainsFunc(Diffs("{}", s), Diff.MayHoldSecret)
 }
 
 func (d Diff) MayHoldSecret() bool { return d.Redacted() != d }
-
-func hasText(value gjson.Result) bool {
-	if value.IsObject() {
-		value = value.Get("@values")
-	}
-	return value.Str != "" || value.IsArray() && slices.ContainsFunc(value.Array(), hasText)
-}
 
 // Same reports whether two diffs are one change, even if one has been redacted, or its JSON has been formatted again.
 func (d Diff) Same(other Diff) bool {

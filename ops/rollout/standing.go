@@ -63,8 +63,8 @@ func (s Standing) Obstacle() error {
 type Course struct {
 	Standing
 	Next ops.Change
-	// NeedsPools means that the pools' copies in the cluster may have said too little: they lack the cause of a failure, and
-	// a field that looks removed may only be left out.
+	// NeedsPools means that the pools' copies in the cluster may have said too little: they lack the cause of a failure, a
+	// field that looks removed may only be left out, and a property without a field may differ from the pool's own.
 	NeedsPools bool
 	goal       goal
 }
@@ -80,8 +80,8 @@ func CourseOf(m Member, set *facts.Set) (Course, error) {
 		return Course{}, &err
 	}
 	now, exists := set.Cluster.Pool(j.was.Name)
-	missing := func(d props.Diff) bool { return !now.Spec.Has(props.FieldAt(d.Field)) }
-	c.NeedsPools = c.State == Failed || c.State == Stale && exists && slices.ContainsFunc(differences(j.was, now), missing)
+	doubtful := func(d props.Diff) bool { f := props.FieldAt(d.Field); return f == nil || !now.Spec.Has(f) }
+	c.NeedsPools = c.State == Failed || c.State == Stale && exists && slices.ContainsFunc(differences(j.was, now), doubtful)
 	if op := plan.OperationOf(c.Next.Kind); op != nil && c.Obstacle() == nil {
 		c.Detail = cmp.Or(op.WhyNot(set.Cluster, c.Next.Pool), c.Detail)
 	}

@@ -141,11 +141,13 @@ func (g goal) showsInFields() bool {
 	return g.leavesTrace() && g.was.State == ops.Succeeded && !g.deletes() && len(change.Nodes) == 0 && !change.Kind.OnRotation()
 }
 
-// differences are those between two states of a pool, without a rotation's tags and the autoscaler's count.
+// differences are those between two states of a pool, without a rotation's tags and the autoscaler's count. They include the
+// properties that have no field, because a rotation would copy them and a deletion would lose them.
 func differences(was, now ops.Pool) []props.Diff {
-	return seq.Filter(props.Diffs(untagged(was).Spec, untagged(now).Spec), func(d props.Diff) bool {
+	diffs := seq.Filter(props.Diffs(untagged(was).Spec, untagged(now).Spec), func(d props.Diff) bool {
 		return d.Field != props.Count.Path || !now.Autoscaler.On && was.Stopped == now.Stopped
 	})
+	return append(diffs, props.UnknownDiffs(was.Spec, now.Spec)...)
 }
 
 func untagged(p ops.Pool) ops.Pool {
@@ -175,6 +177,6 @@ func (g goal) strays(end ops.Pool, created bool) []props.Diff {
 	clone := func(p ops.Pool) ops.Pool { return ops.NewPool(p.Cluster, p.Name, p.Clone()) }
 	return slices.DeleteFunc(differences(clone(g.end), clone(end)), func(d props.Diff) bool {
 		f := props.FieldAt(d.Field)
-		return f == props.Count && g.countIsFree() || created && (f == props.Tags || d.From == "" && !f.Amendable)
+		return f == props.Count && g.countIsFree() || created && (f == nil || f == props.Tags || d.From == "" && !f.Amendable)
 	})
 }

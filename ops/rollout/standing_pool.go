@@ -137,6 +137,8 @@ func (j judge) onTheWay(d props.Diff, now ops.Pool) bool {
 	between := func(a, b int) bool { return min(a, b) <= now.Count && now.Count <= max(a, b) }
 	counts := f == props.Count || f == props.VMScale
 	switch {
+	case f == nil:
+		return false
 	case counts && change.Replace:
 		return between(j.was.Count, j.was.Count+len(change.Nodes))
 	case counts && (len(change.Nodes) > 0 || now.State.Broken()): // a scale that fails may show the count that it reached
@@ -179,7 +181,7 @@ func (j judge) withoutSteps() Course {
 	named := seq.Filter(differences(j.was, now), func(d props.Diff) bool {
 		f := props.FieldAt(d.Field)
 		amended := slices.ContainsFunc(change.Amendments, func(a props.Amendment) bool { return a.Path == d.Field })
-		return change.Edits.Has(f) || amended || f == props.Power && (change.Kind == ops.Stop || change.Kind == ops.Start)
+		return f != nil && change.Edits.Has(f) || amended || f == props.Power && (change.Kind == ops.Stop || change.Kind == ops.Start)
 	})
 	if j.was.Spec != "" && len(named) > 0 {
 		return j.is(Stale, "%s", approval.Edited(named))

@@ -11,11 +11,12 @@ import (
 var credential = regexp.MustCompile(secret.String() + `|-----BEGIN [A-Z ]*PRIVATE KEY-----[^"]*|(://[^\s/:@\[]+:)[^\s/@\[]+(@)|` +
 	`((?i:\bsig|password|passwd|pwd|secret|token|(?:api|account|access|private)[-_]?key|connection[-_]?string)=)[^\s"',;&\[]{6,}`)
 
-var hidden = regexp.MustCompile(`^\[hidden:[0-9a-f]{16}\]$`)
+// IsHidden reports whether a text is a digest from Hide.
+var IsHidden = regexp.MustCompile(`^\[hidden:[0-9a-f]{16}\]$`).MatchString
 
 // Hide replaces a text with a digest, which still shows whether two texts are the same. Hiding it again changes nothing.
 func Hide(text string) string {
-	if text == "" || hidden.MatchString(text) {
+	if text == "" || IsHidden(text) {
 		return text
 	}
 	sum := sha256.Sum256([]byte(text))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/rollout"
 	"akspool/sim"
@@ -22,9 +23,15 @@ type meanwhile struct {
 
 func edit(properties estate.Props) func(*story) { return func(s *story) { s.edits(properties) } }
 func doing(change ops.Change) func(*story)      { return func(s *story) { s.does(change) } }
+func forcing(properties estate.Props) func(*story) {
+	return func(s *story) { s.forces(properties) }
+}
 func pausing(change ops.Change, at string) func(*story) {
 	return func(s *story) { s.pauses(change, at) }
 }
+
+// future is a property that akspool has no field for.
+var future = estate.Props{"future": estate.Props{"on": true, "key": "text", "a.b": []any{estate.Props{"z": 1, "y": "x"}}}}
 
 func each(t *testing.T, cases []meanwhile, then func(*story, rollout.Plan, []string)) {
 	t.Helper()
@@ -43,6 +50,10 @@ func TestAPoolThatHasChangedIsStale(t *testing.T) {
 	owned := estate.Props{"tags": estate.Props{"team": "search"}}
 	each(t, []meanwhile{
 		{saving{name: "two fields", change: rotate}, edit(owned.With(estate.Props{"count": 5})), []string{`count was "3" and is now "5"`, `tags was "team=shop" and is now "team=search"`}},
+		{saving{name: "a property without a field", pool: apps(future), change: rotate}, edit(estate.Props{"future": estate.Props{"on": false, "key": "new"}}),
+			[]string{`future.key was "[hidden:`, `future.on was "true" and is now "false"`}},
+		{saving{name: "such a property beside a field", change: of(ops.Delete)}, forcing(estate.Props{"upgradeSettings": estate.Props{"later": 2}}), []string{`upgradeSettings.later was "" and is now "2"`}},
+		{saving{name: "a rotation that copies such a property", change: rotate}, func(s *story) { s.edits(future); rotating(s) }, []string{`future.on "true" instead of ""`}},
 		{saving{name: "another count", change: scale}, edit(estate.Props{"count": 5}), []string{`count was "3" and is now "5"`}},
 		{saving{name: "a part of one write", change: of(ops.Update, label, props.Set(props.MaxSurge, "2"))}, doing(of(ops.Update, label)), []string{"nodeLabels"}},
 		{saving{name: "a scale after the end", pool: apps(scaling), change: with(scale, autoscalerOff)},
@@ -81,6 +92,7 @@ func TestWhatMovesByItselfMakesNothingStale(t *testing.T) {
 	}
 	each(t, []meanwhile{
 		{saving: saving{name: "the ETag", change: scale}, happens: edit(nil)},
+		{saving: saving{name: "empty properties", pool: apps(future), change: rotate}, happens: edit(estate.Props{"none": []any{}, "profile": estate.Props{"id": ""}})},
 		{saving: saving{name: "the autoscaler's count", pool: apps(scaling), change: rotate}, happens: grows},
 		{saving: saving{name: "the count of a pool that is rotated as it is", pool: apps(scaling), change: of(ops.Rotate)}, happens: grows},
 		{saving: saving{name: "the count before the autoscaler is off", pool: apps(scaling), change: with(of(ops.Scale, props.Set(props.Count, 6)), autoscalerOff)}, happens: grows},
@@ -163,6 +175,16 @@ func TestAClusterThatIsGoneIsStaleAndOneThatCannotBeReadIsUnknown(t *testing.T) 
 			if found[i].State != want {
 				s.Errorf("%s is %s, not %s", found[i].Target, found[i].State, want)
 			}
+		}
+	})
+}
+
+func TestABugInOneClustersJudgementLeavesItUnknown(t *testing.T) {
+	tell(t, estate.Of("", apps()), func(s *story) {
+		broken := s.save(scale).Members[0]
+		broken.Shown.Change.Kind = "no such operation"
+		if found, err := s.operator().Status(s.Context(), []rollout.Member{broken}); !errs.Is(err, errs.Bug) || found[0].State != rollout.Unknown {
+			s.Errorf("it is %s: %v", found[0].State, err)
 		}
 	})
 }
