@@ -42,6 +42,8 @@ type Step struct {
 type Basis struct {
 	Pool     props.Spec `json:"pool,omitempty"` // empty for a new pool
 	Rotation Rotation   `json:"rotation,omitzero"`
+	// Copied is what a new pool takes from the one that it is like, and that no diff shows.
+	Copied props.Unknown `json:"copiedProperties,omitempty"`
 	// These two tell whether a change has been made that the pool's fields do not show. NewestNode is when the pool's newest
 	// node was created, by the cluster's clock.
 	ETag       string    `json:"eTag,omitempty"`

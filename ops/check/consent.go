@@ -89,7 +89,7 @@ func (s *Subject) bareConsentWarning(check ops.Check) ops.Finding {
 			"the consent %s names no object, so it covers any that appears later; now it covers %s", check, strings.Join(objects, ", "))
 		f.Objects = objects
 	}
-	f.Check = checkConsent
+	f.Check, f.Momentary = checkConsent, true // a saved plan names the objects
 	return f
 }
 

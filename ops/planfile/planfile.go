@@ -48,5 +48,5 @@ func (t tree) unseal() string {
 // holdsPoolValues reports whether a member has a pool's own values. These are compared with Azure's or written to it, so
 // they must stay exact. Whatever shows them cleans them, as it does when they come from Azure.
 func holdsPoolValues(member string) bool {
-	return slices.Contains([]string{"edits", "amendments", "body", "changes", "basis", "body"}, member)
+	return slices.Contains([]string{"edits", "amendments", "body", "changes", "basis"}, member)
 }

@@ -15,6 +15,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/rollout"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -45,8 +46,9 @@ func refuseSecrets(p rollout.Plan) error {
 	for _, m := range p.Members {
 		change := m.Shown.Change
 		if u := change.Undoes; u != nil {
-			if change.Body.MayHoldSecret() || slices.ContainsFunc(u.Changes, props.Diff.MayHoldSecret) {
-				return errs.Errorf(errs.Refused, "a value in run %s looks like a password or a token, or is free text that may hold one, and a saved plan holds no secret", u.ID).
+			restored := slices.Concat(u.Changes, props.Diffs("{}", change.Body), props.Unknown{}.Diffs(change.Body.Unknown()))
+			if d, found := seq.Find(restored, props.Diff.MayHoldSecret); found {
+				return errs.Errorf(errs.Refused, "%.80q in run %s looks like a password or a token, or is free text that may hold one, and a saved plan holds no secret", d.Field, u.ID).
 					WithFix("No file was written. Undo the run without saving the plan.")
 			}
 			change.Undoes = nil // its command would leave out the values that come from the history

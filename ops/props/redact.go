@@ -2,8 +2,6 @@ package props
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	"akspool/ops/seq"
@@ -11,7 +9,7 @@ import (
 )
 
 // Redacted is the spec as a saved plan holds it: the state and the known fields in the table's order, with a digest for
-// each value that may be secret. Field.Same finds no difference between the two. Nor does UnknownDiffs.
+// each value that may be secret. Field.Same finds no difference between the two.
 func (s Spec) Redacted() Spec {
 	if s == "" {
 		return ""
@@ -32,7 +30,7 @@ func (s Spec) Redacted() Spec {
 		}
 		kept = kept.With(value)
 	}
-	if unknown := s.unknown(); len(unknown) > 0 {
+	if unknown := s.Unknown(); len(unknown) > 0 {
 		encoded, _ := json.Marshal(unknown) // strings always encode
 		kept = kept.With(Edit{Path: unknownMember, JSON: string(encoded)})
 	}
@@ -47,12 +45,8 @@ func (d Diff) Redacted() Diff {
 	return d
 }
 
-// MayHoldSecret reports whether Redacted would hide a value.
-func (s Spec) MayHoldSecret() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(s.unknown())), txt.IsHidden) || slices.ContainsFunc(Diffs("{}", s), Diff.MayHoldSecret)
-}
-
-func (d Diff) MayHoldSecret() bool { return d.Redacted() != d }
+// MayHoldSecret reports whether a saved plan hides a value of the diff.
+func (d Diff) MayHoldSecret() bool { return d.Redacted() != d || txt.IsHidden(d.To) }
 
 // Same reports whether two diffs are one change, even if one has been redacted, or its JSON has been formatted again.
 func (d Diff) Same(other Diff) bool {

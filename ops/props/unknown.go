@@ -13,9 +13,11 @@ import (
 // unknownMember is where a redacted spec has the properties that the table lacks.
 const unknownMember = "otherProperties"
 
-// unknown gives the properties that akspool has no field for, by their paths. A text could be anything, so a digest stands
-// for it. An empty value counts as none, as Azure's replies differ in which they have.
-func (s Spec) unknown() map[string]string {
+// Unknown has the properties that akspool has no field for, by their paths. A text could be anything, so a digest stands for it.
+type Unknown map[string]string
+
+// Unknown is the same for a spec and its redacted form. An empty value counts as none, as Azure's replies differ in which they have.
+func (s Spec) Unknown() Unknown {
 	found := pairs(s.At(unknownMember))
 	var walk func(prefix string, object gjson.Result)
 	walk = func(prefix string, object gjson.Result) {
@@ -42,14 +44,13 @@ func hasText(value gjson.Result) bool {
 	return value.Str != "" || value.IsArray() && slices.ContainsFunc(value.Array(), hasText)
 }
 
-// UnknownDiffs is Diffs for the properties that akspool has no field for. Either spec may be redacted.
-func UnknownDiffs(from, to Spec) (diffs []Diff) {
-	was, now := from.unknown(), to.unknown()
-	either := maps.Clone(was)
-	maps.Copy(either, now)
-	for _, path := range slices.Sorted(maps.Keys(either)) {
-		if was[path] != now[path] {
-			diffs = append(diffs, Diff{Field: path, From: was[path], To: now[path]})
+// Diffs lists the properties that have another value now.
+func (u Unknown) Diffs(now Unknown) (diffs []Diff) {
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(u)), maps.Keys(now))
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		if u[path] != now[path] {
+			diffs = append(diffs, Diff{Field: path, From: u[path], To: now[path]})
 		}
 	}
 	return diffs

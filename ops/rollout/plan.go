@@ -60,6 +60,7 @@ type Member struct {
 func MemberOf(shown ops.Plan, wave int) Member {
 	shown.Change.Accept = shown.NamedConsents()
 	m := Member{Wave: wave, Approval: approval.Of(shown, "")}
+	m.Basis.Copied = copied(shown)
 	// Both move by themselves, so a file has them only if it needs them.
 	if shown.From != nil && len(shown.Steps) > 0 && !goalOf(m).showsInFields() {
 		m.Basis.ETag, m.Basis.NewestNode = shown.From.ETag, shown.NewestNode

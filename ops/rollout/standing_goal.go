@@ -147,7 +147,7 @@ func differences(was, now ops.Pool) []props.Diff {
 	diffs := seq.Filter(props.Diffs(untagged(was).Spec, untagged(now).Spec), func(d props.Diff) bool {
 		return d.Field != props.Count.Path || !now.Autoscaler.On && was.Stopped == now.Stopped
 	})
-	return append(diffs, props.UnknownDiffs(was.Spec, now.Spec)...)
+	return append(diffs, was.Spec.Unknown().Diffs(now.Spec.Unknown())...)
 }
 
 func untagged(p ops.Pool) ops.Pool {
@@ -161,6 +161,9 @@ func untagged(p ops.Pool) ops.Pool {
 func (c Course) Covers(fresh ops.Plan) error {
 	g := c.goal
 	if c.State == Waiting {
+		if diffs := g.Basis.Copied.Diffs(copied(fresh)); len(diffs) > 0 {
+			return g.Refusal(approval.OtherEnd(diffs), fresh)
+		}
 		return g.Covers(fresh)
 	}
 	// The end of a retry or a resume is in Azure already, and has been judged there.
@@ -170,6 +173,14 @@ func (c Course) Covers(fresh ops.Plan) error {
 		}
 	}
 	return g.CoversRest(fresh)
+}
+
+// copied are the properties without a field that a new pool takes from another.
+func copied(p ops.Plan) props.Unknown {
+	if p.Change.Like == "" || p.To == nil {
+		return nil
+	}
+	return p.To.Spec.Unknown()
 }
 
 // strays are the differences between the planned end and another. Azure and its policies fill in a pool that is created.

@@ -8,6 +8,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/rollout"
+	"akspool/ops/seq"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
@@ -79,6 +80,15 @@ func TestAPoolThatHasChangedIsStale(t *testing.T) {
 	}, func(s *story, file rollout.Plan, says []string) {
 		s.stands(file, rollout.Stale, says...)
 		s.refuses(file, says...)
+	})
+}
+
+func TestANewPoolCopiesOnlyThePropertiesThatThePlanSaw(t *testing.T) {
+	saving{pool: apps(future), change: add}.tell(t, func(s *story, file rollout.Plan) {
+		s.edits(estate.Props{"future": estate.Props{"on": false}})
+		s.refuses(file, `future.on "false" instead of "true"`)
+		s.edits(future)
+		s.applies(file)
 	})
 }
 
@@ -193,6 +203,9 @@ func TestAHarmThatAppearsLaterHasNoConsent(t *testing.T) {
 	onApps := manifest.Selects("kubernetes.azure.com/agentpool", "apps")
 	tell(t, estate.Of(manifest.Pod("debug", onApps), apps(), spare), func(s *story) {
 		file := s.save(with(of(ops.Delete), func(c *ops.Change) { c.Accept = ops.Consents{ops.CheckBarePod.ForAll()} }))
+		if f, found := seq.Find(file.Members[0].Shown.Findings, func(f ops.Finding) bool { return f.Check == "consent" }); found {
+			s.Errorf("the file says: %s", f.Message)
+		}
 		s.cluster.Apply(manifest.Pod("later", onApps))
 		time.Sleep(time.Minute)
 		s.refuses(file, "bare-pod=default/later")
