@@ -1,6 +1,8 @@
 package planfile
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,13 +32,21 @@ func Read(path string) (rollout.Plan, error) {
 	return source{path, text}.decode()
 }
 
-// load gives a file's text as UTF-8 without a byte order mark. UTF-16 is known by its mark.
+// load gives a file's text as UTF-8 without a byte order mark. Git's working-tree-encoding=UTF-16LE writes no mark, so UTF-16
+// is also known by the zero byte in its first character.
 func load(path string) (string, error) {
 	var text []byte
 	opened, err := os.Open(path)
 	if err == nil {
 		defer opened.Close()
-		text, err = io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
+		content, unmarked := bufio.NewReader(opened), transform.Transformer(transform.Nop)
+		switch first, _ := content.Peek(2); bytes.IndexByte(first, 0) { // an error comes again with the read
+		case 0:
+			unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+		case 1:
+			unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+		}
+		text, err = io.ReadAll(io.LimitReader(transform.NewReader(content, unicode.BOMOverride(unmarked)), MaxBytes+1))
 	}
 	switch {
 	case err != nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -104,6 +105,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
 		for name, saved := range map[string]string{
 			"CRLF": crlf, "byte order mark": "\ufeff" + crlf, "UTF-16LE": little, "UTF-16BE": big, "tabs": tabbed.String(),
+			"UTF-16LE without a mark": little[2:], "UTF-16BE without a mark": big[2:],
 			"sorted on one line": string(content.canonical()), "blank lines around": "\n" + text + "\n\n",
 			"escaped": strings.NewReplacer("é", `\u00e9`, "/", `\/`).Replace(text), "other numbers": strings.ReplaceAll(text, `"wave": 1,`, `"wave": 1.0,`),
 		} {
@@ -241,8 +243,15 @@ func TestTextFromAFileHasNoControlSequence(t *testing.T) {
 
 // FuzzRead edits a file's text, or one value of it. It can then compute the checksum again, to get past that.
 func FuzzRead(f *testing.F) {
-	files := []string{single, waves}
-	paths := [][]string{leaves(gjson.Parse(single), ""), leaves(gjson.Parse(waves), "")}
+	files := []string{shortened(single), shortened(edit(waves, "pools.2", ""))}
+	paths := [][]string{leaves(gjson.Parse(files[0]), ""), leaves(gjson.Parse(files[1]), "")}
+	var intact [2]rollout.Plan
+	for i, text := range files {
+		var err error
+		if intact[i], err = (source{"p.json", text}).decode(); err != nil {
+			f.Fatal(err)
+		}
+	}
 	for i, value := range []string{"", "null", "-1", "1e9", `""`, `"\u001b"`, "{}", "[null]", "true", `"rotate"`, `{"count":2}`, `"tags"`} {
 		f.Add(uint8(i), uint16(i*i*3), uint8(i/4), value, true)
 	}
@@ -263,11 +272,24 @@ func FuzzRead(f *testing.F) {
 			}
 			return
 		}
-		if !reseal && !cmp.Equal(p, mustRead(t, files[which%2])) {
+		if !reseal && !reflect.DeepEqual(p, intact[which%2]) {
 			t.Fatal("an edit has passed the checksum")
 		}
 		use(p)
 	})
+}
+
+// shortened keeps two items of each long list, as the time of an execution grows with the text.
+func shortened(text string) string {
+	for i := range gjson.Get(text, "pools").Array() {
+		for _, list := range []string{"steps", "plan.steps", "plan.impact", "plan.findings", "plan.passed", "plan.notes"} {
+			path := fmt.Sprint("pools.", i, ".", list)
+			if items := gjson.Get(text, path).Array(); len(items) > 2 {
+				text = edit(text, path, "["+items[0].Raw+","+items[1].Raw+"]")
+			}
+		}
+	}
+	return resealed(gjson.Get(text, "@ugly").Raw)
 }
 
 // use calls what works on a plan that has been read, none of which may panic.
