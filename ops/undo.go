@@ -20,6 +20,8 @@ type Undone struct {
 	Started time.Time `json:"started,omitzero"`
 	// Changes are what the run found and what it set.
 	Changes []props.Diff `json:"changes,omitempty"`
+	// Lost are the changes since the run to properties without a field, if the reverse change deletes the pool.
+	Lost []props.Diff `json:"lost,omitempty"`
 	// Edits are those of the reverse change as the history gives them. Any other edit is the operator's own.
 	Edits props.Edits `json:"edits,omitempty"`
 	// Replaced is the evidence that the target is not the one that the run changed, and Unverified says why that is not known.

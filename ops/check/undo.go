@@ -42,6 +42,10 @@ func judgeChangedSince(s *Subject) (findings []ops.Finding) {
 	owner, now, deletes := s.present()
 	was, set := ops.WithUpgradeDefaults(from.Spec()), ops.WithUpgradeDefaults(to.Spec())
 	now = ops.WithUpgradeDefaults(now)
+	const discards = "The undo would discard that change. `akspool timeline` shows who made it."
+	for _, d := range s.Change.Undoes.Lost {
+		findings = append(findings, OverridableBlocker(discards, "the property %.80q of %s has changed since", d.Field, owner))
+	}
 	touched := props.Differing(was, set)
 	for _, setting := range props.Differing(set, now) {
 		f := setting.Field
@@ -49,7 +53,7 @@ func judgeChangedSince(s *Subject) (findings []ops.Finding) {
 		if !overwritten && !deletes || f == props.Count && now.Bool(props.Autoscale) {
 			continue
 		}
-		findings = append(findings, OverridableBlocker("The undo would discard that change. `akspool timeline` shows who made it.",
+		findings = append(findings, OverridableBlocker(discards,
 			"%s of %s has changed since: it was %s, the run set %s, and it is now %s",
 			f.Label, owner, cmp.Or(setting.In(from.Spec()), "none"), cmp.Or(setting.In(to.Spec()), "none"), cmp.Or(setting.In(now), "none")))
 	}

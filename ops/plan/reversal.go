@@ -185,8 +185,11 @@ func (r *reversal) restoreSettings(settings []props.Setting) {
 }
 
 // amend replaces the edits of whole lists, so that the change also keeps the entries that are added while it is reviewed.
-// An amendment cannot restore the order of a list.
+// An amendment cannot restore the order of a list. The way back of a plan keeps its edits, which scripts read from its JSON.
 func (r *reversal) amend(change *ops.Change, settings []props.Setting) {
+	if r.ID == "" {
+		return
+	}
 	for _, f := range seq.Filter(fieldsOf(settings), func(f *props.Field) bool { return f.Amendable }) {
 		amendment := f.Restoring(settings, r.was)
 		if edit, _ := amendment.Edit(r.now.Spec); slices.Contains(change.Edits, edit) {

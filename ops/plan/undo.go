@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"akspool/ops"
 	"akspool/ops/check"
@@ -13,6 +14,7 @@ import (
 	"akspool/ops/journal"
 	"akspool/ops/props"
 	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // UndoOptions say how an undo is carried out. Each applies if the reverse change takes it.
@@ -25,10 +27,15 @@ var UndoOptions = []ops.Parameter{
 // Only the Change of the result counts, unless its kind is still ops.Undo. The result is then the whole plan, which says that
 // there is nothing to do, or no way back.
 func Undo(request ops.Change, record journal.Record, history []journal.Record, set *facts.Set) (ops.Plan, error) {
-	undone := &ops.Undone{ID: record.ID, Title: record.Title, By: record.By, Started: record.Started}
+	undone := &ops.Undone{ID: record.ID, Title: record.Title, By: record.By, Started: record.Started.UTC().Truncate(time.Second)}
 	r, err := reverse(record, history, set)
 	if err != nil {
 		return ops.Plan{}, err
+	}
+	var change ops.Change
+	if r.way != nil && r.refusal == nil {
+		change = r.withOptions(r.way.Change, request)
+		r.verifyValid(change)
 	}
 	if r.way == nil || r.refusal != nil {
 		request.Cluster, request.Pool, request.Snapshot, request.Undoes = set.Cluster.ID, record.Change.Pool, record.Change.Snapshot, undone
@@ -41,10 +48,11 @@ func Undo(request ops.Change, record journal.Record, history []journal.Record, s
 		}
 		return verdict.Plan, nil
 	}
-	change := r.way.Change
 	undone.Replaced, undone.Unverified = r.replacedSince(history, set)
-	undone.Edits, undone.Changes = change.Edits, seq.Filter(r.Diffs, func(d props.Diff) bool { return props.FieldAt(d.Field) != nil })
-	change = r.withOptions(change, request)
+	undone.Edits, undone.Changes = r.way.Change.Edits, seq.Filter(r.Diffs, func(d props.Diff) bool { return props.FieldAt(d.Field) != nil })
+	if change.Kind == ops.Delete && r.After != "" {
+		undone.Lost = r.After.Unknown().Diffs(r.now.Spec.Unknown())
+	}
 	undone.Notes, change.Undoes = r.notes, undone
 	return ops.Plan{Change: change}, nil
 }
@@ -125,11 +133,24 @@ func (r *reversal) withOptions(change, request ops.Change) ops.Change {
 	return change
 }
 
+// verifyValid refuses old values that do not fit what others have changed since, such as a maximum below the new minimum.
+// A fault that only the operator's options cause is left to the plan, which reports it as a usage error.
+func (r *reversal) verifyValid(change ops.Change) {
+	if err := Validate(change, r.cluster); err != nil && Validate(r.way.Change, r.cluster) != nil {
+		r.way = nil
+		r.noWayBack(txt.Sentences(errs.From(err).Fix, "A field's flag overrides the recorded value. `akspool timeline` shows who has changed the pool."),
+			"the old values do not fit the cluster as it is now: %s", errs.From(err).Message)
+	}
+}
+
 // explainUndo completes the plan of a change that reverses a run.
 func (d *draft) explainUndo() {
 	u := d.Change.Undoes
 	d.Plan.Title += fmt.Sprintf(" (undo of %s)", u.ID)
 	d.Plan.Notes = slices.Concat(u.Notes, d.Plan.Notes)
+	if (d.Change.Kind == ops.Rotate || d.Change.Kind == ops.Add) && slices.ContainsFunc(d.Plan.Blockers(), func(f ops.Finding) bool { return f.Check == "size" }) {
+		d.Plan.Notes = append(d.Plan.Notes, "The undo takes another size: `akspool undo "+u.ID+" --node-vm-size SIZE`.")
+	}
 	if d.op == rollbackUpgrade && len(d.Plan.Blockers()) > 0 {
 		from, _, _ := props.Sides(u.Changes) // its check reports an error
 		d.Plan.Offers = append(d.Plan.Offers, rotationToVersion(*d.From, from.Spec().Text(props.Version))...)

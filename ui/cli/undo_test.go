@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/sim"
+	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 )
@@ -254,6 +255,21 @@ func TestAnUndoKeepsOrReportsTheChangesOfOthers(t *testing.T) {
 			"same-pool=more", "deleted one of that name", "more", "count", ""),
 		"a pool that was rotated elsewhere": blocks("scale shop apps --node-count 3", "rotate shop apps --max-pods 200",
 			"same-pool=apps", "Max pods: 110 → 200", "apps", "[count,maxPods]", "[2,200]"),
+		"a property of an added pool that has no field": func(sh *shell) {
+			sh.does("add shop more --like apps")
+			sh.Cluster("shop").Change("more", estate.Props{"futureSetting": estate.Props{"kept": false}})
+			time.Sleep(time.Hour)
+			sh.writesNothing(3, "undo").prints(`"futureSetting.kept" of more has changed since`)
+			sh.does("undo --accept changed-since=more")
+		},
+		"a bound that the old one no longer fits": func(sh *shell) {
+			sh.does("autoscale shop idle --max-count 9")
+			sh.colleague().does("autoscale shop idle --min-count 7")
+			sh.writesNothing(3, "undo").prints("the minimum of 7 is above the maximum of 6")
+			sh.does("undo --min-count 2")
+			sh.poolHas("idle", "[minCount,maxCount]", "[2,6]")
+			sh.writesNothing(2, "undo --max-count 1")
+		},
 		"other fields and entries are kept": func(sh *shell) {
 			sh.does("update shop apps --labels tier=web --add-node-taints c=3:PreferNoSchedule")
 			sh.colleague().does("update shop apps --add-labels new=1 --remove-node-taints a --max-surge 2")
@@ -292,6 +308,12 @@ func TestAnUndoKeepsOrReportsTheChangesOfOthers(t *testing.T) {
 	})
 }
 
+func TestTheWayBackOfAPlanHasTheWholeOldList(t *testing.T) {
+	on(t, undoable(), func(_ *testing.T, sh *shell) {
+		sh.run("update shop apps --add-labels a=b --dry-run -o json").json("wayBack.change.edits.nodeLabels|@ugly", `{"team":"shop"}`)
+	})
+}
+
 func TestASavedUndoNeedsNoHistory(t *testing.T) {
 	for _, line := range []string{"delete shop idle", "rotate shop apps --max-pods 50 --new-name next", "update shop apps --labels a=b", "add shop more"} {
 		stories(t, undoable(idle("idle", estate.Props{"futureSetting": estate.Props{"kept": true}})), map[string]func(*shell){line: func(sh *shell) {
@@ -309,9 +331,13 @@ func TestASavedUndoHoldsNoSecret(t *testing.T) {
 	for _, line := range []string{"delete shop idle", "update shop idle --remove-tags password"} {
 		stories(t, undoable(idle("idle", estate.Props{"tags": estate.Props{"password": "hunter2hunter2"}})), map[string]func(*shell){line: func(sh *shell) {
 			sh.does(line)
-			sh.run("undo --out", filepath.Join(sh.t.TempDir(), "undo.json")).exits(3).complains("holds no secret")
+			sh.run("undo --out", filepath.Join(sh.t.TempDir(), "undo.json")).exits(3).complains(`"tags"`, "holds no secret")
 		}})
 	}
+	on(t, undoable(idle("idle", estate.Props{"future": "text"})), func(t *testing.T, sh *shell) {
+		sh.does("delete shop idle")
+		sh.run("undo --out", filepath.Join(t.TempDir(), "undo.json")).exits(3).complains(`"future"`, "holds no secret")
+	})
 }
 
 func TestAnUndoSaysWhenThereIsNoWayBack(t *testing.T) {
@@ -339,6 +365,14 @@ func TestAnUndoSaysWhenThereIsNoWayBack(t *testing.T) {
 		"a second upgrade": refuses("upgrade shop idle --kubernetes-version 1.33.3|upgrade shop idle --kubernetes-version 1.33.5",
 			"rolls back only the last upgrade", "akspool rotate rg-shop/shop idle --kubernetes-version 1.32.7"),
 		"a value that only a rotation can unset": refuses(`update shop auto --localdns-config {"mode":"Required"}`, "it needs a rotation", "akspool rotate rg-shop/shop auto --localdns-config ''"),
+		"a size that is no longer offered": func(sh *shell) {
+			id := sh.does("rotate shop apps --node-vm-size D8s_v5")
+			sh.Azure.Set(func(a *arm.Settings) { a.Restrictions = []arm.Restriction{{Size: "Standard_D4s_v5"}} })
+			time.Sleep(48 * time.Hour) // the list of sizes is cached
+			sh.writesNothing(3, "undo").prints("Standard_D4s_v5", "akspool undo "+id+" --node-vm-size ")
+			sh.does("undo --node-vm-size D4as_v5")
+			sh.poolHas("apps", "vmSize", `"Standard_D4as_v5"`)
+		},
 		"an old upgrade": func(sh *shell) {
 			sh.does("upgrade shop idle --kubernetes-version 1.33")
 			time.Sleep(7*24*time.Hour + time.Hour)
