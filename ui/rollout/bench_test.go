@@ -8,13 +8,14 @@ import (
 	"akspool/ops"
 	"akspool/ops/azure"
 	"akspool/ops/engine"
+	"akspool/ops/retail"
 	"akspool/ops/rollout"
 	"akspool/ui/screen"
 )
 
 // BenchmarkBoardOf300Pools is the board's share of a frame at 160x50, in the second of three waves.
 func BenchmarkBoardOf300Pools(b *testing.B) {
-	e := engine.New(engine.Options{Azure: &azure.Client{}})
+	e := engine.New(engine.Options{Azure: &azure.Client{}, Prices: retail.New(retail.Options{})})
 	b.Cleanup(e.Close)
 	now := rollout.Board{State: ops.RunActive, Wave: 2, Plan: &rollout.Plan{Strategy: &rollout.Strategy{MaxParallel: 100}}}
 	for i := range 300 {

@@ -109,7 +109,8 @@ func TestAnUnsavedRolloutGoesOnFromItsKeptPlan(t *testing.T) {
 
 		later := plan(s.open(t, w).Sees("prod-us").Press("p", "/").Type("apps").Press("enter").Sees("3 of")).Sees("begun before")
 		later.Press("ctrl+o").SeesRow("unfinished rollout", "Scale 3 pools").Golden("files").Press("enter").SeesRow("dev", "done").Golden("saved")
-		apply(later, "2 pools").Sees("Wave 2 waits for approval").Press("y", "enter").Sees("3 of 3 pools done").Press("ctrl+o").Sees("no saved plan")
+		apply(later, "2 pools").Sees("Wave 2 waits for approval").Press("y", "enter").Sees("3 of 3 pools done").Press("esc").Sees("all pools").Lacks("rollout plan", "marked")
+		later.Press("ctrl+o").Sees("no saved plan")
 		expect(t, w, "count", "3", "dev", "prod-eu", "prod-us")
 	})
 }

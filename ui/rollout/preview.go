@@ -103,7 +103,7 @@ func (p *preview) show(ctx *screen.Context) {
 }
 
 func (p *preview) Title() string {
-	if p.planned() || p.plan.Strategy != nil {
+	if p.planned() {
 		return "rollout plan"
 	}
 	return "saved plan"
@@ -167,6 +167,7 @@ func (p *preview) loaded(err error) {
 	first := len(p.list.All()) == 0 || !p.planned()
 	p.checking, p.failure = false, errs.From(err)
 	if p.setRows(); first {
+		p.list.Remeasure()
 		p.attend(p.inTheWay, in(rollout.Failed, rollout.Paused), (*row).pending)
 	}
 }

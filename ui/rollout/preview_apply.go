@@ -160,6 +160,10 @@ func (p *preview) start(confirmed []string) {
 				p.ctx.Toast(theme.Warn, fmt.Sprintf("The plan could not be kept: %v. Press %s to save it.", notKept, p.ctx.KeyOf("save")))
 			}
 			change.Leave(p.ctx, p)
+			if replaced, is := p.ctx.Top().(*preview); is && replaced.begun { // it has led to this plan
+				clear(p.ctx.Marks)
+				change.Leave(p.ctx, replaced)
+			}
 			OpenBoard(p.ctx, id)
 		})
 	})

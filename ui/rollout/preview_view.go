@@ -75,10 +75,11 @@ func (p *preview) columns() []widget.Column[*row] {
 	}
 }
 
-// newValue is what matters most of a change that does not fit.
-func newValue(cell widget.Line, _ int) widget.Line {
-	if parts := strings.Split(cell.String(), "→"); len(parts) == 2 {
-		return widget.Text(theme.Plain, "→"+parts[1])
+// newValue drops the first words of a single change that does not fit, as far as its arrow.
+func newValue(cell widget.Line, width int) widget.Line {
+	for text := cell.String(); cell.Width() > width && strings.Contains(text, " → ") && !strings.Contains(text, ", "); {
+		_, text, _ = strings.Cut(text, " ")
+		cell = widget.Text(theme.Plain, text)
 	}
 	return cell
 }
