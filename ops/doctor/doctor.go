@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"akspool/ops"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/fleet"
 	"akspool/ops/gather"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 	"akspool/ops/watch"
 )
@@ -104,16 +103,9 @@ func listingProbe(s ops.Subscription) Probe {
 }
 
 func (d Doctor) examineAll(ctx context.Context, clusters []*ops.Cluster) []Probe {
-	results := make([][]Probe, min(len(clusters), mostClusters))
-	var examining errgroup.Group
-	examining.SetLimit(clustersAtOnce)
-	for i := range results {
-		examining.Go(func() error {
-			results[i] = d.examine(ctx, *clusters[i])
-			return nil
-		})
-	}
-	_ = examining.Wait() // gaps are in the probes
+	results := seq.Parallel(clusters[:min(len(clusters), mostClusters)], clustersAtOnce, func(c *ops.Cluster) []Probe {
+		return d.examine(ctx, *c)
+	})
 	if rest := len(clusters) - len(results); rest > 0 {
 		results = append(results, []Probe{{
 			Subject: "other clusters", Check: "rights", Health: Unproven,

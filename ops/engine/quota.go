@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
@@ -21,18 +19,9 @@ const parallelRegions = 6
 
 // Quotas reads the quotas of each subscription and region in which there are clusters. These must be all the clusters there.
 func (e *Engine) Quotas(ctx context.Context, clusters []*ops.Cluster) []sizing.Region {
-	groups := seq.Group(clusters, placeOf)
-	regions := make([]sizing.Region, len(groups))
-	var reading errgroup.Group
-	reading.SetLimit(parallelRegions)
-	for i, sharing := range groups {
-		reading.Go(func() error {
-			regions[i] = e.region(ctx, sharing, sizing.Region{})
-			return nil
-		})
-	}
-	_ = reading.Wait() // each region has its own error
-	return regions
+	return seq.Parallel(seq.Group(clusters, placeOf), parallelRegions, func(sharing []*ops.Cluster) sizing.Region {
+		return e.region(ctx, sharing, sizing.Region{})
+	})
 }
 
 // QuotasOf reads the quotas that a cluster counts against, and the other clusters that share them.

@@ -4,12 +4,11 @@ import (
 	"context"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/gather"
 	"akspool/ops/rollout"
+	"akspool/ops/seq"
 )
 
 // nextOpening is the first time, from now on, at which the strategy's windows let a change of the cluster start.
@@ -23,17 +22,9 @@ func checkWindows(ctx context.Context, reader gather.Reader, p rollout.Plan) []o
 	if p.Strategy == nil {
 		return nil
 	}
-	clusters := p.Clusters()
-	readings := make([]rollout.MaintenanceReading, len(clusters))
-	var reading errgroup.Group
-	reading.SetLimit(16)
-	for i, id := range clusters {
-		reading.Go(func() error {
-			readings[i] = maintenance(ctx, reader, *p.Strategy, id)
-			return nil
-		})
-	}
-	_ = reading.Wait() // each reading has its own error
+	readings := seq.Parallel(p.Clusters(), 16, func(id ops.ClusterID) rollout.MaintenanceReading {
+		return maintenance(ctx, reader, *p.Strategy, id)
+	})
 	return p.WindowFindings(readings, time.Now())
 }
 

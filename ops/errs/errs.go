@@ -44,6 +44,11 @@ func Errorf(kind Kind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
+// Invalidf refuses bad input. The fix is in whole sentences.
+func Invalidf(fix, format string, args ...any) *Error {
+	return Errorf(Invalid, format, args...).WithFix("%s", fix)
+}
+
 // WithFix is a copy that says what to do, in whole sentences.
 func (e *Error) WithFix(format string, args ...any) *Error {
 	fixed := *e

@@ -57,13 +57,3 @@ func (c *Conn) Close() {
 	c.views.close()
 	c.api.dialer.CloseAll()
 }
-
-// sleep reports whether the whole time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

@@ -14,6 +14,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/txt"
 )
 
@@ -134,7 +135,7 @@ func (l *lease) take(ctx context.Context) error {
 			return errs.Errorf(errs.Refused, "another akspool, %s, is working on this pool and holds %s", txt.Clean(rival), l).
 				WithFix("Wait for that run to end, or pause it in that akspool.").Because(ops.ErrTaken)
 		}
-		if !sleep(ctx, leaseRetry) {
+		if !pace.Sleep(ctx, leaseRetry) {
 			return context.Cause(ctx)
 		}
 	}
@@ -177,7 +178,7 @@ func (l *lease) write(ctx context.Context) error {
 // keepRenewed renews until ctx ends, which is no error, or the Lease is lost.
 func (l *lease) keepRenewed(ctx context.Context) (bug error) {
 	defer errs.Recover(l.api.opts.Log, &bug)
-	for pause := leaseRenew; sleep(ctx, pause); {
+	for pause := leaseRenew; pace.Sleep(ctx, pause); {
 		err := l.write(ctx)
 		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) { // another holder, or a renewal whose answer was lost
 			if err = l.read(ctx); err == nil && l.lastHolder() != l.Holder {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 )
 
 // An informer would hide whether its watch is up, and would show nothing until its whole list is in. So this is the
@@ -92,7 +93,7 @@ func (c *Conn) watchAll() {
 }
 
 func (f *kindWatcher) run() {
-	for pause := time.Duration(0); sleep(f.ctx, pause); {
+	for pause := time.Duration(0); pace.Sleep(f.ctx, pause); {
 		began := time.Now()
 		err := f.catchUp()
 		if f.ctx.Err() != nil {

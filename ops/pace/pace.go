@@ -63,3 +63,13 @@ func (l *Limits) of(id ops.ClusterID) *buckets {
 	}
 	return l.buckets[key]
 }
+
+// Sleep reports whether the whole time passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

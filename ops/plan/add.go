@@ -41,7 +41,7 @@ func nameNotReserved(p targetPool) *errs.Error {
 func validNewPool(change ops.Change, existing ops.Pool, cluster ops.Cluster) *errs.Error {
 	pool := PoolToAdd(change, cluster)
 	if existing.Name != "" {
-		return invalid("Choose another name.", "cluster %s already has a pool %s", cluster.ID.Name, pool.Name)
+		return errs.Invalidf("Choose another name.", "cluster %s already has a pool %s", cluster.ID.Name, pool.Name)
 	}
 	return cmp.Or(validName(change.Pool, pool), validCount(change, pool), brokenRule(nil, pool, cluster), validSpot(change, pool))
 }

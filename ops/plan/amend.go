@@ -42,9 +42,9 @@ func (op *Operation) validAmendments(change ops.Change) *errs.Error {
 		f := props.FieldAt(a.Path)
 		switch {
 		case f == nil || !slices.ContainsFunc(op.Parameters, func(p ops.Parameter) bool { return p.Amends == f }):
-			return invalid("", "%s cannot add to or remove from the property %.60q", change.Kind, a.Path)
+			return errs.Invalidf("", "%s cannot add to or remove from the property %.60q", change.Kind, a.Path)
 		case change.Edits.Has(f):
-			return invalid("Leave one of them out.", "--%[1]s replaces the whole set, so it cannot be used with --add-%[1]s or --remove-%[1]s", f.Flag)
+			return errs.Invalidf("Leave one of them out.", "--%[1]s replaces the whole set, so it cannot be used with --add-%[1]s or --remove-%[1]s", f.Flag)
 		}
 	}
 	return nil

@@ -133,14 +133,14 @@ func (d *draft) findNodes() error {
 		at := slices.IndexFunc(members, func(m member) bool { return strings.EqualFold(m.name, typed) })
 		if at < 0 {
 			known := seq.Map(members, func(m member) string { return m.name })
-			return invalid(txt.Suggest(typed, seq.Distinct(known)), "cluster %s has no node %q", d.Cluster.ID.Name, typed)
+			return errs.Invalidf(txt.Suggest(typed, seq.Distinct(known)), "cluster %s has no node %q", d.Cluster.ID.Name, typed)
 		}
 		m := members[at]
 		if _, listed := d.Cluster.Pool(m.pool); m.pool != "" && !listed && d.Cluster.HostedSystem {
 			return errs.Errorf(errs.Refused, "node %s is in %s, which AKS runs itself, so akspool does not change it", m.name, m.pool)
 		}
 		if (d.Change.Pool != "" || len(names) > 0) && m.pool != d.Change.Pool {
-			return invalid("Name the nodes of one pool at a time.", "node %s is not in pool %s", m.name, d.Change.Pool)
+			return errs.Invalidf("Name the nodes of one pool at a time.", "node %s is not in pool %s", m.name, d.Change.Pool)
 		}
 		if m.node != nil {
 			m.name = m.node.Name

@@ -56,9 +56,9 @@ func validRotation(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.
 	after = after.With(props.Set(props.Count, max(after.Count, after.Autoscaler.Min)))
 	switch {
 	case change.NewName != "" && (change.TempName != "" || change.KeepTemp):
-		return invalid("Leave one of them out.", "a rotation to a new name has no temporary pool")
+		return errs.Invalidf("Leave one of them out.", "a rotation to a new name has no temporary pool")
 	case strings.EqualFold(cmp.Or(change.NewName, change.TempName), pool.Name):
-		return invalid("Choose another name.", "the new pool exists at the same time as %s, so it cannot have the same name", pool.Name)
+		return errs.Invalidf("Choose another name.", "the new pool exists at the same time as %s, so it cannot have the same name", pool.Name)
 	}
 	for _, name := range []string{change.TempName, cmp.Or(change.NewName, pool.Name)} {
 		if err := validName(name, after); name != "" && err != nil {

@@ -40,15 +40,15 @@ func validScale(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Err
 	sizes := seq.Map(pool.Sizes(), func(part ops.SizeCount) string { return part.Size })
 	switch size := asked.Text(props.VMSize); {
 	case !asked.Has(props.Count):
-		return invalid("Give --node-count.", "a node count is needed")
+		return errs.Invalidf("Give --node-count.", "a node count is needed")
 	case !slices.Contains([]ops.ScaleRoute{"", ops.RaiseMinimum, ops.AutoscalerOff}, change.Route):
-		return invalid("", "%q is not a way to scale", change.Route)
+		return errs.Invalidf("", "%q is not a way to scale", change.Route)
 	case size == "" && len(sizes) > 1:
-		return invalid("Name one with --node-vm-size.", "pool %s has several sizes: %s", pool.Name, strings.Join(sizes, ", "))
+		return errs.Invalidf("Name one with --node-vm-size.", "pool %s has several sizes: %s", pool.Name, strings.Join(sizes, ", "))
 	case size != "" && pool.SizeIndex(size) < 0 && pool.Type == ops.VirtualMachines:
-		return invalid("`akspool scale-profiles` adds a size.", "pool %s has %s, not %s", pool.Name, strings.Join(sizes, ", "), size)
+		return errs.Invalidf("`akspool scale-profiles` adds a size.", "pool %s has %s, not %s", pool.Name, strings.Join(sizes, ", "), size)
 	case size != "" && pool.SizeIndex(size) < 0:
-		return invalid("`akspool rotate` changes a pool's size.", "pool %s has %s, not %s", pool.Name, strings.Join(sizes, ", "), size)
+		return errs.Invalidf("`akspool rotate` changes a pool's size.", "pool %s has %s, not %s", pool.Name, strings.Join(sizes, ", "), size)
 	}
 	return systemCount(pool.With(pool.Resize(asked.Text(props.VMSize), asked.Int(props.Count))), cluster)
 }

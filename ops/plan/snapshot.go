@@ -25,7 +25,7 @@ var createSnapshot = &Operation{
 	requires: []precondition{notManagedByAKS, takesSnapshots, poolIdle}, build: (*draft).createSnapshot,
 	validate: func(change ops.Change, _ ops.Pool, _ ops.Cluster) *errs.Error {
 		if !snapshotName.MatchString(change.Snapshot) {
-			return invalid("", "the snapshot name %.80q must be up to 63 letters, digits, '-' or '_', with a letter or digit at each end", change.Snapshot)
+			return errs.Invalidf("", "the snapshot name %.80q must be up to 63 letters, digits, '-' or '_', with a letter or digit at each end", change.Snapshot)
 		}
 		return nil
 	},

@@ -25,7 +25,7 @@ var autoscale = &Operation{
 	requires: writable(supportsAutoscaler), build: (*draft).update, reverse: (*reversal).restore,
 	validate: func(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 		if len(change.Edits) == 0 {
-			return invalid("Give --min-count and --max-count, or --off.", "no autoscaler setting is given")
+			return errs.Invalidf("Give --min-count and --max-count, or --off.", "no autoscaler setting is given")
 		}
 		return validEdit(change, pool, cluster)
 	},
@@ -63,7 +63,7 @@ var updateParameters = append(seq.Map(ops.FieldParameters(changeableFields...), 
 func validEdit(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 	after := pool.With(withImpliedEdits(pool, change.Edits)...)
 	if after.Count != pool.Count {
-		return invalid("Use `akspool scale`.", "update does not change the node count")
+		return errs.Invalidf("Use `akspool scale`.", "update does not change the node count")
 	}
 	return brokenRule(&pool, after, cluster)
 }

@@ -28,10 +28,10 @@ var upgrade = &Operation{
 	requires: writable(), build: (*draft).upgrade,
 	validate: func(change ops.Change, pool ops.Pool, cluster ops.Cluster) *errs.Error {
 		if ops.OlderThan(change.Edits.Spec().Text(props.Version), pool.Version) {
-			return invalid("`akspool rollback-upgrade` returns to the version before the last upgrade.", "pool %s runs %s, and Azure does not downgrade a pool", pool.Name, pool.Version)
+			return errs.Invalidf("`akspool rollback-upgrade` returns to the version before the last upgrade.", "pool %s runs %s, and Azure does not downgrade a pool", pool.Name, pool.Version)
 		}
 		if slices.Contains(change.Edits, props.Unset(props.SourceSnapshot)) { // usually an unset shell variable
-			return invalid("Without it, an upgrade takes the latest image.", "--snapshot-id needs a value")
+			return errs.Invalidf("Without it, an upgrade takes the latest image.", "--snapshot-id needs a value")
 		}
 		return validEdit(change, pool, cluster)
 	},

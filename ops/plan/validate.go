@@ -42,22 +42,18 @@ func (op *Operation) validAlone(change ops.Change) *errs.Error {
 	return cmp.Or(validConsents(change.Accept), op.validFields(change), op.validAmendments(change), op.validDrain(change))
 }
 
-func invalid(fix, format string, args ...any) *errs.Error {
-	return errs.Errorf(errs.Invalid, format, args...).WithFix("%s", fix)
-}
-
 func (op *Operation) validTarget(change ops.Change, cluster ops.Cluster) *errs.Error {
 	name := change.Pool
 	_, rotating := cluster.RotationOf(strings.ToLower(name))
 	switch {
 	case op.Target == Nodes && len(change.Nodes) == 0:
-		return invalid("`akspool nodes` lists them.", "no node is named")
+		return errs.Invalidf("`akspool nodes` lists them.", "no node is named")
 	case op.Target == Snapshot:
 		return nil
 	case op.Target == NewPool:
 		name = change.Like
 	case name == "" && op.Target != Nodes:
-		return invalid("`akspool pools` lists them.", "no pool is named")
+		return errs.Invalidf("`akspool pools` lists them.", "no pool is named")
 	case rotating && op.Target == UnfinishedRotation:
 		return nil
 	}
@@ -84,11 +80,11 @@ func (op *Operation) validFields(change ops.Change) *errs.Error {
 	for _, e := range change.Edits {
 		switch f := props.FieldAt(e.Path); {
 		case f == nil || f.Flag == "":
-			return invalid("docs/fields.md lists those that it can set.", "akspool cannot set the property %.60q", e.Path)
+			return errs.Invalidf("docs/fields.md lists those that it can set.", "akspool cannot set the property %.60q", e.Path)
 		case !op.Takes(ops.FieldParameter(f)) && (f != props.Autoscale || !op.Takes(ops.OffFlag)):
-			return invalid("", "%s does not take --%s", change.Kind, f.Flag)
+			return errs.Invalidf("", "%s does not take --%s", change.Kind, f.Flag)
 		case e.Unsets() && (f == props.Count || f == props.VMSize || f == props.Version && op.Target != NewPool):
-			return invalid("", "--%s needs a value", f.Flag)
+			return errs.Invalidf("", "--%s needs a value", f.Flag)
 		}
 	}
 	return nil
@@ -97,28 +93,28 @@ func (op *Operation) validFields(change ops.Change) *errs.Error {
 func (op *Operation) validDrain(change ops.Change) *errs.Error {
 	switch opts := change.Drain; {
 	case opts.Batch.Nodes < 0 || opts.Surge < 0 || opts.Soak < 0 || opts.Timeout < 0:
-		return invalid("", "the batch, the surge, the soak and the drain timeout cannot be negative")
+		return errs.Invalidf("", "the batch, the surge, the soak and the drain timeout cannot be negative")
 	case opts.None && opts.Surge > 0:
-		return invalid("Leave one of them out.", "--surge deletes machines as they are drained, so it cannot be used with --no-drain")
+		return errs.Invalidf("Leave one of them out.", "--surge deletes machines as they are drained, so it cannot be used with --no-drain")
 	case opts.None && op.Effects.KubernetesOnly:
-		return invalid("", "%s works through Kubernetes, so it cannot be used with --no-drain", change.Kind)
+		return errs.Invalidf("", "%s works through Kubernetes, so it cannot be used with --no-drain", change.Kind)
 	case change.DrainFirst && !op.Takes(ops.DrainFlag), change.Replace && !op.Takes(ops.ReplaceFlag):
-		return invalid("", "only scale takes --drain, and only remove-node takes --replace")
+		return errs.Invalidf("", "only scale takes --drain, and only remove-node takes --replace")
 	case change.NoWait && (change.DrainFirst || opts.Hold || !op.Takes(ops.NoWaitFlag)):
-		return invalid("Leave out --no-wait.", "akspool carries out this change step by step, so it cannot leave it to Azure")
+		return errs.Invalidf("Leave out --no-wait.", "akspool carries out this change step by step, so it cannot leave it to Azure")
 	case opts.None && change.DrainFirst:
-		return invalid("Leave one of them out.", "--drain cannot be used with --no-drain")
+		return errs.Invalidf("Leave one of them out.", "--drain cannot be used with --no-drain")
 	case opts.None && change.Replace:
-		return invalid("Scale the pool up, then remove the node with --no-drain.", "--replace records its progress on the node, so it cannot be used with --no-drain")
+		return errs.Invalidf("Scale the pool up, then remove the node with --no-drain.", "--replace records its progress on the node, so it cannot be used with --no-drain")
 	case opts.None && op.Target == UnfinishedRotation:
-		return invalid("docs/rotation.md says how to finish by hand.", "whether a rotation drains is decided when it starts")
+		return errs.Invalidf("docs/rotation.md says how to finish by hand.", "whether a rotation drains is decided when it starts")
 	}
 	return nil
 }
 
 func validCount(change ops.Change, pool ops.Pool) *errs.Error {
 	if a := pool.Autoscaler; a.On && a.Min <= a.Max && change.Edits.Has(props.Count) && (pool.Count < a.Min || pool.Count > a.Max) {
-		return invalid("Change the count or the range.", "a count of %d is outside the autoscaler's range of %s", pool.Count, a)
+		return errs.Invalidf("Change the count or the range.", "a count of %d is outside the autoscaler's range of %s", pool.Count, a)
 	}
 	return nil
 }
@@ -127,9 +123,9 @@ func validCount(change ops.Change, pool ops.Pool) *errs.Error {
 func validSpot(change ops.Change, pool ops.Pool) *errs.Error {
 	switch asked := change.Edits.Spec(); {
 	case pool.Spot && (asked.Has(props.MaxSurge) || asked.Has(props.MaxUnavailable)):
-		return invalid("Leave them out.", "a spot pool cannot have a max surge or max unavailable")
+		return errs.Invalidf("Leave them out.", "a spot pool cannot have a max surge or max unavailable")
 	case !pool.Spot && (asked.Has(props.EvictionPolicy) || asked.Has(props.SpotPrice)):
-		return invalid("Add --priority Spot.", "only a spot pool has an eviction policy and a price")
+		return errs.Invalidf("Add --priority Spot.", "only a spot pool has an eviction policy and a price")
 	}
 	return nil
 }
@@ -140,11 +136,11 @@ var namePattern = regexp.MustCompile(`^[a-z][a-z0-9]*$`)
 func validName(name string, pool ops.Pool) *errs.Error {
 	switch longest := pool.LongestName(); {
 	case name == "":
-		return invalid("", "the pool needs a name")
+		return errs.Invalidf("", "the pool needs a name")
 	case !namePattern.MatchString(name):
-		return invalid("", "the pool name %.40q must start with a lower-case letter, and contain only lower-case letters and digits", name)
+		return errs.Invalidf("", "the pool name %.40q must start with a lower-case letter, and contain only lower-case letters and digits", name)
 	case len(name) > longest:
-		return invalid("", "the name %.40q has %d characters, and the limit for a %s pool is %d", name, len(name), pool.OS, longest)
+		return errs.Invalidf("", "the name %.40q has %d characters, and the limit for a %s pool is %d", name, len(name), pool.OS, longest)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
@@ -48,9 +49,9 @@ func (ts Targets) Only(reference string) (ops.ClusterID, error) {
 func (ts Targets) ofOneCluster(flag, reference, noun string, found []Target, name func(Target) string) error {
 	switch {
 	case len(found) == 0:
-		return invalid(txt.Suggest(reference, seq.Distinct(seq.Map(ts, name))), "%s %.200q names no %s of this plan", flag, reference, noun)
+		return errs.Invalidf(txt.Suggest(reference, seq.Distinct(seq.Map(ts, name))), "%s %.200q names no %s of this plan", flag, reference, noun)
 	case slices.ContainsFunc(found, func(t Target) bool { return !t.Cluster.Is(found[0].Cluster) }):
-		return invalid("Choose from "+txt.Enumerate(seq.Distinct(seq.Map(found, name)), 12)+".", "%s %.200q is ambiguous: it fits several clusters", flag, reference)
+		return errs.Invalidf("Choose from "+txt.Enumerate(seq.Distinct(seq.Map(found, name)), 12)+".", "%s %.200q is ambiguous: it fits several clusters", flag, reference)
 	}
 	return nil
 }

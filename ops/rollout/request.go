@@ -43,33 +43,29 @@ type Request struct {
 	Saving bool
 }
 
-func invalid(fix, format string, args ...any) *errs.Error {
-	return errs.Errorf(errs.Invalid, format, args...).WithFix("%s", fix)
-}
-
 // Validate refuses what is wrong whichever pools are selected. Its errors are Invalid.
 func (r Request) Validate() error {
 	switch selects := strings.TrimSpace(r.Select) != ""; {
 	case !slices.Contains(Kinds, r.Change.Kind):
-		return invalid("Choose from "+strings.Join(seq.Map(Kinds, func(k ops.ChangeKind) string { return string(k) }), ", ")+".", "%.40q cannot be rolled out", r.Change.Kind)
+		return errs.Invalidf("Choose from "+strings.Join(seq.Map(Kinds, func(k ops.ChangeKind) string { return string(k) }), ", ")+".", "%.40q cannot be rolled out", r.Change.Kind)
 	case !selects && len(r.Pools) == 0:
-		return invalid("Give --select a filter, as for `akspool pools --filter`.", "no pool is selected")
+		return errs.Invalidf("Give --select a filter, as for `akspool pools --filter`.", "no pool is selected")
 	case selects && len(r.Pools) > 0:
-		return invalid("Leave one of them out.", "pools are selected both by a filter and by name")
+		return errs.Invalidf("Leave one of them out.", "pools are selected both by a filter and by name")
 	case r.ToSeries != "" && r.Change.Kind != ops.Rotate:
-		return invalid("Use `akspool rollout rotate`.", "only a rotation changes the VM size, so %s does not take --to-series", r.Change.Kind)
+		return errs.Invalidf("Use `akspool rollout rotate`.", "only a rotation changes the VM size, so %s does not take --to-series", r.Change.Kind)
 	case r.ToSeries != "" && r.Change.Edits.Has(props.VMSize):
-		return invalid("Leave one of them out.", "--to-series cannot be used with --%s", props.VMSize.Flag)
+		return errs.Invalidf("Leave one of them out.", "--to-series cannot be used with --%s", props.VMSize.Flag)
 	case r.Change.NoWait:
-		return invalid("Leave out --no-wait.", "a rollout has to see each change end before it starts the next")
+		return errs.Invalidf("Leave out --no-wait.", "a rollout has to see each change end before it starts the next")
 	case r.Strategy.MaxParallel < 0:
-		return invalid("Give at least 1.", "--max-parallel cannot be %d", r.Strategy.MaxParallel)
+		return errs.Invalidf("Give at least 1.", "--max-parallel cannot be %d", r.Strategy.MaxParallel)
 	case r.Strategy.Soak < 0:
-		return invalid("", "--wave-soak cannot be negative")
+		return errs.Invalidf("", "--wave-soak cannot be negative")
 	}
 	for _, pattern := range r.Waves {
 		if _, err := path.Match(pattern, ""); err != nil || strings.TrimSpace(pattern) == "" {
-			return invalid("Write a name or GROUP/NAME, with * for any text.", "--wave %.60q is not a pattern", pattern)
+			return errs.Invalidf("Write a name or GROUP/NAME, with * for any text.", "--wave %.60q is not a pattern", pattern)
 		}
 	}
 	return plan.ValidateAlone(r.Change)

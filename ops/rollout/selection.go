@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -49,7 +50,7 @@ func (r Request) Among(clusters []*ops.Cluster) (Selection, error) {
 		selected = append(selected, seq.Map(g.Pools, g.target)...)
 	}
 	if len(selected) == 0 {
-		return Selection{}, invalid("`akspool pools --filter` shows what a filter selects.", "%.200q selects no pool in %s", r.Select, txt.Plural(len(clusters), "cluster"))
+		return Selection{}, errs.Invalidf("`akspool pools --filter` shows what a filter selects.", "%.200q selects no pool in %s", r.Select, txt.Plural(len(clusters), "cluster"))
 	}
 	excluded, err := selected.Excluded(r.Exclude)
 	if err = cmp.Or(err, s.checkWaves(clusters)); err != nil {
@@ -114,7 +115,7 @@ func (s Selection) checkWaves(clusters []*ops.Cluster) error {
 		for _, c := range seq.Filter(clusters, func(c *ops.Cluster) bool { return !done && s.waveOf(c.ID) == i+1 }) {
 			for _, name := range s.poolsOf(c, changed) {
 				if pool, _ := c.Pool(name); pool.State != ops.Succeeded {
-					return invalid("Let its change finish first: `akspool why` says where it stands.", "--wave %.60q has no selected pool, and the change of %s is unfinished", pattern, Target{c.ID, name})
+					return errs.Invalidf("Let its change finish first: `akspool why` says where it stands.", "--wave %.60q has no selected pool, and the change of %s is unfinished", pattern, Target{c.ID, name})
 				}
 				done = true
 			}
@@ -123,10 +124,10 @@ func (s Selection) checkWaves(clusters []*ops.Cluster) error {
 			continue
 		}
 		if slices.ContainsFunc(s.Groups, func(g Group) bool { return g.Cluster.ID.Matches([]string{pattern}) }) {
-			return invalid("A cluster is in the first wave that matches it, so put the narrower pattern first.", "--wave %.60q matches only clusters of earlier waves", pattern)
+			return errs.Invalidf("A cluster is in the first wave that matches it, so put the narrower pattern first.", "--wave %.60q matches only clusters of earlier waves", pattern)
 		}
 		names := seq.Distinct(seq.Map(s.Groups, func(g Group) string { return g.Cluster.ID.Name }))
-		return invalid(txt.Suggest(pattern, names), "--wave %.60q matches no cluster with a selected pool", pattern)
+		return errs.Invalidf(txt.Suggest(pattern, names), "--wave %.60q matches no cluster with a selected pool", pattern)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func ParseName(typed string) (string, error) {
 	choices := append([]string{Auto}, Names...)
 	name, known := seq.Find(choices, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(typed)) })
 	if !known {
-		return "", invalid(txt.Suggest(typed, choices), "AKS has no maintenance configuration called %.60q", typed)
+		return "", errs.Invalidf(txt.Suggest(typed, choices), "AKS has no maintenance configuration called %.60q", typed)
 	}
 	return name, nil
 }

@@ -42,11 +42,11 @@ func Parse(typed string) (Window, error) {
 
 func parse(typed string) (w Window, problem *errs.Error) {
 	if len(typed) > longestText {
-		return w, invalid(formFix, "is longer than %d characters", longestText)
+		return w, errs.Invalidf(formFix, "is longer than %d characters", longestText)
 	}
 	parts := weekly.FindStringSubmatch(dash.ReplaceAllString(strings.Join(strings.Fields(strings.ToLower(typed)), " "), "-"))
 	if parts == nil {
-		return w, invalid(formFix, "has no hours")
+		return w, errs.Invalidf(formFix, "has no hours")
 	}
 	days, problem := parseDays(parts[1])
 	if problem != nil {
@@ -56,21 +56,17 @@ func parse(typed string) (w Window, problem *errs.Error) {
 	end, endValid := timeOfDay(parts[5], parts[6], parts[7])
 	switch {
 	case !startValid || !endValid || start == day:
-		return w, invalid("Times go from 00:00 to 23:59, and a window may end at 24:00.", "has a time that no clock shows")
+		return w, errs.Invalidf("Times go from 00:00 to 23:59, and a window may end at 24:00.", "has a time that no clock shows")
 	case (parts[4] == "") != (parts[7] == ""):
-		return w, invalid("Give it for both times, or use the 24-hour clock.", "has am or pm for only one time")
+		return w, errs.Invalidf("Give it for both times, or use the 24-hour clock.", "has am or pm for only one time")
 	case end == start:
-		return w, invalid("For whole days, use 00:00-24:00.", "ends when it starts")
+		return w, errs.Invalidf("For whole days, use 00:00-24:00.", "ends when it starts")
 	case end < start:
 		end += day
 	}
 	w.hours = []hours{{onDays(days...), start, end}}
 	w.zone, problem = parseZone(parts[8])
 	return w, problem
-}
-
-func invalid(fix, format string, args ...any) *errs.Error {
-	return errs.Errorf(errs.Invalid, format, args...).WithFix("%s", fix)
 }
 
 func onDays(days ...time.Weekday) func(time.Time) bool {
@@ -87,7 +83,7 @@ func parseDays(text string) (days []time.Weekday, _ *errs.Error) {
 		first, firstKnown := weekday(from)
 		last, lastKnown := weekday(to)
 		if !firstKnown || !lastKnown {
-			return nil, invalid(formFix, "has %q, which is not a day such as Sat or a range such as Mon-Fri", item)
+			return nil, errs.Invalidf(formFix, "has %q, which is not a day such as Sat or a range such as Mon-Fri", item)
 		}
 		for i := range (last-first+7)%7 + 1 {
 			days = append(days, (first+i)%7)
@@ -132,19 +128,19 @@ func parseZone(name string) (*time.Location, *errs.Error) {
 	spelled := zoneQuirks.Replace(zoneWord.ReplaceAllStringFunc(strings.ReplaceAll(name, " ", "_"), func(word string) string { return strings.ToUpper(word[:1]) + word[1:] }))
 	switch name {
 	case "":
-		return nil, invalid(zoneFix, "has no time zone, so it would mean other hours on a laptop than on a CI runner")
+		return nil, errs.Invalidf(zoneFix, "has no time zone, so it would mean other hours on a laptop than on a CI runner")
 	case "utc", "gmt", "z":
 		return time.UTC, nil
 	case "cet", "eet", "wet":
 		spelled = strings.ToUpper(name)
 	default:
 		if !strings.Contains(name, "/") {
-			return nil, invalid(zoneFix, "ends in %q, which does not name one time zone", name)
+			return nil, errs.Invalidf(zoneFix, "ends in %q, which does not name one time zone", name)
 		}
 	}
 	zone, err := time.LoadLocation(spelled)
 	if err != nil {
-		return nil, invalid("Check its spelling. "+zoneFix, "has the unknown time zone %q", spelled)
+		return nil, errs.Invalidf("Check its spelling. "+zoneFix, "has the unknown time zone %q", spelled)
 	}
 	return zone, nil
 }

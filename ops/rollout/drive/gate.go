@@ -5,8 +5,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"akspool/ops"
 	"akspool/ops/connect"
 	"akspool/ops/errs"
@@ -21,26 +19,25 @@ const startingPolls, failingPolls, nodePolls, unreachablePolls = 60, 6, 360, 12
 
 // look is the health gate. It fails if a workload of these clusters lacks pods that it had when the plan was made, or a pool its new nodes.
 func (d *driver) look(clusters []ops.ClusterID) error {
-	found, failures := make([][]rollout.Unhealthy, len(clusters)), make([]error, len(clusters))
-	var failed atomic.Bool
-	var looking errgroup.Group
-	looking.SetLimit(parallelClusters)
-	for i, id := range clusters {
-		looking.Go(func() error {
-			if !failed.Load() {
-				found[i], failures[i] = d.lookAt(id)
-				failed.CompareAndSwap(false, len(found[i]) > 0)
-			}
-			return nil
-		})
+	type sight struct {
+		unhealthy []rollout.Unhealthy
+		err       error
 	}
-	_ = looking.Wait() // the errors are in failures
-	if unhealthy := slices.Concat(found...); len(unhealthy) > 0 {
+	var failed atomic.Bool
+	sights := seq.Parallel(clusters, parallelClusters, func(id ops.ClusterID) (s sight) {
+		if !failed.Load() {
+			s.unhealthy, s.err = d.lookAt(id)
+			failed.CompareAndSwap(false, len(s.unhealthy) > 0)
+		}
+		return s
+	})
+	if failed.Load() {
+		unhealthy := slices.Concat(seq.Map(sights, func(s sight) []rollout.Unhealthy { return s.unhealthy })...)
 		d.update(func(b *rollout.Board) { b.Unhealthy, b.Asks = unhealthy, rollout.GateConsents(unhealthy) })
 		return rollout.GateError(unhealthy)
 	}
 	for i, id := range clusters {
-		switch err := errs.From(failures[i]); {
+		switch err := errs.From(sights[i].err); {
 		case err == nil || d.ctx.Err() != nil || d.warned[id.Key()]:
 		case err.Kind == errs.Bug:
 			return err
@@ -129,8 +126,8 @@ func (d *driver) watch(cluster ops.Cluster) ([]rollout.Unhealthy, error) {
 		return slices.ContainsFunc(suspects, func(u rollout.Unhealthy) bool { return time.Since(since) >= d.opts.polls(gracePolls(u)) })
 	}
 	for began := time.Now(); len(suspects) > 0 && !overdue(began); {
-		if err := sleep(d.ctx, d.opts.polls(1)); err != nil {
-			return nil, err
+		if !pace.Sleep(d.ctx, d.opts.polls(1)) {
+			return nil, d.ctx.Err()
 		}
 		names := seq.Map(suspects, func(u rollout.Unhealthy) string { return u.Workload })
 		suspects, err = lacking(func(u rollout.Unhealthy) bool { return slices.Contains(names, u.Workload) })

@@ -5,9 +5,8 @@ import (
 	"context"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/rollout"
 	"akspool/ops/seq"
 	"akspool/ops/txt"
@@ -86,38 +85,26 @@ func note(t *rollout.Turn, now rollout.Standing) {
 func (o *Options) checkClusters(ctx context.Context, s *rollout.Schedule) error {
 	members := seq.Map(s.Where(rollout.Turn.InScope), func(i int) rollout.Member { return s.Plan.Members[i] })
 	byCluster := seq.Group(members, func(m rollout.Member) string { return m.Target().Cluster.Key() })
-	refusals := make([]error, len(byCluster))
-	var checking errgroup.Group
-	checking.SetLimit(parallelClusters)
-	for i, same := range byCluster {
-		checking.Go(func() error {
-			if strategy := s.Plan.Strategy; strategy != nil {
-				if _, err := o.NextOpening(ctx, *strategy, same[0].Target().Cluster); !errs.Is(err, errs.Transient) {
-					refusals[i] = err
-				}
+	refusals := seq.Parallel(byCluster, parallelClusters, func(same []rollout.Member) error {
+		if strategy := s.Plan.Strategy; strategy != nil {
+			if _, err := o.NextOpening(ctx, *strategy, same[0].Target().Cluster); err != nil && !errs.Is(err, errs.Transient) {
+				return err
 			}
-			refusals[i] = cmp.Or(refusals[i], o.CheckOwnPod(ctx, same))
-			return nil
-		})
-	}
-	_ = checking.Wait() // the errors are in refusals, in the members' order
+		}
+		return o.CheckOwnPod(ctx, same)
+	})
 	return cmp.Or(ctx.Err(), cmp.Or(refusals...))
 }
 
 // replanFirst plans the members again that would start first, so that a new blocker refuses the rollout before any write.
 func (o *Options) replanFirst(ctx context.Context, s *rollout.Schedule) error {
-	refusals := make([]error, len(s.Turns))
-	var planning errgroup.Group
-	planning.SetLimit(parallelClusters)
+	var first []int
 	for _, same := range seq.Group(s.Upcoming(), func(i int) string { return s.Turns[i].Cluster.Subscription }) {
-		for _, i := range same[:min(len(same), replanned)] {
-			planning.Go(func() error {
-				refusals[i] = o.refusal(ctx, s.Plan, s.Plan.Members[i], s.Turns[i].State)
-				return nil
-			})
-		}
+		first = append(first, same[:min(len(same), replanned)]...)
 	}
-	_ = planning.Wait() // the errors are in refusals, in the members' order
+	refusals := seq.Parallel(seq.Distinct(first), parallelClusters, func(i int) error {
+		return o.refusal(ctx, s.Plan, s.Plan.Members[i], s.Turns[i].State)
+	})
 	return cmp.Or(ctx.Err(), cmp.Or(refusals...))
 }
 
@@ -150,18 +137,10 @@ func (o *Options) retry(ctx context.Context, polls int, read func() error) error
 		if time.Since(since)+wait > o.polls(polls) {
 			return err
 		}
-		if err := sleep(ctx, wait); err != nil {
-			return err
+		if !pace.Sleep(ctx, wait) {
+			return ctx.Err()
 		}
 	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }
 
 const unwritten = "Nothing was written."
