@@ -1,8 +1,6 @@
 package planfile
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,21 +30,13 @@ func Read(path string) (rollout.Plan, error) {
 	return source{path, text}.decode()
 }
 
-// load gives a file's text as UTF-8 without a byte order mark. Git's working-tree-encoding=UTF-16LE writes no mark, so UTF-16
-// is also known by the zero byte in its first character.
+// load gives a file's text as UTF-8 without a byte order mark. UTF-16 is known by its mark.
 func load(path string) (string, error) {
 	var text []byte
 	opened, err := os.Open(path)
 	if err == nil {
 		defer opened.Close()
-		content, unmarked := bufio.NewReader(opened), transform.Transformer(transform.Nop)
-		switch first, _ := content.Peek(2); bytes.IndexByte(first, 0) { // an error comes again with the read
-		case 0:
-			unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-		case 1:
-			unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-		}
-		text, err = io.ReadAll(io.LimitReader(transform.NewReader(content, unicode.BOMOverride(unmarked)), MaxBytes+1))
+		text, err = io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
 	}
 	switch {
 	case err != nil:
@@ -108,6 +98,9 @@ func (s source) identify() error {
 			WithFix("Upgrade akspool. Nothing was written.")
 	case strings.TrimSpace(s.text) == "":
 		return notPlan("it is empty")
+	case !marked && strings.ContainsRune(s.text, 0):
+		return errs.Errorf(errs.Invalid, "%s is not a saved plan: it is neither UTF-8 text nor UTF-16 with a byte order mark", s.path).
+			WithFix("If it is a plan, save it as UTF-8. Git writes the mark with working-tree-encoding=UTF-16LE-BOM, and not with UTF-16LE.")
 	case !marked && strings.Contains(s.text, `"request"`) && !strings.Contains(s.text, `"checksum"`):
 		return notPlan("it looks like the output of -o json, which only describes a plan")
 	case !marked:

@@ -105,7 +105,6 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
 		for name, saved := range map[string]string{
 			"CRLF": crlf, "byte order mark": "\ufeff" + crlf, "UTF-16LE": little, "UTF-16BE": big, "tabs": tabbed.String(),
-			"UTF-16LE without a mark": little[2:], "UTF-16BE without a mark": big[2:],
 			"sorted on one line": string(content.canonical()), "blank lines around": "\n" + text + "\n\n",
 			"escaped": strings.NewReplacer("é", `\u00e9`, "/", `\/`).Replace(text), "other numbers": strings.ReplaceAll(text, `"wave": 1,`, `"wave": 1.0,`),
 		} {
@@ -184,6 +183,11 @@ func TestWhatIsNotAPlanIsToldApart(t *testing.T) {
 	} {
 		_, err := read(t, text)
 		refuses(t, err, errs.Invalid, want)
+	}
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		unmarked, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(single)
+		_, err := read(t, unmarked)
+		refuses(t, err, errs.Invalid, "neither UTF-8 text nor UTF-16 with a byte order mark")
 	}
 	for _, path := range []string{t.TempDir(), filepath.Join(t.TempDir(), "missing.json")} {
 		_, err := Read(path)
