@@ -22,9 +22,12 @@ func Sentence(text string) string {
 	return text + "."
 }
 
+// startsWithName matches text that a capital would falsify, as in vmSize or shop/apps.
+var startsWithName = regexp.MustCompile(`^(akspool|[a-z0-9-]+[A-Z/])`).MatchString
+
 func capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 || strings.HasPrefix(text, "akspool") {
+	if size == 0 || startsWithName(text) {
 		return text
 	}
 	return string(unicode.ToUpper(first)) + text[size:]
