@@ -77,12 +77,23 @@ func reverse(record journal.Record, history []journal.Record, set *facts.Set) (*
 		r.rollBack(unfinished, unfinished.ID == id && record.Change.Kind != ops.Rollback)
 	default:
 		op.reverse(r)
+		if failed, found := retried(record, history); found {
+			r.refusal.Fix = "Undo the change that it retried: `akspool undo " + failed.ID + "`."
+		}
 	}
 	if r.way != nil && r.refusal == nil {
 		r.keepExistingNodes(set)
 		r.verifyRollback(set)
 	}
 	return r, nil
+}
+
+// retried is the unfinished run that a reconcile followed, if the pool still had that run's values.
+func retried(record journal.Record, history []journal.Record) (journal.Record, bool) {
+	last, _ := seq.Find(history, func(earlier journal.Record) bool {
+		return earlier.Change.Pool == record.Change.Pool && len(earlier.Diffs) > 0 && earlier.Started.Before(record.Started)
+	})
+	return last, record.Change.Kind == ops.Reconcile && last.State != ops.RunDone && last.After != "" && len(props.Diffs(last.After, record.Before)) == 0
 }
 
 // verify refuses a record that cannot be relied on for a write.

@@ -133,20 +133,46 @@ func (r Row) write(out *markdown, m Member, history []journal.Record) {
 	}))
 	out.table(findingTitles, seq.Map(m.Shown.Findings, findingRow))
 	r.writeWorkloads(out, m.Shown, run)
-	if run.ID != "" && run.State == ops.RunDone {
+	if run.ID == "" || run.State != ops.RunDone {
+		return
+	}
+	if run.Plan.Change.Kind == ops.Reconcile { // it has no reverse of its own
+		run = m.firstIn(history, func(r journal.Record) bool { return r.Change.Kind == m.Shown.Change.Kind })
+	}
+	if run.ID == "" {
+		out.paragraph("This run only retried the change. To undo it, use the run that failed, on the computer that ran that.")
+	} else {
 		out.command("To undo it, on the computer that ran it", "akspool undo "+run.ID)
 	}
 }
 
 // finishedIn finds the run that finished the member's change. Its ID is empty if the history has none.
 func (m Member) finishedIn(history []journal.Record) ops.Run {
+	return m.firstIn(history, func(r journal.Record) bool {
+		return r.State == ops.RunDone && (continues(r.Change) || r.Change.Kind == m.Shown.Change.Kind)
+	})
+}
+
+// continues reports whether a change only takes up an earlier one.
+func continues(change ops.Change) bool {
+	return change.Kind == ops.Resume || change.Kind == ops.Reconcile
+}
+
+// firstIn finds the first of these runs since the plan that led to the member's values.
+func (m Member) firstIn(history []journal.Record, among func(journal.Record) bool) ops.Run {
 	for _, r := range slices.Backward(history) {
+		if !among(r) || r.Started.Before(m.Shown.MadeAt) || !m.Target().Is(Target{r.Change.Cluster, r.Change.Pool}) {
+			continue
+		}
+		made := r.Diffs
+		if continues(r.Change) && r.After != "" { // its own diffs lack what had been written before it
+			made = slices.Concat(made, props.Diffs(cmp.Or(m.Basis.Pool, "{}"), r.After))
+		}
 		sameEnd := len(m.Shown.Diffs) == 0 || slices.ContainsFunc(m.Shown.Diffs, func(d props.Diff) bool {
-			return slices.ContainsFunc(r.Diffs, func(made props.Diff) bool { return made.Field == d.Field && made.To == d.To })
+			return slices.ContainsFunc(made, func(made props.Diff) bool { return made.Field == d.Field && made.To == d.To })
 		})
-		sameChange := sameEnd && (r.Change.Kind == ops.Resume || r.Change.Kind == m.Shown.Change.Kind)
-		if sameChange && r.State == ops.RunDone && !r.Started.Before(m.Shown.MadeAt) && m.Target().Is(Target{r.Change.Cluster, r.Change.Pool}) {
-			return ops.Run{ID: r.ID, By: r.By, State: r.State, Started: r.Started, Ended: r.Ended, Impact: r.Impact}
+		if sameEnd {
+			return ops.Run{ID: r.ID, By: r.By, Plan: ops.Plan{Change: r.Change}, State: r.State, Started: r.Started, Ended: r.Ended, Impact: r.Impact}
 		}
 	}
 	return ops.Run{}
@@ -177,6 +203,8 @@ func (r Row) writeWorkloads(out *markdown, shown ops.Plan, run ops.Run) {
 		out.paragraph("The impact on workloads is not known, because Kubernetes was not read.")
 	case len(rows) == 0 && len(shown.Steps) > 0:
 		out.paragraph("The plan moves no workload.")
+	case continues(run.Plan.Change) && len(rows) > 0:
+		out.paragraph("This run only finished the change. The table lacks what an earlier run did to the workloads.")
 	case len(unobserved) == 0:
 	case r.Run.ID == "" && r.State == Done && len(run.Impact) == 0:
 		out.paragraph("An earlier invocation changed this pool, so only the planned impact is known.")

@@ -183,7 +183,8 @@ func (p *printer) summary(b rollout.Board, ran []rollout.Row, last ops.Event) {
 	if b.State == ops.RunDone {
 		p.wrapped(clock(last), verdict, last.Message)
 	}
-	if done := seq.Filter(ran, func(r rollout.Row) bool { return r.State == rollout.Done }); len(done) > 0 {
+	undoable := func(r rollout.Row) bool { return r.State == rollout.Done && r.Run.Plan.Change.Kind != ops.Reconcile }
+	if done := seq.Filter(ran, undoable); len(done) > 0 {
 		latest := done[len(done)-1]
 		p.command("", "To undo a pool's change, give its ID. For "+targets.Name(latest.Target), "akspool undo "+latest.Run.ID)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/sim"
+	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
 )
@@ -295,5 +296,33 @@ func TestTheReportTellsWhatEachInvocationKnows(t *testing.T) {
 		}
 		sh.run(apply + " --accept health-gate=default/cart").exits(0)
 		sh.reads("report.md").prints("**Outcome:** Done", "health-gate=default/cart", "An earlier invocation changed this pool, so only the planned impact is known.")
+	})
+}
+
+func TestTheReportFindsTheRunThatResumedARotation(t *testing.T) {
+	stages(t, func(t *testing.T, sh *shell) {
+		apply := "apply " + sh.saves(rotateAll) + " --yes --only dev --report " + sh.path("report.md")
+		sh.interrupts(apply, "Cordon appstmp").exits(4)
+		for range 2 { // the second has only the history
+			sh.run(apply).exits(0)
+			sh.reads("report.md").prints("lacks what an earlier run did", "akspool undo "+gjson.Get(sh.run("history -o json").out, "0.id").Str)
+		}
+	})
+}
+
+func TestARetriedPoolLeadsToTheRunThatCanBeUndone(t *testing.T) {
+	stages(t, func(t *testing.T, sh *shell) {
+		sh.Azure.Set(func(a *arm.Settings) { a.Failures = []arm.Failure{{Cluster: "dev", Times: 1}} })
+		apply := "apply " + sh.saves("rollout scale --select mode:user --node-count 3 --wave dev") + " --yes --only dev --report " + sh.path("report.md")
+		sh.run(apply).exits(1)
+		undo := "undo " + gjson.Get(sh.run("history -o json").out, "0.id").Str
+		for range 2 { // the second has only the history
+			if r := sh.run(apply).exits(0); strings.Contains(r.out, "akspool undo") {
+				t.Errorf("the undo of a reconcile is suggested: %s", r)
+			}
+			sh.reads("report.md").prints("akspool " + undo)
+		}
+		sh.run("undo --yes").exits(3).complains("akspool " + undo)
+		sh.run(undo + " --yes").exits(0).prints("3 -> 2")
 	})
 }
