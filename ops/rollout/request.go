@@ -73,7 +73,11 @@ func (r Request) Validate() error {
 
 // title is the start of a single change's title, with the number of pools and the size that they move to.
 func (r Request) title(p Plan) string {
-	title := plan.OperationOf(r.Change.Kind).Title + " " + txt.Plural(len(p.Members), "pool") + " in " + txt.Plural(len(p.Clusters()), "cluster")
+	title := plan.OperationOf(r.Change.Kind).Title
+	if len(p.Members) == 0 {
+		return title + " no pool"
+	}
+	title += " " + txt.Plural(len(p.Members), "pool") + " in " + txt.Plural(len(p.Clusters()), "cluster")
 	if to := cmp.Or(r.ToSeries, r.Change.Edits.Spec().Text(props.VMSize)); to != "" && r.Change.Kind == ops.Rotate {
 		title += " to " + txt.Clean(to)
 	}

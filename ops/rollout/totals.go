@@ -51,3 +51,15 @@ func estimate(wave []Member, parallel int) ops.Duration {
 	}
 	return slices.Max(lanes)
 }
+
+// Ahead is the part of the plan that applying would carry out: without the members that are done or left out.
+func (b Board) Ahead() Plan {
+	ahead := *b.Plan
+	ahead.Members = nil
+	for i, row := range b.Rows {
+		if !row.LeftOut && row.State != Done {
+			ahead.Members = append(ahead.Members, b.Plan.Members[i])
+		}
+	}
+	return ahead
+}

@@ -127,7 +127,7 @@ func (l *loop) lease(pool string) (_ func(), err error) {
 	host, _ := os.Hostname() // only there to help the next operator find this one
 	holder := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), r.id)
 	claim := ops.LeaseClaim{Name: leaseName(pool), Holder: holder, Dead: r.lock.lastHolder(), Waiting: func(other string) {
-		r.waiting(ops.Waiting{For: "the Lease of " + other + " to expire, which takes under a minute", Since: time.Now()})
+		r.waiting(ops.Waiting{For: "the Lease of " + other + ", which expires within a minute if that runner has died", Since: time.Now()})
 	}}
 	if in := l.intent; in != nil {
 		claim.Report = func() *ops.Report { return r.describe(in.ID) }

@@ -27,7 +27,7 @@ func newRolloutJSON(b rollout.Board) *rolloutJSON {
 	skipped := seq.Map(b.Plan.Skipped, func(s rollout.Skipped) rollout.Row {
 		return rollout.Row{Standing: rollout.Standing{Target: s.Target, Detail: s.Reason}, LeftOut: s.LeftOut}
 	})
-	whole := rolloutJSON{*b.Plan, poolsJSON(b.Rows), poolsJSON(skipped), b.Plan.Totals()}
+	whole := rolloutJSON{*b.Plan, poolsJSON(b.Rows), poolsJSON(skipped), b.Ahead().Totals()}
 	for i, m := range b.Plan.Members {
 		whole.Pools[i].Plan = &m.Shown
 		whole.Pools[i].Verdict, _ = m.Verdict()
@@ -76,8 +76,10 @@ func (p *printer) rollout(b rollout.Board) {
 		p.rolloutTable(b)
 		p.heading("Strategy")
 		p.wrapped("  ", "", plan.StrategyWords())
-		p.heading(cost.Title(plan.Totals().Cost))
-		for _, sentence := range plan.Totals().Describe() {
+	}
+	if ahead := b.Ahead(); len(ahead.Members) > 0 {
+		p.heading(cost.Title(ahead.Totals().Cost))
+		for _, sentence := range ahead.Totals().Describe() {
 			p.wrapped("  ", "- ", sentence)
 		}
 	}
@@ -98,7 +100,7 @@ func (p *printer) rollout(b rollout.Board) {
 func (p *printer) rolloutTable(b rollout.Board) {
 	titles := []string{"WAVE", "CLUSTER", "POOL", "CHANGE", "VERDICT", "IMPACT", "COST", "TIME"}
 	const verdictAt = 4
-	targets, totals := b.Plan.Targets(), b.Plan.Totals()
+	targets := b.Plan.Targets()
 	var rows [][]string
 	for i, m := range b.Plan.Members {
 		verdict, _ := m.Verdict()
@@ -111,7 +113,16 @@ func (p *printer) rolloutTable(b rollout.Board) {
 		}
 		rows = append(rows, row)
 	}
-	rows = append(rows, []string{"all", txt.Plural(len(b.Plan.Clusters()), "cluster"), txt.Plural(len(rows), "pool"), "", "", p.impactCell(b.Plan.ImpactWords()), totals.CostWords(), totals.TimeWords()})
+	if ahead := b.Ahead(); len(ahead.Members) > 0 {
+		label, totals := "all", ahead.Totals()
+		if len(ahead.Members) < len(rows) {
+			label = "to do"
+		}
+		rows = append(rows, []string{
+			label, txt.Plural(len(ahead.Clusters()), "cluster"), txt.Plural(len(ahead.Members), "pool"), "", "",
+			p.impactCell(ahead.ImpactWords()), totals.CostWords(), totals.TimeWords(),
+		})
+	}
 	foldedTable(p, cellColumns(titles), rows)
 }
 

@@ -158,6 +158,15 @@ func TestApplyNeedsConsentAndTheNamesOfProtectedClusters(t *testing.T) {
 	})
 }
 
+func TestThePreviewOfApplyAddsUpOnlyWhatIsToDo(t *testing.T) {
+	stages(t, func(t *testing.T, sh *shell) {
+		apply := "apply " + sh.saves("rollout scale --select mode:user --node-count 3 --wave dev")
+		sh.run(apply+" --dry-run").exits(0).prints("all   3 clusters  3 pools", "(+$525.60)")
+		sh.run(apply+" --yes --only dev").exits(0).prints("to do  1 cluster  1 pool", "(+$175.20)")
+		sh.run(apply+" --dry-run").exits(0).prints("to do  2 clusters  2 pools", "(+$350.40)")
+	})
+}
+
 func TestAWaveIsApprovedAtTheTerminalOrByAFlag(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
 		file := sh.saves(tagAll + " --wave prod --approve-waves")
