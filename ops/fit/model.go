@@ -97,7 +97,7 @@ func newModel(k *ops.Kube, pods []*ops.Pod, closed []string, added []*ops.Node, 
 		for _, p := range all {
 			if !moving[p] && !p.Terminating && counts(p) {
 				residents[i] = append(residents[i], p)
-				m.topology.antiAffinityTallies(p)
+				m.topology.ownTallies(p)
 			}
 		}
 	}

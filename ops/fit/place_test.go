@@ -129,6 +129,21 @@ func TestPodsThatFitInOneOrderOnlyAreTight(t *testing.T) {
 	}
 }
 
+func TestPodsThatAreDrawnIntoTooSmallAZoneAreTight(t *testing.T) {
+	follower := ops.PodShape{Requests: cpu(1500).Requests, Affinity: near(term("cache", zone))}
+	place := func(staying ops.PodShape) fit.Result {
+		return leave(slices.Concat(replicas("cache", 12, cpu(100)), replicas("web", 2, follower)),
+			node("a1", "1"), node("b1", "1", replicas("api", 1, staying)...), node("a2", "2"), node("a3", "2"), node("a4", "2"))
+	}
+	if result := place(cpu(4000)); !result.Fits() {
+		t.Errorf("with nothing to draw the caches to zone 1, got %+v", result)
+	}
+	result := place(ops.PodShape{Requests: cpu(4000).Requests, Affinity: follower.Affinity})
+	if len(result.Unplaced) > 0 || len(result.Tight) != 1 || result.Tight[0].Pod.Owner.Name != "web" {
+		t.Errorf("got %+v, want one pod of web to be tight", result)
+	}
+}
+
 func TestWhatIsNotModelledIsUnknown(t *testing.T) {
 	pods := slices.Concat(
 		replicas("batch", 1, ops.PodShape{Unmodelled: "the scheduler volcano", Requests: cpu(9000).Requests}),

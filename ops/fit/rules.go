@@ -29,12 +29,12 @@ func (t *topology) rulesOf(p *ops.Pod, f *filter) rules {
 	// A neighbour counts only if it matches all the affinity terms at once.
 	neighbours := seq.Map(affinityTerms(p), func(term corev1.PodAffinityTerm) podSet { return setOf(p, term) })
 	for _, term := range affinityTerms(p) {
-		r.affinity = append(r.affinity, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), false, neighbours...))
+		r.affinity = append(r.affinity, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), counted, neighbours...))
 	}
 	for _, term := range antiAffinityTerms(p) {
-		r.antiAffinity = append(r.antiAffinity, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), false, setOf(p, term)))
+		r.antiAffinity = append(r.antiAffinity, t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), counted, setOf(p, term)))
 	}
-	t.antiAffinityTallies(p)
+	t.ownTallies(p)
 	hard := seq.Filter(p.Spread, isHard)
 	keys := seq.Map(hard, func(c corev1.TopologySpreadConstraint) string { return c.TopologyKey })
 	for _, c := range hard {
@@ -49,7 +49,7 @@ func (t *topology) rulesOf(p *ops.Pod, f *filter) rules {
 		if set.selector.Empty() {
 			set.selector = selector(nil) // the scheduler counts no pod for an empty selector
 		}
-		r.spread = append(r.spread, spreadRule{t.tallyOf(t.domainsOf(scope, keys...), false, set), c.MaxSkew, int(ptr.Deref(c.MinDomains, 0))})
+		r.spread = append(r.spread, spreadRule{t.tallyOf(t.domainsOf(scope, keys...), counted, set), c.MaxSkew, int(ptr.Deref(c.MinDomains, 0))})
 	}
 	return r
 }

@@ -84,10 +84,19 @@ func (t *tally) add(node int, sign int32) {
 type membership struct {
 	countedIn  []*tally
 	excludedBy []*tally // of pods whose anti-affinity selects this one
+	drawnBy    []*tally // of pods whose affinity does
 }
 
 func (m membership) count(node int, sign int32) {
 	for _, t := range m.countedIn {
 		t.add(node, sign)
 	}
+}
+
+// pull is the number of pods around a node that have affinity to this one.
+func (m membership) pull(node int) (pods int32) {
+	for _, t := range m.drawnBy {
+		pods += t.at(node)
+	}
+	return pods
 }

@@ -14,11 +14,11 @@ import (
 
 // topology holds the tallies behind every rule that relates pods to each other.
 type topology struct {
-	nodes        []node
-	namespaces   map[string]map[string]string
-	domains      map[domainsKey]*domains
-	tallies      map[tallyKey]*tally
-	antiAffinity map[classKey][]*tally
+	nodes      []node
+	namespaces map[string]map[string]string
+	domains    map[domainsKey]*domains
+	tallies    map[tallyKey]*tally
+	own        map[classKey][]*tally
 	// A matcher is indexed by a label that its pods must have, so that a pod is tested against few matchers.
 	matchers map[matcherKey][]matcher
 }
@@ -28,20 +28,29 @@ type domainsKey struct {
 	selects, tolerates  *filter
 }
 
+// bearing is what a tally means for the pods that its selector matches.
+type bearing int
+
+const (
+	counted  bearing = iota // it counts them
+	repels                  // it counts the pods that have anti-affinity to them
+	attracts                // it counts the pods that have affinity to them
+)
+
 type tallyKey struct {
-	pods     string
-	domains  *domains
-	repeller bool
+	pods    string
+	domains *domains
+	bearing bearing
 }
 
 // matcherKey is empty in the parts that a matcher leaves open.
 type matcherKey struct{ namespace, label, value string }
 
-// matcher links a tally to the pods that are in all its sets. The tally either counts those pods or excludes them.
+// matcher links a tally to the pods that are in all its sets.
 type matcher struct {
-	sets     []podSet
-	tally    *tally
-	repeller bool
+	sets    []podSet
+	tally   *tally
+	bearing bearing
 }
 
 // podSet is the pods that a rule is about.
@@ -54,7 +63,7 @@ type podSet struct {
 func newTopology(nodes []node, namespaces map[string]map[string]string) topology {
 	return topology{
 		nodes: nodes, namespaces: namespaces, domains: map[domainsKey]*domains{}, tallies: map[tallyKey]*tally{},
-		antiAffinity: map[classKey][]*tally{}, matchers: map[matcherKey][]matcher{},
+		own: map[classKey][]*tally{}, matchers: map[matcherKey][]matcher{},
 	}
 }
 
@@ -70,8 +79,8 @@ func (t *topology) domainsOf(key domainsKey, alsoLabelled ...string) *domains {
 	return t.domains[key]
 }
 
-func (t *topology) tallyOf(d *domains, repeller bool, sets ...podSet) *tally {
-	key := tallyKey{domains: d, repeller: repeller}
+func (t *topology) tallyOf(d *domains, b bearing, sets ...podSet) *tally {
+	key := tallyKey{domains: d, bearing: b}
 	for _, set := range sets {
 		if _, selectable := set.selector.Requirements(); !selectable {
 			return newTally(d, "nothing")
@@ -81,7 +90,7 @@ func (t *topology) tallyOf(d *domains, repeller bool, sets ...podSet) *tally {
 	if t.tallies[key] == nil {
 		t.tallies[key] = newTally(d, sets[0].selector.String())
 		filed := sets[0].matcherKey()
-		t.matchers[filed] = append(t.matchers[filed], matcher{sets, t.tallies[key], repeller})
+		t.matchers[filed] = append(t.matchers[filed], matcher{sets, t.tallies[key], b})
 	}
 	return t.tallies[key]
 }
@@ -111,23 +120,24 @@ func (t *topology) holds(sets []podSet, p *ops.Pod) bool {
 	return true
 }
 
-// antiAffinityTallies are the tallies in which a pod is counted because it has anti-affinity.
-func (t *topology) antiAffinityTallies(p *ops.Pod) []*tally {
-	terms := antiAffinityTerms(p)
-	if len(terms) == 0 {
+// ownTallies are the tallies in which a pod is counted because it has affinity or anti-affinity.
+func (t *topology) ownTallies(p *ops.Pod) []*tally {
+	if len(affinityTerms(p))+len(antiAffinityTerms(p)) == 0 {
 		return nil
 	}
 	key := classKey{p.PodShape, p.Namespace, variantOf(p)}
-	if t.antiAffinity[key] == nil {
-		for _, term := range terms {
-			t.antiAffinity[key] = append(t.antiAffinity[key], t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), true, setOf(p, term)))
+	if t.own[key] == nil {
+		for b, terms := range [...][]corev1.PodAffinityTerm{repels: antiAffinityTerms(p), attracts: affinityTerms(p)} {
+			for _, term := range terms {
+				t.own[key] = append(t.own[key], t.tallyOf(t.domainsOf(domainsKey{label: term.TopologyKey}), bearing(b), setOf(p, term)))
+			}
 		}
 	}
-	return slices.Clip(t.antiAffinity[key])
+	return slices.Clip(t.own[key])
 }
 
 func (t *topology) membershipOf(p *ops.Pod) membership {
-	m := membership{countedIn: t.antiAffinityTallies(p)}
+	m := membership{countedIn: t.ownTallies(p)}
 	if len(t.matchers) == 0 {
 		return m
 	}
@@ -136,8 +146,10 @@ func (t *topology) membershipOf(p *ops.Pod) membership {
 			for _, w := range t.matchers[matcherKey{namespace, label, value}] {
 				switch {
 				case !t.holds(w.sets, p):
-				case w.repeller:
+				case w.bearing == repels:
 					m.excludedBy = append(m.excludedBy, w.tally)
+				case w.bearing == attracts:
+					m.drawnBy = append(m.drawnBy, w.tally)
 				default:
 					m.countedIn = append(m.countedIn, w.tally)
 				}

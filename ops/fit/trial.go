@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"akspool/ops/seq"
 )
 
 // effort is the largest number of trials. Large placements get fewer, because chance matters less in them.
@@ -70,6 +72,7 @@ type trial struct {
 	*model
 	random rand.PCG
 	jitter float64 // how far the scheduler's other preferences outweigh free room
+	drawn  bool    // whether pods go to those that have affinity to them
 	cursor int
 	found  [nodesToScore]int
 	// hasty ends the trial at the first pod that can no longer be placed, and sets hopeless.
@@ -157,7 +160,7 @@ func (t *trial) ordered(batch, number int) []*movingPod {
 	t.waiting = append(t.waiting[:0], pods...)
 	if pods = t.waiting; number > asGiven {
 		rand.New(&t.random).Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
-		t.jitter = [...]float64{0.05, 0.3, 1, 4}[number%4]
+		t.jitter, t.drawn = [...]float64{0.05, 0.3, 1, 4}[number%4], number%8 >= 4
 	}
 	return pods
 }
@@ -227,6 +230,12 @@ func (t *trial) bestNode(mv *movingPod, related bool) int {
 	found := t.feasible(mv, related)
 	if len(found) == 0 {
 		return -1
+	}
+	if t.drawn && len(mv.drawnBy) > 0 {
+		// The scheduler weighs this above free room, which can gather pods in a zone that is too small for all who must follow.
+		// See hardPodAffinityWeight in https://kubernetes.io/docs/reference/config-api/kube-scheduler-config.v1/
+		strongest := slices.Max(seq.Map(found, mv.pull))
+		found = slices.DeleteFunc(found, func(i int) bool { return mv.pull(i) < strongest })
 	}
 	// A rank has the score, the order for a tie and the node in one number, so that the best is found without a branch.
 	const orderBits, nodeBits = 4, 20
