@@ -13,6 +13,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 )
 
 // maxRetryWait is the longest Retry-After that a call waits for. A longer one is returned to the caller.
@@ -99,12 +100,8 @@ func (t *throttle) wait(req *policy.Request) (*http.Response, error) {
 		return nil, &errs.Error{Kind: errs.Transient, Code: "Throttled", Message: "Azure is throttling this request",
 			Fix: throttledFix(left), RetryAfter: left}
 	}
-	if left > 0 {
-		select {
-		case <-time.After(left):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	if left > 0 && !pace.Sleep(ctx, left) {
+		return nil, ctx.Err()
 	}
 	return req.Next()
 }

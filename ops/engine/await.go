@@ -7,6 +7,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/txt"
 )
 
@@ -32,10 +33,8 @@ func (e *Engine) Await(ctx context.Context, id ops.ClusterID, name string, limit
 		if !time.Now().Before(deadline) {
 			return nil, errs.Errorf(errs.Remote, "after %s, pool %s %s", txt.Brief(limit), name, cmp.Or(state, "does not exist")).WithFix("Wait again, or give a longer --timeout.")
 		}
-		select {
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, min(cmp.Or(e.opts.Poll, 10*time.Second), time.Until(deadline))) {
 			return nil, ctx.Err()
-		case <-time.After(min(cmp.Or(e.opts.Poll, 10*time.Second), time.Until(deadline))):
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/watch"
 )
 
@@ -137,9 +138,7 @@ func (e *Engine) followKube(ctx context.Context, cluster ops.Cluster, show func(
 	kube, release, err := e.connections.Open(ctx, cluster)
 	for ; err != nil; kube, release, err = e.connections.Open(ctx, cluster) {
 		show(ops.Reading[*ops.Kube]{Err: errs.From(err)})
-		select {
-		case <-time.After(reconnectAfter):
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, reconnectAfter) {
 			return
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"akspool/ops/errs"
 	"akspool/ops/facts"
 	"akspool/ops/follow"
+	"akspool/ops/pace"
 	"akspool/ops/txt"
 	"akspool/ops/watch"
 )
@@ -110,10 +111,8 @@ func (e *Engine) Track(ctx context.Context, cluster ops.Cluster, pool string, ea
 		} else if time.Since(idleSince) >= idleLimit {
 			return p, unfollowable(p)
 		}
-		select {
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, cmp.Or(e.opts.Poll, 10*time.Second)) {
 			return p, ctx.Err()
-		case <-time.After(cmp.Or(e.opts.Poll, 10*time.Second)):
 		}
 		earlier = p
 		switch fresh, err := e.readWhole(ctx, cluster.ID); {

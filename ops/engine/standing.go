@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
@@ -27,21 +25,18 @@ func (e *Engine) Status(ctx context.Context, members []rollout.Member) ([]rollou
 	for i := range places {
 		places[i] = i
 	}
-	var reads errgroup.Group
-	reads.SetLimit(statusReads)
-	for _, group := range seq.Group(places, func(i int) string { return members[i].Target().Cluster.Key() }) {
-		reads.Go(func() error {
-			found, bug := e.standings(ctx, seq.Map(group, func(i int) rollout.Member { return members[i] }))
-			for n, i := range group {
-				if bug != nil {
-					found = append(found, unread(members[i], bug))
-				}
-				standings[i], failures[i] = found[n].Standing, found[n].err
-			}
-			return nil
-		})
+	groups := seq.Group(places, func(i int) string { return members[i].Target().Cluster.Key() })
+	judged := slices.Concat(seq.Parallel(groups, statusReads, func(group []int) []judgement {
+		ofCluster := seq.Map(group, func(i int) rollout.Member { return members[i] })
+		found, bug := e.standings(ctx, ofCluster)
+		if bug != nil {
+			return seq.Map(ofCluster, func(m rollout.Member) judgement { return unread(m, bug) })
+		}
+		return found
+	})...)
+	for n, i := range slices.Concat(groups...) {
+		standings[i], failures[i] = judged[n].Standing, judged[n].err
 	}
-	_ = reads.Wait()
 	return standings, cmp.Or(failures...)
 }
 

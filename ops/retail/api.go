@@ -18,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"akspool/ops/errs"
+	"akspool/ops/pace"
 	"akspool/ops/txt"
 )
 
@@ -109,9 +110,7 @@ func (a *api) getWithRetries(ctx context.Context, link string) (p page, err erro
 		if wait > longestWait {
 			return p, throttled(wait)
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, wait) {
 			return p, cmp.Or(err, ctx.Err())
 		}
 		if p, err = a.get(ctx, link); !worthRetrying(err) {

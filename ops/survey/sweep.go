@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"akspool/ops"
+	"akspool/ops/pace"
 )
 
 const (
@@ -83,9 +84,7 @@ func (s *Survey) insist(ctx context.Context, c ops.Cluster, t *target, signedIn 
 		if signs.Err == nil || signs.Err.RetryAfter == 0 || signs.Err.RetryAfter > credentialEvery || try == throttledTries {
 			return signs
 		}
-		select {
-		case <-time.After(overBudgetLanes * signs.Err.RetryAfter):
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, overBudgetLanes*signs.Err.RetryAfter) {
 			return signs
 		}
 	}

@@ -71,15 +71,17 @@ func (p *printer) rollout(b rollout.Board) {
 	}
 	p.write(p.paint(strong, plan.Title), "\n")
 	p.line("  planned %s by %s", plan.MadeAt.UTC().Format("2006-01-02 15:04:05 MST"), plan.Author)
+	ahead := b.Ahead()
+	totals := ahead.Totals()
 	if len(plan.Members) > 0 {
 		p.line("")
-		p.rolloutTable(b)
+		p.rolloutTable(b, ahead, totals)
 		p.heading("Strategy")
 		p.wrapped("  ", "", plan.StrategyWords())
 	}
-	if ahead := b.Ahead(); len(ahead.Members) > 0 {
-		p.heading(cost.Title(ahead.Totals().Cost))
-		for _, sentence := range ahead.Totals().Describe() {
+	if len(ahead.Members) > 0 {
+		p.heading(cost.Title(totals.Cost))
+		for _, sentence := range totals.Describe() {
 			p.wrapped("  ", "- ", sentence)
 		}
 	}
@@ -97,7 +99,7 @@ func (p *printer) rollout(b rollout.Board) {
 }
 
 // rolloutTable has each pool's state in place of its verdict, once that has been read.
-func (p *printer) rolloutTable(b rollout.Board) {
+func (p *printer) rolloutTable(b rollout.Board, ahead rollout.Plan, totals rollout.Totals) {
 	titles := []string{"WAVE", "CLUSTER", "POOL", "CHANGE", "VERDICT", "IMPACT", "COST", "TIME"}
 	const verdictAt = 4
 	targets := b.Plan.Targets()
@@ -113,8 +115,8 @@ func (p *printer) rolloutTable(b rollout.Board) {
 		}
 		rows = append(rows, row)
 	}
-	if ahead := b.Ahead(); len(ahead.Members) > 0 {
-		label, totals := "all", ahead.Totals()
+	if len(ahead.Members) > 0 {
+		label := "all"
 		if len(ahead.Members) < len(rows) {
 			label = "to do"
 		}
