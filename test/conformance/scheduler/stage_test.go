@@ -238,7 +238,10 @@ func (s *stage) schedule(models []*corev1.Pod) []*corev1.Pod {
 		if len(pending) == len(models) {
 			return pending
 		}
-		models = pending
+		if models = pending; len(models) > 0 {
+			// The scheduler may just have retried a deleted pod, and counts it on a node until that binding fails.
+			s.catchUp()
+		}
 	}
 	return nil
 }
