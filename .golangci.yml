@@ -103,7 +103,7 @@ linters:
         pure:
           files:
             - "**/ops/*.go"
-            - "**/ops/{approval,audit,check,cost,diagnose,errs,export,facts,fit,follow,lifecycle,plan,props,rightsize,rollout,rotate,seq,sizing,timeline,txt,window}/**"
+            - "**/ops/{approval,audit,capture,check,cost,diagnose,errs,export,facts,fit,follow,lifecycle,plan,props,rightsize,rollout,rotate,seq,sizing,timeline,txt,window}/**"
             - "!$test"
           deny:
             - pkg: akspool/ops/gather

@@ -22,11 +22,12 @@ import (
 
 // Fault spoils the requests that it matches. Its times are real time.
 type Fault struct {
-	API    API    `yaml:"api"`    // default ARM, or Prices if the path names them
-	Method string `yaml:"method"` // default any
-	Path   string `yaml:"path"`   // a part of it, in any letter case
-	Skip   int    `yaml:"skip"`   // matches to let pass first
-	Times  int    `yaml:"times"`  // default always
+	API     API    `yaml:"api"`     // default ARM, or Prices if the path names them
+	Method  string `yaml:"method"`  // default any
+	Path    string `yaml:"path"`    // a part of it, in any letter case
+	PathEnd string `yaml:"pathEnd"` // likewise, its end
+	Skip    int    `yaml:"skip"`    // matches to let pass first
+	Times   int    `yaml:"times"`   // default always
 
 	Delay      time.Duration `yaml:"delay"`
 	Status     int           `yaml:"status"`
@@ -88,6 +89,7 @@ func (fs *faults) take(api API, r *http.Request) Fault {
 		switch {
 		case !strings.EqualFold(string(f.api()), string(api)), !strings.EqualFold(cmp.Or(f.Method, r.Method), r.Method):
 		case !strings.Contains(strings.ToLower(r.URL.Path), strings.ToLower(f.Path)):
+		case !strings.HasSuffix(strings.ToLower(r.URL.Path), strings.ToLower(f.PathEnd)):
 		case f.Skip > 0:
 			f.Skip--
 		default:

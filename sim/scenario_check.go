@@ -87,6 +87,12 @@ func (s *Scenario) check() error {
 		wants("usage", "cluster", u.Cluster)
 		wants("usage", "pool", u.Pool)
 	}
+	for _, e := range s.Settings.Exact {
+		wants("exact", "cluster", e.Cluster)
+		for _, p := range e.Pools {
+			wants("exact", "pool", p.Name)
+		}
+	}
 	for _, name := range s.Settings.Unreachable {
 		wants("unreachable", "cluster", name)
 	}

@@ -71,6 +71,11 @@ func NewWorld(scenario *Scenario, opts Options, url string, ca []byte) (*World, 
 	if opts.OnHarm == nil {
 		opts.OnHarm = func(link.Harm) {}
 	}
+	for _, note := range scenario.Notes {
+		if opts.OnNote != nil {
+			opts.OnNote(note)
+		}
+	}
 	var err error
 	w.Azure, err = arm.New(arm.Config{
 		Clusters: scenario.Clusters, Objects: scenario.Objects, Settings: settings.Settings,

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"unicode/utf8"
 
@@ -37,6 +38,11 @@ func Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ReadOpen(file, path)
+}
+
+// ReadOpen is Read for a file that is open, which it closes. The path is for messages.
+func ReadOpen(file fs.File, path string) ([]byte, error) {
 	defer file.Close()
 	tooLarge := &Error{File: path, Message: fmt.Sprintf("the file is larger than %d MiB", MaxFileBytes>>20)}
 	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {

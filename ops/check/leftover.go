@@ -15,17 +15,26 @@ func NamedAsTemporary(p ops.Pool) bool {
 	return (strings.Contains(p.Name, "mp") || strings.Contains(p.Name, "rot")) && temporaryName.MatchString(p.Name) // the pattern is slow
 }
 
+// CutTemporaryName splits such a name around the part that comes from the original pool's.
+func CutTemporaryName(name string) (before, stem, after string, found bool) {
+	at := temporaryName.FindStringSubmatchIndex(name)
+	if at == nil {
+		return "", "", "", false
+	}
+	from, to := max(at[2], at[4]), max(at[3], at[5])
+	return name[:from], name[from:to], name[to:], true
+}
+
 // Leftovers are the pools that look like the temporary pool of an interrupted Terraform rotation of the named pool,
 // which need not exist. Terraform does not mark its pools, so this is only a guess: show it, but never act on it.
 func Leftovers(c ops.Cluster, name string) []ops.Pool {
 	original, exists := c.Pool(name)
 	var found []ops.Pool
 	for _, p := range c.Pools {
-		match := temporaryName.FindStringSubmatch(p.Name)
-		if match == nil || p.Claimed || strings.EqualFold(p.Name, name) {
+		_, stem, _, temporary := CutTemporaryName(p.Name)
+		if !temporary || p.Claimed || strings.EqualFold(p.Name, name) {
 			continue
 		}
-		stem := match[1] + match[2]
 		_, anothers := c.Pool(stem)
 		named := stem != "" && (strings.EqualFold(stem, name) || !anothers && strings.HasPrefix(name, stem))
 		alike := exists && stem == "" && p.Mode == original.Mode && props.Labels.Same(p.Spec, original.Spec) && props.Taints.Same(p.Spec, original.Spec)

@@ -3,6 +3,8 @@ package connect
 import (
 	"context"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"akspool/ops"
 	"akspool/ops/errs"
 	"akspool/ops/facts"
@@ -17,6 +19,7 @@ type Kube interface {
 	View() (ops.Reading[*ops.Kube], <-chan struct{})
 	// ReadNodes reads a pool's nodes, with their pods, bypassing every cache.
 	ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error)
+	Objects(ctx context.Context, resource string) ([]runtime.Object, error)
 	Events(ctx context.Context) ([]ops.KubeEvent, error)
 	NodeEvents(ctx context.Context, node string) ([]ops.KubeEvent, error)
 	Warnings(ctx context.Context) ([]ops.KubeEvent, error)
@@ -46,6 +49,9 @@ type Kube interface {
 func (cs *Connections) ProvideFacts(g *gather.Gatherer) {
 	provide(cs, g, facts.Kubernetes, func(kube Kube, ctx context.Context) (*ops.Kube, error) {
 		return Await(ctx, kube, func(k *ops.Kube) bool { return k.Complete })
+	})
+	provideAt(cs, g, facts.Objects, func(kube Kube, ctx context.Context, r facts.Request) ([]runtime.Object, error) {
+		return kube.Objects(ctx, r.Key)
 	})
 	provide(cs, g, facts.Events, Kube.Events)
 	provideAt(cs, g, facts.NodeEvents, func(kube Kube, ctx context.Context, r facts.Request) ([]ops.KubeEvent, error) {

@@ -1,6 +1,10 @@
 package facts
 
-import "akspool/ops"
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"akspool/ops"
+)
 
 var (
 	// Kubernetes is the cluster's nodes, pods and workloads. It is known only once it is complete.
@@ -8,6 +12,8 @@ var (
 		Name: "Kubernetes", Phrase: func(string) string { return "Kubernetes" }, Timeout: NoTimeout,
 		Lost: "nodes and pods, the workload checks, and draining",
 	})
+	// Objects are those of one kind that Kubernetes is made from, whole. The key is the kind's resource, such as "pods".
+	Objects = declare(Source[[]runtime.Object]{Name: "objects", Phrase: func(kind string) string { return "the " + kind }, Timeout: NoTimeout})
 	// MissingDrainRights are the Kubernetes rights that a drain needs and the login lacks.
 	MissingDrainRights = declare(Source[[]string]{Name: "login's rights"})
 	// MayDeletePods is whether the login may delete pods in the namespace that is the key, as bypassing a budget does.

@@ -23,10 +23,6 @@ const (
 	imageLabel = "kubernetes.azure.com/node-image-version"
 )
 
-// The cloud controller sets this taint on a node that is not Ready once Azure reports its VM as stopped or deallocated.
-// https://github.com/kubernetes-sigs/cloud-provider-azure/issues/4428
-const shutdownTaint = "node.cloudprovider.kubernetes.io/shutdown"
-
 const (
 	deployment  = "Deployment"
 	replicaSet  = "ReplicaSet"
@@ -63,7 +59,7 @@ func (*converter) node(n *corev1.Node) *ops.Node {
 			}
 		}
 	}
-	out.Deallocated = !out.Ready && slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == shutdownTaint })
+	out.Deallocated = !out.Ready && slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == ops.ShutdownTaint })
 	return out
 }
 
@@ -159,9 +155,6 @@ func (*converter) service(s *corev1.Service) *ops.Balancer {
 	return &ops.Balancer{Namespace: s.Namespace, Name: s.Name, Selector: labels.SelectorFromSet(s.Spec.Selector)}
 }
 
-// addOnBudgets are in every cluster, and are known even if they lack AKS's labels.
-var addOnBudgets = []string{"coredns", "konnectivity-agent", "metrics-server"}
-
 func (*converter) budget(b *policyv1.PodDisruptionBudget) *ops.Budget {
 	out := &ops.Budget{
 		Namespace: b.Namespace, Name: b.Name, Rule: "no rule", Allowed: int(b.Status.DisruptionsAllowed),
@@ -169,7 +162,7 @@ func (*converter) budget(b *policyv1.PodDisruptionBudget) *ops.Budget {
 		// Zalando's Postgres operator sets no owner on its budgets, only this label.
 		Operated: len(b.OwnerReferences) > 0 || b.Labels["application"] == "spilo",
 		OfAKS: b.Labels["kubernetes.azure.com/managedby"] == "aks" || b.Labels["addonmanager.kubernetes.io/mode"] != "" ||
-			b.Namespace == systemNamespace && slices.Contains(addOnBudgets, strings.TrimSuffix(b.Name, "-pdb")),
+			ops.IsAddOnBudget(b.Namespace, b.Name),
 	}
 	var err error
 	if out.Selector, err = metav1.LabelSelectorAsSelector(b.Spec.Selector); err != nil {

@@ -3,7 +3,6 @@ package kube
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -24,10 +23,6 @@ type pod struct {
 	replicaSet string
 }
 
-// scheduledRun matches the suffix that a CronJob adds to each Job's name: the minutes since 1970. It is removed,
-// because a consent for one Job would not cover the next.
-var scheduledRun = regexp.MustCompile(`-(2[6-9]|3\d)\d{6}$`)
-
 func (c *converter) pod(p *corev1.Pod) *pod {
 	_, mirror := p.Annotations[corev1.MirrorPodAnnotationKey]
 	out := &pod{Pod: &ops.Pod{
@@ -46,12 +41,12 @@ func (c *converter) pod(p *corev1.Pod) *pod {
 	if p.Status.Phase == corev1.PodPending {
 		out.Wait = waitOf(p)
 	}
-	out.Failing = !out.Ready && slices.ContainsFunc(slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses), failing)
+	out.Failing = !out.Ready && ops.HasFailingContainer(p)
 	if out.Owner.Custom() && out.Node != "" {
 		out.PerNode, out.NodeBound = len(out.Claims) == 0 && namesItsNode(p.Spec.Affinity), belongsToNode(out.Pod)
 	}
-	if out.Owner.Kind == "Job" && scheduledRun.MatchString(out.Owner.Name) {
-		out.Owner.Kind, out.Owner.Name = cronJob, scheduledRun.ReplaceAllString(out.Owner.Name, "")
+	if out.Owner.Kind == "Job" && ops.ScheduledRun.MatchString(out.Owner.Name) {
+		out.Owner.Kind, out.Owner.Name = cronJob, ops.ScheduledRun.ReplaceAllString(out.Owner.Name, "")
 	}
 	if out.Owner.Kind == replicaSet {
 		out.replicaSet = out.Owner.Name
@@ -92,12 +87,6 @@ func waitOf(p *corev1.Pod) *ops.Wait {
 	}
 	wait.Reason, wait.Message = txt.Clean(wait.Reason), txt.Readable(wait.Message)
 	return wait
-}
-
-// failing goes by the reasons that the kubelet gives for a container that it cannot run, such as ImagePullBackOff.
-func failing(c corev1.ContainerStatus) bool {
-	waiting := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{}).Reason
-	return c.RestartCount > 1 && !c.Ready || strings.HasSuffix(waiting, "BackOff") || strings.Contains(waiting, "Err") || waiting == "InvalidImageName"
 }
 
 // namesItsNode recognises the affinity by which a DaemonSet's controller, and any that imitates it, places a pod.

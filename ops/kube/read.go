@@ -9,12 +9,15 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"akspool/ops"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 	"akspool/ops/txt"
 )
 
@@ -86,6 +89,25 @@ func (c *Conn) ReadNodes(ctx context.Context, pool string) ([]*ops.Node, error) 
 		}
 	})
 	return found, nil
+}
+
+// Objects lists one of the watched kinds, without any cache. To save memory, it leaves out the managed fields, and the
+// templates of a Deployment's ReplicaSets.
+func (c *Conn) Objects(ctx context.Context, resource string) (found []runtime.Object, err error) {
+	k, watched := seq.Find(kinds, func(k *kind) bool { return k.name == resource })
+	if !watched {
+		return nil, errs.Errorf(errs.Invalid, "akspool does not read %q", resource)
+	}
+	err = listEach(ctx, c.api, selection{resource: k.resource, fields: k.fields}, func(obj runtime.Object) {
+		if r, is := obj.(*appsv1.ReplicaSet); is && controllerOf(r).Kind == deployment {
+			r.Spec.Template = corev1.PodTemplateSpec{}
+		}
+		if named, ok := obj.(metav1.Object); ok {
+			named.SetManagedFields(nil)
+			found = append(found, obj)
+		}
+	})
+	return found, err
 }
 
 // Events are those of the cluster autoscaler and the scheduler's failures, newest first.

@@ -1,12 +1,13 @@
 package kube
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"akspool/ops"
 )
 
 // https://github.com/kubernetes/autoscaler/blob/master/cluster-autoscaler/FAQ.md#what-types-of-pods-can-prevent-ca-from-removing-a-node
@@ -26,15 +27,6 @@ func doNotEvict(annotations map[string]string) string {
 	return ""
 }
 
-var (
-	// The Filesystem Hierarchy Standard's places for what a program can make again, and those of Istio and Argo CD.
-	scratchDirectories = []string{
-		"/tmp", "/var/tmp", "/run", "/var/run", "/var/cache", "/dev/shm", "/etc", "/usr/local/etc", "/var/lib/istio", "/home/argocd",
-	}
-	dataDirectories = []string{"/data", "/var/lib"}
-	scratchWords    = []string{"cache", "config", "plugins", "scratch", "static", "temp", "tmp", "working"}
-)
-
 // isScratch guesses from a pod's specification that an emptyDir holds nothing of value. In doubt it is data.
 func isScratch(p *corev1.Pod, v *corev1.Volume) bool {
 	declared := slices.ContainsFunc(strings.Split(p.Annotations[safeToEvictVolumes], ","), func(name string) bool { return strings.TrimSpace(name) == v.Name })
@@ -50,7 +42,7 @@ func isScratch(p *corev1.Pod, v *corev1.Volume) bool {
 				if mount.Name != v.Name {
 					continue
 				}
-				if mounted = true; lasting && !mount.ReadOnly && holdsData(v.Name, path.Join("/", mount.MountPath)) {
+				if mounted = true; lasting && !mount.ReadOnly && ops.HoldsData(v.Name, mount.MountPath) {
 					return false
 				}
 			}
@@ -61,16 +53,4 @@ func isScratch(p *corev1.Pod, v *corev1.Volume) bool {
 
 func isSidecar(initContainer *corev1.Container) bool {
 	return ptr.Deref(initContainer.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
-}
-
-func holdsData(volume, mountPath string) bool {
-	contains := func(directory string) bool { return strings.HasPrefix(mountPath+"/", directory+"/") }
-	switch {
-	case slices.ContainsFunc(scratchDirectories, contains):
-		return false
-	case slices.ContainsFunc(dataDirectories, contains):
-		return true
-	}
-	words := strings.FieldsFunc(strings.ToLower(volume+mountPath), func(r rune) bool { return strings.ContainsRune("-_./", r) })
-	return !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(scratchWords, word) })
 }

@@ -52,6 +52,20 @@ func (s settings) matches(fingerprint, name string) bool {
 	return false
 }
 
+// Refingerprint is an intent's Source for copies of the pools in which values have been replaced. It matches the same settings.
+func Refingerprint(source string, pools, copies []ops.Pool) string {
+	hashes := settings{}
+	for i, p := range pools {
+		was, now := settingsOf(p), settingsOf(copies[i])
+		for name := range now {
+			if was.matches(source, name) {
+				hashes[name] = now[name]
+			}
+		}
+	}
+	return hashes.fingerprint()
+}
+
 func propertyOf(path string) string {
 	name, _, _ := strings.Cut(path, ".")
 	return name

@@ -44,14 +44,15 @@ type Azure struct {
 	stop     context.CancelFunc
 	working  sync.WaitGroup
 
-	mu         sync.Mutex
-	settings   Settings
-	clusters   []*cluster
-	byID       map[string]*cluster // in lower case
-	sizes      map[string]Size     // likewise
-	operations map[string]*operation
-	buckets    map[string]*rate.Limiter
-	activity   []entry
+	mu          sync.Mutex
+	settings    Settings
+	clusters    []*cluster
+	byID        map[string]*cluster // in lower case
+	sizes       map[string]Size     // likewise
+	givenImages map[string]string   // see latestImage
+	operations  map[string]*operation
+	buckets     map[string]*rate.Limiter
+	activity    []entry
 }
 
 // New loads the clusters and starts those that have Kubernetes objects. The others start when first needed.
@@ -64,8 +65,8 @@ func New(cfg Config) (*Azure, error) {
 		cfg.Speed = 1
 	}
 	a := &Azure{
-		cfg: cfg, images: releasesAt(time.Now()), settings: cfg.Settings.clone(), byID: map[string]*cluster{}, sizes: catalogue(cfg.Settings.Sizes),
-		operations: map[string]*operation{}, buckets: map[string]*rate.Limiter{},
+		cfg: cfg, images: releasesAt(time.Now()), settings: cfg.Settings.clone(), byID: map[string]*cluster{}, sizes: cfg.Settings.offer(),
+		givenImages: map[string]string{}, operations: map[string]*operation{}, buckets: map[string]*rate.Limiter{},
 	}
 	a.lifetime, a.stop = context.WithCancel(context.Background())
 	a.routes = a.newRoutes()
@@ -92,6 +93,7 @@ func (a *Azure) load(bodies []json.RawMessage) error {
 			a.settings.Subscriptions = append(a.settings.Subscriptions, Subscription{ID: c.subscription})
 		}
 	}
+	a.splitUse()
 	a.logEarlierActivity()
 	for _, c := range a.clusters {
 		if c.objects() != "" && !c.stopped() {

@@ -176,7 +176,7 @@ func (c *cluster) kubernetes() (link.Kubernetes, error) {
 	kube, err := cfg.Kubernetes(link.Cluster{
 		Name: c.name, Region: c.region, NodeResourceGroup: c.spec.NodeResourceGroup, Version: c.spec.CurrentKubernetesVersion,
 		Pools: c.linkedPools(), Objects: []byte(c.objects()), Speed: cfg.Speed, Azure: scaleSets{c}, Harm: cfg.Harm, Note: cfg.Note,
-		Subscription: c.subscription, Admission: c.admission(), Usage: c.usage(),
+		Subscription: c.subscription, Admission: c.admission(), Usage: c.usage(), Exact: c.linkedExact(),
 	})
 	if err == nil {
 		c.kube = kube

@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -16,11 +17,19 @@ func (a *Azure) listUsages(r *request) (reply, *refusal) {
 		series := strings.TrimSpace(strings.TrimSuffix(familyPrefix.ReplaceAllString(size.Family, ""), "Family"))
 		labels[size.Family] = "Standard " + series + " Family vCPUs"
 	}
+	for _, q := range a.settings.Quotas {
+		if q.Label != "" {
+			labels[a.quotaName(q.Name)] = q.Label
+		}
+	}
 	region := r.PathValue("region")
 	used := a.vCPUsInUse(r.subscription(), region)
 	var usages []json.RawMessage
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
 		q := a.quota(r.subscription(), region, name)
+		if q.Unlisted {
+			continue
+		}
 		usages = append(usages, fmt.Appendf(nil, `{"limit":%d,"unit":"Count","currentValue":%d,"name":{"value":%s,"localizedValue":%s}}`,
 			q.Limit, used[name]+q.UsedElsewhere, encode(name), encode(labels[name])))
 	}
@@ -48,7 +57,9 @@ func (a *Azure) listSizes(r *request) (reply, *refusal) {
 	for _, region := range slices.Sorted(maps.Keys(regions)) {
 		skus = append(skus, fmt.Appendf(nil, `{"resourceType":"disks","name":"Premium_LRS","tier":"Premium","size":"P10","locations":[%s],"restrictions":[]}`, encode(region)))
 		for _, name := range slices.Sorted(maps.Keys(a.sizes)) {
-			skus = append(skus, a.sku(a.sizes[name], region))
+			if size := a.sizes[name]; !size.unlisted {
+				skus = append(skus, a.sku(size, region))
+			}
 		}
 	}
 	return listReply(skus), nil
@@ -60,16 +71,22 @@ func (a *Azure) sku(s Size, region string) json.RawMessage {
 		Value string `json:"value"`
 	}
 	truth := func(b bool) string { return either(b, "True", "False") }
+	// Only a size with several NVMe disks has more local storage than an ephemeral OS disk can use.
+	nvme := s.ephemeralGiB() > 0 && s.ephemeralGiB() < s.TempGiB
+	cache := either(s.catalogued && s.EphemeralGiB > s.TempGiB, s.EphemeralGiB, s.CacheGiB)
 	capabilities := []capability{
-		{"MaxResourceVolumeMB", strconv.Itoa(s.TempGiB << 10)}, {"OSVhdSizeMB", "1047552"},
-		{"vCPUs", strconv.Itoa(s.VCPUs)}, {"vCPUsAvailable", strconv.Itoa(s.VCPUs)},
+		{"MaxResourceVolumeMB", strconv.Itoa(either(nvme, 0, s.TempGiB<<10))}, {"OSVhdSizeMB", "1047552"},
+		{"vCPUs", strconv.Itoa(s.VCPUs)}, {"vCPUsAvailable", strconv.Itoa(cmp.Or(s.UsableVCPUs, s.VCPUs))},
 		{"MemoryGB", strconv.FormatFloat(s.MemoryGiB, 'f', -1, 64)}, {"MaxDataDiskCount", strconv.Itoa(s.DataDisks)},
-		{"CpuArchitectureType", either(s.Arm64, "Arm64", "x64")}, {"HyperVGenerations", either(s.Generation1, "V1", "V1,V2")},
-		{"LowPriorityCapable", "True"}, {"PremiumIO", truth(s.premium())}, {"UltraSSDAvailable", truth(s.premium())},
+		{"CpuArchitectureType", either(s.Arm64, "Arm64", "x64")}, {"HyperVGenerations", either(s.Generation1, "V1", either(s.Generation2, "V2", "V1,V2"))},
+		{"LowPriorityCapable", truth(!s.NoSpot)}, {"PremiumIO", truth(s.premium())}, {"UltraSSDAvailable", truth(s.Ultra || !s.catalogued && s.premium())},
 		{"EphemeralOSDiskSupported", truth(s.ephemeralGiB() > 0)}, {"EncryptionAtHostSupported", truth(!s.NoHostEncryption)},
 	}
-	if s.CacheGiB > 0 {
-		capabilities = append(capabilities, capability{"CachedDiskBytes", strconv.Itoa(s.CacheGiB << 30)})
+	if nvme {
+		capabilities = append(capabilities, capability{"NvmeDiskSizeInMiB", strconv.Itoa(s.TempGiB << 10)}, capability{"NvmeSizePerDiskInMiB", strconv.Itoa(s.EphemeralGiB << 10)})
+	}
+	if cache > 0 {
+		capabilities = append(capabilities, capability{"CachedDiskBytes", strconv.Itoa(cache << 30)})
 	}
 	if s.GPUs > 0 {
 		capabilities = append(capabilities, capability{"GPUs", strconv.Itoa(s.GPUs)})
@@ -84,5 +101,5 @@ func (a *Azure) sku(s Size, region string) json.RawMessage {
 	}
 	return fmt.Appendf(nil,
 		`{"resourceType":"virtualMachines","name":%s,"tier":"Standard","size":%s,"family":%s,"locations":[%s],"locationInfo":[{"location":%[4]s,"zones":%s,"zoneDetails":[]}],"capabilities":%s,"restrictions":[%s]}`,
-		encode(s.Name), encode(strings.TrimPrefix(s.Name, "Standard_")), encode(s.Family), here, encode(zones(region)), encode(capabilities), restrictions)
+		encode(s.Name), encode(strings.TrimPrefix(s.Name, "Standard_")), encode(s.Family), here, encode(s.zones(region)), encode(capabilities), restrictions)
 }

@@ -18,7 +18,7 @@ func (c *cluster) createMachines() {
 	}
 	c.machinesCreated = true
 	for _, p := range c.pools {
-		if c.stopped() || p.spec.PowerState.Code == stopped {
+		if p.given != nil || c.stopped() || p.spec.PowerState.Code == stopped {
 			continue
 		}
 		for _, g := range p.spec.groups() {
@@ -89,7 +89,7 @@ func (p *pool) live(size string) (n int) {
 
 // present is what the pool has, by size.
 func (p *pool) present() []group {
-	if !p.cluster.machinesCreated {
+	if !p.cluster.machinesCreated && p.given == nil {
 		return p.spec.groups()
 	}
 	groups := []group{}

@@ -43,6 +43,7 @@ type pool struct {
 	// toReimage names the machines that the last upgrade has not reached.
 	toReimage []string
 	earlier   *usedVersion // what a rollback returns to
+	given     *ExactPool   // nil unless the scenario has its machines
 }
 
 // poolSpec is what the simulator reads of a pool's properties.
@@ -148,9 +149,13 @@ func (c *cluster) loadPool(profile json.RawMessage) error {
 		return fmt.Errorf("pool %s: its count, %d, is not between 0 and %d", name, nodes, maxClusterNodes)
 	}
 	p.properties = properties
-	c.azure.assumeSnapshot(p)
 	for _, g := range p.spec.groups() {
 		c.azure.learnSize(g.Size)
+	}
+	if exact, found := c.exact(); found {
+		p.restore(exact)
+	} else {
+		c.azure.assumeSnapshot(p)
 	}
 	c.pools = append(c.pools, p)
 	return nil

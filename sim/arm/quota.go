@@ -62,6 +62,16 @@ func (a *Azure) quota(subscription, region, name string) Quota {
 	return found
 }
 
+// quotaName spells a Quota's name as demand has it. Azure's lists of sizes and of quotas differ in letter case.
+func (a *Azure) quotaName(name string) string {
+	for _, size := range a.sizes {
+		if strings.EqualFold(name, size.Name) || strings.EqualFold(name, size.Family) {
+			return size.Family
+		}
+	}
+	return either(strings.EqualFold(name, SpotQuota), SpotQuota, name)
+}
+
 type shortage struct {
 	name                string
 	limit, used, needed int

@@ -179,7 +179,7 @@ func checkMetadata(p *pool, s poolSpec) *refusal {
 func (c *cluster) checkSize(name string, s poolSpec) *refusal {
 	size := c.azure.size(name)
 	everywhere, withheld := c.azure.restriction(name, c.region)
-	offered := slices.Sorted(slices.Values(slices.DeleteFunc(zones(c.region), func(z string) bool { return slices.Contains(withheld, z) })))
+	offered := slices.Sorted(slices.Values(slices.DeleteFunc(size.zones(c.region), func(z string) bool { return slices.Contains(withheld, z) })))
 	switch {
 	case size.Name == "" || everywhere:
 		return badRequest("BadRequest", "The VM size of %s is not allowed in your subscription in location '%s'.", name, c.region)

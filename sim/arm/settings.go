@@ -13,6 +13,7 @@ type Settings struct {
 	Subscriptions []Subscription `yaml:"subscriptions"`
 	Quotas        []Quota        `yaml:"quotas"`
 	Sizes         []Size         `yaml:"sizes"`
+	Catalogue     []Size         `yaml:"catalogue"` // in place of the built-in sizes
 	Restrictions  []Restriction  `yaml:"restrictions"`
 	Capacity      []Capacity     `yaml:"capacity"`
 	Subnets       []Subnet       `yaml:"subnets"`
@@ -27,6 +28,7 @@ type Settings struct {
 	Policies      []Policy       `yaml:"policies"`
 	Maintenance   []Maintenance  `yaml:"maintenance"`
 	Usage         []link.Usage   `yaml:"usage"`
+	Exact         []Exact        `yaml:"exact"`
 	Versions      `yaml:",inline"`
 
 	PageSize   int           `yaml:"pageSize"`   // default 100
@@ -44,6 +46,9 @@ type Quota struct {
 	Name          string `yaml:"name"`
 	Limit         int    `yaml:"limit"`
 	UsedElsewhere int    `yaml:"usedElsewhere"` // by VMs outside the clusters
+	Used          int    `yaml:"used"`          // at the start, with the clusters' VMs; it replaces UsedElsewhere
+	Label         string `yaml:"label"`         // with one, the name need not be that of a family on offer
+	Unlisted      bool   `yaml:"unlisted"`      // Azure's list leaves it out
 }
 
 // Restriction withholds a size from the subscriptions, in some zones or else in the whole region.
@@ -66,6 +71,7 @@ type Subnet struct {
 	Name          string `yaml:"name"` // or its ID; the one that AKS makes is aks-subnet
 	Addresses     int    `yaml:"addresses"`
 	UsedElsewhere int    `yaml:"usedElsewhere"`
+	Used          int    `yaml:"used"` // as in a Quota
 }
 
 // Unjoined keeps VMs from becoming nodes.
@@ -100,5 +106,6 @@ type Failure struct {
 // clone copies the lists that Azure changes as it runs.
 func (s Settings) clone() Settings {
 	s.Subscriptions, s.Capacity, s.Failures = slices.Clone(s.Subscriptions), slices.Clone(s.Capacity), slices.Clone(s.Failures)
+	s.Quotas, s.Subnets = slices.Clone(s.Quotas), slices.Clone(s.Subnets)
 	return s
 }

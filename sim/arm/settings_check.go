@@ -10,7 +10,7 @@ import (
 
 // Check finds the entries that would do nothing, or not what was meant. The clusters' pools have sizesInUse.
 func (s Settings) Check(sizesInUse []string) error {
-	offer := &Azure{sizes: catalogue(s.Sizes)}
+	offer := &Azure{sizes: s.offer()}
 	for _, name := range sizesInUse {
 		offer.learnSize(name)
 	}
@@ -32,18 +32,20 @@ func (s Settings) Check(sizesInUse []string) error {
 	for _, sub := range s.Subscriptions {
 		demand(sub.ID != "", "subscriptions: each needs an id")
 	}
-	for _, size := range s.Sizes {
+	for _, size := range slices.Concat(s.Sizes, s.Catalogue) {
 		demand(size.Name != "", "sizes: each needs a name")
 		counts("sizes", size.VCPUs, int(size.MemoryGiB), size.GPUs, size.DataDisks, size.TempGiB, size.CacheGiB)
 	}
 	for _, q := range s.Quotas {
-		demand(offer.hasQuota(q.Name), "quotas: %q is not %s, %s, a size such as Standard_D4s_v5 or a family such as standardDSv5Family", q.Name, RegionalQuota, SpotQuota)
-		counts("quotas", q.Limit, q.UsedElsewhere)
+		demand(q.Label != "" || offer.hasQuota(q.Name), "quotas: %q is not %s, %s, a size such as Standard_D4s_v5 or a family such as standardDSv5Family", q.Name, RegionalQuota, SpotQuota)
+		counts("quotas", q.Limit, q.UsedElsewhere, q.Used)
 	}
 	for _, r := range s.Restrictions {
 		offered("restrictions", r.Size)
 		for _, name := range r.Zones {
-			zone("restrictions", name)
+			if !slices.Contains(offer.size(r.Size).Zones, name) {
+				zone("restrictions", name)
+			}
 		}
 	}
 	for _, c := range s.Capacity {
@@ -53,7 +55,12 @@ func (s Settings) Check(sizesInUse []string) error {
 	}
 	for _, subnet := range s.Subnets {
 		demand(subnet.Addresses > 0, "subnets: each needs its number of addresses, such as 251 for a /24")
-		counts("subnets", subnet.UsedElsewhere)
+		counts("subnets", subnet.UsedElsewhere, subnet.Used)
+	}
+	for _, e := range s.Exact {
+		for _, p := range e.Pools {
+			demand(!slices.ContainsFunc(p.Machines, func(m Machine) bool { return m.Name == "" }), "exact: each machine of pool %s needs a name", p.Name)
+		}
 	}
 	for _, u := range s.Unjoined {
 		demand(u.Machines > 0 || u.New && u.Machines == 0, "unjoined: each needs a number of machines, or new: true")

@@ -25,13 +25,34 @@ type Size struct {
 	Generation1 bool `yaml:"generation1"`
 	// NoHostEncryption is set on sizes that cannot encrypt at host.
 	NoHostEncryption bool `yaml:"noHostEncryption"`
+
+	// A size of a scenario's catalogue has these too. For any other they follow from the members above.
+	UsableVCPUs  int      `yaml:"usableVCPUs"`
+	EphemeralGiB int      `yaml:"ephemeralGiB"`
+	Zones        []string `yaml:"zones"`
+	Generation2  bool     `yaml:"generation2"`
+	NoSpot       bool     `yaml:"noSpot"`
+	NoPremium    bool     `yaml:"noPremiumDisks"`
+	Ultra        bool     `yaml:"ultraDisks"`
+
+	catalogued bool
+	unlisted   bool // a pool has it, and the catalogue does not
 }
 
-func (s Size) ephemeralGiB() int { return max(s.TempGiB, s.CacheGiB) }
+func (s Size) ephemeralGiB() int {
+	return either(s.catalogued, s.EphemeralGiB, max(s.TempGiB, s.CacheGiB))
+}
+
+func (s Size) zones(region string) []string {
+	return either(s.catalogued, append([]string{}, s.Zones...), zones(region))
+}
 
 // premium reports whether the name has the s of premium storage, as DS2_v2 and D2s_v5 do.
 // https://learn.microsoft.com/azure/virtual-machines/vm-naming-conventions
 func (s Size) premium() bool {
+	if s.catalogued {
+		return !s.NoPremium
+	}
 	parts := sizeName.FindStringSubmatch(strings.ToLower(s.Name))
 	return parts == nil || strings.Contains(parts[1]+parts[3], "s")
 }
@@ -82,6 +103,22 @@ var irregularSizes = []Size{
 	{Name: "ND96asr_v4", Family: "Standard NDASv4_A100 Family", VCPUs: 96, MemoryGiB: 900, GPUs: 8, TempGiB: 2900},
 }
 
+// offer is all sizes, by their names in lower case.
+func (s Settings) offer() map[string]Size {
+	if len(s.Catalogue) == 0 {
+		return catalogue(s.Sizes)
+	}
+	sizes := map[string]Size{}
+	for _, size := range s.Catalogue {
+		size.catalogued = true
+		sizes[strings.ToLower(size.Name)] = size
+	}
+	for _, size := range s.Sizes {
+		sizes[strings.ToLower(size.Name)] = size.completed()
+	}
+	return sizes
+}
+
 func catalogue(extra []Size) map[string]Size {
 	sizes := map[string]Size{}
 	add := func(s Size) { sizes[strings.ToLower(s.Name)] = s.completed() }
@@ -127,7 +164,7 @@ func (a *Azure) size(name string) Size { return a.sizes[strings.ToLower(name)] }
 // learnSize offers a size that a scenario's pool already has.
 func (a *Azure) learnSize(name string) {
 	if a.size(name).Name == "" {
-		a.sizes[strings.ToLower(name)] = Size{Name: name}.completed()
+		a.sizes[strings.ToLower(name)] = Size{Name: name, unlisted: len(a.settings.Catalogue) > 0}.completed()
 	}
 }
 

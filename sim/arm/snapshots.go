@@ -82,7 +82,7 @@ func (a *Azure) assumeSnapshot(p *pool) {
 // imageFor is the image that new nodes of a pool get: that of its snapshot, or else the latest.
 func (a *Azure) imageFor(s poolSpec, sameVersion bool) (string, *refusal) {
 	if s.CreationData.SourceResourceID == "" {
-		return s.nodeImage(a.images.latest), nil
+		return a.latestImage(s), nil
 	}
 	snapshot, missing := a.snapshot(s.CreationData.SourceResourceID)
 	switch {

@@ -29,7 +29,7 @@ type usedVersion struct {
 // https://learn.microsoft.com/rest/api/aks/agent-pools/get-upgrade-profile
 func getUpgradeProfile(p *pool, _ *request) (reply, *refusal) {
 	var upgrades []json.RawMessage
-	for _, v := range p.cluster.offeredVersions() {
+	for _, v := range p.offeredUpgrades() {
 		if newer(v, p.spec.CurrentOrchestratorVersion) {
 			upgrades = append(upgrades, object{"kubernetesVersion": encode(v)}.json())
 		}
@@ -38,7 +38,7 @@ func getUpgradeProfile(p *pool, _ *request) (reply, *refusal) {
 		"id": encode(p.id() + "/upgradeProfiles/default"), "name": encode("default"), "type": encode(onPools + "upgradeProfiles"),
 		"properties": object{
 			"kubernetesVersion": encode(p.spec.CurrentOrchestratorVersion), "osType": encode(p.spec.OSType),
-			"latestNodeImageVersion": encode(p.spec.nodeImage(p.cluster.azure.images.latest)), "upgrades": array(upgrades),
+			"latestNodeImageVersion": encode(p.cluster.azure.latestImage(p.spec)), "upgrades": array(upgrades),
 			"recentlyUsedVersions": encode(p.recentlyUsed()),
 		}.json(),
 	}.json()}, nil
@@ -47,7 +47,8 @@ func getUpgradeProfile(p *pool, _ *request) (reply, *refusal) {
 // https://learn.microsoft.com/rest/api/aks/agent-pools/get-available-agent-pool-versions
 func listPoolVersions(c *cluster, _ *request) (reply, *refusal) {
 	var versions []json.RawMessage
-	for _, v := range c.offeredVersions(c.runningVersions()...) {
+	exact, _ := c.exact()
+	for _, v := range either(len(exact.Versions) > 0, exact.Versions, c.offeredVersions(c.runningVersions()...)) {
 		versions = append(versions, object{"kubernetesVersion": encode(v)}.json())
 	}
 	return reply{body: object{

@@ -21,6 +21,7 @@ type budget struct {
 	obj      *policyv1.PodDisruptionBudget
 	selector labels.Selector
 	deleted  bool
+	given    *policyv1.PodDisruptionBudgetStatus // see keepAsGiven
 
 	selected, healthy int
 	owners            map[*workload]int // of the selected pods
@@ -58,6 +59,7 @@ func (c *Cluster) applyBudget(obj *policyv1.PodDisruptionBudget) error {
 	if _, err := intstr.GetScaledValueFromIntOrPercent(cmp.Or(obj.Spec.MinAvailable, obj.Spec.MaxUnavailable, &intstr.IntOrString{}), 1, true); err != nil {
 		return err
 	}
+	given := obj.Status
 	obj.Status = policyv1.PodDisruptionBudgetStatus{}
 	if old, ok := c.get(budgets, keyOf(obj)).(*policyv1.PodDisruptionBudget); ok {
 		obj.Status = old.Status
@@ -66,6 +68,9 @@ func (c *Cluster) applyBudget(obj *policyv1.PodDisruptionBudget) error {
 	c.advanceGeneration(budgets, obj)
 	c.put(budgets, obj)
 	b := &budget{obj: obj, selector: selector, owners: map[*workload]int{}, podGroups: map[*podGroup]int{}}
+	if c.restoring() && given.ObservedGeneration > 0 {
+		b.given = &given
+	}
 	for p := range c.matching(obj.Namespace, selector) {
 		b.count(p, 1)
 	}
@@ -97,6 +102,9 @@ func (c *Cluster) budgetsOf(s *shape) []*budget {
 
 // status follows pkg/controller/disruption of kubernetes/kubernetes.
 func (b *budget) status() policyv1.PodDisruptionBudgetStatus {
+	if b.given != nil {
+		return b.givenStatus()
+	}
 	scale, scalable := 0, true
 	for w := range b.owners {
 		scale += w.wanted()

@@ -76,6 +76,9 @@ func New(cfg link.Cluster) (*Cluster, error) {
 	if err := c.load(cfg.Objects); err != nil {
 		return nil, fmt.Errorf("objects of cluster %s: %w", cfg.Name, err)
 	}
+	if c.restoring() {
+		c.keepAsGiven()
+	}
 	c.addImpliedNodePools()
 	c.settle()
 	c.booting = false

@@ -30,15 +30,16 @@ func (c *Cluster) reconcile(w *workload) {
 // reconcileReplicas replaces a pod as soon as it is terminating. After a change of template, it
 // starts all new pods at once and retires old ones as those turn Ready.
 func (c *Cluster) reconcileReplicas(w *workload) {
-	for range w.wanted() - len(w.current) {
+	for range w.kept() - len(w.current) {
 		p := c.newPod(w, "")
 		if len(w.lost) > 0 {
 			p.replaces, w.lost = w.lost[0], w.lost[1:]
+			p.resemble(p.replaces)
 		}
 		c.addPod(p)
 	}
 	w.lost = nil
-	if surplus := len(w.current) - w.wanted(); surplus > 0 {
+	if surplus := len(w.current) - w.kept(); surplus > 0 {
 		for _, p := range scaleDownOrder(w.current)[:surplus] {
 			c.terminate(p)
 		}
@@ -102,14 +103,17 @@ func suffix(n uint64) string {
 // https://kubernetes.io/docs/concepts/workloads/controllers/statefulset/#deployment-and-scaling-guarantees
 func (c *Cluster) reconcileOrdinals(w *workload) {
 	sts := w.obj.(*appsv1.StatefulSet)
-	if w.prunedAt != sts.Generation {
+	if w.prunedAt != sts.Generation && !w.asGiven() {
 		c.pruneOrdinals(w, sts)
-	} else if len(w.pods) == w.wanted() {
+	} else if len(w.pods) == w.kept() {
 		return
 	}
 	ordered := sts.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && !c.booting
-	for ordinal := range w.wanted() {
+	for ordinal := range w.kept() {
 		name := sts.Name + "-" + strconv.Itoa(ordinal)
+		if w.asGiven() {
+			name = w.given.names[ordinal]
+		}
 		p := c.pods[key(sts.Namespace, name)]
 		if p == nil {
 			p = c.newStatefulPod(w, sts, name)
@@ -153,6 +157,7 @@ func (c *Cluster) newStatefulPod(w *workload, sts *appsv1.StatefulSet, name stri
 	p.shape.claims = claimsOf(sts.Namespace, &p.obj.Spec)
 	if i := slices.IndexFunc(w.lost, func(old *pod) bool { return old.obj.Name == name }); i >= 0 {
 		p.replaces = w.lost[i]
+		p.resemble(p.replaces)
 		w.lost = slices.Delete(w.lost, i, i+1)
 	}
 	return p
@@ -172,6 +177,12 @@ var daemonTolerations = []corev1.Toleration{
 func (c *Cluster) placeDaemons(n *node) {
 	for _, w := range c.daemonSets {
 		p := w.daemons[n]
+		if c.restoring() && p == nil && n.obj != nil && w.shape.class.refusal(n.obj) == "" {
+			w.given.without[n] = struct{}{}
+		}
+		if _, lacks := w.given.without[n]; lacks && w.asGiven() {
+			continue
+		}
 		if p != nil && (n.obj == nil || p.revision != w.revision || !w.shape.class.selects(n.obj)) {
 			c.terminate(p)
 		}

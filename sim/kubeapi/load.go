@@ -41,7 +41,9 @@ func (c *Cluster) load(text []byte) error {
 	if err != nil {
 		return err
 	}
-	docs = c.mapDumpToMachines(docs)
+	if !c.restoring() {
+		docs = c.mapDumpToMachines(docs)
+	}
 	slices.SortStableFunc(docs, func(a, b document) int {
 		return slices.Index(kinds, a.kind) - slices.Index(kinds, b.kind)
 	})

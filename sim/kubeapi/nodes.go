@@ -40,6 +40,7 @@ type node struct {
 	obj     *corev1.Node // nil until the machine joins
 	own     *corev1.Node // the part of obj that comes from Azure
 	overlay *corev1.Node // waits for the machine to join
+	first   *corev1.Node // of a recorded node: what own would have been at the start
 	faults  []corev1.NodeCondition
 
 	ready, killed, gone bool
@@ -164,6 +165,7 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 	machine.Silent = n.killed
 	own := c.cfg.Node(n.pool.Pool, machine, now)
 	n.overlayResources(own)
+	n.keepGiven(own)
 	next := c.register(n, own)
 	own.Status.Conditions = c.conditionsOf(n, own.Status.Conditions[0], next)
 	if edit != nil {

@@ -24,7 +24,7 @@ func (c *Cluster) isOutside(labels map[string]string) bool {
 
 // addOutsideNode gives the manifest of such a node a machine of its own. Nothing else provisions or removes these.
 func (c *Cluster) addOutsideNode(given *corev1.Node) {
-	if known, _ := c.findNode(given.Name); known != nil || !c.isOutside(given.Labels) {
+	if known, _ := c.findNode(given.Name); c.nodes[given.Name] != nil || !c.restoring() && (known != nil || !c.isOutside(given.Labels)) {
 		return
 	}
 	p := &pool{Pool: link.Pool{
@@ -32,7 +32,7 @@ func (c *Cluster) addOutsideNode(given *corev1.Node) {
 		Size: link.Size{Name: "Standard_D4s_v5", VCPUs: 4, MemoryMiB: 16 << 10, MaxDataDisks: 8},
 	}}
 	group := c.cfg.NodeResourceGroup
-	if p.NodePool == "" {
+	if p.NodePool == "" && given.Labels[link.PoolLabel] == hostedPool {
 		p.Name, p.Type, p.System, group = hostedPool, "VirtualMachines", true, "hosted-by-aks"
 	}
 	_, zone, _ := strings.Cut(given.Labels[corev1.LabelTopologyZone], "-")

@@ -19,7 +19,12 @@ func (c *Cluster) overlayNode(overlay *corev1.Node) error {
 	}
 	n.takeFaults(overlay.Status.Conditions)
 	n.overlay = overlay
-	c.refreshNode(n, func(obj *corev1.Node) { mergeNode(obj, overlay) })
+	if c.restoring() {
+		c.restoreNode(n)
+	} else {
+		n.first = nil
+		c.refreshNode(n, func(obj *corev1.Node) { mergeNode(obj, overlay) })
+	}
 	return nil
 }
 

@@ -240,6 +240,9 @@ func (c *Cluster) applyPod(obj *corev1.Pod) error {
 	if c.pods[keyOf(obj)] != nil {
 		return errors.New("a pod cannot be changed; delete it first")
 	}
+	if c.restoring() {
+		return c.restorePod(obj)
+	}
 	n, err := c.findNode(obj.Spec.NodeName)
 	if err != nil && strings.Contains(obj.Spec.NodeName, "/") {
 		return err

@@ -35,6 +35,7 @@ type workload struct {
 	owners   []metav1.OwnerReference // of its pods
 	pinned   *node                   // that its template names
 	deleted  bool
+	given    givenPods
 
 	pods              set[*pod]
 	current, outdated set[*pod] // the active ones, by whether they are of this revision

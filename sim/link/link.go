@@ -20,12 +20,18 @@ type Cluster struct {
 	Version           string // of the control plane, such as 1.33.5
 	Pools             []Pool // as they are at the start
 	Objects           []byte // the scenario's multi-document YAML; may be empty
+	Exact             *Exact // set if the objects are to be taken as they are
 	Speed             float64
 	Admission         Admission
 	Usage             []Usage // the entries for this cluster
 	Azure             Azure
 	Harm              func(Harm)   // must not call back into the simulator
 	Note              func(string) // hears what was left out of Objects; may be nil
+}
+
+// Exact is what a recorded cluster has beside its objects.
+type Exact struct {
+	Denied []string // rights that the caller lacks, as "verb resource"
 }
 
 // Admission is what AKS's admission rules deny to every client of the API.

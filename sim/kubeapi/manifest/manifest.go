@@ -37,8 +37,9 @@ const NoScheduler = "NoScheduler"
 
 // Annotations that take "true".
 const (
-	Unbound = "sim.akspool/unbound" // a claim gets no volume
-	Hangs   = "sim.akspool/hangs"   // on its status ConfigMap: the autoscaler does nothing
+	Unbound  = "sim.akspool/unbound"  // a claim gets no volume
+	Starting = "sim.akspool/starting" // a pod of an exact cluster is not Ready only because it has just been made
+	Hangs    = "sim.akspool/hangs"    // on its status ConfigMap: the autoscaler does nothing
 )
 
 // Load is an annotation of a workload that moves its replicas in a cycle, such as "4,8,6 every 10m".

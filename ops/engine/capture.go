@@ -1,0 +1,30 @@
+package engine
+
+import (
+	"context"
+
+	"akspool/ops"
+	"akspool/ops/capture"
+	"akspool/ops/errs"
+	"akspool/ops/facts"
+	"akspool/ops/gather"
+)
+
+// Capture copies a cluster as a scenario for the simulator. It only reads. A source that fails is a gap in the copy, and no error.
+func (e *Engine) Capture(ctx context.Context, id ops.ClusterID, opts capture.Options) (capture.Copy, error) {
+	cluster, err := e.readWithPools(ctx, id)
+	if err != nil {
+		return capture.Copy{}, err
+	}
+	if cluster.Stopped {
+		return capture.Copy{}, errs.Errorf(errs.Refused, "cluster %s is stopped, so it has no nodes or pods to copy", id.Name).WithFix("Start it with `az aks start`.")
+	}
+	set, err := gather.Evaluate(ctx, e.facts, facts.Request{Cluster: cluster, ReadOnly: true}, func(set *facts.Set) (*facts.Set, error) {
+		capture.Ask(set)
+		return set, nil
+	}, nil)
+	if err != nil {
+		return capture.Copy{}, err
+	}
+	return capture.Make(set, opts), nil
+}
