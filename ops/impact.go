@@ -45,6 +45,8 @@ type ObservedImpact struct {
 	Planned     Disruption `json:"planned,omitempty"` // empty if the plan did not list the workload
 	LowestReady int        `json:"lowestReady"`
 	ReadyAfter  int        `json:"readyAfter"`
+	// DownSeconds is the time without a Ready pod. Only a rehearsal measures it.
+	DownSeconds int `json:"downSeconds,omitempty"`
 	// Worse says how the workload fared worse than the plan said, such as "was down". It is empty if it did not.
 	Worse string `json:"worse,omitempty"`
 }

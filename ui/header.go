@@ -8,6 +8,7 @@ import (
 	"akspool/ops/rollout"
 	"akspool/ops/txt"
 	"akspool/ui/progress"
+	"akspool/ui/rehearse"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -49,6 +50,9 @@ func (m *Model) badges() widget.Line {
 		if !m.focus.IsZero() {
 			access = widget.Text(theme.BadgeBad, " PROTECTED ")
 		}
+	}
+	if rehearse.Shows(m.ctx.Stack()) {
+		access = widget.Text(theme.BadgeWarn, " REHEARSAL ")
 	}
 	if m.opts.Demo {
 		demo = widget.Text(theme.BadgeWarn, " DEMO ")

@@ -63,6 +63,7 @@ func New(lifetime context.Context, e *engine.Engine, opts Options) (*Model, erro
 	}
 	ctx := screen.NewContext(lifetime, e)
 	ctx.Presets, ctx.Drain, ctx.Bindings = opts.Presets, opts.Drain, bindings
+	ctx.Rehearsals = opts.Rehearsals
 	ctx.Review = func(c ops.Change) { change.Review(ctx, c) }
 	m := &Model{opts: opts, ctx: ctx, lifetime: lifetime, announced: map[string]bool{}, dark: opts.Theme != theme.Light}
 	m.theme, m.clock, m.view.AltScreen = theme.New(m.dark, m.profile), time.NewTimer(screen.AgeStep), true

@@ -10,6 +10,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/engine"
 	"akspool/ops/props"
+	"akspool/ops/rehearsal"
 	"akspool/ui/screen"
 )
 
@@ -38,6 +39,8 @@ type Options struct {
 	Drain   ops.DrainOptions // the engine's defaults, for the forms to show
 	Log     *slog.Logger     // may be nil
 	LogPath string           // named after a panic
+
+	Rehearsals rehearsal.Simulator
 
 	Demo      bool
 	Scenario  string     // the name of the one that is running

@@ -74,7 +74,7 @@ func (cs *Connections) ProvideFacts(g *gather.Gatherer) {
 
 func tryDrain(kube Kube, ctx context.Context, r facts.Request) (ops.Admission, error) {
 	if r.ReadOnly {
-		return ops.Admission{}, errs.Errorf(errs.Refused, "akspool sends no dry run to a read-only cluster")
+		return ops.Admission{}, errs.Errorf(errs.Refused, "akspool sends no dry run to a read-only cluster, or for a rehearsal")
 	}
 	view, err := Await(ctx, kube, func(k *ops.Kube) bool { return k.Complete })
 	if err != nil {

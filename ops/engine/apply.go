@@ -16,7 +16,7 @@ import (
 // cluster is protected and its name was not typed, the pool has another run, or the approval does not cover the new plan.
 func (e *Engine) Apply(ctx context.Context, a approval.Approval) (string, error) {
 	return e.startRun(a, func() (ops.Plan, ops.Cluster, error) {
-		fresh, cluster, err := e.plan(ctx, a.Shown.Change, 0, nil)
+		fresh, cluster, err := e.plan(ctx, a.Shown.Change, planning{})
 		if err == nil {
 			err = cmp.Or(a.Covers(fresh), checkApplicable(fresh, fresh.Pending))
 		}

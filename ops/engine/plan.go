@@ -23,33 +23,48 @@ func (e *Engine) Validate(change ops.Change, cluster ops.Cluster) error {
 // Plan reads the facts and plans the change, with all checks. If progress is not nil it is called, before Plan
 // returns, with each interim plan, whose Pending checks still wait for data.
 func (e *Engine) Plan(ctx context.Context, change ops.Change, progress func(ops.Plan)) (ops.Plan, error) {
+	return e.planAny(ctx, change, planning{patience: facts.PricesWait, progress: progress})
+}
+
+// PlanWithoutDryRun is Plan as on a read-only cluster: it sends not even the dry run of a write.
+func (e *Engine) PlanWithoutDryRun(ctx context.Context, change ops.Change) (ops.Plan, error) {
+	return e.planAny(ctx, change, planning{noDryRun: true})
+}
+
+// planning says how a plan is made.
+type planning struct {
+	patience time.Duration // for prices. With none, only those in the cache are taken
+	progress func(ops.Plan)
+	noDryRun bool
+}
+
+func (e *Engine) planAny(ctx context.Context, change ops.Change, how planning) (ops.Plan, error) {
 	if change.Kind == ops.Undo && change.Undoes != nil {
-		return e.planUndo(ctx, change, progress)
+		return e.planUndo(ctx, change, how)
 	}
-	made, _, err := e.plan(ctx, change, facts.PricesWait, progress)
+	made, _, err := e.plan(ctx, change, how)
 	return made, err
 }
 
-// plan waits for prices no longer than patience. With none, it takes only those in the cache.
-func (e *Engine) plan(ctx context.Context, change ops.Change, patience time.Duration, progress func(ops.Plan)) (ops.Plan, ops.Cluster, error) {
+func (e *Engine) plan(ctx context.Context, change ops.Change, how planning) (ops.Plan, ops.Cluster, error) {
 	cluster, err := e.readWithPools(ctx, change.Cluster)
 	if err != nil {
 		return ops.Plan{}, cluster, err
 	}
-	made, err := e.planOn(ctx, cluster, plan.WithDefaults(change, e.opts.Drain), patience, progress)
+	made, err := e.planOn(ctx, cluster, plan.WithDefaults(change, e.opts.Drain), how)
 	return made, cluster, err
 }
 
 // planOn plans a change as it is, without the configured defaults, on a cluster from readWithPools.
-func (e *Engine) planOn(ctx context.Context, cluster ops.Cluster, change ops.Change, patience time.Duration, progress func(ops.Plan)) (ops.Plan, error) {
+func (e *Engine) planOn(ctx context.Context, cluster ops.Cluster, change ops.Change, how planning) (ops.Plan, error) {
 	if err := plan.Validate(change, cluster); err != nil {
 		return ops.Plan{}, err
 	}
-	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: e.Access(cluster.ID) == ReadOnly}
-	about.PricesBy = sync.OnceValue(func() time.Time { return time.Now().Add(patience) })
+	about := facts.Request{Cluster: cluster, Change: change, ReadOnly: how.noDryRun || e.Access(cluster.ID) == ReadOnly}
+	about.PricesBy = sync.OnceValue(func() time.Time { return time.Now().Add(how.patience) })
 	return gather.Evaluate(ctx, e.facts, about, func(set *facts.Set) (ops.Plan, error) {
 		return e.planFrom(change, set)
-	}, progress)
+	}, how.progress)
 }
 
 // planFrom plans a change from the facts that have been read so far.

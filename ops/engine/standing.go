@@ -106,15 +106,11 @@ func unread(m rollout.Member, cause error) judgement {
 // prepare plans what is left of a member from a fresh read, and fails unless the member shows all of that. It writes nothing.
 // The error is a Conflict if the member is done or running, and Paused if it is held before a deletion.
 func (e *Engine) prepare(ctx context.Context, m rollout.Member) (ops.Plan, ops.Cluster, error) {
-	if err := e.limits.Wait(ctx, m.Target().Cluster, pace.Requests{AKS: 5, ARM: 14}); err != nil { // what a plan usually takes
-		return ops.Plan{}, ops.Cluster{}, err
-	}
-	cluster, err := e.readWithPools(ctx, m.Target().Cluster)
-	found := e.judge(ctx, cluster, err, m)[0]
-	if err := cmp.Or(found.err, found.Obstacle(), m.CheckConsents()); err != nil {
+	cluster, found, err := e.courseOf(ctx, m)
+	if err != nil {
 		return ops.Plan{}, cluster, err
 	}
-	fresh, err := e.planOn(ctx, cluster, found.Next, 0, nil)
+	fresh, err := e.planOn(ctx, cluster, found.Next, planning{})
 	if err == nil {
 		err = cmp.Or(found.Covers(fresh), checkApplicable(fresh, fresh.Pending))
 	}
@@ -126,4 +122,19 @@ func (e *Engine) prepare(ctx context.Context, m rollout.Member) (ops.Plan, ops.C
 func (e *Engine) carryOn(ctx context.Context, m rollout.Member, typedName string) (string, error) {
 	m.TypedName = typedName
 	return e.startRun(m.Approval, func() (ops.Plan, ops.Cluster, error) { return e.prepare(ctx, m) })
+}
+
+// Course reads where a member stands, and which change takes it to its end. It fails as prepare does, but plans nothing.
+func (e *Engine) Course(ctx context.Context, m rollout.Member) (rollout.Course, error) {
+	_, found, err := e.courseOf(ctx, m)
+	return found, err
+}
+
+func (e *Engine) courseOf(ctx context.Context, m rollout.Member) (ops.Cluster, rollout.Course, error) {
+	if err := e.limits.Wait(ctx, m.Target().Cluster, pace.Requests{AKS: 5, ARM: 14}); err != nil { // what a plan usually takes
+		return ops.Cluster{}, rollout.Course{}, err
+	}
+	cluster, err := e.readWithPools(ctx, m.Target().Cluster)
+	found := e.judge(ctx, cluster, err, m)[0]
+	return cluster, found.Course, cmp.Or(found.err, found.Obstacle(), m.CheckConsents())
 }

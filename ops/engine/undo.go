@@ -17,7 +17,7 @@ func (e *Engine) Recorded(id string) (journal.Record, error) {
 }
 
 // planUndo plans the change that reverses a run in the history. That change is an ordinary one, and needs the history no more.
-func (e *Engine) planUndo(ctx context.Context, request ops.Change, progress func(ops.Plan)) (ops.Plan, error) {
+func (e *Engine) planUndo(ctx context.Context, request ops.Change, how planning) (ops.Plan, error) {
 	record, err := e.Recorded(request.Undoes.ID)
 	if err != nil {
 		return ops.Plan{}, err
@@ -36,5 +36,5 @@ func (e *Engine) planUndo(ctx context.Context, request ops.Change, progress func
 	if reverse.Author = run.Operator(); err != nil || reverse.Change.Kind == ops.Undo {
 		return reverse, err
 	}
-	return e.Plan(ctx, reverse.Change, progress)
+	return e.planAny(ctx, reverse.Change, how)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/go-logr/logr"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -19,7 +20,11 @@ import (
 )
 
 // client-go logs to standard error, which would garble the screen. Whatever matters comes back as an error.
-func init() { klog.SetLoggerWithOptions(logr.Discard(), klog.ContextualLogger(true)) }
+func init() {
+	klog.SetLoggerWithOptions(logr.Discard(), klog.ContextualLogger(true))
+	// One of them logs. The other sleeps until the time of the last error, which in a rehearsal lies hours ahead.
+	utilruntime.ErrorHandlers = nil //nolint:reassign // this is how client-go has them replaced
+}
 
 // Kubeconfig is one context of a kubeconfig: a server and a way to sign in to it.
 type Kubeconfig struct {

@@ -27,6 +27,7 @@ type cluster struct {
 	indexedAt       time.Time
 	machinesCreated bool // its pools have their machines
 	kube            link.Kubernetes
+	outages
 }
 
 type powerState struct {

@@ -108,9 +108,12 @@ func (p *pool) allocate(size string, count int, provisioned time.Time) *link.Err
 	defer c.changed()
 	for range count {
 		asleep := slices.IndexFunc(p.machines, func(m link.Machine) bool { return m.Deallocated && matches(size, m.Size.Name) })
-		zone := p.zonesByNeed()[0]
+		zone := p.zoneToGrow()
 		if asleep >= 0 {
 			zone = p.machines[asleep].Zone
+		}
+		if err := p.outageIn(zone); err != nil {
+			return err
 		}
 		if err := a.takeCapacity(size, c.region, zone); err != nil {
 			return err
@@ -135,8 +138,12 @@ func (p *pool) boot(m *link.Machine, provisioned time.Time) {
 	m.GPUsAt = m.ReadyAt.Add(a.realTime(cmp.Or(a.settings.GPUsReady, time.Minute)))
 }
 
-// takeCapacity fails as in
 // https://learn.microsoft.com/troubleshoot/azure/azure-kubernetes/error-codes/zonalallocation-allocationfailed-error
+var (
+	errNoCapacityInZone = &link.Error{Code: "ZonalAllocationFailed", Message: "Allocation failed. We do not have sufficient capacity for the requested VM size in this zone."}
+	errNoCapacity       = &link.Error{Code: "AllocationFailed", Message: "Allocation failed. We do not have sufficient capacity for the requested VM size in this region."}
+)
+
 func (a *Azure) takeCapacity(size, region, zone string) *link.Error {
 	for i, c := range a.settings.Capacity {
 		switch {
@@ -144,9 +151,9 @@ func (a *Azure) takeCapacity(size, region, zone string) *link.Error {
 		case c.Left > 0:
 			a.settings.Capacity[i].Left--
 		case c.Zone != "":
-			return &link.Error{Code: "ZonalAllocationFailed", Message: "Allocation failed. We do not have sufficient capacity for the requested VM size in this zone."}
+			return errNoCapacityInZone
 		default:
-			return &link.Error{Code: "AllocationFailed", Message: "Allocation failed. We do not have sufficient capacity for the requested VM size in this region."}
+			return errNoCapacity
 		}
 	}
 	return nil

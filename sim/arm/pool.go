@@ -57,6 +57,7 @@ type poolSpec struct {
 	NodeInitializationTaints        []string // of the preview API
 	NodeLabels, Tags                map[string]string
 	ScaleSetPriority, ScaleDownMode string
+	ScaleSetEvictionPolicy          string
 	VnetSubnetID, PodSubnetID       string
 	GPUInstanceProfile              string
 	EnableEncryptionAtHost          bool

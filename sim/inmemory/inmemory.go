@@ -1,4 +1,4 @@
-// Package inmemory serves HTTP to tests without sockets, on which testing/synctest could not wait.
+// Package inmemory serves HTTP to tests and rehearsals without sockets, on which testing/synctest could not wait.
 package inmemory
 
 import (
@@ -11,18 +11,25 @@ import (
 	"testing"
 )
 
-// Serve speaks plain HTTP where the client expects TLS, which spares hundreds of tests their handshakes.
-func Serve(t testing.TB, handler http.Handler) http.RoundTripper {
+// Start speaks plain HTTP where the client expects TLS, which spares the handshakes. Whatever address a request has, the
+// transport takes it to the handler.
+func Start(handler http.Handler) (_ http.RoundTripper, stop func()) {
 	listener := pipes{make(chan net.Conn), make(chan struct{})}
 	server := &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}
-	transport := &http.Transport{DialTLSContext: listener.dial, MaxIdleConnsPerHost: 16}
+	transport := &http.Transport{DialContext: listener.dial, DialTLSContext: listener.dial, MaxIdleConnsPerHost: 16}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener) }) // it ends only by Close
-	t.Cleanup(func() {
+	return transport, func() {
 		_ = server.Close() // pipes close without fail
 		serving.Wait()
 		transport.CloseIdleConnections()
-	})
+	}
+}
+
+// Serve is Start for the length of a test.
+func Serve(t testing.TB, handler http.Handler) http.RoundTripper {
+	transport, stop := Start(handler)
+	t.Cleanup(stop)
 	return transport
 }
 

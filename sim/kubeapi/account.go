@@ -37,8 +37,9 @@ type Move struct {
 const movesLimit = 50_000
 
 type account struct {
-	harms []link.Harm
-	moves []Move
+	harms    []link.Harm
+	moves    []Move
+	lostPods []Availability // that had no controller
 }
 
 // availability is a workload's record of Ready pods.
@@ -48,6 +49,8 @@ type availability struct {
 	downSince     time.Time
 	downtime      time.Duration
 	stranded      bool // this outage is in the account
+	stops         int  // of pods that were evicted or killed
+	lostData      bool
 }
 
 func (a *availability) countReady(delta int) {
@@ -96,6 +99,10 @@ func (c *Cluster) accountStop(p *pod, why cause, detail string) {
 		return
 	}
 	p.stopped = why
+	if _, a := p.availability(); a != nil && why != rebalanced {
+		a.stops++
+		a.lostData = a.lostData || p.hasLocalData()
+	}
 	if why == killed {
 		c.harm(link.PodKilled, name, detail)
 		for _, b := range c.budgetsOf(p.shape) {
@@ -106,6 +113,7 @@ func (c *Cluster) accountStop(p *pod, why cause, detail string) {
 	}
 	if p.bare() {
 		c.harm(link.BarePodLost, name, detail)
+		c.lostPods = append(c.lostPods, Availability{Name: name, Kind: "Pod", Wanted: 1, Stops: 1, LostData: p.hasLocalData()})
 	}
 	if p.hasLocalData() {
 		c.harm(link.LocalDataLost, name, detail)

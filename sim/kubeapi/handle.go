@@ -2,12 +2,14 @@ package kubeapi
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -49,6 +51,22 @@ func (c *Cluster) Scale(workload string, replicas int) error {
 	})
 }
 
+// DoubleLoad doubles the replicas of every Deployment outside kube-system, and returns how many pods that adds.
+func (c *Cluster) DoubleLoad() (added int, err error) {
+	err = c.try(func() error {
+		for _, id := range slices.SortedFunc(maps.Keys(c.workloads), func(a, b workloadID) int { return strings.Compare(a.key, b.key) }) {
+			if w := c.workloads[id]; id.kind == deployments && w.obj.GetNamespace() != metav1.NamespaceSystem {
+				added += w.wanted()
+				if err := c.applyWorkload(id.kind, w.scaled(int32(2*w.wanted()))); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	return added, err
+}
+
 func qualified(name string) string {
 	if strings.Contains(name, "/") {
 		return name
@@ -85,45 +103,23 @@ func (c *Cluster) Moves() (moves []Move) {
 }
 
 // availabilityOf panics on an unknown workload, so that a mistyped name cannot pass a test.
-func (c *Cluster) availabilityOf(name string) (a availability) {
-	c.do(func() {
-		for _, k := range kinds {
-			if w := c.workloads[workloadID{k, qualified(name)}]; w != nil {
-				a = w.availability
-				return
-			}
+func (c *Cluster) availabilityOf(name string) Availability {
+	for _, a := range c.Availabilities() {
+		if a.Name == qualified(name) {
+			return a
 		}
-		for id, f := range c.podGroups {
-			if id.key == qualified(name) {
-				a = f.availability
-				return
-			}
-		}
-		panic("kubeapi: there is no workload " + name)
-	})
-	return a
+	}
+	panic("kubeapi: there is no workload " + name)
 }
 
 // Ready counts a workload's Ready pods that are not terminating.
-func (c *Cluster) Ready(workload string) int { return c.availabilityOf(workload).ready }
+func (c *Cluster) Ready(workload string) int { return c.availabilityOf(workload).Ready }
 
 // LowestReady is the lowest that Ready has ever fallen to, or Ready itself if it never fell.
-func (c *Cluster) LowestReady(workload string) int {
-	a := c.availabilityOf(workload)
-	if !a.dipped {
-		return a.ready
-	}
-	return a.lowest
-}
+func (c *Cluster) LowestReady(workload string) int { return c.availabilityOf(workload).Lowest }
 
 // Downtime is how long a workload that had been Ready has been without a Ready pod, in all.
-func (c *Cluster) Downtime(workload string) time.Duration {
-	a := c.availabilityOf(workload)
-	if a.downSince.IsZero() {
-		return a.downtime
-	}
-	return a.downtime + time.Since(a.downSince)
-}
+func (c *Cluster) Downtime(workload string) time.Duration { return c.availabilityOf(workload).Downtime }
 
 func (c *Cluster) withNode(name string, act func(*node)) error {
 	return c.try(func() error {

@@ -162,7 +162,7 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 		return
 	}
 	machine := n.machine
-	machine.Silent = n.killed
+	machine.Silent = machine.Silent || n.killed
 	own := c.cfg.Node(n.pool.Pool, machine, now)
 	n.overlayResources(own)
 	n.keepGiven(own)

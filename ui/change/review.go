@@ -16,6 +16,7 @@ import (
 	"akspool/ops/seq"
 	"akspool/ui/impact"
 	"akspool/ui/progress"
+	"akspool/ui/rehearse"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -35,7 +36,7 @@ type review struct {
 	failure  *errs.Error // why there is no plan
 	refused  *errs.Error // why it was not started
 
-	member    bool               // of a rollout
+	member    *rollout.Member    // nil outside a rollout
 	consented func(ops.Consents) // tells the rollout; nil if its plan is fixed
 
 	selected    string // the id of a choice; none at first, so that a stray enter consents to nothing
@@ -54,6 +55,8 @@ var reviewKeys = screen.Declare("Plan",
 		When: (*review).hasChoices, Run: func(r *review) { r.cycle(-1) }},
 	screen.Action[*review]{Name: "accept-listed", Keys: []string{"A"}, Label: "accept listed", Help: "Accept every risk that the blockers list, for the named objects only.",
 		When: (*review).asksConsent, Run: func(r *review) { r.consent(r.change.Accept.With(r.plan.MissingConsents()...)) }},
+	screen.Action[*review]{Name: "rehearse", Keys: []string{"r"}, Label: "rehearse", Help: "Run the change on a simulated copy of the cluster. Nothing real is changed.",
+		When: func(r *review) bool { return r.failure == nil && !r.starting }, Run: (*review).rehearse},
 	screen.Action[*review]{Name: "other-way", Keys: []string{"w"}, Label: "other way", Help: "Show the plan for the alternative at the bottom, such as a larger batch.",
 		When: (*review).hasOffer, Run: func(r *review) { Review(r.ctx, r.plan.Offers[0].Change) }},
 	screen.Action[*review]{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List every workload that has to move.",
@@ -80,7 +83,7 @@ func (r *review) Title() string {
 	if _, offered := r.below().(*review); offered {
 		return "alternative"
 	}
-	if r.member {
+	if r.member != nil {
 		return r.change.Pool
 	}
 	return "plan"
@@ -111,8 +114,16 @@ func (r *review) Actions() []screen.Bound {
 }
 
 func (r *review) Update(msg tea.Msg) {
-	if key, pressed := msg.(tea.KeyPressMsg); pressed && key.Code == tea.KeyEnter && !r.member && r.whyNot() == "" {
+	if key, pressed := msg.(tea.KeyPressMsg); pressed && key.Code == tea.KeyEnter && r.member == nil && r.whyNot() == "" {
 		r.ctx.Toast(theme.Accent, "Press "+r.ctx.KeyOf("apply")+" to apply the plan.")
+	}
+}
+
+func (r *review) rehearse() {
+	if r.frozen() {
+		rehearse.OpenMember(r.ctx, *r.member)
+	} else {
+		rehearse.Open(r.ctx, r.change)
 	}
 }
 
@@ -127,7 +138,7 @@ func (r *review) load(change ops.Change) {
 // consent plans again with other consents. An interim plan would take away the findings that are being worked through.
 func (r *review) consent(consents ops.Consents) {
 	change := r.change
-	if change.Accept = consents; r.member {
+	if change.Accept = consents; r.member != nil {
 		r.consented(consents)
 	}
 	r.replan(change, false)

@@ -16,14 +16,14 @@ func ReviewMember(ctx *screen.Context, m rollout.Member, consented func(ops.Cons
 	if shown.From == nil && m.Basis.Pool != "" { // a file has the pool only once
 		shown.From = new(ops.NewPool(shown.Change.Cluster, shown.Change.Pool, m.Basis.Pool))
 	}
-	ctx.Push(&review{ctx: ctx, change: shown.Change, plan: &shown, member: true, consented: consented})
+	ctx.Push(&review{ctx: ctx, change: shown.Change, plan: &shown, member: &m, consented: consented})
 }
 
-func (r *review) frozen() bool { return r.member && r.consented == nil }
+func (r *review) frozen() bool { return r.member != nil && r.consented == nil }
 
 // offers are none in a rollout, where taking one would change this pool alone and ahead of its wave.
 func (r *review) offers(all []ops.Offer) []ops.Offer {
-	if r.member {
+	if r.member != nil {
 		return nil
 	}
 	return all
@@ -31,6 +31,6 @@ func (r *review) offers(all []ops.Offer) []ops.Offer {
 
 func (r *review) ownActions() []screen.Bound {
 	return seq.Filter(reviewKeys.Bind(r), func(a screen.Bound) bool {
-		return !r.member || !slices.Contains([]string{"apply", "save", "edit-change", "refresh"}, a.Name)
+		return r.member == nil || !slices.Contains([]string{"apply", "save", "edit-change", "refresh"}, a.Name)
 	})
 }

@@ -109,7 +109,7 @@ func (r *review) advice(width int) []widget.Line {
 		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Press "+r.ctx.KeyOf("next")+" to select an alternative.")...)
 	case blocked:
 		return append(lines, say(theme.Cross, theme.Bad, "Blocked. Nothing can be written.")...)
-	case r.member:
+	case r.member != nil:
 		return say(theme.Idle, theme.Muted, "This plan is applied with its rollout. Press "+r.ctx.KeyOf("back")+" to return to that.")
 	case r.hasSteps() && r.readOnly():
 		return append(lines, say(theme.Halted, theme.Warn, readOnlyNote)...)

@@ -18,6 +18,9 @@ import (
 
 // carryOut plans a change, shows the plan, gets consent and applies it.
 func (a *app) carryOut(ctx context.Context, e *engine.Engine, change ops.Change, how consent) error {
+	if a.rehearsing.on() {
+		return a.rehearseChange(ctx, e, change)
+	}
 	shown, err := e.Plan(ctx, change, nil)
 	if ctx.Err() != nil {
 		return errInterrupted

@@ -65,6 +65,7 @@ func (a *app) change(op *plan.Operation) *cobra.Command {
 	}
 	var how consent
 	how.addFlags(command)
+	a.rehearsalFlags(command)
 
 	command.RunE = a.withRequest(r, func(ctx context.Context, e *engine.Engine, change ops.Change, args []string) error {
 		cluster, err := e.Find(ctx, args[0])

@@ -44,6 +44,8 @@ type app struct {
 	global   *pflag.FlagSet
 	log      logFile
 	answers  *bufio.Scanner
+
+	rehearsing rehearsing
 }
 
 // Run carries out a command line and returns the exit code. When ctx ends, an operation pauses at a safe step.
@@ -122,7 +124,9 @@ func (a *app) configuration() (config.Config, error) {
 		}
 	}
 	a.out.scope, a.err.scope = scope, scope
-	return config.Load(config.Sources{Getenv: a.Getenv, Flags: given, Clouds: a.Clouds, Themes: theme.Names, CheckKeys: ui.CheckKeys})
+	cfg, err := config.Load(config.Sources{Getenv: a.Getenv, Flags: given, Clouds: a.Clouds, Themes: theme.Names, CheckKeys: ui.CheckKeys})
+	cfg.ReadOnly = cfg.ReadOnly || a.rehearsing.on()
+	return cfg, err
 }
 
 func (a *app) json() bool { return a.format == "json" }

@@ -62,9 +62,10 @@ func (a *app) rolloutOf(op plan.Operation) *cobra.Command {
 	strategyFlags(command, &asked.Strategy)
 	outFlag(command, &how.out)
 	how.addFlags(command)
+	a.rehearsalFlags(command)
 
 	command.RunE = a.withRequest(r, func(ctx context.Context, e *engine.Engine, change ops.Change, _ []string) error {
-		asked.Change, asked.Saving = change, how.out != ""
+		asked.Change, asked.Saving = change, how.out != "" || a.rehearsing.on()
 		return a.rollOut(ctx, e, asked, how)
 	})
 	return command

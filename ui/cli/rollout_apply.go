@@ -77,6 +77,7 @@ crash. Ctrl+C pauses at a safe step.`,
 		return err
 	})
 	how.addFlags(command)
+	a.rehearsalFlags(command)
 	completeFromFile(command, "only", func(all rollout.Targets, t rollout.Target) string { return all.ClusterName(t.Cluster) })
 	completeFromFile(command, "exclude", rollout.Targets.Name)
 	completeFromFile(command, "confirm", func(_ rollout.Targets, t rollout.Target) string { return t.Cluster.Name })
@@ -93,6 +94,9 @@ func completeFromFile(command *cobra.Command, flag string, name func(rollout.Tar
 
 // applyPlan shows a plan, and saves it or gets consent and carries it out. However that ends, it writes the report.
 func (a *app) applyPlan(ctx context.Context, e *engine.Engine, p rollout.Plan, how applying) error {
+	if a.rehearsing.on() {
+		return a.rehearsePlan(ctx, e, p, how)
+	}
 	board, err := preflight(ctx, e, p, how)
 	if errs.Is(err, errs.Invalid) {
 		return err
@@ -125,9 +129,7 @@ func (a *app) applyPlan(ctx context.Context, e *engine.Engine, p rollout.Plan, h
 
 // preflight reads where each pool of a file stands, and refuses all that needs no question.
 func preflight(ctx context.Context, e *engine.Engine, p rollout.Plan, how applying) (rollout.Board, error) {
-	b := rollout.Board{Plan: &p, Options: how.Options, Started: time.Now(), Rows: seq.Map(p.Members, func(m rollout.Member) rollout.Row {
-		return rollout.Row{Standing: rollout.Standing{Target: m.Target(), Wave: m.Wave}}
-	})}
+	b := boardOf(p, how)
 	if how.file == "" { // it has just been planned
 		return b, p.Refusal()
 	}
@@ -137,6 +139,13 @@ func preflight(ctx context.Context, e *engine.Engine, p rollout.Plan, how applyi
 		b.Rows = rows
 	}
 	return b, err
+}
+
+// boardOf has every pool of a plan, in no state.
+func boardOf(p rollout.Plan, how applying) rollout.Board {
+	return rollout.Board{Plan: &p, Options: how.Options, Started: time.Now(), Rows: seq.Map(p.Members, func(m rollout.Member) rollout.Row {
+		return rollout.Row{Standing: rollout.Standing{Target: m.Target(), Wave: m.Wave}}
+	})}
 }
 
 func clusterNamesOf(rows []rollout.Row) []string {

@@ -131,7 +131,10 @@ func (a *app) needTerminal() error {
 }
 
 func (a *app) uiOptions(cfg config.Config) ui.Options {
-	return ui.Options{Presets: cfg.Presets, Theme: cfg.Theme, Keys: cfg.Keys, Drain: cfg.Drain, Log: a.log.in(cfg.StateDir), LogPath: a.log.path, NoMouse: !cfg.Mouse}
+	return ui.Options{
+		Presets: cfg.Presets, Theme: cfg.Theme, Keys: cfg.Keys, Drain: cfg.Drain, NoMouse: !cfg.Mouse,
+		Log: a.log.in(cfg.StateDir), LogPath: a.log.path, Rehearsals: a.Simulator.Rehearsals,
+	}
 }
 
 func optional(args []string, at int) string {

@@ -77,7 +77,8 @@ func (sh *shell) runInto(ctx context.Context, out io.Writer, args []string) resu
 	var stderr strings.Builder
 	code := Run(ctx, Host{
 		Version: "1.2.3", In: sh.keyboard, Interactive: sh.keyboard != nil, Out: out, Err: &stderr, Clouds: wire.Clouds,
-		Getenv: func(name string) string { return map[string]string{"HOME": sh.home, "TERM": "xterm"}[name] },
+		Getenv:    func(name string) string { return map[string]string{"HOME": sh.home, "TERM": "xterm"}[name] },
+		Simulator: Simulator{Rehearsals: wiretest.Rehearsals},
 		Open: func(cfg config.Config, log *slog.Logger) (*engine.Engine, error) {
 			return wiretest.Engine(sh.t, sh.World, func(s *wire.Settings) {
 				s.Engine, s.Transport = wire.Configured(cfg, log, "").Engine, cmp.Or(sh.toAzure, s.Transport)

@@ -13,6 +13,7 @@ import (
 
 	"akspool/config"
 	"akspool/ops/engine"
+	"akspool/ops/rehearsal"
 	"akspool/ui"
 )
 
@@ -23,7 +24,8 @@ type Simulator struct {
 	// Serve starts it for other programs, with its files in dir.
 	Serve func(scenario string, speed float64, dir string) (url string, stop func(), err error)
 	// Demo starts it with an engine that can reach nothing else.
-	Demo func(scenario string, speed float64, cfg config.Config, log *slog.Logger) (e *engine.Engine, stop func(), err error)
+	Demo       func(scenario string, speed float64, cfg config.Config, log *slog.Logger) (e *engine.Engine, stop func(), err error)
+	Rehearsals rehearsal.Simulator
 }
 
 // maxSpeed is well above the speed at which the clock outruns the requests.

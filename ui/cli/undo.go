@@ -37,6 +37,7 @@ A field's flag, such as --kubernetes-version, overrides the recorded value.`,
 	})
 	var how consent
 	how.addFlags(command)
+	a.rehearsalFlags(command)
 
 	command.RunE = a.withRequest(r, func(ctx context.Context, e *engine.Engine, change ops.Change, args []string) error {
 		record, err := e.Recorded(optional(args, 0))

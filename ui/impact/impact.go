@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"akspool/ops"
 	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 // Row is one workload. In a forecast only its Impact is set.
@@ -17,8 +19,9 @@ type Row = ops.ObservedImpact
 
 // Report is the workloads of a plan or of a run, worst first.
 type Report struct {
-	Rows []Row
-	past bool
+	Rows      []Row
+	past      bool
+	rehearsed bool
 }
 
 // Planned is what a plan predicts.
@@ -29,7 +32,13 @@ func Planned(plan ops.Plan) Report {
 // Observed is what a run did.
 func Observed(run ops.Run) Report { return Report{Rows: run.Impact, past: true} }
 
+// Rehearsed is what a run did to a copy.
+func Rehearsed(rows []Row) Report { return Report{Rows: rows, past: true, rehearsed: true} }
+
 func (r Report) Title() string {
+	if r.rehearsed {
+		return "What happened on the copy"
+	}
 	if r.past {
 		return "What happened"
 	}
@@ -80,6 +89,26 @@ func (r Report) Worse() []Row {
 	return seq.Filter(r.Rows, func(row Row) bool { return row.Worse != "" })
 }
 
+// Short are the workloads that ended with more pods missing than they began with.
+func (r Report) Short() []Row { return seq.Filter(r.Rows, endsShort) }
+
+// endsShort leaves out pods that nothing was meant to replace.
+func endsShort(row Row) bool {
+	return row.ReadyAfter < row.Replicas && (row.ReadyAfter < row.ReadyBefore || row.Moves == 0) && row.Kind != "Pod"
+}
+
+// outcome is the effect, or how it was worse than planned. A rehearsal also knows how long that lasted.
+func (r Report) outcome(row Row) string {
+	text := cmp.Or(row.Worse, r.Effect(row))
+	switch {
+	case r.rehearsed && endsShort(row):
+		return fmt.Sprintf("stayed at %d of %d", row.ReadyAfter, row.Replicas)
+	case row.DownSeconds > 0 && row.Effect == ops.Down:
+		return text + " for " + txt.Brief(time.Duration(row.DownSeconds)*time.Second)
+	}
+	return text
+}
+
 // Count is a phrase such as "2 lose data", and empty if no workload has the effect.
 func (r Report) Count(effect ops.Disruption) string {
 	n := seq.Count(r.Rows, func(row Row) bool { return row.Effect == effect })
@@ -100,8 +129,9 @@ func (r Report) Cut(rows int) (kept Report, rest string) {
 	if len(r.Rows) <= rows {
 		return r, ""
 	}
-	others := Report{r.Rows[rows:], r.past}
-	return Report{r.Rows[:rows], r.past}, fmt.Sprintf("and %d more: %s", len(others.Rows), others.Tally())
+	kept, others := r, r
+	kept.Rows, others.Rows = r.Rows[:rows], r.Rows[rows:]
+	return kept, fmt.Sprintf("and %d more: %s", len(others.Rows), others.Tally())
 }
 
 // Abridged cuts a long tail of mild effects, and never a workload that is down, loses data or fared worse.
@@ -130,7 +160,7 @@ func (r Report) Columns() []Column {
 		{"KIND", func(row Row) string { return row.Kind }},
 		pods,
 		{"MOVES", func(row Row) string { return strconv.Itoa(row.Moves) }},
-		{"EFFECT", func(row Row) string { return cmp.Or(row.Worse, r.Effect(row)) }},
+		{"EFFECT", r.outcome},
 	}
 	if r.past {
 		return columns

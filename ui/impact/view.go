@@ -68,6 +68,12 @@ func Open(ctx *screen.Context, r Report) {
 	ctx.Push(p)
 }
 
+// Shows reports whether a screen is such a list.
+func Shows(s screen.Screen) bool {
+	_, is := s.(*page)
+	return is
+}
+
 func (*page) Title() string             { return "impact" }
 func (p *page) Actions() []screen.Bound { return p.List.Actions() }
 

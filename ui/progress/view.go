@@ -15,6 +15,10 @@ func (m *runScreen) View(width, height int) []widget.Line {
 	if m.active() {
 		m.readRun()
 	}
+	return m.draw(width, height)
+}
+
+func (m *runScreen) draw(width, height int) []widget.Line {
 	inner := width - 2
 	top := m.summary(inner)
 	if m.choosing() {

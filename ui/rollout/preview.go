@@ -11,6 +11,7 @@ import (
 	"akspool/ops/rollout"
 	"akspool/ops/seq"
 	"akspool/ui/change"
+	"akspool/ui/rehearse"
 	"akspool/ui/screen"
 )
 
@@ -51,6 +52,8 @@ var previewKeys = screen.Declare("Rollout plan",
 		}, Run: (*preview).leaveOut},
 	previewAction{Name: "accept-listed", Keys: []string{"A"}, Label: "accept", Help: "List the consents that the blockers ask for, and give them all.",
 		When: func(p *preview) bool { return p.settled() && len(p.asked()) > 0 }, Run: (*preview).acceptAll},
+	previewAction{Name: "rehearse", Keys: []string{"r"}, Label: "rehearse", Help: "Run the change of the selected pool on a simulated copy of its cluster.",
+		When: func(p *preview) bool { return p.hasMember() && !p.starting }, Run: func(p *preview) { rehearse.OpenMember(p.ctx, p.plan.Agreed(*p.selected().member)) }},
 	previewAction{Name: "save", Keys: []string{"S"}, Label: "save", Help: "Save the plan in the working directory, for `akspool apply`.",
 		When: (*preview).planned, Refusal: (*preview).whyNotSave, Run: func(p *preview) { p.ctx.SavePlan(*p.plan) }},
 	previewAction{Name: "copy", Keys: []string{"c"}, Label: "command", Help: "Copy the command that makes this plan.",

@@ -104,3 +104,12 @@ func TestThePickerNamesTheRegionThatLacksASize(t *testing.T) {
 		fill(t, op.Press("*", "r"), "VM size", "d8s_v5").SeesRow("D8s_v5", "not in eastus")
 	})
 }
+
+func TestThePoolsOfARolloutAreRehearsedFromItsPlan(t *testing.T) {
+	story{}.tell(t, func(t *testing.T, op *uitest.Operator, w *simtest.World) {
+		op.Press("*", "s").Type("3").Press("enter").Sees("✓ Ready").Select("prod-eu")
+		op.Press("r").Sees("REHEARSAL on a simulated copy of prod-eu", "(6 before, 7 after)").Press("esc")
+		op.Select("dev").Press("enter", "r").Sees("REHEARSAL on a simulated copy of dev", "(5 before, 6 after)")
+		w.AssertNoWrites()
+	})
+}

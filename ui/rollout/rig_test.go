@@ -51,7 +51,7 @@ func (s story) open(t *testing.T, world *simtest.World) *uitest.Operator {
 		if s.wiring != nil {
 			s.wiring(settings)
 		}
-	}), ui.Options{})
+	}), ui.Options{Rehearsals: wiretest.Rehearsals})
 }
 
 // fill goes to a row of the form, and types.

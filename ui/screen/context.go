@@ -11,6 +11,7 @@ import (
 	"akspool/ops/engine"
 	"akspool/ops/errs"
 	"akspool/ops/props"
+	"akspool/ops/rehearsal"
 	"akspool/ops/seq"
 	"akspool/ui/theme"
 	"akspool/ui/widget"
@@ -36,7 +37,8 @@ type Context struct {
 	Marks    Marks
 	Inputs   int // keys and clicks so far, by which a screen knows whether the operator has touched it
 	// Review opens the plan of a change. It is here because plans lead to runs, whose offers lead to plans.
-	Review func(ops.Change)
+	Review     func(ops.Change)
+	Rehearsals rehearsal.Simulator
 
 	stack    []Screen
 	toast    Toast

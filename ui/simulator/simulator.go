@@ -1,4 +1,4 @@
-// Package simulator connects the commands demo and sim to the built-in simulator. No other product code imports that.
+// Package simulator connects the demo, the command sim and rehearsals to the built-in simulator. No other product code imports that.
 package simulator
 
 import (
@@ -10,16 +10,19 @@ import (
 	"akspool/config"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/rehearsal"
 	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/demo"
 	"akspool/ui"
 	"akspool/ui/cli"
+	"akspool/ui/simulator/stage"
 )
 
 // New is the simulator as the command line uses it.
 func New() cli.Simulator {
 	s := cli.Simulator{DemoSpeed: demo.Speed, Serve: serve, Demo: openDemo}
+	s.Rehearsals = rehearsal.Simulator{Open: stage.Open, Clock: rehearsal.VirtualTime}
 	for _, incident := range demo.Incidents {
 		s.Incidents = append(s.Incidents, ui.Scenario{Name: incident.Name, Summary: incident.Summary, Cluster: demo.MainCluster})
 	}

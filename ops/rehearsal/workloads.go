@@ -1,0 +1,83 @@
+package rehearsal
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"akspool/ops"
+	"akspool/ops/seq"
+)
+
+// Workload is how a workload, or a pod without a controller, has fared since the start.
+type Workload struct {
+	Name, Kind            string // namespace/name, and such as Deployment
+	Wanted, Ready, Lowest int
+	Downtime              time.Duration
+	Stops                 int // of pods that were evicted or killed
+	LostData              bool
+}
+
+type workloadID struct{ name, kind string }
+
+func (w Workload) id() workloadID { return workloadID{w.Name, w.Kind} }
+
+func byID(workloads []Workload) map[workloadID]Workload {
+	index := map[workloadID]Workload{}
+	for _, w := range workloads {
+		index[w.id()] = w
+	}
+	return index
+}
+
+// short reports whether the workload lacks more pods than it did.
+func (w Workload) short(before Workload) bool { return w.Wanted-w.Ready > before.Wanted-before.Ready }
+
+func (w Workload) effect(before Workload) ops.Disruption {
+	switch {
+	case w.LostData:
+		return ops.DataLost
+	case w.Lowest == 0 && before.Ready > 0:
+		return ops.Down
+	case w.Lowest < before.Ready || w.short(before):
+		return ops.Reduced
+	}
+	return ops.Whole
+}
+
+// impactOf is the run's own report. The simulator's account adds what the run did not do itself, but Azure or an accident.
+func impactOf(run ops.Run, plan ops.Plan, before map[workloadID]Workload, after []Workload, accident bool) []ops.ObservedImpact {
+	rows := append([]ops.ObservedImpact{}, run.Impact...)
+	for _, w := range after {
+		was, listed := before[w.id()]
+		if !listed { // a pod without a controller is listed once it is lost
+			was = Workload{Wanted: w.Wanted, Ready: w.Wanted}
+		}
+		same := func(i ops.Impact) bool { return i.Workload == w.Name && i.Kind == w.Kind }
+		planned, _ := seq.Find(plan.Impact, same)
+		switch at := slices.IndexFunc(rows, func(row ops.ObservedImpact) bool { return same(row.Impact) }); {
+		case at >= 0 && accident:
+			rows[at] = w.impact(was, planned.Effect)
+		case at >= 0:
+			if rows[at].ReadyAfter = w.Ready; rows[at].Effect.Compare(ops.Down) >= 0 {
+				rows[at].DownSeconds = seconds(w.Downtime)
+			}
+		case w.Stops > 0 || w.Wanted != was.Wanted || w.short(was):
+			row := w.impact(was, planned.Effect)
+			if !accident && row.Effect.Compare(row.Planned) > 0 { // no plan foresees an accident
+				row.Worse = map[ops.Disruption]string{ops.Down: "was down", ops.DataLost: "lost data"}[row.Effect]
+			}
+			rows = append(rows, row)
+		}
+	}
+	surprising := func(row ops.ObservedImpact) int { return min(len(row.Worse), 1) }
+	slices.SortFunc(rows, func(a, b ops.ObservedImpact) int { return cmp.Or(surprising(b)-surprising(a), a.Compare(b.Impact)) })
+	return rows
+}
+
+func (w Workload) impact(before Workload, planned ops.Disruption) ops.ObservedImpact {
+	return ops.ObservedImpact{
+		Impact:  ops.Impact{Workload: w.Name, Kind: w.Kind, Replicas: w.Wanted, ReadyBefore: before.Ready, Moves: w.Stops, Effect: w.effect(before)},
+		Planned: planned, LowestReady: min(w.Lowest, before.Ready), ReadyAfter: w.Ready, DownSeconds: seconds(w.Downtime),
+	}
+}
