@@ -45,8 +45,9 @@ type ObservedImpact struct {
 	Planned     Disruption `json:"planned,omitempty"` // empty if the plan did not list the workload
 	LowestReady int        `json:"lowestReady"`
 	ReadyAfter  int        `json:"readyAfter"`
-	// DownSeconds is the time without a Ready pod. Only a rehearsal measures it.
-	DownSeconds int `json:"downSeconds,omitempty"`
+	// Only a rehearsal measures the time without a Ready pod, and whether the missing pods ever come back.
+	DownSeconds int  `json:"downSeconds,omitempty"`
+	StaysShort  bool `json:"staysShort,omitempty"`
 	// Worse says how the workload fared worse than the plan said, such as "was down". It is empty if it did not.
 	Worse string `json:"worse,omitempty"`
 }

@@ -20,7 +20,7 @@ func TestARehearsalOnlyReadsTheRealCluster(t *testing.T) {
 		t.Errorf("the result is %s", result)
 	}
 	terminal := s.machine().open("shop").sees("apps").press("j", "s").sees("Node count").press("5", "\r").sees("r rehearse")
-	terminal.press("r").sees("REHEARSAL on a simulated copy of shop", "would be done in")
+	terminal.press("r").sees("REHEARSAL on a simulated copy of shop").sees("would be done in")
 
 	for _, path := range s.requests(`method!="GET"`) {
 		reads := func(end string) bool { return strings.HasSuffix(strings.ToLower(path), end) }

@@ -2,6 +2,7 @@ package rehearsal
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -69,6 +70,7 @@ func (p *performance) play(simulator Simulator) (_ Result, err error) {
 func (p *performance) start() (string, error) {
 	e, change := p.stage.Engine(), p.script.Plan.Change
 	change.NoWait = false // what Azure goes on to do is what is asked about
+	change.Undoes = nil   // the real plan has checked for the changes of others, and the copy has no tag values to compare
 	plan, err := e.Plan(context.Background(), change, nil)
 	if err != nil {
 		failure := *errs.From(err)
@@ -78,6 +80,9 @@ func (p *performance) start() (string, error) {
 	if refusal := blocked(plan); refusal != nil {
 		refusal.Message = "on the copy, though not on the real cluster, " + refusal.Message
 		return "", refusal
+	}
+	if here, real := len(plan.Steps), len(p.script.Plan.Steps); here != real && !p.script.Plan.Change.NoWait {
+		p.result.Unknown = []string{fmt.Sprintf("The plan has %s on the copy and %d on the real cluster, so the copy lacks something that it rests on.", txt.Plural(here, "step"), real)}
 	}
 	return e.Apply(context.Background(), approval.Of(plan, ""))
 }
@@ -120,7 +125,7 @@ func (p *performance) strike() error {
 	}
 	struck, err := p.stage.Strike(p.whatIf.Accident)
 	if err != nil {
-		return errs.Invalidf("Ask another question.", "--what-if %s: %v", p.whatIf.Kind, err).Because(ErrNothingToStrike)
+		return errs.Invalidf("Ask another question.", "%s cannot be rehearsed: %v", p.whatIf.Kind, err).Because(ErrNothingToStrike)
 	}
 	p.result.WhatIf, p.result.WhatIfSeconds = struck, seconds(time.Since(p.started))
 	return nil
@@ -129,7 +134,7 @@ func (p *performance) strike() error {
 func (p *performance) measure() { p.result.observe(p.stage.Footprint()) }
 
 func (p *performance) recovered() bool {
-	return !slices.ContainsFunc(p.stage.Workloads(), func(w Workload) bool { return w.Kind != "Pod" && w.short(p.before[w.id()]) })
+	return !slices.ContainsFunc(p.stage.Workloads(), func(w Workload) bool { return w.short(p.before[w.id()]) })
 }
 
 func (p *performance) conclude(run ops.Run) Result {
@@ -140,7 +145,7 @@ func (p *performance) conclude(run ops.Run) Result {
 	for i, h := range r.Harm {
 		r.Harm[i].Seconds = seconds(h.Time.Sub(p.started))
 	}
-	r.Unknown = unknowns(p.script, p.whatIf)
+	r.Unknown = append(r.Unknown, unknowns(p.script, p.whatIf)...)
 	return r
 }
 

@@ -20,7 +20,7 @@ func unknowns(s Script, whatIf WhatIf) []string {
 	if whatIf.Kind != "" || len(s.Plan.Impact) > 0 || slices.ContainsFunc(s.Plan.Steps, func(s ops.Step) bool { return s.Disrupts }) {
 		sentences = append(sentences,
 			"No container runs on the copy. A pod is Ready after its workload's observed start-up time, even if it would fail on the new nodes.",
-			"Your webhooks, operators, pod autoscalers and CronJobs do not run. The cluster autoscaler runs with its default profile, and node auto-provisioning adds no nodes.")
+			"Your webhooks, operators, pod autoscalers and CronJobs do not run. The cluster autoscaler works, with its default profile, and node auto-provisioning adds no nodes.")
 	}
 	switch whatIf.Kind {
 	case ZoneLost:

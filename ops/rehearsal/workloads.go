@@ -30,8 +30,10 @@ func byID(workloads []Workload) map[workloadID]Workload {
 	return index
 }
 
-// short reports whether the workload lacks more pods than it did.
-func (w Workload) short(before Workload) bool { return w.Wanted-w.Ready > before.Wanted-before.Ready }
+// short reports whether the workload lacks more pods than it did. Nothing is meant to replace a pod without a controller.
+func (w Workload) short(before Workload) bool {
+	return w.Kind != "Pod" && w.Wanted-w.Ready > before.Wanted-before.Ready
+}
 
 func (w Workload) effect(before Workload) ops.Disruption {
 	switch {
@@ -55,19 +57,26 @@ func impactOf(run ops.Run, plan ops.Plan, before map[workloadID]Workload, after 
 		}
 		same := func(i ops.Impact) bool { return i.Workload == w.Name && i.Kind == w.Kind }
 		planned, _ := seq.Find(plan.Impact, same)
-		switch at := slices.IndexFunc(rows, func(row ops.ObservedImpact) bool { return same(row.Impact) }); {
-		case at >= 0 && accident:
-			rows[at] = w.impact(was, planned.Effect)
+		at := slices.IndexFunc(rows, func(row ops.ObservedImpact) bool { return same(row.Impact) })
+		seen := w.impact(was, planned.Effect)
+		switch {
+		case at < 0 && w.Stops == 0 && w.Wanted == was.Wanted && !w.short(was):
+			continue
+		case accident: // no plan foresees one, so nothing is worse than planned
 		case at >= 0:
-			if rows[at].ReadyAfter = w.Ready; rows[at].Effect.Compare(ops.Down) >= 0 {
-				rows[at].DownSeconds = seconds(w.Downtime)
-			}
-		case w.Stops > 0 || w.Wanted != was.Wanted || w.short(was):
-			row := w.impact(was, planned.Effect)
-			if !accident && row.Effect.Compare(row.Planned) > 0 { // no plan foresees an accident
-				row.Worse = map[ops.Disruption]string{ops.Down: "was down", ops.DataLost: "lost data"}[row.Effect]
-			}
-			rows = append(rows, row)
+			seen.Impact, seen.LowestReady, seen.Worse = rows[at].Impact, rows[at].LowestReady, rows[at].Worse
+		case planned.Effect == ops.Whole: // the plan knows that its pods serve only their own nodes
+			seen.Effect = ops.Whole
+		case seen.Effect.Compare(planned.Effect) > 0:
+			seen.Worse = map[ops.Disruption]string{ops.Down: "was down", ops.DataLost: "lost data"}[seen.Effect]
+		}
+		if seen.Effect == ops.Whole {
+			seen.DownSeconds, seen.StaysShort = 0, false
+		}
+		if at < 0 {
+			rows = append(rows, seen)
+		} else {
+			rows[at] = seen
 		}
 	}
 	surprising := func(row ops.ObservedImpact) int { return min(len(row.Worse), 1) }
@@ -78,6 +87,6 @@ func impactOf(run ops.Run, plan ops.Plan, before map[workloadID]Workload, after 
 func (w Workload) impact(before Workload, planned ops.Disruption) ops.ObservedImpact {
 	return ops.ObservedImpact{
 		Impact:  ops.Impact{Workload: w.Name, Kind: w.Kind, Replicas: w.Wanted, ReadyBefore: before.Ready, Moves: w.Stops, Effect: w.effect(before)},
-		Planned: planned, LowestReady: min(w.Lowest, before.Ready), ReadyAfter: w.Ready, DownSeconds: seconds(w.Downtime),
+		Planned: planned, LowestReady: min(w.Lowest, before.Ready), ReadyAfter: w.Ready, DownSeconds: seconds(w.Downtime), StaysShort: w.short(before),
 	}
 }

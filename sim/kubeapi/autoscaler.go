@@ -98,7 +98,7 @@ func (c *Cluster) overdue(n *node) bool {
 // upcoming reports whether a machine is expected to take pods soon.
 func (c *Cluster) upcoming(n *node) bool {
 	m := n.machine
-	return !m.Deallocated && !n.killed && !n.gone && !c.overdue(n) && (!n.ready || time.Now().Before(m.GPUsAt))
+	return !m.Deallocated && !m.Silent && !n.killed && !n.gone && !c.overdue(n) && (!n.ready || time.Now().Before(m.GPUsAt))
 }
 
 // obstacle gives the autoscaler's words for why a pool cannot have more nodes, or nothing.

@@ -74,7 +74,7 @@ func TestARehearsalExitsAsTheRealRunWould(t *testing.T) {
 		"consented": {manifest.Pod("debug"), "--accept bare-pod=default/debug", exitDone,
 			[]string{"outcome", `"done"`, "harm.#.[kind,object]", `[["bare-pod-lost","default/debug"]]`, "impact.#.workload", `["default/debug"]`}},
 		"held": {manifest.Deployment("web", 2), "--hold-before-delete", exitPaused, []string{"outcome", `"paused"`, "nodes.after", "7"}},
-		"a budget that stays shut": {manifest.Deployment("web", 2) + manifest.MinAvailable("web", 2), "--accept pdb=default/web --drain-timeout 10m", exitPaused,
+		"a budget that stays shut": {manifest.Deployment("web", 2) + manifest.MinAvailable("web", 2), "--accept budget=default/web --drain-timeout 10m", exitPaused,
 			[]string{"outcome", `"paused"`, "stoppedAt.step", "5", "harm", "[]"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -96,6 +96,7 @@ func TestEveryKindOfChangeCanBeRehearsed(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.run("scale shop apps --node-count 5 --yes").exits(0)
 		sh.run("update shop apps --add-tags owner=ops --yes").exits(0)
+		sh.run("undo --rehearse -o json").exits(0).json("plan.request.kind", `"update"`)
 		sh.run("remove-node shop " + sh.Main().Machines("apps")[1].Name + " --yes").exits(0)
 		node := sh.Main().Machines("apps")[3].Name
 		sh.ForgetRequests()
@@ -103,9 +104,9 @@ func TestEveryKindOfChangeCanBeRehearsed(t *testing.T) {
 			"scale shop apps --node-count 6 --no-wait": "11", "scale shop apps --node-count 2 --drain": "7", "scale shop apps --node-count 4": "9",
 			"autoscale shop apps --min-count 5 --max-count 8": "10", "add shop more --node-vm-size D2s_v5 --node-count 2": "11",
 			"update shop apps --remove-tags owner": "9", "upgrade shop apps --node-image-only": "9", "delete shop auto": "7", "stop shop auto --no-drain": "7",
-			"cordon shop " + node: "9", "drain shop " + node: "9", "remove-node shop " + node: "8", "undo": "10", "create-snapshot shop apps --snapshot-name before": "9",
+			"cordon shop " + node: "9", "drain shop " + node: "9", "remove-node shop " + node: "8", "undo": "10", "create-snapshot shop apps --name before": "9",
 		} {
-			sh.run(change+" --rehearse -o json").exits(0).json("outcome", `"done"`, "nodes.before", "9", "nodes.after", nodes)
+			sh.run(change+" --rehearse -o json").exits(0).json("outcome", `"done"`, "nodes.before", "9", "nodes.after", nodes, `unknown.#(%"*on the real cluster*")`, "")
 		}
 		sh.run("upgrade shop apps --node-image-only --rehearse -o json").json("impact.#.[workload,effect,lowestReady]", `[["default/web","reduced",3]]`)
 		sh.onlyReads()
@@ -124,10 +125,10 @@ func TestTheWaysOnFromAPausedRotationCanBeRehearsed(t *testing.T) {
 }
 
 func TestWhatIf(t *testing.T) {
-	onApps, onSpot := manifest.Selects("agentpool", "apps"), manifest.Selects("agentpool", "spot")
-	objects := manifest.Deployment("web", 3, onApps, manifest.Requests("2", "1Gi")) + manifest.StatefulSet("db", []string{"2"}, onApps) +
+	onApps, onSpot := manifest.Selects("tier", "apps"), manifest.Selects("agentpool", "spot")
+	objects := manifest.Deployment("web", 3, onApps, manifest.Requests("2", "1Gi")) + manifest.StatefulSet("db", []string{"westeurope-2"}, onApps) +
 		manifest.Deployment("batch", 2, onSpot, manifest.Tolerates("kubernetes.azure.com/scalesetpriority"))
-	pools := []estate.Props{estate.Pool("apps", "D4s_v5", 3, estate.Zonal), estate.Pool("spot", "D4s_v5", 2, estate.Spot, estate.Autoscaled(0, 5))}
+	pools := []estate.Props{estate.Pool("apps", "D4s_v5", 3, estate.Zonal, estate.Labelled("tier", "apps")), estate.Pool("spot", "D4s_v5", 2, estate.Spot, estate.Autoscaled(2, 5))}
 	on(t, estate.Of(objects, pools...).Named("rg-shop", "shop"), func(t *testing.T, sh *shell) {
 		const ends = "impact.#.[workload,replicas,lowestReady,readyAfter]"
 		ask := func(nodes, question string) result {
@@ -139,6 +140,8 @@ func TestWhatIf(t *testing.T) {
 		ask("3", "load-doubled").json(ends, `[["default/web",6,3,3],["default/batch",4,2,4]]`)
 		ask("6", "LOAD-DOUBLED").json(`impact.#(workload=="default/web").readyAfter`, "6")
 		sh.run("scale shop apps --node-count 3 --what-if zone-lost=2").exits(0).prints("2 workloads would stay short of pods", "stayed at 0 of 1", "Stopped without an eviction: default/db-0")
+
+		sh.run("rotate shop apps --node-vm-size D4s_v3 --what-if load-doubled --what-if-at after -o json").exits(0).json(`impact.#(staysShort==true)#.[workload,moves]`, `[["default/web",6]]`)
 
 		halfway := sh.run(rotateApps+" --what-if zone-lost --drain-timeout 10m -o json").exits(exitPaused).json("outcome", `"paused"`).out
 		if at := gjson.Get(halfway, "whatIfSeconds").Int(); at == 0 || at >= gjson.Get(halfway, "seconds").Int() {
@@ -197,5 +200,12 @@ func TestARolloutAndASavedPlanAreRehearsedPoolByPool(t *testing.T) {
 		sh.run("apply --rehearse -o json "+sh.path("one.json")).exits(0).json("nodes.after", "7")
 		sh.Main().Apply(manifest.Pod("debug"))
 		sh.run("rollout rotate --select dev --node-vm-size D8s_v5 --rehearse -o json").exits(exitRefused).json("outcome", `"refused"`, "seconds", "0", "impact", "[]")
+	})
+}
+
+func TestARehearsalShowsWhatAzuresOwnDrainDoesBeyondThePlan(t *testing.T) {
+	slow := manifest.Deployment("web", 2, manifest.OnePerNode(), manifest.StartsIn(20*time.Minute))
+	on(t, estate.Of(slow, estate.Pool("apps", "D4s_v5", 2)).Named("rg-shop", "shop"), func(t *testing.T, sh *shell) {
+		sh.run("upgrade shop apps --node-image-only --rehearse").exits(0).prints("1 workload would fare worse than planned", "was down for", "Last Ready pod stopped: default/web")
 	})
 }

@@ -89,19 +89,11 @@ func (r Report) Worse() []Row {
 	return seq.Filter(r.Rows, func(row Row) bool { return row.Worse != "" })
 }
 
-// Short are the workloads that ended with more pods missing than they began with.
-func (r Report) Short() []Row { return seq.Filter(r.Rows, endsShort) }
-
-// endsShort leaves out pods that nothing was meant to replace.
-func endsShort(row Row) bool {
-	return row.ReadyAfter < row.Replicas && (row.ReadyAfter < row.ReadyBefore || row.Moves == 0) && row.Kind != "Pod"
-}
-
 // outcome is the effect, or how it was worse than planned. A rehearsal also knows how long that lasted.
 func (r Report) outcome(row Row) string {
 	text := cmp.Or(row.Worse, r.Effect(row))
 	switch {
-	case r.rehearsed && endsShort(row):
+	case row.StaysShort:
 		return fmt.Sprintf("stayed at %d of %d", row.ReadyAfter, row.Replicas)
 	case row.DownSeconds > 0 && row.Effect == ops.Down:
 		return text + " for " + txt.Brief(time.Duration(row.DownSeconds)*time.Second)

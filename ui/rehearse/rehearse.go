@@ -80,10 +80,11 @@ var keys = screen.Declare("Rehearsal",
 	action{Name: "open", Keys: []string{"enter"}, Label: "skip", Help: "Finish the rehearsal without showing its run.",
 		When: func(p *page) bool { return !p.ended() }, Run: func(p *page) { p.skip() }},
 	action{Name: "what-if", Keys: []string{"f"}, Label: "what if", Help: "Rehearse again while a zone is lost, the Spot nodes are evicted or the load doubles.",
-		Run: (*page).askWhatIf},
+		When: func(p *page) bool { return p.result == nil || p.result.Nodes != nil }, Run: (*page).askWhatIf},
 	action{Name: "impact", Keys: []string{"i"}, Label: "impact", Help: "List the lowest availability of every workload that was affected.",
 		When: (*page).hasImpact, Run: func(p *page) { impact.Open(p.ctx, impact.Rehearsed(p.result.Impact)) }},
-	action{Name: "refresh", Keys: []string{"ctrl+r"}, Help: "Rehearse again on a new snapshot.", Run: func(p *page) { p.play(p.whatIf) }},
+	action{Name: "refresh", Keys: []string{"ctrl+r"}, Label: "again", Help: "Rehearse again on a new snapshot.",
+		When: (*page).ended, Run: func(p *page) { p.play(p.whatIf) }},
 )
 
 func (p *page) Title() string          { return "rehearsal" }

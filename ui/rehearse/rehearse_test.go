@@ -34,7 +34,7 @@ func TestARehearsalPlaysUnderItsBadgeAndOneKeyReturnsToTheRealPlan(t *testing.T)
 		op.Press("r").Sees("REHEARSAL on a simulated copy of aks-main", "◐ running", "Drain apps", "appstmp · 3 nodes").SeesRow("akspool", "REHEARSAL").FitsAnySize()
 		op.Press("y", "p", "b", "A").Sees("would be done in", "9 in the cluster at the peak").Lacks("running").FitsAnySize()
 		op.Press("i").SeesRow("shop/web", "3 of 4").SeesRow("shop/admin", "0 of 1", "was down for").SeesRow("akspool", "REHEARSAL").Press("esc")
-		op.Press("l").Sees("REHEARSAL on", "Delete pool appstmp").Press("l", "end").Sees("adds no nodes")
+		op.Press("l").Sees("REHEARSAL on", "Delete temporary pool appstmp").Press("l", "end").Sees("adds no nodes")
 		op.Press("o").Lacks("Rotate apps", "REHEARSAL").Press("esc")
 		w.AssertNoWrites()
 
@@ -65,7 +65,7 @@ func TestARehearsalHasTheConsentsOfThePlanOnScreen(t *testing.T) {
 func TestLeavingARehearsalEndsItAndAFailedReadCanBeRepeated(t *testing.T) {
 	atThePlan(t, shop, false, func(t *testing.T, op *uitest.Operator, w *simtest.World) {
 		lift := w.Inject(sim.Fault{Path: "/agentPools", Status: http.StatusForbidden, Message: "no pools for you"})
-		op.Press("r").Sees("REHEARSAL on", "no pools for you")
+		op.Press("r").Sees("REHEARSAL on", "No pools for you")
 		lift()
 		op.Press("ctrl+r").Sees("◐ running").Press("esc").Wait(time.Minute).Sees("✓ Ready").Lacks("REHEARSAL") // synctest fails a test that leaves the copy running
 	})

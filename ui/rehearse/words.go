@@ -29,8 +29,8 @@ func Verdict(r rehearsal.Result) (theme.Mark, string) {
 	if len(r.Plan.Steps) == 0 {
 		done = "The change has nothing to do"
 	}
-	report := impact.Rehearsed(r.Impact)
-	switch worse, short := len(report.Worse()), len(report.Short()); {
+	short := seq.Count(r.Impact, func(i ops.ObservedImpact) bool { return i.StaysShort })
+	switch worse := len(impact.Rehearsed(r.Impact).Worse()); {
 	case short > 0:
 		return theme.Mark{Symbol: theme.Alert, Style: theme.Bad}, done + ", and " + txt.Plural(short, "workload") + " would stay short of pods."
 	case worse > 0:
