@@ -54,10 +54,10 @@ func TestNoApplyPassesTheHoldBeforeADeletion(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			saving{change: holding}.tell(t, func(s *story, file rollout.Plan) {
 				begin(s)
-				s.stops(file, errs.Paused, "--hold-before-delete")
+				s.stops(file, errs.Paused, "--hold-before-delete", rollout.PastTheHold)
 				s.stands(file, rollout.Paused, "rotation resume")
 				s.ForgetRequests()
-				s.stops(file, errs.Paused, "rotation resume")
+				s.stops(file, errs.Paused, "rotation resume", rollout.PastTheHold)
 				s.AssertNoWrites()
 				s.shows("apps", "vmSize", "Standard_D4s_v5")
 

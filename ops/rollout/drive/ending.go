@@ -111,6 +111,10 @@ func stoppedAt(p *rollout.Plan, t rollout.Target, run ops.Run) *errs.Error {
 	if run.State == ops.RunFailed && err.Kind != errs.SignIn {
 		err.Kind = errs.Remote
 	}
+	goOn := p.HowToGoOn(t)
+	if at := run.Current(); at >= 0 && run.Steps[at].Kind == ops.Hold {
+		goOn = rollout.PastTheHold + " " + goOn
+	}
 	// A run's fix may end in a command, so it comes last.
-	return err.WithFix("%s", txt.Sentences(p.HowToGoOn(t), err.Fix))
+	return err.WithFix("%s", txt.Sentences(goOn, err.Fix))
 }
