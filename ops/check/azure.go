@@ -79,7 +79,7 @@ var azureChecks = []check{
 	{
 		name: "snapshot", alsoReads: sources(facts.PoolSnapshot), applies: usesSnapshot, judge: judgeSnapshot,
 		about:      "The pool snapshot exists, and the pool has its VM family, OS type, OS SKU, FIPS setting and Kubernetes version. If not, the plan offers the latest image instead.",
-		cannotKnow: "Whether the snapshot's image has passed Azure's limit of 90 days.",
+		cannotKnow: "Whether the pool snapshot's image has passed Azure's limit of 90 days.",
 	},
 	{
 		name: "gateway", applies: func(s *Subject) bool { return s.gateway() != nil }, judge: judgeGateway,

@@ -55,11 +55,12 @@ the object, gives the figures and suggests a fix. Each finding has one of three 
 | unknown | The check's data could not be read. The check has not passed, but it does not block the plan. |
 
 You can override a blocker that is based on a prediction by giving a consent, ´--accept CHECK=OBJECT´, for each of its
-objects. The finding then stays in the plan as a warning. ´--yes´ never overrides a blocker. A value that Azure always
-refuses is an error, not a finding, and the command exits with code 2. See [fields.md](fields.md).
+objects. The finding then stays in the plan, marked ´accepted´. In JSON it is a warning with ´"accepted": true´. ´--yes´ never
+overrides a blocker. A value that Azure always refuses is an error, not a finding, and the command exits with code 2.
+[Fields](fields.md#rules) lists those rules.
 
 ´´´sh
-akspool rotate CLUSTER apps --node-vm-size Standard_D8pds_v5 --accept architecture=apps --accept local-data=shop/carts --dry-run
+akspool rotate CLUSTER apps --node-vm-size Standard_D8pds_v5 --accept architecture=apps --dry-run
 ´´´
 
 An object is a workload (´NAMESPACE/NAME´), a pod that has no controller, a node, or the pool. In JSON, a finding's
@@ -67,13 +68,16 @@ An object is a workload (´NAMESPACE/NAME´), a pod that has no controller, a no
 may pause to ask for that consent.
 
 A consent without an object covers every object, including those that appear during the run. The plan then has a ´consent´
-warning that lists what it covers now. The plan also warns of a consent that matches nothing, which is usually a typo.
+warning that lists what it covers at present. A [saved plan](saved-plans.md#consents) keeps only those objects. The plan also warns
+of a consent that matches nothing, which is usually a typo.
 
 In an upgrade, or a scale-in without ´--drain´, Azure evicts the pods, so ´bare-pod´, ´local-data´ and ´do-not-evict´ only
 warn. If one of them finds a new object when the plan is applied, akspool writes nothing and shows the new plan.
 
 Quota, addresses, ports and limits are checked at the peak of the change. In a rotation that keeps the pool's name, the peak
 is while the temporary pool exists together with the original or the final pool. An offered alternative passes all four checks.
+A [rollout](rollouts.md#read-the-preview) runs the checks for each pool, and also judges the quota and the addresses that its pools
+share. Its findings about [windows](rollouts.md#windows) have the name ´window´.
 
 A check that counts something gives its figures, such as the quota that stays free at the peak. The text of a plan lists them
 under "Figures", and JSON in ´figures´. On the plan screen, one line counts the passed checks, and ´p´ shows what each has verified.
@@ -120,8 +124,8 @@ func TestChecksReference(t *testing.T) {
 			running = append(running, code(string(name)))
 		}
 	}
-	page += fmt.Sprintf("\n`--no-drain` skips the workload checks. `--accept` also takes %s,\n"+
-		"which apply while a drain is running: see [draining.md](draining.md#consent).\n", strings.Join(running, ", "))
+	page += fmt.Sprintf("\n`--no-drain` skips the workload checks. `--accept` also takes these [consents](draining.md#consent), which apply\n"+
+		"while a drain is running: %s.\n", strings.Join(running, ", "))
 	matchesPage(t, "checks.md", page)
 }
 
@@ -129,8 +133,9 @@ const fieldsIntro = `# Pool fields
 
 <!-- Generated from the field table in ops/props/fields.go by "make docs". -->
 
-´add´, ´update´ and ´rotate´ take these flags, and the forms have the same fields. Choices and VM sizes are accepted in
-any letter case. For a list, use commas or repeat the flag; put an item that contains a comma in double quotes. An empty
+These flags set the properties of a pool, and the UI's forms have the same fields. ´add´ takes all of them, and the column
+"change" says how each can be changed later. Choices and VM sizes are accepted in any letter case.
+For a list, use commas or repeat the flag; put an item that contains a comma in double quotes. An empty
 value clears a list, and sets any other field to Azure's default.
 
 ´´´sh
@@ -139,9 +144,12 @@ akspool update CLUSTER apps --labels tier=web,team=shop --tags '"owners=red,blue
 
 To change an *in place* field, use ´update´, ´scale´ or ´autoscale´. ´update´ also changes those that
 [*reimage the nodes*](upgrades.md#settings-that-reimage-the-nodes), except the version, for which there is ´upgrade´. ´rotate´
-can change any field but those that make another [kind of pool](pools.md).
+can change any field but those that make another [kind of pool](pools.md). The sizes of a VirtualMachines pool are changed with
+´scale-profiles´. ´rollout update´ and ´rollout rotate´ take the same flags for [many pools](rollouts.md), and [´undo´](undo.md) takes
+them to override a value that it would restore.
 
-´--labels´, ´--tags´ and ´--node-taints´ replace the whole set, and the plan warns of each entry that is lost. To change some items and keep the others, ´update´ has
+´--labels´, ´--tags´ and ´--node-taints´ replace the whole set, and the plan warns of each entry that is lost.
+To change some items and keep the others, ´update´ has
 ´--add-labels´ and ´--remove-labels´, and the same for the other two. The ´--remove´ flags take keys. A taint's key removes it with
 every effect, and ´KEY:EFFECT´ only with that one. A key that the pool does not have is noted in the plan, and is no error.
 
@@ -160,9 +168,9 @@ does not show them.
 
 | operation | starts from |
 | --- | --- |
-| ´add´ | 3 Linux nodes in mode User, with the VM size and subnets of the System pool that is first by name. With an autoscaler, the count is its minimum. |
-| ´add --like POOL´ | All settings of that pool. A VirtualMachines pool is copied with its scale profiles. If you give a size, a count, a range, zones, a priority, an OS type or a snapshot, the copy is a scale set instead. |
-| ´rotate´ | All settings of the pool, and its current count. If the new nodes are smaller, the count rises to what the pods need (without Kubernetes, to the same capacity), and the autoscaler's maximum to the same capacity. |
+| ´add´ | 3 Linux nodes in mode User, with the VM size and subnets of the System pool that is first by name. With an autoscaler, the count is its minimum. A Gateway pool gets no more nodes than its prefix has addresses. |
+| ´add --like POOL´ | All settings of that pool. A VirtualMachines pool is copied with its scale profiles. If you give a size, a count, a range, zones, a priority, an OS type or a pool snapshot, the copy is a scale set instead. |
+| ´rotate´ | All settings of the pool, and its current count. If the new nodes are smaller or take fewer pods, the count rises to what the pods need (without Kubernetes, to the same capacity), and the autoscaler's maximum to the same capacity. |
 
 ## Rules
 
@@ -177,7 +185,7 @@ A rule that a pool already breaks does not stop other changes to it.
 - Only a spot pool has an eviction policy and a price, and it has no max surge or max unavailable.
 - The max surge and the max unavailable are not both 0, and a System pool has no max unavailable above 0.
 - A VirtualMachines pool has 1 to 5 sizes, either all or none of the N family. It is not a Windows or spot pool, and has no
-  zones or snapshot.
+  zones or pool snapshot.
 - A Gateway pool has no autoscaler, Windows or pod subnet. No pool becomes a Gateway pool or stops being one.
 - A node with an ephemeral OS disk cannot be deallocated.
 - All subnets are in one virtual network.

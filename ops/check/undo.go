@@ -24,7 +24,7 @@ var undoChecks = []check{
 	},
 	{
 		name: SamePool, applies: reverts, judge: judgeSamePool,
-		about:      "The pool or the snapshot of an undo has not been deleted and made again since the run. It reads the activity log and the history, and compares the fields that cannot change in place.",
+		about:      "The pool or the pool snapshot of an undo has not been deleted and made again since the run. It reads the activity log and the history, and compares the fields that cannot change in place.",
 		cannotKnow: "A replacement with the same settings in the last minutes, which the activity log does not have yet.",
 	},
 }
