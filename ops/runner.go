@@ -23,6 +23,9 @@ var ErrTaken = errors.New("another run has the pool")
 // LeaseDuration is how long a Lease lasts unless it is renewed.
 const LeaseDuration = 30 * time.Second
 
+// LeaseName is that of the Lease for work on a pool.
+func LeaseName(pool string) string { return "akspool-" + pool }
+
 // Live reports whether somebody is running the rotation.
 func (r Runner) Live() bool { return r.Holder != "" }
 

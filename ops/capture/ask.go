@@ -34,6 +34,9 @@ func Ask(set *facts.Set) {
 	for _, kind := range kinds {
 		facts.Objects.At(set, kind)
 	}
+	for _, r := range set.Cluster.Rotations() {
+		facts.Lease.At(set, r.Pool)
+	}
 	facts.MissingDrainRights.Ask(set)
 	facts.MayDeletePods.Ask(set)
 	if set.Cluster.AutoProvisioning {

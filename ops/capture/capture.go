@@ -14,6 +14,7 @@ import (
 	"akspool/ops"
 	"akspool/ops/facts"
 	"akspool/ops/seq"
+	"akspool/ops/txt"
 )
 
 type Options struct {
@@ -28,6 +29,14 @@ type Copy struct {
 	Cluster ops.ClusterID
 	Pools   []Renamed
 	Counts
+	Real       ops.ClusterID
+	Anonymized bool
+}
+
+// Names say what the cluster and each pool are called in the copy.
+func (c Copy) Names() []string {
+	pools := seq.Map(c.Pools, func(p Renamed) string { return "pool " + p.Real + " is " + p.Copy })
+	return append([]string{"cluster " + c.Real.Name + " is " + c.Cluster.Name}, pools...)
 }
 
 type File struct {
@@ -45,6 +54,10 @@ type Counts struct {
 	Nodes     int `json:"nodes"`
 	Workloads int `json:"workloads"`
 	Pods      int `json:"pods"`
+}
+
+func (c Counts) String() string {
+	return txt.Plural(c.Nodes, "node") + ", " + txt.Plural(c.Workloads, "workload") + " and " + txt.Plural(c.Pods, "pod")
 }
 
 // RecordFile says what the snapshot is and what it lacks. No cluster's name has a dot, so no cluster's file can have this name.
@@ -85,7 +98,7 @@ type copier struct {
 }
 
 func build(set *facts.Set, names *renamer) *copier {
-	c := &copier{renamer: names, set: set, cluster: set.Cluster}
+	c := &copier{renamer: names, set: set, cluster: set.Cluster, copy: Copy{Real: set.Cluster.ID, Anonymized: names.on}}
 	c.copy.Cluster = ops.ClusterID{Subscription: c.uuid(c.cluster.ID.Subscription), Group: c.azure(c.cluster.ID.Group), Name: c.azure(c.cluster.ID.Name)}
 	c.scenario.Exact = []exact{{Cluster: c.copy.Cluster.Name}}
 	c.copyKubernetes()

@@ -22,6 +22,9 @@ func (g Gap) String() string {
 	return fmt.Sprintf("The snapshot lacks %s, because %s, so %s.", g.Source, g.Reason, g.Instead)
 }
 
+// InFull adds the server's words, for the screen.
+func (g Gap) InFull() string { return g.String() + " The error was: " + g.Detail + "." }
+
 // MarshalJSON adds the sentence.
 func (g Gap) MarshalJSON() ([]byte, error) {
 	type members Gap

@@ -1,10 +1,12 @@
 package capture
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -77,7 +79,23 @@ func (c *copier) copyKubernetes() {
 	if pools := facts.NodePools.Peek(c.set); !c.missed(pools.Err, "the NodePools", unknown, fault{API: "kube", PathEnd: "/v1/nodepools"}) {
 		c.objects = append(c.objects, seq.Map(pools.Value, c.nodePool)...)
 	}
+	c.copyLeases()
 	c.copyKubernetesRights()
+}
+
+// copyLeases has who holds the Lease of each rotation. Nobody renews it on the copy.
+func (c *copier) copyLeases() {
+	for _, r := range seq.Filter(c.cluster.Rotations(), ops.Rotation.UsesLease) {
+		runner, name := facts.Lease.At(c.set, r.Pool), ops.LeaseName(c.pool(r.Pool))
+		holder := cmp.Or(runner.Value.Holder, runner.Value.Lost)
+		if c.missed(runner.Err, "the Lease "+name, "who runs that rotation is unknown on the copy", fault{API: "kube", Method: "GET", PathEnd: "/leases/" + name}) || holder == "" {
+			continue
+		}
+		c.add(coordinationv1.SchemeGroupVersion, "Lease", &coordinationv1.Lease{
+			ObjectMeta: metav1.ObjectMeta{Namespace: c.cluster.LeaseNamespace(), Name: name},
+			Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(c.whole(holder)), RenewTime: new(metav1.NewMicroTime(runner.Value.Renewed))},
+		})
+	}
 }
 
 func (c *copier) copyKubernetesRights() {

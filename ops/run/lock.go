@@ -119,14 +119,12 @@ func (l poolLock) lastHolder() string {
 	return ""
 }
 
-func leaseName(pool string) string { return "akspool-" + pool }
-
 func (l *loop) lease(pool string) (_ func(), err error) {
 	var release func()
 	r := l.runner
 	host, _ := os.Hostname() // only there to help the next operator find this one
 	holder := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), r.id)
-	claim := ops.LeaseClaim{Name: leaseName(pool), Holder: holder, Dead: r.lock.lastHolder(), Waiting: func(other string) {
+	claim := ops.LeaseClaim{Name: ops.LeaseName(pool), Holder: holder, Dead: r.lock.lastHolder(), Waiting: func(other string) {
 		r.waiting(ops.Waiting{For: "the Lease of " + other + ", which expires within a minute if that runner has died", Since: time.Now()})
 	}}
 	if in := l.intent; in != nil {
@@ -158,7 +156,7 @@ func (rs *Runs) ReadRunner(ctx context.Context, r facts.Request) (ops.Runner, er
 	case r.Cluster.Stopped:
 		return ops.Runner{}, errs.Errorf(errs.Remote, "cluster %s is stopped", r.Cluster.ID.Name)
 	}
-	runner, err := rs.ReadLease(ctx, r.Cluster, leaseName(r.Key))
+	runner, err := rs.ReadLease(ctx, r.Cluster, ops.LeaseName(r.Key))
 	if runner.Live() && rs.diedHere(runner, r.Cluster.ID, r.Key) {
 		runner.Holder, runner.Lost = "", runner.Holder
 	}

@@ -2,13 +2,11 @@ package kubeapi
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"akspool/sim/kubeapi/manifest"
 )
@@ -145,42 +143,4 @@ func (p *pod) resemble(lost *pod) {
 	}
 	p.obj.Labels, p.obj.Annotations, p.obj.Spec, p.shape = lost.obj.Labels, lost.obj.Annotations, lost.obj.Spec, lost.shape
 	p.obj.Spec.NodeName = ""
-}
-
-// restoreNode also keeps the conditions that describe no fault, and the node's age.
-func (c *Cluster) restoreNode(n *node) {
-	n.first = c.cfg.Node(n.pool.Pool, n.machine, c.started)
-	n.faults = slices.Clone(n.overlay.Status.Conditions)
-	n.faults = slices.DeleteFunc(n.faults, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady && !faulty(c) })
-	c.refreshNode(n, func(obj *corev1.Node) {
-		obj.Spec.Taints = nil
-		mergeNode(obj, n.overlay)
-		obj.CreationTimestamp = cmp.Or(n.overlay.CreationTimestamp, obj.CreationTimestamp)
-	})
-}
-
-// keepGiven undoes what the simulator would do differently from a recorded node, as long as its pool has not changed that.
-func (n *node) keepGiven(own *corev1.Node) {
-	if n.first == nil {
-		return
-	}
-	maps.DeleteFunc(own.Labels, func(key, value string) bool {
-		first, had := n.first.Labels[key]
-		return had && first == value && !metav1.HasLabel(n.overlay.ObjectMeta, key)
-	})
-	for key, value := range own.Labels {
-		if first, had := n.first.Labels[key]; had && first == value {
-			own.Labels[key] = n.overlay.Labels[key]
-		}
-	}
-	own.Spec.Taints = slices.DeleteFunc(own.Spec.Taints, func(t corev1.Taint) bool {
-		return hasTaint(n.first.Spec.Taints, t) && !hasTaint(n.overlay.Spec.Taints, t)
-	})
-	if given := n.overlay.Status; len(given.Allocatable) > 0 {
-		own.Status.Allocatable = given.Allocatable.DeepCopy()
-		maps.Copy(own.Status.Capacity, given.Capacity)
-	}
-	if version := n.overlay.Status.NodeInfo.KubeletVersion; n.outside && version != "" {
-		own.Status.NodeInfo.KubeletVersion = version
-	}
 }

@@ -25,6 +25,7 @@ type nodeIndex struct {
 	nodes        map[string]*node // every machine, registered or not
 	edited       journal[*node]   // nodes whose labels, taints or state have changed
 	changedNodes queue[*node]
+	models       []model
 }
 
 type pool struct {
@@ -34,14 +35,14 @@ type pool struct {
 }
 
 type node struct {
-	pool    *pool
-	machine link.Machine
-	rank    int          // in allNodes
-	obj     *corev1.Node // nil until the machine joins
-	own     *corev1.Node // the part of obj that comes from Azure
-	overlay *corev1.Node // waits for the machine to join
-	first   *corev1.Node // of a recorded node: what own would have been at the start
-	faults  []corev1.NodeCondition
+	pool         *pool
+	machine      link.Machine
+	rank         int          // in allNodes
+	obj          *corev1.Node // nil until the machine joins
+	own          *corev1.Node // the part of obj that comes from Azure
+	overlay      *corev1.Node // waits for the machine to join
+	given, first *corev1.Node // of a recorded node: the record, and what own would have been at the start
+	faults       []corev1.NodeCondition
 
 	ready, killed, gone bool
 	outside             bool
@@ -164,8 +165,9 @@ func (c *Cluster) refreshNode(n *node, edit func(*corev1.Node)) {
 	machine := n.machine
 	machine.Silent = n.killed
 	own := c.cfg.Node(n.pool.Pool, machine, now)
-	n.overlayResources(own)
 	n.keepGiven(own)
+	c.followModel(n, own, now)
+	n.overlayResources(own)
 	next := c.register(n, own)
 	own.Status.Conditions = c.conditionsOf(n, own.Status.Conditions[0], next)
 	if edit != nil {

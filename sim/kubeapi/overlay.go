@@ -21,10 +21,9 @@ func (c *Cluster) overlayNode(overlay *corev1.Node) error {
 	n.overlay = overlay
 	if c.restoring() {
 		c.restoreNode(n)
-	} else {
-		n.first = nil
-		c.refreshNode(n, func(obj *corev1.Node) { mergeNode(obj, overlay) })
+		return nil
 	}
+	c.refreshNode(n, func(obj *corev1.Node) { mergeNode(obj, overlay) })
 	return nil
 }
 

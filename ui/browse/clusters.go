@@ -74,7 +74,7 @@ func (s *clusters) Actions() []screen.Bound {
 	if len(s.list.All()) == 0 && !s.Typing() {
 		return clusterKeys.Bind(s)
 	}
-	return s.list.Actions(clusterKeys.Bind(s), clusterAuditKeys.Bind(s), clusterCostKeys.Bind(s), clusterCapacityKeys.Bind(s))
+	return s.list.Actions(clusterKeys.Bind(s), clusterAuditKeys.Bind(s), clusterCostKeys.Bind(s), clusterCapacityKeys.Bind(s), clusterCaptureKeys.Bind(s))
 }
 
 func (s *clusters) Refresh() {

@@ -103,7 +103,7 @@ func (s *pools) Actions() []screen.Bound {
 	} else if othersWork(s.ctx, s.selected()).Runner.Live() {
 		unlabel(own, "resume", "rollback")
 	}
-	return s.list.Actions(s.underMarks(slices.Concat(own, poolAuditKeys.Bind(s), poolCostKeys.Bind(s), poolCapacityKeys.Bind(s), moreKeys.Bind(s))))
+	return s.list.Actions(s.underMarks(slices.Concat(own, poolAuditKeys.Bind(s), poolCostKeys.Bind(s), poolCapacityKeys.Bind(s), poolCaptureKeys.Bind(s), moreKeys.Bind(s))))
 }
 
 func unlabel(actions []screen.Bound, names ...string) []screen.Bound {

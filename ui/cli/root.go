@@ -58,7 +58,7 @@ CLUSTER is a name, GROUP/NAME or a resource ID, in any letter case.`,
 		group(title, a.changes(plan.Group(i))...)
 	}
 	group("Saved plans and rollouts", a.rollout(), a.apply(), a.status())
-	group("Try and set up", a.demo(), a.sim(), a.doctor(), a.config(), a.version())
+	group("Try and set up", a.demo(), a.sim(), a.snapshot(), a.doctor(), a.config(), a.version())
 	root.AddCommand(a.manual())
 	a.completeSizeFlags(root)
 	describeCompletion(root)

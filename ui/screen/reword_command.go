@@ -38,6 +38,7 @@ var places = []place{
 	{"rotation list", "the list of pools", "", ""},
 	{"nodes", "the list of nodes", "open", onPool},
 	{"snapshots", "the list of snapshots", "snapshots", onPool},
+	{"snapshot", "the cluster's snapshot", "save-snapshot", " on the cluster"},
 	{"history", "the history", "history", ""},
 	{"undo", "the history", "history", ""},
 	{"timeline", "the timeline", "timeline", onPool},

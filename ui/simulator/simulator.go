@@ -10,6 +10,7 @@ import (
 	"akspool/config"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/txt"
 	"akspool/ops/wire"
 	"akspool/sim"
 	"akspool/sim/demo"
@@ -38,8 +39,10 @@ func start(name string, opts sim.Options) (server *sim.Server, err error) {
 	return server, nil
 }
 
+// note is for what a scenario lacks. Its text may come from a stranger's snapshot.
+func note(text string) { fmt.Fprintln(os.Stderr, "Note:", txt.Clean(text)) }
+
 func serve(scenario string, speed float64, dir string) (url string, stop func(), err error) {
-	note := func(text string) { fmt.Fprintln(os.Stderr, "Note:", text) }
 	server, err := start(scenario, sim.Options{Speed: speed, Dir: dir, OnNote: note})
 	if err != nil {
 		return "", nil, err
@@ -49,7 +52,7 @@ func serve(scenario string, speed float64, dir string) (url string, stop func(),
 
 // openDemo takes nothing from the configuration that is about the operator's real clusters.
 func openDemo(scenario string, speed float64, cfg config.Config, log *slog.Logger) (*engine.Engine, func(), error) {
-	server, err := start(scenario, sim.Options{Speed: speed, OnNote: func(text string) { log.Info(text) }})
+	server, err := start(scenario, sim.Options{Speed: speed, OnNote: func(text string) { log.Info(text); note(text) }})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,76 @@
+package snapshot
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+
+	"github.com/tidwall/gjson"
+
+	"akspool/ops"
+	"akspool/sim"
+	"akspool/sim/demo"
+	"akspool/sim/estate"
+	"akspool/sim/simtest"
+	"akspool/test/operator"
+)
+
+// story runs a scenario with an operator at it. Its plans come faster than the request limits allow.
+func story(t *testing.T, name string, scenario *sim.Scenario, tell func(*testing.T, *simtest.World, *operator.Operator)) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		synctest.Test(t, func(t *testing.T) {
+			scenario.Settings.Unlimited = true
+			world := simtest.Run(t, scenario)
+			tell(t, world, operator.New(t, world))
+		})
+	})
+}
+
+func comparesAlike(t *testing.T, _ *simtest.World, o *operator.Operator) {
+	Compare(t, o.Engine, o.Cluster().ID)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestTheDemosClustersPlanAlikeOnTheirCopies(t *testing.T) {
+	for _, c := range gjson.GetBytes(must(demo.Load("")).Clusters, "value").Array() {
+		if c.Get("properties.powerState.code").Str == "Stopped" {
+			continue
+		}
+		id := must(ops.ParseClusterID(c.Get("id").Str))
+		story(t, id.Name, must(demo.Load("")), func(t *testing.T, _ *simtest.World, o *operator.Operator) { Compare(t, o.Engine, id) })
+	}
+	for _, incident := range demo.Incidents {
+		story(t, incident.Name, must(demo.Load(incident.Name)), comparesAlike)
+	}
+}
+
+func TestTheHardCasesPlanAlikeOnTheirCopies(t *testing.T) {
+	folders, _ := filepath.Glob("../../../shared/failing/*")
+	if len(folders) == 0 {
+		t.Skip("the scenarios are not beside the repository")
+	}
+	for _, folder := range folders {
+		story(t, filepath.Base(folder), must(sim.Load(folder)), comparesAlike)
+	}
+}
+
+func TestPublicManifestsPlanAlikeOnTheirCopies(t *testing.T) {
+	files, _ := filepath.Glob("../../../shared/workloads/*.yaml")
+	more, _ := filepath.Glob("../../../shared/workloads/k*/*.yaml")
+	if len(files) == 0 {
+		t.Skip("the public manifests are not beside the repository")
+	}
+	objects := ""
+	for _, file := range append(files, more...) {
+		objects += "\n---\n" + string(must(os.ReadFile(file)))
+	}
+	story(t, "all", estate.Scenario(sim.Settings{}, estate.Of(objects, estate.Pool("apps", "D8s_v5", 4, estate.Zonal))), comparesAlike)
+}
