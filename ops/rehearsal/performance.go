@@ -40,7 +40,7 @@ func (p *performance) play(simulator Simulator) (_ Result, err error) {
 	}
 	defer p.stage.Close()
 	p.started, p.before = time.Now(), byID(p.stage.Workloads())
-	p.result = Result{Plan: p.script.Plan}
+	p.result = Result{Plan: p.script.Plan, MissingRights: p.script.missingRights}
 	p.measure()
 	run := ops.Run{State: ops.RunDone, Outcome: "there is nothing to do"}
 	if len(p.script.Plan.Steps) > 0 {

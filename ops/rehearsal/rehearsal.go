@@ -9,6 +9,7 @@ import (
 	"akspool/ops/capture"
 	"akspool/ops/engine"
 	"akspool/ops/errs"
+	"akspool/ops/seq"
 )
 
 // Script is all that a rehearsal knows of the real cluster. It is data, so whatever plays it cannot reach that cluster.
@@ -16,16 +17,19 @@ type Script struct {
 	Plan ops.Plan // as it was made on the real cluster
 	Copy capture.Copy
 
-	refusal *errs.Error // why the real run would not start
+	refusal       *errs.Error // why the real run would not start
+	missingRights []string
 }
 
 // Prepare plans a change and takes a snapshot of its cluster. It only reads.
 func Prepare(ctx context.Context, e *engine.Engine, change ops.Change) (Script, error) {
 	plan, err := e.PlanWithoutDryRun(ctx, change)
-	if err != nil || len(plan.Blockers()) > 0 {
+	if err != nil || blocked(plan.ForAnyLogin()) != nil {
 		return Script{Plan: plan, refusal: blocked(plan)}, err
 	}
-	return Script{Plan: plan}.withCopy(ctx, e)
+	// People rehearse before they activate the role for the real run, or hand the change to someone who has it.
+	missing := seq.Map(plan.Blockers(), func(f ops.Finding) string { return f.Message })
+	return Script{Plan: plan.ForAnyLogin(), missingRights: missing}.withCopy(ctx, e)
 }
 
 func (s Script) withCopy(ctx context.Context, e *engine.Engine) (_ Script, err error) {

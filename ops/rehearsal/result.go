@@ -29,6 +29,8 @@ type Result struct {
 	Seconds int         `json:"seconds"`
 	// StoppedAt is the step at which the run paused or failed.
 	StoppedAt *Stop `json:"stoppedAt,omitempty"`
+	// MissingRights would refuse the real run of this login. The rehearsal had them.
+	MissingRights []string `json:"missingRights,omitempty"`
 	// WhatIf says what the accident did, and WhatIfSeconds how long after the start.
 	WhatIf        string `json:"whatIf,omitempty"`
 	WhatIfSeconds int    `json:"whatIfSeconds,omitempty"`

@@ -60,7 +60,7 @@ func impactOf(run ops.Run, plan ops.Plan, before map[workloadID]Workload, after 
 		at := slices.IndexFunc(rows, func(row ops.ObservedImpact) bool { return same(row.Impact) })
 		seen := w.impact(was, planned.Effect)
 		switch {
-		case at < 0 && w.Stops == 0 && w.Wanted == was.Wanted && !w.short(was):
+		case at < 0 && w.Stops == 0 && !w.short(was) && (!accident || w.Wanted == was.Wanted):
 			continue
 		case accident: // no plan foresees one, so nothing is worse than planned
 		case at >= 0:

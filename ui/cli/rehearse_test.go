@@ -63,6 +63,16 @@ func TestARehearsalSendsNoDryRunAndNeedsNoRightToConfirm(t *testing.T) {
 	})
 }
 
+func TestALoginThatMayOnlyLookCanRehearse(t *testing.T) {
+	reader := arm.Settings{Actions: []string{"*/read", "Microsoft.ContainerService/managedClusters/listClusterUserCredential/action"}}
+	within(t, estate.Scenario(sim.Settings{Settings: reader}, shop()), func(t *testing.T, sh *shell) {
+		sh.Main().Kube().Deny("patch", "nodes")
+		sh.run(rotateApps + " --dry-run").exits(exitRefused)
+		sh.run(rotateApps+" --rehearse").exits(0).prints("would be done", "It could not make this change: the login lacks the right", "default/web")
+		sh.onlyReads()
+	})
+}
+
 func TestARehearsalExitsAsTheRealRunWould(t *testing.T) {
 	apps := estate.Pool("apps", "D4s_v3", 2)
 	for name, c := range map[string]struct {

@@ -23,7 +23,7 @@ var rolloutExamples = map[ops.ChangeKind]string{
 	ops.SetAutoscaler: "--select 'shop apps' --min-count 2 --max-count 20 --dry-run",
 	ops.Update:        "--select 'mode:user shop' --add-tags owner=platform --max-parallel 8",
 	ops.Upgrade:       "--select 'shop apps' --node-image-only --wave '*-staging' --window 'Sat 02:00-08:00 UTC'",
-	ops.Rotate:        "--select size:Dv3 --to-series Dsv5 --wave sandbox --wave-soak 1h --out plan.json",
+	ops.Rotate:        "--select 'size:Dv3 shop' --to-series Dsv5 --wave '*-staging' --wave-soak 1h --out plan.json",
 }
 
 func (a *app) rollout() *cobra.Command {

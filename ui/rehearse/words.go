@@ -43,6 +43,9 @@ func Verdict(r rehearsal.Result) (theme.Mark, string) {
 
 // Facts calls add with each label and its sentences. It leaves the workloads and the unknowns to lists of their own.
 func Facts(r rehearsal.Result, add func(label string, values ...string)) {
+	if len(r.MissingRights) > 0 {
+		add("Your login", "It could not make this change: "+r.MissingRights[0]+".")
+	}
 	if r.WhatIf != "" {
 		add("What if", fmt.Sprintf("After %s, %s.", txt.Brief(time.Duration(r.WhatIfSeconds)*time.Second), r.WhatIf))
 	}
