@@ -67,11 +67,17 @@ func kindNamed(name string) *kind {
 	return nil
 }
 
-// historyLimit is how many changes of a kind a watch can lag behind before it is told to list again.
-const historyLimit = 4096
+// A watch that lags further behind than historyLimit changes of a kind, or than historyAge, may be told to list again:
+// https://kubernetes.io/docs/reference/using-api/api-concepts/#efficient-detection-of-changes
+const (
+	historyLimit = 4096
+	historyAge   = 5 * time.Minute
+	historyFloor = 128 // changes that are kept however old they are
+)
 
 type change struct {
 	version  uint64
+	at       time.Time
 	action   watch.EventType
 	obj, old object
 }
@@ -155,7 +161,7 @@ func (c *Cluster) erase(k *kind, key string) {
 
 func (c *Cluster) record(k *kind, ch change) {
 	c.version++
-	ch.version = c.version
+	ch.version, ch.at = c.version, time.Now()
 	ch.obj.SetResourceVersion(strconv.FormatUint(c.version, 10))
 	t := c.tables[k]
 	if c.booting {
@@ -163,9 +169,9 @@ func (c *Cluster) record(k *kind, ch change) {
 		return
 	}
 	t.history = append(t.history, ch)
-	if len(t.history) == 2*historyLimit {
-		t.forgotten = t.history[historyLimit-1].version
-		t.history = slices.Clone(t.history[historyLimit:])
+	if half := len(t.history) / 2; half >= historyLimit || half >= historyFloor && time.Since(t.history[half].at) > historyAge {
+		t.forgotten = t.history[half-1].version
+		t.history = slices.Clone(t.history[half:])
 	}
 	if t.changed != nil {
 		close(t.changed)
