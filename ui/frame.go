@@ -12,9 +12,6 @@ import (
 	"akspool/ui/widget"
 )
 
-// chromeHeight is the header and the footer, which are each a line and a rule.
-const chromeHeight = 4
-
 func (m *Model) tooSmall() bool { return m.width < screen.MinWidth || m.height < screen.MinHeight }
 
 func (m *Model) draw() {
@@ -40,8 +37,12 @@ func (m *Model) frame() []widget.Line {
 		return widget.Centre(append(lines, widget.Wrap(theme.Muted, advice, m.width)...), m.width, m.height)
 	}
 	rule := widget.Rule(m.width)
-	body := m.withToast(m.body(m.ctx.Stack(), m.height-chromeHeight))
-	return slices.Concat([]widget.Line{m.header(), rule}, body, []widget.Line{rule, m.footer()})
+	above, below := []widget.Line{m.header(), rule}, []widget.Line{rule, m.footer()}
+	if m.tour != nil {
+		below = append(m.tour.View(m.width), m.footer())
+	}
+	m.bodyEnd = m.height - len(below)
+	return slices.Concat(above, m.withToast(m.body(m.ctx.Stack(), m.bodyEnd-len(above))), below)
 }
 
 func (m *Model) body(stack []screen.Screen, height int) []widget.Line {

@@ -20,6 +20,7 @@ import (
 	"akspool/ui/change"
 	"akspool/ui/screen"
 	"akspool/ui/theme"
+	"akspool/ui/tour"
 	"akspool/ui/widget"
 )
 
@@ -35,6 +36,7 @@ type Model struct {
 	shown     screen.Screen   // the top screen, as of the last frame
 	rollouts  []rollout.Board // as of the last snapshot
 	announced map[string]bool // the runs and rollouts whose end has been told
+	tour      *tour.Tour      // nil once the operator has taken over
 
 	width, height int
 	dark          bool
@@ -42,6 +44,7 @@ type Model struct {
 	theme         *theme.Theme
 	view          tea.View
 	lines         []widget.Line // of the last frame, for the mouse
+	bodyEnd       int           // how many of them lie above the tour's caption and the footer
 	spinner       spinner.Model
 	spinning      bool // the last frame showed the spinner
 	err           error
@@ -68,6 +71,9 @@ func New(lifetime context.Context, e *engine.Engine, opts Options) (*Model, erro
 	m.theme, m.clock, m.view.AltScreen = theme.New(m.dark, m.profile), time.NewTimer(screen.AgeStep), true
 	m.spinner = spinner.New(spinner.WithSpinner(turningCircle))
 	incident, _ := seq.Find(opts.Scenarios, func(s Scenario) bool { return strings.EqualFold(s.Name, opts.Scenario) })
+	if opts.Demo && opts.Tour {
+		m.tour, incident = tour.New(), Scenario{} // the incident's banner would ask for a key, which ends the tour
+	}
 	browse.Clusters(ctx, browse.Incident{Summary: incident.Summary, Cluster: incident.Cluster})
 	return m, nil
 }
@@ -119,6 +125,7 @@ func (m *Model) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
 	}
 	m.syncTopScreen()
 	m.draw()
+	m.playTour()
 	m.clock.Reset(m.untilNextTick())
 	return m, m.ctx.Commands()
 }
@@ -154,11 +161,13 @@ func (m *Model) route(msg tea.Msg) bool {
 		m.dark = msg.IsDark()
 		m.theme = theme.New(m.dark, m.profile)
 	case tea.KeyPressMsg:
-		m.ctx.Inputs++
-		m.press(msg)
+		if m.ctx.Inputs++; !m.takeOver(msg) {
+			m.press(msg)
+		}
 	case tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
-		m.ctx.Inputs++
-		m.mouseOrPaste(msg)
+		if m.ctx.Inputs++; !m.takeOver(msg) {
+			m.mouseOrPaste(msg)
+		}
 	default:
 		return false
 	}
@@ -198,6 +207,9 @@ func (m *Model) untilNextTick() time.Duration {
 	}
 	if toast, showing := m.ctx.Toasting(); showing {
 		wait = min(wait, time.Until(toast.Until))
+	}
+	if m.tour != nil {
+		wait = min(wait, m.tour.Wait())
 	}
 	return wait
 }

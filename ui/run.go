@@ -40,6 +40,7 @@ type Options struct {
 	LogPath string           // named after a panic
 
 	Demo      bool
+	Tour      bool       // the demo plays by itself; it applies plans, so it is only for the simulator
 	Scenario  string     // the name of the one that is running
 	Scenarios []Scenario // the demo's incident menu
 }

@@ -37,8 +37,14 @@ func New(t testing.TB, clusters ...estate.Cluster) *World {
 // Run runs a scenario at real speed, which in a synctest bubble costs no time.
 func Run(t testing.TB, scenario *sim.Scenario) *World {
 	t.Helper()
+	return RunAt(t, scenario, 1)
+}
+
+// RunAt is Run with a faster clock, for what depends on the simulator's pace beside that of the product.
+func RunAt(t testing.TB, scenario *sim.Scenario, speed float64) *World {
+	t.Helper()
 	w := &World{Tenant: sim.Tenant, ClientID: sim.ClientID, Secret: sim.Secret, t: t}
-	opts := sim.Options{OnRequest: appendTo(&w.mu, &w.requests), OnHarm: appendTo(&w.mu, &w.harms)}
+	opts := sim.Options{Speed: speed, OnRequest: appendTo(&w.mu, &w.requests), OnHarm: appendTo(&w.mu, &w.harms)}
 	// No socket has port 0, so a client that bypasses the transport reaches nothing.
 	world, err := sim.NewWorld(scenario, opts, "https://127.0.0.1:0", []byte{})
 	if err != nil {

@@ -12,8 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"akspool/config"
+	"akspool/ops"
 	"akspool/ops/engine"
+	"akspool/ops/errs"
 	"akspool/ui"
+	"akspool/ui/tour"
 )
 
 // Simulator is the built-in stand-in for Azure. A scenario is an incident's name, a folder, or "" for the demo clusters.
@@ -47,35 +50,58 @@ func (a *app) simulatorFlags(command *cobra.Command, scenario *string, speed *fl
 }
 
 func (a *app) demo() *cobra.Command {
-	scenario, speed := "", a.Simulator.DemoSpeed
+	scenario, speed, touring := "", a.Simulator.DemoSpeed, false
 	command := &cobra.Command{
 		Use: "demo", Short: "Open the terminal UI on the built-in simulator",
 		Long: `Open the terminal UI on the built-in simulator. It needs no account and no network, and keeps only a log.
 
 Incidents:`,
 		Example: `  akspool demo
+  akspool demo --tour
   akspool demo --speed 60`,
 		Args: asInUse, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: action(func(ctx context.Context, _ []string) error {
 			cfg, err := a.configuration()
 			for err == nil {
-				err = a.showDemo(ctx, cfg, scenario, speed)
+				if touring {
+					err = a.showTour(ctx, cfg)
+				} else {
+					err = a.showDemo(ctx, cfg, scenario, speed, false)
+				}
 				next, switches := errors.AsType[*ui.SwitchScenario](err)
 				if !switches {
 					break
 				}
-				scenario, err = next.Name, nil
+				scenario, touring, err = next.Name, false, nil
 			}
 			return err
 		}),
 	}
+	command.Flags().BoolVar(&touring, "tour", false, "play by itself for three minutes, with captions; any key takes over")
+	command.Args = cobra.MatchAll(asInUse, func(*cobra.Command, []string) error {
+		for _, flag := range []string{"scenario", "speed"} {
+			if touring && command.Flags().Changed(flag) {
+				return errs.Errorf(errs.Invalid, "--tour and --%s cannot be used together, because the tour sets its own %[1]s", flag).WithFix("Leave one of them out.")
+			}
+		}
+		return nil
+	})
 	a.simulatorFlags(command, &scenario, &speed)
 	return command
 }
 
-func (a *app) showDemo(ctx context.Context, cfg config.Config, scenario string, speed float64) error {
+func (a *app) showTour(ctx context.Context, cfg config.Config) error {
+	if cfg.ReadOnly {
+		return errs.Errorf(errs.Invalid, "the tour changes simulated pools, so it cannot play in read-only mode").
+			WithFix("Run `akspool demo --tour --read-only=false`. The demo cannot reach your clusters.")
+	}
+	cfg.Drain, cfg.Presets, cfg.Prices = ops.DrainOptions{}, nil, config.Prices{} // they would change the forms, the plans and their pace
+	return a.showDemo(ctx, cfg, tour.Scenario, tour.Speed, true)
+}
+
+func (a *app) showDemo(ctx context.Context, cfg config.Config, scenario string, speed float64, touring bool) error {
 	options := a.uiOptions(cfg)
-	options.Demo, options.Scenario, options.Scenarios = true, scenario, a.Simulator.Incidents
+	options.Demo, options.Tour, options.Scenario, options.Scenarios = true, touring, scenario, a.Simulator.Incidents
 	options.Log = options.Log.With("demo", true)
 	e, stop, err := a.Simulator.Demo(scenario, speed, cfg, options.Log)
 	if err != nil {

@@ -49,6 +49,9 @@ func TestABadCommandLineExitsWithTwoAndNamesTheFix(t *testing.T) {
 			"history --limit -1":                "not a whole number above 0",
 			"sim":                               "needs --dir",
 			"demo --speed NaN":                  "not a number above 0",
+			"demo --tour --speed 5":             "the tour sets its own speed",
+			"demo --tour --scenario zone":       "the tour sets its own scenario",
+			"demo --tour --read-only":           "--read-only=false",
 
 			"delete shop apps --accept local-data=":             `"local-data=" names no object`,
 			"delete shop apps --accept local-data=default/":     "names no object",
