@@ -13,7 +13,7 @@ IMAGE     ?= akspool:$(VERSION)
 .PHONY: demo build test lint docs picture install dist image vuln conformance bench bench-once proof soak race clean
 
 demo: build
-	./akspool demo
+	./akspool demo --tour
 
 build:
 	go build -ldflags '$(STAMP)' -o akspool .
@@ -30,9 +30,9 @@ lint:
 docs:
 	UPDATE_DOCS=1 go test -count=1 -run 'Reference' ./ui/... ./ops/...
 
-# The README's picture of the demo. It needs tmux and rsvg-convert.
+# The README's recording of the tour. It needs tmux, rsvg-convert, ffmpeg, gifsicle and the font JetBrains Mono.
 picture: build
-	test/picture/take.sh
+	test/picture/record.sh
 
 install:
 	CGO_ENABLED=0 go install $(RELEASE) .

@@ -1,5 +1,4 @@
 // Picture turns the output of `tmux capture-pane -e -p -N` into SVG, with every character in its cell.
-// Captures that are separated by form feeds become windows, one below the other.
 package main
 
 import (
@@ -20,7 +19,6 @@ const (
 	cellWidth  = 9
 	cellHeight = 20
 	margin     = 18
-	gap        = 14 // between windows
 )
 
 // strokes draw the box characters within a cell, since a font's do not meet at this line height.
@@ -44,35 +42,19 @@ func main() {
 	if *light {
 		ink, paper = "#1c2128", "#ffffff"
 	}
-	var windows []*uv.StyledString
-	width, height := 0, -gap
-	for frame := range strings.SplitSeq(string(capture), "\f") {
-		window := uv.NewStyledString(strings.TrimSuffix(frame, "\n"))
-		windows = append(windows, window)
-		width, height = max(width, window.Bounds().Dx()*cellWidth+2*margin), height+gap+heightOf(window)
-	}
-	fmt.Printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="JetBrains Mono, Menlo, monospace" font-size="%d">`+"\n",
-		width, height, fontSize)
-	top := 0
-	for _, window := range windows {
-		drawWindow(window, top, ink, paper)
-		top += heightOf(window) + gap
-	}
-	fmt.Println("</svg>")
-}
-
-func heightOf(window *uv.StyledString) int { return window.Bounds().Dy()*cellHeight + 2*margin }
-
-func drawWindow(window *uv.StyledString, top int, ink, paper string) {
+	window := uv.NewStyledString(strings.TrimSuffix(string(capture), "\n"))
 	size := window.Bounds()
 	cells := uv.NewScreenBuffer(size.Dx(), size.Dy())
 	window.Draw(cells, size)
-	fmt.Printf(`<rect y="%d" width="100%%" height="%d" rx="10" fill="%s"/>`+"\n", top, heightOf(window), paper)
+	fmt.Printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="JetBrains Mono, Menlo, monospace" font-size="%d">`+"\n",
+		size.Dx()*cellWidth+2*margin, size.Dy()*cellHeight+2*margin, fontSize)
+	fmt.Printf(`<rect width="100%%" height="100%%" rx="10" fill="%s"/>`+"\n", paper)
 	for y := range size.Dy() {
 		for x := range size.Dx() {
-			draw(cells.CellAt(x, y), margin+x*cellWidth, top+margin+y*cellHeight, ink)
+			draw(cells.CellAt(x, y), margin+x*cellWidth, margin+y*cellHeight, ink)
 		}
 	}
+	fmt.Println("</svg>")
 }
 
 func draw(cell *uv.Cell, x, y int, ink string) {
