@@ -43,6 +43,7 @@ type Options struct {
 	Rehearsals rehearsal.Simulator
 
 	Demo      bool
+	Tour      bool       // the demo plays by itself; it applies plans, so it is only for the simulator
 	Scenario  string     // the name of the one that is running
 	Scenarios []Scenario // the demo's incident menu
 }
