@@ -6,22 +6,28 @@ import (
 	"time"
 )
 
-func TestVirtualTimeStartsNowAndSkipsEveryWait(t *testing.T) {
-	var began, ended time.Time
-	before := time.Now()
-	err := VirtualTime(func() {
-		began = time.Now()
-		time.Sleep(24 * time.Hour)
-		ended = time.Now()
+func TestVirtualTimeSkipsEveryWaitAndLeavesTheWatcherInRealTime(t *testing.T) {
+	const day = 24 * time.Hour
+	start := time.Now().AddDate(10, 0, 0).Round(0)
+	var passed []time.Duration
+	err := VirtualTime(start, func(show func(Frame)) {
+		for range 2 {
+			time.Sleep(day)
+			show(Frame{Now: time.Now()})
+		}
+	}, func(f Frame) {
+		if passed = append(passed, f.Now.Sub(start)); time.Now().After(start) {
+			t.Error("the watcher is under the virtual clock")
+		}
 	})
-	if after := time.Now(); err != nil || began.Before(before.Round(0)) || began.After(after) || ended.Sub(began) != 24*time.Hour {
-		t.Errorf("between %s and %s, a day went from %s to %s: %v", before, after, began, ended, err)
+	if err != nil || len(passed) != 2 || passed[0] != day || passed[1] != 2*day {
+		t.Errorf("two days passed as %v: %v", passed, err)
 	}
 }
 
 func TestAPanicOrADeadlockEndsOnlyTheRehearsal(t *testing.T) {
-	for want, play := range map[string]func(){"oops": func() { panic("oops") }, "deadlock": func() { <-make(chan int) }} {
-		if err := VirtualTime(play); err == nil || !strings.Contains(err.Error(), want) {
+	for want, play := range map[string]func(func(Frame)){"oops": func(func(Frame)) { panic("oops") }, "deadlock": func(func(Frame)) { <-make(chan int) }} {
+		if err := VirtualTime(time.Now(), play, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("a %s gave %v", want, err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"akspool/ops"
@@ -25,8 +26,8 @@ const (
 type performance struct {
 	script    Script
 	whatIf    WhatIf
-	cancelled func() error
-	frames    chan<- Frame // nil if nobody watches
+	cancelled atomic.Bool
+	show      func(Frame)
 
 	stage   Stage
 	started time.Time
@@ -91,9 +92,7 @@ func (p *performance) follow(id string) (ops.Run, error) {
 	for {
 		runs := p.stage.Engine().Runs()
 		run := runs[slices.IndexFunc(runs, func(r ops.Run) bool { return r.ID == id })]
-		if p.frames != nil {
-			p.frames <- Frame{run, time.Now(), p.result.WhatIf}
-		}
+		p.show(Frame{run, time.Now(), p.result.WhatIf})
 		if run.State != ops.RunActive {
 			return run, nil
 		}
@@ -115,7 +114,10 @@ func (p *performance) tick() error {
 		return errs.Errorf(errs.Remote, "the rehearsal had not ended after %s of simulated time", txt.Brief(longest)).
 			WithFix("Rehearse with a larger --batch, or with a shorter --soak or --drain-timeout.")
 	}
-	return p.cancelled()
+	if p.cancelled.Load() {
+		return context.Canceled
+	}
+	return nil
 }
 
 // strike lets the accident happen, unless there is none or it has happened.

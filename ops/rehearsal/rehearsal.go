@@ -2,6 +2,7 @@
 package rehearsal
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -40,8 +41,8 @@ func (s Script) withCopy(ctx context.Context, e *engine.Engine) (_ Script, err e
 // Simulator runs copies of clusters.
 type Simulator struct {
 	Open func(capture.Copy) (Stage, error)
-	// Clock calls play, within which all time is simulated. It is VirtualTime, except in a test that is in such time already.
-	Clock func(play func()) error
+	// Clock is VirtualTime. A test that is in virtual time itself has to call that from outside.
+	Clock func(start time.Time, play func(show func(Frame)), watch func(Frame)) error
 }
 
 // Stage is one running copy.
@@ -70,24 +71,17 @@ func (s Script) Play(ctx context.Context, simulator Simulator, whatIf WhatIf, wa
 	if s.refusal != nil {
 		return refused(s.Plan, s.refusal), nil
 	}
-	// Channels and timers belong to the clock under which they were made, so only plain values and these frames cross over.
-	frames := make(chan Frame)
-	p := &performance{script: s, whatIf: whatIf, cancelled: ctx.Err}
-	if watch != nil {
-		p.frames = frames
-	}
+	p := &performance{script: s, whatIf: whatIf, show: func(Frame) {}}
+	defer context.AfterFunc(ctx, func() { p.cancelled.Store(true) })()
 	var result Result
 	var err error
-	go func() {
-		defer close(frames)
-		if bug := simulator.Clock(func() { result, err = p.play(simulator) }); bug != nil {
-			err = bug
+	bug := simulator.Clock(time.Now(), func(show func(Frame)) {
+		if watch != nil {
+			p.show = show
 		}
-	}()
-	for frame := range frames {
-		watch(frame)
-	}
-	return result, err
+		result, err = p.play(simulator)
+	}, watch)
+	return result, cmp.Or(bug, err)
 }
 
 // blocked is nil for a plan without blockers.

@@ -6,10 +6,8 @@ import (
 
 	"akspool/config"
 	"akspool/ops/engine"
-	"akspool/ops/rehearsal"
 	"akspool/ops/wire"
 	"akspool/sim/simtest"
-	"akspool/ui/simulator/stage"
 )
 
 // Engine talks to the world through the real SDK and client-go, in memory. It has a state folder of its own, as on
@@ -34,9 +32,3 @@ func Engine(t testing.TB, world *simtest.World, tweaks ...func(*wire.Settings)) 
 	t.Cleanup(e.Close)
 	return e
 }
-
-// Rehearsals share the clock of the test's synctest bubble, which cannot hold another.
-var Rehearsals = rehearsal.Simulator{Open: stage.Open, Clock: func(play func()) error {
-	play()
-	return nil
-}}

@@ -29,7 +29,7 @@ func touring(t *testing.T, keys map[string][]string, tell func(*testing.T, *simt
 		}
 		w := simtest.RunAt(t, scenario, tour.Speed)
 		e := wiretest.Engine(t, w, func(s *wire.Settings) { s.Engine.Poll, s.Engine.Refresh = 5*time.Second/tour.Speed, time.Second })
-		tell(t, w, uitest.Open(t, e, ui.Options{Demo: true, Tour: true, Keys: keys}))
+		tell(t, w, uitest.Open(t, e, ui.Options{Demo: true, Tour: true, Keys: keys, Rehearsals: wiretest.Rehearsals}))
 	})
 }
 
@@ -65,6 +65,8 @@ func TestTheTourPlaysToItsEnd(t *testing.T) {
 					t.Errorf("the fix took the sale from %d to %d of its 12 pods", before, after)
 				}
 
+				op.Sees("Tour 7/8", "REHEARSAL", "would be done")
+				has(t, shop, "workers", "vmSize", "Standard_D8as_v5")
 				op.Sees("Tour 7/8", "■ paused")
 				writes := len(w.Writes())
 				op.Wait(3 * time.Second)
