@@ -29,13 +29,15 @@ const (
 )
 
 var (
-	truth    = regexp.MustCompile(`^(?i:true|false)$`)
-	duration = regexp.MustCompile(`^(\d{1,9}(\.\d+)?(ms|s|m|h))+$`)
+	truth      = regexp.MustCompile(`^(?i:true|false)$`)
+	volumeName = regexp.MustCompile(`^[a-z0-9-]{1,63}$`)
+	duration   = regexp.MustCompile(`^(\d{1,9}(\.\d+)?(ms|s|m|h))+$`)
 )
 
 // plainAnnotations are kept if their values have these forms, which leave no room for a name or a secret.
 var plainAnnotations = map[string]*regexp.Regexp{
 	safeToEvict: truth, "karpenter.sh/do-not-disrupt": truth, "karpenter.sh/do-not-evict": truth,
+	"cluster-autoscaler.kubernetes.io/scale-down-disabled": truth,
 	startup: duration, simulated + "shutdown": duration, simulated + "runs-for": duration, simulated + "unbound": truth,
 	simulated + "load":     regexp.MustCompile(`^[\d, ]+ every [\dhms.]+$`),
 	simulated + "operator": regexp.MustCompile(`^(recreate|switchover|on-eviction|deny-eviction|never)$`),
@@ -48,12 +50,10 @@ func (r *renamer) annotations(all map[string]string) map[string]string {
 		switch form := plainAnnotations[key]; {
 		case form != nil && form.MatchString(value):
 			kept[key] = value
-		case key == corev1.MirrorPodAnnotationKey:
+		case key == corev1.MirrorPodAnnotationKey, key == selectedNode && value != "": // only that they are there counts
 			kept[key] = "true"
-		case key == selectedNode:
-			kept[key] = r.name(value)
 		case key == safeToEvict+"-local-volumes", key == simulated+"scratch":
-			kept[key] = strings.Join(seq.Map(items(value), r.name), ",")
+			kept[key] = strings.Join(seq.Map(seq.Filter(items(value), volumeName.MatchString), r.name), ",")
 		case key == crashesOn:
 			kept[key] = r.selectorText(value)
 		case key == ops.DrainAnnotationKey:

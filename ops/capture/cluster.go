@@ -98,22 +98,28 @@ func (c *copier) machines(p ops.Pool) (kept []machine) {
 	if !listed.Known() && !nodesKnown && !p.Stopped {
 		machines = make([]ops.Machine, p.Count)
 	}
+	parked := len(machines) - p.Count // an evicted spot VM is switched off too, but the pool still counts it
 	for i, m := range machines {
 		n, joined := seq.Find(nodes, func(n *corev1.Node) bool { return m.Is(&ops.Node{Name: n.Name, ProviderID: n.Spec.ProviderID}) })
 		if !joined {
 			zones := append(p.Zones(), "")
 			kept = append(kept, machine{
-				Name: c.name(cmp.Or(m.Name, "aks-"+p.Name+"-0-"+strconv.Itoa(i))), Zone: zones[i%max(1, len(zones)-1)], Size: sizeAt(p, i), Unjoined: nodesKnown,
+				Name: c.name(cmp.Or(m.Name, "aks-"+p.Name+"-0-"+strconv.Itoa(i))), Zone: zones[i%max(1, len(zones)-1)], Size: sizeAt(p, i), Unjoined: nodesKnown && !p.Stopped,
+				Deallocated: p.Stopped,
 			})
 			continue
 		}
 		_, zone, _ := strings.Cut(n.Labels[corev1.LabelTopologyZone], "-")
+		off := parked > 0 && slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == ops.ShutdownTaint })
+		if off {
+			parked--
+		}
 		differing := func(own, pools string) string { return word(!strings.EqualFold(own, pools), own) }
 		kept = append(kept, machine{
 			Name: c.name(n.Name), Zone: zone, Size: differing(n.Labels[corev1.LabelInstanceTypeStable], p.Size),
 			Version:     differing(strings.TrimPrefix(n.Status.NodeInfo.KubeletVersion, "v"), p.Version),
 			Image:       differing(n.Labels[aksDomain+"node-image-version"], p.NodeImage()),
-			Deallocated: slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == ops.ShutdownTaint }),
+			Deallocated: off,
 		})
 	}
 	return kept

@@ -14,8 +14,8 @@ import (
 const (
 	// longestStart is the most that counts as a start-up. A pod that became Ready later than that has become Ready again.
 	longestStart = 30 * time.Minute
-	// patience is how much longer than its siblings a pod may take, before it counts as stuck.
-	patience = 2 * time.Minute
+	// longestPull is how long a pod may wait for its containers, before it counts as stuck.
+	longestPull = 2 * time.Minute
 )
 
 // habits are what a workload's pods show about how its next pod will start.
@@ -28,15 +28,21 @@ type habits struct {
 
 // observe also drops the pods of nodes that are gone, which Kubernetes is about to delete.
 func (c *copier) observe() {
-	nodes := map[string]bool{"": true}
+	ready := map[string]bool{"": false}
 	for _, n := range c.real.nodes {
-		nodes[n.Name] = true
+		ready[n.Name] = slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
+			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+		})
 	}
-	c.real.pods = seq.Filter(c.real.pods, func(p *corev1.Pod) bool { return nodes[p.Spec.NodeName] })
+	c.real.pods = seq.Filter(c.real.pods, func(p *corev1.Pod) bool { _, exists := ready[p.Spec.NodeName]; return exists })
 	c.real.habits = map[ops.WorkloadID]*habits{}
 	for _, pods := range seq.Group(c.real.pods, c.workloadOf) {
 		h := &habits{startup: startupOf(pods)}
-		if !slices.ContainsFunc(pods, func(p *corev1.Pod) bool { return isReady(p) || !ops.HasFailingContainer(p) }) {
+		fails := func(p *corev1.Pod) bool {
+			unanswered := p.Status.Phase == corev1.PodRunning && ready[p.Spec.NodeName] && p.DeletionTimestamp == nil && ageOf(p, c.set.Now) > longestStart
+			return !isReady(p) && (ops.HasFailingContainer(p) || unanswered)
+		}
+		if seq.Count(pods, fails) == len(pods) {
 			if h.crashes = pods[0].Status.Phase == corev1.PodRunning; !h.crashes {
 				h.waits = waitingReason(pods[0])
 			}
@@ -61,11 +67,20 @@ func (h *habits) annotate(annotations map[string]string) {
 	}
 }
 
-// isStarting reports whether a pod that is not Ready is too young to tell anything by.
+// isStarting reports whether a pod that is not Ready is only too young. In doubt it is stuck, which can only make a run wait.
 func (h *habits) isStarting(p *corev1.Pod, now time.Time) bool {
-	began := cmp.Or(conditionOf(p, corev1.PodScheduled).LastTransitionTime, p.CreationTimestamp)
 	declared, _ := time.ParseDuration(p.Annotations[startup])
-	return !ops.HasFailingContainer(p) && now.Sub(began.Time) < max(h.startup, declared)+patience
+	usual := 2 * max(h.startup, declared)
+	if slices.Contains([]string{"ContainerCreating", "PodInitializing"}, waitingReason(p)) {
+		usual += longestPull
+	}
+	_, crashes := p.Annotations[crashesOn]
+	return !crashes && !ops.HasFailingContainer(p) && ageOf(p, now) < usual
+}
+
+// ageOf counts from when the pod got its node.
+func ageOf(p *corev1.Pod, now time.Time) time.Duration {
+	return now.Sub(cmp.Or(conditionOf(p, corev1.PodScheduled).LastTransitionTime, p.CreationTimestamp).Time)
 }
 
 // startupOf is the median over the pods that show their first start. Of two it takes the shorter, because a probe that
@@ -101,9 +116,10 @@ func containersOf(p *corev1.Pod) []corev1.ContainerStatus {
 	return slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses)
 }
 
+// waitingReason is that of the first container that waits. Those after it wait for that one.
 func waitingReason(p *corev1.Pod) string {
 	for _, c := range containersOf(p) {
-		if w := c.State.Waiting; w != nil && w.Reason != "PodInitializing" {
+		if w := c.State.Waiting; w != nil {
 			return keptIdentifier(w.Reason)
 		}
 	}

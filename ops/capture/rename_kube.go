@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/uuid"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -40,8 +41,8 @@ var platformKeysOfNames = slices.Concat(fit.NameLabels, within(aksDomain, "clust
 })
 
 // platformDomains decide whether a new node is expected to have a label or a taint. A longer one comes first.
-var platformDomains = strings.Fields(`node-role.kubernetes.io node-restriction.kubernetes.io kubernetes.io k8s.io kubernetes.azure.com azure.com
-	nvidia.com amd.com node.cilium.io`)
+var platformDomains = strings.Fields(`node-role.kubernetes.io node-restriction.kubernetes.io node.kubernetes.io kubelet.kubernetes.io kubernetes.io
+	k8s.io kubernetes.azure.com azure.com nvidia.com amd.com node.cilium.io`)
 
 // key is for the key of a label or a taint.
 func (r *renamer) key(key string) string {
@@ -60,6 +61,8 @@ func (r *renamer) key(key string) string {
 
 func (r *renamer) labelValue(key, value string) string {
 	switch {
+	case strings.HasPrefix(key, aksDomain) && uuid.Validate(value) == nil: // such as the client ID of the kubelet's identity
+		return r.hide(value)
 	case !r.on, value == "true", value == "false", slices.Contains(platformKeys, key):
 		return value
 	case slices.Contains(fit.NameLabels, key):
@@ -80,9 +83,6 @@ func (r *renamer) labelValues(key string, values []string) []string {
 }
 
 func (r *renamer) labels(labels map[string]string) map[string]string {
-	if !r.on || labels == nil {
-		return labels
-	}
 	renamed := make(map[string]string, len(labels))
 	for key, value := range labels {
 		renamed[r.key(key)] = r.labelValue(key, value)

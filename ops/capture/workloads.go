@@ -2,6 +2,7 @@ package capture
 
 import (
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -128,7 +129,7 @@ func (c *copier) pod(p *corev1.Pod) *corev1.Pod {
 	case isReady(p):
 	case habits.isStarting(p, c.set.Now):
 		kept.Annotations[starting] = "true"
-	case p.Spec.NodeName == "" && len(p.Status.Conditions) == 0:
+	case p.Spec.NodeName == "" && len(p.Status.Conditions) == 0 && ageOf(p, c.set.Now) > time.Second:
 		kept.Annotations[waits] = "NoScheduler"
 	}
 	return kept

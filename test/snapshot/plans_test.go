@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"testing/synctest"
@@ -40,15 +39,16 @@ func must[T any](value T, err error) T {
 }
 
 func TestTheDemosClustersPlanAlikeOnTheirCopies(t *testing.T) {
+	all := operator.SoakRuns(t) > 0 // each takes seconds
 	for _, c := range gjson.GetBytes(must(demo.Load("")).Clusters, "value").Array() {
-		if c.Get("properties.powerState.code").Str == "Stopped" {
-			continue
+		if id := must(ops.ParseClusterID(c.Get("id").Str)); c.Get("properties.powerState.code").Str != "Stopped" && (all || id.Name == "intranet-legacy") {
+			story(t, id.Name, must(demo.Load("")), func(t *testing.T, _ *simtest.World, o *operator.Operator) { Compare(t, o.Engine, id) })
 		}
-		id := must(ops.ParseClusterID(c.Get("id").Str))
-		story(t, id.Name, must(demo.Load("")), func(t *testing.T, _ *simtest.World, o *operator.Operator) { Compare(t, o.Engine, id) })
 	}
 	for _, incident := range demo.Incidents {
-		story(t, incident.Name, must(demo.Load(incident.Name)), comparesAlike)
+		if all || incident.Name == "abandoned" {
+			story(t, incident.Name, must(demo.Load(incident.Name)), comparesAlike)
+		}
 	}
 }
 
@@ -63,14 +63,6 @@ func TestTheHardCasesPlanAlikeOnTheirCopies(t *testing.T) {
 }
 
 func TestPublicManifestsPlanAlikeOnTheirCopies(t *testing.T) {
-	files, _ := filepath.Glob("../../../shared/workloads/*.yaml")
-	more, _ := filepath.Glob("../../../shared/workloads/k*/*.yaml")
-	if len(files) == 0 {
-		t.Skip("the public manifests are not beside the repository")
-	}
-	objects := ""
-	for _, file := range append(files, more...) {
-		objects += "\n---\n" + string(must(os.ReadFile(file)))
-	}
+	objects := PublicManifests(t, "../../../shared/workloads")
 	story(t, "all", estate.Scenario(sim.Settings{}, estate.Of(objects, estate.Pool("apps", "D8s_v5", 4, estate.Zonal))), comparesAlike)
 }

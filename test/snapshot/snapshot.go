@@ -3,6 +3,8 @@ package snapshot
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +53,23 @@ func Load(t testing.TB, taken capture.Copy) *sim.Scenario {
 	}
 	scenario.Settings.Unlimited = true // or time would pass while the plans wait
 	return scenario
+}
+
+// PublicManifests are the add-ons in a folder beside the repository. It skips the test without them.
+func PublicManifests(t testing.TB, folder string) (objects string) {
+	files, _ := filepath.Glob(folder + "/*.yaml")
+	more, _ := filepath.Glob(folder + "/k*/*.yaml")
+	if len(files) == 0 {
+		t.Skip("the public manifests are not beside the repository")
+	}
+	for _, file := range append(files, more...) {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		objects += "\n---\n" + string(text)
+	}
+	return objects
 }
 
 // Changes are of every kind, for each pool of a cluster. Those of a copy are the same in the same order, under its own names.

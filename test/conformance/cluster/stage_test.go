@@ -64,10 +64,7 @@ type stage struct {
 // newStage hands out the credential of controlplane.Operator, who has the given roles of docs/rbac.yaml.
 func newStage(t *testing.T, roles []string, pools ...estate.Props) *stage {
 	s := &stage{Plane: controlplane.Start(t), t: t}
-	published, err := os.ReadFile("../../../docs/rbac.yaml")
-	s.must(err)
-	s.Apply(string(published))
-	s.grant(roles...)
+	s.publishRoles(roles...)
 
 	dir := t.TempDir()
 	// The request limits refill in real time.
@@ -87,6 +84,13 @@ func newStage(t *testing.T, roles []string, pools ...estate.Props) *stage {
 }
 
 var allRoles = []string{"akspool-look", "akspool-drain", "akspool-lease"}
+
+func (s *stage) publishRoles(granted ...string) {
+	published, err := os.ReadFile("../../../docs/rbac.yaml")
+	s.must(err)
+	s.Apply(string(published))
+	s.grant(granted...)
+}
 
 // grant binds roles as the comment in docs/rbac.yaml says.
 func (s *stage) grant(roles ...string) {
