@@ -3,7 +3,6 @@ package capture
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"regexp"
 
 	"akspool/ops/errs"
@@ -58,6 +57,8 @@ func reasonOf(err *errs.Error) string {
 	return reason
 }
 
+const forbidden = 403
+
 // fault is a request that the simulator refuses.
 type fault struct {
 	API     string `json:"api,omitempty"`
@@ -75,7 +76,7 @@ func (c *copier) missed(err *errs.Error, source, instead string, refuse fault) b
 		return false
 	}
 	c.copy.Gaps = append(c.copy.Gaps, Gap{source, reasonOf(err), instead, err.Summary()})
-	refuse.Status, refuse.Message = http.StatusForbidden, "the snapshot lacks "+source
+	refuse.Status, refuse.Message = forbidden, "the snapshot lacks "+source
 	c.scenario.Faults = append(c.scenario.Faults, refuse)
 	return true
 }

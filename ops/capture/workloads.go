@@ -123,6 +123,9 @@ func (c *copier) pod(p *corev1.Pod) *corev1.Pod {
 	if ref := c.controllerOf(p); ref != nil {
 		kept.OwnerReferences = []metav1.OwnerReference{c.owner(*ref)}
 	}
+	if end := p.DeletionTimestamp; end != nil && c.set.Now.Sub(end.Time) > time.Minute {
+		kept.Finalizers = []string{simulated + "stuck"} // whatever holds it past its grace period
+	}
 	habits := c.real.habits[owner]
 	habits.annotate(kept.Annotations)
 	switch {

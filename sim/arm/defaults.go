@@ -41,7 +41,7 @@ func (c *cluster) applyDefaults(o object) (poolSpec, error) {
 	s.OSSKU = cmp.Or(s.OSSKU, either(s.windows(), "Windows2022", "Ubuntu"))
 	set(o, "osSKU", s.OSSKU)
 	setDefault(o, "orchestratorVersion", c.spec.KubernetesVersion)
-	s.CurrentOrchestratorVersion = cmp.Or(s.CurrentOrchestratorVersion, latestPatch(cmp.Or(s.OrchestratorVersion, c.spec.KubernetesVersion), c.spec.CurrentKubernetesVersion))
+	s.CurrentOrchestratorVersion = cmp.Or(s.CurrentOrchestratorVersion, c.patchFor(cmp.Or(s.OrchestratorVersion, c.spec.KubernetesVersion)))
 	set(o, "currentOrchestratorVersion", s.CurrentOrchestratorVersion)
 	setDefault(o, "nodeImageVersion", s.nodeImage(c.azure.images.older))
 	defaultDisk(o, s, c.azure.size(s.groups()[0].Size))

@@ -119,6 +119,17 @@ func (p *pool) offeredUpgrades() []string {
 	return p.cluster.offeredVersions()
 }
 
+// patchFor resolves an alias of an older minor version among the recorded versions, if there are any.
+func (c *cluster) patchFor(version string) (patch string) {
+	exact, _ := c.exact()
+	for _, v := range exact.Versions {
+		if strings.HasPrefix(v, version+".") && !strings.HasPrefix(c.spec.CurrentKubernetesVersion, version+".") && newer(v, patch) {
+			patch = v
+		}
+	}
+	return cmp.Or(patch, latestPatch(version, c.spec.CurrentKubernetesVersion))
+}
+
 func (c *cluster) linkedExact() *link.Exact {
 	if exact, found := c.exact(); found {
 		return &link.Exact{Denied: exact.Denied}

@@ -138,7 +138,7 @@ func (p *pool) update(sent object, image string) (*operation, *refusal) {
 	}
 	// The same minor version, spelled as an alias, is no upgrade.
 	if v := spec.OrchestratorVersion; !isAlias(v) || !strings.HasPrefix(was.CurrentOrchestratorVersion, v+".") {
-		set(next, "currentOrchestratorVersion", latestPatch(v, c.spec.CurrentKubernetesVersion))
+		set(next, "currentOrchestratorVersion", c.patchFor(v))
 	}
 	spec, _ = readSpec(next)
 	rollback := p.rollsBack(spec, image)

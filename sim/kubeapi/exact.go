@@ -19,7 +19,7 @@ func (c *Cluster) restoring() bool { return c.booting && c.cfg.Exact != nil }
 
 // restorePod adds a pod with its node and its status.
 func (c *Cluster) restorePod(obj *corev1.Pod) (err error) {
-	p, given, leaving, n := &pod{obj: obj}, obj.Status, obj.DeletionTimestamp != nil, c.nodes[obj.Spec.NodeName]
+	p, given, leaving, n := &pod{obj: obj}, obj.Status, obj.DeletionTimestamp, c.nodes[obj.Spec.NodeName]
 	created, own := obj.CreationTimestamp, obj.Labels
 	obj.Spec.NodeName, obj.DeletionTimestamp = "", nil
 	c.adopt(p)
@@ -34,7 +34,7 @@ func (c *Cluster) restorePod(obj *corev1.Pod) (err error) {
 		if p.pinned = cmp.Or(n, c.nodes[namedNode(obj.Spec.Affinity)]); p.pinned == nil {
 			return nil
 		}
-		if !leaving || w.daemons[p.pinned] == nil {
+		if leaving == nil || w.daemons[p.pinned] == nil {
 			w.daemons[p.pinned] = p
 		}
 	} else if w != nil {
@@ -51,7 +51,9 @@ func (c *Cluster) restorePod(obj *corev1.Pod) (err error) {
 		})
 	}
 	switch {
-	case leaving:
+	case leaving != nil && len(obj.Finalizers) > 0:
+		c.editPod(p, func(obj *corev1.Pod) { obj.DeletionTimestamp = leaving })
+	case leaving != nil:
 		c.terminate(p)
 	case p.node != nil && obj.Annotations[manifest.Starting] == "true":
 		c.after(p.shape.startup, func() { c.run(p) })

@@ -21,7 +21,7 @@ import (
 )
 
 // recorded has what only a real cluster has: an injected sidecar, labels and reservations that the simulator does not make,
-// a missing replica, and a pod that is about to be Ready.
+// a virtual node with a pod that cannot finish terminating, a missing replica, and a pod that is about to be Ready.
 func recorded() *sim.Scenario {
 	pod := func(name, extra, ready string) string {
 		return fmt.Sprintf(`
@@ -31,6 +31,10 @@ func recorded() *sim.Scenario {
  status: {phase: Running, conditions: [{type: PodScheduled, status: "True", lastTransitionTime: "1999-12-31T00:00:00Z"}, {type: Ready, status: %q, lastTransitionTime: "1999-12-31T00:02:30Z"}]}}`, name, extra, ready)
 	}
 	objects := m.Deployment("web", 3) + pod("web-a", "", "True") + pod("web-b", `annotations: {sim.akspool/starting: "true"},`, "False") + `
+---
+{apiVersion: v1, kind: Pod, metadata: {name: held, finalizers: [backup], deletionTimestamp: "1999-12-31T00:00:00Z"}, spec: {nodeName: virtual-node, containers: [{name: held}]}}
+---
+{apiVersion: v1, kind: Node, metadata: {name: virtual-node}}
 ---
 {apiVersion: v1, kind: Node, metadata: {name: aks-apps-87654321-vmss00000z, labels: {kubernetes.azure.com/agentpool: apps, beta.kubernetes.io/os: linux}},
  status: {allocatable: {cpu: 3500m, memory: 11Gi, pods: "110"}}}`
@@ -61,7 +65,11 @@ func TestNewPodsAndNodesOfACopyAreLikeTheRecordedOnes(t *testing.T) {
 
 		twin.Does(consenting(twin.Operator, ops.Change{Kind: ops.Rotate, Pool: "apps", NewName: "next", Edits: props.Edits{props.Set(props.EncryptionAtHost, true)}}))
 		twin.World.AssertNoHarm()
-		n := must(twin.Kube(t.Context(), twin.Operator.Cluster())).NodesOf("next")[0]
+		kube := must(twin.Kube(t.Context(), twin.Operator.Cluster()))
+		if virtual := kube.NodesOf(""); len(virtual) != 1 || len(virtual[0].Pods) != 1 || !virtual[0].Pods[0].Terminating {
+			t.Errorf("the virtual node is %+v", virtual)
+		}
+		n := kube.NodesOf("next")[0]
 		if len(n.Pods) != 2 || n.Requested.MilliCPU != 1400 || n.Pods[0].Priority != 7 || n.Allocatable.MilliCPU != 3500 || !strings.HasSuffix(n.Image, "209901.01.0") {
 			t.Errorf("the new node is %+v", n)
 		}

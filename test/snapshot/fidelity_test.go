@@ -165,6 +165,7 @@ func TestAPausedRotationCanBeResumedOrRolledBackOnACopy(t *testing.T) {
 		time.Sleep(20 * time.Second)
 		o.Pause(run.ID)
 		run.Ends(ops.RunPaused)
+		w.Main().Change("apps", estate.Props{"nodeLabels": estate.Props{"tier": "changed"}}) // which a resume must notice, and carry over
 		time.Sleep(5 * time.Minute)
 		Compare(t, o.Engine, o.Cluster().ID)
 		for _, anonymize := range []bool{false, true} {

@@ -117,13 +117,15 @@ type Verdict struct {
 	Full, Shape []string
 }
 
+const refused = "an error of kind "
+
 // Verdicts plans each of the Changes.
 func Verdicts(t testing.TB, e *engine.Engine, id ops.ClusterID) []Verdict {
 	return seq.Map(Changes(t, e, id), func(change ops.Change) Verdict {
 		v := Verdict{Change: change.Command()}
 		plan, err := e.Plan(t.Context(), change, nil)
 		if err != nil {
-			v.Full, v.Shape = []string{err.Error()}, []string{fmt.Sprint("error of kind ", errs.From(err).Kind)}
+			v.Full, v.Shape = []string{err.Error()}, []string{fmt.Sprint(refused, errs.From(err).Kind)}
 			return v
 		}
 		for _, f := range plan.Findings {
@@ -160,6 +162,9 @@ func Compare(t testing.TB, e *engine.Engine, id ops.ClusterID) (plain, anonymize
 	}
 	same("plain", plain, func(v Verdict) []string { return v.Full })
 	same("anonymized", anonymized, func(v Verdict) []string { return v.Shape })
-	t.Logf("%d plans compared with each copy", len(want))
+	planned := seq.Count(want, func(v Verdict) bool { return !strings.HasPrefix(v.Shape[0], refused) })
+	if t.Logf("%d changes compared with each copy, of which %d have a plan", len(want), planned); planned < len(want)/4 {
+		t.Error("too few changes could be planned to prove anything")
+	}
 	return plain, anonymized
 }

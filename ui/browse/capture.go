@@ -2,6 +2,7 @@ package browse
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -69,7 +70,7 @@ func saveSnapshot(ctx *screen.Context, id ops.ClusterID, opts capture.Options) {
 				page = []paragraph{{theme.Bad, "The snapshot was not saved: " + screen.Sentence(errs.From(err).Error())}}
 				return
 			}
-			page = []paragraph{{theme.Good, "Saved " + taken.Counts.String() + " to " + dir}, {}}
+			page = []paragraph{{theme.Good, fmt.Sprintf("Saved %s to %s", taken.Counts, dir)}, {}}
 			for _, gap := range taken.Gaps {
 				page = append(page, paragraph{theme.Warn, gap.InFull()}, paragraph{})
 			}
