@@ -73,7 +73,7 @@ func PublicManifests(t testing.TB, folder string) (objects string) {
 }
 
 // Changes are of every kind, for each pool of a cluster. Those of a copy are the same in the same order, under its own names.
-func Changes(t testing.TB, e *engine.Engine, id ops.ClusterID) (changes []ops.Change) {
+func Changes(t *testing.T, e *engine.Engine, id ops.ClusterID) (changes []ops.Change) {
 	cluster, err := e.Read(t.Context(), id)
 	if err != nil {
 		t.Fatal(err)
@@ -101,6 +101,9 @@ func Changes(t testing.TB, e *engine.Engine, id ops.ClusterID) (changes []ops.Ch
 			all = append(all, ops.Change{Kind: ops.DrainNodes, Nodes: nodes[:1]}, ops.Change{Kind: ops.RemoveNodes, Nodes: nodes[len(nodes)-1:]},
 				ops.Change{Kind: ops.RemoveNodes, Nodes: nodes[:1], Replace: true})
 		}
+		if p.System() && len(cluster.Pools) > 1 && operator.SoakRuns(t) == 0 { // it has few pods, and would double the time
+			all = all[:1]
+		}
 		for _, change := range all {
 			change.Cluster, change.Pool = id, p.Name
 			changes = append(changes, change)
@@ -120,7 +123,7 @@ type Verdict struct {
 const refused = "an error of kind "
 
 // Verdicts plans each of the Changes.
-func Verdicts(t testing.TB, e *engine.Engine, id ops.ClusterID) []Verdict {
+func Verdicts(t *testing.T, e *engine.Engine, id ops.ClusterID) []Verdict {
 	return seq.Map(Changes(t, e, id), func(change ops.Change) Verdict {
 		v := Verdict{Change: change.Command()}
 		plan, err := e.Plan(t.Context(), change, nil)
@@ -145,7 +148,7 @@ func Verdicts(t testing.TB, e *engine.Engine, id ops.ClusterID) []Verdict {
 }
 
 // Compare takes a plain and an anonymized snapshot, and checks that each plan is the same on them as on the cluster.
-func Compare(t testing.TB, e *engine.Engine, id ops.ClusterID) (plain, anonymized Twin) {
+func Compare(t *testing.T, e *engine.Engine, id ops.ClusterID) (plain, anonymized Twin) {
 	t.Helper()
 	plain, anonymized = Take(t, e, id, capture.Options{}), Take(t, e, id, capture.Options{Anonymize: true})
 	want := Verdicts(t, e, id)
