@@ -2,6 +2,7 @@ package capture
 
 import (
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -122,13 +123,16 @@ func (c *copier) pod(p *corev1.Pod) *corev1.Pod {
 	if ref := c.controllerOf(p); ref != nil {
 		kept.OwnerReferences = []metav1.OwnerReference{c.owner(*ref)}
 	}
+	if end := p.DeletionTimestamp; end != nil && c.set.Now.Sub(end.Time) > time.Minute {
+		kept.Finalizers = []string{simulated + "stuck"} // whatever holds it past its grace period
+	}
 	habits := c.real.habits[owner]
 	habits.annotate(kept.Annotations)
 	switch {
 	case isReady(p):
 	case habits.isStarting(p, c.set.Now):
 		kept.Annotations[starting] = "true"
-	case p.Spec.NodeName == "" && len(p.Status.Conditions) == 0:
+	case p.Spec.NodeName == "" && len(p.Status.Conditions) == 0 && ageOf(p, c.set.Now) > time.Second:
 		kept.Annotations[waits] = "NoScheduler"
 	}
 	return kept

@@ -3,6 +3,8 @@ package snapshot
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -53,8 +55,25 @@ func Load(t testing.TB, taken capture.Copy) *sim.Scenario {
 	return scenario
 }
 
+// PublicManifests are the add-ons in a folder beside the repository. It skips the test without them.
+func PublicManifests(t testing.TB, folder string) (objects string) {
+	files, _ := filepath.Glob(folder + "/*.yaml")
+	more, _ := filepath.Glob(folder + "/k*/*.yaml")
+	if len(files) == 0 {
+		t.Skip("the public manifests are not beside the repository")
+	}
+	for _, file := range append(files, more...) {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		objects += "\n---\n" + string(text)
+	}
+	return objects
+}
+
 // Changes are of every kind, for each pool of a cluster. Those of a copy are the same in the same order, under its own names.
-func Changes(t testing.TB, e *engine.Engine, id ops.ClusterID) (changes []ops.Change) {
+func Changes(t *testing.T, e *engine.Engine, id ops.ClusterID) (changes []ops.Change) {
 	cluster, err := e.Read(t.Context(), id)
 	if err != nil {
 		t.Fatal(err)
@@ -82,6 +101,9 @@ func Changes(t testing.TB, e *engine.Engine, id ops.ClusterID) (changes []ops.Ch
 			all = append(all, ops.Change{Kind: ops.DrainNodes, Nodes: nodes[:1]}, ops.Change{Kind: ops.RemoveNodes, Nodes: nodes[len(nodes)-1:]},
 				ops.Change{Kind: ops.RemoveNodes, Nodes: nodes[:1], Replace: true})
 		}
+		if p.System() && len(cluster.Pools) > 1 && operator.SoakRuns(t) == 0 { // it has few pods, and would double the time
+			all = all[:1]
+		}
 		for _, change := range all {
 			change.Cluster, change.Pool = id, p.Name
 			changes = append(changes, change)
@@ -98,13 +120,15 @@ type Verdict struct {
 	Full, Shape []string
 }
 
+const refused = "an error of kind "
+
 // Verdicts plans each of the Changes.
-func Verdicts(t testing.TB, e *engine.Engine, id ops.ClusterID) []Verdict {
+func Verdicts(t *testing.T, e *engine.Engine, id ops.ClusterID) []Verdict {
 	return seq.Map(Changes(t, e, id), func(change ops.Change) Verdict {
 		v := Verdict{Change: change.Command()}
 		plan, err := e.Plan(t.Context(), change, nil)
 		if err != nil {
-			v.Full, v.Shape = []string{err.Error()}, []string{fmt.Sprint("error of kind ", errs.From(err).Kind)}
+			v.Full, v.Shape = []string{err.Error()}, []string{fmt.Sprint(refused, errs.From(err).Kind)}
 			return v
 		}
 		for _, f := range plan.Findings {
@@ -124,7 +148,7 @@ func Verdicts(t testing.TB, e *engine.Engine, id ops.ClusterID) []Verdict {
 }
 
 // Compare takes a plain and an anonymized snapshot, and checks that each plan is the same on them as on the cluster.
-func Compare(t testing.TB, e *engine.Engine, id ops.ClusterID) (plain, anonymized Twin) {
+func Compare(t *testing.T, e *engine.Engine, id ops.ClusterID) (plain, anonymized Twin) {
 	t.Helper()
 	plain, anonymized = Take(t, e, id, capture.Options{}), Take(t, e, id, capture.Options{Anonymize: true})
 	want := Verdicts(t, e, id)
@@ -141,6 +165,9 @@ func Compare(t testing.TB, e *engine.Engine, id ops.ClusterID) (plain, anonymize
 	}
 	same("plain", plain, func(v Verdict) []string { return v.Full })
 	same("anonymized", anonymized, func(v Verdict) []string { return v.Shape })
-	t.Logf("%d plans compared with each copy", len(want))
+	planned := seq.Count(want, func(v Verdict) bool { return !strings.HasPrefix(v.Shape[0], refused) })
+	if t.Logf("%d changes compared with each copy, of which %d have a plan", len(want), planned); planned < len(want)/4 {
+		t.Error("too few changes could be planned to prove anything")
+	}
 	return plain, anonymized
 }
