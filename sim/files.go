@@ -74,13 +74,18 @@ func (s *Server) Environment(caFile string) [][2]string {
 	return variables
 }
 
-func (s *Server) writeEnvironment(dir string) error {
+func (s *Server) writeEnvironment(dir string, ownHistory bool) error {
 	caFile, err := filepath.Abs(filepath.Join(dir, "ca.pem"))
 	if err != nil {
 		return err
 	}
+	variables := s.Environment(caFile)
+	if ownHistory { // or akspool undo would take a run on the copy for one on the real cluster
+		folder := filepath.Dir(caFile)
+		variables = append(variables, [2]string{"XDG_STATE_HOME", filepath.Join(folder, "state")})
+	}
 	var exports []byte
-	for _, v := range s.Environment(caFile) {
+	for _, v := range variables {
 		exports = fmt.Appendf(exports, "export %s=%s\n", v[0], shellescape.Quote(v[1]))
 	}
 	env := filepath.Join(dir, "env")

@@ -21,6 +21,7 @@ type Scenario struct {
 	Clusters []byte            // ARM's reply to "list managed clusters"
 	Objects  map[string]string // Kubernetes YAML, by cluster name or GROUP/NAME in lower case
 	Settings Settings
+	Snapshot bool     // its clusters have the IDs of real ones
 	Notes    []string // what a snapshot could not read
 }
 
@@ -90,6 +91,7 @@ func (s *Scenario) read(in folder, file string) (err error) {
 			err = checkClusters(in.path(file), s.Clusters)
 		}
 	case name+extension == recordFile:
+		s.Snapshot = true
 		s.Notes, err = readRecord(in, file)
 	case extension != ".yaml" && extension != ".yml":
 	case name == "scenario":

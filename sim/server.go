@@ -54,7 +54,7 @@ func Start(scenario *Scenario, opts Options) (_ *Server, err error) {
 	}
 	s.World, s.http.Handler = world, world
 	if opts.Dir != "" {
-		if err := s.writeEnvironment(opts.Dir); err != nil {
+		if err := s.writeEnvironment(opts.Dir, scenario.Snapshot); err != nil {
 			return nil, err
 		}
 	}

@@ -3,6 +3,7 @@
 package test
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -30,5 +31,20 @@ func TestARehearsalOnlyReadsTheRealCluster(t *testing.T) {
 	}
 	if after := s.pools("shop"); !slices.Equal(before, after) || s.file("harm.jsonl") != "" {
 		t.Errorf("the pools went from %q to %q, with the harm %s", before, after, s.file("harm.jsonl"))
+	}
+}
+
+// A copy has the ID of the real cluster, so `akspool undo` would otherwise reverse a run that never happened there.
+func TestRunsOnASnapshotStayOutOfTheRealHistory(t *testing.T) {
+	t.Parallel()
+	original, dir := startSimulator(t), filepath.Join(t.TempDir(), "copy")
+	operator := original.machine()
+	operator.start("snapshot shop --dir " + dir).exits(0)
+	onTheCopy := simulate(t, dir).machine("HOME=" + operator.home)
+	onTheCopy.start("scale shop apps --node-count 4 --yes").exits(0)
+
+	runs := func(m *machine) int64 { return gjson.Get(m.start("history -o json").exits(0).out.String(), "#").Int() }
+	if copied, actual := runs(onTheCopy), runs(operator); copied != 1 || actual != 0 {
+		t.Errorf("the history has %d runs on the copy and %d on the original", copied, actual)
 	}
 }

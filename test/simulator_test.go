@@ -27,8 +27,13 @@ type simulator struct {
 
 func startSimulator(t *testing.T) *simulator {
 	t.Helper()
+	return simulate(t, "testdata/shop")
+}
+
+func simulate(t *testing.T, scenario string) *simulator {
+	t.Helper()
 	s := &simulator{dir: t.TempDir(), env: map[string]string{}}
-	s.process = newMachine(t).start("sim --scenario testdata/shop --speed 300 --dir " + s.dir)
+	s.process = newMachine(t).start("sim --scenario " + scenario + " --speed 300 --dir " + s.dir)
 	s.reaches("the env file", func() bool { return s.file("env") != "" })
 	for line := range strings.Lines(s.file("env")) {
 		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")

@@ -11,11 +11,11 @@ import (
 )
 
 // Ask requests every fact that Make uses. Some depend on others, so it has to be called again as they arrive.
-func Ask(set *facts.Set) {
+func Ask(set *facts.Set, opts Options) {
 	for _, source := range []facts.AnySource{facts.Sizes, facts.Quotas, facts.Locks, facts.PoolVersions, facts.Releases, facts.Maintenance, facts.PoolSnapshots} {
 		source.Ask(set)
 	}
-	for _, p := range set.Cluster.Pools {
+	for _, p := range seq.Filter(set.Cluster.Pools, opts.details) {
 		facts.Machines.At(set, p.Name)
 		facts.Upgrades.At(set, p.Name)
 	}
@@ -25,8 +25,10 @@ func Ask(set *facts.Set) {
 	for _, id := range foreignSnapshots(set.Cluster) {
 		facts.PoolSnapshot.At(set, id)
 	}
-	for _, scope := range roleScopes(set) {
-		facts.Roles.At(set, scope)
+	if opts.Rehearsed == nil {
+		for _, scope := range roleScopes(set) {
+			facts.Roles.At(set, scope)
+		}
 	}
 	if !facts.Objects.At(set, "nodes").Known() { // if the API does not answer, once is enough to learn that
 		return
@@ -37,8 +39,10 @@ func Ask(set *facts.Set) {
 	for _, r := range set.Cluster.Rotations() {
 		facts.Lease.At(set, r.Pool)
 	}
-	facts.MissingDrainRights.Ask(set)
-	facts.MayDeletePods.Ask(set)
+	if opts.Rehearsed == nil {
+		facts.MissingDrainRights.Ask(set)
+		facts.MayDeletePods.Ask(set)
+	}
 	if set.Cluster.AutoProvisioning {
 		facts.NodePools.Ask(set)
 	}

@@ -6,6 +6,7 @@ package capture
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,18 @@ import (
 
 type Options struct {
 	Anonymize bool
+	// Rehearsed is the plan that the copy is for, if it is for one alone. The copy then has every right, as that plan has
+	// judged the login's, and the requests that AKS limits are sent only for the plan's pools.
+	Rehearsed *ops.Plan
+}
+
+// details reports whether a pool's machines and upgrades are read. Without them, it has a machine for each node.
+func (o Options) details(p ops.Pool) bool {
+	if o.Rehearsed == nil {
+		return true
+	}
+	named := func(name string) bool { return strings.EqualFold(name, p.Name) }
+	return named(o.Rehearsed.Change.Pool) || slices.ContainsFunc(o.Rehearsed.Steps, func(s ops.Step) bool { return named(s.Pool) })
 }
 
 // Copy is a scenario with one cluster.
@@ -78,16 +91,17 @@ type record struct {
 func Make(set *facts.Set, opts Options) Copy {
 	names := newRenamer(opts.Anonymize, set.Cluster)
 	if opts.Anonymize { // pseudonyms keep the order of the names, so all names have to be seen first
-		build(set, names)
+		build(set, opts, names)
 		names.assign()
 	}
-	return build(set, names).files()
+	return build(set, opts, names).files()
 }
 
 // copier makes one copy.
 type copier struct {
 	*renamer
 	set     *facts.Set
+	opts    Options
 	cluster ops.Cluster
 	real    objects
 
@@ -97,8 +111,8 @@ type copier struct {
 	scenario scenario
 }
 
-func build(set *facts.Set, names *renamer) *copier {
-	c := &copier{renamer: names, set: set, cluster: set.Cluster, copy: Copy{Real: set.Cluster.ID, Anonymized: names.on}}
+func build(set *facts.Set, opts Options, names *renamer) *copier {
+	c := &copier{renamer: names, set: set, opts: opts, cluster: set.Cluster, copy: Copy{Real: set.Cluster.ID, Anonymized: names.on}}
 	c.copy.Cluster = ops.ClusterID{Subscription: c.uuid(c.cluster.ID.Subscription), Group: c.azure(c.cluster.ID.Group), Name: c.azure(c.cluster.ID.Name)}
 	c.scenario.Exact = []exact{{Cluster: c.copy.Cluster.Name}}
 	c.copyKubernetes()

@@ -75,7 +75,11 @@ func (c *copier) copyCluster() {
 func (c *copier) exactPool(p ops.Pool) exactPool {
 	name := c.pool(p.Name)
 	kept, at := exactPool{Name: name, Machines: c.machines(p)}, "/agentPools/"+name
-	c.missed(facts.Machines.At(c.set, p.Name).Err, "the machines of "+name, "the copy has one for each node, and refuses to list them", fault{PathEnd: at + "/machines"})
+	if unread := facts.Machines.At(c.set, p.Name).Err; c.opts.Rehearsed == nil {
+		c.missed(unread, "the machines of "+name, "the copy has one for each node, and refuses to list them", fault{PathEnd: at + "/machines"})
+	} else { // a refusal would pause the rehearsal for what was only a read that failed
+		c.lacks(unread, "the machines of "+name, "the copy has one for each node")
+	}
 	upgrades := facts.Upgrades.At(c.set, p.Name)
 	if !c.missed(upgrades.Err, "the upgrades of "+name, "they are unknown on the copy", fault{Path: at + "/upgradeProfiles/"}) {
 		kept.LatestImage, kept.Upgrades = upgrades.Value.LatestImage, upgrades.Value.Versions

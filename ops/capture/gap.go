@@ -72,11 +72,18 @@ type fault struct {
 // missed reports whether a read has failed. If so, it notes the gap, and has the copy refuse the same request, so that what is
 // unknown stays unknown. The status is always 403, which nobody waits out.
 func (c *copier) missed(err *errs.Error, source, instead string, refuse fault) bool {
-	if err == nil {
+	if !c.lacks(err, source, instead) {
 		return false
 	}
-	c.copy.Gaps = append(c.copy.Gaps, Gap{source, reasonOf(err), instead, err.Summary()})
 	refuse.Status, refuse.Message = forbidden, "the snapshot lacks "+source
 	c.scenario.Faults = append(c.scenario.Faults, refuse)
 	return true
+}
+
+// lacks is missed without the refusal.
+func (c *copier) lacks(err *errs.Error, source, instead string) bool {
+	if err != nil {
+		c.copy.Gaps = append(c.copy.Gaps, Gap{source, reasonOf(err), instead, err.Summary()})
+	}
+	return err != nil
 }

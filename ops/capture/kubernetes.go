@@ -80,7 +80,9 @@ func (c *copier) copyKubernetes() {
 		c.objects = append(c.objects, seq.Map(pools.Value, c.nodePool)...)
 	}
 	c.copyLeases()
-	c.copyKubernetesRights()
+	if c.opts.Rehearsed == nil {
+		c.copyKubernetesRights()
+	}
 }
 
 // copyLeases has who holds the Lease of each rotation. Nobody renews it on the copy.

@@ -24,7 +24,9 @@ func (c *copier) copySurroundings() {
 	c.copyQuotas()
 	c.copySubnets()
 	c.copyLocks()
-	c.copyRoles()
+	if c.opts.Rehearsed == nil {
+		c.copyRoles()
+	}
 	c.copyVersions()
 	c.copyPoolSnapshots()
 	c.copyMaintenance()

@@ -28,7 +28,7 @@ func requestsFor(source facts.AnySource, key string) pace.Requests {
 	switch {
 	case source == facts.Machines || source == facts.Maintenance:
 		return pace.Requests{AKS: 2, ARM: 2} // the last page is empty
-	case source == facts.Upgrades || source == facts.PoolVersions || source == facts.PoolSnapshot:
+	case source == facts.Upgrades || source == facts.PoolVersions || source == facts.PoolSnapshot || source == facts.PoolSnapshots || source == facts.Releases:
 		return pace.Requests{AKS: 1, ARM: 1}
 	case source == facts.Locks && key == "":
 		return pace.Requests{ARM: 4}
@@ -62,12 +62,12 @@ func (r *fleetReads) ReadAny(ctx context.Context, source facts.AnySource, reques
 		pool, _ := c.Pool(request.Key)
 		fact.Key, fact.scope = "", fmt.Sprintln(versionsOf(c), pool.Version, cmp.Or(pool.NodeImage(), pool.ID()), pool.OSRelease(pool.Version))
 	default:
-		return r.paced(ctx, source, request)
+		return pacedReads{r.engine}.ReadAny(ctx, source, request)
 	}
 	if reading := r.share(ctx, fact, standIn); reading.Known() {
 		return reading
 	}
-	return r.paced(ctx, source, request) // the login may have more rights on this cluster
+	return pacedReads{r.engine}.ReadAny(ctx, source, request) // the login may have more rights on this cluster
 }
 
 // versionsOf is the same for clusters to which AKS offers the same versions.
@@ -76,7 +76,7 @@ func versionsOf(c ops.Cluster) string {
 }
 
 func (r *fleetReads) share(ctx context.Context, fact sharedFact, request facts.Request) ops.Reading[any] {
-	read := r.once(fact, func() ops.Reading[any] { return r.paced(r.whole, fact.Source, request) })
+	read := r.once(fact, func() ops.Reading[any] { return pacedReads{r.engine}.ReadAny(r.whole, fact.Source, request) })
 	select {
 	case <-read.done:
 		return read.reading
@@ -85,8 +85,10 @@ func (r *fleetReads) share(ctx context.Context, fact sharedFact, request facts.R
 	}
 }
 
-// paced waits before the source's time limit begins.
-func (r *fleetReads) paced(ctx context.Context, source facts.AnySource, request facts.Request) ops.Reading[any] {
+// pacedReads wait for Azure's request limits, before the source's time limit begins.
+type pacedReads struct{ engine *Engine }
+
+func (r pacedReads) ReadAny(ctx context.Context, source facts.AnySource, request facts.Request) ops.Reading[any] {
 	if err := r.engine.limits.Wait(ctx, request.Cluster.ID, requestsFor(source, request.Key)); err != nil {
 		return ops.Reading[any]{Err: errs.From(err)}
 	}

@@ -34,7 +34,7 @@ func Prepare(ctx context.Context, e *engine.Engine, change ops.Change) (Script, 
 }
 
 func (s Script) withCopy(ctx context.Context, e *engine.Engine) (_ Script, err error) {
-	s.Copy, err = e.Capture(ctx, s.Plan.Change.Cluster, capture.Options{})
+	s.Copy, err = e.Capture(ctx, s.Plan.Change.Cluster, capture.Options{Rehearsed: &s.Plan})
 	return s, err
 }
 

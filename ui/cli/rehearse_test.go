@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -24,6 +25,12 @@ func (sh *shell) onlyReads() {
 			sh.t.Errorf("the real cluster got %s %s", r.Method, r.Path)
 		}
 	}
+}
+
+// later runs a command once Azure's request limits have refilled. Simulated time would otherwise stand still between commands.
+func (sh *shell) later(line string) result {
+	time.Sleep(time.Minute)
+	return sh.run(line)
 }
 
 func TestARehearsalForetellsTheRealRunAndLeavesNoTrace(t *testing.T) {
@@ -106,7 +113,7 @@ func TestEveryKindOfChangeCanBeRehearsed(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.run("scale shop apps --node-count 5 --yes").exits(0)
 		sh.run("update shop apps --add-tags owner=ops --yes").exits(0)
-		sh.run("undo --rehearse -o json").exits(0).json("plan.request.kind", `"update"`)
+		sh.later("undo --rehearse -o json").exits(0).json("plan.request.kind", `"update"`)
 		sh.run("remove-node shop " + sh.Main().Machines("apps")[1].Name + " --yes").exits(0)
 		node := sh.Main().Machines("apps")[3].Name
 		sh.ForgetRequests()
@@ -116,9 +123,9 @@ func TestEveryKindOfChangeCanBeRehearsed(t *testing.T) {
 			"update shop apps --remove-tags owner": "9", "upgrade shop apps --node-image-only": "9", "delete shop auto": "7", "stop shop auto --no-drain": "7",
 			"cordon shop " + node: "9", "drain shop " + node: "9", "remove-node shop " + node: "8", "undo": "10", "create-snapshot shop apps --name before": "9",
 		} {
-			sh.run(change+" --rehearse -o json").exits(0).json("outcome", `"done"`, "nodes.before", "9", "nodes.after", nodes, `unknown.#(%"*on the real cluster*")`, "")
+			sh.later(change+" --rehearse -o json").exits(0).json("outcome", `"done"`, "nodes.before", "9", "nodes.after", nodes, `unknown.#(%"*on the real cluster*")`, "")
 		}
-		sh.run("upgrade shop apps --node-image-only --rehearse -o json").json("impact.#.[workload,effect,lowestReady]", `[["default/web","reduced",3]]`)
+		sh.later("upgrade shop apps --node-image-only --rehearse -o json").json("impact.#.[workload,effect,lowestReady]", `[["default/web","reduced",3]]`)
 		sh.onlyReads()
 	})
 }
@@ -128,7 +135,7 @@ func TestTheWaysOnFromAPausedRotationCanBeRehearsed(t *testing.T) {
 		sh.run(rotateApps + " --hold-before-delete --yes").exits(exitPaused)
 		sh.ForgetRequests()
 		for _, way := range []string{"resume", "rollback"} {
-			sh.run("rotation "+way+" shop apps --rehearse -o json").exits(0).json("nodes.before", "11", "nodes.after", "8", "impact.#.lowestReady", "[3]")
+			sh.later("rotation "+way+" shop apps --rehearse -o json").exits(0).json("nodes.before", "11", "nodes.after", "8", "impact.#.lowestReady", "[3]")
 		}
 		sh.onlyReads()
 	})
@@ -142,18 +149,18 @@ func TestWhatIf(t *testing.T) {
 	on(t, estate.Of(objects, pools...).Named("rg-shop", "shop"), func(t *testing.T, sh *shell) {
 		const ends = "impact.#.[workload,replicas,lowestReady,readyAfter]"
 		ask := func(nodes, question string) result {
-			return sh.run("scale shop apps -o json --what-if-at after --node-count " + nodes + " --what-if " + question).exits(0)
+			return sh.later("scale shop apps -o json --what-if-at after --node-count " + nodes + " --what-if " + question).exits(0)
 		}
 		ask("3", "zone-lost=westeurope-2").json("whatIf", `"zone 2 was lost, with 1 node"`, ends, `[["default/db",1,0,0],["default/web",3,2,2]]`)
 		ask("6", "zone-lost=1").json("whatIf", `"zone 1 was lost, with 2 nodes"`, ends, `[["default/web",3,2,3]]`)
 		ask("3", "spot-evicted").json("whatIf", `"Azure evicted 2 Spot nodes"`, "nodes.after", "6", ends, `[["default/batch",2,0,0]]`)
 		ask("3", "load-doubled").json(ends, `[["default/web",6,3,3],["default/batch",4,2,4]]`)
 		ask("6", "LOAD-DOUBLED").json(`impact.#(workload=="default/web").readyAfter`, "6")
-		sh.run("scale shop apps --node-count 3 --what-if zone-lost=2").exits(0).prints("2 workloads would stay short of pods", "stayed at 0 of 1", "Stopped without an eviction: default/db-0")
+		sh.later("scale shop apps --node-count 3 --what-if zone-lost=2").exits(0).prints("2 workloads would stay short of pods", "stayed at 0 of 1", "Stopped without an eviction: default/db-0")
 
-		sh.run("rotate shop apps --node-vm-size D4s_v3 --what-if load-doubled --what-if-at after -o json").exits(0).json(`impact.#(staysShort==true)#.[workload,moves]`, `[["default/web",6]]`)
+		sh.later("rotate shop apps --node-vm-size D4s_v3 --what-if load-doubled --what-if-at after -o json").exits(0).json(`impact.#(staysShort==true)#.[workload,moves]`, `[["default/web",6]]`)
 
-		halfway := sh.run(rotateApps+" --what-if zone-lost --drain-timeout 10m -o json").exits(exitPaused).json("outcome", `"paused"`).out
+		halfway := sh.later(rotateApps+" --what-if zone-lost --drain-timeout 10m -o json").exits(exitPaused).json("outcome", `"paused"`).out
 		if at := gjson.Get(halfway, "whatIfSeconds").Int(); at == 0 || at >= gjson.Get(halfway, "seconds").Int() {
 			t.Errorf("the zone was not lost during the run: %s", halfway)
 		}
@@ -176,7 +183,7 @@ func TestARehearsalRefusesWhatItCannotAnswer(t *testing.T) {
 			"--what-if zone-lost": "no node of cluster shop is in an availability zone", "--what-if spot-evicted": "no Spot node",
 			"--rehearse --dry-run": "--dry-run", "--rehearse --export az": "--export", "--rehearse --out " + sh.path("plan.json"): "--out",
 		} {
-			sh.run("scale shop apps --node-count 4 --yes " + flags).exits(exitInvalid).complains(complaint)
+			sh.later("scale shop apps --node-count 4 --yes " + flags).exits(exitInvalid).complains(complaint)
 		}
 		sh.onlyReads()
 	})
@@ -191,25 +198,25 @@ func TestWhatTheSnapshotCouldNotReadIsUnknownInTheRehearsal(t *testing.T) {
 
 func TestARolloutAndASavedPlanAreRehearsedPoolByPool(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
-		whole := sh.run(rotateAll+" --wave-soak 1h --rehearse -o json").exits(0).
+		whole := sh.later(rotateAll+" --wave-soak 1h --rehearse -o json").exits(0).
 			json("outcome", `"done"`, "pools.#.[cluster,wave,outcome]", `[["dev",1,"done"],["prod",2,"done"],["prod2",2,"done"]]`, "impact.#", "3", "harm", "[]").out
 		if got, one := gjson.Get(whole, "seconds").Int(), gjson.Get(whole, "pools.0.seconds").Int(); got != 2*one+3600 {
 			t.Errorf("two waves of %d s and a soak take %d s", one, got)
 		}
 		file := sh.path("plan.json")
-		sh.run(rotateAll + " --out " + file).exits(0)
-		sh.run("apply --rehearse --exclude prod2 "+file).exits(0).prints("Wave 1, dev/apps", "Wave 2, prod/apps", "the rollout of 2 pools would take")
-		sh.run(rotateAll + " --rehearse --hold-before-delete").exits(exitPaused).complains("the change of dev/apps paused")
+		sh.later(rotateAll + " --out " + file).exits(0)
+		sh.later("apply --rehearse --exclude prod2 "+file).exits(0).prints("Wave 1, dev/apps", "Wave 2, prod/apps", "the rollout of 2 pools would take")
+		sh.later(rotateAll + " --rehearse --hold-before-delete").exits(exitPaused).complains("the change of dev/apps paused")
 		sh.onlyReads()
 
-		sh.run("apply --yes --only dev " + file).exits(0)
-		sh.run("scale prod apps --node-count 3 --yes").exits(0)
-		sh.run("apply --rehearse -o json "+file).exits(exitRefused).json("outcome", `"refused"`, "pools.#.outcome", `["done","refused","done"]`, "pools.0.seconds", "0").complains("has changed since")
+		sh.later("apply --yes --only dev " + file).exits(0)
+		sh.later("scale prod apps --node-count 3 --yes").exits(0)
+		sh.later("apply --rehearse -o json "+file).exits(exitRefused).json("outcome", `"refused"`, "pools.#.outcome", `["done","refused","done"]`, "pools.0.seconds", "0").complains("has changed since")
 
-		sh.run("scale prod apps --node-count 4 --out " + sh.path("one.json")).exits(0)
-		sh.run("apply --rehearse -o json "+sh.path("one.json")).exits(0).json("nodes.after", "7")
+		sh.later("scale prod apps --node-count 4 --out " + sh.path("one.json")).exits(0)
+		sh.later("apply --rehearse -o json "+sh.path("one.json")).exits(0).json("nodes.after", "7")
 		sh.Main().Apply(manifest.Pod("debug"))
-		sh.run("rollout rotate --select dev --node-vm-size D8s_v5 --rehearse -o json").exits(exitRefused).json("outcome", `"refused"`, "seconds", "0", "impact", "[]")
+		sh.later("rollout rotate --select dev --node-vm-size D8s_v5 --rehearse -o json").exits(exitRefused).json("outcome", `"refused"`, "seconds", "0", "impact", "[]")
 	})
 }
 
@@ -217,5 +224,31 @@ func TestARehearsalShowsWhatAzuresOwnDrainDoesBeyondThePlan(t *testing.T) {
 	slow := manifest.Deployment("web", 2, manifest.OnePerNode(), manifest.StartsIn(20*time.Minute))
 	on(t, estate.Of(slow, estate.Pool("apps", "D4s_v5", 2)).Named("rg-shop", "shop"), func(t *testing.T, sh *shell) {
 		sh.run("upgrade shop apps --node-image-only --rehearse").exits(0).prints("1 workload would fare worse than planned", "was down for", "Last Ready pod stopped: default/web")
+	})
+}
+
+func TestASnapshotAndARehearsalOfManyPoolsStayWithinAzuresLimits(t *testing.T) {
+	var pools []estate.Props
+	for i := range 40 {
+		pools = append(pools, estate.Pool(fmt.Sprint("pool", i), "D2s_v5", 1))
+	}
+	on(t, shop(pools...), func(t *testing.T, sh *shell) {
+		sh.run(rotateApps + " --rehearse").exits(0)
+		if lists := len(sh.Calls(http.MethodGet, "/machines")); lists > 4 {
+			t.Errorf("the rehearsal of one pool sent %d requests for machines", lists)
+		}
+		sh.later("snapshot shop -o json --dir "+sh.path("copy")).exits(0).json("gaps", "[]", "nodes", "48")
+		for _, r := range sh.Requests() {
+			if r.Status == http.StatusTooManyRequests {
+				t.Errorf("Azure throttled %s", r.Path)
+			}
+		}
+	})
+}
+
+func TestAFailedReadOfMachinesDoesNotPauseTheRehearsal(t *testing.T) {
+	on(t, shop(), func(t *testing.T, sh *shell) {
+		sh.Inject(sim.Fault{Path: "/machines", Status: http.StatusServiceUnavailable})
+		sh.run(rotateApps + " --rehearse").exits(0).prints("The snapshot lacks the machines of apps")
 	})
 }

@@ -38,7 +38,6 @@ func Open(snapshot capture.Copy) (_ rehearsal.Stage, err error) {
 	if err != nil {
 		return nil, unloadable(err)
 	}
-	scenario.Settings.Actions, scenario.Settings.NotActions = nil, nil // the real plan has judged the login's rights
 	world, err := sim.NewWorld(scenario, sim.Options{}, "https://127.0.0.1:0", []byte{})
 	if err != nil {
 		return nil, unloadable(err)
