@@ -24,7 +24,8 @@ func TestAColleaguesRotationIsFollowedAndTakenOver(t *testing.T) {
 	tell(t, "", func(t *testing.T, op *uitest.Operator, world *simtest.World) {
 		colleague := operator.New(t, world)
 		running := colleague.Start(toLargerNodes)
-		op.Sees("akspool is running it").Lacks("R resume").Press("p").Sees("running · following", "Create temporary pool", "by "+running.Now().By)
+		op.Sees("akspool is running it").Wait(time.Second) // the reading can arrive between the footer and the body of one frame
+		op.Lacks("R resume").Press("p").Sees("running · following", "Create temporary pool", "by "+running.Now().By)
 		op.Press("R").Sees("is being run by " + running.Now().By).Wait(time.Minute).Lacks("is being run by").Press("b").Sees("is being run by " + running.Now().By)
 		op.Resize(160, 50).Sees("Workloads", "Standard_D4s_v5 → Standard_D8s_v5").SeesRow("shop/web", "9/9").FitsAnySize().Resize(80, 24)
 		colleague.Pause(running.ID)
