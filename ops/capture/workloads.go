@@ -29,24 +29,25 @@ func (c *copier) copyWorkloads() {
 	c.observe()
 	for _, d := range all[*appsv1.Deployment](c.set, "deployments") {
 		meta, template := c.workload("Deployment", &d.ObjectMeta, &d.Spec.Template)
-		spec := appsv1.DeploymentSpec{Replicas: d.Spec.Replicas, Selector: optional(d.Spec.Selector, c.selector), Template: template}
+		spec := appsv1.DeploymentSpec{Replicas: d.Spec.Replicas, Selector: optional(d.Spec.Selector, c.selector), Template: template, MinReadySeconds: d.Spec.MinReadySeconds}
 		c.addWorkload(appsv1.SchemeGroupVersion, "Deployment", &appsv1.Deployment{ObjectMeta: meta, Spec: spec})
 	}
 	for _, r := range standalone {
 		meta, template := c.workload("ReplicaSet", &r.ObjectMeta, &r.Spec.Template)
-		spec := appsv1.ReplicaSetSpec{Replicas: r.Spec.Replicas, Selector: optional(r.Spec.Selector, c.selector), Template: template}
+		spec := appsv1.ReplicaSetSpec{Replicas: r.Spec.Replicas, Selector: optional(r.Spec.Selector, c.selector), Template: template, MinReadySeconds: r.Spec.MinReadySeconds}
 		c.addWorkload(appsv1.SchemeGroupVersion, "ReplicaSet", &appsv1.ReplicaSet{ObjectMeta: meta, Spec: spec})
 	}
 	for _, s := range all[*appsv1.StatefulSet](c.set, "statefulsets") {
 		meta, template := c.workload("StatefulSet", &s.ObjectMeta, &s.Spec.Template)
 		c.addWorkload(appsv1.SchemeGroupVersion, "StatefulSet", &appsv1.StatefulSet{ObjectMeta: meta, Spec: appsv1.StatefulSetSpec{
-			Replicas: s.Spec.Replicas, Selector: optional(s.Spec.Selector, c.selector), Template: template, PodManagementPolicy: s.Spec.PodManagementPolicy,
+			Replicas: s.Spec.Replicas, Selector: optional(s.Spec.Selector, c.selector), Template: template,
+			PodManagementPolicy: s.Spec.PodManagementPolicy, MinReadySeconds: s.Spec.MinReadySeconds,
 			VolumeClaimTemplates: seq.Map(s.Spec.VolumeClaimTemplates, func(claim corev1.PersistentVolumeClaim) corev1.PersistentVolumeClaim { return *c.claim(&claim) }),
 		}})
 	}
 	for _, d := range all[*appsv1.DaemonSet](c.set, "daemonsets") {
 		meta, template := c.workload("DaemonSet", &d.ObjectMeta, &d.Spec.Template)
-		spec := appsv1.DaemonSetSpec{Selector: optional(d.Spec.Selector, c.selector), Template: template}
+		spec := appsv1.DaemonSetSpec{Selector: optional(d.Spec.Selector, c.selector), Template: template, MinReadySeconds: d.Spec.MinReadySeconds}
 		c.addWorkload(appsv1.SchemeGroupVersion, "DaemonSet", &appsv1.DaemonSet{ObjectMeta: meta, Spec: spec})
 	}
 	for _, j := range all[*batchv1.CronJob](c.set, "cronjobs") {

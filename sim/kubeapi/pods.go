@@ -187,6 +187,9 @@ func (c *Cluster) podChanged(p *pod, wasReady bool) {
 	if p.owner != nil {
 		p.owner.classify(p)
 		c.changedWorkloads.add(p.owner)
+		if p.ready() != wasReady {
+			c.readinessChanged(p.owner, p)
+		}
 	}
 	if p.operated() {
 		c.changedGroups.add(p.podGroup)

@@ -42,7 +42,8 @@ type workload struct {
 	prunedAt          int64     // the generation at which a StatefulSet had no pod to remove
 	onNode            map[*node]int
 	daemons           map[*node]*pod
-	lost              []*pod // evicted or killed, and not yet replaced
+	proving           map[*pod]uint64 // Ready, but not yet available. The number tells one such spell from the next
+	lost              []*pod          // evicted or killed, and not yet replaced
 	succeeded         int
 	ended             map[corev1.PodPhase]int // of the pods in a dump
 	failed            bool
@@ -186,7 +187,7 @@ func (c *Cluster) workloadFor(k *kind, obj object) *workload {
 	if w := c.workloads[id]; w != nil {
 		return w
 	}
-	w := &workload{workloadID: id, pods: set[*pod]{}, current: set[*pod]{}, outdated: set[*pod]{}, onNode: map[*node]int{}, daemons: map[*node]*pod{}}
+	w := &workload{workloadID: id, pods: set[*pod]{}, current: set[*pod]{}, outdated: set[*pod]{}, onNode: map[*node]int{}, daemons: map[*node]*pod{}, proving: map[*pod]uint64{}}
 	if job, ok := obj.(*batchv1.Job); ok {
 		w.succeeded, w.ended = int(job.Status.Succeeded), map[corev1.PodPhase]int{}
 		w.failed = slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
