@@ -21,6 +21,7 @@ type renamer struct {
 	on                        bool
 	words, pools, sets, uuids pseudonyms
 	numbers, comparedKeys     map[string]bool // see keepNumber and labelValue
+	region                    string
 	poolNames                 []string
 	hidden                    map[string]string
 }
@@ -43,7 +44,7 @@ func (p pseudonyms) assign(pseudonym func(rank int, name string) string) {
 
 func newRenamer(on bool, cluster ops.Cluster) *renamer {
 	r := &renamer{
-		on: on, words: pseudonyms{}, pools: pseudonyms{}, sets: pseudonyms{}, uuids: pseudonyms{},
+		on: on, region: strings.ToLower(strings.ReplaceAll(cluster.Location, " ", "")), words: pseudonyms{}, pools: pseudonyms{}, sets: pseudonyms{}, uuids: pseudonyms{},
 		numbers: map[string]bool{}, comparedKeys: map[string]bool{}, hidden: map[string]string{},
 	}
 	for _, p := range cluster.Pools {
@@ -124,7 +125,7 @@ func (r *renamer) name(name string) string {
 var windowsInstance = regexp.MustCompile(`^(00[0-9a-z]{4})?$`)
 
 func (r *renamer) word(word string) string {
-	if r.numbers[word] || len(word) <= 2 && isNumber(word) {
+	if r.numbers[word] || len(word) == 1 && isNumber(word) {
 		return word
 	}
 	if rest, ofAKS := strings.CutPrefix(word, "aks"); ofAKS {

@@ -1,9 +1,11 @@
 package capture
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/google/uuid"
 	appsv1 "k8s.io/api/apps/v1"
@@ -21,7 +23,7 @@ func within(domain string, names string) []string {
 	return seq.Map(strings.Fields(names), func(name string) string { return domain + name })
 }
 
-// platformKeys are the labels and taints whose keys and values both come from Kubernetes, AKS or a well-known add-on.
+// platformKeys are the labels and taints that Kubernetes, AKS or a well-known add-on sets. People can set them too.
 var platformKeys = slices.Concat(
 	strings.Fields(`accelerator storageprofile storagetier CriticalAddonsOnly ToBeDeletedByClusterAutoscaler DeletionCandidateOfClusterAutoscaler
 		kubernetes.io/role node-role.kubernetes.io/agent topology.disk.csi.azure.com/zone nvidia.com/gpu amd.com/gpu node.cilium.io/agent-not-ready`),
@@ -33,6 +35,15 @@ var platformKeys = slices.Concat(
 		scalesetpriority sku-cpu sku-memory storageprofile storagetier upgrade-status`),
 	within("karpenter.sh/", "capacity-type disrupted"), within("karpenter.azure.com/", "sku-cpu sku-family sku-memory sku-name sku-version"),
 )
+
+// platformValue matches what the platform puts in those, apart from the region and its zones.
+var platformValue = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
+	agent aks linux windows amd64 arm64 system user regular spot on-demand managed ephemeral nvidia amd present Quarantined
+	VirtualMachineScaleSets VirtualMachines AvailabilitySet (Standard|StandardSSD|Premium)_[LZ]RS Standard_[A-Z]+\d[\w-]* [A-Z]{1,2}
+	(Ubuntu|AzureLinux|AzureContainerLinux|CBLMariner|Mariner|Flatcar|Windows)(\d*|Annual) AKS[A-Z]\w+-[\w.-]+ \d+ 10\.0\.\d{5}`), "|") + `)$`)
+
+// platformResource matches the extended resources of the GPU vendors' device plugins, without a name that someone has chosen.
+var platformResource = regexp.MustCompile(`^((nvidia|amd)\.com/(gpu|mig-\d+g\.\d+gb)(\.shared)?|microsoft\.com/directx)$`)
 
 // platformKeysOfNames have values that someone has chosen.
 var platformKeysOfNames = slices.Concat(fit.NameLabels, within(aksDomain, "cluster network-name network-subnet"), []string{
@@ -63,7 +74,9 @@ func (r *renamer) labelValue(key, value string) string {
 	switch {
 	case strings.HasPrefix(key, aksDomain) && uuid.Validate(value) == nil: // such as the client ID of the kubelet's identity
 		return r.hide(value)
-	case !r.on, value == "true", value == "false", slices.Contains(platformKeys, key):
+	case !r.on, value == "true", value == "false":
+		return value
+	case slices.Contains(platformKeys, key) && (platformValue.MatchString(value) || strings.TrimRight(value, "-0123456789") == strings.TrimRight(r.region, "0123456789")):
 		return value
 	case slices.Contains(fit.NameLabels, key):
 		return r.pool(value)
@@ -74,6 +87,9 @@ func (r *renamer) labelValue(key, value string) string {
 	}
 	if _, err := strconv.ParseInt(value, 10, 64); err == nil && r.comparedKeys[key] { // some pod asks for more or less than a number
 		return value
+	}
+	if strings.ContainsAny(value, ".-_") && !strings.ContainsFunc(value, unicode.IsLetter) { // an address, a version or a date
+		return r.whole(value)
 	}
 	return r.name(value)
 }
@@ -123,9 +139,8 @@ func (r *renamer) resources(list corev1.ResourceList) corev1.ResourceList {
 	}
 	renamed := corev1.ResourceList{}
 	for name, amount := range list {
-		vendor, _, extended := strings.Cut(string(name), "/")
-		if extended && !slices.Contains([]string{"nvidia.com", "amd.com", "microsoft.com"}, vendor) {
-			name = corev1.ResourceName(r.name(string(name)))
+		if text := string(name); strings.Contains(text, "/") && !platformResource.MatchString(text) {
+			name = corev1.ResourceName(r.key(text))
 		}
 		renamed[name] = amount
 	}

@@ -33,8 +33,8 @@ func TestNoSecretReachesAFileAndNoNameAnAnonymizedOne(t *testing.T) {
 		plain, anonymized := Compare(t, o.Engine, o.Cluster().ID)
 		_, hashedPod := in.Accept[0].Parts()
 		lacks(t, plain.Copy, `SECRET|5ec2e700|(?i:sim-kube-token|certificate)`)
-		lacks(t, anonymized.Copy, `SECRET|5ec2e700|(?i:zq)|5ca1ab1e|7654321|172\.29\.|`+hashedPod)
-		for _, name := range []string{"zqdb-1", "zqclaim-zqdb-1", "zqperson", "ZQlock", "zqspare", "ZQsnapshot", "zqnodepool", "zqgate", "zqdriver", "zqservice", "zquid"} {
+		lacks(t, anonymized.Copy, `SECRET|5ec2e700|(?i:zq)|5ca1ab1e|7654321|172\.29\.|20.30.40|7\.8\.9|`+hashedPod)
+		for _, name := range []string{"zqdb-1", "zqclaim-zqdb-1", "zqperson", "ZQlock", "zqspare", "ZQsnapshot", "zqnodepool", "zqgate", "zqdriver", "zqservice", "zquid", "zqtier", "zqshared", "zqsite", "7.8.9"} {
 			if text := textOf(plain.Copy); !strings.Contains(text, name) {
 				t.Errorf("the plain copy lacks %s, so the test proves nothing about it", name)
 			}

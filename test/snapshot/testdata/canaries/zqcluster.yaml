@@ -4,10 +4,10 @@ metadata: {name: zqspace1, labels: {zqteam: zqvalue, kubernetes.io/metadata.name
 ---
 apiVersion: v1
 kind: Node
-metadata: {name: zqapps/0, labels: {node-role.kubernetes.io/zqrole: "", kubernetes.azure.com/kubelet-identity-client-id: 5ec2e700-1111-4222-8333-444444444444}, annotations: {csi.volume.kubernetes.io/nodeid: SECRET}}
+metadata: {name: zqapps/0, labels: {node-role.kubernetes.io/zqrole: "", kubernetes.io/role: zqrole, storagetier: zqtier, kubernetes.azure.com/kubelet-identity-client-id: 5ec2e700-1111-4222-8333-444444444444}, annotations: {csi.volume.kubernetes.io/nodeid: SECRET}}
 spec: {taints: [{key: zqrepair, value: zqvalue, effect: PreferNoSchedule}]}
 status:
-  allocatable: {zqvendor.io/zqdevice: "1"}
+  allocatable: {zqvendor.io/zqdevice: "1", nvidia.com/zqshared: "2"}
   conditions: [{type: ZQproblem, status: "True", reason: ZQreason, message: SECRET}]
 ---
 apiVersion: v1
@@ -28,7 +28,7 @@ spec:
   volumeClaimTemplates: [{metadata: {name: zqclaim, annotations: {note: SECRET}}, spec: {storageClassName: zqclass, dataSource: {kind: VolumeSnapshot, name: SECRET}}}]
   template:
     metadata:
-      labels: {zqapp: zqdb}
+      labels: {zqapp: zqdb, accelerator: zqcard, zqaddress: 10.20.30.40, zqhost: ip-10-20-30-40, zqversion: 7.8.9}
       annotations:
         vault.hashicorp.com/token: SECRET
         sim.akspool/unknown: SECRET
@@ -43,10 +43,10 @@ spec:
       priorityClassName: SECRET
       schedulerName: zqscheduler
       nodeSelector: {agentpool: zqapps}
-      tolerations: [{key: zqtaint, value: zqvalue}]
+      tolerations: [{key: zqtaint, value: zqvalue}, {key: nvidia.com/gpu, value: zqvalue}]
       topologySpreadConstraints: [{maxSkew: 1, topologyKey: zqrack, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {zqapp: zqdb}}, matchLabelKeys: [zqapp]}]
       affinity:
-        nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: zqkey, operator: In, values: [zqvalue]}]}}]}
+        nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: zqkey, operator: In, values: [zqvalue]}, {key: topology.kubernetes.io/zone, operator: NotIn, values: [zqsite-1]}]}}]}
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
             - {topologyKey: kubernetes.io/hostname, namespaces: [zqspace1], namespaceSelector: {matchLabels: {zqteam: zqvalue}}, labelSelector: {matchExpressions: [{key: zqapp, operator: In, values: [zqdb]}]}}
