@@ -36,6 +36,8 @@ type Plan struct {
 
 	// LeaseWait comes before the first step, if the last runner has died.
 	LeaseWait Duration `json:"-"`
+	// RunElsewhere says who is running the pool's rotation, if anybody seems to be.
+	RunElsewhere string `json:"-"`
 	// ImpactUnknown is set if pods have to move and Kubernetes was not read, so that Impact is empty.
 	ImpactUnknown bool `json:"impactUnknown,omitempty"`
 	// NoPodToMove is set if the nodes that the steps empty are known to have no pod that would be evicted.

@@ -39,7 +39,6 @@ var plainAnnotations = map[string]*regexp.Regexp{
 	safeToEvict: truth, "karpenter.sh/do-not-disrupt": truth, "karpenter.sh/do-not-evict": truth,
 	"cluster-autoscaler.kubernetes.io/scale-down-disabled": truth,
 	startup: duration, simulated + "shutdown": duration, simulated + "runs-for": duration, simulated + "unbound": truth,
-	simulated + "load":     regexp.MustCompile(`^[\d, ]+ every [\dhms.]+$`),
 	simulated + "operator": regexp.MustCompile(`^(recreate|switchover|on-eviction|deny-eviction|never)$`),
 	waits:                  identifier,
 }

@@ -38,6 +38,8 @@ func (o Options) details(p ops.Pool) bool {
 type Copy struct {
 	Files []File
 	Gaps  []Gap
+	// LacksWorkloads is set if a gap hides pods, or what decides how they fare.
+	LacksWorkloads bool
 	// Cluster and Pools have the names by which the copy knows them.
 	Cluster ops.ClusterID
 	Pools   []Renamed

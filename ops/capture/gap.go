@@ -18,7 +18,7 @@ type Gap struct {
 }
 
 func (g Gap) String() string {
-	return fmt.Sprintf("The snapshot lacks %s, because %s, so %s.", g.Source, g.Reason, g.Instead)
+	return fmt.Sprintf("The snapshot lacks %s, because %s. As a result, %s.", g.Source, g.Reason, g.Instead)
 }
 
 // InFull adds the server's words, for the screen.

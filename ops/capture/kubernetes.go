@@ -49,6 +49,7 @@ func (c *copier) add(version schema.GroupVersion, kind string, obj runtime.Objec
 
 func (c *copier) copyKubernetes() {
 	const unknown = "the copy refuses to list them too"
+	c.copy.LacksWorkloads = !facts.Objects.At(c.set, "nodes").Known()
 	switch err := facts.Objects.At(c.set, "nodes").Err; {
 	case err != nil && err.Kind != errs.Forbidden:
 		c.copy.Gaps = append(c.copy.Gaps, Gap{"everything in Kubernetes", reasonOf(err), "the copy's Kubernetes API does not answer either", err.Summary()})
@@ -58,7 +59,10 @@ func (c *copier) copyKubernetes() {
 		return
 	}
 	for _, kind := range kinds {
-		c.missed(facts.Objects.At(c.set, kind).Err, "the "+kind, unknown, fault{API: "kube", Method: "GET", PathEnd: "/v1/" + kind})
+		missed := c.missed(facts.Objects.At(c.set, kind).Err, "the "+kind, unknown, fault{API: "kube", Method: "GET", PathEnd: "/v1/" + kind})
+		if missed && !slices.Contains([]string{"namespaces", "cronjobs", "services"}, kind) {
+			c.copy.LacksWorkloads = true
+		}
 	}
 	c.real = objects{nodes: all[*corev1.Node](c.set, "nodes"), pods: all[*corev1.Pod](c.set, "pods")}
 	for _, n := range all[*corev1.Namespace](c.set, "namespaces") {

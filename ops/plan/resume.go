@@ -97,8 +97,9 @@ func (d *draft) reportRunner() {
 		for i := range d.Plan.Findings {
 			d.Plan.Findings[i].Offers = slices.DeleteFunc(d.Plan.Findings[i].Offers, func(o ops.Offer) bool { return o.Change.Kind == ops.Resume })
 		}
+		d.Plan.RunElsewhere = subject + " is not paused: " + lease.Value.Describe(d.Facts.Now)
 		d.Report(ops.Finding{
-			Check: check.State, Severity: ops.Warning, Message: subject + " is not paused: " + lease.Value.Describe(d.Facts.Now),
+			Check: check.State, Severity: ops.Warning, Message: d.Plan.RunElsewhere,
 			Fix: "This change is refused while that run goes on. Wait for it to end, or pause it where it is running.",
 		})
 	case lease.Known():

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 
 	"akspool/ops"
+	"akspool/ops/errs"
 	"akspool/ops/props"
 	"akspool/ops/rehearsal"
 	"akspool/ops/seq"
@@ -45,7 +46,7 @@ func foretells(t *testing.T, scenario *sim.Scenario, change ops.Change) {
 			t.Fatal(err)
 		}
 		run, err := o.Try(change)
-		if err != nil {
+		if errs.Is(err, errs.Refused) {
 			run.State = ops.RunState(rehearsal.Refused)
 		}
 		if string(got.Outcome) != string(run.State) {
@@ -56,13 +57,34 @@ func foretells(t *testing.T, scenario *sim.Scenario, change ops.Change) {
 			t.Errorf("the rehearsal did the harm %v, and the run %v", foretold, real)
 		}
 		effect := func(i ops.ObservedImpact) string { return fmt.Sprintln(i.Workload, i.Effect, i.Worse) }
-		if foretold, real := seq.Map(got.Impact, effect), seq.Map(run.Impact, effect); len(real) > 0 && !slices.Equal(foretold, real) {
+		foretold, real := seq.Map(got.Impact, effect), seq.Map(run.Impact, effect)
+		if got.Outcome == rehearsal.Refused || change.Kind == ops.Upgrade { // the run reports no impact, as it drains nothing itself
+			foretold, real = disturbed(got, w)
+		}
+		if !slices.Equal(foretold, real) {
 			t.Errorf("the rehearsal had the impact\n%v\nand the run\n%v", foretold, real)
 		}
 		if took := run.Ended.Sub(run.Started); (took - got.Took()).Abs() > took/10 {
 			t.Errorf("the rehearsal took %s, and the run %s", got.Took(), took)
 		}
 	})
+}
+
+// disturbed lists the workloads that lost a pod in the rehearsal and in the world, and whether each had none left.
+func disturbed(got rehearsal.Result, w *simtest.World) (foretold, real []string) {
+	for _, i := range got.Impact {
+		if got.Nodes != nil && i.Moves > 0 {
+			foretold = append(foretold, fmt.Sprintln(i.Workload, i.Kind, i.LowestReady == 0))
+		}
+	}
+	for _, a := range w.Main().Kube().Availabilities() {
+		if a.Stops > 0 {
+			real = append(real, fmt.Sprintln(a.Name, a.Kind, a.Lowest == 0))
+		}
+	}
+	slices.Sort(foretold)
+	slices.Sort(real)
+	return foretold, real
 }
 
 func TestARehearsalEndsAsTheRunDoesOnAwkwardWorkloads(t *testing.T) {

@@ -41,7 +41,7 @@ func (p *performance) play(simulator Simulator) (_ Result, err error) {
 	}
 	defer p.stage.Close()
 	p.started, p.before = time.Now(), byID(p.stage.Workloads())
-	p.result = Result{Plan: p.script.Plan, MissingRights: p.script.missingRights}
+	p.result = Result{Plan: p.script.Plan, MissingRights: p.script.missingRights, ImpactUnknown: p.script.Copy.LacksWorkloads}
 	p.measure()
 	run := ops.Run{State: ops.RunDone, Outcome: "there is nothing to do"}
 	if len(p.script.Plan.Steps) > 0 {
@@ -92,6 +92,10 @@ func (p *performance) follow(id string) (ops.Run, error) {
 	for {
 		runs := p.stage.Engine().Runs()
 		run := runs[slices.IndexFunc(runs, func(r ops.Run) bool { return r.ID == id })]
+		if last := len(run.Events) - 1; run.State != ops.RunActive && last >= 0 { // its advice is about the copy
+			run.Events = slices.Clone(run.Events)
+			run.Events[last].Message = run.Outcome
+		}
 		p.show(Frame{run, time.Now(), p.result.WhatIf})
 		if run.State != ops.RunActive {
 			return run, nil

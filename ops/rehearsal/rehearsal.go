@@ -28,6 +28,9 @@ func Prepare(ctx context.Context, e *engine.Engine, change ops.Change) (Script, 
 	if err != nil || blocked(plan.ForAnyLogin()) != nil {
 		return Script{Plan: plan, refusal: blocked(plan)}, err
 	}
+	if plan.RunElsewhere != "" { // the real run would find the Lease renewed, which nobody does on a copy
+		return Script{Plan: plan, refusal: errs.Errorf(errs.Refused, "%s", plan.RunElsewhere).WithFix("Wait for that run to end, or pause it where it is running.")}, nil
+	}
 	// People rehearse before they activate the role for the real run, or hand the change to someone who has it.
 	missing := seq.Map(plan.Blockers(), func(f ops.Finding) string { return f.Message })
 	return Script{Plan: plan.ForAnyLogin(), missingRights: missing}.withCopy(ctx, e)
@@ -70,6 +73,10 @@ type Frame struct {
 func (s Script) Play(ctx context.Context, simulator Simulator, whatIf WhatIf, watch func(Frame)) (Result, error) {
 	if s.refusal != nil {
 		return refused(s.Plan, s.refusal), nil
+	}
+	if whatIf.Kind != "" && s.Copy.LacksWorkloads {
+		return Result{}, errs.Invalidf("`akspool doctor` shows what cannot be read.", "%s cannot be rehearsed: the workloads of cluster %s could not be read",
+			whatIf.Kind, s.Copy.Real.Name).Because(ErrNothingToStrike)
 	}
 	p := &performance{script: s, whatIf: whatIf, show: func(Frame) {}}
 	defer context.AfterFunc(ctx, func() { p.cancelled.Store(true) })()

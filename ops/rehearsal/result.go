@@ -40,6 +40,8 @@ type Result struct {
 	Harm   []Harm     `json:"harm"`
 	// Impact has every workload that lost a pod or ends short of pods. That of a blocked plan is the plan's forecast.
 	Impact []ops.ObservedImpact `json:"impact"`
+	// ImpactUnknown is set if the workloads could not be read, so that Impact and Harm may lack anything.
+	ImpactUnknown bool `json:"impactUnknown"`
 	// Unknown says in sentences what the copy cannot show.
 	Unknown []string `json:"unknown"`
 	Plan    ops.Plan `json:"plan"`
@@ -137,7 +139,7 @@ func refusedRun(err error) ops.Run {
 
 // refused is the result of a change that the real cluster would not start.
 func refused(plan ops.Plan, err *errs.Error) Result {
-	r := Result{Plan: plan, Quotas: []QuotaUse{}, Harm: []Harm{}, Impact: []ops.ObservedImpact{}, Unknown: []string{}}
+	r := Result{Plan: plan, ImpactUnknown: plan.ImpactUnknown, Quotas: []QuotaUse{}, Harm: []Harm{}, Impact: []ops.ObservedImpact{}, Unknown: []string{}}
 	r.end(refusedRun(err))
 	r.Error = err
 	for _, i := range plan.Impact {

@@ -2,6 +2,7 @@ package rehearsal
 
 import (
 	"slices"
+	"strings"
 
 	"akspool/ops"
 	"akspool/ops/capture"
@@ -11,10 +12,9 @@ import (
 // unknowns say what the result cannot show: first what is particular to this cluster, then what holds for any copy.
 func unknowns(s Script, whatIf WhatIf) []string {
 	sentences := seq.Map(s.Copy.Gaps, capture.Gap.String)
-	for _, f := range s.Plan.Findings {
-		if f.Severity == ops.Unknown {
-			sentences = append(sentences, "The check "+string(f.Check)+" is unknown: "+f.Message+".")
-		}
+	unchecked := seq.Filter(s.Plan.Findings, func(f ops.Finding) bool { return f.Severity == ops.Unknown })
+	if checks := seq.Distinct(seq.Map(unchecked, func(f ops.Finding) string { return string(f.Check) })); len(checks) > 0 {
+		sentences = append(sentences, "The plan could not check: "+strings.Join(checks, ", ")+".")
 	}
 	sentences = append(sentences, "Azure's operations take typical times on the copy, and Azure always has the VMs.")
 	if whatIf.Kind != "" || len(s.Plan.Impact) > 0 || slices.ContainsFunc(s.Plan.Steps, func(s ops.Step) bool { return s.Disrupts }) {

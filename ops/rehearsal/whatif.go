@@ -35,7 +35,8 @@ type WhatIf struct {
 	After bool // the change has ended, rather than halfway through it
 }
 
-// ErrNothingToStrike is the cause of a failed rehearsal whose cluster has, for instance, no Spot nodes to evict.
+// ErrNothingToStrike is the cause of a failed rehearsal whose cluster has, for instance, no Spot nodes to evict or no workloads
+// that could be read.
 var ErrNothingToStrike = errors.New("the accident found nothing to strike")
 
 // ParseAccident reads a kind, or zone-lost=ZONE.

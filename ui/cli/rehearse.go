@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -90,7 +91,7 @@ func endOfRehearsal(what string, r rehearsal.Result) error {
 	}
 	kind := map[rehearsal.Outcome]errs.Kind{rehearsal.Refused: errs.Refused, rehearsal.Paused: errs.Paused, rehearsal.Failed: errs.Remote}[r.Outcome]
 	verb := map[rehearsal.Outcome]string{rehearsal.Refused: "was refused", rehearsal.Paused: "paused", rehearsal.Failed: "failed"}[r.Outcome]
-	return errs.Errorf(kind, "in the rehearsal, %s %s: %s", what, verb, r.Error.Message).WithFix("Nothing was written to the real cluster.")
+	return errs.Errorf(kind, "in the rehearsal, %s %s: %s", what, verb, strings.TrimPrefix(r.Error.Message, "paused ")).WithFix("Nothing was written to the real cluster.")
 }
 
 // rehearsePlan rehearses each pool that applying a saved plan or a rollout would change.

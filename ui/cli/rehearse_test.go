@@ -9,10 +9,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"akspool/ops"
+	"akspool/ops/props"
 	"akspool/sim"
 	"akspool/sim/arm"
 	"akspool/sim/estate"
 	"akspool/sim/kubeapi/manifest"
+	"akspool/test/operator"
 )
 
 const rotateApps = "rotate shop apps --node-vm-size Standard_D8s_v5"
@@ -39,7 +42,7 @@ func TestARehearsalForetellsTheRealRunAndLeavesNoTrace(t *testing.T) {
 	quotas := arm.Settings{Quotas: []arm.Quota{{Name: arm.RegionalQuota, Limit: 100, UsedElsewhere: 10}}}
 	within(t, estate.Scenario(sim.Settings{Settings: quotas}, cluster), func(t *testing.T, sh *shell) {
 		sh.run(rotateApps+" --rehearse").exits(0).prints("Rotate apps", "Rehearsal on a simulated copy", "would be done in", "9 in the cluster at the peak (6 before, 6 after)",
-			"regional: 70 of 100 vCPUs at the peak (34 before)", "was down for 20s", "What a rehearsal cannot know", "Azure always has the VMs")
+			"regional: 70 of 100 vCPUs at the peak (34 before, 46 after)", "was down for 20s", "What a rehearsal cannot know", "Azure always has the VMs")
 		rehearsed := sh.run(rotateApps+" --rehearse --yes -o json").exits(0).json("outcome", `"done"`, "harm", "[]", "nodes.peak", "9",
 			"impact.#.workload", `["default/single","default/web"]`, "impact.#.lowestReady", "[0,3]", `quotas.#(name=="cores")`, `{"name":"cores","before":34,"peak":70,"after":46,"limit":100}`)
 		sh.onlyReads()
@@ -60,7 +63,7 @@ func TestARehearsalSendsNoDryRunAndNeedsNoRightToConfirm(t *testing.T) {
 	automatic := shop().With(estate.Props{"addonProfiles": estate.Props{"azurepolicy": estate.Props{"enabled": true}}})
 	on(t, automatic, func(t *testing.T, sh *shell) {
 		sh.configure(`clusters: {protected: [shop]}`)
-		sh.run(rotateApps + " --rehearse").exits(0).prints("The check admission is unknown")
+		sh.run(rotateApps + " --rehearse").exits(0).prints("The plan could not check: admission")
 		sh.run(rotateApps + " --rehearse --read-only").exits(0)
 		sh.onlyReads()
 		sh.run(rotateApps + " --dry-run").exits(0)
@@ -192,14 +195,15 @@ func TestARehearsalRefusesWhatItCannotAnswer(t *testing.T) {
 func TestWhatTheSnapshotCouldNotReadIsUnknownInTheRehearsal(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.Inject(sim.Fault{Path: "/usages", Status: http.StatusForbidden})
-		sh.run("scale shop apps --node-count 4 --rehearse").exits(0).prints("the limit is unknown", "The check quota is unknown")
+		sh.run("scale shop apps --node-count 4 --rehearse").exits(0).prints("the limit is unknown", "The plan could not check: quota")
 	})
 }
 
 func TestARolloutAndASavedPlanAreRehearsedPoolByPool(t *testing.T) {
 	stages(t, func(t *testing.T, sh *shell) {
 		whole := sh.later(rotateAll+" --wave-soak 1h --rehearse -o json").exits(0).
-			json("outcome", `"done"`, "pools.#.[cluster,wave,outcome]", `[["dev",1,"done"],["prod",2,"done"],["prod2",2,"done"]]`, "impact.#", "3", "harm", "[]").out
+			json("outcome", `"done"`, "pools.#.[cluster,wave,outcome]", `[["dev",1,"done"],["prod",2,"done"],["prod2",2,"done"]]`,
+				"impact.#.cluster", `["dev","prod","prod2"]`, "harm", "[]").out
 		if got, one := gjson.Get(whole, "seconds").Int(), gjson.Get(whole, "pools.0.seconds").Int(); got != 2*one+3600 {
 			t.Errorf("two waves of %d s and a soak take %d s", one, got)
 		}
@@ -250,5 +254,50 @@ func TestAFailedReadOfMachinesDoesNotPauseTheRehearsal(t *testing.T) {
 	on(t, shop(), func(t *testing.T, sh *shell) {
 		sh.Inject(sim.Fault{Path: "/machines", Status: http.StatusServiceUnavailable})
 		sh.run(rotateApps + " --rehearse").exits(0).prints("The snapshot lacks the machines of apps")
+	})
+}
+
+func TestARehearsalThatCannotSeeTheWorkloadsDoesNotCallThemSafe(t *testing.T) {
+	for _, hidden := range []string{"/v1/nodes", "/v1/pods", "/v1/deployments", "/v1/poddisruptionbudgets"} {
+		t.Run(hidden, func(t *testing.T) {
+			on(t, shop(), func(t *testing.T, sh *shell) {
+				const grow = "scale shop apps --node-count 4 "
+				sh.run(grow+"--rehearse -o json").exits(0).json("impactUnknown", "false")
+				sh.Inject(sim.Fault{API: "kube", PathEnd: hidden, Status: http.StatusForbidden})
+				sh.later(grow+"--rehearse -o json").exits(0).json("impactUnknown", "true")
+				if got := sh.later(grow + "--rehearse").prints("its effect on the workloads is unknown"); strings.Contains(got.out, "None lost") || strings.Contains(got.out, "recorded none") {
+					t.Errorf("the result reassures: %s", got)
+				}
+				sh.later(grow + "--what-if load-doubled").exits(exitInvalid).complains("the workloads of cluster shop could not be read")
+			})
+		})
+	}
+}
+
+func TestTheVerdictOfARehearsalTellsOfHarm(t *testing.T) {
+	objects := manifest.Deployment("web", 6, manifest.OnePerNode()) + manifest.MinAvailable("web", 6)
+	pools := []estate.Props{estate.Pool("apps", "D4s_v5", 2), estate.Pool("other", "D4s_v5", 8)}
+	on(t, estate.Of(objects, pools...).Named("rg-shop", "shop"), func(t *testing.T, sh *shell) {
+		sh.run("update shop apps --add-node-taints a=b:NoExecute --rehearse").exits(0).prints(", and it would harm workloads", "Disruption budget violated")
+	})
+}
+
+func TestARotationThatSomebodyIsRunningIsRefusedInARehearsalToo(t *testing.T) {
+	on(t, shop(), func(t *testing.T, sh *shell) {
+		operator.New(t, sh.World).Start(ops.Change{Kind: ops.Rotate, Pool: "apps", Edits: props.Edits{props.Set(props.VMSize, "Standard_D8s_v5")}})
+		time.Sleep(time.Minute)
+		for _, how := range []string{"--rehearse", "--yes"} {
+			sh.run("rotation resume shop apps " + how).exits(exitRefused).prints("is not paused")
+		}
+	})
+}
+
+func TestARehearsalWaitsForMinReadySeconds(t *testing.T) {
+	web := strings.Replace(manifest.Deployment("web", 2, manifest.OnePerNode(), manifest.Selects("tier", "apps")), `"spec":{`, `"spec":{"minReadySeconds":600,`, 1)
+	on(t, estate.Of(web, estate.Pool("apps", "D4s_v3", 2, estate.Labelled("tier", "apps"))).Named("rg-shop", "shop"), func(t *testing.T, sh *shell) {
+		const moves = 4 // each pod goes to the temporary pool and back
+		if took := gjson.Get(sh.run(rotateApps+" --rehearse -o json").exits(0).out, "seconds").Int(); took < moves*600 || took > (moves+2)*600 {
+			t.Errorf("the rotation would take %d s", took)
+		}
 	})
 }

@@ -23,12 +23,16 @@ func (r Report) tableColumns(width int) []widget.Column[Row] {
 		column.Right, column.Compare = true, list.By(by)
 		return column
 	}
+	leastEffect := 12
+	if r.rehearsed { // it ends with a figure
+		leastEffect = 20
+	}
 	columns := []widget.Column[Row]{
 		list.TextColumn(name.Title, theme.Plain, min(40, width-24), 0, name.Text),
 		list.TextColumn(kind.Title, theme.Muted, 0, 4, kind.Text),
 		figure(pods, 2, func(row Row) int { return row.Replicas }),
 		figure(moves, 1, func(row Row) int { return row.Moves }),
-		{Title: effect.Title, Min: 12, Compare: func(a, b Row) int { return a.Compare(b.Impact) }, Cell: func(row Row) widget.Line {
+		{Title: effect.Title, Min: leastEffect, Compare: func(a, b Row) int { return a.Compare(b.Impact) }, Cell: func(row Row) widget.Line {
 			if row.Worse != "" {
 				return widget.Text(theme.Bad|theme.Bold, theme.Alert+" "+effect.Text(row))
 			}

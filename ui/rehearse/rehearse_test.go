@@ -50,6 +50,7 @@ func TestWhatIfOnAReadOnlyCluster(t *testing.T) {
 		op.Press("r", "enter").Sees("would be done in")
 		op.Press("f", "down", "down", "enter").Sees("This cluster has no Spot pool")
 		op.Press("home", "enter").Sees("◐ running", "What if: zone").Sees("The run would pause after", "Stops at", "was lost").Lacks("resume")
+		op.Press("l", "end").Sees("Log").Lacks("resume", "Resume")
 		w.AssertNoWrites()
 	})
 }

@@ -17,28 +17,40 @@ import (
 // Verdict is a result in one sentence, with its mark.
 func Verdict(r rehearsal.Result) (theme.Mark, string) {
 	took := txt.Brief(r.Took())
-	switch r.Outcome {
-	case rehearsal.Refused:
+	mark, ending := theme.RunMarks[ops.RunDone], "The change would be done in "+took
+	switch {
+	case r.Outcome == rehearsal.Refused:
 		return theme.RunMarks[ops.RunFailed], "The change would be refused."
-	case rehearsal.Paused:
-		return theme.RunMarks[ops.RunPaused], "The run would pause after " + took + "."
-	case rehearsal.Failed:
-		return theme.RunMarks[ops.RunFailed], "The run would fail after " + took + "."
+	case r.Outcome == rehearsal.Paused:
+		mark, ending = theme.RunMarks[ops.RunPaused], "The run would pause after "+took
+	case r.Outcome == rehearsal.Failed:
+		mark, ending = theme.RunMarks[ops.RunFailed], "The run would fail after "+took
+	case len(r.Plan.Steps) == 0:
+		ending = "The change has nothing to do"
 	}
-	done := "The change would be done in " + took
-	if len(r.Plan.Steps) == 0 {
-		done = "The change has nothing to do"
+	style, clause := concern(r)
+	if clause != "" && r.Outcome == rehearsal.Done {
+		mark = theme.Mark{Symbol: theme.Alert, Style: style}
 	}
+	return mark, ending + clause + "."
+}
+
+// concern is the worst that the workloads would meet, as the end of a sentence. It is empty if all is well.
+func concern(r rehearsal.Result) (theme.Style, string) {
 	short := seq.Count(r.Impact, func(i ops.ObservedImpact) bool { return i.StaysShort })
 	switch worse := len(impact.Rehearsed(r.Impact).Worse()); {
 	case short > 0:
-		return theme.Mark{Symbol: theme.Alert, Style: theme.Bad}, done + ", and " + txt.Plural(short, "workload") + " would stay short of pods."
+		return theme.Bad, ", and " + txt.Plural(short, "workload") + " would stay short of pods"
 	case worse > 0:
-		return theme.Mark{Symbol: theme.Alert, Style: theme.Bad}, done + ", and " + txt.Plural(worse, "workload") + " would fare worse than planned."
+		return theme.Bad, ", and " + txt.Plural(worse, "workload") + " would fare worse than planned"
 	case seq.Count(r.Impact, func(i ops.ObservedImpact) bool { return i.Effect.Compare(ops.Down) >= 0 }) > 0:
-		return theme.Mark{Symbol: theme.Alert, Style: theme.Warn}, done + ", but not every workload would stay up with its data."
+		return theme.Warn, ", and not every workload would stay up with its data"
+	case len(r.Harm) > 0:
+		return theme.Warn, ", and it would harm workloads"
+	case r.ImpactUnknown:
+		return theme.Warn, ", but its effect on the workloads is unknown"
 	}
-	return theme.RunMarks[ops.RunDone], done + "."
+	return theme.Good, ""
 }
 
 // Facts calls add with each label and its sentences. It leaves the workloads and the unknowns to lists of their own.
@@ -61,7 +73,9 @@ func Facts(r rehearsal.Result, add func(label string, values ...string)) {
 	add("Nodes", fmt.Sprintf("%d in the cluster at the peak (%d before, %d after)", r.Nodes.Peak, r.Nodes.Before, r.Nodes.After))
 	add("Quota", quotaWords(r.Quotas)...)
 	add("Workloads", workloadWords(r))
-	add("Harm", harmWords(r.Harm)...)
+	if len(r.Harm) > 0 || !r.ImpactUnknown {
+		add("Harm", harmWords(r.Harm)...)
+	}
 }
 
 func quotaWords(quotas []rehearsal.QuotaUse) []string {
@@ -77,11 +91,14 @@ func quotaWords(quotas []rehearsal.QuotaUse) []string {
 		if q.Limit == nil {
 			return fmt.Sprintf("%s: this cluster has %d vCPUs at the peak, and the limit is unknown", name, q.Peak)
 		}
-		return fmt.Sprintf("%s: %d of %d vCPUs at the peak (%d before)", name, q.Peak, *q.Limit, q.Before)
+		return fmt.Sprintf("%s: %d of %d vCPUs at the peak (%d before, %d after)", name, q.Peak, *q.Limit, q.Before, q.After)
 	})
 }
 
 func workloadWords(r rehearsal.Result) string {
+	if r.ImpactUnknown {
+		return "Unknown, because the snapshot could not read all of them."
+	}
 	if len(r.Impact) == 0 {
 		return "None lost a pod."
 	}
