@@ -79,7 +79,12 @@ func impactOf(run ops.Run, plan ops.Plan, before map[workloadID]Workload, after 
 			rows[at] = seen
 		}
 	}
-	surprising := func(row ops.ObservedImpact) int { return min(len(row.Worse), 1) }
+	surprising := func(row ops.ObservedImpact) int {
+		if row.StaysShort {
+			return 2
+		}
+		return min(len(row.Worse), 1)
+	}
 	slices.SortFunc(rows, func(a, b ops.ObservedImpact) int { return cmp.Or(surprising(b)-surprising(a), a.Compare(b.Impact)) })
 	return rows
 }

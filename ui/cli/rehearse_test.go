@@ -301,3 +301,16 @@ func TestARehearsalWaitsForMinReadySeconds(t *testing.T) {
 		}
 	})
 }
+
+func TestAWorkloadThatStaysShortLeadsALongList(t *testing.T) {
+	onApps := manifest.Selects("tier", "apps")
+	objects := manifest.StatefulSet("zookeeper", []string{"westeurope-1", "westeurope-2"}, onApps)
+	for i := range 15 {
+		objects += manifest.Deployment(fmt.Sprint("web", i), 3, onApps, manifest.Requests("10m", "16Mi"))
+	}
+	on(t, estate.Of(objects, estate.Pool("apps", "D4s_v5", 3, estate.Zonal, estate.Labelled("tier", "apps"))).Named("rg-shop", "shop"), func(t *testing.T, sh *shell) {
+		const ask = "scale shop apps --node-count 3 --what-if zone-lost=2"
+		sh.run(ask+" -o json").exits(0).json("impact.#", "16", "impact.0.workload", `"default/zookeeper"`)
+		sh.run(ask).prints("stayed at 1 of 2")
+	})
+}

@@ -126,11 +126,11 @@ func (r Report) Cut(rows int) (kept Report, rest string) {
 	return kept, fmt.Sprintf("and %d more: %s", len(others.Rows), others.Tally())
 }
 
-// Abridged cuts a long tail of mild effects, and never a workload that is down, loses data or fared worse.
+// Abridged cuts a long tail of mild effects, and never a workload that is down, loses data, fared worse or stays short.
 func (r Report) Abridged() (kept Report, rest string) {
 	rows := 12
 	for i, row := range r.Rows {
-		if row.Worse != "" || row.Effect.Compare(ops.Down) >= 0 || i == rows && i == len(r.Rows)-1 {
+		if row.Worse != "" || row.StaysShort || row.Effect.Compare(ops.Down) >= 0 || i == rows && i == len(r.Rows)-1 {
 			rows = max(rows, i+1)
 		}
 	}
