@@ -53,7 +53,8 @@ func (r *renamer) volume(v *corev1.PersistentVolume, claim *corev1.PersistentVol
 		return corev1.VolumeNodeAffinity{Required: optional(a.Required, r.nodeSelector)}
 	})
 	if zones, has := v.Labels[corev1.LabelTopologyZone]; has {
-		kept.Labels = map[string]string{corev1.LabelTopologyZone: zones}
+		const between = "__" // the zones of a volume that is in several
+		kept.Labels = map[string]string{corev1.LabelTopologyZone: strings.Join(r.labelValues(corev1.LabelTopologyZone, strings.Split(zones, between)), between)}
 	}
 	switch csi := v.Spec.CSI; {
 	case v.Spec.AzureDisk != nil:

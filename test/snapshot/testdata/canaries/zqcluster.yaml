@@ -78,7 +78,7 @@ spec: {volumeName: zqpv}
 ---
 apiVersion: v1
 kind: PersistentVolume
-metadata: {name: zqpv, annotations: {note: SECRET}}
+metadata: {name: zqpv, labels: {topology.kubernetes.io/zone: zqsite-1__westeurope-1}, annotations: {note: SECRET}}
 spec:
   mountOptions: [password=SECRET]
   csi: {driver: zqdriver.io, volumeHandle: SECRET, volumeAttributes: {key: SECRET}, nodeStageSecretRef: {name: SECRET, namespace: SECRET}}
