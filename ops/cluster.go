@@ -172,3 +172,8 @@ func (c Cluster) FreeName(like Pool, word string) string {
 		}
 	}
 }
+
+// RegionLabel is the cluster's location as its nodes' labels spell it.
+func (c Cluster) RegionLabel() string {
+	return strings.ToLower(strings.ReplaceAll(c.Location, " ", ""))
+}

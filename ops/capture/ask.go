@@ -56,11 +56,13 @@ func subnetsOf(c ops.Cluster) (subnets []string) {
 	return slices.DeleteFunc(seq.Distinct(subnets), func(id string) bool { return id == "" })
 }
 
-// networksOf are keys of facts.Networks. The one that AKS made is first.
-func networksOf(c ops.Cluster) []string {
-	subnets := slices.Concat(seq.Map(c.Pools, facts.NodeSubnet), seq.Map(subnetsOf(c), strings.ToLower))
-	return seq.Distinct(seq.Map(subnets, facts.NetworkOf))
+// subnetKeys are in lower case, and include the empty key of the subnet that AKS made.
+func subnetKeys(c ops.Cluster) []string {
+	return seq.Distinct(seq.Map(slices.Concat(seq.Map(c.Pools, facts.NodeSubnet), subnetsOf(c)), strings.ToLower))
 }
+
+// networksOf are keys of facts.Networks. The one that AKS made is first.
+func networksOf(c ops.Cluster) []string { return seq.Distinct(seq.Map(subnetKeys(c), facts.NetworkOf)) }
 
 // foreignSnapshots are the pool snapshots in other subscriptions that pools were made from.
 func foreignSnapshots(c ops.Cluster) []string {
@@ -72,7 +74,7 @@ func foreignSnapshots(c ops.Cluster) []string {
 func roleScopes(set *facts.Set) []string {
 	id := set.Cluster.ID
 	scopes := append([]string{id.String(), string(id.GroupScope(id.Group))}, subnetsOf(set.Cluster)...)
-	if roles := facts.Roles.At(set, id.String()); roles.Known() && len(seq.Filter(checkedActions, roles.Value.Allow)) < len(checkedActions) {
+	if roles := facts.Roles.At(set, id.String()); roles.Known() && seq.Count(checkedActions, roles.Value.Allow) < len(checkedActions) {
 		scopes = append(scopes, seq.Map(set.Cluster.Pools, ops.Pool.ID)...)
 	}
 	return scopes

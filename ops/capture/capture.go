@@ -48,6 +48,9 @@ type Copy struct {
 	Anonymized bool
 }
 
+// NamesHeading introduces the Names of an anonymized copy.
+const NamesHeading = "The copy has other names, and the folder does not have this list:"
+
 // Names say what the cluster and each pool are called in the copy.
 func (c Copy) Names() []string {
 	pools := seq.Map(c.Pools, func(p Renamed) string { return "pool " + p.Real + " is " + p.Copy })

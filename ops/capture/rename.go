@@ -44,7 +44,7 @@ func (p pseudonyms) assign(pseudonym func(rank int, name string) string) {
 
 func newRenamer(on bool, cluster ops.Cluster) *renamer {
 	r := &renamer{
-		on: on, region: strings.ToLower(strings.ReplaceAll(cluster.Location, " ", "")), words: pseudonyms{}, pools: pseudonyms{}, sets: pseudonyms{}, uuids: pseudonyms{},
+		on: on, region: cluster.RegionLabel(), words: pseudonyms{}, pools: pseudonyms{}, sets: pseudonyms{}, uuids: pseudonyms{},
 		numbers: map[string]bool{}, comparedKeys: map[string]bool{}, hidden: map[string]string{},
 	}
 	for _, p := range cluster.Pools {

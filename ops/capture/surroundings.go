@@ -94,8 +94,7 @@ func (c *copier) copySubnets() {
 		if c.missed(network.Err, facts.Networks.Phrase(id), instead, refuse) {
 			continue
 		}
-		needed := seq.Filter(append(seq.Map(c.cluster.Pools, facts.NodeSubnet), subnetsOf(c.cluster)...), func(id string) bool { return strings.EqualFold(facts.NetworkOf(id), key) })
-		for _, id := range seq.Distinct(seq.Map(needed, strings.ToLower)) {
+		for _, id := range seq.Filter(subnetKeys(c.cluster), func(id string) bool { return facts.NetworkOf(id) == key }) {
 			_, err := network.Value.Subnet(id)
 			c.missed(errs.From(err), facts.Subnets.Phrase(c.resource(id)), instead, refuse)
 		}

@@ -44,7 +44,7 @@ func (b Blueprint) Nodes(k *ops.Kube, c ops.Cluster, count int) []*ops.Node {
 		n.Name, n.Labels = fmt.Sprintf("new %s node %d", b.Pool.Name, i+1), maps.Clone(shared)
 		n.Zone, n.Labels[diskZoneLabel] = "0", ""
 		if zones := b.Pool.Zones(); len(zones) > 0 {
-			n.Zone = region(c) + "-" + zones[(b.FirstZone+i)%len(zones)]
+			n.Zone = c.RegionLabel() + "-" + zones[(b.FirstZone+i)%len(zones)]
 			n.Labels[diskZoneLabel] = n.Zone
 		}
 		n.Labels[corev1.LabelHostname] = n.Name
@@ -87,8 +87,6 @@ func (b Blueprint) resembles(n *ops.Node) bool {
 	outside := n.Pool == "" || n.NodePool != "" || n.Pool == ops.HostedPool
 	return (n.Pool == b.Like || !outside) && b.Pool.Windows() == (n.Labels[corev1.LabelOSStable] == "windows")
 }
-
-func region(c ops.Cluster) string { return strings.ToLower(strings.ReplaceAll(c.Location, " ", "")) }
 
 // TaintsOf are the taints that AKS gives a pool's nodes.
 func TaintsOf(pool ops.Pool) []corev1.Taint {

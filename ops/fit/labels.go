@@ -89,7 +89,7 @@ func (b Blueprint) labels(k *ops.Kube, c ops.Cluster, live *ops.Node) (labels ma
 	set(b.sizeName(), SizeLabels...)
 	set(arch, corev1.LabelArchStable, "beta.kubernetes.io/arch")
 	set(strings.ToLower(b.Pool.OS), corev1.LabelOSStable, "beta.kubernetes.io/os")
-	set(region(c), corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion)
+	set(c.RegionLabel(), corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion)
 	set(strings.ToLower(b.Pool.Mode), ModeLabel)
 	set(string(b.Pool.Type), aksPrefix+"nodepool-type")
 	if b.Size.Name != "" {

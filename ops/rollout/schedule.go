@@ -211,11 +211,7 @@ func (s *Schedule) reasonToHalt(members []Turn) *errs.Error {
 			if t.State == Failed {
 				kind = errs.Remote
 			}
-			fix := s.Plan.HowToGoOn(t.Target)
-			if t.Held {
-				fix = PastTheHold + " " + fix
-			}
-			return errs.Errorf(kind, "pool %s is %s", t.Target, t.described()).WithFix("%s", fix)
+			return errs.Errorf(kind, "pool %s is %s", t.Target, t.described()).WithFix("%s", s.Plan.HowToGoOn(t.Target, t.Held))
 		}
 	}
 	return nil

@@ -48,15 +48,19 @@ func (p Plan) excludeFlags(targets ...Target) string {
 	return strings.Join(seq.Map(targets, func(t Target) string { return "--exclude " + shellescape.Quote(p.Targets().Name(t)) }), " ")
 }
 
-// PastTheHold comes before HowToGoOn for a member with --hold-before-delete, which applying again does not end.
+// PastTheHold is for a member with --hold-before-delete, which applying again does not end.
 const PastTheHold = "First resume the pool, because no apply goes past its hold."
 
 // HowToGoOn is the fix for a rollout that has stopped at a member.
-func (p Plan) HowToGoOn(t Target) string {
-	if len(p.Members) == 1 {
-		return "Apply the plan again to go on."
+func (p Plan) HowToGoOn(t Target, held bool) string {
+	fix := "Apply the plan again to go on."
+	if len(p.Members) != 1 {
+		fix = "Apply the plan again to go on, with " + p.excludeFlags(t) + " to leave this pool out."
 	}
-	return "Apply the plan again to go on, with " + p.excludeFlags(t) + " to leave this pool out."
+	if held {
+		return PastTheHold + " " + fix
+	}
+	return fix
 }
 
 func (p Plan) staleError(stale []Turn) *errs.Error {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"akspool/sim/link"
 )
@@ -33,13 +32,14 @@ func (n *node) keepGiven(own *corev1.Node) {
 	if n.first == nil {
 		return
 	}
-	maps.DeleteFunc(own.Labels, func(key, value string) bool {
-		first, had := n.first.Labels[key]
-		return had && first == value && !metav1.HasLabel(n.given.ObjectMeta, key)
-	})
 	for key, value := range own.Labels {
-		if first, had := n.first.Labels[key]; had && first == value {
-			own.Labels[key] = n.given.Labels[key]
+		if first, had := n.first.Labels[key]; !had || first != value {
+			continue
+		}
+		if given, recorded := n.given.Labels[key]; recorded {
+			own.Labels[key] = given
+		} else {
+			delete(own.Labels, key)
 		}
 	}
 	own.Spec.Taints = slices.DeleteFunc(own.Spec.Taints, func(t corev1.Taint) bool {

@@ -75,7 +75,7 @@ func saveSnapshot(ctx *screen.Context, id ops.ClusterID, opts capture.Options) {
 				page = append(page, paragraph{theme.Warn, gap.InFull()}, paragraph{})
 			}
 			if taken.Anonymized {
-				page = append(page, paragraph{theme.Plain, "The copy has other names, and the folder does not have this list:"})
+				page = append(page, paragraph{theme.Plain, capture.NamesHeading})
 				for _, name := range append(taken.Names(), "") {
 					page = append(page, paragraph{theme.Plain, name})
 				}

@@ -82,7 +82,7 @@ func (a *app) printCaptured(dir string, taken capture.Copy) {
 	}
 	a.out.line("Saved %s to %s.", taken.Counts, dir)
 	if taken.Anonymized {
-		a.out.line("The copy has other names, and the folder does not have this list:")
+		a.out.line(capture.NamesHeading)
 		for _, name := range taken.Names() {
 			a.out.line("  %s", name)
 		}

@@ -101,7 +101,7 @@ func cannotStart(p *rollout.Plan, t rollout.Target, cause error) *errs.Error {
 	if err.Kind == errs.Invalid || err.Kind == errs.NotFound { // it was valid when the plan was made
 		err.Kind = errs.Refused
 	}
-	return err.WithFix("%s", txt.Sentences(withoutUnwritten(err.Fix), p.HowToGoOn(t), "Or plan again: "+p.Command))
+	return err.WithFix("%s", txt.Sentences(withoutUnwritten(err.Fix), p.HowToGoOn(t, false), "Or plan again: "+p.Command))
 }
 
 // stoppedAt is the error for a member whose run has failed or paused.
@@ -111,10 +111,8 @@ func stoppedAt(p *rollout.Plan, t rollout.Target, run ops.Run) *errs.Error {
 	if run.State == ops.RunFailed && err.Kind != errs.SignIn {
 		err.Kind = errs.Remote
 	}
-	goOn := p.HowToGoOn(t)
-	if at := run.Current(); at >= 0 && run.Steps[at].Kind == ops.Hold {
-		goOn = rollout.PastTheHold + " " + goOn
-	}
+	at := run.Current()
+	held := at >= 0 && run.Steps[at].Kind == ops.Hold
 	// A run's fix may end in a command, so it comes last.
-	return err.WithFix("%s", txt.Sentences(goOn, err.Fix))
+	return err.WithFix("%s", txt.Sentences(p.HowToGoOn(t, held), err.Fix))
 }
